@@ -1,0 +1,78 @@
+# make            the core library, the four tools and mapcompile, under $(BUILD)
+# make test       the tests; TESTS="csg vis" picks suites
+# make samples    compiles the sample maps into $(BUILD)/maps
+# make bench      times the tools beside their peers (docs/performance.md)
+# make install    honours PREFIX and DESTDIR
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+# No fused multiply-add: output must not depend on the instruction set.
+COMPILE = $(CC) -std=c11 -ffp-contract=off -fno-math-errno -pthread -Iinclude -Isrc $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ -lm
+
+sources_in = $(sort $(wildcard $(1)/*.c $(1)/*/*.c))
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+STAGES = $(patsubst src/%/main.c,%,$(wildcard src/*/main.c))
+TOOLS = $(STAGES:%=$(BUILD)/bin/map%)
+SCRIPTS = $(patsubst src/scripts/%,$(BUILD)/bin/%,$(wildcard src/scripts/mapcompile))
+CORE = $(BUILD)/lib/libmapcore.a
+STAGE_OBJECTS = $(call objects_of,$(filter-out %/main.c,$(foreach stage,$(STAGES),$(call sources_in,src/$(stage)))))
+SUITES = $(patsubst tests/test_%.c,%,$(sort $(wildcard tests/test_*.c)))
+
+.PHONY: all test install clean always
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+
+all: $(TOOLS) $(SCRIPTS)
+
+ifneq ($(filter x86_64% amd64%,$(shell $(CC) -dumpmachine)),)
+$(BUILD)/obj/%_avx2.o: KERNEL_FLAGS = -mavx2 -mbmi -mbmi2 -mpopcnt
+$(BUILD)/obj/%_avx512.o: KERNEL_FLAGS = -mavx512f -mavx512vl -mavx512bw -mavx512dq -mbmi -mbmi2 -mpopcnt
+endif
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) $(KERNEL_FLAGS) -I$(BUILD)/tests -MMD -MP -c $< -o $@
+
+$(CORE): $(call objects_of,$(call sources_in,src/core))
+	@mkdir -p $(@D)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(TOOLS): $(BUILD)/bin/map%: $$(call objects_of,$$(call sources_in,src/$$*)) $(CORE)
+	@mkdir -p $(@D)
+	$(LINK)
+
+$(SCRIPTS): $(BUILD)/bin/%: src/scripts/%
+	@mkdir -p $(@D)
+	cp $< $@
+	chmod +x $@
+
+# Rewritten only when the list of suites changes.
+$(BUILD)/tests/suites.inc: always
+	@mkdir -p $(@D)
+	@printf 'SUITE(%s)\n' $(SUITES) >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+TEST_OBJECTS = $(call objects_of,$(wildcard tests/*.c tests/support/*.c))
+$(TEST_OBJECTS): $(BUILD)/tests/suites.inc
+
+$(BUILD)/tests/run: $(TEST_OBJECTS) $(STAGE_OBJECTS) $(CORE)
+	$(LINK)
+
+test: all $(BUILD)/tests/run
+	$(BUILD)/tests/run $(BUILD) $(TESTS)
+
+install: all
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	cp $(TOOLS) $(SCRIPTS) "$(DESTDIR)$(PREFIX)/bin"
+
+clean:
+	rm -rf $(BUILD)
+
+-include maps/samples.mk tests/bench/bench.mk
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -1,0 +1,141 @@
+/* A compiled map in memory, with wide indices. Only the reader and the writer know the disk formats. */
+#pragma once
+#include "mapcore/entity.h"
+#include "mapcore/target.h"
+#include "mapcore/texture.h"
+#include "mapcore/winding.h"
+
+typedef enum {
+    CONTENTS_EMPTY = -1,
+    CONTENTS_SOLID = -2,
+    CONTENTS_WATER = -3,
+    CONTENTS_SLIME = -4,
+    CONTENTS_LAVA = -5,
+    CONTENTS_SKY = -6,
+    CONTENTS_CLIP = -8,
+    CONTENTS_CURRENT_0 = -9,
+    CONTENTS_CURRENT_90 = -10,
+    CONTENTS_CURRENT_180 = -11,
+    CONTENTS_CURRENT_270 = -12,
+    CONTENTS_CURRENT_UP = -13,
+    CONTENTS_CURRENT_DOWN = -14,
+    CONTENTS_TRANSLUCENT = -15,
+} Contents;
+
+enum { FACE_STYLES = 4, NO_STYLE = 255, LUXEL_TEXELS = 16, TEXINFO_SPECIAL = 1 /* no lightmap */ };
+typedef enum { AMBIENT_WATER, AMBIENT_SKY, AMBIENT_SLIME, AMBIENT_LAVA, AMBIENT_COUNT } Ambient;
+
+typedef struct {
+    float normal[3], dist;
+    int32_t type; /* 0 to 2: exactly along that axis; 3 to 5: nearest to it */
+} BspPlane;
+
+typedef struct {
+    float at[3];
+} BspVertex;
+typedef struct {
+    int32_t vertices[2];
+} BspEdge;
+
+typedef struct {
+    float axes[2][4]; /* s and t: a direction, then an offset */
+    int32_t texture, flags;
+} BspTexinfo;
+
+typedef struct {
+    int32_t plane, side; /* side 1 looks the other way than the plane */
+    int32_t first_edge, edge_count, texinfo;
+    uint8_t styles[FACE_STYLES];
+    int32_t light_offset; /* -1: none */
+} BspFace;
+
+typedef struct {
+    int32_t plane, children[2]; /* front, back; a negative child c is leaf -1 - c */
+    Box box;
+    int32_t first_face, face_count;
+} BspNode;
+
+typedef struct {
+    int32_t plane, children[2]; /* a negative child is a Contents */
+} BspClipnode;
+
+typedef struct {
+    int32_t contents, vis_offset; /* -1: sees everything */
+    Box box;
+    int32_t first_mark, mark_count;
+    uint8_t ambient[AMBIENT_COUNT];
+} BspLeaf;
+
+typedef struct {
+    Box box;
+    int32_t heads[MAX_HULLS]; /* a node, then clipnodes or Contents */
+    int32_t leaf_count;       /* the world's are leaves 1 to this */
+    int32_t first_face, face_count;
+} BspModel;
+
+enum { BSPX_NAME_SIZE = 24 };
+typedef struct {
+    char name[BSPX_NAME_SIZE + 1];
+    Bytes data;
+} BspxLump;
+
+typedef struct {
+    BspFormat format;
+    Entities entities;
+    ARRAY(BspPlane) planes;
+    ARRAY(Texture) textures;
+    ARRAY(BspVertex) vertices;
+    ARRAY(BspNode) nodes;
+    ARRAY(BspTexinfo) texinfos;
+    ARRAY(BspFace) faces;
+    ARRAY(BspClipnode) clipnodes;
+    ARRAY(BspLeaf) leaves;
+    IntArray marks;
+    ARRAY(BspEdge) edges;
+    IntArray surfedges; /* negative: that edge, backwards */
+    ARRAY(BspModel) models;
+    Bytes visibility, lighting;
+    ARRAY(BspxLump) extras;
+} Bsp;
+
+/* A Bsp that was read is safe to walk: it has worldspawn and a world, indices and "model" keys are in
+ * range, numbers are finite, and no tree has a cycle. Offsets into visibility and lighting are not
+ * checked, as stages replace those. The result points into `bytes`. */
+bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
+bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
+/* Whether every index and coordinate can be stored in `format`; if not, `excess` says what cannot. */
+bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess);
+bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag);
+bool bsp_write(const Bsp *bsp, const char *path, Diag *diag);
+
+/* BSPX lumps. An absent one reads as empty, and setting one to empty removes it. */
+Bytes bsp_extra(const Bsp *bsp, const char *name);
+void bsp_set_extra(Arena *arena, Bsp *bsp, const char *name, Bytes data);
+
+static inline Plane bsp_plane(const Bsp *bsp, int index) {
+    const BspPlane *plane = &bsp->planes.items[index];
+    return (Plane){vec3_of_floats(plane->normal), plane->dist};
+}
+/* Turned the way that the face looks. */
+Plane bsp_face_plane(const Bsp *bsp, const BspFace *face);
+int bsp_face_vertex_index(const Bsp *bsp, const BspFace *face, int corner);
+Vec3 bsp_face_vertex(const Bsp *bsp, const BspFace *face, int corner);
+Winding bsp_face_winding(Arena *arena, const Bsp *bsp, const BspFace *face);
+const Texture *bsp_face_texture(const Bsp *bsp, const BspFace *face);
+
+/* A face's lightmap as the engine sizes it: luxel (i, j) lies at texel 16 * (first[0] + i, first[1] + j). */
+typedef struct {
+    int first[2], size[2];
+} LuxelExtents;
+LuxelExtents bsp_face_extents(const Bsp *bsp, const BspFace *face);
+/* The engine's own arithmetic: sums in double, rounded once to float. */
+float bsp_texel_coordinate(const BspTexinfo *texinfo, int axis, Vec3 point);
+
+/* `point` is in the model's own space. */
+int bsp_leaf_at(const Bsp *bsp, int model, Vec3 point);
+Contents bsp_contents_at(const Bsp *bsp, int model, int hull, Vec3 point);
+
+/* A row has a bit for each leaf of the world, from leaf 1, low bit first. */
+static inline int bsp_vis_row_size(const Bsp *bsp) { return (bsp->models.items[0].leaf_count + 7) / 8; }
+/* All ones if the leaf has no data; also all ones, but false, if the data is damaged. */
+bool bsp_vis_row(const Bsp *bsp, int leaf, uint8_t *row);

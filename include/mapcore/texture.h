@@ -1,0 +1,30 @@
+/* Mip-mapped, palettised textures, as WADs and .bsp files hold them. */
+#pragma once
+#include "mapcore/bytes.h"
+
+enum {
+    TEXTURE_NAME_SIZE = 16,
+    TEXTURE_HEADER_SIZE = 40,
+    TEXTURE_MIPS = 4,
+    TEXTURE_CLEAR_INDEX = 255,
+    PALETTE_SIZE = 768
+};
+
+typedef struct {
+    char name[TEXTURE_NAME_SIZE + 1];
+    int width, height;
+    const uint8_t *mips[TEXTURE_MIPS]; /* palette indices, in rows; all null if the pixels are in a WAD */
+    const uint8_t *palette;            /* 256 RGB colours; null where the game's own applies */
+    bool absent;                       /* a slot in a .bsp with nothing in it, not even a name */
+} Texture;
+
+/* `bytes` starts at the header and may run on past the texture. The result points into it. */
+bool texture_parse(Bytes bytes, bool has_palette, Texture *texture);
+void texture_write(Writer *out, const Texture *texture, bool with_palette);
+/* Makes the smaller mips of `pixels` by picking texels. Sizes are multiples of 16. */
+Texture texture_from_pixels(Arena *arena, const char *name, int width, int height, const uint8_t *pixels,
+                            const uint8_t *palette);
+
+const uint8_t *quake_palette(void);
+/* Its own, or else Quake's. */
+const uint8_t *texture_palette(const Texture *texture);

@@ -1,0 +1,38 @@
+/* What the four executables share: the command line, the log, progress and the exit code. */
+#pragma once
+#include "mapcore/options.h"
+#include "mapcore/pool.h"
+#include "mapcore/simd.h"
+
+#define MAPTOOLS_VERSION "0.1.0"
+
+typedef struct {
+    const char *name;    /* "mapvis" */
+    const char *summary; /* one line for -help */
+    OptionSet options;
+    bool first_stage; /* starts a new log, and takes an output name after the input */
+} Command;
+
+typedef struct {
+    const Command *command;
+    Arena *arena;
+    Pool *pool;
+    Diag *diag;
+    SimdLevel simd;
+    Arguments arguments;
+    const char *input;  /* the map's name as given, less .map or .bsp */
+    const char *output; /* likewise, for what is written; usually the same */
+    const char *program_folder;
+    bool verbose, chart;
+    struct ToolLog *log;
+} Tool;
+
+/* False on a usage error and after -help or -version; call tool_finish either way. Later stages refuse
+ * to start while NAME.err holds an earlier stage's failure, as editors ignore exit codes. */
+bool tool_start(Tool *tool, const Command *command, int argc, char **argv);
+/* options_apply for the tool's own flags. Set the target's defaults, and any keys, before this. */
+bool tool_apply_options(Tool *tool, const Target *target, void *settings);
+/* The output name with `extension`, such as ".bsp". */
+const char *tool_path(const Tool *tool, const char *extension);
+/* Closes the log, writes or removes NAME.err, frees everything, and returns the exit code. */
+int tool_finish(Tool *tool, bool succeeded);

@@ -1,0 +1,37 @@
+/* Open addressing with linear probing, at most half full. */
+#include "mapcore/hash.h"
+#include "mapcore/bytes.h"
+
+uint64_t hash_bytes(const void *bytes, size_t size) {
+    const uint8_t *at = bytes;
+    uint64_t hash = hash_mix(0, size);
+    for (; size >= 8; at += 8, size -= 8) {
+        uint64_t word = (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 |
+                        (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 |
+                        (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
+        hash = hash_mix(hash, word);
+    }
+    Reader tail = {.bytes = {at, size}};
+    return hash_mix(hash, read_unsigned(&tail, size));
+}
+
+static void place(HashIndex *index, struct HashSlot slot) {
+    uint32_t mask = (uint32_t)index->capacity - 1, at = slot.tag & mask;
+    while (index->slots[at].value_plus_one) at = (at + 1) & mask;
+    index->slots[at] = slot;
+}
+
+void hash_index_reserve(Arena *arena, HashIndex *index, int count) {
+    if (count <= index->capacity / 2) return;
+    HashIndex old = *index;
+    index->capacity = 16;
+    while (index->capacity / 2 < count) index->capacity *= 2;
+    index->slots = ARENA_NEW(arena, struct HashSlot, index->capacity);
+    for (int i = 0; i < old.capacity; i++)
+        if (old.slots[i].value_plus_one) place(index, old.slots[i]);
+}
+
+void hash_index_add(Arena *arena, HashIndex *index, uint64_t hash, int value) {
+    hash_index_reserve(arena, index, ++index->count);
+    place(index, (struct HashSlot){hash_search(index, hash).tag, value + 1});
+}

@@ -1,0 +1,130 @@
+/* The checks that make a .bsp from anywhere safe to walk. */
+#include "bsp_layout.h"
+
+#define FARTHEST 1e7
+
+static bool within(int64_t first, int64_t count, int total) {
+    return first >= 0 && count >= 0 && first + count <= total;
+}
+
+static bool all_below(const float *values, int count, double limit) {
+    for (int i = 0; i < count; i++)
+        if (!(fabs(values[i]) < limit)) return false;
+    return true;
+}
+
+static bool is_node_or_leaf(const Bsp *bsp, int child) {
+    return child >= 0 ? child < bsp->nodes.count : -1 - child < bsp->leaves.count;
+}
+
+static bool is_clipnode_or_contents(const Bsp *bsp, int child) {
+    return child >= -64 && child < bsp->clipnodes.count;
+}
+
+static const char *geometry_damage(const Bsp *bsp) {
+    for (int i = 0; i < bsp->planes.count; i++) {
+        const BspPlane *plane = &bsp->planes.items[i];
+        if (!all_below(plane->normal, 3, 1.01) || all_below(plane->normal, 3, 0.5) ||
+            !all_below(&plane->dist, 1, FARTHEST))
+            return "a plane is not a plane";
+    }
+    for (int i = 0; i < bsp->vertices.count; i++)
+        if (!all_below(bsp->vertices.items[i].at, 3, FARTHEST)) return "a vertex is out of range";
+    for (int i = 0; i < bsp->texinfos.count; i++) {
+        const BspTexinfo *texinfo = &bsp->texinfos.items[i];
+        if (!all_below(texinfo->axes[0], 4, 1e12) || !all_below(texinfo->axes[1], 4, 1e12) ||
+            !within(texinfo->texture, 1, bsp->textures.count))
+            return "a texture alignment is out of range";
+    }
+    for (int i = 0; i < bsp->surfedges.count; i++) {
+        int64_t edge = bsp->surfedges.items[i];
+        if (edge < 0) edge = -edge;
+        if (edge >= bsp->edges.count) return "a face names an edge that is not there";
+        for (int end = 0; end < 2; end++)
+            if (!within(bsp->edges.items[edge].vertices[end], 1, bsp->vertices.count))
+                return "an edge names a vertex that is not there";
+    }
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.items[i];
+        if (!within(face->plane, 1, bsp->planes.count) || !within(face->texinfo, 1, bsp->texinfos.count) ||
+            !within(face->first_edge, face->edge_count, bsp->surfedges.count))
+            return "a face is out of range";
+    }
+    return NULL;
+}
+
+static const char *tree_damage(const Bsp *bsp) {
+    for (int i = 0; i < bsp->marks.count; i++)
+        if (!within(bsp->marks.items[i], 1, bsp->faces.count)) return "a leaf lists a face that is not there";
+    for (int i = 0; i < bsp->leaves.count; i++)
+        if (!within(bsp->leaves.items[i].first_mark, bsp->leaves.items[i].mark_count, bsp->marks.count))
+            return "a leaf is out of range";
+    for (int i = 0; i < bsp->nodes.count; i++) {
+        const BspNode *node = &bsp->nodes.items[i];
+        if (!within(node->plane, 1, bsp->planes.count) ||
+            !within(node->first_face, node->face_count, bsp->faces.count) ||
+            !is_node_or_leaf(bsp, node->children[0]) || !is_node_or_leaf(bsp, node->children[1]))
+            return "a node is out of range";
+    }
+    for (int i = 0; i < bsp->clipnodes.count; i++) {
+        const BspClipnode *node = &bsp->clipnodes.items[i];
+        if (!within(node->plane, 1, bsp->planes.count) || !is_clipnode_or_contents(bsp, node->children[0]) ||
+            !is_clipnode_or_contents(bsp, node->children[1]))
+            return "a clipnode is out of range";
+    }
+    return NULL;
+}
+
+static const char *model_damage(const Bsp *bsp) {
+    if (!bsp->models.count || !within(1, bsp->models.items[0].leaf_count, bsp->leaves.count))
+        return "it has no tree yet";
+    if (!bsp->entities.count || !entity_is(bsp->entities.items, "worldspawn"))
+        return "its first entity is not worldspawn";
+    for (int i = 0; i < bsp->entities.count; i++)
+        if (entity_model(&bsp->entities.items[i]) >= bsp->models.count)
+            return "an entity names a model that is not there";
+    for (int i = 0; i < bsp->models.count; i++) {
+        const BspModel *model = &bsp->models.items[i];
+        bool sound = is_node_or_leaf(bsp, model->heads[0]) &&
+                     within(model->first_face, model->face_count, bsp->faces.count);
+        /* Without clip hulls, some compilers leave the heads at 0. */
+        for (int hull = 1; hull < target_for_format(bsp->format)->hull_count; hull++)
+            sound &= !model->heads[hull] || is_clipnode_or_contents(bsp, model->heads[hull]);
+        for (int axis = 0; axis < 3; axis++)
+            sound &= isfinite(model->box.min.at[axis]) && isfinite(model->box.max.at[axis]);
+        if (!sound) return "a model is out of range";
+    }
+    return NULL;
+}
+
+static const int32_t *children_of(const Bsp *bsp, bool clip, int node) {
+    return clip ? bsp->clipnodes.items[node].children : bsp->nodes.items[node].children;
+}
+
+/* Peels off nodes without parents; a cycle is what remains. Only clipnodes may have several parents. */
+static bool is_tangled(Arena *scratch, const Bsp *bsp, bool clip) {
+    int count = clip ? bsp->clipnodes.count : bsp->nodes.count, peeled = 0;
+    int *parents = ARENA_NEW(scratch, int, count), *order = ARENA_RAW(scratch, int, count);
+    for (int i = 0; i < 2 * count; i++) {
+        int child = children_of(bsp, clip, i / 2)[i % 2];
+        if (child >= 0 && parents[child]++ && !clip) return true;
+    }
+    for (int i = 0; i < count; i++)
+        if (!parents[i]) order[peeled++] = i;
+    for (int i = 0; i < 2 * peeled; i++) {
+        int child = children_of(bsp, clip, order[i / 2])[i % 2];
+        if (child >= 0 && !--parents[child]) order[peeled++] = child;
+    }
+    return peeled < count;
+}
+
+const char *bsp_find_damage(Arena *scratch, const Bsp *bsp) {
+    const char *damage = geometry_damage(bsp);
+    if (!damage) damage = tree_damage(bsp);
+    if (!damage) damage = model_damage(bsp);
+    ArenaMark mark = arena_mark(scratch);
+    if (!damage && (is_tangled(scratch, bsp, false) || is_tangled(scratch, bsp, true)))
+        damage = "its nodes do not form a tree";
+    arena_rewind(scratch, mark);
+    return damage;
+}

@@ -1,0 +1,42 @@
+/* What the reader and the writer of .bsp files share. */
+#pragma once
+#include "mapcore/bsp.h"
+
+typedef enum {
+    LUMP_ENTITIES,
+    LUMP_PLANES,
+    LUMP_TEXTURES,
+    LUMP_VERTICES,
+    LUMP_VISIBILITY,
+    LUMP_NODES,
+    LUMP_TEXINFOS,
+    LUMP_FACES,
+    LUMP_LIGHTING,
+    LUMP_CLIPNODES,
+    LUMP_LEAVES,
+    LUMP_MARKS,
+    LUMP_EDGES,
+    LUMP_SURFEDGES,
+    LUMP_MODELS,
+    LUMP_COUNT
+} Lump;
+
+typedef struct {
+    uint32_t version;
+    int index_size; /* bytes of the indices that BSP2 widened */
+    bool float_boxes;
+    int most_clipnodes; /* a 16-bit child from here up is a Contents */
+} BspLayout;
+
+static inline BspLayout bsp_layout(BspFormat format) {
+    static const BspLayout layouts[] = {
+        [BSP_GOLDSRC] = {30, 2, false, 0x8000},
+        [BSP_29] = {29, 2, false, 0xfff0},
+        [BSP_2] = {0x32505342, 4, true, INT32_MAX},
+        [BSP_2PSB] = {0x42535032, 4, false, INT32_MAX},
+    };
+    return layouts[format];
+}
+
+/* What is wrong with the indices and numbers of a Bsp just read, or null. */
+const char *bsp_find_damage(Arena *scratch, const Bsp *bsp);

@@ -1,0 +1,185 @@
+#include "bsp_layout.h"
+#include "mapcore/file.h"
+
+typedef struct {
+    Reader in;
+    BspLayout layout;
+} LumpReader;
+
+static int32_t read_index(LumpReader *r) {
+    return (int32_t)read_unsigned(&r->in, (size_t)r->layout.index_size);
+}
+
+static void read_floats(Reader *in, float *values, int count) {
+    for (int i = 0; i < count; i++) values[i] = read_f32(in);
+}
+
+static Box read_box(Reader *in, bool floats) {
+    Box box;
+    for (int i = 0; i < 6; i++)
+        (i < 3 ? &box.min : &box.max)->at[i % 3] = floats ? (double)read_f32(in) : read_i16(in);
+    return box;
+}
+
+static void read_plane(LumpReader *r, BspPlane *plane) {
+    read_floats(&r->in, plane->normal, 3);
+    plane->dist = read_f32(&r->in);
+    plane->type = read_i32(&r->in);
+}
+
+static void read_vertex(LumpReader *r, BspVertex *vertex) { read_floats(&r->in, vertex->at, 3); }
+
+static void read_node(LumpReader *r, BspNode *node) {
+    node->plane = read_i32(&r->in);
+    for (int i = 0; i < 2; i++)
+        node->children[i] = r->layout.index_size == 2 ? read_i16(&r->in) : read_i32(&r->in);
+    node->box = read_box(&r->in, r->layout.float_boxes);
+    node->first_face = read_index(r);
+    node->face_count = read_index(r);
+}
+
+static void read_texinfo(LumpReader *r, BspTexinfo *texinfo) {
+    for (int i = 0; i < 2; i++) read_floats(&r->in, texinfo->axes[i], 4);
+    texinfo->texture = read_i32(&r->in);
+    texinfo->flags = read_i32(&r->in);
+}
+
+static void read_face(LumpReader *r, BspFace *face) {
+    face->plane = read_index(r);
+    face->side = read_index(r) != 0;
+    face->first_edge = read_i32(&r->in);
+    face->edge_count = read_index(r);
+    face->texinfo = read_index(r);
+    for (int i = 0; i < FACE_STYLES; i++) face->styles[i] = read_u8(&r->in);
+    face->light_offset = read_i32(&r->in);
+}
+
+static void read_clipnode(LumpReader *r, BspClipnode *node) {
+    node->plane = read_i32(&r->in);
+    for (int i = 0; i < 2; i++) {
+        int32_t child = read_index(r);
+        node->children[i] =
+            r->layout.index_size == 2 && child >= r->layout.most_clipnodes ? child - 0x10000 : child;
+    }
+}
+
+static void read_leaf(LumpReader *r, BspLeaf *leaf) {
+    leaf->contents = read_i32(&r->in);
+    leaf->vis_offset = read_i32(&r->in);
+    leaf->box = read_box(&r->in, r->layout.float_boxes);
+    leaf->first_mark = read_index(r);
+    leaf->mark_count = read_index(r);
+    for (int i = 0; i < AMBIENT_COUNT; i++) leaf->ambient[i] = read_u8(&r->in);
+}
+
+static void read_mark(LumpReader *r, int *mark) { *mark = read_index(r); }
+
+static void read_edge(LumpReader *r, BspEdge *edge) {
+    for (int i = 0; i < 2; i++) edge->vertices[i] = read_index(r);
+}
+
+static void read_surfedge(LumpReader *r, int *surfedge) { *surfedge = read_i32(&r->in); }
+
+static void read_model(LumpReader *r, BspModel *model) {
+    model->box = read_box(&r->in, true);
+    read_bytes(&r->in, 12); /* an origin that is always zero */
+    for (int i = 0; i < MAX_HULLS; i++) model->heads[i] = read_i32(&r->in);
+    model->leaf_count = read_i32(&r->in);
+    model->first_face = read_i32(&r->in);
+    model->face_count = read_i32(&r->in);
+}
+
+static bool read_records(Arena *arena, const Bytes *lumps, Bsp *bsp) {
+    BspLayout layout = bsp_layout(bsp->format);
+    size_t index = (size_t)layout.index_size, box = layout.float_boxes ? 24 : 12;
+    bool whole = true;
+#define READ_LUMP(lump, array, record_size, read_record)                                                     \
+    do {                                                                                                     \
+        LumpReader r = {{.bytes = lumps[lump]}, layout};                                                     \
+        size_t count = lumps[lump].size / (record_size);                                                     \
+        whole &= lumps[lump].size % (record_size) == 0;                                                      \
+        ARRAY_RESERVE(arena, &bsp->array, count);                                                            \
+        for (size_t i = 0; i < count; i++) read_record(&r, &bsp->array.items[bsp->array.count++]);           \
+    } while (0)
+    READ_LUMP(LUMP_PLANES, planes, 20, read_plane);
+    READ_LUMP(LUMP_VERTICES, vertices, 12, read_vertex);
+    READ_LUMP(LUMP_NODES, nodes, 4 + 4 * index + box, read_node);
+    READ_LUMP(LUMP_TEXINFOS, texinfos, 40, read_texinfo);
+    READ_LUMP(LUMP_FACES, faces, 12 + 4 * index, read_face);
+    READ_LUMP(LUMP_CLIPNODES, clipnodes, 4 + 2 * index, read_clipnode);
+    READ_LUMP(LUMP_LEAVES, leaves, 12 + 2 * index + box, read_leaf);
+    READ_LUMP(LUMP_MARKS, marks, index, read_mark);
+    READ_LUMP(LUMP_EDGES, edges, 2 * index, read_edge);
+    READ_LUMP(LUMP_SURFEDGES, surfedges, 4, read_surfedge);
+    READ_LUMP(LUMP_MODELS, models, 64, read_model);
+    return whole;
+}
+
+static bool read_textures(Arena *arena, Bytes lump, Bsp *bsp) {
+    Reader in = {.bytes = lump};
+    bool has_palettes = target_for_format(bsp->format)->textures_have_palettes;
+    for (uint32_t count = lump.size ? read_u32(&in) : 0; count && !in.overrun; count--) {
+        int64_t offset = read_i32(&in);
+        Texture texture = {.absent = true};
+        Bytes rest;
+        if (offset != -1 && !(bytes_slice(lump, offset, (int64_t)lump.size - offset, &rest) &&
+                              texture_parse(rest, has_palettes, &texture)))
+            return false;
+        ARRAY_PUSH(arena, &bsp->textures, texture);
+    }
+    return !in.overrun;
+}
+
+static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
+    Reader in = {.bytes = file};
+    read_bytes(&in, (lumps_end + 3) / 4 * 4);
+    BspxLump lump;
+    read_name(&in, lump.name, 4);
+    if (in.overrun || !text_equals(lump.name, "BSPX")) return true;
+    for (uint32_t count = read_u32(&in); count && !in.overrun; count--) {
+        read_name(&in, lump.name, BSPX_NAME_SIZE);
+        uint32_t offset = read_u32(&in);
+        if (!bytes_slice(file, offset, read_u32(&in), &lump.data)) return false;
+        ARRAY_PUSH(arena, &bsp->extras, lump);
+    }
+    return !in.overrun;
+}
+
+static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) {
+    size_t end = 0;
+    for (int i = 0; i < LUMP_COUNT; i++) {
+        int64_t offset = read_i32(in), size = read_i32(in);
+        if (!bytes_slice(in->bytes, offset, size, &lumps[i]) || in->overrun) return "it is cut short";
+        if ((size_t)(offset + size) > end) end = (size_t)(offset + size);
+    }
+    bsp->visibility = lumps[LUMP_VISIBILITY];
+    bsp->lighting = lumps[LUMP_LIGHTING];
+    if (!read_records(arena, lumps, bsp)) return "a lump ends in the middle of a record";
+    if (!read_textures(arena, lumps[LUMP_TEXTURES], bsp)) return "a texture lies outside its lump";
+    return read_extras(arena, in->bytes, end, bsp) ? NULL : "its BSPX lumps are cut short";
+}
+
+bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+    *bsp = (Bsp){0};
+    Reader in = {.bytes = bytes};
+    uint32_t version = read_u32(&in);
+    while (bsp->format < BSP_2PSB && bsp_layout(bsp->format).version != version) bsp->format++;
+    if (bsp_layout(bsp->format).version != version)
+        return diag_error(diag, source_file(file), "foreign-bsp",
+                          "this is not a GoldSrc or Quake .bsp; compile the map with mapcsg and mapbsp");
+    Bytes lumps[LUMP_COUNT];
+    const char *damage = read_lumps(arena, &in, lumps, bsp);
+    if (!damage) {
+        const char *text =
+            text_copy(arena, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
+        if (!entities_parse(arena, text, file, &bsp->entities, diag)) return false;
+        damage = bsp_find_damage(arena, bsp);
+    }
+    return !damage || diag_error(diag, source_file(file), "damaged-bsp",
+                                 "%s; compile the map again with mapcsg and mapbsp", damage);
+}
+
+bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {
+    Bytes bytes;
+    return file_read(arena, path, &bytes, diag) && bsp_parse(arena, bytes, path, bsp, diag);
+}

@@ -1,0 +1,104 @@
+#include "mapcore/wad.h"
+#include "mapcore/file.h"
+#include <stdio.h>
+
+enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_WAD3_TEXTURE = 0x43, TYPE_WAD2_TEXTURE = 0x44 };
+
+/* Short, or empty, where the file is. */
+static Bytes read_range(Arena *arena, const char *path, int64_t offset, int64_t size) {
+    Bytes range = {0};
+    FILE *file = fopen(path, "rb");
+    if (!file) return range;
+    setvbuf(file, NULL, _IONBF, 0);
+    if (fseek(file, 0, SEEK_END) == 0 && offset + size <= ftell(file) &&
+        fseek(file, (long)offset, SEEK_SET) == 0) {
+        uint8_t *data = ARENA_RAW(arena, uint8_t, size);
+        range = (Bytes){data, fread(data, 1, (size_t)size, file)};
+    }
+    fclose(file);
+    return range;
+}
+
+bool wad_open(Arena *arena, const char *path, Wad *wad, Diag *diag) {
+    *wad = (Wad){.path = path};
+    Reader in = {.bytes = read_range(arena, path, 0, HEADER_SIZE)};
+    char magic[5];
+    read_name(&in, magic, 4);
+    wad->has_palettes = text_equals(magic, "WAD3");
+    if (!wad->has_palettes && !text_equals(magic, "WAD2"))
+        return diag_error(
+            diag, source_file(path), "damaged-wad",
+            "this is not a readable WAD2 or WAD3 file; replace it, or take it off the wad list");
+    int64_t count = read_u32(&in), offset = read_u32(&in);
+    in = (Reader){.bytes = read_range(arena, path, offset, count * ENTRY_SIZE)};
+    if ((int64_t)in.bytes.size != count * ENTRY_SIZE)
+        return diag_error(diag, source_file(path), "damaged-wad",
+                          "the file ends before its directory does; replace it");
+    ARRAY_RESERVE(arena, &wad->entries, count);
+    hash_index_reserve(arena, &wad->by_name, (int)count);
+    for (int i = 0; i < count; i++) {
+        WadEntry entry;
+        entry.offset = read_u32(&in);
+        entry.size = read_u32(&in);
+        read_bytes(&in, 5); /* the unpacked size, and a type that tools disagree on */
+        entry.compressed = read_u8(&in);
+        read_bytes(&in, 2);
+        read_name(&in, entry.name, TEXTURE_NAME_SIZE);
+        if (wad_find(wad, entry.name)) continue;
+        hash_index_add(arena, &wad->by_name, text_hash_nocase(entry.name), wad->entries.count);
+        ARRAY_PUSH(arena, &wad->entries, entry);
+    }
+    return true;
+}
+
+const WadEntry *wad_find(const Wad *wad, const char *name) {
+    for (HashSearch search = hash_search(&wad->by_name, text_hash_nocase(name)); hash_next(&search);)
+        if (text_equals_nocase(wad->entries.items[search.value].name, name))
+            return &wad->entries.items[search.value];
+    return NULL;
+}
+
+bool wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Texture *texture, Diag *diag) {
+    if (entry->compressed ||
+        !texture_parse(read_range(arena, wad->path, entry->offset, entry->size), wad->has_palettes,
+                       texture) ||
+        !texture->mips[0])
+        return diag_error(diag, source_file(wad->path), "damaged-wad",
+                          "%s is damaged, compressed or not a texture; save the WAD again", entry->name);
+    /* Some WAD editors rename only the directory's copy of the name. */
+    if (!text_equals_nocase(texture->name, entry->name))
+        memcpy(texture->name, entry->name, sizeof texture->name);
+    return true;
+}
+
+Bytes wad_encode(Arena *arena, const Texture *textures, int count, bool with_palettes) {
+    Writer out = {.arena = arena}, directory = {.arena = arena};
+    write_text(&out, with_palettes ? "WAD3" : "WAD2");
+    write_32(&out, count);
+    write_32(&out, 0);
+    for (int i = 0; i < count; i++) {
+        int start = out.bytes.count;
+        texture_write(&out, &textures[i], with_palettes);
+        write_padding(&out, 4);
+        write_32(&directory, start);
+        write_32(&directory, out.bytes.count - start);
+        write_32(&directory, out.bytes.count - start);
+        write_32(&directory, with_palettes ? TYPE_WAD3_TEXTURE : TYPE_WAD2_TEXTURE);
+        write_name(&directory, textures[i].name, TEXTURE_NAME_SIZE);
+    }
+    write_32_at(&out, 8, out.bytes.count);
+    write_bytes(&out, bytes_of(&directory.bytes));
+    return bytes_of(&out.bytes);
+}
+
+const char *wad_locate(Arena *arena, const char *written, const TextArray *folders) {
+    const char *found = path_is_absolute(written) ? file_find(arena, written) : NULL;
+    for (const char *tail = written; !found && *tail; tail++) {
+        bool starts_part = tail == written || strchr("/\\:", tail[-1]);
+        if (!starts_part || path_is_absolute(tail)) continue;
+        for (int i = 0; !found && i < folders->count; i++)
+            found = file_find(arena, path_join(arena, folders->items[i], tail));
+        if (!found && tail == written) found = file_find(arena, written);
+    }
+    return found;
+}

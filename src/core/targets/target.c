@@ -1,0 +1,36 @@
+#include "mapcore/target.h"
+
+#define HULL(radius, bottom, top)                                                                            \
+    {                                                                                                        \
+        {{-(radius), -(radius), bottom}}, {                                                                  \
+            { radius, radius, top }                                                                          \
+        }                                                                                                    \
+    }
+
+static const Target targets[GAME_COUNT] = {
+    {
+        .game = GAME_GOLDSRC,
+        .name = "goldsrc",
+        .title = "GoldSrc",
+        .format = BSP_GOLDSRC,
+        .hull_count = 4,
+        .hulls = {HULL(0, 0, 0), HULL(16, -36, 36), HULL(32, -32, 32), HULL(16, -18, 18)},
+        .light_channels = 3,
+        .textures_have_palettes = true,
+    },
+    {
+        .game = GAME_QUAKE,
+        .name = "quake",
+        .title = "Quake",
+        .format = BSP_29,
+        .hull_count = 3,
+        .hulls = {HULL(0, 0, 0), HULL(16, -24, 32), HULL(32, -24, 64)},
+        .light_channels = 1,
+    },
+};
+
+const Target *target_for_game(Game game) { return &targets[game]; }
+
+const Target *target_for_format(BspFormat format) {
+    return &targets[format == BSP_GOLDSRC ? GAME_GOLDSRC : GAME_QUAKE];
+}

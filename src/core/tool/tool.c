@@ -1,0 +1,223 @@
+#include "mapcore/tool.h"
+#include "core/base/system.h"
+#include "mapcore/file.h"
+#include "tool_log.h"
+#include <stdlib.h>
+
+typedef struct {
+    int threads, simd, developer_level;
+    bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority;
+    const char *log_path;
+} CommonOptions;
+
+static const char *const simd_choices[] = {"none", "avx2", "avx512", "neon", "auto", NULL};
+
+#define FIELD(name) .offset = offsetof(CommonOptions, name)
+static const Option common_rows[] = {
+    {"help|h|?", "show this text", FIELD(help)},
+    {"reference", "show the flags as the manual's tables", FIELD(reference)},
+    {"version", "show the version", FIELD(version)},
+    {"threads", "worker threads; the default, and 0, is every core that the process may use", FIELD(threads),
+     .kind = OPTION_INT, .min = -1, .max = 1024},
+    {"simd", "force the kernels of one instruction set; the output is the same", FIELD(simd),
+     .kind = OPTION_CHOICE, .choices = simd_choices},
+    {"chart", "show how much of each engine limit the map uses", FIELD(chart)},
+    {"verbose|v", "show details, and every repeat of a warning", FIELD(verbose)},
+    {"dev", "above 0, the same as -verbose", FIELD(developer_level), .kind = OPTION_INT},
+    {"quiet|noverbose|nostat|noinfo", "show only notes, warnings and errors", FIELD(quiet)},
+    {"noprogress|nopercent|noestimate", "show no progress", FIELD(progress), .kind = OPTION_OFF},
+    {"progress|estimate", "show progress (the default)", FIELD(progress)},
+    {"nolog", "write no .log and no .err", FIELD(log), .kind = OPTION_OFF},
+    {"log", "write them (the default)", FIELD(log)},
+    {"logfile", "write the log here", FIELD(log_path), .kind = OPTION_TEXT, .placeholder = "FILE"},
+    {"logappend|noresetlog", "mapcsg adds to the old log, as later stages do", FIELD(append_log)},
+    {"low|lowpriority", "let other programs go first", FIELD(low_priority)},
+    {"high", "the tools never raise their priority", .kind = OPTION_IGNORED},
+    {"texdata|lightdata", "memory for textures and light grows as needed", .kind = OPTION_IGNORED,
+     .arguments = 1},
+    {"console", "the tools open no window of their own", .kind = OPTION_IGNORED, .arguments = 1},
+    {"lang", "messages are in English only", .kind = OPTION_IGNORED, .arguments = 1},
+    {"nocolor", "output is never coloured", .kind = OPTION_IGNORED},
+};
+static const OptionGroup common_group = {"Every tool", OPTION_ROWS(common_rows)};
+static const OptionGroup *const common_groups[] = {&common_group};
+static const OptionSet common_set = {common_groups, 1};
+
+static void out_of_memory(void *owner, size_t wanted_bytes) {
+    const Tool *tool = owner;
+    printf("error: %s ran out of memory, asking for %zu more bytes; close other programs or use fewer "
+           "-threads [out-of-memory]\n",
+           tool->command->name, wanted_bytes);
+    fflush(NULL);
+    _Exit(FAILURE_SYSTEM);
+}
+
+static OptionSet all_options(const Tool *tool) {
+    OptionSet own = tool->command->options;
+    const OptionGroup **groups = arena_alloc(tool->arena, (size_t)own.count + 1, sizeof(const OptionGroup *));
+    for (int i = 0; i < own.count; i++) groups[i] = own.groups[i];
+    groups[own.count] = &common_group;
+    return (OptionSet){groups, own.count + 1};
+}
+
+static const char *usage(const Tool *tool) {
+    return text_format(tool->arena, "%s [flags] NAME%s", tool->command->name,
+                       tool->command->first_stage ? "[.map] [OUTPUT.bsp]" : "[.map|.bsp]");
+}
+
+static void print_information(const Tool *tool, const CommonOptions *common) {
+    const Command *command = tool->command;
+    Writer out = {.arena = tool->arena};
+    if (common->help) {
+        write_text(&out, text_format(tool->arena, "%s: %s\nusage: %s\n", command->name, command->summary,
+                                     usage(tool)));
+        options_write_help(&out, all_options(tool));
+    } else if (common->reference) {
+        write_text(&out, text_format(tool->arena, "\n## %s\n\n`%s`: %s.\n", command->name, usage(tool),
+                                     command->summary));
+        options_write_markdown(&out, command->first_stage ? all_options(tool) : command->options);
+    } else {
+        write_text(&out, text_format(tool->arena, "%s (maptools) %s\n", command->name, MAPTOOLS_VERSION));
+    }
+    fputs(writer_text(&out), stdout);
+}
+
+static const char *without_extension(Arena *arena, const char *name) {
+    bool known =
+        text_ends_nocase(name, ".map") || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
+    return known ? text_copy(arena, name, strlen(name) - 4) : name;
+}
+
+/* Later stages take IN.map OUT.bsp too, so that one line of a profile serves every stage. */
+static bool take_names(Tool *tool) {
+    const TextArray *names = &tool->arguments.names;
+    if (!names->count)
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
+                         "name a map: %s; -help lists the flags", usage(tool));
+    const char *last = names->items[names->count - 1];
+    if (names->count > 2 || (names->count == 2 && !text_ends_nocase(last, ".bsp")))
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
+                         "both \"%s\" and \"%s\" look like map names; put quotes round a name with spaces, "
+                         "and end an output name in .bsp",
+                         names->items[0], names->items[1]);
+    tool->input = without_extension(tool->arena, names->items[0]);
+    tool->output = without_extension(tool->arena, last);
+    return true;
+}
+
+static bool choose_simd(Tool *tool, int choice) {
+    tool->simd = choice == SIMD_LEVEL_COUNT ? simd_best() : (SimdLevel)choice;
+    return simd_supported(tool->simd) || diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                                                   "this processor cannot run -simd %s; its best is %s",
+                                                   simd_name(tool->simd), simd_name(simd_best()));
+}
+
+static void open_log(Tool *tool, const CommonOptions *common) {
+    ToolLog *log = tool->log;
+    if (common->quiet) log->least_shown = SEVERITY_NOTE;
+    if (tool->verbose) log->least_shown = SEVERITY_DETAIL;
+    log->show_progress = common->progress && !common->quiet;
+    log->keeps_files = common->log;
+    if (!common->log) return;
+    const char *path = common->log_path ? common->log_path : tool_path(tool, ".log");
+    if (text_ends_nocase(path, ".map") || text_ends_nocase(path, ".bsp"))
+        path = text_format(tool->arena, "%s.log", path);
+    log->file = fopen(path, tool->command->first_stage && !common->append_log ? "w" : "a");
+    if (!log->file)
+        diag_note(tool->diag, source_file(path), "unwritable-file",
+                  "cannot write the log; going on without it");
+}
+
+/* NAME.err starts with the name of the stage that failed. That stage, or an earlier one, may run again. */
+static bool earlier_stages_passed(Tool *tool) {
+    static const char *const blocking_stages[] = {"mapcsg", "mapbsp"};
+    const char *path = tool_path(tool, ".err");
+    if (!file_exists(path)) return true;
+    const char *text = file_read_text(tool->arena, path, diag_create(tool->arena));
+    for (size_t i = 0;
+         text && i < COUNT_OF(blocking_stages) && !text_equals(blocking_stages[i], tool->command->name);
+         i++) {
+        if (!text_starts(text, blocking_stages[i])) continue;
+        tool->log->keeps_files = false;
+        return diag_error(
+            tool->diag, source_file(path), "earlier-failure",
+            "%s failed on this map; mend what this file lists and run it again, or delete the file",
+            blocking_stages[i]);
+    }
+    return true;
+}
+
+bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
+    *tool = (Tool){.command = command};
+    tool->arena = arena_create(out_of_memory, tool);
+    tool->diag = diag_create(tool->arena);
+    tool->log = tool_log_create(tool->diag);
+    tool->program_folder = path_folder(tool->arena, argc ? argv[0] : "");
+    system_ignore_write_signals();
+
+    CommonOptions common = {.simd = SIMD_LEVEL_COUNT, .log = true, .progress = true};
+    if (!options_split(tool->arena, all_options(tool), argc - 1, argv + 1, &tool->arguments, tool->diag))
+        return false;
+    /* Every game has the common flags, so any target will do. */
+    if (!options_apply(tool->arena, common_set, &tool->arguments, target_for_game(GAME_GOLDSRC), &common,
+                       tool->diag))
+        return false;
+    if (common.help || common.reference || common.version) {
+        print_information(tool, &common);
+        return false;
+    }
+    if (!take_names(tool) || !choose_simd(tool, common.simd)) return false;
+    tool->verbose = common.verbose || common.developer_level > 0;
+    tool->chart = common.chart;
+    if (common.low_priority) system_lower_priority();
+    open_log(tool, &common);
+    int threads = common.threads > 0 ? common.threads : pool_default_size();
+    tool->pool = pool_create(tool->arena, threads, tool->diag);
+    diag_info(tool->diag, "%s %s: %s, %d thread%s", command->name, MAPTOOLS_VERSION, tool->input, threads,
+              threads == 1 ? "" : "s");
+    return !common.log || earlier_stages_passed(tool);
+}
+
+bool tool_apply_options(Tool *tool, const Target *target, void *settings) {
+    return options_apply(tool->arena, tool->command->options, &tool->arguments, target, settings, tool->diag);
+}
+
+const char *tool_path(const Tool *tool, const char *extension) {
+    return text_format(tool->arena, "%s%s", tool->output, extension);
+}
+
+static void update_error_file(Tool *tool, Failure failure) {
+    const char *path = tool_path(tool, ".err");
+    Diag *silent = diag_create(tool->arena); /* the run's own error matters more than one about this file */
+    if (failure == FAILURE_NONE) {
+        file_remove(path, silent);
+        return;
+    }
+    Writer out = {.arena = tool->arena};
+    write_text(&out, text_format(tool->arena, "%s failed:\n", tool->command->name));
+    for (int i = 0; i < tool->diag->messages.count; i++) {
+        const Message *message = &tool->diag->messages.items[i];
+        if (message->severity == SEVERITY_ERROR)
+            write_text(&out, text_format(tool->arena, "%s\n", message->text));
+    }
+    file_write(path, bytes_of(&out.bytes), silent);
+}
+
+int tool_finish(Tool *tool, bool succeeded) {
+    Failure failure = tool->diag->failure;
+    if (tool->pool) {
+        if (!succeeded && failure == FAILURE_NONE) failure = FAILURE_INPUT;
+        int warnings = tool->diag->warning_count;
+        tool_log_summarise(tool->log);
+        diag_info(tool->diag, "%s %s in %.2f s%s", tool->command->name, failure ? "failed" : "finished",
+                  system_seconds() - tool->log->started_at,
+                  warnings
+                      ? text_format(tool->arena, ", with %d warning%s", warnings, warnings == 1 ? "" : "s")
+                      : "");
+        if (tool->log->keeps_files) update_error_file(tool, failure);
+        pool_destroy(tool->pool);
+    }
+    if (tool->log->file) fclose(tool->log->file);
+    arena_destroy(tool->arena);
+    return (int)failure;
+}
