@@ -1,0 +1,100 @@
+#include "portals_fit.h"
+
+/* Rounding can move the centre of a narrower portal out of its clusters. */
+#define LEAST_TELLING_WIDTH 1.0
+/* Clear of the rounding of a .bsp's planes, yet inside nearly any cluster. */
+#define INSIDE_DEPTH 0.02
+
+static Vec3 point_beside(const Portal *portal, int side, double depth) {
+    Vec3 front = vec3_unit(winding_area_vector(portal->winding));
+    return vec3_along(winding_centre(portal->winding), front, side ? -depth : depth);
+}
+
+/* Detail may fill a cluster right up to its portals, so solid leaves tell nothing. */
+static bool side_fits(const PortalGraph *graph, const Bsp *bsp, const Portal *portal, int side) {
+    static const double depths[] = {INSIDE_DEPTH, INSIDE_DEPTH / 10, 0, INSIDE_DEPTH * 10};
+    for (size_t i = 0; i < COUNT_OF(depths); i++) {
+        int leaf = bsp_leaf_at(bsp, 0, point_beside(portal, side, depths[i]));
+        if (leaf < 1 || leaf > graph->leaf_clusters.count) return true;
+        if (graph->leaf_clusters.items[leaf - 1] == portal->clusters[side]) return true;
+    }
+    return false;
+}
+
+int portals_find_misfit(const PortalGraph *graph, const Bsp *bsp) {
+    for (int i = 0; i < graph->portals.count; i++) {
+        const Portal *portal = &graph->portals.items[i];
+        double length = vec3_length(box_size(winding_box(portal->winding)));
+        if (winding_area(portal->winding) <= LEAST_TELLING_WIDTH * length) continue;
+        if (!side_fits(graph, bsp, portal, 0) || !side_fits(graph, bsp, portal, 1)) return i;
+    }
+    return -1;
+}
+
+/* A point inside a cluster. */
+typedef struct {
+    Vec3 at;
+    int cluster, portal_count;
+} Marker;
+
+typedef struct {
+    int node;         /* as a node's child */
+    int first, count; /* the markers in it */
+    int cluster;      /* -1 until it is known */
+} Subtree;
+
+/* Clusters are convex, so the mean of points inside one is inside it. */
+static int make_markers(const PortalGraph *graph, Marker *markers) {
+    for (int i = 0; i < graph->portals.count; i++)
+        for (int side = 0; side < 2; side++) {
+            Marker *marker = &markers[graph->portals.items[i].clusters[side]];
+            marker->at = vec3_add(marker->at, point_beside(&graph->portals.items[i], side, INSIDE_DEPTH));
+            marker->portal_count++;
+        }
+    int count = 0;
+    for (int i = 0; i < graph->cluster_count; i++) {
+        Marker sum = markers[i];
+        if (sum.portal_count)
+            markers[count++] = (Marker){vec3_scale(sum.at, 1.0 / sum.portal_count), i, sum.portal_count};
+    }
+    return count;
+}
+
+/* Puts the markers in front of `plane` first, and returns how many they are. */
+static int partition(Marker *markers, int count, Plane plane) {
+    int front = 0;
+    for (int i = 0; i < count; i++) {
+        Marker marker = markers[i];
+        if (plane_distance(plane, marker.at) < 0) continue;
+        markers[i] = markers[front];
+        markers[front++] = marker;
+    }
+    return front;
+}
+
+/* Each cluster is a subtree, so a subtree that holds one marker belongs to that marker's cluster. */
+void portals_place_leaves(Arena *arena, PortalGraph *graph, const Bsp *bsp) {
+    Marker *markers = ARENA_NEW(arena, Marker, graph->cluster_count);
+    bool *visited = ARENA_NEW(arena, bool, bsp->nodes.count); /* a damaged tree may share its subtrees */
+    ARRAY(Subtree) stack = {0};
+    Subtree world = {bsp->models.items[0].heads[0], 0, make_markers(graph, markers), -1};
+    ARRAY_PUSH(arena, &stack, world);
+    while (stack.count) {
+        Subtree tree = stack.items[--stack.count];
+        if (tree.node < 0 ? tree.node == -1 : visited[tree.node]) continue;
+        if (tree.cluster < 0 && !tree.count) tree.cluster = graph->cluster_count++;
+        if (tree.cluster < 0 && (tree.count == 1 || tree.node < 0))
+            tree.cluster = markers[tree.first].cluster;
+        if (tree.node < 0) {
+            int index = -2 - tree.node;
+            if (index < graph->leaf_clusters.count) graph->leaf_clusters.items[index] = tree.cluster;
+            continue;
+        }
+        visited[tree.node] = true;
+        const BspNode *node = &bsp->nodes.items[tree.node];
+        int front = partition(markers + tree.first, tree.count, bsp_plane(bsp, node->plane));
+        ARRAY_PUSH(arena, &stack,
+                   (Subtree){node->children[1], tree.first + front, tree.count - front, tree.cluster});
+        ARRAY_PUSH(arena, &stack, (Subtree){node->children[0], tree.first, front, tree.cluster});
+    }
+}
