@@ -1,0 +1,12 @@
+/* Which clusters can see each other through the portals. */
+#pragma once
+#include "mapcore/portals.h"
+#include "mapcore/simd.h"
+#include "matrix.h"
+
+/* From the quickest to the tightest. None hides what can be seen. */
+typedef enum { FLOW_FAST, FLOW_LOOSE, FLOW_NORMAL, FLOW_FULL } FlowMode;
+
+/* The result is symmetric. A cluster sees itself and its neighbours. */
+BitMatrix flow_visibility(Arena *arena, Pool *pool, const PortalGraph *portals, FlowMode mode,
+                          SimdLevel simd);

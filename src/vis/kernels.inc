@@ -1,0 +1,8 @@
+/* Include a lanes_*.h header and define KERNELS, the name of the table, before this. */
+#include "window_kernel.inc"
+
+#include "flood_kernel.inc"
+#include "merge_kernel.inc"
+#include "sweep_kernel.inc"
+
+const VisKernels KERNELS = {sweep_faces, flood_face};

@@ -1,0 +1,25 @@
+/* mapvis: which leaves can see each other. */
+#include "mapcore/tool.h"
+#include "vis.h"
+
+static bool run(Tool *tool) {
+    Bsp bsp;
+    PortalGraph portals;
+    VisOptions options = vis_default_options();
+    options.simd = tool->simd;
+    const char *bsp_path = tool_path(tool, ".bsp");
+    return bsp_read(tool->arena, bsp_path, &bsp, tool->diag) &&
+           tool_apply_options(tool, target_for_format(bsp.format), &options) &&
+           vis_options_from_map(&options, &bsp, tool->diag) &&
+           portals_read(tool->arena, tool_path(tool, ".prt"), &bsp, &portals, tool->diag) &&
+           vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag) &&
+           bsp_write(&bsp, bsp_path, tool->diag);
+}
+
+int main(int argc, char **argv) {
+    const Command command = {"mapvis", "finds which leaves of a map can see each other", vis_option_set,
+                             false};
+    Tool tool;
+    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    return tool_finish(&tool, succeeded);
+}
