@@ -1,0 +1,58 @@
+/* usage: measure SECONDS LOG PROGRAM [ARGUMENT...]
+ * Runs a program with its output added to LOG, and prints its wall time in microseconds and its peak
+ * memory in KiB. The exit code is 0, or 1 if the program failed, or 2 if it was stopped after SECONDS. */
+#define _XOPEN_SOURCE 700
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PASSED, FAILED, STOPPED };
+
+#ifdef __APPLE__
+enum { MAXRSS_PER_KIB = 1024 };
+#else
+enum { MAXRSS_PER_KIB = 1 };
+#endif
+
+static long long microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000LL + now.tv_nsec / 1000;
+}
+
+/* An alarm outlives exec, so the time limit needs no watcher. */
+static _Noreturn void become(char **command, int log, unsigned seconds) {
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    alarm(seconds);
+    execv(command[0], command);
+    perror(command[0]);
+    _exit(FAILED);
+}
+
+int main(int argc, char **argv) {
+    int log = argc > 3 ? open(argv[2], O_WRONLY | O_CREAT | O_APPEND, 0666) : -1;
+    if (log < 0) {
+        fputs("usage: measure SECONDS LOG PROGRAM [ARGUMENT...]\n", stderr);
+        return FAILED;
+    }
+    long long start = microseconds();
+    pid_t child = fork();
+    if (!child) become(argv + 3, log, (unsigned)strtoul(argv[1], NULL, 10));
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
+        perror("measure");
+        return FAILED;
+    }
+    long long elapsed = microseconds() - start;
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    printf("%lld %ld\n", elapsed, usage.ru_maxrss / MAXRSS_PER_KIB);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return STOPPED;
+    return status ? FAILED : PASSED;
+}
