@@ -1,107 +1,90 @@
-/* The beams that wait to be followed, nearest first, and the memory of all that have reached each gate.
- * One thread owns a queue and uses it for one sweep after another. */
+/* The beams of a sweep: those that wait to be followed, nearest first, and all that have reached each
+ * face. One thread owns a queue and uses it for one sweep after another. */
 #pragma once
 #include "cells.h"
 
 enum {
-    SWEEP_FACES = 16, /* sources that are swept together */
-    NO_INDEX = -1,
-    BUCKETS_PER_OCTAVE_LOG2 = 3, /* of the squared distance */
-    BUCKET_COUNT = 40 << BUCKETS_PER_OCTAVE_LOG2,
+    SWEEP_FACES = 8,             /* sources that are swept together */
+    BUCKETS_PER_OCTAVE_LOG2 = 4, /* of the squared distance */
+    BUCKET_COUNT = 36 << BUCKETS_PER_OCTAVE_LOG2,
+    BEAMS_PER_CHUNK = 128,
 };
 
 /* The lines that run through both windows. */
-typedef struct {
+typedef struct Beam {
     Window source, window;
-    int32_t gate;  /* where `window` lies */
-    int32_t face;  /* where `source` lies, counted within the sweep */
-    int32_t visit; /* its record */
-    int32_t next;  /* in its bucket, or among the unused */
-    bool merged;   /* the windows are stale: the extent of the visit stands for them */
+    float boxes[WINDOW_POINTS]; /* around each window in turn: how far it reaches along u, -u, v and -v */
+    int32_t gate;               /* `window` lies in its plane, and leads to its cell */
+    int32_t face;               /* where `source` lies, counted within the sweep */
+    bool followed;
+    struct Beam **slot;   /* holds the last beam from this source to this face */
+    struct Beam *earlier; /* the one that it held before */
+    struct Beam *next;    /* in its bucket */
 } Beam;
-
-/* The octagons around a beam's windows, as distances along the `bounds` of their outlines. */
-typedef struct {
-    float source[WINDOW_POINTS], window[WINDOW_POINTS];
-} Extent;
-
-typedef struct {
-    Extent extent;
-    int32_t beam; /* NO_INDEX once it has been followed */
-    int32_t next; /* the visit before, of the same gate from the same face */
-    int32_t slot;
-} Visit;
 
 typedef struct {
     Arena *arena;
-    int32_t *last_visit; /* by slot: gate * SWEEP_FACES + face */
-    ARRAY(Visit) visits;
-    ARRAY(Beam) beams;
-    int32_t unused_beam;
-    int32_t buckets[BUCKET_COUNT];
+    const CellGraph *graph;
+    Beam **slots;
+    ARRAY(Beam *) chunks; /* beams never move */
+    unsigned beam_count;
+    Beam *buckets[BUCKET_COUNT];
     int nearest; /* no bucket before this one holds a beam */
 } BeamQueue;
 
 BeamQueue *beam_queue_create(Arena *arena, const CellGraph *graph);
-
-/* Makes room for `count` more calls of beam_queue_push. Pointers into the queue die. */
-static inline void beam_queue_reserve(BeamQueue *queue, int count) {
-    ARRAY_RESERVE(queue->arena, &queue->visits, count);
-    ARRAY_RESERVE(queue->arena, &queue->beams, count);
-}
-
-/* Forgets the visits. No beam may be waiting. */
+void beam_queue_add_chunk(BeamQueue *queue);
+/* Forgets the beams. None may be waiting. */
 void beam_queue_reset(BeamQueue *queue);
 
-static inline int beam_slot(int gate, int face) { return gate * SWEEP_FACES + face; }
+static inline Beam *beam_queue_at(const BeamQueue *queue, unsigned index) {
+    return &queue->chunks.items[index / BEAMS_PER_CHUNK][index % BEAMS_PER_CHUNK];
+}
+
+static inline Beam **beam_queue_slot(const BeamQueue *queue, const Beam *beam) {
+    return &queue->slots[(size_t)gate_entry(queue->graph, beam->gate) * SWEEP_FACES + (size_t)beam->face];
+}
 
 /* A float's top bits are its logarithm, near enough. */
 static inline int bucket_at(float distance_squared) {
     float at_least_one = distance_squared + 1;
     uint32_t bits;
     memcpy(&bits, &at_least_one, sizeof bits);
-    uint32_t bucket = (bits - (127u << 23)) >> (23 - BUCKETS_PER_OCTAVE_LOG2);
+    uint32_t bucket = (bits - (127U << 23)) >> (23 - BUCKETS_PER_OCTAVE_LOG2);
     return bucket < BUCKET_COUNT ? (int)bucket : BUCKET_COUNT - 1;
 }
 
-/* Queues a new beam and its visit; the caller fills in the windows, `merged` and the extent. */
-static inline Beam *beam_queue_push(BeamQueue *queue, int gate, int face, int bucket) {
-    int32_t index = queue->unused_beam, slot = beam_slot(gate, face);
-    if (index == NO_INDEX)
-        index = queue->beams.count++;
-    else
-        queue->unused_beam = queue->beams.items[index].next;
+/* Queues a copy of `model`. */
+static inline void beam_queue_push(BeamQueue *queue, const Beam *model, float distance_squared) {
+    if (queue->beam_count == (unsigned)queue->chunks.count * BEAMS_PER_CHUNK) beam_queue_add_chunk(queue);
+    Beam *beam = beam_queue_at(queue, queue->beam_count++);
+    beam->source = model->source;
+    beam->window = model->window;
+    memcpy(beam->boxes, model->boxes, sizeof beam->boxes);
+    beam->gate = model->gate;
+    beam->face = model->face;
+    beam->followed = false;
 
-    Beam *beam = &queue->beams.items[index];
-    beam->gate = gate;
-    beam->face = face;
-    beam->visit = queue->visits.count++;
+    beam->slot = beam_queue_slot(queue, model);
+    beam->earlier = *beam->slot;
+    *beam->slot = beam;
+    int bucket = bucket_at(distance_squared);
     beam->next = queue->buckets[bucket];
-    queue->buckets[bucket] = index;
-    queue->nearest = bucket < queue->nearest ? bucket : queue->nearest;
-
-    Visit *visit = &queue->visits.items[beam->visit];
-    visit->beam = index;
-    visit->next = queue->last_visit[slot];
-    visit->slot = slot;
-    queue->last_visit[slot] = beam->visit;
-    return beam;
+    queue->buckets[bucket] = beam;
+    queue->nearest = min_int(bucket, queue->nearest);
 }
 
 /* Moves on to the nearest bucket that holds a beam, if there is one. */
 static inline bool beam_queue_advance(BeamQueue *queue) {
-    while (queue->nearest < BUCKET_COUNT && queue->buckets[queue->nearest] == NO_INDEX) queue->nearest++;
+    while (queue->nearest < BUCKET_COUNT && !queue->buckets[queue->nearest]) queue->nearest++;
     return queue->nearest < BUCKET_COUNT;
 }
 
-/* Takes a beam from that bucket, or returns NULL. It is good until the next push. */
+/* Takes a beam from that bucket, or returns null. It stays as it is until the queue is reset. */
 static inline const Beam *beam_queue_pop(BeamQueue *queue) {
-    int32_t index = queue->buckets[queue->nearest];
-    if (index == NO_INDEX) return NULL;
-    Beam *beam = &queue->beams.items[index];
+    Beam *beam = queue->buckets[queue->nearest];
+    if (!beam) return NULL;
     queue->buckets[queue->nearest] = beam->next;
-    queue->visits.items[beam->visit].beam = NO_INDEX;
-    beam->next = queue->unused_beam;
-    queue->unused_beam = index;
+    beam->followed = true;
     return beam;
 }

@@ -8,26 +8,33 @@
 
 typedef ARRAY(Opening) Openings;
 
+static void set_centre(float centre[3], Box box) {
+    for (int axis = 0; axis < 3; axis++) centre[axis] = (float)box_centre(box).at[axis];
+}
+
 static void add_openings(Arena *arena, Openings *openings, const Portal *portal, Vec3 origin) {
     Winding winding = portal->winding;
     Vec3 area = winding_area_vector(winding);
     if (vec3_length(area) < LEAST_PORTAL_AREA) return;
-    Vec3 normal = vec3_negate(vec3_unit(area));
+    int axis = window_axis(area), turned = area.at[axis] > 0;
+    if (turned) winding = winding_reverse(arena, winding);
+    Vec3 normal = vec3_unit(turned ? area : vec3_negate(area));
     double dist = vec3_dot(normal, vec3_sub(winding_centre(winding), origin));
     Opening opening = {.plane = {(float)normal.x, (float)normal.y, (float)normal.z, (float)dist},
-                       .cells = {portal->clusters[1], portal->clusters[0]}};
+                       .cells = {portal->clusters[!turned], portal->clusters[turned]}};
 
     /* The pieces are a fan about the first point. */
     Vec3 points[WINDOW_POINTS] = {vec3_sub(winding.points[0], origin)};
     for (int first = 1; first < winding.count - 1; first += WINDOW_POINTS - 2) {
         int count = min_int(1 + winding.count - first, WINDOW_POINTS);
         for (int i = 1; i < count; i++) points[i] = vec3_sub(winding.points[first + i - 1], origin);
-        opening.outline = outline_from_points(points, count, normal);
+        opening.window = window_from_points(points, count, axis);
+        set_centre(opening.centre, window_box(&opening.window));
         ARRAY_PUSH(arena, openings, opening);
     }
 }
 
-static void make_openings(Arena *arena, CellGraph *graph, const PortalGraph *portals) {
+static Opening *make_openings(Arena *arena, CellGraph *graph, const PortalGraph *portals) {
     Box box = box_empty();
     int most = 0;
     for (int i = 0; i < portals->portals.count; i++) {
@@ -44,6 +51,7 @@ static void make_openings(Arena *arena, CellGraph *graph, const PortalGraph *por
         add_openings(arena, &openings, &portals->portals.items[i], origin);
     graph->openings = openings.items;
     graph->opening_count = openings.count;
+    return openings.items;
 }
 
 /* Sorts the gates by the cell that they leave; returns where each cell's start. */
@@ -57,9 +65,12 @@ static const int32_t *sort_gates(Arena *arena, const CellGraph *graph, int32_t *
     return starts;
 }
 
-static bool gate_lies_in(const CellGraph *graph, int gate, Plane plane) {
-    if (vec3_dot(plane_of_floats(gate_plane(graph, gate)).normal, plane.normal) < 0.9999) return false;
-    const Window *window = &graph->openings[gate_opening(gate)].outline.window;
+static bool gates_share_face(const CellGraph *graph, int leader, int gate) {
+    const Window *window = &gate_opening(graph, gate)->window;
+    Plane plane = plane_of_floats(gate_plane(graph, leader));
+    if (window->u != gate_opening(graph, leader)->window.u ||
+        vec3_dot(plane_of_floats(gate_plane(graph, gate)).normal, plane.normal) < 0.9999)
+        return false;
     for (int i = 0; i < window->count; i++)
         if (fabs(plane_distance(plane, window_vertex(window, i))) > 0.25 * graph->epsilon) return false;
     return true;
@@ -67,11 +78,10 @@ static bool gate_lies_in(const CellGraph *graph, int gate, Plane plane) {
 
 /* Moves the gates in the plane of `gates[first]` up behind it; returns where they end. */
 static int gather_face(const CellGraph *graph, int32_t *gates, int first, int cell_end) {
-    Plane plane = plane_of_floats(gate_plane(graph, gates[first]));
     int end = first + 1;
     for (int i = end; i < cell_end; i++) {
         int gate = gates[i];
-        if (!gate_lies_in(graph, gate, plane)) continue;
+        if (!gates_share_face(graph, gates[first], gate)) continue;
         gates[i] = gates[end];
         gates[end++] = gate;
     }
@@ -88,8 +98,17 @@ static void make_faces(Arena *arena, CellGraph *graph, int32_t *gates, const int
             first_gate[faces + 1] = gather_face(graph, gates, first_gate[faces], starts[cell + 1]);
     }
     first_face[graph->cell_count] = faces;
+    graph->face_count = faces;
     graph->first_face = first_face;
     graph->first_gate = first_gate;
+}
+
+static void note_entries(const CellGraph *graph, Opening *openings) {
+    for (int face = 0; face < graph->face_count; face++)
+        for (int i = graph->first_gate[face]; i < graph->first_gate[face + 1]; i++) {
+            int inward = gate_reverse(graph->gates[i]);
+            openings[inward >> 1].entries[inward & 1] = face;
+        }
 }
 
 static void vectors_set(Vectors *vectors, int i, Vec3 vector) {
@@ -99,12 +118,13 @@ static void vectors_set(Vectors *vectors, int i, Vec3 vector) {
 }
 
 static void block_set(GateBlock *block, int lane, const CellGraph *graph, int gate) {
-    const Opening *opening = &graph->openings[gate_opening(gate)];
-    Rect3 rectangle = outline_rectangle(&opening->outline, plane_of_floats(opening->plane));
+    const Opening *opening = gate_opening(graph, gate);
+    Frame frame = frame_around(window_box(&opening->window), plane_of_floats(opening->plane),
+                               window_own_axis(&opening->window));
     planes_set(&block->planes, lane, gate_plane(graph, gate));
-    vectors_set(&block->centre, lane, rectangle.centre);
-    vectors_set(&block->half_u, lane, rectangle.half_u);
-    vectors_set(&block->half_v, lane, rectangle.half_v);
+    vectors_set(&block->centre, lane, frame.centre);
+    vectors_set(&block->half_u, lane, frame.half_u);
+    vectors_set(&block->half_v, lane, frame.half_v);
     block->gates[lane] = gate;
     block->used |= 1U << lane;
 }
@@ -126,28 +146,31 @@ static void make_blocks(Arena *arena, CellGraph *graph, const int32_t *starts) {
 const CellGraph *cells_build(Arena *arena, const PortalGraph *portals) {
     CellGraph *graph = arena_alloc_aligned(arena, 1, sizeof *graph);
     graph->cell_count = portals->cluster_count;
-    cut_table_fill(&graph->cut_table);
-    make_openings(arena, graph, portals);
+    shuffles_fill(&graph->shuffles);
+    Opening *openings = make_openings(arena, graph, portals);
     int32_t *gates = ARENA_RAW(arena, int32_t, 2 * graph->opening_count);
     const int32_t *starts = sort_gates(arena, graph, gates);
     graph->gates = gates;
     make_faces(arena, graph, gates, starts);
+    note_entries(graph, openings);
     make_blocks(arena, graph, starts);
     return graph;
 }
 
 Face cells_face(const CellGraph *graph, int index) {
     const int32_t *gates = graph->gates + graph->first_gate[index];
-    const Opening *first = &graph->openings[gate_opening(gates[0])];
-    Face face = {first->outline, gate_plane(graph, gates[0]), gates,
-                 graph->first_gate[index + 1] - graph->first_gate[index],
-                 gate_cell(graph, gate_reverse(gates[0]))};
-    if (face.gate_count > 1) {
-        Plane plane = plane_of_floats(first->plane);
-        for (int i = 1; i < face.gate_count; i++)
-            outline_widen(&face.outline, &graph->openings[gate_opening(gates[i])].outline.window);
-        face.outline = outline_from_rectangle(outline_rectangle(&face.outline, plane), plane.normal);
-    }
-    face.outline.window.turn = gate_sign(gates[0]);
+    Face face = {.window = gate_opening(graph, gates[0])->window,
+                 .plane = gate_plane(graph, gates[0]),
+                 .cell = gate_cell(graph, gate_reverse(gates[0])),
+                 .gate_count = graph->first_gate[index + 1] - graph->first_gate[index],
+                 .gates = gates};
+    Box box = box_empty();
+    for (int i = 0; i < face.gate_count; i++)
+        box = box_union(box, window_box(&gate_opening(graph, gates[i])->window));
+    set_centre(face.centre, box);
+    int axis = window_own_axis(&face.window);
+    if (face.gate_count > 1)
+        face.window = window_from_frame(frame_around(box, plane_of_floats(face.plane), axis), axis);
+    face.window.turn = gate_sign(gates[0]);
     return face;
 }

@@ -5,19 +5,21 @@
  * and gate 2n + 1 the other way. A face is all the gates by which lines leave a cell in one plane. */
 #pragma once
 #include "mapcore/portals.h"
-#include "outline.h"
+#include "shuffles.h"
 
 typedef struct {
-    Outline outline;
-    FloatPlane plane;
-    int32_t cells[2]; /* where its two gates lead */
+    Window window;
+    FloatPlane plane; /* faces along the window's axis */
+    float centre[3];
+    int32_t cells[2];   /* where its two gates lead */
+    int32_t entries[2]; /* the faces of those cells that it lies in */
 } Opening;
 
 typedef struct {
     float x[WINDOW_POINTS], y[WINDOW_POINTS], z[WINDOW_POINTS];
 } Vectors;
 
-/* Up to eight gates out of one cell, each with a rectangle around it. */
+/* Up to eight gates out of one cell, each with a frame around it. */
 typedef struct {
     Planes planes; /* facing out */
     Vectors centre, half_u, half_v;
@@ -26,42 +28,45 @@ typedef struct {
 } GateBlock;
 
 typedef struct {
-    Outline outline;  /* around its gates */
+    Window window;    /* around its gates */
     FloatPlane plane; /* facing out */
+    float centre[3];
+    int32_t cell, gate_count;
     const int32_t *gates;
-    int32_t gate_count, cell;
 } Face;
 
 typedef struct {
-    int cell_count, opening_count;
+    Shuffles shuffles;
+    int cell_count, opening_count, face_count;
     const Opening *openings;
     const GateBlock *blocks;
     const int32_t *gates; /* cell by cell, and face by face within a cell */
     /* Where each cell's blocks and faces start, and each face's gates. A last item says where all end. */
     const int32_t *first_block, *first_face, *first_gate;
     float epsilon; /* sight through a narrower gap does not count */
-    CutTable cut_table;
 } CellGraph;
 
 /* Portals without area make no opening. */
 const CellGraph *cells_build(Arena *arena, const PortalGraph *portals);
+Face cells_face(const CellGraph *graph, int index);
 
-Face cells_face(const CellGraph *graph, int face);
-
-static inline int gate_opening(int gate) { return gate >> 1; }
 static inline int gate_reverse(int gate) { return gate ^ 1; }
 static inline float gate_sign(int gate) { return (float)(1 - 2 * (gate & 1)); }
-
+static inline const Opening *gate_opening(const CellGraph *graph, int gate) {
+    return &graph->openings[gate >> 1];
+}
 static inline int gate_cell(const CellGraph *graph, int gate) {
-    return graph->openings[gate_opening(gate)].cells[gate & 1];
+    return gate_opening(graph, gate)->cells[gate & 1];
+}
+static inline int gate_entry(const CellGraph *graph, int gate) {
+    return gate_opening(graph, gate)->entries[gate & 1];
 }
 
 static inline FloatPlane gate_plane(const CellGraph *graph, int gate) {
-    return float_plane_times(graph->openings[gate_opening(gate)].plane, gate_sign(gate));
+    return float_plane_times(gate_opening(graph, gate)->plane, gate_sign(gate));
 }
 
-static inline Window gate_window(const CellGraph *graph, int gate) {
-    Window window = graph->openings[gate_opening(gate)].outline.window;
-    window.turn = gate_sign(gate);
-    return window;
+static inline void gate_window(const CellGraph *graph, int gate, Window *window) {
+    *window = gate_opening(graph, gate)->window;
+    window->turn = gate_sign(gate);
 }

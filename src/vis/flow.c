@@ -1,4 +1,5 @@
-/* Each cell's row is found by itself, from no other's result, so threads cannot change the answer. */
+/* Cells are swept in waves. A wave learns from the rows of earlier waves alone, and the waves are fixed by
+ * the map, so threads cannot change the answer. */
 #include "flow.h"
 #include "kernels.h"
 #include <float.h>
@@ -16,17 +17,22 @@ static const VisKernels *const kernels_by_level[SIMD_LEVEL_COUNT] = {
 /* Two beams that tile their hull have a growth of 1. */
 static const Effort efforts[] = {
     [FLOW_LOOSE] = {FLT_MAX, 1},
-    [FLOW_NORMAL] = {1.02f, 6},
-    [FLOW_FULL] = {0.55f, 16},
+    [FLOW_NORMAL] = {1.15f, 6},
+    [FLOW_FULL] = {0.7f, 12},
 };
+
+/* More waves prune more, but each ends with threads waiting for the last task. */
+enum { MOST_WAVES = 8, LEAST_TASKS_PER_WAVE = 32 };
 
 typedef struct {
     const CellGraph *graph;
     const VisKernels *kernels;
     Effort effort;
     BitMatrix seen;
-    IntArray first_face; /* of each task, and where the last ends */
+    IntArray first_cell; /* of each task, and where the last ends */
     BeamQueue **queues;  /* by worker, made when first needed */
+    bool *finished;      /* by cell */
+    int wave, wave_count;
 } Flow;
 
 /* A task takes whole cells, as it must own their rows: as many as fill one sweep. */
@@ -34,24 +40,45 @@ static IntArray plan_tasks(Arena *arena, const CellGraph *graph) {
     IntArray starts = {0};
     ARRAY_PUSH(arena, &starts, 0);
     for (int cell = 1; cell < graph->cell_count; cell++)
-        if (graph->first_face[cell + 1] - starts.items[starts.count - 1] > SWEEP_FACES)
-            ARRAY_PUSH(arena, &starts, graph->first_face[cell]);
-    ARRAY_PUSH(arena, &starts, graph->first_face[graph->cell_count]);
+        if (graph->first_face[cell + 1] - graph->first_face[starts.items[starts.count - 1]] > SWEEP_FACES)
+            ARRAY_PUSH(arena, &starts, cell);
+    ARRAY_PUSH(arena, &starts, graph->cell_count);
     return starts;
 }
 
-static void sweep_task(void *context, int task, Worker *worker) {
+static int first_face_of(const Flow *flow, int task) {
+    return flow->graph->first_face[flow->first_cell.items[task]];
+}
+
+/* A wave takes every so many tasks, so that the finished cells are spread through the map. */
+static void sweep_task(void *context, int index, Worker *worker) {
     Flow *flow = context;
     BeamQueue **queue = &flow->queues[worker->index];
     if (!*queue) *queue = beam_queue_create(worker->keep, flow->graph);
-    int end = flow->first_face.items[task + 1];
-    for (int first = flow->first_face.items[task]; first < end; first += SWEEP_FACES) {
+    int task = flow->wave + index * flow->wave_count, end = first_face_of(flow, task + 1);
+    for (int first = first_face_of(flow, task); first < end; first += SWEEP_FACES) {
         Face faces[SWEEP_FACES];
-        Sweep sweep = {flow->graph,  faces,  min_int(end - first, SWEEP_FACES),
-                       flow->effort, *queue, &flow->seen};
+        Sweep sweep = {flow->graph,    faces,      min_int(end - first, SWEEP_FACES), flow->effort, *queue,
+                       flow->finished, &flow->seen};
         for (int i = 0; i < sweep.face_count; i++) faces[i] = cells_face(flow->graph, first + i);
         flow->kernels->sweep_faces(&sweep);
     }
+}
+
+static void sweep_in_waves(Arena *arena, Pool *pool, Flow *flow) {
+    int tasks = flow->first_cell.count - 1;
+    flow->queues = arena_alloc_zeroed(arena, (size_t)pool_size(pool), sizeof(BeamQueue *));
+    flow->finished = ARENA_NEW(arena, bool, flow->graph->cell_count);
+    flow->wave_count = min_int(1 + tasks / LEAST_TASKS_PER_WAVE, MOST_WAVES);
+    for (flow->wave = 0; flow->wave < flow->wave_count; flow->wave++) {
+        const char *label = text_format(arena, "portal flow %d/%d", flow->wave + 1, flow->wave_count);
+        pool_for(pool, label, (tasks - flow->wave + flow->wave_count - 1) / flow->wave_count, sweep_task,
+                 flow);
+        for (int task = flow->wave; task < tasks; task += flow->wave_count)
+            for (int cell = flow->first_cell.items[task]; cell < flow->first_cell.items[task + 1]; cell++)
+                flow->finished[cell] = true;
+    }
+    pool_release(pool);
 }
 
 static void flood_task(void *context, int task, Worker *worker) {
@@ -59,7 +86,7 @@ static void flood_task(void *context, int task, Worker *worker) {
     int cells = flow->graph->cell_count;
     Flood flood = {flow->graph, ARENA_NEW(worker->scratch, bool, cells),
                    ARENA_RAW(worker->scratch, int32_t, cells + 1), &flow->seen};
-    for (int i = flow->first_face.items[task]; i < flow->first_face.items[task + 1]; i++) {
+    for (int i = first_face_of(flow, task); i < first_face_of(flow, task + 1); i++) {
         Face face = cells_face(flow->graph, i);
         flow->kernels->flood_face(&flood, &face);
     }
@@ -81,15 +108,15 @@ BitMatrix flow_visibility(Arena *arena, Pool *pool, const PortalGraph *portals, 
                  .kernels = kernels_by_level[simd],
                  .effort = efforts[mode],
                  .seen = matrix_create(arena, portals->cluster_count)};
-    flow.first_face = plan_tasks(scratch, flow.graph);
-    flow.queues = arena_alloc_zeroed(scratch, (size_t)pool_size(pool), sizeof(BeamQueue *));
-    pool_for(pool, "portal flow", flow.first_face.count - 1, mode == FLOW_FAST ? flood_task : sweep_task,
-             &flow);
-    pool_release(pool);
+    flow.first_cell = plan_tasks(scratch, flow.graph);
+    see_neighbours(&flow.seen, portals);
+    if (mode == FLOW_FAST)
+        pool_for(pool, "portal flood", flow.first_cell.count - 1, flood_task, &flow);
+    else
+        sweep_in_waves(scratch, pool, &flow);
     arena_destroy(scratch);
 
     /* Each direction errs only toward seeing too much, and they seldom err alike. */
     matrix_keep_mutual(pool, &flow.seen);
-    see_neighbours(&flow.seen, portals);
     return flow.seen;
 }

@@ -4,10 +4,10 @@
 #include "mapcore/simd.h"
 #include "matrix.h"
 
-/* How readily beams at one gate are merged. Merging saves time and can only add to what is seen. */
+/* How readily beams through one face are merged. Merging saves time and can only add to what is seen. */
 typedef struct {
     float merge_growth; /* merge two whose hull holds less than this times the lines of both */
-    int beams_per_gate; /* merge in any case when this many wait */
+    int beams_per_face; /* merge in any case when this many wait */
 } Effort;
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     int face_count; /* SWEEP_FACES at most */
     Effort effort;
     BeamQueue *queue;
+    const bool *finished;  /* by cell: whether its row is final */
     const BitMatrix *seen; /* only the rows of the faces' cells are written */
 } Sweep;
 

@@ -2,6 +2,7 @@
 #include "window_kernel.inc"
 
 #include "flood_kernel.inc"
+#include "hull_kernel.inc"
 #include "merge_kernel.inc"
 #include "sweep_kernel.inc"
 

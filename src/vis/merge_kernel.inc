@@ -1,84 +1,92 @@
-/* What becomes of a beam that reaches a gate: it is dropped if an earlier one covers it, merged with a
- * waiting one if their hull holds few lines that neither has, and queued by itself otherwise. */
+/* What becomes of a beam that enters a cell. It is dropped if an earlier one through the same face covers
+ * it, merged with a waiting one if their hull holds few lines that neither has, and queued otherwise. */
 #include "kernels.h"
 
-/* Hulls can chase each other round a ring of cells. After this many beams a gate is opened wide. */
-enum { MOST_VISITS = 64 };
+/* Beams can chase each other round a ring of cells. After this many a face is opened wide. */
+enum { MOST_BEAMS_PER_FACE = 64 };
 
-typedef struct {
-    Lanes source, window;
-} ExtentLanes;
+/* Lanes in `first` get the greatest of `a` over themselves and their partners, the others that of `b`. */
+#define FOLD(swap, first, a, b)                                                                              \
+    lanes_max(lanes_select(mask_from_bits(first), a, b), swap(lanes_select(mask_from_bits(first), b, a)))
 
-static inline ExtentLanes extent_load(const Extent *extent) {
-    return (ExtentLanes){lanes_load(extent->source), lanes_load(extent->window)};
+static inline Lanes half_folded_box(const Window *window) {
+    Lanes u = lanes_load(window->at[window->u]), v = lanes_load(window->at[window->v]);
+    Lanes along_u = FOLD(lanes_swap1, 0x55, u, lanes_neg(u)),
+          along_v = FOLD(lanes_swap1, 0x55, v, lanes_neg(v));
+    return FOLD(lanes_swap2, 0x33, along_u, along_v);
 }
 
-static inline void extent_store(Extent *extent, ExtentLanes lanes) {
-    lanes_store(extent->source, lanes.source);
-    lanes_store(extent->window, lanes.window);
+static inline Lanes beam_boxes(const Window *source, const Window *window) {
+    Lanes first = half_folded_box(source), second = half_folded_box(window);
+    return FOLD(lanes_swap4, 0x0f, first, second);
 }
 
-static inline ExtentLanes extent_hull(ExtentLanes a, ExtentLanes b) {
-    return (ExtentLanes){lanes_max(a.source, b.source), lanes_max(a.window, b.window)};
+static inline bool boxes_cover(Lanes outer, Lanes inner, float margin) {
+    return !lanes_above(lanes_sub(inner, outer), margin);
 }
 
-static inline bool extent_covers(ExtentLanes outer, ExtentLanes inner, float epsilon) {
-    Lanes excess = lanes_max(lanes_sub(inner.source, outer.source), lanes_sub(inner.window, outer.window));
-    return lanes_above(excess, 2 * epsilon) == 0;
+/* A measure of how many lines a beam holds: the product of its boxes' areas. */
+static inline float boxes_size(Lanes boxes) {
+    Lanes widths = lanes_add(boxes, lanes_swap1(boxes)), areas = lanes_mul(widths, lanes_swap2(widths));
+    return lanes_first(lanes_mul(areas, lanes_swap4(areas)));
 }
 
-/* A measure of how many lines a beam holds: the product of its windows' box areas. */
-static inline float extent_size(ExtentLanes extent) {
-    Lanes widths = lanes_mul(lanes_add(extent.source, lanes_swap1(extent.source)),
-                             lanes_add(extent.window, lanes_swap1(extent.window)));
-    return lanes_first(lanes_mul(widths, lanes_swap2(widths)));
+static inline bool windows_cover(const Beam *outer, const Beam *inner, float margin) {
+    return !(points_outside(&outer->source, &inner->source, margin) |
+             points_outside(&outer->window, &inner->window, margin));
 }
 
-static inline void merge_into(BeamQueue *queue, Visit *visit, const Beam *beam, ExtentLanes extent,
-                              float epsilon) {
-    Beam *waiting = &queue->beams.items[visit->beam];
-    ExtentLanes old = extent_load(&visit->extent);
-    extent_store(&visit->extent, extent_hull(old, extent));
-    if (waiting->merged || !extent_covers(extent, old, epsilon)) {
-        waiting->merged = true;
-        return;
-    }
-    waiting->source = beam->source;
-    waiting->window = beam->window;
+static bool merge_into(Beam *waiting, const Beam *beam, const CellGraph *graph) {
+    Window source, window;
+    if (!window_hull(&source, &waiting->source, &beam->source, graph) ||
+        !window_hull(&window, &waiting->window, &beam->window, graph))
+        return false;
+    /* The edges of a sliver do not bound its length, but its box does. */
+    Lanes boxes = beam_boxes(&source, &window);
+    if (!boxes_cover(boxes, lanes_max(lanes_load(waiting->boxes), lanes_load(beam->boxes)),
+                     8 * graph->epsilon))
+        return false;
+    waiting->source = source;
+    waiting->window = window;
+    lanes_store(waiting->boxes, boxes);
+    return true;
 }
 
-static inline void queue_beam(const Sweep *sweep, const Beam *beam, ExtentLanes extent, bool wide_open) {
-    const Outline *face = &sweep->faces[beam->face].outline;
-    const Outline *opening = &sweep->graph->openings[gate_opening(beam->gate)].outline;
-    float x = opening->centre[0] - face->centre[0], y = opening->centre[1] - face->centre[1],
-          z = opening->centre[2] - face->centre[2];
-    Beam *queued = beam_queue_push(sweep->queue, beam->gate, beam->face, bucket_at(x * x + y * y + z * z));
-    queued->source = beam->source;
-    queued->window = beam->window;
-    queued->merged = wide_open;
-    if (wide_open) extent = (ExtentLanes){lanes_load(face->bounds.dist), lanes_load(opening->bounds.dist)};
-    extent_store(&sweep->queue->visits.items[queued->visit].extent, extent);
+static inline void queue_beam(const Sweep *sweep, const Beam *beam) {
+    const float *from = sweep->faces[beam->face].centre, *to = gate_opening(sweep->graph, beam->gate)->centre;
+    float x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
+    beam_queue_push(sweep->queue, beam, x * x + y * y + z * z);
 }
 
-static inline void beam_arrive(const Sweep *sweep, const Beam *beam, ExtentLanes extent) {
-    BeamQueue *queue = sweep->queue;
-    float epsilon = sweep->graph->epsilon, least_growth = FLT_MAX;
-    Visit *nearest = NULL;
-    int visits = 0, waiting = 0;
-    for (int32_t i = queue->last_visit[beam_slot(beam->gate, beam->face)]; i != NO_INDEX; visits++) {
-        Visit *visit = &queue->visits.items[i];
-        i = visit->next;
-        ExtentLanes old = extent_load(&visit->extent);
-        if (extent_covers(old, extent, epsilon)) return;
-        if (visit->beam == NO_INDEX) continue;
+static void queue_whole_face(const Sweep *sweep, const Beam *last) {
+    Beam beam = {.source = sweep->faces[last->face].window,
+                 .window = cells_face(sweep->graph, gate_entry(sweep->graph, last->gate)).window,
+                 .gate = last->gate,
+                 .face = last->face};
+    beam.window.turn = last->window.turn;
+    lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.window));
+    queue_beam(sweep, &beam);
+}
+
+static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
+    float margin = 2 * sweep->graph->epsilon, least_growth = FLT_MAX;
+    Lanes boxes = lanes_load(beam->boxes);
+    Beam *nearest = NULL;
+    int count = 0, waiting = 0;
+    for (Beam *old = *beam_queue_slot(sweep->queue, beam); old; old = old->earlier, count++) {
+        Lanes old_boxes = lanes_load(old->boxes);
+        if (boxes_cover(old_boxes, boxes, margin) && windows_cover(old, beam, margin)) return;
+        if (old->followed) continue;
         waiting++;
-        float apart = extent_size(old) + extent_size(extent);
-        float growth = extent_size(extent_hull(old, extent)) / (apart > 1e-6f ? apart : 1e-6f);
-        nearest = growth < least_growth ? visit : nearest;
+        float apart = boxes_size(old_boxes) + boxes_size(boxes);
+        float growth = boxes_size(lanes_max(old_boxes, boxes)) / (apart > 1e-6f ? apart : 1e-6f);
+        nearest = growth < least_growth ? old : nearest;
         least_growth = growth < least_growth ? growth : least_growth;
     }
-    if (nearest && (least_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_gate))
-        merge_into(queue, nearest, beam, extent, epsilon);
+    bool alike = least_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_face;
+    if (count > MOST_BEAMS_PER_FACE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
+    if (count < MOST_BEAMS_PER_FACE)
+        queue_beam(sweep, beam);
     else
-        queue_beam(sweep, beam, extent, visits >= MOST_VISITS);
+        queue_whole_face(sweep, beam);
 }

@@ -20,7 +20,7 @@ enum {
 
 /* A beam on its way through a cell. */
 typedef struct {
-    Beam beam;
+    const Beam *beam;
     Planes planes[2]; /* through the window's edges; through the source's */
     unsigned usable;  /* a bit for each of them */
 } Flight;
@@ -51,7 +51,7 @@ typedef struct {
     Probe probes[BATCH_BLOCKS];
     Step steps[BATCH_STEPS];
     Beam arrivals[BATCH_STEPS];
-    Extent extents[BATCH_STEPS];
+
     Cutting cuttings[2 * BATCH_STEPS];
 } Batch;
 
@@ -65,9 +65,9 @@ static void run_cuttings(const CellGraph *graph, Cutting *cuttings, int count) {
     const float epsilon = graph->epsilon;
     while (count > 0) {
         for (int i = 0; i < count; i++) {
-            int bit = lowest_lane(cuttings[i].bits);
+            unsigned bit = (unsigned)lowest_lane(cuttings[i].bits);
             window_cut(cuttings[i].window, planes_at(&cuttings[i].planes[bit / LANE_COUNT], bit % LANE_COUNT),
-                       &graph->cut_table, epsilon);
+                       &graph->shuffles, epsilon);
         }
         int left = 0;
         for (int i = 0; i < count; i++) {
@@ -80,52 +80,18 @@ static void run_cuttings(const CellGraph *graph, Cutting *cuttings, int count) {
     }
 }
 
-/* Sets a window to its outline; returns which of the planes put in `bounds` cut that down to `extent`. */
-static inline unsigned window_from_extent(Window *window, Planes *bounds, const Outline *outline,
-                                          const float *extent, float epsilon) {
-    *window = outline->window;
-    *bounds = outline->bounds;
-    lanes_store(bounds->dist, lanes_load(extent));
-    return lanes_above(lanes_sub(lanes_load(outline->bounds.dist), lanes_load(extent)), epsilon);
-}
-
-static int take_flights(const Sweep *sweep, Batch *batch) {
-    const CellGraph *graph = sweep->graph;
-    int count = 0, cuttings = 0;
-    for (const Beam *waiting; count < BATCH_BEAMS && (waiting = beam_queue_pop(sweep->queue));) {
-        Flight *flight = &batch->flights[count++];
-        Beam *beam = &flight->beam;
-        *beam = *waiting;
-        if (!beam->merged) continue;
-        const Extent *extent = &sweep->queue->visits.items[beam->visit].extent;
-        unsigned bits = window_from_extent(&beam->window, &flight->planes[0],
-                                           &graph->openings[gate_opening(beam->gate)].outline, extent->window,
-                                           graph->epsilon);
-        beam->window.turn = gate_sign(beam->gate);
-        cuttings = add_cutting(batch, cuttings, &beam->window, &flight->planes[0], bits);
-        bits = window_from_extent(&beam->source, &flight->planes[1], &sweep->faces[beam->face].outline,
-                                  extent->source, graph->epsilon);
-        cuttings = add_cutting(batch, cuttings, &beam->source, &flight->planes[1], bits);
-    }
-    run_cuttings(graph, batch->cuttings, cuttings);
-    return count;
-}
-
-static void find_planes(const Sweep *sweep, Flight *flights, int count) {
+static void find_planes(const Sweep *sweep, Flight *flight, const Beam *beam) {
     const float epsilon = sweep->graph->epsilon;
-    for (Flight *flight = flights; flight < flights + count; flight++) {
-        const Beam *beam = &flight->beam;
-        FloatPlane source_plane = sweep->faces[beam->face].plane;
-        FloatPlane backward = gate_plane(sweep->graph, gate_reverse(beam->gate));
-        unsigned far = separators(&flight->planes[0], &beam->window, backward, &beam->source, -1, epsilon);
-        unsigned near =
-            separators(&flight->planes[1], &beam->source, source_plane, &beam->window, 1, epsilon);
-        planes_set(&flight->planes[1], SOURCE_PLANE_LANE, float_plane_times(source_plane, -1));
-        flight->usable = far | (near | 1u << SOURCE_PLANE_LANE) << LANE_COUNT;
-    }
+    FloatPlane source_plane = sweep->faces[beam->face].plane;
+    FloatPlane backward = gate_plane(sweep->graph, gate_reverse(beam->gate));
+    unsigned outer = separators(&flight->planes[0], &beam->window, backward, &beam->source, -1, epsilon);
+    unsigned inner = separators(&flight->planes[1], &beam->source, source_plane, &beam->window, 1, epsilon);
+    planes_set(&flight->planes[1], SOURCE_PLANE_LANE, float_plane_times(source_plane, -1));
+    flight->beam = beam;
+    flight->usable = outer | (inner | 1U << SOURCE_PLANE_LANE) << LANE_COUNT;
 }
 
-/* Sorts out the gates whose rectangles lie outside a plane of the flight. */
+/* Sorts out the gates whose frames lie outside a plane of the flight. */
 static int find_steps(const Probe *probe, Step *steps, int count, float epsilon) {
     const Planes *planes = probe->flight->planes;
     const GateBlock *block = probe->block;
@@ -133,12 +99,12 @@ static int find_steps(const Probe *probe, Step *steps, int count, float epsilon)
         int lane = lowest_lane(ahead);
         Lanes3 centre = vectors_one(&block->centre, lane), half_u = vectors_one(&block->half_u, lane),
                half_v = vectors_one(&block->half_v, lane);
-        Span far =
-            rectangle_span(centre, half_u, half_v, planes_normals(&planes[0]), lanes_load(planes[0].dist));
-        Span near =
-            rectangle_span(centre, half_u, half_v, planes_normals(&planes[1]), lanes_load(planes[1].dist));
-        unsigned inside = lanes_below(far.low, -epsilon) | lanes_below(near.low, -epsilon) << LANE_COUNT;
-        unsigned outside = lanes_above(far.high, epsilon) | lanes_above(near.high, epsilon) << LANE_COUNT;
+        Span outer =
+            frame_span(centre, half_u, half_v, planes_normals(&planes[0]), lanes_load(planes[0].dist));
+        Span inner =
+            frame_span(centre, half_u, half_v, planes_normals(&planes[1]), lanes_load(planes[1].dist));
+        unsigned inside = lanes_below(outer.low, -epsilon) | lanes_below(inner.low, -epsilon) << LANE_COUNT;
+        unsigned outside = lanes_above(outer.high, epsilon) | lanes_above(inner.high, epsilon) << LANE_COUNT;
         inside |= (probe->facing.parallel >> lane & 1) << (LANE_COUNT + SOURCE_PLANE_LANE);
         steps[count] = (Step){probe, lane, outside & probe->flight->usable};
         count += (probe->flight->usable & ~inside) == 0;
@@ -154,9 +120,9 @@ static void make_arrivals(const CellGraph *graph, Batch *batch, int count) {
         const Probe *probe = step->probe;
         Beam *beam = &batch->arrivals[i];
         beam->gate = probe->block->gates[step->lane];
-        beam->face = probe->flight->beam.face;
-        beam->source = probe->flight->beam.source;
-        beam->window = gate_window(graph, beam->gate);
+        beam->face = probe->flight->beam->face;
+        beam->source = probe->flight->beam->source;
+        gate_window(graph, beam->gate, &beam->window);
         cuttings = add_cutting(batch, cuttings, &beam->window, probe->flight->planes, step->crossing);
         cuttings = add_cutting(batch, cuttings, &beam->source, &probe->block->planes,
                                probe->facing.straddled & 1u << step->lane);
@@ -164,32 +130,31 @@ static void make_arrivals(const CellGraph *graph, Batch *batch, int count) {
     run_cuttings(graph, batch->cuttings, cuttings);
 }
 
-static inline ExtentLanes beam_extent(const Sweep *sweep, const Beam *beam) {
-    const Outline *face = &sweep->faces[beam->face].outline;
-    const Outline *opening = &sweep->graph->openings[gate_opening(beam->gate)].outline;
-    return (ExtentLanes){window_span(&beam->source, planes_normals(&face->bounds)).high,
-                         window_span(&beam->window, planes_normals(&opening->bounds)).high};
+/* A line that passed through a cell would be seen from it, too. */
+static inline bool known_hidden(const Sweep *sweep, const Beam *beam) {
+    int cell = gate_cell(sweep->graph, beam->gate);
+    return sweep->finished[cell] && !matrix_has(sweep->seen, cell, sweep->faces[beam->face].cell);
 }
 
 static void land_arrivals(const Sweep *sweep, Batch *batch, int count) {
-    const Beam *alive[BATCH_STEPS];
+    Beam *alive[BATCH_STEPS];
     int alive_count = 0;
-    for (const Beam *beam = batch->arrivals; beam < batch->arrivals + count; beam++) {
+    for (Beam *beam = batch->arrivals; beam < batch->arrivals + count; beam++) {
         alive[alive_count] = beam;
-        alive_count += (beam->window.count != 0) & (beam->source.count != 0);
+        alive_count += (beam->window.count != 0) & (beam->source.count != 0) & !known_hidden(sweep, beam);
     }
     for (int i = 0; i < alive_count; i++) {
-        extent_store(&batch->extents[i], beam_extent(sweep, alive[i]));
-        matrix_set(sweep->seen, sweep->faces[alive[i]->face].cell, gate_cell(sweep->graph, alive[i]->gate));
+        Beam *beam = alive[i];
+        lanes_store(beam->boxes, beam_boxes(&beam->source, &beam->window));
+        matrix_set(sweep->seen, sweep->faces[beam->face].cell, gate_cell(sweep->graph, beam->gate));
     }
-    beam_queue_reserve(sweep->queue, alive_count);
-    for (int i = 0; i < alive_count; i++) beam_arrive(sweep, alive[i], extent_load(&batch->extents[i]));
+    for (int i = 0; i < alive_count; i++) beam_arrive(sweep, alive[i]);
 }
 
 static void run_probes(const Sweep *sweep, Batch *batch, int count) {
     const float epsilon = sweep->graph->epsilon;
     for (Probe *probe = batch->probes; probe < batch->probes + count; probe++) {
-        const Beam *beam = &probe->flight->beam;
+        const Beam *beam = probe->flight->beam;
         probe->facing = gates_facing(probe->block, &beam->source, sweep->faces[beam->face].plane, epsilon);
     }
     int steps = 0;
@@ -202,8 +167,7 @@ static void follow_flights(const Sweep *sweep, Batch *batch, int count) {
     const CellGraph *graph = sweep->graph;
     int probes = 0;
     for (const Flight *flight = batch->flights; flight < batch->flights + count; flight++) {
-        if (flight->beam.source.count == 0 || flight->beam.window.count == 0) continue;
-        int cell = gate_cell(graph, flight->beam.gate);
+        int cell = gate_cell(graph, flight->beam->gate);
         for (int block = graph->first_block[cell]; block < graph->first_block[cell + 1]; block++) {
             if (probes == BATCH_BLOCKS) {
                 run_probes(sweep, batch, probes);
@@ -218,11 +182,12 @@ static void follow_flights(const Sweep *sweep, Batch *batch, int count) {
 /* A gate of the face is both windows of its first beam, which thus has no separators. */
 static void queue_first_beams(const Sweep *sweep, int index) {
     const Face *face = &sweep->faces[index];
-    beam_queue_reserve(sweep->queue, face->gate_count);
     for (int i = 0; i < face->gate_count; i++) {
         Beam beam = {.gate = face->gates[i], .face = index};
-        beam.source = beam.window = gate_window(sweep->graph, beam.gate);
-        queue_beam(sweep, &beam, beam_extent(sweep, &beam), false);
+        gate_window(sweep->graph, beam.gate, &beam.window);
+        beam.source = beam.window;
+        lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.window));
+        queue_beam(sweep, &beam);
     }
 }
 
@@ -230,8 +195,9 @@ static void sweep_faces(const Sweep *sweep) {
     Batch batch;
     for (int i = 0; i < sweep->face_count; i++) queue_first_beams(sweep, i);
     while (beam_queue_advance(sweep->queue)) {
-        int count = take_flights(sweep, &batch);
-        find_planes(sweep, batch.flights, count);
+        int count = 0;
+        for (const Beam *beam; count < BATCH_BEAMS && (beam = beam_queue_pop(sweep->queue));)
+            find_planes(sweep, &batch.flights[count++], beam);
         follow_flights(sweep, &batch, count);
     }
     beam_queue_reset(sweep->queue);

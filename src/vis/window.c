@@ -1,38 +1,38 @@
 #include "window.h"
 
-static uint32_t way(int from, int to) { return (uint32_t)(from | to << CUT_TO_SHIFT); }
+/* The weights keep rounding from deciding for walls at 45 degrees. */
+int window_axis(Vec3 normal) { return vec3_major_axis(vec3_mul(normal, vec3(1, 0.99, 0.98))); }
 
-static Cut keep_all(int count) {
-    Cut cut;
-    for (int i = 0; i < WINDOW_POINTS; i++) cut.points[i] = way(i, i);
-    cut.points[0] |= (uint32_t)count << CUT_COUNT_SHIFT;
-    return cut;
+Window window_from_points(const Vec3 *points, int count, int axis) {
+    Window window = {.count = count, .turn = 1, .u = (axis + 1) % 3, .v = (axis + 2) % 3};
+    for (int i = 0; i < WINDOW_POINTS; i++)
+        for (int k = 0; k < 3; k++) window.at[k][i] = (float)points[i < count ? i : 0].at[k];
+    return window;
 }
 
-static Cut plan_cut(int count, unsigned kept) {
-    int runs = 0, first = 0, length = 0;
-    for (int i = 0; i < count; i++) {
-        if (!(kept >> i & 1)) continue;
-        length++;
-        if (kept >> (i + count - 1) % count & 1) continue;
-        runs++;
-        first = i;
-    }
-    if (length == 0) return keep_all(0);
-    /* A window that is left too large hides nothing. Several runs come from rounding alone. */
-    if (runs != 1 || length + 2 > WINDOW_POINTS) return keep_all(count);
-
-    Cut cut;
-    for (int i = 0; i < WINDOW_POINTS; i++) cut.points[i] = way(first, (first + count - 1) % count);
-    for (int i = 0; i < length; i++) cut.points[1 + i] = way((first + i) % count, (first + i) % count);
-    cut.points[1 + length] = way((first + length - 1) % count, (first + length) % count);
-    cut.points[0] |= (uint32_t)(length + 2) << CUT_COUNT_SHIFT;
-    return cut;
+Box window_box(const Window *window) {
+    Box box = box_empty();
+    for (int i = 0; i < window->count; i++) box = box_add(box, window_vertex(window, i));
+    return box;
 }
 
-void cut_table_fill(CutTable *table) {
-    table->cuts[0] = keep_all(0);
-    for (int count = 0; count <= WINDOW_POINTS; count++)
-        for (unsigned kept = 0; kept < 1u << count; kept++)
-            table->cuts[1u << count | kept] = plan_cut(count, kept);
+/* Moves `point` along `axis` onto the plane. */
+static Vec3 lift(Vec3 point, Plane plane, int axis) {
+    point.at[axis] -= plane_distance(plane, point) / plane.normal.at[axis];
+    return point;
+}
+
+Frame frame_around(Box box, Plane plane, int axis) {
+    int u = (axis + 1) % 3, v = (axis + 2) % 3;
+    Vec3 half = vec3_scale(box_size(box), 0.5);
+    Plane through_origin = {plane.normal, 0};
+    return (Frame){lift(box_centre(box), plane, axis), lift(vec3_axis(u, half.at[u]), through_origin, axis),
+                   lift(vec3_axis(v, half.at[v]), through_origin, axis)};
+}
+
+Window window_from_frame(Frame frame, int axis) {
+    Vec3 left = vec3_sub(frame.centre, frame.half_u), right = vec3_add(frame.centre, frame.half_u);
+    const Vec3 corners[] = {vec3_sub(left, frame.half_v), vec3_sub(right, frame.half_v),
+                            vec3_add(right, frame.half_v), vec3_add(left, frame.half_v)};
+    return window_from_points(corners, 4, axis);
 }

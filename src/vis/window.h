@@ -1,15 +1,22 @@
 /* Small convex polygons and sets of planes, laid out so that each fills one vector per coordinate. */
 #pragma once
+#include "mapcore/plane.h"
 #include <stdint.h>
 
 enum { WINDOW_POINTS = 8 };
 
 /* The part of a portal that sight lines pass. The places from `count` on repeat the first point. */
 typedef struct {
-    float x[WINDOW_POINTS], y[WINDOW_POINTS], z[WINDOW_POINTS];
-    int count;  /* 0: empty */
-    float turn; /* 1 if the points run clockwise for one who looks along the sight lines, else -1 */
+    float at[3][WINDOW_POINTS];
+    int count;    /* 0: empty */
+    float turn;   /* 1 if the points run clockwise for one who looks along the sight lines, else -1 */
+    int32_t u, v; /* the axes that serve as flat coordinates; in them the points run anticlockwise */
 } Window;
+
+/* A parallelogram that is a rectangle in flat coordinates. */
+typedef struct {
+    Vec3 centre, half_u, half_v;
+} Frame;
 
 typedef struct {
     float x, y, z, dist;
@@ -20,7 +27,22 @@ typedef struct {
     float x[WINDOW_POINTS], y[WINDOW_POINTS], z[WINDOW_POINTS], dist[WINDOW_POINTS];
 } Planes;
 
-static inline FloatPlane planes_at(const Planes *planes, int i) {
+/* The axis that flat coordinates leave out. */
+int window_axis(Vec3 normal);
+/* `points` run clockwise for one who looks along `axis`. */
+Window window_from_points(const Vec3 *points, int count, int axis);
+Box window_box(const Window *window);
+/* The part of `plane` that has the flat coordinates of `box`. */
+Frame frame_around(Box box, Plane plane, int axis);
+Window window_from_frame(Frame frame, int axis);
+
+static inline int window_own_axis(const Window *window) { return 3 - window->u - window->v; }
+
+static inline Vec3 window_vertex(const Window *window, int i) {
+    return vec3(window->at[0][i], window->at[1][i], window->at[2][i]);
+}
+
+static inline FloatPlane planes_at(const Planes *planes, unsigned i) {
     return (FloatPlane){planes->x[i], planes->y[i], planes->z[i], planes->dist[i]};
 }
 
@@ -35,17 +57,6 @@ static inline FloatPlane float_plane_times(FloatPlane plane, float sign) {
     return (FloatPlane){plane.x * sign, plane.y * sign, plane.z * sign, plane.dist * sign};
 }
 
-/* How to cut a window without a branch. Each point of the result lies on the way from one old point to
- * another (or the same), which bits 0-2 and 3-5 of its word name. */
-typedef struct {
-    uint32_t points[WINDOW_POINTS];
-} Cut;
-
-enum { CUT_TO_SHIFT = 3, CUT_COUNT_SHIFT = 8 }; /* the first word also holds the new count */
-
-/* Indexed by `1 << count | kept`, where `kept` has a bit for each point that stays. */
-typedef struct {
-    Cut cuts[2 << WINDOW_POINTS];
-} CutTable;
-
-void cut_table_fill(CutTable *table);
+static inline Plane plane_of_floats(FloatPlane plane) {
+    return (Plane){vec3(plane.x, plane.y, plane.z), plane.dist};
+}

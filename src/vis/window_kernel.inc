@@ -3,11 +3,15 @@
 #include <float.h>
 
 static inline Lanes3 window_points(const Window *window) {
-    return lanes3_load(window->x, window->y, window->z);
+    return lanes3_load(window->at[0], window->at[1], window->at[2]);
+}
+
+static inline void window_store(Window *window, Lanes3 points) {
+    lanes3_store(window->at[0], window->at[1], window->at[2], points);
 }
 
 static inline Lanes3 window_point(const Window *window, int i) {
-    return lanes3_splat(window->x[i], window->y[i], window->z[i]);
+    return lanes3_splat(window->at[0][i], window->at[1][i], window->at[2][i]);
 }
 
 static inline Lanes3 planes_normals(const Planes *planes) {
@@ -57,8 +61,8 @@ static inline Span window_span(const Window *window, Lanes3 directions) {
     return span;
 }
 
-/* The same for rectangles, as heights over planes. */
-static inline Span rectangle_span(Lanes3 centre, Lanes3 half_u, Lanes3 half_v, Lanes3 normal, Lanes dist) {
+/* The same for frames, as heights over planes. */
+static inline Span frame_span(Lanes3 centre, Lanes3 half_u, Lanes3 half_v, Lanes3 normal, Lanes dist) {
     Lanes middle = lanes_sub(lanes3_dot(centre, normal), dist);
     Lanes reach = lanes_add(lanes_abs(lanes3_dot(half_u, normal)), lanes_abs(lanes3_dot(half_v, normal)));
     return (Span){lanes_sub(middle, reach), lanes_add(middle, reach)};
@@ -70,35 +74,37 @@ static inline Lanes cut_coordinate(Lanes old, IntLanes from, IntLanes to, Lanes 
 }
 
 /* Keeps what is behind `plane`. A window with no point further than `epsilon` behind it becomes empty. */
-static inline void window_cut(Window *window, FloatPlane plane, const CutTable *table, float epsilon) {
+static inline void window_cut(Window *window, FloatPlane plane, const Shuffles *shuffles, float epsilon) {
     Lanes3 points = window_points(window);
     Lanes depth = lanes_neg(heights_over(points, plane));
     unsigned all = (1u << window->count) - 1;
     unsigned kept = lanes_above(depth, epsilon) & all;
     unsigned untouched = (unsigned)(kept != 0) & (unsigned)(lanes_below(depth, -epsilon) == 0);
-    const Cut *cut = &table->cuts[(all + 1) | kept | (all & -untouched)];
+    const Shuffle *cut = &shuffles->cuts[(all + 1) | kept | (all & -untouched)];
 
-    IntLanes from = ints_load(cut->points), to = ints_shift_right(from, CUT_TO_SHIFT);
+    IntLanes from = ints_load(cut->points), to = ints_shift_right(from, SHUFFLE_TOWARD_SHIFT);
     Lanes start = lanes_permute(depth, from);
     Lanes drop = lanes_max(lanes_sub(start, lanes_permute(depth, to)), lanes_splat(1e-10f));
     Lanes fraction = lanes_min(lanes_div(start, drop), lanes_splat(1));
-    lanes_store(window->x, cut_coordinate(points.x, from, to, fraction));
-    lanes_store(window->y, cut_coordinate(points.y, from, to, fraction));
-    lanes_store(window->z, cut_coordinate(points.z, from, to, fraction));
-    window->count = (int)(cut->points[0] >> CUT_COUNT_SHIFT);
+    window_store(window, (Lanes3){cut_coordinate(points.x, from, to, fraction),
+                                  cut_coordinate(points.y, from, to, fraction),
+                                  cut_coordinate(points.z, from, to, fraction)});
+    window->count = shuffle_count(cut);
 }
 
+static inline Lanes lanes_of_next(Lanes a) { return lanes_permute(a, ints_add(ints_index(), ints_splat(1))); }
+
 static inline Lanes3 window_edges(Lanes3 points) {
-    IntLanes next = ints_add(ints_index(), ints_splat(1));
-    Lanes3 ends = {lanes_permute(points.x, next), lanes_permute(points.y, next),
-                   lanes_permute(points.z, next)};
-    return lanes3_sub(ends, points);
+    return lanes3_sub((Lanes3){lanes_of_next(points.x), lanes_of_next(points.y), lanes_of_next(points.z)},
+                      points);
 }
 
 /* A separator steeper than this is all but the window's own plane, and bounds nothing. */
 #define STEEPEST_SEPARATOR 1e3f
 /* The direction of a shorter edge is mostly rounding error. */
 #define SHORTEST_EDGE_SQUARED 0.01f
+/* A plane that touches two points of the other window, to this precision, is also one of its separators. */
+#define TWIN_ANGLE 2e-5f
 
 /* For each edge of `own`, the plane through it that has `own` on one side and just has all of `other` on
  * the other side. `toward` is the plane of `own`, facing `other`. With `side` 1, `own` is the source and
@@ -118,15 +124,18 @@ static inline unsigned separators(Planes *planes, const Window *own, FloatPlane 
     float slack[LANE_COUNT], per_height[LANE_COUNT];
     Lanes height = heights_over(window_points(other), toward);
     Mask level = lanes_lt(height, lanes_splat(epsilon));
-    lanes_store(slack, lanes_keep(level, lanes_splat(epsilon)));
+    Mask padding = ints_lt(ints_splat((uint32_t)other->count - 1), ints_index());
+    lanes_store(slack, lanes_select(padding, lanes_splat(1e30f), lanes_keep(level, lanes_splat(epsilon))));
     lanes_store(per_height, lanes_div(lanes_splat(1), lanes_select(level, lanes_splat(1e-6f), height)));
 
-    Lanes slope = lanes_splat(-STEEPEST_SEPARATOR);
+    Lanes slope = lanes_splat(-STEEPEST_SEPARATOR), runner_up = lanes_splat(-FLT_MAX);
     for (int run = 0; run < other->count; run += POINT_RUN)
         for (int i = 0; i < POINT_RUN; i++) {
             Lanes inside = lanes_sub(lanes3_dot(inward, window_point(other, run + i)),
                                      lanes_add(edge_dist, lanes_splat(slack[run + i])));
-            slope = lanes_max(slope, lanes_mul(inside, lanes_splat(per_height[run + i])));
+            Lanes own_slope = lanes_mul(inside, lanes_splat(per_height[run + i]));
+            runner_up = lanes_max(runner_up, lanes_min(slope, own_slope));
+            slope = lanes_max(slope, own_slope);
         }
 
     Lanes scale = lanes_div(lanes_splat(side), lanes_sqrt(lanes_mul_add(slope, slope, lanes_splat(1))));
@@ -134,7 +143,9 @@ static inline unsigned separators(Planes *planes, const Window *own, FloatPlane 
                  lanes3_scale(lanes3_sub(inward, lanes3_scale(up, slope)), scale));
     lanes_store(planes->dist,
                 lanes_mul(lanes_sub(edge_dist, lanes_mul(slope, lanes_splat(toward.dist))), scale));
-    return lanes_above(length_squared, SHORTEST_EDGE_SQUARED) & lanes_below(slope, STEEPEST_SEPARATOR);
+    unsigned twins = side > 0 ? lanes_below(lanes_mul(lanes_sub(slope, runner_up), scale), TWIN_ANGLE) : 0;
+    return lanes_above(length_squared, SHORTEST_EDGE_SQUARED) & lanes_below(slope, STEEPEST_SEPARATOR) &
+           ~twins;
 }
 
 /* The gates of a block, as bits, by how a source lies to them. */
