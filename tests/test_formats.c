@@ -237,8 +237,9 @@ static void test_wad(Test *t, BspFormat format) {
     EXPECT_EQ(t, wad.has_palettes, has_palettes);
     EXPECT(t, !wad_find(&wad, "wal"));
     const WadEntry *entry = wad_find(&wad, "WALL");
-    if (EXPECT(t, entry && wad_read_texture(t->arena, &wad, entry, &read, t->diag)))
-        expect_same_texture(t, &read, &textures[0]);
+    bool found = entry && wad_read_texture(t->arena, &wad, entry, &read, t->diag);
+    EXPECT(t, found);
+    if (found) expect_same_texture(t, &read, &textures[0]);
 
     TextArray folders = {0};
     ARRAY_PUSH(t->arena, &folders, folder);

@@ -145,9 +145,9 @@ static void add_details(Level *level, Vec3 middle) {
                                                         {1, 0},   {-1, 1}, {0, 1},  {1, 1}};
     write_text(&level->entities, "{\n\"classname\" \"func_detail\"\n\"zhlt_detaillevel\" \"1\"\n");
     for (int i = 0; i < DETAILS_PER_ROOM; i++) {
+        const int *place = places[i / 3];
         int storey = i % 3, u = 24 - 6 * storey, v = 4 * random_below(level, 4);
-        Vec3 centre =
-            vec3_add(middle, vec3(TILE * places[i / 3][0], TILE * places[i / 3][1], 64 + 32 * storey));
+        Vec3 centre = vec3_add(middle, vec3(TILE * place[0], TILE * place[1], 64 + 32 * storey));
         const Vec3 top[] = {vec3_add(centre, vec3(u, v, 0)), vec3_add(centre, vec3(-v, u, 0)),
                             vec3_add(centre, vec3(-u, -v, 0)), vec3_add(centre, vec3(v, -u, 0))};
         write_prism(&level->entities, top, 4, storey ? centre.z - 32 : 0, "wood");

@@ -107,12 +107,14 @@ static double print_map(const Results *results, const char *game, const char *ro
         fastest ? find(results, (const char *[]){game, map, row, OURS, fastest->keys[TOOL]}) : NULL;
     if (!ours) ours = find(results, (const char *[]){game, map, row, OURS, NULL});
     print_time(ours);
-    double ratio = fastest && is_good(ours) ? fastest->seconds / ours->seconds : 0;
-    if (ratio > 0)
-        printf(" %.1f | %.0f | %.0f |", ratio, ours->mib, fastest->mib);
-    else if (is_good(ours))
-        printf(" | %.0f | |", ours->mib);
-    if (ratio > 0 && fastest->visible > 0) printf(" %.3f |", ours->visible / fastest->visible);
+    if (!fastest || !is_good(ours)) {
+        if (is_good(ours)) printf(" | %.0f | |", ours->mib);
+        printf("\n");
+        return 0;
+    }
+    double ratio = fastest->seconds / ours->seconds;
+    printf(" %.1f | %.0f | %.0f |", ratio, ours->mib, fastest->mib);
+    if (fastest->visible > 0) printf(" %.3f |", ours->visible / fastest->visible);
     printf("\n");
     return ratio;
 }
