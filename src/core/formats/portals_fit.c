@@ -75,13 +75,12 @@ static int partition(Marker *markers, int count, Plane plane) {
 /* Each cluster is a subtree, so a subtree that holds one marker belongs to that marker's cluster. */
 void portals_place_leaves(Arena *arena, PortalGraph *graph, const Bsp *bsp) {
     Marker *markers = ARENA_NEW(arena, Marker, graph->cluster_count);
-    bool *visited = ARENA_NEW(arena, bool, bsp->nodes.count); /* a damaged tree may share its subtrees */
     ARRAY(Subtree) stack = {0};
     Subtree world = {bsp->models.items[0].heads[0], 0, make_markers(graph, markers), -1};
     ARRAY_PUSH(arena, &stack, world);
     while (stack.count) {
         Subtree tree = stack.items[--stack.count];
-        if (tree.node < 0 ? tree.node == -1 : visited[tree.node]) continue;
+        if (tree.node == -1) continue; /* the solid leaf */
         if (tree.cluster < 0 && !tree.count) tree.cluster = graph->cluster_count++;
         if (tree.cluster < 0 && (tree.count == 1 || tree.node < 0))
             tree.cluster = markers[tree.first].cluster;
@@ -90,7 +89,6 @@ void portals_place_leaves(Arena *arena, PortalGraph *graph, const Bsp *bsp) {
             if (index < graph->leaf_clusters.count) graph->leaf_clusters.items[index] = tree.cluster;
             continue;
         }
-        visited[tree.node] = true;
         const BspNode *node = &bsp->nodes.items[tree.node];
         int front = partition(markers + tree.first, tree.count, bsp_plane(bsp, node->plane));
         ARRAY_PUSH(arena, &stack,
