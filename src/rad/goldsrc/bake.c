@@ -1,0 +1,92 @@
+#include "bake.h"
+#include "../smoothing.h"
+#include "goldsrc.h"
+
+enum { MOST_LUXELS = 17 }; /* along a side, in the engine */
+
+#define GATE 1e-5f /* a hundred of these make the first step above black */
+
+static bool build_scene(Bake *bake) {
+    Scene *scene = &bake->scene;
+    if (!scene_start(scene, bake->job)) return false;
+    if (bake->options->textures && !scene_find_textures(scene, bake->job)) return false;
+    goldsrc_place_models(bake);
+    if (!scene_add_surfaces(scene, MOST_LUXELS) || !goldsrc_assign_materials(bake)) return false;
+    smooth_surfaces(scene, SMOOTH_BY_EDGES);
+    shadows_add_boundaries(scene, 0, (Caster){.shadows = SHADOWS_ALL, .channels = 1});
+    shadows_build(scene);
+    return true;
+}
+
+static bool find_lights(Bake *bake) {
+    const Scene *scene = &bake->scene;
+    for (int style = 1; style < GOLDSRC_STYLES; style++) bake->coring[style] = (float)bake->options->coring;
+    if (!goldsrc_add_entity_lights(bake) || !goldsrc_add_texture_lights(bake)) return false;
+    Tolerance tolerance = {0.02f, bake->options->extra ? 0.03f : 0.05f};
+    bake->sample_set = light_set_build(scene->arena, scene, &bake->sample_lights, GATE, tolerance);
+    bake->patch_set = light_set_build(scene->arena, scene, &bake->patch_lights, GATE, tolerance);
+    if (light_set_is_empty(&bake->sample_set) && light_set_is_empty(&bake->patch_set) &&
+        !bake->sky_parts.count)
+        diag_warning(scene->diag, NO_SOURCE, "no-lights",
+                     "the map has no lights; add a light entity or a texture light");
+    return true;
+}
+
+static void create_patches(Bake *bake) {
+    const Scene *scene = &bake->scene;
+    double *cell_units = ARENA_RAW(scene->arena, double, scene->surface_count);
+    for (int i = 0; i < scene->surface_count; i++)
+        cell_units[i] =
+            bake->options->subdivide ? max_of(bake->options->chop * bake->rules[i].chop_scale, 1) : TRACE_FAR;
+    bake->patches = patches_create(scene, cell_units);
+}
+
+static void find_nearby_patches(void *context, int surface, Worker *worker) {
+    Bake *bake = context;
+    if (bake->scene.surfaces[surface].lit) patches_find_nearby(worker, &bake->patches, &bake->scene, surface);
+}
+
+static void add_sky_and_bounce(Bake *bake) {
+    const GoldsrcOptions *options = bake->options;
+    GatherRules rules = {.reflectors = bake->reflectors,
+                         .sky_parts = bake->sky_parts,
+                         .bounces = options->bounces,
+                         .back_offset = (float)(options->depth + 2 * SAMPLE_LIFT),
+                         .tint_bounce = options->tinted_bounce,
+                         .coloured_bounce = options->coloured_transfers,
+                         .quality = (float)options->bounce_quality * (options->extra  ? 2
+                                                                      : options->fast ? 0.5f
+                                                                                      : 1)};
+    scene_for_surfaces(&bake->scene, NULL, find_nearby_patches, bake);
+    gather_light(&bake->scene, &bake->patches, &rules);
+}
+
+static bool map_forbids_lighting(const RadJob *job) {
+    const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
+    if (!parameters || entity_int(parameters, "hlrad", 0)) return false;
+    diag_note(job->diag, parameters->source, "stage-skipped",
+              "info_compile_parameters has no hlrad key, or it is 0, so the map is not lit");
+    return true;
+}
+
+bool goldsrc_bake(const RadJob *job, RadFiles *files) {
+    (void)files;
+    if (map_forbids_lighting(job)) return true;
+    Bake bake = {.job = job, .options = &job->options->goldsrc};
+    if (!build_scene(&bake) || !find_lights(&bake)) return false;
+    create_patches(&bake);
+    diag_info(job->diag, "%d faces, %d patches, %d lights", bake.scene.surface_count, bake.patches.count,
+              bake.sample_lights.count + bake.patch_lights.count);
+
+    bake.faces = ARENA_NEW(job->arena, FaceLight, bake.scene.surface_count);
+    bake.dirt = dirt_rays(80, bake.options->occlusion_depth, true);
+    scene_for_surfaces(&bake.scene, "direct light", goldsrc_light_surface_directly, &bake);
+    add_sky_and_bounce(&bake);
+
+    const Vec3 gamma = bake.options->colour_gamma;
+    for (int i = 0; i < 3; i++)
+        bake.gamma[i] =
+            i && gamma.at[i] == gamma.x ? bake.gamma[0] : power_table(job->arena, 256, gamma.at[i]);
+    scene_for_surfaces(&bake.scene, NULL, goldsrc_encode_surface, &bake);
+    return goldsrc_store_lightmaps(&bake);
+}

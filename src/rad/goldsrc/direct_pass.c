@@ -1,0 +1,121 @@
+/* The light that reaches a face straight from the lights: on its samples, then on its patches. */
+#include "../direct.h"
+#include "sampling.h"
+
+/* Where a face is, as the lights see it. */
+typedef struct {
+    Arena *scratch;
+    const Bake *bake;
+    const Reflector *reflector;
+    View view;
+    Box box;
+    int only_sun;
+} Site;
+
+static Layers light_front(const Site *site, const LightSet *set, const Samples *samples) {
+    Layers layers = {.size = samples_count(samples)};
+    LightChoice choice = light_set_choose(site->scratch, set, &site->view, site->box);
+    choice.only_sun = site->only_sun;
+    add_direct_light(site->scratch, &site->bake->scene, &choice, samples, false, &layers);
+    return layers;
+}
+
+static Samples samples_behind(const Site *site, const Samples *front) {
+    Samples back = *front;
+    back.items = ARENA_RAW(site->scratch, Sample, samples_count(front));
+    for (int i = 0; i < samples_count(front); i++) {
+        if (!front->live[i]) continue;
+        Vec3 normal = vec3_negate(vec3_of_floats(front->items[i].normal));
+        samples_set(&back, i,
+                    vec3_along(vec3_of_floats(front->items[i].point), normal,
+                               site->bake->options->depth + 2 * SAMPLE_LIFT),
+                    normal);
+    }
+    return back;
+}
+
+static void mix_in_back(const Site *site, const LightSet *set, const Samples *samples, Layers *layers) {
+    Rgb share = site->reflector->translucency;
+    Site behind = *site;
+    behind.view = (View){.sees_everything = true};
+    Samples back_samples = samples_behind(site, samples);
+    Layers back = light_front(&behind, set, &back_samples);
+    for (int k = 0; k < layers->count; k++)
+        for (int i = 0; i < layers->size; i++)
+            layers->items[k].values[i] = rgb_mul(layers->items[k].values[i], rgb_sub(rgb_grey(1), share));
+    for (int k = 0; k < back.count; k++) {
+        Rgb *values = layers_get(site->scratch, layers, back.items[k].style, ROLE_ADD);
+        for (int i = 0; i < layers->size; i++)
+            values[i] = rgb_add(values[i], rgb_mul(back.items[k].values[i], share));
+    }
+}
+
+/* Blackens the samples that are under their style's threshold, and drops the layers that this empties. */
+static void core_layers(const Bake *bake, Layers *layers) {
+    int kept = 0;
+    for (int k = 0; k < layers->count; k++) {
+        Layer layer = layers->items[k];
+        bool any = !layer.style;
+        for (int i = 0; i < layers->size && (layer.style || bake->has_negative_lights); i++) {
+            if (rgb_top(layer.values[i]) > 0.1f * bake->coring[layer.style])
+                any = true;
+            else
+                layer.values[i] = rgb_grey(0);
+        }
+        if (any) layers->items[kept++] = layer;
+    }
+    layers->count = kept;
+}
+
+static Layers light_samples(const Site *site, const LightSet *set, const Samples *samples) {
+    Layers layers = light_front(site, set, samples);
+    if (rgb_top(site->reflector->translucency) > 0) mix_in_back(site, set, samples, &layers);
+    core_layers(site->bake, &layers);
+    return layers;
+}
+
+static const Rgb *measure_openness(Worker *worker, const Bake *bake, const Sampling *sampling) {
+    const float *occlusion =
+        measure_occlusion(worker->scratch, &bake->scene, &bake->dirt, &sampling->samples);
+    const LightDirt dirt = {.scale = (float)bake->options->occlusion_scale, .gain = 1};
+    Layers layers = {.size = samples_count(&sampling->samples)};
+    Rgb *values = layers_get(worker->scratch, &layers, 0, ROLE_ADD);
+    for (int i = 0; i < layers.size; i++) values[i] = rgb_grey(dirt_factor(&dirt, occlusion[i]));
+    return goldsrc_filter_samples(worker->keep, worker->scratch, sampling, &layers).items[0].values;
+}
+
+/* Which light_environment is the first in view, or -1. */
+static int first_environment(const Bake *bake, const View *view) {
+    for (int i = 0; i < bake->environments.count; i++) {
+        Vec3 origin = entity_position(&bake->scene.bsp->entities.items[bake->environments.items[i]]);
+        if (view_holds(view, leaf_of_light(&bake->scene, origin))) return i;
+    }
+    return -1;
+}
+
+void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
+    Bake *bake = context;
+    const Scene *scene = &bake->scene;
+    if (!scene->surfaces[index].lit) return;
+    Sampling sampling = goldsrc_place_samples(worker->scratch, bake, &scene->surfaces[index]);
+    Site site = {
+        worker->scratch, bake, &bake->reflectors[index], view_from(worker->scratch, scene, &sampling.nearby),
+        sampling.box,    -1};
+    if (!bake->options->sky_fix) {
+        int sky = bake->reflectors[index].sky = first_environment(bake, &site.view);
+        site.only_sun = sky < 0 ? 0 : bake->environments.items[sky];
+    }
+    FaceLight *face = &bake->faces[index];
+    Layers light = light_samples(&site, &bake->sample_set, &sampling.samples);
+    face->direct = goldsrc_filter_samples(worker->keep, worker->scratch, &sampling, &light);
+    face->normals = goldsrc_luxel_normals(worker->keep, &sampling);
+    if (bake->options->occlusion) face->openness = measure_openness(worker, bake, &sampling);
+
+    patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples,
+                  SAMPLE_LIFT);
+    patches_set_direct(&bake->patches, scene, index, &face->direct);
+    if (light_set_is_empty(&bake->patch_set)) return;
+    Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
+    light = light_samples(&site, &bake->patch_set, &points);
+    patches_set_own(&bake->patches, index, &light);
+}

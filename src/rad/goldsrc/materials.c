@@ -1,0 +1,216 @@
+/* What brush entities' keys and the info_ tables say about each face. */
+#include "bake.h"
+
+enum { OPAQUE_FLAG = 2, HOLLOW_FLAG = 8 };
+
+typedef struct {
+    Rgb albedo, translucency;
+    float minlight; /* below 0 if the texture has none */
+    double smooth_degrees, chop_scale;
+    float power, gain;
+    const float *response;
+    int finish;
+} TextureRules;
+
+typedef struct {
+    bool opaque, has_tint;
+    Rgb tint;
+    int shadow_style, bounce_style;
+    bool reflects;
+    float minlight;
+} ModelRules;
+
+typedef struct {
+    const Bake *bake;
+    IntArray minlights, smoothing, chop_scales, translucency, fades;
+    float levels[256];
+    TextureRules *textures;
+} Tables;
+
+void goldsrc_place_models(Bake *bake) {
+    for (int i = 1; i < bake->scene.bsp->models.count; i++) {
+        Model *model = &bake->scene.models[i];
+        const Entity *place = goldsrc_find_named(bake, entity_text(model->entity, "light_origin"));
+        if (place && entity_has(model->entity, "model_center"))
+            model->offset = vec3_sub(entity_position(place), entity_vector(model->entity, "model_center"));
+    }
+}
+
+static Rgb read_share(const char *text) {
+    double v[3] = {0, 0, 0};
+    if (text_scan_numbers(text, v, 3) < 3) v[1] = v[2] = v[0];
+    return (Rgb){(float)clamp_to(v[0], 0, 1), (float)clamp_to(v[1], 0, 1), (float)clamp_to(v[2], 0, 1)};
+}
+
+static void read_angular_fade(Arena *arena, const char *text, TextureRules *rules) {
+    double v[2] = {1, 1};
+    text_scan_numbers(text, v, 2);
+    rules->power = (float)clamp_to(v[0], 0, 1000);
+    rules->gain = (float)clamp_to(v[1], 0, 1000);
+    if (rules->power == 1 && rules->gain == 1) return;
+    float *response = ARENA_RAW(arena, float, RESPONSE_STEPS + 2);
+    for (int i = 0; i < RESPONSE_STEPS + 2; i++)
+        response[i] = rules->gain * (1 + rules->power) / 2 *
+                      (float)exact_pow(min_of((double)i / RESPONSE_STEPS, 1), rules->power);
+    rules->response = response;
+}
+
+static float texture_minlight(const Tables *tables, const char *name) {
+    double value;
+    if (text_scan_numbers(goldsrc_table_value(&tables->minlights, tables->bake, name, true), &value, 1))
+        return (float)floor(clamp_to(value * 255, 0, 255));
+    if (name[0] != '%') return -1;
+    int level = 0;
+    for (const char *digit = name + 1; text_is_digit(*digit); digit++)
+        level = min_int(level * 10 + (*digit - '0'), 255);
+    return text_is_digit(name[1]) ? (float)level : 255;
+}
+
+static void read_texture_rules(void *context, int index, Worker *worker) {
+    const Tables *tables = context;
+    const Bake *bake = tables->bake;
+    const Texture *texture = &bake->scene.textures[index];
+    const char *name = texture->name;
+    TextureRules rules = {
+        .smooth_degrees = bake->options->smooth, .chop_scale = 1, .minlight = texture_minlight(tables, name)};
+    rules.albedo =
+        bake->options->textures ? texture_mean(texture, tables->levels, true) : rgb_grey(tables->levels[128]);
+    text_scan_numbers(goldsrc_table_value(&tables->smoothing, bake, name, true), &rules.smooth_degrees, 1);
+    text_scan_numbers(goldsrc_table_value(&tables->chop_scales, bake, name, true), &rules.chop_scale, 1);
+    if (rules.chop_scale <= 0) rules.chop_scale = 1;
+    rules.translucency = read_share(goldsrc_table_value(&tables->translucency, bake, name, true));
+    read_angular_fade(worker->keep, goldsrc_table_value(&tables->fades, bake, name, true), &rules);
+    tables->textures[index] = rules;
+}
+
+static bool same_finish(const TextureRules *a, const TextureRules *b) {
+    Rgb gap = rgb_sub(a->translucency, b->translucency);
+    return a->power == b->power && a->gain == b->gain && rgb_top(gap) == 0 && rgb_bottom(gap) == 0;
+}
+
+static TextureRules *read_tables(const Bake *bake) {
+    int count = bake->scene.bsp->textures.count;
+    Tables tables = {.bake = bake, .textures = ARENA_RAW(bake->scene.arena, TextureRules, count)};
+    tables.minlights = goldsrc_entities_of_class(bake, "info_minlights");
+    tables.smoothing = goldsrc_entities_of_class(bake, "info_smoothvalue");
+    tables.chop_scales = goldsrc_entities_of_class(bake, "info_chopscale");
+    tables.translucency = goldsrc_entities_of_class(bake, "info_translucent");
+    tables.fades = goldsrc_entities_of_class(bake, "info_angularfade");
+    for (int i = 0; i < 256; i++)
+        tables.levels[i] = goldsrc_reflectivity_of_colour(bake->options, vec3(i, 0, 0)).r;
+    pool_for(bake->scene.pool, NULL, count, read_texture_rules, &tables);
+    for (TextureRules *rules = tables.textures; rules < tables.textures + count; rules++)
+        while (!same_finish(rules, &tables.textures[rules->finish])) rules->finish++;
+    return tables.textures;
+}
+
+/* The light_shadow or light_bounce that names a model. */
+static const Entity *controller_of(const Bake *bake, const IntArray *controllers, const Entity *model) {
+    const char *name = entity_text(model, "targetname");
+    for (int i = 0; i < controllers->count && *name; i++)
+        if (text_equals(entity_text(&bake->scene.bsp->entities.items[controllers->items[i]], "target"), name))
+            return &bake->scene.bsp->entities.items[controllers->items[i]];
+    return NULL;
+}
+
+static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const Entity *bounce,
+                             ModelRules *rules) {
+    Scene *scene = &bake->scene;
+    const Entity *entity = scene->models[index].entity;
+    int flags = entity_int(entity, "zhlt_lightflags", 0);
+    rules->minlight = (float)clamp_to(entity_number(entity, "_minlight", 0) * 255, 0, 255);
+    rules->opaque = !index || (flags & OPAQUE_FLAG && bake->options->opaque);
+    rules->tint = read_share(entity_text(entity, "zhlt_customshadow"));
+    rules->has_tint = index && rules->opaque && rgb_top(rules->tint) > 0;
+    if (shadow && rules->has_tint)
+        diag_warning(
+            scene->diag, shadow->source, "key-without-effect",
+            "a light_shadow cannot switch the shadow of %s, which has zhlt_customshadow; remove one of them",
+            entity_text(entity, "targetname"));
+    else if (shadow && rules->opaque && !goldsrc_read_style(shadow, &rules->shadow_style, scene->diag))
+        return false;
+    if (bounce && !goldsrc_read_style(bounce, &rules->bounce_style, scene->diag)) return false;
+    rules->reflects = bounce || (rules->opaque && !shadow);
+    if (index && rules->opaque && bake->options->block_opaque && !(flags & HOLLOW_FLAG) && !rules->has_tint &&
+        !shadow)
+        ARRAY_PUSH(scene->arena, &scene->solid_models, index);
+    return true;
+}
+
+static void set_caster(const Bake *bake, const Surface *surface, const ModelRules *model, Caster *caster) {
+    if (!surface->model) {
+        caster->is_sky = text_starts_nocase(caster->texture->name, "sky") ||
+                         text_starts_nocase(caster->texture->name, "env_sky");
+        caster->is_sky =
+            caster->is_sky && surface->edge_count &&
+            bsp_contents_at(bake->scene.bsp, 0, 0,
+                            vec3_along(surface->centre, surface->plane.normal, -0.05)) != CONTENTS_SOLID;
+        caster->shadows = caster->is_sky || !surface_floats(&bake->scene, surface) ? SHADOWS_ALL : 0;
+        return;
+    }
+    if (!model->opaque && !model->reflects) return;
+    caster->shadows = SHADOWS_ALL;
+    caster->channels = model->opaque ? 1 : GATHER_CHANNEL;
+    caster->is_masked = bake->options->textures && texture_is_masked(caster->texture);
+    caster->pane = model->has_tint ? surface->model : 0;
+    caster->tint = model->tint;
+    caster->style = model->shadow_style;
+    caster->stops_other_styles = true;
+}
+
+static float cosine_of_limit(double degrees) {
+    return degrees > 0 ? (float)exact_cos_degrees(min_of(degrees, 89.9)) : 2;
+}
+
+typedef struct {
+    Bake *bake;
+    const TextureRules *textures;
+    const ModelRules *models;
+    float other_texture_cosine;
+} Assigner;
+
+static void assign_material(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Assigner *assigner = context;
+    Bake *bake = assigner->bake;
+    Surface *surface = &bake->scene.surfaces[index];
+    const TextureRules *texture = &assigner->textures[surface->texture];
+    const ModelRules *model = &assigner->models[surface->model];
+    surface->material.smooth_cosine = surface->material.concave_cosine =
+        cosine_of_limit(texture->smooth_degrees);
+    surface->material.other_texture_cosine = assigner->other_texture_cosine;
+    surface->material.finish = texture->finish;
+    surface->material.response = texture->response;
+    set_caster(bake, surface, model, &bake->scene.casters.items[index]);
+
+    double texel =
+        sqrt(vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]))) / LUXEL_TEXELS;
+    bake->rules[index] =
+        (FaceRules){.albedo = texture->albedo,
+                    .minlight = texture->minlight >= 0 ? texture->minlight : model->minlight,
+                    .chop_scale = texture->chop_scale * (bake->options->chop_by_texture_scale ? texel : 1)};
+    bake->reflectors[index] = (Reflector){.reflectivity = model->reflects ? texture->albedo : rgb_grey(0),
+                                          .style = model->bounce_style,
+                                          .translucency = texture->translucency,
+                                          .power = texture->power,
+                                          .gain = texture->gain};
+}
+
+bool goldsrc_assign_materials(Bake *bake) {
+    Scene *scene = &bake->scene;
+    ModelRules *models = ARENA_NEW(scene->arena, ModelRules, scene->bsp->models.count);
+    IntArray shadows = goldsrc_entities_of_class(bake, "light_shadow"),
+             bounces = goldsrc_entities_of_class(bake, "light_bounce");
+    for (int i = 0; i < scene->bsp->models.count; i++) {
+        const Entity *entity = scene->models[i].entity;
+        if (!read_model_rules(bake, i, controller_of(bake, &shadows, entity),
+                              controller_of(bake, &bounces, entity), &models[i]))
+            return false;
+    }
+    bake->rules = ARENA_RAW(scene->arena, FaceRules, scene->surface_count);
+    bake->reflectors = ARENA_RAW(scene->arena, Reflector, scene->surface_count);
+    Assigner assigner = {bake, read_tables(bake), models,
+                         cosine_of_limit(bake->options->smooth_between_textures)};
+    scene_for_surfaces(scene, NULL, assign_material, &assigner);
+    return true;
+}

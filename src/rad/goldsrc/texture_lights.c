@@ -1,0 +1,281 @@
+/* Faces that shine: which they are, and their division into small area lights. */
+#include "../rad_file.h"
+#include "bake.h"
+#include "mapcore/file.h"
+
+enum { MOST_CELLS = 64, PARTS_PER_SIDE = 4 };
+
+/* How a face shines. */
+typedef struct {
+    Rgb light;
+    int style, entity;
+    double scale, inner_cone, outer_cone, chop, gap;
+    int speed; /* the key _fast */
+} Emission;
+
+typedef struct {
+    Bake *bake;
+    Emission *emissions; /* by surface */
+    Lights *lights;
+} Emitters;
+
+static const char *find_beside(const RadJob *job, const char *name) {
+    const char *folders[] = {job->map_path ? path_folder(job->arena, job->map_path) : NULL,
+                             job->program_folder, job->map_path ? "." : NULL};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *path = folders[i] ? file_find(job->arena, path_join(job->arena, folders[i], name)) : NULL;
+        if (path) return path;
+    }
+    return NULL;
+}
+
+static const char *find_named_file(const RadJob *job, const char *name) {
+    const char *longer = text_format(job->arena, "%s.rad", name), *path = file_find(job->arena, name);
+    if (!path) path = file_find(job->arena, longer);
+    if (!path) path = find_beside(job, name);
+    if (!path) path = find_beside(job, longer);
+    if (!path)
+        diag_warning(job->diag, source_file(name), "missing-file",
+                     "there is no such file of texture lights; check the name after -lights");
+    return path;
+}
+
+static bool read_rad_files(const RadJob *job, RadLines *lines) {
+    const char *named = job->options->goldsrc.lights_file;
+    const char *paths[3] = {find_beside(job, "lights.rad")};
+    if (job->map_path) paths[1] = file_find(job->arena, text_format(job->arena, "%s.rad", job->map_path));
+    if (named) paths[2] = find_named_file(job, named);
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && !rad_file_read(job->arena, paths[i], lines, job->diag)) return false;
+    return true;
+}
+
+static Rgb *light_of_textures(const Bake *bake, const RadLines *lines) {
+    IntArray tables = goldsrc_entities_of_class(bake, "info_texlights");
+    Rgb *lights = ARENA_NEW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
+    for (int i = 0; i < bake->scene.bsp->textures.count; i++) {
+        const char *name = bake->scene.textures[i].name,
+                   *value = goldsrc_table_value(&tables, bake, name, false);
+        for (int line = 0; line < lines->count; line++)
+            if (text_equals_nocase(lines->items[line].texture, name)) value = lines->items[line].value;
+        goldsrc_parse_light_colour(value, &lights[i]);
+    }
+    return lights;
+}
+
+static bool passes_filter(const Entity *selector, const char *key, const char *value) {
+    return !*entity_text(selector, key) || text_equals(entity_text(selector, key), value);
+}
+
+static bool selects(const Bake *bake, const Entity *selector, const Surface *surface) {
+    const Entity *owner = bake->scene.models[surface->model].entity;
+    Vec3 origin = entity_position(selector);
+    return vec3_distance(origin, surface->centre) <= entity_number(selector, "_frange", INFINITY) &&
+           fabs(plane_distance(surface->plane, origin)) <= entity_number(selector, "_fdist", INFINITY) &&
+           passes_filter(selector, "_fclass", entity_class(owner)) &&
+           passes_filter(selector, "_fname", entity_text(owner, "targetname"));
+}
+
+/* By texture, the light_surface entities that name it. */
+static IntArray *list_selectors(const Bake *bake) {
+    const Bsp *bsp = bake->scene.bsp;
+    IntArray *lists = ARENA_NEW(bake->scene.arena, IntArray, bsp->textures.count);
+    for (int i = 0; i < bsp->entities.count; i++) {
+        const char *name = entity_text(&bsp->entities.items[i], "_tex");
+        if (!*name || !text_starts(entity_class(&bsp->entities.items[i]), "light")) continue;
+        for (int texture = 0; texture < bsp->textures.count; texture++)
+            if (text_equals_nocase(bsp->textures.items[texture].name, name))
+                ARRAY_PUSH(bake->scene.arena, &lists[texture], i);
+    }
+    return lists;
+}
+
+static int nearest_selector(const Bake *bake, const IntArray *selectors, const Surface *surface) {
+    int nearest = -1;
+    double least = INFINITY;
+    for (int i = 0; i < selectors->count; i++) {
+        const Entity *selector = &bake->scene.bsp->entities.items[selectors->items[i]];
+        double distance = vec3_distance(entity_position(selector), surface->centre);
+        if (distance < least && selects(bake, selector, surface))
+            least = distance, nearest = selectors->items[i];
+    }
+    return nearest;
+}
+
+static void read_selector(Bake *bake, int surface, const Entity *selector, Emission *emission) {
+    emission->light = rgb_grey(0);
+    goldsrc_parse_light_colour(entity_text(selector, "_light"), &emission->light);
+    emission->scale = min_of(entity_number(selector, "_scale", 1), 1e6);
+    emission->inner_cone = clamp_to(entity_number(selector, "_cone", 90), 0, 90);
+    emission->outer_cone = clamp_to(entity_number(selector, "_cone2", 90), emission->inner_cone, 90);
+    emission->chop = *entity_text(selector, "_chop") ? max_of(entity_number(selector, "_chop", 1), 1) : 0;
+    emission->gap = clamp_to(entity_number(selector, "_texlightgap", emission->gap), 0, 1e6);
+    emission->speed = entity_int(selector, "_fast", 0);
+    if (!*entity_text(selector, "_texcolor")) return;
+    bake->rules[surface].albedo =
+        goldsrc_reflectivity_of_colour(bake->options, entity_vector(selector, "_texcolor"));
+    if (rgb_top(bake->reflectors[surface].reflectivity) > 0)
+        bake->reflectors[surface].reflectivity = bake->rules[surface].albedo;
+}
+
+static bool find_emission(Bake *bake, int index, Rgb texture_light, const IntArray *selectors,
+                          Emission *emission) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    *emission = (Emission){.light = texture_light,
+                           .scale = 1,
+                           .inner_cone = 90,
+                           .outer_cone = 90,
+                           .gap = bake->options->texlight_gap};
+    emission->entity = nearest_selector(bake, selectors, surface);
+    const Entity *styled = bake->scene.models[surface->model].entity;
+    if (emission->entity >= 0) {
+        styled = &bake->scene.bsp->entities.items[emission->entity];
+        read_selector(bake, index, styled, emission);
+    }
+    emission->light = rgb_max(emission->light, rgb_grey(0));
+    if (rgb_top(emission->light) > 0 && !goldsrc_read_style(styled, &emission->style, bake->scene.diag))
+        return false;
+    bake->rules[index].glow = emission->light;
+    bake->rules[index].glow_style = emission->style;
+    return true;
+}
+
+static Rgb radiance_of(const Bake *bake, int surface, const Emission *emission) {
+    return rgb_scale(rgb_mul(emission->light, bake->rules[surface].albedo),
+                     (float)max_of(emission->scale, 0));
+}
+
+static bool is_strong(const Bake *bake, int surface, const Emission *emission) {
+    if (emission->speed == 1 || emission->speed == 2) return emission->speed == 2;
+    return rgb_mean(radiance_of(bake, surface, emission)) >= bake->options->strong_texlight;
+}
+
+/* One face's lights in the making. */
+typedef struct {
+    Arena *arena;
+    Lights *lights;
+    Light pattern; /* all but the place and the size */
+    Nearby nearby;
+    Vec3 normal;
+    double range_factor; /* from a light's radius to its parts' range */
+} Emitter;
+
+/* Makes a light of the cells that are not buried. */
+static void add_emitter(const Emitter *emitter, const Cell *cells, int count) {
+    LightPart *parts = ARENA_RAW(emitter->arena, LightPart, count);
+    Vec3 lift = vec3_scale(emitter->normal, SAMPLE_LIFT), centre = vec3_splat(0);
+    double area = 0, radius = 0, nearest = INFINITY;
+    Light light = emitter->pattern;
+    for (const Cell *cell = cells; cell < cells + count; cell++) {
+        if (cell->area <= 0 ||
+            !nearby_is_clear(&emitter->nearby, vec3_add(cell->centre, lift), SAMPLE_CLEARANCE))
+            continue;
+        store_floats(parts[light.part_count].centre, cell->centre);
+        parts[light.part_count++].share = (float)cell->area;
+        centre = vec3_along(centre, cell->centre, cell->area);
+        area += cell->area;
+    }
+    if (area <= 0) return;
+    centre = vec3_scale(centre, 1 / area);
+    Vec3 origin = centre;
+    bool buried = !nearby_is_clear(&emitter->nearby, vec3_add(centre, lift), SAMPLE_CLEARANCE);
+    for (LightPart *part = parts; part < parts + light.part_count; part++) {
+        double distance = vec3_distance(vec3_of_floats(part->centre), centre);
+        radius = max_of(radius, distance + sqrt(part->share / 2));
+        if (buried && distance < nearest) nearest = distance, origin = vec3_of_floats(part->centre);
+        part->share /= (float)area;
+    }
+    store_floats(light.centre, centre);
+    store_floats(light.origin, vec3_add(origin, lift));
+    light.colour = rgb_scale(light.colour, (float)(area / PI));
+    light.disc = (float)(0.3 * area / PI);
+    light.parts = parts;
+    light.parts_range = (float)(radius * emitter->range_factor);
+    if (light.parts_range <= 0) {
+        light.part_count = 0;
+        light.distance_least = (float)sqrt(area / (0.4 * PI));
+    }
+    ARRAY_PUSH(emitter->arena, emitter->lights, light);
+}
+
+static void add_emitters(Arena *scratch, Emitter *emitter, const Surface *surface, double cell_units) {
+    CellGrid grid = surface_cell_grid(surface, cell_units, MOST_CELLS);
+    CellGrid fine = surface_cell_grid(surface, cell_units / PARTS_PER_SIDE, MOST_CELLS * PARTS_PER_SIDE);
+    int across = min_int(max_int((fine.columns + grid.columns - 1) / grid.columns, 1), PARTS_PER_SIDE);
+    int down = min_int(max_int((fine.rows + grid.rows - 1) / grid.rows, 1), PARTS_PER_SIDE);
+    fine = (CellGrid){grid.columns * across,
+                      grid.rows * down,
+                      {grid.start[0], grid.start[1]},
+                      {grid.size[0] / across, grid.size[1] / down}};
+    const Cell *cells = surface_cells(scratch, surface, &fine);
+    store_floats(emitter->pattern.axis, emitter->normal);
+    for (int i = 0; i < grid.columns * grid.rows; i++) {
+        Cell group[PARTS_PER_SIDE * PARTS_PER_SIDE];
+        for (int k = 0; k < across * down; k++)
+            group[k] = cells[(i / grid.columns * down + k / across) * fine.columns +
+                             i % grid.columns * across + k % across];
+        add_emitter(emitter, group, across * down);
+    }
+}
+
+static Light pattern_of(const Bake *bake, int surface, const Emission *emission) {
+    Light light = light_default();
+    light.colour = radiance_of(bake, surface, emission);
+    light.style = emission->style;
+    light.entity = emission->entity;
+    light.falloff = FALLOFF_SQUARE;
+    light.distance_scale = 1;
+    light.distance_least = 0.1f;
+    light.axis_base = 0;
+    light.axis_slope = 1;
+    light.gap_texels = (float)emission->gap;
+    light_set_cone(&light, exact_cos_degrees(emission->inner_cone), exact_cos_degrees(emission->outer_cone));
+    return light;
+}
+
+static void divide_surface(void *context, int index, Worker *worker) {
+    const Emitters *emitters = context;
+    const Bake *bake = emitters->bake;
+    const Surface *surface = &bake->scene.surfaces[index];
+    const Emission *emission = &emitters->emissions[index];
+    if (rgb_top(radiance_of(bake, index, emission)) <= 0) return;
+    Emitter emitter = {worker->keep,
+                       &emitters->lights[index],
+                       pattern_of(bake, index, emission),
+                       nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1)),
+                       surface->plane.normal,
+                       bake->options->emitter_range ? 4 / max_of(exact_sin_degrees(emission->outer_cone), 0.5)
+                                                    : 0};
+    double chop = is_strong(bake, index, emission) ? bake->options->texture_chop : bake->options->chop;
+    double cell_units = emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1);
+    add_emitters(worker->scratch, &emitter, surface, cell_units);
+    if (!surface->model || surface_texture_name(&bake->scene, surface)[0] != '!') return;
+    emitter.normal = vec3_negate(emitter.normal);
+    add_emitters(worker->scratch, &emitter, surface, cell_units);
+}
+
+bool goldsrc_add_texture_lights(Bake *bake) {
+    const Scene *scene = &bake->scene;
+    RadLines lines = {0};
+    if (!read_rad_files(bake->job, &lines)) return false;
+    const Rgb *texture_lights = light_of_textures(bake, &lines);
+    const IntArray *selectors = list_selectors(bake);
+    Emitters emitters = {bake, ARENA_NEW(scene->arena, Emission, scene->surface_count),
+                         ARENA_NEW(scene->arena, Lights, scene->surface_count)};
+    for (int i = 0; i < scene->surface_count; i++) {
+        int texture = scene->surfaces[i].texture;
+        if (scene->surfaces[i].lit &&
+            !find_emission(bake, i, texture_lights[texture], &selectors[texture], &emitters.emissions[i]))
+            return false;
+    }
+    scene_for_surfaces(scene, NULL, divide_surface, &emitters);
+    for (int i = 0; i < scene->surface_count; i++) {
+        if (!emitters.lights[i].count) continue;
+        Lights *lights = !bake->options->fast && is_strong(bake, i, &emitters.emissions[i])
+                             ? &bake->sample_lights
+                             : &bake->patch_lights;
+        for (int k = 0; k < emitters.lights[i].count; k++)
+            ARRAY_PUSH(scene->arena, lights, emitters.lights[i].items[k]);
+    }
+    return true;
+}

@@ -1,0 +1,69 @@
+#include "layers.h"
+#include <string.h>
+
+Rgb *layers_find(const Layers *layers, int style, LightRole role) {
+    for (int i = 0; i < layers->count; i++)
+        if (layers->items[i].style == style && layers->items[i].role == role) return layers->items[i].values;
+    return NULL;
+}
+
+Rgb *layers_get(Arena *arena, Layers *layers, int style, LightRole role) {
+    Rgb *values = layers_find(layers, style, role);
+    if (values) return values;
+    if (layers->count == layers->capacity) {
+        layers->capacity = 2 * layers->capacity + 2;
+        Layer *items = ARENA_RAW(arena, Layer, layers->capacity);
+        for (int i = 0; i < layers->count; i++) items[i] = layers->items[i];
+        layers->items = items;
+    }
+    values = ARENA_NEW(arena, Rgb, layers->size);
+    layers->items[layers->count++] = (Layer){style, role, values};
+    return values;
+}
+
+Layers layers_copy(Arena *arena, const Layers *layers) {
+    Layers copy = {.size = layers->size};
+    for (const Layer *layer = layers->items; copy.count < layers->count; layer++)
+        memcpy(layers_get(arena, &copy, layer->style, layer->role), layer->values,
+               sizeof(Rgb) * (size_t)copy.size);
+    return copy;
+}
+
+static bool fill_one(Rgb *values, const bool *known, int width, int height, int x, int y) {
+    Rgb sum = {0, 0, 0};
+    int count = 0;
+    for (int j = y - (y > 0); j <= y + (y + 1 < height); j++)
+        for (int i = x - (x > 0); i <= x + (x + 1 < width); i++)
+            if (known[j * width + i]) sum = rgb_add(sum, values[j * width + i]), count++;
+    if (count)
+        values[y * width + x] = (Rgb){sum.r / (float)count, sum.g / (float)count, sum.b / (float)count};
+    return count > 0;
+}
+
+void fill_unknown(Arena *scratch, Rgb *values, const bool *known, int width, int height) {
+    int size = width * height, left = 0;
+    for (int i = 0; i < size; i++) left += !known[i];
+    if (!left || left == size) return;
+    ArenaMark mark = arena_mark(scratch);
+    bool *filled = ARENA_RAW(scratch, bool, size);
+    memcpy(filled, known, (size_t)size * sizeof *filled);
+    while (left) {
+        for (int y = 0; y < height; y++) {
+            for (int x = 0; x < width; x++) {
+                if (filled[y * width + x] || !fill_one(values, filled, width, height, x, y)) continue;
+                filled[y * width + x] = true;
+                left--;
+            }
+        }
+    }
+    arena_rewind(scratch, mark);
+}
+
+Rgb value_between(const Rgb *values, int width, int height, float x, float y) {
+    x = clamp_float(x, 0, (float)(width - 1));
+    y = clamp_float(y, 0, (float)(height - 1));
+    int i = (int)x, j = (int)y, right = i + 1 < width, down = j + 1 < height ? width : 0;
+    const Rgb *at = &values[j * width + i];
+    return rgb_mix(rgb_mix(at[0], at[right], x - (float)i), rgb_mix(at[down], at[down + right], x - (float)i),
+                   y - (float)j);
+}

@@ -1,0 +1,40 @@
+/* Lights, arranged so that a face quickly finds the few that can reach it. */
+#pragma once
+#include "space.h"
+
+/* Where many dim lights reach a tile, only some are traced, and stand in for the rest. The noise that this
+ * adds is kept in proportion to the larger of `absolute` and `relative` times the tile's darkest sample. */
+typedef struct {
+    float absolute, relative;
+} Tolerance;
+
+typedef struct {
+    Lights points; /* all but the suns, in the order of their leaves */
+    Lights suns;
+    LightBlock *blocks;
+    Box *reach;         /* of each group of blocks */
+    int *first_in_leaf; /* into `points`; leaf 0 has the lights that no view rules out */
+    uint8_t
+        *sky_row; /* the leaves that show sky, as a row of the visibility data; null if not worth asking */
+    float gate;   /* less light than this is none */
+    Tolerance tolerance;
+} LightSet;
+
+LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
+                         Tolerance tolerance);
+
+static inline bool light_set_is_empty(const LightSet *set) { return !set->points.count && !set->suns.count; }
+
+/* The lights that may reach some place. */
+typedef struct {
+    const LightSet *set;
+    ARRAY(BlockChoice) blocks;
+    bool sees_sky;
+    int only_sun; /* the entity whose suns shine there, or -1 for all */
+} LightChoice;
+
+LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box);
+
+/* Warns that a surface had to do without a style, naming the nearest light that has it. */
+void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,
+                        int style, int style_count);

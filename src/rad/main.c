@@ -1,0 +1,35 @@
+/* maprad: lightmaps. */
+#include "mapcore/file.h"
+#include "mapcore/tool.h"
+#include "rad.h"
+
+/* An old file would no longer fit the lighting lump, so it goes even when there is no new one. */
+static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
+    const char *path = tool_path(tool, extension);
+    return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
+}
+
+static bool run(Tool *tool) {
+    Bsp bsp;
+    if (!bsp_read(tool->arena, tool_path(tool, ".bsp"), &bsp, tool->diag)) return false;
+    RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);
+    if (!tool_apply_options(tool, target_for_format(bsp.format), &options)) return false;
+    rad_options_settle(&options, &tool->arguments, &bsp);
+
+    RadJob job = {tool->arena, tool->pool, tool->diag,   tool->simd,
+                  &options,    &bsp,       tool->output, tool->program_folder};
+    RadFiles files;
+    if (!rad_light(&job, &files)) return false;
+    if (options.quake.lit_only) return replace_file(tool, ".lit", files.lit);
+    if (!bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
+    return options.quake.only_entities ||
+           (replace_file(tool, ".lit", files.lit) && replace_file(tool, ".lux", files.lux));
+}
+
+int main(int argc, char **argv) {
+    const Command command = {
+        .name = "maprad", .summary = "lights a compiled map", .options = rad_option_set()};
+    Tool tool;
+    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    return tool_finish(&tool, succeeded);
+}

@@ -1,0 +1,90 @@
+/* The light stage's settings. Each game's options.c says what each one means. */
+#pragma once
+#include "mapcore/bsp.h"
+#include "mapcore/options.h"
+
+enum { UNSET = -2 }; /* for a switch that follows another unless it is given */
+
+typedef struct {
+    bool extra, fast;
+    int bounces;
+    double scale, gamma, direct_scale, limiter;
+    Vec3 colour_scale, colour_gamma, ambient, jitter, colour_jitter;
+    int minlight;
+    bool old_limiter, draw_overload;
+
+    double fade, sky, texlight_gap, reflect_gamma, reflect_scale, strong_texlight, coring, depth;
+    bool soft_sky, sky_fix, spread, textures, emitter_range;
+    const char *lights_file;
+
+    double smooth, smooth_between_textures, blur;
+    bool bleed_fix, opaque, block_opaque, studio_shadows, tinted_bounce, coloured_transfers;
+
+    double chop, texture_chop, bounce_quality;
+    bool chop_by_texture_scale, subdivide, interpolate;
+
+    bool occlusion;
+    double occlusion_depth, occlusion_scale, light_radius;
+} GoldsrcOptions;
+
+typedef enum { EMISSIVE_LOW, EMISSIVE_MEDIUM, EMISSIVE_HIGH } EmissiveQuality;
+typedef enum { SHOW_LIGHT, SHOW_DIRT, SHOW_NORMALS, SHOW_BOUNCE, SHOW_DEAD_SAMPLES } QuakeView;
+
+typedef struct {
+    double light;
+    Vec3 colour, mangle;
+} SunOptions;
+
+typedef struct {
+    int extra, soft;
+    double distance_scale, range, gamma, angle_scale, gate, maxlight;
+
+    double minlight;
+    Vec3 minlight_colour;
+    bool add_minlight, mottle, spot_auto_falloff, entity_lights, any_lights;
+
+    SunOptions sun, second_sun, upper_dome, lower_dome;
+    double penumbra;
+    int sun_samples;
+
+    int dirt, sun_dirt, dome_dirt, minlight_dirt, dirt_mode;
+    bool never_dirt;
+    double dirt_depth, dirt_scale, dirt_gain, dirt_angle;
+
+    int phong;
+    double phong_angle;
+
+    int bounces;
+    double bounce_scale, bounce_colour_scale, bounce_cell, saturation_boost;
+    bool bounce_styled;
+    EmissiveQuality emissive_quality;
+
+    bool area_lights;
+    double surface_cell, area_cell, area_scale, area_sky_scale, area_sky_distance, area_attenuation,
+        area_glow;
+    Vec3 sky_surface;
+    TextArray rad_files;
+
+    int first_style, style_limit, face_styles;
+    int lightmap_scale, lightmap_shift;
+    double units_per_luxel;
+
+    bool lit, lux, hdr, bspx_lit, bspx_lux, bspx_hdr, bspx, bspx_only, vanilla, normals;
+    bool grid;
+    Vec3 grid_step;
+    bool only_entities, lit_only;
+    QuakeView view;
+} QuakeOptions;
+
+typedef struct {
+    TextArray wad_folders;
+    GoldsrcOptions goldsrc;
+    QuakeOptions quake;
+} RadOptions;
+
+OptionSet rad_option_set(void);
+
+/* Settings are made in three steps: the defaults with the map's own keys, then the flags (options_apply),
+ * then whatever depends on the flags' order or overrides them. */
+RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag);
+void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp);

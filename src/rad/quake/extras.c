@@ -1,0 +1,76 @@
+/* The BSPX lumps that tell an engine more about each face. */
+#include "bake.h"
+
+enum { USUAL_SHIFT = 4 };
+
+Bytes quake_encode_decoupled(const Bake *bake, const int32_t *offsets) {
+    const Scene *scene = &bake->scene;
+    Writer out = {.arena = scene->arena};
+    for (int i = 0; i < scene->surface_count; i++) {
+        const Surface *surface = &scene->surfaces[i];
+        const Lattice lattice = surface->lit ? surface->lattice : (Lattice){0};
+        write_16(&out, lattice.width);
+        write_16(&out, lattice.height);
+        write_32(&out, offsets[i]);
+        for (int axis = 0; axis < 2; axis++) {
+            for (int k = 0; k < 3; k++) write_f32(&out, (float)lattice.axis[axis].at[k]);
+            write_f32(&out, (float)lattice_coordinate(&lattice, axis, scene->models[surface->model].offset));
+        }
+    }
+    return bytes_of(&out.bytes);
+}
+
+Bytes quake_encode_offsets(const Bake *bake, const int32_t *offsets) {
+    Writer out = {.arena = bake->scene.arena};
+    for (int i = 0; i < bake->scene.surface_count; i++) write_32(&out, offsets[i]);
+    return bytes_of(&out.bytes);
+}
+
+Bytes quake_encode_shifts(const Bake *bake) {
+    Writer out = {.arena = bake->scene.arena};
+    for (int i = 0; i < bake->scene.surface_count; i++)
+        write_8(&out, bake->scene.surfaces[i].lit && bake->rules[i].shift != UNSET ? bake->rules[i].shift
+                                                                                   : USUAL_SHIFT);
+    return bytes_of(&out.bytes);
+}
+
+Bytes quake_encode_styles(const Bake *bake) {
+    int most = 0;
+    for (int i = 0; i < bake->scene.surface_count; i++) most = max_int(most, bake->faces[i].luxels.count);
+    Writer out = {.arena = bake->scene.arena};
+    for (int i = 0; i < bake->scene.surface_count && most > FACE_STYLES; i++) {
+        const Layers *luxels = &bake->faces[i].luxels;
+        for (int k = 0; k < most; k++) write_8(&out, k < luxels->count ? luxels->items[k].style : NO_STYLE);
+    }
+    return bytes_of(&out.bytes);
+}
+
+static void write_vector(Writer *out, Vec3 vector) {
+    for (int axis = 0; axis < 3; axis++) write_f32(out, (float)vector.at[axis]);
+}
+
+/* A flat face's corners share their three vectors. */
+Bytes quake_encode_normals(const Bake *bake) {
+    const Scene *scene = &bake->scene;
+    Writer vectors = {.arena = scene->arena}, indices = {.arena = scene->arena};
+    write_32(&vectors, 0);
+    int count = 0;
+    for (int i = 0; i < scene->surface_count; i++) {
+        const Surface *surface = &scene->surfaces[i];
+        for (int corner = 0; corner < scene->bsp->faces.items[i].edge_count; corner++) {
+            if (!corner || surface->normals) {
+                Vec3 normal = surface->normals ? surface->normals[corner].start : surface->plane.normal;
+                write_vector(&vectors, normal);
+                for (int axis = 0; axis < 2; axis++) {
+                    Vec3 along = vec3_of_floats(scene->casters.items[i].texel_axes[axis]);
+                    write_vector(&vectors, vec3_unit(vec3_along(along, normal, -vec3_dot(along, normal))));
+                }
+                count += 3;
+            }
+            for (int k = count - 3; k < count; k++) write_32(&indices, k);
+        }
+    }
+    write_32_at(&vectors, 0, count);
+    write_bytes(&vectors, bytes_of(&indices.bytes));
+    return bytes_of(&vectors.bytes);
+}

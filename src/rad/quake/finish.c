@@ -1,0 +1,202 @@
+/* From the light on a face's samples to its luxels: minlights, the tone curve, filtering and the choice of
+ * styles. */
+#include "bake.h"
+#include "mapcore/hash.h"
+
+#define MOTTLE_DEPTH 48
+#define MOTTLE_CELL 16
+
+Rgb quake_apply_tone(const Bake *bake, Rgb light, float maxlight, float saturation) {
+    light = rgb_max(light, rgb_grey(0));
+    if (maxlight > 0) light = rgb_limit(light, 2 * maxlight);
+    if (saturation != 1) light = rgb_mix(rgb_grey(rgb_top(light)), light, saturation);
+    light = rgb_scale(light, (float)bake->options->range);
+    if (!bake->gamma.values) return light;
+    return (Rgb){power_of(bake->gamma, light.r), power_of(bake->gamma, light.g),
+                 power_of(bake->gamma, light.b)};
+}
+
+/* From 0 to 1: random at the corners of a grid, and linear between them. */
+static float mottle_at(Vec3 point) {
+    double sum = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        uint64_t hash = 0;
+        double weight = 1;
+        for (int axis = 0; axis < 3; axis++) {
+            double at = point.at[axis] / MOTTLE_CELL, whole = floor(at) + (corner >> axis & 1);
+            hash = hash_mix(hash, (uint64_t)(int64_t)whole);
+            weight *= 1 - fabs(at - whole);
+        }
+        sum += weight * (double)(hash_mix(hash, 0) >> 48) / 65535;
+    }
+    return (float)sum;
+}
+
+static bool takes_minlight(const BrushKeys *keys, const char *texture) {
+    for (int i = 0; i < keys->without_minlight.count; i++)
+        if (text_equals_nocase(keys->without_minlight.items[i], texture)) return false;
+    return keys->minlight != -1;
+}
+
+static Rgb raise_to(const Bake *bake, Rgb light, Rgb floor) {
+    return bake->options->add_minlight ? rgb_add(light, floor) : rgb_max(light, floor);
+}
+
+static void apply_minlight(Arena *arena, const Bake *bake, int index, Layers *layers) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    const BrushKeys *keys = bake->rules[index].keys;
+    const float *occlusion = bake->minlight_dirt.on ? bake->faces[index].occlusion : NULL;
+    bool own = keys->minlight > bake->options->minlight;
+    float level = (float)(own ? keys->minlight : bake->options->minlight);
+    if ((level <= 0 && !keys->mottle) || !takes_minlight(keys, surface_texture_name(&bake->scene, surface)))
+        return;
+    Rgb colour = own ? keys->minlight_colour : quake_colour_of(bake->options->minlight_colour),
+        *values = layers_get(arena, layers, 0, ROLE_ADD);
+    int per_luxel = bake->options->extra;
+    for (int y = 0, i = 0; y < surface->lattice.height * per_luxel; y++) {
+        for (int x = 0; x < surface->lattice.width * per_luxel; x++, i++) {
+            float here = level;
+            if (keys->mottle)
+                here += MOTTLE_DEPTH * mottle_at(lattice_point(&surface->lattice, (x + 0.5) / per_luxel - 0.5,
+                                                               (y + 0.5) / per_luxel - 0.5));
+            if (occlusion) here *= dirt_factor(&bake->minlight_dirt, occlusion[i]);
+            values[i] = raise_to(bake, values[i], rgb_scale(colour, here));
+        }
+    }
+}
+
+/* Merges the layers of one role into those of ROLE_ADD. */
+static void merge_role(Arena *arena, Layers *layers, LightRole role) {
+    for (int k = 0; k < layers->count; k++) {
+        Layer layer = layers->items[k];
+        if (layer.role != role) continue;
+        Rgb *values = layers_get(arena, layers, layer.style, ROLE_ADD);
+        for (int i = 0; i < layers->size; i++)
+            values[i] = role == ROLE_FLOOR ? rgb_max(values[i], layer.values[i])
+                                           : rgb_add(values[i], layer.values[i]);
+    }
+}
+
+/* Returns whether the dead samples now have light of their own. */
+static bool apply_model_light(Arena *arena, const Bake *bake, int index, Layers *layers) {
+    const Layers *found = &bake->model_light[bake->scene.surfaces[index].model];
+    const bool *live = bake->faces[index].live;
+    bool everywhere = bake->rules[index].keys->auto_minlight > 0;
+    for (int k = 0; k < found->count; k++) {
+        Rgb *values = NULL;
+        for (int i = 0; i < layers->size; i++) {
+            if (live[i] && !everywhere) continue;
+            if (!values) values = layers_get(arena, layers, found->items[k].style, ROLE_ADD);
+            values[i] = rgb_max(values[i], found->items[k].values[0]);
+        }
+    }
+    return found->count > 0;
+}
+
+static void apply_glow(Arena *arena, const Bake *bake, const FaceRules *rules, Layers *layers) {
+    if (rgb_top(rules->glow) <= 0) return;
+    Rgb *values = layers_get(arena, layers, rules->glow_style, ROLE_ADD);
+    for (int i = 0; i < layers->size; i++) values[i] = raise_to(bake, values[i], rules->glow);
+}
+
+/* A box blur along one axis, with the border repeated. */
+static void blur_lines(const Rgb *from, Rgb *to, int length, int stride, int lines, int line_stride,
+                       int radius) {
+    for (int line = 0; line < lines; line++, from += line_stride, to += line_stride) {
+        for (int i = 0; i < length; i++) {
+            Rgb centre = from[(ptrdiff_t)i * stride],
+                sum = {0, 0, 0}; /* of differences, so that even light stays exact */
+            for (int k = i - radius; k <= i + radius; k++)
+                sum = rgb_add(sum,
+                              rgb_sub(from[(ptrdiff_t)min_int(max_int(k, 0), length - 1) * stride], centre));
+            to[(ptrdiff_t)i * stride] = rgb_add_scaled(centre, sum, 1 / (float)(2 * radius + 1));
+        }
+    }
+}
+
+/* Filters in place: afterwards the first values are the luxels. */
+static void filter(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *known, Rgb *values) {
+    int per_luxel = bake->options->extra, width = lattice->width * per_luxel,
+        height = lattice->height * per_luxel;
+    if (known) fill_unknown(scratch, values, known, width, height);
+    if (bake->options->soft) {
+        Rgb *spare = ARENA_RAW(scratch, Rgb, width * height);
+        blur_lines(values, spare, width, 1, height, width, bake->options->soft);
+        blur_lines(spare, values, height, width, width, 1, bake->options->soft);
+    }
+    for (int luxel = 0; luxel < lattice_size(lattice) && per_luxel > 1; luxel++) {
+        const Rgb *corner =
+            &values[(ptrdiff_t)(luxel / lattice->width * width + luxel % lattice->width) * per_luxel];
+        Rgb sum = {0, 0, 0};
+        for (int y = 0; y < per_luxel; y++)
+            for (int x = 0; x < per_luxel; x++) sum = rgb_add(sum, corner[y * width + x]);
+        values[luxel] = rgb_scale(sum, 1 / (float)(per_luxel * per_luxel));
+    }
+}
+
+typedef struct {
+    Layer layer;
+    float total;
+} Ranked;
+
+/* Tones a layer. Returns its total brightness, or 0 if it is too dim to store. */
+static float tone_layer(const Bake *bake, const BrushKeys *keys, Rgb *values, int size, bool *coloured) {
+    float total = 0, peak = 0, spread = 0;
+    for (int i = 0; i < size; i++) {
+        Rgb light = values[i] = quake_apply_tone(bake, values[i], keys->maxlight, keys->saturation);
+        total += light.r + light.g + light.b;
+        peak = greatest_of(peak, light.r + light.g + light.b);
+        spread = greatest_of(spread, rgb_top(light) - rgb_bottom(light));
+    }
+    *coloured |= spread > 0.001f && peak >= 3;
+    return peak >= 3 ? total : 0;
+}
+
+static int rank_styles(const Bake *bake, int index, Layers *layers, Ranked *ranked) {
+    int count = 0;
+    for (int k = 0; k < layers->count; k++) {
+        if (layers->items[k].role != ROLE_ADD) continue;
+        float total = tone_layer(bake, bake->rules[index].keys, layers->items[k].values, layers->size,
+                                 &bake->faces[index].coloured);
+        if (!(total > 0)) continue;
+        int at = count++;
+        for (; at && ranked[at - 1].total < total; at--) ranked[at] = ranked[at - 1];
+        ranked[at] = (Ranked){layers->items[k], total};
+    }
+    return count;
+}
+
+static void keep_luxels(Worker *worker, const Bake *bake, const Lattice *lattice, const bool *known,
+                        Layer layer, Layers *kept) {
+    filter(worker->scratch, bake, lattice, known, layer.values);
+    kept->size = lattice_size(lattice);
+    memcpy(layers_get(worker->keep, kept, layer.style, layer.role), layer.values,
+           sizeof(Rgb) * (size_t)kept->size);
+}
+
+void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    FaceLight *face = &bake->faces[index];
+    const bool *known = bake->options->view == SHOW_DEAD_SAMPLES ? NULL : face->live;
+    if (bake->options->view == SHOW_LIGHT) {
+        merge_role(worker->scratch, layers, ROLE_FLOOR);
+        apply_minlight(worker->scratch, bake, index, layers);
+        apply_glow(worker->scratch, bake, &bake->rules[index], layers);
+        if (apply_model_light(worker->scratch, bake, index, layers)) known = NULL;
+        merge_role(worker->scratch, layers, ROLE_SUBTRACT);
+    }
+    Ranked *ranked = ARENA_RAW(worker->scratch, Ranked, layers->count);
+    int count = rank_styles(bake, index, layers, ranked);
+    /* A .lit that must fit an old lump may need any of the styles. */
+    int room = bake->options->lit_only ? count : bake->options->face_styles;
+    for (int k = 0; k < min_int(count, room); k++) {
+        keep_luxels(worker, bake, &surface->lattice, known, ranked[k].layer, &face->luxels);
+        Layer directions = {ranked[k].layer.style, ROLE_DIRECTION,
+                            layers_find(layers, ranked[k].layer.style, ROLE_DIRECTION)};
+        if (directions.values)
+            keep_luxels(worker, bake, &surface->lattice, face->live, directions, &face->directions);
+    }
+    for (int k = room; k < count; k++)
+        warn_of_lost_style(worker->diag, &bake->scene, &bake->sets.items[0], surface, ranked[k].layer.style,
+                           count);
+}

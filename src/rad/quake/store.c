@@ -1,0 +1,198 @@
+/* Lays the faces' luxels out in the lighting lump, and in the files and lumps that run parallel to it. */
+#include "bake.h"
+
+enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001, MOST_LUXELS = 1 << 28 };
+
+typedef struct {
+    Bake *bake;
+    bool two_lattices;    /* engines that read the BSPX lumps get other lightmaps than the rest */
+    int32_t *own_offsets; /* by surface: where those are, or -1 */
+    size_t size;          /* in luxels */
+    /* By luxel, each after room for a file's header; null if not wanted. */
+    uint8_t *grey, *colours, *hdr, *directions;
+} Store;
+
+static bool has_own_lattice(const Bake *bake, int surface) {
+    return bake->scene.surfaces[surface].lit &&
+           (bake->options->units_per_luxel > 0 || bake->rules[surface].shift != UNSET);
+}
+
+static int32_t reserve(Store *store, const Lattice *lattice, int styles) {
+    if (!styles || store->size > MOST_LUXELS) return -1;
+    size_t offset = store->size;
+    store->size += ((size_t)styles * (size_t)lattice_size(lattice) + 3) / 4 * 4;
+    return (int32_t)offset;
+}
+
+static void lay_out(Store *store) {
+    const Bake *bake = store->bake;
+    for (int i = 0; i < bake->scene.surface_count; i++) {
+        BspFace *face = &bake->job->bsp->faces.items[i];
+        const Layers *luxels = &bake->faces[i].luxels;
+        bool own = has_own_lattice(bake, i);
+        for (int k = 0; k < FACE_STYLES; k++)
+            face->styles[k] = k < luxels->count ? (uint8_t)luxels->items[k].style : NO_STYLE;
+        face->light_offset =
+            own && !bake->options->vanilla ? -1 : reserve(store, &bake->rules[i].vanilla, luxels->count);
+        store->own_offsets[i] =
+            own ? reserve(store, &bake->scene.surfaces[i].lattice, luxels->count) : face->light_offset;
+        store->two_lattices |= own;
+    }
+}
+
+/* Nine bits for each channel, and five for a shared exponent. */
+static uint32_t pack_hdr(Rgb colour) {
+    colour = rgb_limit(rgb_scale(colour, 1.0f / 128), 65408);
+    int exponent = 0;
+    while (exponent < 31 && rgb_top(colour) >= ldexpf(511.5f, exponent - 24)) exponent++;
+    colour = rgb_add(rgb_scale(colour, ldexpf(1, 24 - exponent)), rgb_grey(0.5f));
+    return (uint32_t)colour.r | (uint32_t)colour.g << 9 | (uint32_t)colour.b << 18 | (uint32_t)exponent << 27;
+}
+
+static void put_colour(const Store *store, size_t at, Rgb colour) {
+    uint32_t packed = store->hdr ? pack_hdr(colour) : 0;
+    for (size_t i = 0; i < 4 && store->hdr; i++)
+        store->hdr[HEADER_BYTES + 4 * at + i] = (uint8_t)(packed >> 8 * i);
+    colour = rgb_limit(colour, 255);
+    store->grey[at] = (uint8_t)rgb_top(colour);
+    if (!store->colours) return;
+    uint8_t *bytes = &store->colours[HEADER_BYTES + 3 * at];
+    bytes[0] = (uint8_t)colour.r;
+    bytes[1] = (uint8_t)colour.g;
+    bytes[2] = (uint8_t)colour.b;
+}
+
+static void put_direction(const Store *store, size_t at, int surface, Rgb sum) {
+    const Scene *scene = &store->bake->scene;
+    const Caster *caster = &scene->casters.items[surface];
+    Vec3 toward = vec3(sum.r, sum.g, sum.b);
+    Vec3 local = vec3_unit(vec3(vec3_dot(toward, vec3_unit(vec3_of_floats(caster->texel_axes[0]))),
+                                -vec3_dot(toward, vec3_unit(vec3_of_floats(caster->texel_axes[1]))),
+                                vec3_dot(toward, scene->surfaces[surface].plane.normal)));
+    if (vec3_is_zero(local)) local.z = 1;
+    for (size_t i = 0; i < 3; i++)
+        store->directions[HEADER_BYTES + 3 * at + i] = (uint8_t)clamp_to(128 * (local.at[i] + 1), 0, 255);
+}
+
+/* Null stands for black. */
+static const Rgb *on_lattice(Arena *arena, const Rgb *values, const Lattice *from, const Lattice *to) {
+    if (values && from == to) return values;
+    Rgb *resampled = ARENA_NEW(arena, Rgb, lattice_size(to));
+    for (int y = 0; y < to->height && values; y++) {
+        for (int x = 0; x < to->width; x++) {
+            Vec3 point = lattice_point(to, x, y);
+            resampled[y * to->width + x] =
+                value_between(values, from->width, from->height, (float)lattice_coordinate(from, 0, point),
+                              (float)lattice_coordinate(from, 1, point));
+        }
+    }
+    return resampled;
+}
+
+static void put_lightmap(Arena *scratch, const Store *store, int surface, const Lattice *lattice,
+                         int32_t offset, int slot, int style) {
+    const FaceLight *face = &store->bake->faces[surface];
+    const Lattice *own = &store->bake->scene.surfaces[surface].lattice;
+    size_t size = (size_t)lattice_size(lattice), first = (size_t)offset + (size_t)slot * size;
+    if (offset < 0 || first + size > store->size) return;
+    const Rgb *values = on_lattice(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, lattice);
+    for (size_t i = 0; i < size; i++) put_colour(store, first + i, values[i]);
+    if (!store->directions) return;
+    values = on_lattice(scratch, layers_find(&face->directions, style, ROLE_DIRECTION), own, lattice);
+    for (size_t i = 0; i < size; i++) put_direction(store, first + i, surface, values[i]);
+}
+
+static void put_surface(void *context, int index, Worker *worker) {
+    const Store *store = context;
+    const Bake *bake = store->bake;
+    const BspFace *face = &bake->scene.bsp->faces.items[index];
+    const Layers *luxels = &bake->faces[index].luxels;
+    const Lattice *own = &bake->scene.surfaces[index].lattice,
+                  *vanilla = has_own_lattice(bake, index) ? &bake->rules[index].vanilla : own;
+    if (bake->options->lit_only) {
+        for (int k = 0; k < FACE_STYLES && face->styles[k] != NO_STYLE && bake->scene.surfaces[index].lit;
+             k++)
+            put_lightmap(worker->scratch, store, index, vanilla, face->light_offset, k, face->styles[k]);
+        return;
+    }
+    for (int k = 0; k < luxels->count; k++) {
+        put_lightmap(worker->scratch, store, index, vanilla, face->light_offset, k, luxels->items[k].style);
+        if (vanilla != own)
+            put_lightmap(worker->scratch, store, index, own, store->own_offsets[index], k,
+                         luxels->items[k].style);
+    }
+}
+
+static uint8_t *create_plane(const Store *store, bool wanted, size_t luxel_bytes, uint32_t version) {
+    if (!wanted) return NULL;
+    uint8_t *bytes = ARENA_NEW(store->bake->scene.arena, uint8_t, HEADER_BYTES + luxel_bytes * store->size);
+    for (int i = 0; i < 4; i++) {
+        bytes[i] = (uint8_t) "QLIT"[i];
+        bytes[4 + i] = (uint8_t)(version >> 8 * i);
+    }
+    return bytes;
+}
+
+static Bytes file_of(const Store *store, bool wanted, const uint8_t *plane, size_t luxel_bytes) {
+    return wanted ? (Bytes){plane, HEADER_BYTES + luxel_bytes * store->size} : (Bytes){0};
+}
+
+static Bytes lump_of(const Store *store, bool wanted, const uint8_t *plane, size_t luxel_bytes) {
+    return wanted ? (Bytes){plane + HEADER_BYTES, luxel_bytes * store->size} : (Bytes){0};
+}
+
+/* Every lump is set or removed, so none is left over from an earlier run. */
+static bool store_lumps(const Store *store) {
+    const Bake *bake = store->bake;
+    const QuakeOptions *options = bake->options;
+    const Bytes none = {0};
+    Bytes grid = none;
+    if (options->grid && !quake_encode_light_grid(bake, &grid)) return false;
+    bool decoupled = options->units_per_luxel > 0, shifted = store->two_lattices && !decoupled;
+    Arena *arena = bake->scene.arena;
+    Bsp *bsp = bake->job->bsp;
+    bsp->lighting =
+        (Bytes){store->grey, options->vanilla || !(options->bspx_lit || options->bspx_hdr) ? store->size : 0};
+    bsp_set_extra(arena, bsp, "RGBLIGHTING", lump_of(store, options->bspx_lit, store->colours, 3));
+    bsp_set_extra(arena, bsp, "LIGHTINGDIR", lump_of(store, options->bspx_lux, store->directions, 3));
+    bsp_set_extra(arena, bsp, "LIGHTING_E5BGR9", lump_of(store, options->bspx_hdr, store->hdr, 4));
+    bsp_set_extra(arena, bsp, "DECOUPLED_LM",
+                  decoupled ? quake_encode_decoupled(bake, store->own_offsets) : none);
+    bsp_set_extra(arena, bsp, "LMSHIFT", shifted ? quake_encode_shifts(bake) : none);
+    bsp_set_extra(arena, bsp, "LMOFFSET", shifted ? quake_encode_offsets(bake, store->own_offsets) : none);
+    bsp_set_extra(arena, bsp, "LMSTYLE", quake_encode_styles(bake));
+    bsp_set_extra(arena, bsp, "LMSTYLE16", none);
+    bsp_set_extra(arena, bsp, "FACENORMALS", options->normals ? quake_encode_normals(bake) : none);
+    bsp_set_extra(arena, bsp, "LIGHTGRID_OCTREE", grid);
+    return true;
+}
+
+bool quake_store_lightmaps(Bake *bake, RadFiles *files) {
+    const QuakeOptions *options = bake->options;
+    const Scene *scene = &bake->scene;
+    Store store = {.bake = bake, .own_offsets = ARENA_RAW(scene->arena, int32_t, scene->surface_count)};
+    if (options->lit_only)
+        store.size = scene->bsp->lighting.size;
+    else
+        lay_out(&store);
+    if (options->lit_only && !store.size)
+        return diag_error(scene->diag, NO_SOURCE, "not-lit-yet",
+                          "-litonly needs a map that is lit already; run maprad without it first");
+    if (store.size > MOST_LUXELS)
+        return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "too-much-lighting",
+                         "the lightmaps need more than %d luxels; choose a coarser lightmap scale",
+                         MOST_LUXELS);
+    if (!store.size) store.size = 4; /* engines draw a map with an empty lump at full brightness */
+
+    bool lit = options->lit || options->lit_only;
+    for (int i = 0; i < scene->surface_count && !options->bspx_lit && !options->bspx_hdr; i++)
+        lit |= bake->faces[i].coloured;
+    store.grey = ARENA_NEW(scene->arena, uint8_t, store.size);
+    store.colours = create_plane(&store, lit || options->bspx_lit, 3, LIT_VERSION);
+    store.hdr = create_plane(&store, options->hdr || options->bspx_hdr, 4, HDR_LIT_VERSION);
+    store.directions = create_plane(&store, bake->wants_directions, 3, LIT_VERSION);
+    scene_for_surfaces(scene, NULL, put_surface, &store);
+    files->lit = options->hdr ? file_of(&store, true, store.hdr, 4) : file_of(&store, lit, store.colours, 3);
+    files->lux = file_of(&store, options->lux, store.directions, 3);
+    return options->lit_only || store_lumps(&store);
+}

@@ -1,0 +1,63 @@
+/* A light that the game switches, or a shadow that it switches, needs a style of its own. */
+#include "bake.h"
+
+typedef struct {
+    const RadJob *job;
+    TextArray names; /* by style, from the first; "" for an unnamed shadow */
+} Styles;
+
+static bool style_for(Styles *styles, const Entity *entity, const char *name, int *style) {
+    const QuakeOptions *options = &styles->job->options->quake;
+    int at = *name ? 0 : styles->names.count;
+    while (at < styles->names.count && !text_equals(styles->names.items[at], name)) at++;
+    *style = options->first_style + at;
+    if (at == styles->names.count) ARRAY_PUSH(styles->job->arena, &styles->names, name);
+    return *style < options->style_limit ||
+           diag_fail(styles->job->diag, FAILURE_LIMIT, entity->source, "too-many-switchable-lights",
+                     "the %s at " VEC3_FORMAT
+                     " needs a style, and all from %d to %d are taken; give lights that switch together "
+                     "one targetname, or raise _compilerstyle_max if the engine allows",
+                     entity_class(entity), VEC3_ARGS(entity_position(entity)), options->first_style,
+                     options->style_limit - 1);
+}
+
+static bool set_style(Styles *styles, Entity *entity, const char *name, const char *key) {
+    int style;
+    if (!style_for(styles, entity, name, &style)) return false;
+    entity_set(styles->job->arena, entity, key, text_format(styles->job->arena, "%d", style));
+    return true;
+}
+
+static bool style_light(Styles *styles, Entity *light) {
+    const char *name = entity_text(light, "targetname"), *shadow = key_text(light, "switchableshadow_target");
+    Entities *entities = &styles->job->bsp->entities;
+    if (*name && !set_style(styles, light, name, "style")) return false;
+    for (Entity *model = entities->items; *shadow && model < entities->items + entities->count; model++)
+        if (entity_model(model) > 0 && text_equals(entity_text(model, "targetname"), shadow))
+            entity_set(styles->job->arena, model, "switchshadstyle", entity_text(light, "style"));
+    return true;
+}
+
+bool quake_assign_styles(const RadJob *job) {
+    Styles styles = {.job = job};
+    Entities *entities = &job->bsp->entities;
+    for (Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
+        if (text_starts(entity_class(entity), "light")) {
+            if (!style_light(&styles, entity)) return false;
+        } else if (key_is_on(entity, "switchableshadow") && entity_model(entity) > 0) {
+            if (!set_style(&styles, entity, entity_text(entity, "targetname"), "switchshadstyle"))
+                return false;
+        }
+    }
+    return true;
+}
+
+int quake_style_of_name(const Bake *bake, const char *name) {
+    const Entities *entities = &bake->scene.bsp->entities;
+    for (const Entity *entity = entities->items; *name && entity < entities->items + entities->count;
+         entity++)
+        if (text_starts(entity_class(entity), "light") &&
+            text_equals(entity_text(entity, "targetname"), name))
+            return entity_int(entity, "style", 0);
+    return 0;
+}

@@ -1,0 +1,26 @@
+/* The light stage: gives a compiled map its lightmaps. */
+#pragma once
+#include "mapcore/bsp.h"
+#include "mapcore/pool.h"
+#include "mapcore/simd.h"
+#include "options.h"
+
+typedef struct {
+    Arena *arena;
+    Pool *pool;
+    Diag *diag;
+    SimdLevel simd;
+    const RadOptions *options;
+    Bsp *bsp; /* changed in place */
+
+    /* Where to look for WADs, .rad files and models. Either may be null. */
+    const char *map_path; /* without an extension */
+    const char *program_folder;
+} RadJob;
+
+/* The files that go beside the .bsp; empty where there is to be none. */
+typedef struct {
+    Bytes lit, lux;
+} RadFiles;
+
+bool rad_light(const RadJob *job, RadFiles *files);

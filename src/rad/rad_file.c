@@ -1,0 +1,34 @@
+#include "rad_file.h"
+#include "mapcore/file.h"
+
+static bool is_light_value(Arena *arena, const char *text) {
+    TextArray words = text_split(arena, text, " \t");
+    double number;
+    for (int i = 0; i < words.count; i++)
+        if (!text_is_number(words.items[i], &number)) return false;
+    return words.count == 1 || words.count == 3 || words.count == 4;
+}
+
+bool rad_file_read(Arena *arena, const char *path, RadLines *lines, Diag *diag) {
+    char *next = file_read_text(arena, path, diag);
+    if (!next) return false;
+    for (int number = 1; *next; number++) {
+        char *line = next + strspn(next, " \t"), *end = next + strcspn(next, "\n");
+        next = end + (*end != 0);
+        *end = 0;
+        char *comment = strstr(line, "//");
+        if (comment) *comment = 0;
+        if (!*line) continue;
+        size_t length = strcspn(line, " \t");
+        if (is_light_value(arena, line + length))
+            ARRAY_PUSH(arena, lines,
+                       (RadLine){text_copy(arena, line, length), line + length, source_line(path, number)});
+        else
+            diag_warning(
+                diag, source_line(path, number), "bad-texture-light",
+                "this line is skipped; write a texture's name, then red, green, blue and brightness, "
+                "with spaces between them");
+    }
+    diag_detail(diag, "read texture lights from %s", path);
+    return true;
+}

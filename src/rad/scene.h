@@ -1,0 +1,83 @@
+/* A map made ready for lighting. A game builds one in steps: scene_start, then its own models' places,
+ * scene_add_surfaces, its own materials and casters, smooth_surfaces and shadows_build. */
+#pragma once
+#include "mapcore/bsp.h"
+#include "rad.h"
+#include "surface.h"
+#include "trace/kernels.h"
+
+typedef struct {
+    const Entity *entity; /* never null: a model that no entity uses has an empty one */
+    Vec3 offset;          /* from the model's own space to where it is lit */
+} Model;
+
+/* Whose samples a caster shadows. */
+enum { SHADOWS_ITSELF = 1, SHADOWS_WORLD = 2, SHADOWS_OTHERS = 4, SHADOWS_ALL = 7 };
+
+/* What a polygon does to the light that meets it. */
+typedef struct {
+    unsigned shadows; /* 0 lets everything pass */
+    int model;
+    uint32_t channels;
+    bool is_sky;
+    bool is_masked; /* lets light through its clear texels */
+
+    /* A pane colours light instead of stopping it, by tint + texel_share * texel. A ray counts only one
+     * of the panes that share a number. */
+    int pane;
+    Rgb tint;
+    float texel_share;
+
+    /* A switchable shadow moves the light of style 0 into `style`. */
+    int style;
+    bool stops_other_styles, always_shadows_itself;
+
+    const Texture *texture;
+    float texel_axes[2][4];
+} Caster;
+
+typedef struct {
+    Arena *arena;
+    Pool *pool;
+    Diag *diag;
+    const Kernels *kernels;
+    const Bsp *bsp;
+    Texture *textures; /* the map's, with pixels wherever they could be found */
+    Model *models;
+    Surface *surfaces;
+    int surface_count;
+
+    ARRAY(Caster) casters;   /* one per surface, then others; the owners of the trees' quads */
+    ARRAY(TraceQuad) extras; /* quads that belong to no surface */
+    TraceTree shadows, sky;
+
+    IntArray solid_models;    /* samples cannot lie inside these */
+    bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
+} Scene;
+
+/* Models stand at their `origin`. Fails on a tree that is not fit to walk. */
+bool scene_start(Scene *scene, const RadJob *job);
+
+/* Gives textures that the .bsp only names their pixels, from NAME.wa_ or the WADs of the `wad` key. */
+bool scene_find_textures(Scene *scene, const RadJob *job);
+
+/* Surfaces get the engine's lattice, a plain material, and a caster that lets everything pass. Fails on a
+ * face that is more than `most_luxels` long. */
+bool scene_add_surfaces(Scene *scene, int most_luxels);
+
+/* Its `origin`, kept within what floats can trace. */
+Vec3 entity_position(const Entity *entity);
+
+const char *surface_texture_name(const Scene *scene, const Surface *surface);
+
+/* Runs a task for each surface, large ones first, so that no thread ends with a long one. */
+void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context);
+
+/* The mean over a texture of `levels`[channel value]. Clear texels count as black, and are left out unless
+ * `count_clear`. A texture without pixels is mid grey. */
+Rgb texture_mean(const Texture *texture, const float levels[256], bool count_clear);
+
+static inline bool texture_is_masked(const Texture *texture) { return texture->name[0] == '{'; }
+/* The palette index at a texel coordinate; the texture repeats. */
+int texture_index_at(const Texture *texture, float s, float t);
+Rgb texture_colour(const Texture *texture, int index); /* 0 to 255 */

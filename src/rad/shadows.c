@@ -1,0 +1,141 @@
+#include "shadows.h"
+
+typedef ARRAY(TraceQuad) Quads;
+
+static bool is_plain(const Caster *caster) {
+    return caster->shadows == SHADOWS_ALL && caster->channels == 1 && !caster->is_sky && !caster->is_masked &&
+           !caster->pane && !caster->style;
+}
+
+/* Corners that only mend T-junctions would make needless quads. */
+static int drop_straight_corners(Vec3 *points, int count) {
+    int kept = 0;
+    Vec3 first = points[0], last = points[count - 1];
+    for (int i = 0; i < count; i++) {
+        Vec3 next = i + 1 < count ? points[i + 1] : kept ? points[0] : first;
+        Vec3 chord = vec3_sub(next, last), bulge = vec3_cross(chord, vec3_sub(points[i], last));
+        if (vec3_dot(bulge, bulge) > 0.003 * 0.003 * vec3_dot(chord, chord))
+            last = points[kept++] = points[i];
+    }
+    return kept;
+}
+
+static TraceQuad quad_of(const Vec3 *points, int count, int second, Plane plane, int owner,
+                         const Caster *caster) {
+    TraceQuad quad = {.owner = owner, .filtered = !is_plain(caster)};
+    store_floats(quad.plane, plane.normal);
+    quad.plane[3] = (float)plane.dist;
+    for (int i = 0; i < 4; i++)
+        store_floats(quad.corner[i], points[i ? min_int(second + i - 1, count - 1) : 0]);
+    return quad;
+}
+
+int shadows_add_caster(Scene *scene, Caster caster) {
+    ARRAY_PUSH(scene->arena, &scene->casters, caster);
+    return scene->casters.count - 1;
+}
+
+void shadows_add_polygon(Scene *scene, int caster, Winding polygon, Plane plane) {
+    for (int second = 1; second + 1 < polygon.count; second += 2)
+        ARRAY_PUSH(
+            scene->arena, &scene->extras,
+            quad_of(polygon.points, polygon.count, second, plane, caster, &scene->casters.items[caster]));
+}
+
+bool surface_floats(const Scene *scene, const Surface *surface) {
+    Contents behind =
+        bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, -0.05));
+    return behind != CONTENTS_SOLID && behind != CONTENTS_SKY && surface->area > 1 &&
+           behind ==
+               bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, 0.05)) &&
+           behind ==
+               bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, -0.5));
+}
+
+void shadows_build(Scene *scene) {
+    Arena *scratch = arena_create_child(scene->arena);
+    Quads quads = {0}, sky = {0};
+    ARRAY(Vec3) points = {0};
+    ARRAY_RESERVE(scratch, &quads, scene->surface_count * 3 / 2 + scene->extras.count);
+    for (int i = 0; i < scene->surface_count; i++) {
+        const Surface *surface = &scene->surfaces[i];
+        if (!scene->casters.items[i].shadows || !surface->edge_count) continue;
+        ARRAY_RESERVE(scratch, &points, surface->edge_count);
+        for (int corner = 0; corner < surface->edge_count; corner++)
+            points.items[corner] = surface->edges[corner].start;
+        int count = drop_straight_corners(points.items, surface->edge_count);
+        for (int second = 1; second + 1 < count; second += 2)
+            ARRAY_PUSH(scratch, &quads,
+                       quad_of(points.items, count, second, surface->plane, i, &scene->casters.items[i]));
+    }
+    for (int i = 0; i < scene->extras.count; i++) ARRAY_PUSH(scratch, &quads, scene->extras.items[i]);
+    for (int i = 0; i < quads.count; i++) {
+        if (!scene->casters.items[quads.items[i].owner].is_sky) continue;
+        ARRAY_PUSH(scratch, &sky, quads.items[i]);
+        sky.items[sky.count - 1].filtered = false;
+    }
+    scene->shadows = trace_build(scene->arena, scene->pool, quads.items, quads.count);
+    scene->sky = trace_build(scene->arena, scene->pool, sky.items, sky.count);
+    arena_destroy(scratch);
+}
+
+static int texel_at(const Caster *caster, const float point[3]) {
+    float texel[2];
+    for (int i = 0; i < 2; i++) {
+        const float *axis = caster->texel_axes[i];
+        texel[i] = axis[0] * point[0] + axis[1] * point[1] + axis[2] * point[2] + axis[3];
+    }
+    return texture_index_at(caster->texture, texel[0], texel[1]);
+}
+
+static RayNote *note_of(Passage *passage, int ray) {
+    if (!ray_bit(passage->noted, ray)) passage->notes[ray] = (RayNote){.tint = {1, 1, 1}};
+    passage->noted[ray / TRACE_WIDTH] |= (uint8_t)(1u << ray % TRACE_WIDTH);
+    passage->any_noted = true;
+    return &passage->notes[ray];
+}
+
+static bool pane_stops(RayNote *note, const Caster *pane, const float point[3]) {
+    for (int i = 0; i < min_int(note->pane_count, PANES_REMEMBERED); i++)
+        if (note->panes[i] == pane->pane) return false;
+    note->panes[note->pane_count++ % PANES_REMEMBERED] = pane->pane;
+    Rgb tint = pane->tint;
+    if (pane->texel_share > 0)
+        tint = rgb_add_scaled(tint, texture_colour(pane->texture, texel_at(pane, point)),
+                              pane->texel_share / 255);
+    note->tint = rgb_mul(note->tint, tint);
+    return rgb_top(note->tint) < 0.01f;
+}
+
+static bool switchable_stops(Passage *passage, int ray, const Caster *caster) {
+    if (caster->always_shadows_itself && caster->model == passage->model) return true;
+    if (passage->style) return caster->stops_other_styles && passage->style != caster->style;
+    RayNote *note = note_of(passage, ray);
+    if (note->style && note->style != caster->style) return true;
+    note->style = caster->style;
+    return false;
+}
+
+static bool caster_stops(void *context, int ray, int32_t owner, const float point[3]) {
+    Passage *passage = context;
+    const Caster *caster = &passage->casters[owner];
+    unsigned whom = caster->model == passage->model ? SHADOWS_ITSELF
+                    : passage->model                ? SHADOWS_OTHERS
+                                                    : SHADOWS_WORLD;
+    if (!(caster->channels & passage->channels) || !(caster->shadows & whom)) return false;
+    if (caster->is_sky) return !passage->through_sky;
+    if (caster->is_masked && texel_at(caster, point) == TEXTURE_CLEAR_INDEX) return false;
+    if (caster->pane) return pane_stops(note_of(passage, ray), caster, point);
+    return !caster->style || switchable_stops(passage, ray, caster);
+}
+
+void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int model) {
+    passage->casters = scene->casters.items;
+    passage->model = model;
+    passage->through_sky = false;
+    passage->any_noted = true;
+    passage_begin(passage, rays, 0, 1);
+    rays->filter = caster_stops;
+    rays->filter_context = passage;
+    rays->last_block = NULL;
+}

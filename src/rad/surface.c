@@ -1,0 +1,185 @@
+#include "surface.h"
+#include <math.h>
+
+bool lattice_on_plane(Lattice *lattice, Plane plane, const Vec3 axis[2], const double offset[2]) {
+    Vec3 across = vec3_cross(axis[0], axis[1]);
+    double volume = vec3_dot(across, plane.normal);
+    if (!(fabs(volume) > 1e-6 * vec3_length(across) && fabs(volume) > 1e-14)) return false;
+    lattice->axis[0] = axis[0];
+    lattice->axis[1] = axis[1];
+    lattice->step[0] = vec3_scale(vec3_cross(axis[1], plane.normal), 1 / volume);
+    lattice->step[1] = vec3_scale(vec3_cross(plane.normal, axis[0]), 1 / volume);
+    lattice->origin = vec3_scale(across, plane.dist / volume);
+    lattice->origin = lattice_point(lattice, -offset[0], -offset[1]);
+    return true;
+}
+
+void surface_measure(Surface *surface) {
+    Vec3 sum = vec3_splat(0), first = surface->edges[0].start;
+    surface->box = box_empty();
+    surface->area = 0;
+    for (int i = 0; i < surface->edge_count; i++) {
+        Edge *edge = &surface->edges[i];
+        Vec3 inward = vec3_cross(vec3_sub(edge_end(surface, i), edge->start), surface->plane.normal);
+        double length = vec3_length(inward);
+        edge->inward = vec3_scale(inward, length > 0.01 ? 1 / length : 0);
+        surface->area += vec3_dot(inward, vec3_sub(first, edge->start)) / 2;
+        surface->box = box_add(surface->box, edge->start);
+        sum = vec3_add(sum, edge->start);
+    }
+    surface->centre = vec3_scale(sum, 1.0 / surface->edge_count);
+}
+
+static double depth_inside(const Edge *edge, Vec3 point) {
+    return vec3_dot(edge->inward, vec3_sub(point, edge->start));
+}
+
+Run surface_inner_run(const Surface *surface, Vec3 start, Vec3 step, int count, double inset, double reach) {
+    double first = 0, last = count - 1;
+    for (int i = 0; i < surface->edge_count; i++) {
+        const Edge *edge = &surface->edges[i];
+        double spare = depth_inside(edge, start) - inset, rate = vec3_dot(edge->inward, step);
+        for (int axis = 0; axis < 2 && reach > 0; axis++)
+            spare += reach * fabs(vec3_dot(edge->inward, surface->lattice.step[axis]));
+        if (rate > 1e-9)
+            first = -spare / rate > first ? -spare / rate : first;
+        else if (rate < -1e-9)
+            last = -spare / rate < last ? -spare / rate : last;
+        else if (spare < 0 && vec3_dot(edge->inward, edge->inward) > 0)
+            return (Run){0, 0};
+    }
+    return first <= last ? (Run){(int)ceil(first), (int)last + 1} : (Run){0, 0};
+}
+
+static Vec3 nearest_on_edge(const Surface *surface, int edge, Vec3 point) {
+    Vec3 start = surface->edges[edge].start, along = vec3_sub(edge_end(surface, edge), start);
+    double ahead = vec3_dot(vec3_sub(point, start), along), whole = vec3_dot(along, along);
+    return vec3_add(start, vec3_scale(along, ahead <= 0 ? 0 : ahead >= whole ? 1 : ahead / whole));
+}
+
+/* The nearest edge that the point lies beyond, or -1. Beyond a corner, a smooth edge is preferred. */
+static int edge_crossed(const Surface *surface, Vec3 point, Vec3 *nearest) {
+    int best = -1;
+    double best_score = INFINITY;
+    for (int i = 0; i < surface->edge_count; i++) {
+        if (depth_inside(&surface->edges[i], point) >= -ON_OUTLINE_UNITS) continue;
+        Vec3 on_edge = nearest_on_edge(surface, i, point), gap = vec3_sub(point, on_edge);
+        double score = vec3_dot(gap, gap) - (surface->edges[i].smooth ? 1e-6 : 0);
+        if (score < best_score) best = i, best_score = score, *nearest = on_edge;
+    }
+    return best;
+}
+
+static Vec3 carry_across(const Surface *from, const Edge *edge, const Surface *to, Vec3 point,
+                         Crossing crossing) {
+    if (crossing == CROSS_BY_PROJECTING)
+        return vec3_sub(point, vec3_scale(to->plane.normal, plane_distance(to->plane, point)));
+    Vec3 onward = vec3_cross(vec3_cross(edge->inward, from->plane.normal), to->plane.normal);
+    return vec3_add(point, vec3_scale(vec3_add(edge->inward, onward), -depth_inside(edge, point)));
+}
+
+Landing surface_land(const Surface *surfaces, const Surface *from, Vec3 point, Crossing crossing,
+                     int most_crossings) {
+    for (int crossings = 0;; crossings++) {
+        Vec3 nearest = point;
+        int index = edge_crossed(from, point, &nearest);
+        if (index < 0) return (Landing){from, point, vec3_splat(0)};
+        const Edge *edge = &from->edges[index];
+        if (!edge->smooth || crossings == most_crossings)
+            return (Landing){from, nearest, vec3_sub(nearest, point)};
+        point = carry_across(from, edge, &surfaces[edge->across], point, crossing);
+        from = &surfaces[edge->across];
+    }
+}
+
+Vec3 surface_inset(const Surface *surface, Vec3 point, double inset) {
+    for (int i = 0; i < surface->edge_count; i++) {
+        const Edge *edge = &surface->edges[i];
+        double depth = depth_inside(edge, point);
+        if (depth >= inset || edge->smooth) continue;
+        double room = depth_inside(edge, surface->centre), wanted = room < inset ? room : inset;
+        if (depth < wanted) point = vec3_add(point, vec3_scale(edge->inward, wanted - depth));
+    }
+    return point;
+}
+
+CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most) {
+    const Lattice *lattice = &surface->lattice;
+    double luxel_area = vec3_length(vec3_cross(lattice->step[0], lattice->step[1]));
+    CellGrid grid = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int i = 0; i < surface->edge_count; i++) {
+            double at = lattice_coordinate(lattice, axis, surface->edges[i].start);
+            low = at < low ? at : low;
+            high = at > high ? at : high;
+        }
+        double units = (high - low) * luxel_area / vec3_length(lattice->step[!axis]);
+        int count = (int)clamp_float((float)ceil((units - 1) / cell_units), 1, (float)most);
+        *(axis ? &grid.rows : &grid.columns) = count;
+        grid.start[axis] = low;
+        grid.size[axis] = (high - low + 1e-6) / count;
+    }
+    return grid;
+}
+
+typedef struct {
+    double at[2];
+} Corner;
+
+/* Keeps the part of a polygon where sign * (at[axis] - limit) is not negative. */
+static int clip_corners(const Corner *from, int count, Corner *to, int room, int axis, double limit,
+                        double sign) {
+    int kept = 0;
+    for (int i = 0; i < count && kept + 2 <= room; i++) {
+        Corner a = from[i], b = from[i + 1 == count ? 0 : i + 1];
+        double da = sign * (a.at[axis] - limit), db = sign * (b.at[axis] - limit);
+        if (da >= 0) to[kept++] = a;
+        if ((da >= 0) == (db >= 0)) continue;
+        double t = da / (da - db);
+        to[kept++] = (Corner){{a.at[0] + (b.at[0] - a.at[0]) * t, a.at[1] + (b.at[1] - a.at[1]) * t}};
+    }
+    return kept;
+}
+
+static int clip_to_band(const Corner *from, int count, Corner *to, Corner *spare, int room,
+                        const CellGrid *grid, int axis, int band) {
+    double low = grid->start[axis] + grid->size[axis] * band;
+    count = clip_corners(from, count, spare, room, axis, low, 1);
+    return clip_corners(spare, count, to, room, axis, low + grid->size[axis], -1);
+}
+
+static Cell measure_cell(const Lattice *lattice, const Corner *corners, int count, double luxel_area) {
+    double twice_area = 0, moment[2] = {0, 0};
+    for (int i = 2; i < count; i++) {
+        const double *a = corners[0].at, *b = corners[i - 1].at, *c = corners[i].at;
+        double piece = fabs((b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]));
+        twice_area += piece;
+        for (int axis = 0; axis < 2; axis++) moment[axis] += piece * (a[axis] + b[axis] + c[axis]) / 3;
+    }
+    if (twice_area < 1e-9) return (Cell){vec3_splat(0), 0};
+    return (Cell){lattice_point(lattice, moment[0] / twice_area, moment[1] / twice_area),
+                  twice_area / 2 * luxel_area};
+}
+
+Cell *surface_cells(Arena *arena, const Surface *surface, const CellGrid *grid) {
+    const Lattice *lattice = &surface->lattice;
+    Cell *cells = ARENA_RAW(arena, Cell, grid->columns * grid->rows);
+    ArenaMark mark = arena_mark(arena);
+    int room = 2 * surface->edge_count + 8;
+    Corner *whole = ARENA_RAW(arena, Corner, 4 * room), *row = whole + room, *cell = row + room,
+           *spare = cell + room;
+    for (int i = 0; i < surface->edge_count; i++)
+        for (int axis = 0; axis < 2; axis++)
+            whole[i].at[axis] = lattice_coordinate(lattice, axis, surface->edges[i].start);
+    double luxel_area = vec3_length(vec3_cross(lattice->step[0], lattice->step[1]));
+    for (int y = 0; y < grid->rows; y++) {
+        int row_count = clip_to_band(whole, surface->edge_count, row, spare, room, grid, 1, y);
+        for (int x = 0; x < grid->columns; x++) {
+            int count = clip_to_band(row, row_count, cell, spare, room, grid, 0, x);
+            cells[y * grid->columns + x] = measure_cell(lattice, cell, count, luxel_area);
+        }
+    }
+    arena_rewind(arena, mark);
+    return cells;
+}

@@ -1,0 +1,99 @@
+/* The inner loops of lighting, compiled once per instruction set. All give the same bits. */
+#pragma once
+#include "../light.h"
+#include "mapcore/simd.h"
+#include "trace.h"
+
+enum { RESPONSE_STEPS = 256 };
+
+typedef enum {
+    FACING_FRONT,
+    FACING_BOTH_WAYS,
+    FACING_EVERY_AXIS, /* a point in open air: the cosine is that of the best-placed axis */
+} Facing;
+
+/* Samples that lie close together and are lit together. Their positions are the origins of `rays`, and
+ * their bounds the start of its beam. The last packet is padded with copies of the last sample. */
+typedef struct {
+    Bundle rays;
+    _Alignas(32) float normal[3][BUNDLE_RAYS];
+    float weight[BUNDLE_RAYS]; /* the share of the current light's colour that each sample gets */
+    uint8_t present[BUNDLE_PACKETS];
+    int count;
+    float main_normal[3];
+    float normal_spread; /* no normal is further than this from the main one */
+    float floor;         /* the least of main_normal . position */
+    Facing facing;
+    bool curved;
+    const float
+        *response; /* if set, replaces the cosine law: RESPONSE_STEPS + 2 values, for 0 to just over 1 */
+} Tile;
+
+typedef struct {
+    float channel[3][BUNDLE_RAYS];
+} TileColours;
+
+/* Eight lights, with what is needed to bound their light on a tile. See Light for the fields. */
+typedef struct {
+    float origin[3][TRACE_WIDTH], axis[3][TRACE_WIDTH];
+    float power[TRACE_WIDTH];  /* the size of the strongest channel */
+    float size[TRACE_WIDTH];   /* how far parts lie from the origin */
+    float behind[TRACE_WIDTH]; /* 2 if it reaches behind, else 0 */
+    float receiver_base[TRACE_WIDTH], receiver_slope[TRACE_WIDTH];
+    float axis_base[TRACE_WIDTH], axis_slope[TRACE_WIDTH], cone_edge[TRACE_WIDTH];
+    float distance_scale[TRACE_WIDTH], distance_offset[TRACE_WIDTH], distance_least[TRACE_WIDTH];
+    uint32_t falloff[TRACE_WIDTH];
+} LightBlock;
+
+typedef struct {
+    int32_t block;
+    uint32_t lights; /* a bit for each of the block's lights that is chosen */
+} BlockChoice;
+
+typedef struct {
+    int32_t light;
+    float bound; /* about the most that it can add to a channel of any sample */
+} Candidate;
+
+typedef struct {
+    /* Clears the live bit of each ray that something stops. Returns whether any is left. */
+    bool (*trace_shadows)(const TraceTree *tree, Bundle *rays);
+
+    /* Sets `hit` to the owner of what each live ray meets first, or TRACE_MISS, and lowers its limit to
+     * there. */
+    void (*trace_nearest)(const TraceTree *tree, Bundle *rays);
+
+    /* The same for `count` rays from `first` on that share no beam, live or not. Of two quads that lie back
+     * to back, a ray hits the one that faces it. */
+    void (*trace_scattered)(const TraceTree *tree, Bundle *rays, int first, int count);
+
+    /* After trace_nearest, leaves live only the rays that hit, ending just short. Returns whether there are
+     * any. */
+    bool (*keep_hits)(Bundle *rays);
+
+    /* Works out the rest of a tile from its count, positions, normals, facing and response. */
+    void (*measure_tile)(Tile *tile);
+
+    /* Lists the chosen lights whose bound is above `least`, and returns their number. */
+    int (*find_candidates)(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
+                           const Tile *tile, float least, Candidate *found);
+
+    /* These set the tile's weights, as if there were no shadows, and aim its rays at the light. Rays with no
+     * weight are not live. They return whether any is. */
+    bool (*shade_point)(const Light *light, Tile *tile);
+    bool (*shade_sun)(const Light *light, Tile *tile);
+
+    /* Aims every ray along `local`, a unit vector in a frame whose third axis is the sample's normal. */
+    void (*aim_tilted)(Tile *tile, const float local[3], float length);
+
+    /* Adds colour * weight * factor to the sums of the live rays. A null `factor` stands for ones. */
+    void (*add_light)(TileColours *sums, const Tile *tile, const float *factor, Rgb colour);
+
+    /* The strongest channel of the darkest sample. */
+    float (*darkest)(TileColours *sums, const Tile *tile);
+} Kernels;
+
+extern const Kernels kernels_plain, kernels_avx2, kernels_avx512, kernels_neon;
+
+/* The kernels for a level that this machine can run. */
+const Kernels *kernels_for(SimdLevel level);

@@ -1,0 +1,9 @@
+#include "kernels.h"
+
+#ifdef SIMD_ARM
+#include "core/simd/lanes_neon.h"
+#define KERNELS kernels_neon
+#include "trace_kernel.inc"
+
+#include "shade_kernel.inc"
+#endif

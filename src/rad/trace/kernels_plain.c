@@ -1,0 +1,7 @@
+#include "kernels.h"
+
+#include "core/simd/lanes_plain.h"
+#define KERNELS kernels_plain
+#include "trace_kernel.inc"
+
+#include "shade_kernel.inc"

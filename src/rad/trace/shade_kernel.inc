@@ -1,0 +1,302 @@
+/* The shading kernels; kernels.h says what they do, and light.h gives the formula. */
+
+static inline Lanes3 splat_vector(const float v[3]) { return lanes3_splat(v[0], v[1], v[2]); }
+static inline Lanes saturate(Lanes x) { return lanes_clamp(x, lanes_zero(), lanes_splat(1)); }
+
+typedef struct {
+    Lanes3 low, high;
+} Ranges;
+
+static inline Ranges widen_ranges(Ranges ranges, Lanes3 v) {
+    return (Ranges){
+        {lanes_min(ranges.low.x, v.x), lanes_min(ranges.low.y, v.y), lanes_min(ranges.low.z, v.z)},
+        {lanes_max(ranges.high.x, v.x), lanes_max(ranges.high.y, v.y), lanes_max(ranges.high.z, v.z)}};
+}
+
+static inline void store_ranges(float ends[2][3], Ranges ranges) {
+    const float result[2][3] = {
+        {lanes_least(ranges.low.x), lanes_least(ranges.low.y), lanes_least(ranges.low.z)},
+        {lanes_greatest(ranges.high.x), lanes_greatest(ranges.high.y), lanes_greatest(ranges.high.z)}};
+    memcpy(ends, result, sizeof result);
+}
+
+static void measure_tile(Tile *tile) {
+    Bundle *rays = &tile->rays;
+    rays->packet_count = (tile->count + LANE_COUNT - 1) / LANE_COUNT;
+    for (int axis = 0; axis < 3; axis++) tile->main_normal[axis] = tile->normal[axis][tile->count / 2];
+    Lanes3 main_normal = splat_vector(tile->main_normal), first = load_packet(rays->origin, 0);
+    Ranges ranges = {first, first};
+    Lanes floor = lanes3_dot(main_normal, first), spread = lanes_zero();
+    for (int packet = 0; packet < rays->packet_count; packet++) {
+        Lanes3 point = load_packet(rays->origin, packet),
+               turn = lanes3_sub(load_packet(tile->normal, packet), main_normal);
+        ranges = widen_ranges(ranges, point);
+        floor = lanes_min(floor, lanes3_dot(main_normal, point));
+        spread = lanes_max(spread, lanes3_dot(turn, turn));
+        tile->present[packet] = (uint8_t)((1u << min_int(tile->count - packet * LANE_COUNT, LANE_COUNT)) - 1);
+    }
+    store_ranges(rays->beam.start, ranges);
+    tile->floor = lanes_least(floor);
+    tile->normal_spread = sqrtf(lanes_greatest(spread));
+    tile->curved = tile->normal_spread > 0;
+    if (tile->facing != FACING_FRONT || tile->response) tile->normal_spread = 2;
+}
+
+static Lanes look_up_response(const float *response, Lanes cosine) {
+    float values[LANE_COUNT];
+    lanes_store(values, lanes_mul(saturate(cosine), lanes_splat(RESPONSE_STEPS)));
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        int step = (int)values[lane];
+        values[lane] = response[step] + (response[step + 1] - response[step]) * (values[lane] - (float)step);
+    }
+    return lanes_load(values);
+}
+
+static inline Lanes receiver_term(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 toward) {
+    Lanes cosine = lanes3_dot(normal, toward);
+    if (tile->facing == FACING_EVERY_AXIS) {
+        Lanes3 size = lanes3_abs(toward);
+        cosine = lanes_max(lanes_max(size.x, size.y), size.z);
+    } else if (tile->facing == FACING_BOTH_WAYS || light->reaches_behind) {
+        cosine = light->is_area ? lanes_splat(1) : lanes_abs(cosine);
+    }
+    /* A sun wraps round a smoothed face until the geometry itself shadows it. */
+    Mask faces = lanes_ge(cosine, lanes_splat(light->is_sun && tile->curved ? -2 : light->receiver_edge));
+    cosine = tile->response ? look_up_response(tile->response, cosine) : lanes_max(cosine, lanes_zero());
+    return lanes_keep(
+        faces, lanes_mul_add(cosine, lanes_splat(light->receiver_slope), lanes_splat(light->receiver_base)));
+}
+
+static inline Lanes emitter_term(const Light *light, Lanes3 toward) {
+    Lanes cosine = lanes_neg(lanes3_dot(splat_vector(light->axis), toward));
+    Lanes cone = lanes_mul(lanes_sub(cosine, lanes_splat(light->cone_edge)), lanes_splat(light->cone_gain));
+    Lanes lobe = lanes_mul_add(cosine, lanes_splat(light->axis_slope), lanes_splat(light->axis_base));
+    return lanes_mul(saturate(cone), lanes_max(lobe, lanes_zero()));
+}
+
+static inline Lanes distance_term(const Light *light, Lanes distance, float disc) {
+    Lanes x =
+        lanes_mul_add(distance, lanes_splat(light->distance_scale), lanes_splat(light->distance_offset));
+    Lanes one = lanes_splat(1);
+    x = lanes_max(x, lanes_splat(light->distance_least));
+    switch (light->falloff) {
+    case FALLOFF_LINEAR: return lanes_max(lanes_sub(one, x), lanes_zero());
+    case FALLOFF_INVERSE: return lanes_div(one, x);
+    default: return lanes_div(one, lanes_mul_add(x, x, lanes_splat(disc)));
+    }
+}
+
+static inline Lanes length_of(Lanes3 v) {
+    return lanes_max(lanes_sqrt(lanes3_dot(v, v)), lanes_splat(1e-3f));
+}
+
+static inline Lanes point_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 offset,
+                                 Lanes distance, float disc) {
+    Lanes3 toward = lanes3_scale(offset, lanes_div(lanes_splat(1), distance));
+    Lanes weight =
+        lanes_mul(receiver_term(light, tile, normal, toward), distance_term(light, distance, disc));
+    return light->has_axis ? lanes_mul(weight, emitter_term(light, toward)) : weight;
+}
+
+/* Close to an area light, the sum over its parts takes over from `far_weight`. */
+static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 point, Lanes far_weight,
+                         Lanes distance) {
+    Lanes sum = lanes_zero();
+    for (int i = 0; i < light->part_count; i++) {
+        const LightPart *part = &light->parts[i];
+        Lanes3 offset = lanes3_sub(splat_vector(part->centre), point);
+        Lanes weight =
+            point_weight(light, tile, normal, offset, length_of(offset), light->disc * part->share);
+        sum = lanes_mul_add(weight, lanes_splat(part->share), sum);
+    }
+    Lanes nearness =
+        saturate(lanes_sub(lanes_splat(2), lanes_mul(distance, lanes_splat(2 / light->parts_range))));
+    return lanes_mul_add(sum, nearness, lanes_mul(far_weight, lanes_sub(lanes_splat(1), nearness)));
+}
+
+static inline unsigned keep_weight(const Light *light, Tile *tile, int packet, Lanes weight) {
+    unsigned live = mask_bits(lanes_gt(weight, lanes_splat(light->least_weight))) & tile->present[packet];
+    lanes_store(&tile->weight[packet * LANE_COUNT], weight);
+    tile->rays.live[packet] = (uint8_t)live;
+    return live;
+}
+
+static bool shade_point(const Light *shared, Tile *tile) {
+    const Light light =
+        *shared; /* stores to the tile cannot change a copy, so its fields stay in registers */
+    Bundle *rays = &tile->rays;
+    Lanes3 centre = splat_vector(light.centre), target = splat_vector(light.origin);
+    unsigned any = 0;
+    for (int packet = 0; packet < rays->packet_count; packet++) {
+        Lanes3 point = load_packet(rays->origin, packet), normal = load_packet(tile->normal, packet);
+        Lanes3 offset = lanes3_sub(centre, point);
+        Lanes distance = length_of(offset);
+        Lanes weight = point_weight(&light, tile, normal, offset, distance, 0);
+        if (light.part_count && mask_any(lanes_lt(distance, lanes_splat(light.parts_range))))
+            weight = near_weight(shared, tile, normal, point, weight, distance);
+        any |= keep_weight(&light, tile, packet, weight);
+        store_packet(rays->direction, packet, lanes3_sub(target, point));
+        /* The surface that a light lies on does not hide it. */
+        Lanes limit = lanes_sub(lanes_splat(1), lanes_div(lanes_splat(TRACE_BOX_SLACK), distance));
+        lanes_store(&rays->limit[packet * LANE_COUNT], limit);
+    }
+    for (int side = 0; side < 2; side++)
+        for (int axis = 0; axis < 3; axis++)
+            rays->beam.slope[side][axis] = light.origin[axis] - rays->beam.start[side][axis];
+    rays->beam.length = 1;
+    return any != 0;
+}
+
+static bool shade_sun(const Light *shared, Tile *tile) {
+    const Light light = *shared;
+    Bundle *rays = &tile->rays;
+    Lanes3 toward = lanes3_splat(-light.axis[0], -light.axis[1], -light.axis[2]);
+    unsigned any = 0;
+    for (int packet = 0; packet < rays->packet_count; packet++) {
+        any |= keep_weight(&light, tile, packet,
+                           receiver_term(&light, tile, load_packet(tile->normal, packet), toward));
+        store_packet(rays->direction, packet, toward);
+        lanes_store(&rays->limit[packet * LANE_COUNT], lanes_splat(TRACE_FAR));
+    }
+    for (int side = 0; side < 2; side++)
+        for (int axis = 0; axis < 3; axis++) rays->beam.slope[side][axis] = -light.axis[axis];
+    rays->beam.length = TRACE_FAR;
+    return any != 0;
+}
+
+static bool keep_hits(Bundle *rays) {
+    unsigned any = 0;
+    for (int packet = 0; packet < rays->packet_count; packet++) {
+        int at = packet * LANE_COUNT;
+        rays->live[packet] &=
+            (uint8_t)~mask_bits(ints_eq(ints_load(&rays->hit[at]), ints_splat((uint32_t)TRACE_MISS)));
+        lanes_store(&rays->limit[at],
+                    lanes_sub(lanes_load(&rays->limit[at]), lanes_splat(2 * TRACE_BOX_SLACK)));
+        any |= rays->live[packet];
+    }
+    if (any) rays->beam.length = longest_ray(rays) - 2 * TRACE_BOX_SLACK;
+    return any != 0;
+}
+
+static void add_light(TileColours *sums, const Tile *tile, const float *factor, Rgb colour) {
+    Lanes3 tint = lanes3_splat(colour.r, colour.g, colour.b);
+    for (int packet = 0; packet < tile->rays.packet_count; packet++) {
+        int at = packet * LANE_COUNT;
+        Lanes weight = lanes_keep(mask_from_bits(tile->rays.live[packet]), lanes_load(&tile->weight[at]));
+        if (factor) weight = lanes_mul(weight, lanes_load(&factor[at]));
+        Lanes3 sum = load_packet(sums->channel, packet);
+        store_packet(sums->channel, packet, lanes3_add(sum, lanes3_scale(tint, weight)));
+    }
+}
+
+static float darkest(TileColours *sums, const Tile *tile) {
+    Lanes least = lanes_splat(TRACE_FAR);
+    for (int packet = 0; packet < tile->rays.packet_count; packet++) {
+        Lanes3 sum = load_packet(sums->channel, packet);
+        Lanes top = lanes_max(lanes_max(sum.x, sum.y), sum.z);
+        least = lanes_select(mask_from_bits(tile->present[packet]), lanes_min(least, top), least);
+    }
+    return lanes_least(least);
+}
+
+/* A bound on a cosine, from one on its numerator and the range of distances. */
+static inline Lanes cosine_bound(Lanes height, Lanes near, Lanes far) {
+    return lanes_div(height, lanes_select(lanes_gt(height, lanes_zero()), near, far));
+}
+
+static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes3 centre, Lanes3 half) {
+    Lanes zero = lanes_zero(), one = lanes_splat(1), size = lanes_load(block->size);
+    Lanes3 origin = load_rows(block->origin), axis = load_rows(block->axis),
+           offset = lanes3_sub(centre, origin);
+    Lanes3 gap = lanes3_sub(lanes3_abs(offset), half);
+    gap = (Lanes3){lanes_max(gap.x, zero), lanes_max(gap.y, zero), lanes_max(gap.z, zero)};
+    Lanes near = length_of(gap), far = length_of(lanes3_add(lanes3_abs(offset), half));
+
+    Lanes height = lanes_sub(lanes3_dot(splat_vector(tile->main_normal), origin), lanes_splat(tile->floor));
+    Lanes cosine = lanes_add(cosine_bound(height, near, far), lanes_splat(tile->normal_spread));
+    cosine = lanes_add(cosine, lanes_load(block->behind));
+    Mask reaches = lanes_ge(cosine, lanes_splat(-0.011f));
+    Lanes bound =
+        lanes_mul_add(saturate(cosine), lanes_load(block->receiver_slope), lanes_load(block->receiver_base));
+
+    Lanes ahead = lanes_add(lanes3_dot(axis, offset), lanes3_dot(lanes3_abs(axis), half));
+    cosine = cosine_bound(ahead, near, far);
+    reaches =
+        mask_and(reaches, lanes_gt(lanes_add(cosine, lanes_div(size, near)), lanes_load(block->cone_edge)));
+    bound = lanes_mul(
+        bound, lanes_mul_add(saturate(cosine), lanes_load(block->axis_slope), lanes_load(block->axis_base)));
+
+    Lanes x = lanes_mul_add(near, lanes_load(block->distance_scale), lanes_load(block->distance_offset));
+    x = lanes_max(x, lanes_load(block->distance_least));
+    IntLanes falloff = ints_load(block->falloff);
+    Lanes divisor = lanes_select(ints_eq(falloff, ints_splat(FALLOFF_INVERSE)), x, lanes_mul(x, x));
+    Lanes fade = lanes_select(ints_eq(falloff, ints_splat(FALLOFF_LINEAR)), lanes_sub(one, x),
+                              lanes_div(one, divisor));
+    return lanes_keep(reaches, lanes_mul(lanes_mul(bound, fade), lanes_load(block->power)));
+}
+
+static int find_candidates(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
+                           const Tile *tile, float least, Candidate *found) {
+    const Beam *beam = &tile->rays.beam;
+    Lanes3 centre = half_sum(beam->start[1], beam->start[0], 1),
+           half = half_sum(beam->start[1], beam->start[0], -1);
+    int count = 0;
+    for (int i = 0; i < choice_count; i++) {
+        Lanes bounds = bound_block(&blocks[choices[i].block], tile, centre, half);
+        float bound[LANE_COUNT];
+        lanes_store(bound, bounds);
+        for (unsigned rest = mask_bits(lanes_gt(bounds, lanes_splat(least))) & choices[i].lights; rest;
+             rest &= rest - 1)
+            found[count++] =
+                (Candidate){choices[i].block * LANE_COUNT + lowest_lane(rest), bound[lowest_lane(rest)]};
+    }
+    return count;
+}
+
+/* The two tangents follow Duff et al., "Building an Orthonormal Basis, Revisited" (2017). */
+static inline Lanes3 tilt_normal(Lanes3 n, const float local[3]) {
+    Lanes one = lanes_splat(1), sign = lanes_select(lanes_lt(n.z, lanes_zero()), lanes_splat(-1), one);
+    Lanes a = lanes_div(lanes_splat(-1), lanes_add(sign, n.z)), b = lanes_mul(lanes_mul(n.x, n.y), a);
+    Lanes3 u = {lanes_mul_add(lanes_mul(sign, lanes_mul(n.x, n.x)), a, one), lanes_mul(sign, b),
+                lanes_neg(lanes_mul(sign, n.x))};
+    Lanes3 v = {b, lanes_mul_add(lanes_mul(n.y, n.y), a, sign), lanes_neg(n.y)};
+    Lanes3 sideways =
+        lanes3_add(lanes3_scale(u, lanes_splat(local[0])), lanes3_scale(v, lanes_splat(local[1])));
+    return lanes3_add(sideways, lanes3_scale(n, lanes_splat(local[2])));
+}
+
+static inline Lanes3 unit_normal(Tile *tile, int packet) {
+    Lanes3 normal = load_packet(tile->normal, packet);
+    return lanes3_scale(normal, lanes_div(lanes_splat(1), length_of(normal)));
+}
+
+static void aim_tilted(Tile *tile, const float local[3], float length) {
+    Bundle *rays = &tile->rays;
+    Lanes3 direction = tilt_normal(unit_normal(tile, 0), local);
+    Ranges ranges = {direction, direction};
+    for (int packet = 0; packet < rays->packet_count; packet++) {
+        if (tile->curved) {
+            direction = tilt_normal(unit_normal(tile, packet), local);
+            ranges = widen_ranges(ranges, direction);
+        }
+        store_packet(rays->direction, packet, direction);
+        lanes_store(&rays->limit[packet * LANE_COUNT], lanes_splat(length));
+        rays->live[packet] = tile->present[packet];
+    }
+    store_ranges(rays->beam.slope, ranges);
+    rays->beam.length = length;
+}
+
+const Kernels KERNELS = {
+    .trace_shadows = trace_shadows,
+    .trace_nearest = trace_nearest,
+    .trace_scattered = trace_scattered,
+    .keep_hits = keep_hits,
+    .measure_tile = measure_tile,
+    .find_candidates = find_candidates,
+    .shade_point = shade_point,
+    .shade_sun = shade_sun,
+    .aim_tilted = aim_tilted,
+    .add_light = add_light,
+    .darkest = darkest,
+};
