@@ -111,6 +111,17 @@ static void test_round_trips(Test *t) {
     }
 }
 
+static void test_sliver(Test *t) {
+    test_case(t, "a sliver along a wall is placed by its one portal");
+    World world = world_from_plan(t->arena, BSP_29, "#.:\n");
+    for (int i = 0; i < world.bsp.planes.count; i++)
+        if (world.bsp.planes.items[i].dist == 2 * TILE_SIZE)
+            world.bsp.planes.items[i].dist = TILE_SIZE + 0.01f;
+    PortalGraph graph;
+    EXPECT(t, parse(t, "2\n1\n4 0 1 (64.01 0 0) (64.01 0 64) (64.01 64 64) (64.01 64 0)\n", &world, &graph));
+    EXPECT(t, same_clusters(&graph, &world.portals));
+}
+
 /* Whatever is accepted must be safe to flow through. */
 static bool is_accepted(Test *t, const char *text, const World *world) {
     PortalGraph graph;
@@ -144,5 +155,6 @@ void test_portals(Test *t) {
     test_dialects(t, &row);
     test_refusals(t, &row);
     test_round_trips(t);
+    test_sliver(t);
     test_damage(t);
 }

@@ -43,12 +43,19 @@ typedef struct {
     int cluster;      /* -1 until it is known */
 } Subtree;
 
+/* A sliver along a wall may be thinner than the usual depth. */
+static Vec3 point_inside(const Bsp *bsp, const Portal *portal, int side) {
+    Vec3 deep = point_beside(portal, side, INSIDE_DEPTH),
+         shallow = point_beside(portal, side, INSIDE_DEPTH / 20);
+    return !bsp_leaf_at(bsp, 0, deep) && bsp_leaf_at(bsp, 0, shallow) ? shallow : deep;
+}
+
 /* Clusters are convex, so the mean of points inside one is inside it. */
-static int make_markers(const PortalGraph *graph, Marker *markers) {
+static int make_markers(const PortalGraph *graph, const Bsp *bsp, Marker *markers) {
     for (int i = 0; i < graph->portals.count; i++)
         for (int side = 0; side < 2; side++) {
             Marker *marker = &markers[graph->portals.items[i].clusters[side]];
-            marker->at = vec3_add(marker->at, point_beside(&graph->portals.items[i], side, INSIDE_DEPTH));
+            marker->at = vec3_add(marker->at, point_inside(bsp, &graph->portals.items[i], side));
             marker->portal_count++;
         }
     int count = 0;
@@ -76,7 +83,7 @@ static int partition(Marker *markers, int count, Plane plane) {
 void portals_place_leaves(Arena *arena, PortalGraph *graph, const Bsp *bsp) {
     Marker *markers = ARENA_NEW(arena, Marker, graph->cluster_count);
     ARRAY(Subtree) stack = {0};
-    Subtree world = {bsp->models.items[0].heads[0], 0, make_markers(graph, markers), -1};
+    Subtree world = {bsp->models.items[0].heads[0], 0, make_markers(graph, bsp, markers), -1};
     ARRAY_PUSH(arena, &stack, world);
     while (stack.count) {
         Subtree tree = stack.items[--stack.count];
