@@ -1,5 +1,6 @@
 /* Portal flow hides nothing that a line reaches, and little else is left. */
 #include "support/carved_world.h"
+#include "support/cube_bsp.h"
 #include "vis/flow.h"
 
 enum { LINES = 6000, LONGEST_CHAIN = 256 };
@@ -78,7 +79,7 @@ static bool is_symmetric(const BitMatrix *seen) {
 }
 
 static BitMatrix flow(Test *t, const World *world, FlowMode mode) {
-    return flow_visibility(t->arena, t->pool, &world->portals, mode, simd_best());
+    return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, mode, simd_best(), t->diag);
 }
 
 static void test_random_worlds(Test *t) {
@@ -129,7 +130,8 @@ static void test_same_everywhere(Test *t) {
         for (int level = 0; level < SIMD_LEVEL_COUNT; level++) {
             if (!simd_supported((SimdLevel)level)) continue;
             Pool *pool = pool_create(t->arena, level == SIMD_NONE ? 7 : 1, t->diag);
-            BitMatrix seen = flow_visibility(t->arena, pool, &world.portals, modes[i], (SimdLevel)level);
+            BitMatrix seen = flow_visibility(t->arena, pool, &world.bsp, &world.portals, modes[i],
+                                             (SimdLevel)level, t->diag);
             pool_destroy(pool);
             EXPECT(t, same_pairs(&seen, &expected));
         }
@@ -179,7 +181,7 @@ static void test_odd_portals(Test *t) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s", cases[i].name);
-        World world = {0};
+        World world = {.bsp = cube_bsp(t->arena, BSP_29)};
         for (size_t j = 0; j < COUNT_OF(cases[i].hoops); j++)
             add_hoop(t, &world.portals, cases[i].hoops[j][0], cases[i].hoops[j][1], cases[i].hoops[j][2],
                      cases[i].corners);

@@ -8,8 +8,8 @@
 
 typedef ARRAY(Opening) Openings;
 
-static void set_centre(float centre[3], Box box) {
-    for (int axis = 0; axis < 3; axis++) centre[axis] = (float)box_centre(box).at[axis];
+static void set_centre(float centre[3], Vec3 point) {
+    for (int axis = 0; axis < 3; axis++) centre[axis] = (float)point.at[axis];
 }
 
 static void add_openings(Arena *arena, Openings *openings, const Portal *portal, Vec3 origin) {
@@ -20,7 +20,7 @@ static void add_openings(Arena *arena, Openings *openings, const Portal *portal,
     if (turned) winding = winding_reverse(arena, winding);
     Vec3 normal = vec3_unit(turned ? area : vec3_negate(area));
     double dist = vec3_dot(normal, vec3_sub(winding_centre(winding), origin));
-    Opening opening = {.plane = {(float)normal.x, (float)normal.y, (float)normal.z, (float)dist},
+    Opening opening = {.plane = floats_of_plane((Plane){normal, dist}),
                        .cells = {portal->clusters[!turned], portal->clusters[turned]}};
 
     /* The pieces are a fan about the first point. */
@@ -29,7 +29,7 @@ static void add_openings(Arena *arena, Openings *openings, const Portal *portal,
         int count = min_int(1 + winding.count - first, WINDOW_POINTS);
         for (int i = 1; i < count; i++) points[i] = vec3_sub(winding.points[first + i - 1], origin);
         opening.window = window_from_points(points, count, axis);
-        set_centre(opening.centre, window_box(&opening.window));
+        set_centre(opening.centre, winding_centre((Winding){points, count}));
         ARRAY_PUSH(arena, openings, opening);
     }
 }
@@ -42,13 +42,14 @@ static Opening *make_openings(Arena *arena, CellGraph *graph, const PortalGraph 
         box = box_union(box, winding_box(winding));
         most += 1 + max_int(winding.count - 3, 0) / (WINDOW_POINTS - 2);
     }
-    Vec3 centre = box_centre(box), origin = vec3(floor(centre.x), floor(centre.y), floor(centre.z));
+    Vec3 centre = box_centre(box);
+    graph->origin = vec3(floor(centre.x), floor(centre.y), floor(centre.z));
     double radius = box_is_empty(box) ? 0 : vec3_distance(box.max, centre);
     graph->epsilon = (float)max_of(SIGHT_EPSILON, EPSILON_PER_UNIT * radius);
 
     Openings openings = {ARENA_RAW(arena, Opening, most), 0, most};
     for (int i = 0; i < portals->portals.count; i++)
-        add_openings(arena, &openings, &portals->portals.items[i], origin);
+        add_openings(arena, &openings, &portals->portals.items[i], graph->origin);
     graph->openings = openings.items;
     graph->opening_count = openings.count;
     return openings.items;
@@ -111,12 +112,6 @@ static void note_entries(const CellGraph *graph, Opening *openings) {
         }
 }
 
-static void vectors_set(Vectors *vectors, int i, Vec3 vector) {
-    vectors->x[i] = (float)vector.x;
-    vectors->y[i] = (float)vector.y;
-    vectors->z[i] = (float)vector.z;
-}
-
 static void block_set(GateBlock *block, int lane, const CellGraph *graph, int gate) {
     const Opening *opening = gate_opening(graph, gate);
     Frame frame = frame_around(window_box(&opening->window), plane_of_floats(opening->plane),
@@ -167,10 +162,10 @@ Face cells_face(const CellGraph *graph, int index) {
     Box box = box_empty();
     for (int i = 0; i < face.gate_count; i++)
         box = box_union(box, window_box(&gate_opening(graph, gates[i])->window));
-    set_centre(face.centre, box);
     int axis = window_own_axis(&face.window);
-    if (face.gate_count > 1)
-        face.window = window_from_frame(frame_around(box, plane_of_floats(face.plane), axis), axis);
+    Frame frame = frame_around(box, plane_of_floats(face.plane), axis);
+    set_centre(face.centre, frame.centre);
+    if (face.gate_count > 1) face.window = window_from_frame(frame, axis);
     face.window.turn = gate_sign(gates[0]);
     return face;
 }

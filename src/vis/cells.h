@@ -19,6 +19,12 @@ typedef struct {
     float x[WINDOW_POINTS], y[WINDOW_POINTS], z[WINDOW_POINTS];
 } Vectors;
 
+static inline void vectors_set(Vectors *vectors, int i, Vec3 vector) {
+    vectors->x[i] = (float)vector.x;
+    vectors->y[i] = (float)vector.y;
+    vectors->z[i] = (float)vector.z;
+}
+
 /* Up to eight gates out of one cell, each with a frame around it. */
 typedef struct {
     Planes planes; /* facing out */
@@ -43,6 +49,7 @@ typedef struct {
     const int32_t *gates; /* cell by cell, and face by face within a cell */
     /* Where each cell's blocks and faces start, and each face's gates. A last item says where all end. */
     const int32_t *first_block, *first_face, *first_gate;
+    Vec3 origin;   /* where in the map these coordinates start */
     float epsilon; /* sight through a narrower gap does not count */
 } CellGraph;
 

@@ -17,7 +17,7 @@ static const VisKernels *const kernels_by_level[SIMD_LEVEL_COUNT] = {
 /* Two beams that tile their hull have a growth of 1. */
 static const Effort efforts[] = {
     [FLOW_LOOSE] = {FLT_MAX, 1},
-    [FLOW_NORMAL] = {1.15f, 6},
+    [FLOW_NORMAL] = {1.1f, 6},
     [FLOW_FULL] = {0.7f, 12},
 };
 
@@ -26,13 +26,15 @@ enum { MOST_WAVES = 8, LEAST_TASKS_PER_WAVE = 32 };
 
 typedef struct {
     const CellGraph *graph;
+    CellOrder order;
     const VisKernels *kernels;
     Effort effort;
     BitMatrix seen;
     IntArray first_cell; /* of each task, and where the last ends */
     BeamQueue **queues;  /* by worker, made when first needed */
     bool *finished;      /* by cell */
-    int wave, wave_count;
+    int wave, wave_count, earlier_tasks;
+    Diag *diag;
 } Flow;
 
 /* A task takes whole cells, as it must own their rows: as many as fill one sweep. */
@@ -50,11 +52,18 @@ static int first_face_of(const Flow *flow, int task) {
     return flow->graph->first_face[flow->first_cell.items[task]];
 }
 
+/* One bar spans all the waves. Only the calling thread may draw it. */
+static void show_progress(const Flow *flow, int tasks_done) {
+    if (flow->diag->progress)
+        flow->diag->progress(flow->diag->owner, "portal flow", tasks_done, flow->first_cell.count - 1);
+}
+
 /* A wave takes every so many tasks, so that the finished cells are spread through the map. */
 static void sweep_task(void *context, int index, Worker *worker) {
     Flow *flow = context;
+    if (worker->index == 0 && index > 0) show_progress(flow, flow->earlier_tasks + index);
     BeamQueue **queue = &flow->queues[worker->index];
-    if (!*queue) *queue = beam_queue_create(worker->keep, flow->graph);
+    if (!*queue) *queue = beam_queue_create(worker->keep, flow->graph, &flow->order);
     int task = flow->wave + index * flow->wave_count, end = first_face_of(flow, task + 1);
     for (int first = first_face_of(flow, task); first < end; first += SWEEP_FACES) {
         Face faces[SWEEP_FACES];
@@ -65,19 +74,22 @@ static void sweep_task(void *context, int index, Worker *worker) {
     }
 }
 
-static void sweep_in_waves(Arena *arena, Pool *pool, Flow *flow) {
+static void sweep_in_waves(Arena *arena, Pool *pool, Flow *flow, const Bsp *bsp) {
+    flow->order = order_build(arena, flow->graph, bsp);
     int tasks = flow->first_cell.count - 1;
     flow->queues = arena_alloc_zeroed(arena, (size_t)pool_size(pool), sizeof(BeamQueue *));
     flow->finished = ARENA_NEW(arena, bool, flow->graph->cell_count);
     flow->wave_count = min_int(1 + tasks / LEAST_TASKS_PER_WAVE, MOST_WAVES);
+    show_progress(flow, 0);
     for (flow->wave = 0; flow->wave < flow->wave_count; flow->wave++) {
-        const char *label = text_format(arena, "portal flow %d/%d", flow->wave + 1, flow->wave_count);
-        pool_for(pool, label, (tasks - flow->wave + flow->wave_count - 1) / flow->wave_count, sweep_task,
-                 flow);
+        int count = (tasks - flow->wave + flow->wave_count - 1) / flow->wave_count;
+        pool_for(pool, NULL, count, sweep_task, flow);
+        flow->earlier_tasks += count;
         for (int task = flow->wave; task < tasks; task += flow->wave_count)
             for (int cell = flow->first_cell.items[task]; cell < flow->first_cell.items[task + 1]; cell++)
                 flow->finished[cell] = true;
     }
+    show_progress(flow, tasks);
     pool_release(pool);
 }
 
@@ -101,19 +113,20 @@ static void see_neighbours(const BitMatrix *seen, const PortalGraph *portals) {
     }
 }
 
-BitMatrix flow_visibility(Arena *arena, Pool *pool, const PortalGraph *portals, FlowMode mode,
-                          SimdLevel simd) {
+BitMatrix flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, FlowMode mode,
+                          SimdLevel simd, Diag *diag) {
     Arena *scratch = arena_create_child(arena);
     Flow flow = {.graph = cells_build(scratch, portals),
                  .kernels = kernels_by_level[simd],
                  .effort = efforts[mode],
+                 .diag = diag,
                  .seen = matrix_create(arena, portals->cluster_count)};
     flow.first_cell = plan_tasks(scratch, flow.graph);
     see_neighbours(&flow.seen, portals);
     if (mode == FLOW_FAST)
         pool_for(pool, "portal flood", flow.first_cell.count - 1, flood_task, &flow);
     else
-        sweep_in_waves(scratch, pool, &flow);
+        sweep_in_waves(scratch, pool, &flow, bsp);
     arena_destroy(scratch);
 
     /* Each direction errs only toward seeing too much, and they seldom err alike. */

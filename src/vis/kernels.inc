@@ -3,6 +3,8 @@
 
 #include "flood_kernel.inc"
 #include "hull_kernel.inc"
+#include "queue_kernel.inc"
+
 #include "merge_kernel.inc"
 #include "sweep_kernel.inc"
 

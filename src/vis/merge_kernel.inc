@@ -52,12 +52,6 @@ static bool merge_into(Beam *waiting, const Beam *beam, const CellGraph *graph) 
     return true;
 }
 
-static inline void queue_beam(const Sweep *sweep, const Beam *beam) {
-    const float *from = sweep->faces[beam->face].centre, *to = gate_opening(sweep->graph, beam->gate)->centre;
-    float x = to[0] - from[0], y = to[1] - from[1], z = to[2] - from[2];
-    beam_queue_push(sweep->queue, beam, x * x + y * y + z * z);
-}
-
 static void queue_whole_face(const Sweep *sweep, const Beam *last) {
     Beam beam = {.source = sweep->faces[last->face].window,
                  .window = cells_face(sweep->graph, gate_entry(sweep->graph, last->gate)).window,
@@ -65,7 +59,7 @@ static void queue_whole_face(const Sweep *sweep, const Beam *last) {
                  .face = last->face};
     beam.window.turn = last->window.turn;
     lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.window));
-    queue_beam(sweep, &beam);
+    queue_beam(sweep->queue, &beam);
 }
 
 static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
@@ -86,7 +80,7 @@ static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
     bool alike = least_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_face;
     if (count > MOST_BEAMS_PER_FACE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
     if (count < MOST_BEAMS_PER_FACE)
-        queue_beam(sweep, beam);
+        queue_beam(sweep->queue, beam);
     else
         queue_whole_face(sweep, beam);
 }

@@ -4,8 +4,8 @@
  * A beam is the set of lines through a window on that face and a window on a gate. It enters the next cell
  * and makes a beam at each further gate that lies between its separating planes. Following every chain of
  * gates takes exponential time in open space, where the chains only share out the same lines among them.
- * So beams wait at their gates in order of distance and are merged there (merge_kernel.inc), and a sweep
- * costs little more than one beam for each gate in view.
+ * So beams wait at each cell until the nearer ones are done, and are merged there (merge_kernel.inc), and a
+ * sweep costs little more than one beam for each gate in view.
  *
  * One beam is a long chain of dependent steps and coin-toss branches. Hence several faces are swept at
  * once, and each step is a loop, mostly without branches, over a batch of beams. */
@@ -187,18 +187,33 @@ static void queue_first_beams(const Sweep *sweep, int index) {
         gate_window(sweep->graph, beam.gate, &beam.window);
         beam.source = beam.window;
         lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.window));
-        queue_beam(sweep, &beam);
+        queue_beam(sweep->queue, &beam);
     }
+}
+
+/* Follows the beams in the next cell of each source; false if there are none left. */
+static bool follow_round(const Sweep *sweep, Batch *batch) {
+    Beam *lists[SWEEP_FACES];
+    int list_count = 0, count = 0;
+    for (Line *line = sweep->queue->lines; line < sweep->queue->lines + sweep->face_count; line++)
+        if (line->count) lists[list_count++] = line_take(line, sweep->graph->cell_count);
+    for (int i = 0; i < list_count; i++)
+        for (Beam *beam = lists[i]; beam; beam = beam->next) {
+            if (count == BATCH_BEAMS) {
+                follow_flights(sweep, batch, count);
+                count = 0;
+            }
+            beam->followed = true;
+            find_planes(sweep, &batch->flights[count++], beam);
+        }
+    follow_flights(sweep, batch, count);
+    return list_count > 0;
 }
 
 static void sweep_faces(const Sweep *sweep) {
     Batch batch;
+    beam_queue_start(sweep->queue, sweep->faces, sweep->face_count);
     for (int i = 0; i < sweep->face_count; i++) queue_first_beams(sweep, i);
-    while (beam_queue_advance(sweep->queue)) {
-        int count = 0;
-        for (const Beam *beam; count < BATCH_BEAMS && (beam = beam_queue_pop(sweep->queue));)
-            find_planes(sweep, &batch.flights[count++], beam);
-        follow_flights(sweep, &batch, count);
+    while (follow_round(sweep, &batch)) {
     }
-    beam_queue_reset(sweep->queue);
 }

@@ -57,6 +57,11 @@ static inline FloatPlane float_plane_times(FloatPlane plane, float sign) {
     return (FloatPlane){plane.x * sign, plane.y * sign, plane.z * sign, plane.dist * sign};
 }
 
+static inline FloatPlane floats_of_plane(Plane plane) {
+    return (FloatPlane){(float)plane.normal.x, (float)plane.normal.y, (float)plane.normal.z,
+                        (float)plane.dist};
+}
+
 static inline Plane plane_of_floats(FloatPlane plane) {
     return (Plane){vec3(plane.x, plane.y, plane.z), plane.dist};
 }
