@@ -4,7 +4,7 @@
 #include "order.h"
 
 enum {
-    SWEEP_FACES = 8, /* sources that are swept together, one to a lane */
+    SWEEP_FACES = 5, /* sources that are swept together: more gain little time, and cost memory */
     BEAMS_PER_CHUNK = 128,
     RANKS_PER_WORD = 32,
 };
@@ -23,7 +23,7 @@ typedef struct Beam {
 
 /* For each source, how many cells come before those under a node of the order. */
 typedef struct {
-    uint32_t ranks[SWEEP_FACES];
+    uint32_t ranks[WINDOW_POINTS];
     int32_t sweep; /* that they were found for */
 } NodeRanks;
 

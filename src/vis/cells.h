@@ -57,6 +57,10 @@ typedef struct {
 const CellGraph *cells_build(Arena *arena, const PortalGraph *portals);
 Face cells_face(const CellGraph *graph, int index);
 
+static inline int cell_first_gate(const CellGraph *graph, int cell) {
+    return graph->first_gate[graph->first_face[cell]];
+}
+
 static inline int gate_reverse(int gate) { return gate ^ 1; }
 static inline float gate_sign(int gate) { return (float)(1 - 2 * (gate & 1)); }
 static inline const Opening *gate_opening(const CellGraph *graph, int gate) {

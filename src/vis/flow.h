@@ -10,4 +10,4 @@ typedef enum { FLOW_FAST, FLOW_LOOSE, FLOW_NORMAL, FLOW_FULL } FlowMode;
 /* The result is symmetric. A cluster sees itself and its neighbours. The tree of `bsp` only guides the order
  * of the work. */
 BitMatrix flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, FlowMode mode,
-                          SimdLevel simd, Diag *diag);
+                          SimdLevel simd);

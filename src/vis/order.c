@@ -13,8 +13,7 @@ typedef struct {
 } Group;
 
 static Site site_of(const CellGraph *graph, int cell) {
-    int first = graph->first_gate[graph->first_face[cell]],
-        end = graph->first_gate[graph->first_face[cell + 1]];
+    int first = cell_first_gate(graph, cell), end = cell_first_gate(graph, cell + 1);
     Vec3 sum = vec3_splat(0);
     for (int i = first; i < end; i++) {
         Vec3 centre = vec3_of_floats(gate_opening(graph, graph->gates[i])->centre);
