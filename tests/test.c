@@ -92,13 +92,10 @@ Ran test_run(Test *t, const char *folder, const char *format, ...) {
     va_end(arguments);
     setenv("TEST_FOLDER", folder, 1);
     setenv("TEST_BUILD", t->build, 1);
-    /* NOLINTNEXTLINE(cert-env33-c): running the tools through a shell is the point */
-    FILE *pipe =
-        popen(text_format(
-                  t->arena,
-                  "exec 2>&1 </dev/null; PATH=\"$TEST_BUILD/bin:$PATH\"; cd \"$TEST_FOLDER\" || exit 127; %s",
-                  command),
-              "r");
+    command = text_format(
+        t->arena, "exec 2>&1 </dev/null; PATH=\"$TEST_BUILD/bin:$PATH\"; cd \"$TEST_FOLDER\" || exit 127; %s",
+        command);
+    FILE *pipe = popen(command, "r"); /* NOLINT(cert-env33-c): running the tools in a shell is the point */
     if (!pipe) return (Ran){-1, "cannot start a shell"};
     Writer out = {.arena = t->arena};
     for (int c; (c = getc(pipe)) != EOF;) write_8(&out, c);

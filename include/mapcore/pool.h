@@ -26,5 +26,8 @@ int pool_size(const Pool *pool);
 void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *context);
 /* From inside a task: adds one more to the running batch, which waits for it too. */
 void pool_spawn(Worker *worker, PoolTask *task, void *context, int index);
+/* Whether a task spawned now would soon find a thread. It varies from run to run, so results must not
+ * depend on it. */
+bool pool_is_hungry(Pool *pool);
 /* Frees what every worker's `keep` holds. */
 void pool_release(Pool *pool);

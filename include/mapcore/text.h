@@ -31,6 +31,8 @@ int text_edit_distance(const char *a, const char *b);
 
 /* The non-empty pieces between any of `separators`, without the blanks around them. */
 TextArray text_split(Arena *arena, const char *text, const char *separators);
+/* Likewise the lines, less any // comment. */
+TextArray text_lines(Arena *arena, const char *text);
 
 /* Reads a finite decimal number at `text`. Returns where it ends, or null if there is none. */
 const char *text_scan_number(const char *text, double *value);

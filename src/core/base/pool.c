@@ -195,6 +195,13 @@ void pool_spawn(Worker *worker, PoolTask *task, void *context, int index) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+bool pool_is_hungry(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    bool hungry = pool->spawned.count < pool->size - 1;
+    pthread_mutex_unlock(&pool->lock);
+    return hungry;
+}
+
 void pool_release(Pool *pool) {
     for (int i = 0; i < pool->size; i++) {
         arena_destroy(pool->seats[i].worker.keep);

@@ -90,6 +90,13 @@ TextArray text_split(Arena *arena, const char *text, const char *separators) {
     return pieces;
 }
 
+TextArray text_lines(Arena *arena, const char *text) {
+    char *bare = text_copy(arena, text, strlen(text));
+    for (char *comment = strstr(bare, "//"); comment; comment = strstr(comment, "//"))
+        memset(comment, ' ', strcspn(comment, "\n"));
+    return text_split(arena, bare, "\n");
+}
+
 /* Correctly rounded for up to 15 digits and an exponent within 22, and within two units in the last
  * place beyond that: the same everywhere, which strtod is not. */
 static double scale_by_ten(double digits, int exponent) {

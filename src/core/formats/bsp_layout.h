@@ -38,5 +38,7 @@ static inline BspLayout bsp_layout(BspFormat format) {
     return layouts[format];
 }
 
+/* bsp_parse without bsp_find_damage, for the first .bsp, which has no tree. */
+bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 /* What is wrong with the indices and numbers of a Bsp just read, or null. */
 const char *bsp_find_damage(Arena *scratch, const Bsp *bsp);

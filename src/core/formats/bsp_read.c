@@ -159,7 +159,12 @@ static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) 
     return read_extras(arena, in->bytes, end, bsp) ? NULL : "its BSPX lumps are cut short";
 }
 
-bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+static bool refuse(const char *file, const char *damage, Diag *diag) {
+    return diag_error(diag, source_file(file), "damaged-bsp",
+                      "%s; compile the map again with mapcsg and mapbsp", damage);
+}
+
+bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
     *bsp = (Bsp){0};
     Reader in = {.bytes = bytes};
     uint32_t version = read_u32(&in);
@@ -169,14 +174,15 @@ bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag
                           "this is not a GoldSrc or Quake .bsp; compile the map with mapcsg and mapbsp");
     Bytes lumps[LUMP_COUNT];
     const char *damage = read_lumps(arena, &in, lumps, bsp);
-    if (!damage) {
-        const char *text =
-            text_copy(arena, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
-        if (!entities_parse(arena, text, file, &bsp->entities, diag)) return false;
-        damage = bsp_find_damage(arena, bsp);
-    }
-    return !damage || diag_error(diag, source_file(file), "damaged-bsp",
-                                 "%s; compile the map again with mapcsg and mapbsp", damage);
+    if (damage) return refuse(file, damage, diag);
+    const char *text = text_copy(arena, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
+    return entities_parse(arena, text, file, &bsp->entities, diag);
+}
+
+bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+    if (!bsp_parse_unchecked(arena, bytes, file, bsp, diag)) return false;
+    const char *damage = bsp_find_damage(arena, bsp);
+    return !damage || refuse(file, damage, diag);
 }
 
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {

@@ -128,7 +128,8 @@ static void open_log(Tool *tool, const CommonOptions *common) {
                   "cannot write the log; going on without it");
 }
 
-/* NAME.err starts with the name of the stage that failed. That stage, or an earlier one, may run again. */
+/* NAME.err starts with the name of the stage that failed. That stage, or an earlier one, may run again.
+ * A leak leaves a playable .bsp, which may still be lit. */
 static bool earlier_stages_passed(Tool *tool) {
     static const char *const blocking_stages[] = {"mapcsg", "mapbsp"};
     const char *path = tool_path(tool, ".err");
@@ -139,6 +140,12 @@ static bool earlier_stages_passed(Tool *tool) {
          i++) {
         if (!text_starts(text, blocking_stages[i])) continue;
         tool->log->keeps_files = false;
+        if (strstr(text, "[leak]")) {
+            diag_warning(tool->diag, source_file(path), "earlier-leak",
+                         "the map leaks, so its outside is drawn and nothing is hidden; follow the .pts or "
+                         ".lin file, and close the gap");
+            return true;
+        }
         return diag_error(
             tool->diag, source_file(path), "earlier-failure",
             "%s failed on this map; mend what this file lists and run it again, or delete the file",

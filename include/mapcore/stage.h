@@ -1,0 +1,85 @@
+/* What mapcsg hands to mapbsp: for each hull and model, the brushes and their visible polygons. */
+#pragma once
+#include "mapcore/plane_set.h"
+#include "mapcore/surface_keys.h"
+
+/* What fills a brush. */
+typedef enum {
+    FILL_NOTHING, /* hints, and brushes that are only drawn */
+    FILL_SOLID,
+    FILL_SKY,
+    FILL_WALL,  /* solid, but hides no other face */
+    FILL_FENCE, /* solid, and can be seen into */
+    FILL_VISBLOCKER,
+    FILL_WATER,
+    FILL_SLIME,
+    FILL_LAVA,
+    FILL_CURRENT_0,
+    FILL_CURRENT_90,
+    FILL_CURRENT_180,
+    FILL_CURRENT_270,
+    FILL_CURRENT_UP,
+    FILL_CURRENT_DOWN,
+    FILL_TRANSLUCENT,
+    FILL_ILLUSIONARY,
+    FILL_COUNT
+} Fill;
+
+/* Where brushes overlap, the greater strength gives the contents. */
+int fill_strength(const Target *target, Fill fill);
+Contents fill_contents(Fill fill);
+static inline bool fill_is_liquid(Fill fill) { return fill >= FILL_WATER && fill <= FILL_TRANSLUCENT; }
+static inline bool fill_seals(Fill fill) { return fill == FILL_SOLID || fill == FILL_SKY; }
+
+typedef struct {
+    Box box;
+    const int *planes; /* facing out */
+    int plane_count;
+    Fill fill;
+    bool structural; /* seals the map and blocks sight, if its fill does */
+} StageBrush;
+
+typedef enum {
+    POLYGON_CUTS = 1,       /* must end up on a node */
+    POLYGON_DRAWN = 2,      /* becomes faces */
+    POLYGON_HINT = 4,       /* a cut that stays even between equal contents */
+    POLYGON_SUGGESTION = 8, /* a cut that the tree may use or leave */
+    POLYGON_UNMARKED = 16,  /* drawn by no leaf */
+    POLYGON_INWARD = 32,    /* the back of a two-sided face */
+} PolygonFlag;
+
+typedef struct {
+    Winding winding;
+    int plane;
+    unsigned flags;
+    int level;   /* of detail: 0 is structural, and lower levels split space first */
+    int texinfo; /* if drawn */
+    Fill front;  /* the liquid in front of it, if any */
+    int patch;   /* faces of different patches are never merged */
+} StagePolygon;
+
+typedef struct {
+    ARRAY(StageBrush) brushes;
+    ARRAY(StagePolygon) polygons;
+} StageShape;
+
+typedef struct {
+    Planes planes;      /* numbered as in a PlaneSet */
+    StageShape *shapes; /* one for each model */
+} StageHull;
+
+typedef struct {
+    const Target *target;
+    const char *map_path;
+    Box hull_boxes[MAX_HULLS];
+    StageHull hulls[MAX_HULLS];
+    ARRAY(Box) models; /* the bounds that the engine is told */
+    ARRAY(BspTexinfo) texinfos;
+    SurfaceKeys surface_keys;
+    Bsp bsp; /* the format, entities, textures and BSPX lumps; no tree */
+} Stage;
+
+/* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and the first NAME.bsp. Each carries the hash of the others,
+ * so a set that is incomplete, damaged or mixed from two runs is refused. */
+bool stage_write(const Stage *stage, const char *name, Diag *diag);
+bool stage_read(Arena *arena, const char *name, Stage *stage, Diag *diag);

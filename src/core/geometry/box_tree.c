@@ -1,0 +1,76 @@
+/* Nodes lie in depth-first order, each knowing where its subtree ends, so a search needs no stack. */
+#include "mapcore/box_tree.h"
+
+/* After this many cuts through the middle of the centres, cut the list in half: depth stays bounded. */
+enum { SPATIAL_DEPTH = 40 };
+
+typedef struct BoxTreeNode {
+    float min[3], max[3];
+    int item; /* -1 for an inner node */
+    int end;
+} Node;
+
+static int partition(Node *items, int count) {
+    Box centres = box_empty();
+    for (int i = 0; i < count; i++)
+        centres = box_add(centres, vec3_add(vec3_of_floats(items[i].min), vec3_of_floats(items[i].max)));
+    int axis = vec3_major_axis(box_size(centres)), low = 0;
+    double middle = box_centre(centres).at[axis];
+    for (int i = 0; i < count; i++) {
+        Node item = items[i];
+        items[i] = items[low];
+        items[low] = item;
+        low += (double)item.min[axis] + item.max[axis] < middle;
+    }
+    return low;
+}
+
+static void build(Node *nodes, int at, Node *items, int count, int depth) {
+    Node *node = &nodes[at];
+    *node = items[0];
+    node->end = at + 2 * count - 1;
+    if (count == 1) return;
+    int low = depth < SPATIAL_DEPTH && count > 2 ? partition(items, count) : 0;
+    if (!low || low == count) low = count / 2;
+    build(nodes, at + 1, items, low, depth + 1);
+    build(nodes, at + 2 * low, items + low, count - low, depth + 1);
+    const Node *a = &nodes[at + 1], *b = &nodes[at + 2 * low];
+    node->item = -1;
+    for (int axis = 0; axis < 3; axis++) {
+        node->min[axis] = a->min[axis] < b->min[axis] ? a->min[axis] : b->min[axis];
+        node->max[axis] = a->max[axis] > b->max[axis] ? a->max[axis] : b->max[axis];
+    }
+}
+
+/* Rounding to float never reverses an order, so boxes that touch still do. */
+static Node node_of(Box box, int item) {
+    Node node = {.item = item};
+    for (int axis = 0; axis < 3; axis++) {
+        node.min[axis] = (float)box.min.at[axis];
+        node.max[axis] = (float)box.max.at[axis];
+    }
+    return node;
+}
+
+BoxTree box_tree_build(Arena *arena, Arena *scratch, const Box *boxes, int count) {
+    if (!count) return (BoxTree){0};
+    BoxTree tree = {ARENA_RAW(arena, Node, 2 * count - 1), 2 * count - 1};
+    ArenaMark mark = arena_mark(scratch);
+    Node *items = ARENA_RAW(scratch, Node, count);
+    for (int i = 0; i < count; i++) items[i] = node_of(boxes[i], i);
+    build(tree.nodes, 0, items, count, 0);
+    arena_rewind(scratch, mark);
+    return tree;
+}
+
+void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found) {
+    const Node wanted = node_of(box, 0);
+    for (int at = 0; at < tree->count;) {
+        const Node *node = &tree->nodes[at];
+        int touches = 1;
+        for (int axis = 0; axis < 3; axis++)
+            touches &= (node->min[axis] <= wanted.max[axis]) & (wanted.min[axis] <= node->max[axis]);
+        if (touches && node->item >= 0) ARRAY_PUSH(arena, found, node->item);
+        at = touches ? at + 1 : node->end;
+    }
+}
