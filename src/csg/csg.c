@@ -1,0 +1,116 @@
+/* The stage, step by step. */
+#include "csg.h"
+#include "hulls.h"
+#include "wads.h"
+
+static const CsgRules *const rules_of_game[GAME_COUNT] = {
+    [GAME_GOLDSRC] = &goldsrc_rules, [GAME_QUAKE] = &quake_rules};
+
+const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options,
+                                const char **reason) {
+    static const struct {
+        const char *word;
+        Game game;
+    } editor_games[] = {
+        {"Half-Life", GAME_GOLDSRC},
+        {"Counter-Strike", GAME_GOLDSRC},
+        {"Sven", GAME_GOLDSRC},
+        {"Quake", GAME_QUAKE},
+    };
+    *reason = "as the flags say";
+    if (options->game != NOT_CHOSEN) return target_for_game((Game)options->game);
+    if (options->format != NOT_CHOSEN) return target_for_format((BspFormat)options->format);
+    *reason = "from the editor's comment; -game overrides it";
+    for (size_t i = 0; i < COUNT_OF(editor_games); i++)
+        if (text_contains_nocase(map->editor_game, editor_games[i].word))
+            return target_for_game(editor_games[i].game);
+    *reason = "from the kind of WAD; -game overrides it";
+    const char *path = wads_first_path(arena, map, options);
+    Wad wad;
+    if (path && wad_open(arena, path, &wad, diag_create(arena)))
+        return target_for_game(wad.has_palettes ? GAME_GOLDSRC : GAME_QUAKE);
+    *reason = "from the brush syntax; -game overrides it";
+    return target_for_game(map->has_valve_sides || !map->textures.count ? GAME_GOLDSRC : GAME_QUAKE);
+}
+
+static Scene start_scene(Arena *arena, Map *map, const Target *target, const CsgOptions *options,
+                         Diag *diag) {
+    Scene scene = {.arena = arena,
+                   .scratch = arena_create_child(arena),
+                   .diag = diag,
+                   .target = target,
+                   .rules = rules_of_game[target->game],
+                   .options = *options,
+                   .map = map};
+    scene.planes =
+        (PlaneSet){.normal_epsilon = scene.rules->normal_epsilon, .dist_epsilon = scene.rules->dist_epsilon};
+    /* A floor rises by how far the box hangs below its origin. */
+    for (int hull = 0; hull < target->hull_count; hull++)
+        scene.hull_reach[hull] =
+            (Box){vec3_negate(target->hulls[hull].max), vec3_negate(target->hulls[hull].min)};
+    return scene;
+}
+
+bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
+                 CsgResult *result, Diag *diag) {
+    Stage *stage = &result->stage;
+    *result = (CsgResult){.stage = {.target = target, .map_path = map->path}};
+    stage->bsp.format = options->format == NOT_CHOSEN ? target->format : (BspFormat)options->format;
+    if (target_for_format(stage->bsp.format) != target)
+        return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                         "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
+                         target->title);
+
+    Scene scene = start_scene(arena, map, target, options, diag);
+    if (!scene_read(&scene) || !scene_shape(&scene, pool)) return false;
+    result->only_entities = scene.options.only_entities;
+    if (result->only_entities) {
+        entity_remove(scene.entities.items, "wad");
+        entity_remove(scene.entities.items, "_wad");
+    } else {
+        if (options->brush_list || options->brush_list_only)
+            bsp_set_extra(arena, &stage->bsp, "BRUSHLIST", brush_list_encode(&scene));
+        for (int i = 0; i < scene.brushes.count && (!scene.options.clip_hulls || options->brush_list_only);
+             i++)
+            scene.brushes.items[i].hulls &= 1;
+        TextureTable textures = textures_start(&scene, stage);
+        hulls_build(&scene, pool, &textures, stage);
+        if (!textures_load(&textures, result)) return false;
+    }
+    scene.rules->finish(&scene);
+    scene_check_entities(&scene);
+
+    stage->bsp.entities = scene.entities;
+    stage->surface_keys.groups = scene.groups;
+    for (int i = 0; i < scene.models.count; i++) ARRAY_PUSH(arena, &stage->models, scene.models.items[i].box);
+    for (int hull = 0; hull < MAX_HULLS; hull++)
+        stage->hull_boxes[hull] =
+            (Box){vec3_negate(scene.hull_reach[hull].max), vec3_negate(scene.hull_reach[hull].min)};
+    diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,
+              scene.models.count, scene.brushes.count, stage->bsp.textures.count);
+    return !diag->error_count;
+}
+
+bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
+    const Stage *stage = &result->stage;
+    const Entity *old_world = bsp->entities.items;
+    if (target_for_format(bsp->format) != stage->target || stage->models.count != bsp->models.count)
+        return diag_error(
+            diag, source_file(old_world->source.file), "stale-bsp",
+            "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
+            target_for_format(bsp->format)->title, bsp->models.count, stage->target->title,
+            stage->models.count);
+    bsp->entities = stage->bsp.entities;
+    if (entity_has(old_world, "wad"))
+        entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
+    for (int i = 1; i < bsp->entities.count; i++) {
+        int model = entity_model(&bsp->entities.items[i]);
+        /* Compilers pad the bounds differently, by a unit or two. */
+        if (model > 0 &&
+            !vec3_near(box_centre(stage->models.items[model]), box_centre(bsp->models.items[model].box), 2))
+            diag_warning(diag, bsp->entities.items[i].source, "stale-bsp",
+                         "the brushes of this %s are not where the .bsp has them; compile without -onlyents",
+                         entity_class(&bsp->entities.items[i]));
+    }
+    return true;
+}

@@ -1,0 +1,60 @@
+/* mapcsg: from a source map to each hull's brushes and visible polygons. */
+#pragma once
+#include "map.h"
+#include "mapcore/options.h"
+#include "mapcore/pool.h"
+#include "mapcore/stage.h"
+
+/* In the order that info_compile_parameters numbers them. */
+typedef enum {
+    CLIP_SMALLEST,
+    CLIP_NORMALIZED,
+    CLIP_SIMPLE,
+    CLIP_PRECISE,
+    CLIP_LEGACY,
+    CLIP_TYPE_COUNT
+} ClipType;
+extern const char *const clip_type_names[CLIP_TYPE_COUNT + 1];
+
+enum { NOT_CHOSEN = -1 };
+
+typedef struct {
+    int game;   /* a Game, or NOT_CHOSEN */
+    int format; /* a BspFormat, or NOT_CHOSEN */
+    const char *program_folder;
+    bool only_entities, clip_hulls;
+    double scale, world_extent;
+
+    TextArray wad_folders, external_wad_folders, included_wads;
+    const char *wad_config, *wad_config_file;
+    bool embed_all, embed_none, drop_unused_wads, empty_placeholders;
+
+    ClipType clip_type;
+    const char *hull_file, *null_file;
+    bool clip_economy, sky_clips, hide_triggers, use_null_file, share_light_names;
+    double tiny_area, overlap_percent;
+
+    TextArray added_maps, alias_files, texture_rename_files;
+    bool see_through_liquids, lit_liquids, lit_sky, lit_specials, detail_is_structural, draw_skip,
+        model_liquids;
+    bool omit_detail, omit_walls, omit_fences, omit_illusionary, lock_origin_textures;
+    bool trigger_models, brush_list, brush_list_only;
+} CsgOptions;
+
+extern const OptionSet csg_option_set;
+CsgOptions csg_default_options(void);
+
+/* From the flags, else the editor's comment, the WADs' kind or the brush syntax. `reason` says which. */
+const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options, const char **reason);
+
+typedef struct {
+    Stage stage;
+    bool only_entities;               /* then the stage holds only entities and model bounds */
+    ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */
+} CsgResult;
+
+/* Changes `map` as it goes. The result lives in `arena` and in the pool's workers. */
+bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
+                 CsgResult *result, Diag *diag);
+/* Puts the entities of `result` into a map compiled before, if its brush models are still the same. */
+bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag);

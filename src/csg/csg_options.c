@@ -1,0 +1,139 @@
+#include "csg.h"
+
+const char *const clip_type_names[CLIP_TYPE_COUNT + 1] = {"smallest", "normalized", "simple",
+                                                          "precise",  "legacy",     NULL};
+static const char *const game_names[GAME_COUNT + 1] = {[GAME_GOLDSRC] = "goldsrc", [GAME_QUAKE] = "quake"};
+
+#define FIELD(name) .offset = offsetof(CsgOptions, name)
+#define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
+
+static const Option general_rows[] = {
+    {"game", "the target; by default it is told from the map and its WADs", FIELD(game),
+     .kind = OPTION_CHOICE, .choices = game_names},
+    {"bsp2", "Quake, in the format with wide indices", FIELD(format), .kind = OPTION_CONSTANT,
+     .value = BSP_2},
+    {"2psb", "Quake, in that format's forerunner", FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_2PSB},
+    {"hlbsp", "the same as -game goldsrc", FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_GOLDSRC},
+    {"wadpath|path",
+     "look here first for the map's WADs, and in every WAD here for textures that those lack; repeatable",
+     FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"onlyents", "replace only the entities of the compiled .bsp", FIELD(only_entities)},
+    {"noclip", "make no clip hulls", FIELD(clip_hulls), .kind = OPTION_OFF},
+    {"scale", "scale the brushes, their textures and the origins", FIELD(scale), .kind = OPTION_NUMBER,
+     .min = 0.001, .max = 1000},
+    {"worldextent", "brushes must lie within half of this from the centre (GoldSrc: 65536)",
+     FIELD(world_extent), .kind = OPTION_NUMBER, .min = 0, .max = MAP_REACH},
+    {"tiny", "draw no piece of a side with less area than this", FIELD(tiny_area), .kind = OPTION_NUMBER,
+     .min = 0, .max = 1e6},
+    {"brushunion", "warn of brushes that share more than this percentage of their volume",
+     FIELD(overlap_percent), .kind = OPTION_NUMBER, .min = 0, .max = 100},
+};
+
+static const Option goldsrc_rows[] = {
+    {"cliptype", "how sloped brushes grow in the clip hulls (simple)", FIELD(clip_type),
+     .kind = OPTION_CHOICE, .choices = clip_type_names},
+    {"hullfile", "read the hulls' sizes from this file", FIELD(hull_file), .kind = OPTION_TEXT,
+     .placeholder = "FILE"},
+    {"clipeconomy", "make no clip hulls for entities that nothing collides with", FIELD(clip_economy)},
+    {"noclipeconomy", "make them (the default)", FIELD(clip_economy), .kind = OPTION_OFF},
+    {"noskyclip", "let players into sky brushes", FIELD(sky_clips), .kind = OPTION_OFF},
+    {"skyclip", "keep them out (the default)", FIELD(sky_clips)},
+    {"nowadtextures", "put every texture into the .bsp", FIELD(embed_all)},
+    {"wadinclude", "put in those of WADs whose path holds this text; repeatable", FIELD(included_wads),
+     .kind = OPTION_LIST},
+    {"wadautodetect", "list only the WADs in use in the .bsp (the default)", FIELD(drop_unused_wads)},
+    {"nowadautodetect", "list them all", FIELD(drop_unused_wads), .kind = OPTION_OFF},
+    {"wadcfgfile", "take the list of WADs from this file", FIELD(wad_config_file), .kind = OPTION_TEXT,
+     .placeholder = "FILE"},
+    {"wadconfig", "take it from this block of that file, or of wad.cfg", FIELD(wad_config),
+     .kind = OPTION_TEXT, .placeholder = "NAME"},
+    {"nullfile", "draw no entity whose classname or targetname is a line of this file", FIELD(null_file),
+     .kind = OPTION_TEXT, .placeholder = "FILE"},
+    {"nonulltex", "undo -nullfile; NULL faces are never drawn", FIELD(use_null_file), .kind = OPTION_OFF},
+    {"nonullifytrigger", "keep the faces of AAATRIGGER", FIELD(hide_triggers), .kind = OPTION_OFF},
+    {"nolightopt", "keep the name on each of several lights that share it", FIELD(share_light_names),
+     .kind = OPTION_OFF},
+    {"notextconvert", "text is never converted; save the map as UTF-8", IGNORED(0)},
+    {"viewsurface", "no surface point files are written; NAME.prt shows the tree in an editor", IGNORED(0)},
+    {"glview|onlyvis", "it served a viewer that no longer exists", IGNORED(0)},
+    {"proj", "Worldcraft's project folder is not used; -wadpath finds WADs", IGNORED(1)},
+    {"nohull2|nofill|noinsidefill|notjunc|nobrink|noopt|noclipnodemerge|leakonly",
+     "it is a flag of mapbsp; give it there", IGNORED(0)},
+};
+
+static const Option quake_rows[] = {
+    {"xwadpath", "as -wadpath, but leave these textures' pixels out of the .bsp", FIELD(external_wad_folders),
+     .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"notex", "leave every texture's pixels out", FIELD(embed_none)},
+    {"missing_textures_as_zero_size", "store a missing texture as its name alone", FIELD(empty_placeholders)},
+    {"transwater", "visibility passes through liquids (the default)", FIELD(see_through_liquids)},
+    {"notranswater", "liquids block it", FIELD(see_through_liquids), .kind = OPTION_OFF},
+    {"litwater|splitturb", "liquids get lightmaps (the default); 0 turns that off", FIELD(lit_liquids)},
+    {"splitsky", "so does the sky", FIELD(lit_sky)},
+    {"splitspecial", "so do both", FIELD(lit_specials)},
+    {"nodetail", "func_detail is structural", FIELD(detail_is_structural)},
+    {"omitdetail", "leave out every kind of func_detail", FIELD(omit_detail)},
+    {"omitdetailwall", "leave out func_detail_wall", FIELD(omit_walls)},
+    {"omitdetailfence", "leave out func_detail_fence", FIELD(omit_fences)},
+    {"omitdetailillusionary", "leave out func_detail_illusionary", FIELD(omit_illusionary)},
+    {"noskip|includeskip", "draw skip faces", FIELD(draw_skip)},
+    {"bmodelcontents", "liquid brushes of entities stay liquid", FIELD(model_liquids)},
+    {"notriggermodels", "triggers get mins and maxs keys and no model", FIELD(trigger_models),
+     .kind = OPTION_OFF},
+    {"oldrottex", "do not keep textures in place on entities with an origin", FIELD(lock_origin_textures),
+     .kind = OPTION_OFF},
+    {"wrbrushes|bspx", "add the BSPX brush list", FIELD(brush_list)},
+    {"wrbrushesonly|bspxonly", "add it in place of the clip hulls", FIELD(brush_list_only)},
+    {"add", "add the brushes and entities of this map; repeatable", FIELD(added_maps), .kind = OPTION_LIST,
+     .placeholder = "MAP"},
+    {"aliasdef", "read class aliases, each a name and a block of keys; repeatable", FIELD(alias_files),
+     .kind = OPTION_LIST, .placeholder = "FILE"},
+    {"texturedefs", "read texture renames, a pair on each line; repeatable", FIELD(texture_rename_files),
+     .kind = OPTION_LIST, .placeholder = "FILE"},
+    {"lmscale", "lightmaps keep 16 texels to the luxel; maprad's -world_units_per_luxel gives finer ones",
+     IGNORED(1)},
+    {"convert", "maps are compiled, not converted; TrenchBroom saves either syntax", IGNORED(1)},
+    {"epsilon|microvolume", "the tolerances are fixed, and thin brushes are kept", IGNORED(1)},
+    {"basedir|gamedir|filepriority|tex_saturation_boost", "no game files are read; -wadpath finds WADs",
+     IGNORED(1)},
+    {"defaultpaths|nodefaultpaths", "no game files are read; -wadpath finds WADs", IGNORED(0)},
+    {"chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|nosoftware|nomergeacrossliquids",
+     "it tunes a step that mapcsg does not have", IGNORED(0)},
+    {"noextendedsurfflags|noextendedcontentflags",
+     "there are no such side files; the keys travel in the .bsp", IGNORED(0)},
+    {"loghulls|logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|debug_"
+     "missing_portal_sides",
+     "it shows the workings of another compiler", IGNORED(0)},
+    {"debugexpand", "it shows the workings of another compiler", IGNORED(1)},
+    {"leaktest|allowleak|keepprt|nofill|filldetail|nosubdivide|notjunc|nomerge|noedgereuse|forceprt1|"
+     "forcegoodtree|allowupgrade|noallowupgrade",
+     "it is a flag of mapbsp; give it there", IGNORED(0)},
+    {"leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|midsplitbrushfraction",
+     "it is a flag of mapbsp; give it there", IGNORED(1)},
+};
+
+static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
+static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
+static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake};
+const OptionSet csg_option_set = {groups, COUNT_OF(groups)};
+
+CsgOptions csg_default_options(void) {
+    return (CsgOptions){
+        .game = NOT_CHOSEN,
+        .format = NOT_CHOSEN,
+        .program_folder = ".",
+        .clip_hulls = true,
+        .scale = 1,
+        .drop_unused_wads = true,
+        .clip_type = CLIP_SIMPLE,
+        .sky_clips = true,
+        .hide_triggers = true,
+        .use_null_file = true,
+        .share_light_names = true,
+        .see_through_liquids = true,
+        .lit_liquids = true,
+        .lock_origin_textures = true,
+        .trigger_models = true,
+    };
+}

@@ -1,0 +1,287 @@
+/* Tool textures, and the keys of brush entities. */
+#include "goldsrc.h"
+
+typedef enum {
+    /* The low bits are SideTraits. */
+    FIXES_CONTENTS = 1 << 8, /* outranks every other side */
+    NULL_FAMILY = 1 << 9,    /* takes the contents of the other sides */
+    NO_CLIP = 1 << 10,
+    BEVEL_BRUSH = 1 << 11,
+    SPLITS_FACES = 1 << 12,
+    BOUNDING_BOX = 1 << 13,
+    TRIGGER = 1 << 14,
+    ONE_SIDED_IN_MODELS = 1 << 15, /* the engine draws these from behind by itself */
+    CLIPS_SHIFT = 16,              /* then a bit for each hull */
+    SIDE_TRAITS = 0xff,
+    CLIP = FIXES_CONTENTS | CLIP_HULLS << CLIPS_SHIFT,
+    LIQUID = SIDE_DRAWN | ONE_SIDED_IN_MODELS,
+} Trait;
+
+/* Prefixes; the first that fits counts. */
+static const struct {
+    const char *prefix;
+    Fill fill;
+    unsigned traits;
+} tool_textures[] = {
+    {"contentsolid", FILL_SOLID, FIXES_CONTENTS},
+    {"contentwater", FILL_WATER, FIXES_CONTENTS},
+    {"contentsky", FILL_SKY, FIXES_CONTENTS},
+    {"contentempty", FILL_NOTHING, FIXES_CONTENTS},
+    {"skip", FILL_NOTHING, FIXES_CONTENTS},
+    {"cliphull1", FILL_NOTHING, FIXES_CONTENTS | 2 << CLIPS_SHIFT},
+    {"cliphull2", FILL_NOTHING, FIXES_CONTENTS | 4 << CLIPS_SHIFT},
+    {"cliphull3", FILL_NOTHING, FIXES_CONTENTS | 8 << CLIPS_SHIFT},
+    {"clipbevelbrush", FILL_NOTHING, CLIP | BEVEL_BRUSH},
+    {"clipbevel", FILL_NOTHING, CLIP | SIDE_BEVEL},
+    {"clip", FILL_NOTHING, CLIP},
+    {"hint", FILL_NOTHING, SIDE_HINT},
+    {"splitface", FILL_NOTHING, SPLITS_FACES},
+    {"boundingbox", FILL_NOTHING, BOUNDING_BOX},
+    {"nullnoclip", FILL_SOLID, NULL_FAMILY | NO_CLIP},
+    {"noclip", FILL_SOLID, NULL_FAMILY | NO_CLIP},
+    {"null", FILL_SOLID, NULL_FAMILY},
+    {"bevelbrush", FILL_SOLID, NULL_FAMILY | BEVEL_BRUSH},
+    {"bevelhint", FILL_SOLID, NULL_FAMILY | SIDE_BEVEL | SIDE_SUGGESTS},
+    {"bevel", FILL_SOLID, NULL_FAMILY | SIDE_BEVEL},
+    {"solidhint", FILL_SOLID, NULL_FAMILY | SIDE_SUGGESTS},
+    {"aaatrigger", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT | TRIGGER},
+    {"sky", FILL_SKY, SIDE_DRAWN | SIDE_UNLIT},
+    {"env_sky", FILL_SKY, 0},
+    {"env_s", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
+    {"*", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
+    {"!lava", FILL_LAVA, LIQUID},
+    {"!slime", FILL_SLIME, LIQUID},
+    {"!cur_90", FILL_CURRENT_90, LIQUID},
+    {"!cur_0", FILL_CURRENT_0, LIQUID},
+    {"!cur_270", FILL_CURRENT_270, LIQUID},
+    {"!cur_180", FILL_CURRENT_180, LIQUID},
+    {"!cur_up", FILL_CURRENT_UP, LIQUID},
+    {"!cur_dwn", FILL_CURRENT_DOWN, LIQUID},
+    {"!", FILL_WATER, LIQUID},
+    {"@", FILL_TRANSLUCENT, SIDE_DRAWN},
+    {"translucent", FILL_TRANSLUCENT, SIDE_DRAWN},
+    {"", FILL_SOLID, SIDE_DRAWN},
+};
+
+static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
+    if (*name && (text_starts_nocase(name + 1, "!lava") || text_starts_nocase(name + 1, "!slime"))) name++;
+    size_t row = 0;
+    while (!text_starts_nocase(name, tool_textures[row].prefix)) row++;
+    TextureMeaning meaning = {tool_textures[row].fill, tool_textures[row].traits,
+                              text_starts_nocase(name, "origin")};
+    if (meaning.traits & TRIGGER && scene->options.hide_triggers) meaning.traits = NULL_FAMILY;
+    if (text_ends_nocase(name, "_hidden")) meaning.traits |= SIDE_UNMARKED;
+    return meaning;
+}
+
+static bool melts(const Entity *entity) {
+    return entity_is(entity, "func_group") || entity_is(entity, "func_detail");
+}
+
+static int level_key(Scene *scene, const Entity *keys, const char *key) {
+    int level = entity_int(keys, key, 0);
+    if (level < 0)
+        diag_warning(scene->diag, entity_key_source(keys, key), "bad-key-value",
+                     "%s cannot be negative, so 0 is used", key);
+    return min_int(max_int(level, 0), MOST_LEVELS);
+}
+
+static void read_clip_type(Scene *scene, const Entity *keys, Brush *common) {
+    const char *name = entity_text(keys, "zhlt_cliptype");
+    if (!*name) return;
+    ClipType nearest = CLIP_SMALLEST;
+    for (int type = 0; type < CLIP_TYPE_COUNT; type++)
+        if (text_edit_distance(name, clip_type_names[type]) <
+            text_edit_distance(name, clip_type_names[nearest]))
+            nearest = (ClipType)type;
+    common->clip_type = nearest;
+    if (!text_equals_nocase(name, clip_type_names[nearest]))
+        diag_error(scene->diag, entity_key_source(keys, "zhlt_cliptype"), "bad-key-value",
+                   "there is no cliptype \"%s\"; the nearest is %s", name, clip_type_names[nearest]);
+}
+
+static void read_hull_shapes(Scene *scene, const Entity *keys, Brush *common) {
+    for (int hull = 1; hull < MAX_HULLS; hull++) {
+        char key[] = "zhlt_hullN";
+        key[sizeof key - 2] = (char)('0' + hull);
+        const char *name = entity_text(keys, key);
+        int chosen = *name ? 0 : scene->default_hull_shapes[hull];
+        for (int i = 0; *name && i < scene->hull_shapes.count; i++)
+            if (text_equals(scene->hull_shapes.items[i].name, name)) chosen = i + 1;
+        if (*name && !chosen)
+            diag_error(
+                scene->diag, entity_key_source(keys, key), "no-such-entity",
+                "%s names \"%s\", but no info_hullshape has that targetname; add one, or remove the key", key,
+                name);
+        if (chosen && !scene->hull_shapes.items[chosen - 1].disabled)
+            common->hull_shapes[hull] = &scene->hull_shapes.items[chosen - 1];
+    }
+}
+
+/* "k", "x y z" or "k x y z": scale about the origin, then move. */
+static void apply_transform_key(Scene *scene, MapEntity *entity) {
+    double numbers[4] = {0};
+    int count = text_scan_numbers(entity_text(&entity->keys, "zhlt_transform"), numbers, 4);
+    double scale = count == 3 ? 1 : numbers[0];
+    if (count && count != 2 && scale >= 0.001 && scale <= 1000) {
+        const double *move = numbers + (count != 3);
+        Vec3 offset =
+            vec3_along(vec3(move[0], move[1], move[2]), entity_vector(&entity->keys, "origin"), 1 - scale);
+        Transform transform = transform_make(vec3_splat(scale), vec3_splat(0), offset);
+        for (int i = 0; i < entity->brushes.count; i++)
+            map_brush_transform(&entity->brushes.items[i], &transform);
+    } else if (entity_has(&entity->keys, "zhlt_transform")) {
+        diag_warning(scene->diag, entity_key_source(&entity->keys, "zhlt_transform"), "bad-key-value",
+                     "zhlt_transform takes a positive scale, three offsets, or both, so it is ignored");
+    }
+    entity_remove(&entity->keys, "zhlt_transform");
+}
+
+static void take_bounding_box(Scene *scene, MapEntity *entity, bool in_world) {
+    int kept = 0;
+    for (int i = 0; i < entity->brushes.count; i++) {
+        MapBrush brush = entity->brushes.items[i];
+        bool is_box = false;
+        for (int j = 0; j < brush.side_count; j++)
+            is_box |= (scene->meanings[brush.sides[j].texture].traits & BOUNDING_BOX) != 0;
+        if (!is_box) {
+            entity->brushes.items[kept++] = brush;
+            continue;
+        }
+        Box box = map_brush_box(scene->scratch, &brush);
+        if (in_world || box_is_empty(box) || entity_has(&entity->keys, "zhlt_minsmaxs"))
+            diag_warning(
+                scene->diag, brush.source, "misplaced-brush",
+                "this BOUNDINGBOX brush is ignored: a brush entity may have one, and the world none");
+        else
+            entity_set(scene->arena, &entity->keys, "zhlt_minsmaxs",
+                       text_format(scene->arena, "%.0f %.0f %.0f %.0f %.0f %.0f", VEC3_ARGS(box.min),
+                                   VEC3_ARGS(box.max)));
+    }
+    entity->brushes.count = kept;
+}
+
+static bool never_collides(const Entity *keys) {
+    static const struct {
+        const char *classname;
+        int spawnflag;
+    } passable[] = {
+        {"func_train", 8},         {"func_tracktrain", 8}, {"func_vehicle", 8},  {"func_door", 8},
+        {"func_door_rotating", 8}, {"func_water", 8},      {"func_pendulum", 8}, {"func_conveyor", 2},
+        {"func_rot_button", 1},    {"func_rotating", 64},
+    };
+    enum { SKIN_LADDER = -16 };
+    int skin = entity_int(keys, "skin", 0);
+    bool never = entity_is(keys, "env_bubbles") || entity_is(keys, "func_illusionary") ||
+                 (skin && (entity_is(keys, "func_door") || entity_is(keys, "func_water")));
+    for (size_t i = 0; i < COUNT_OF(passable); i++)
+        never |= entity_is(keys, passable[i].classname) &&
+                 entity_int(keys, "spawnflags", 0) & passable[i].spawnflag;
+    return never && skin != SKIN_LADDER;
+}
+
+static bool is_invisible(const Scene *scene, const Entity *keys) {
+    bool invisible =
+        entity_has(keys, "zhlt_invisible") && !text_equals(entity_text(keys, "zhlt_invisible"), "0");
+    for (int i = 0; i < scene->invisible_names.count; i++)
+        invisible |= entity_is(keys, scene->invisible_names.items[i]) ||
+                     text_equals(entity_text(keys, "targetname"), scene->invisible_names.items[i]);
+    return invisible;
+}
+
+static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
+    const Entity *keys = &entity->keys;
+    if (!entity->brushes.count) return;
+    apply_transform_key(scene, entity);
+    take_bounding_box(scene, entity, !common->model);
+    if (common->model && entity_has(keys, "zhlt_usemodel")) {
+        if (!entity_has(keys, "origin"))
+            diag_warning(scene->diag, keys->source, "no-origin",
+                         "this %s borrows a model, but has no origin brush to place it by; add one",
+                         entity_class(keys));
+        entity->brushes.count = 0;
+    }
+    Standing *standing = &common->standing;
+    standing->level = level_key(scene, keys, "zhlt_detaillevel");
+    standing->chop_up = level_key(scene, keys, "zhlt_chopup");
+    standing->chop_down = level_key(scene, keys, "zhlt_chopdown");
+    standing->precedence = entity_int(keys, "zhlt_coplanarpriority", 0) - ((int64_t)standing->level << 32);
+    common->clip_level = level_key(scene, keys, "zhlt_clipnodedetaillevel");
+    common->invisible = is_invisible(scene, keys);
+    common->passable = entity_int(keys, "zhlt_noclip", 0);
+    if (scene->options.clip_economy && never_collides(keys)) common->hulls = 1;
+    read_clip_type(scene, keys, common);
+    read_hull_shapes(scene, keys, common);
+}
+
+/* Among the sides of a mixed brush, the lowest decides the contents. */
+static int rank_of(const Scene *scene, TextureMeaning meaning) {
+    if (meaning.traits & FIXES_CONTENTS) return 0;
+    if (meaning.traits & SPLITS_FACES) return 100;
+    if (meaning.traits & NULL_FAMILY) return 101;
+    return meaning.traits & SIDE_HINT ? 102 : 99 - fill_strength(scene->target, meaning.fill);
+}
+
+static Fill choose_fill(Scene *scene, const Brush *brush) {
+    const BrushSide *chosen = brush->sides, *end = brush->sides + brush->side_count;
+    if (chosen == end) return FILL_SOLID;
+    for (const BrushSide *side = chosen + 1; side < end; side++)
+        if (side->source->texture != chosen->source->texture &&
+            rank_of(scene, side_meaning(scene, side)) < rank_of(scene, side_meaning(scene, chosen)))
+            chosen = side;
+    TextureMeaning decisive = side_meaning(scene, chosen);
+    for (const BrushSide *side = brush->sides; side < end; side++) {
+        TextureMeaning meaning = side_meaning(scene, side);
+        bool may_differ = decisive.traits & FIXES_CONTENTS
+                              ? !(meaning.traits & FIXES_CONTENTS)
+                              : meaning.traits & NULL_FAMILY || meaning.fill == FILL_SKY;
+        if (meaning.fill == decisive.fill || may_differ) continue;
+        scene_warn_mixed(scene, brush, chosen, side);
+        break;
+    }
+    return decisive.fill;
+}
+
+static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
+    Fill fill = brush->standing.fill = choose_fill(scene, brush);
+    unsigned all = 0;
+    for (int i = 0; i < brush->side_count; i++) all |= side_meaning(scene, &brush->sides[i]).traits;
+    for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+        TextureMeaning meaning = side_meaning(scene, side);
+        side->traits = meaning.traits & SIDE_TRAITS;
+        if (fill != FILL_NOTHING) side->traits &= ~(unsigned)SIDE_HINT;
+        if (all & BEVEL_BRUSH) side->traits |= SIDE_BEVEL;
+        if (brush->invisible && meaning.fill != FILL_SKY) side->traits &= ~(unsigned)SIDE_DRAWN;
+        if (fill_is_liquid(fill) && !(brush->model && meaning.traits & ONE_SIDED_IN_MODELS))
+            side->traits |= SIDE_TWO_SIDED;
+    }
+    brush->standing.splits_faces = fill == FILL_NOTHING && all & SPLITS_FACES;
+    if (brush->standing.level && fill != FILL_SOLID && fill != FILL_NOTHING) {
+        diag_warning(scene->diag, brush->source->source, "misplaced-brush",
+                     "liquid and sky cannot be detail, so this brush is structural; move it out of the %s",
+                     entity_class(keys));
+        brush->standing.level = brush->clip_level = 0;
+    }
+
+    unsigned clips = all >> CLIPS_SHIFT;
+    brush->clip_fill = clips || (fill == FILL_SKY && scene->options.sky_clips) ? FILL_SOLID : fill;
+    if (clips)
+        brush->hulls &= clips | 1;
+    else if (fill == FILL_NOTHING || all & NO_CLIP || brush->passable)
+        brush->hulls &= 1;
+}
+
+const CsgRules goldsrc_rules = {
+    .normal_epsilon = 0.0001,
+    .dist_epsilon = 0.04,
+    .world_extent = 65536,
+    .weaker_loses_faces = true,
+    .has_random_tiles = true,
+    .whole_number_origins = true,
+    .prepare = goldsrc_prepare,
+    .texture_meaning = texture_meaning,
+    .melts = melts,
+    .read_entity = read_entity,
+    .read_brush = read_brush,
+    .finish = goldsrc_finish,
+};

@@ -1,0 +1,54 @@
+/* mapcsg: from a .map to the polygons and brushes of each hull. */
+#include "csg.h"
+#include "mapcore/file.h"
+#include "mapcore/tool.h"
+#include "mapcore/wad.h"
+
+static bool replace_entities(Tool *tool, const CsgResult *result) {
+    const char *path = tool_path(tool, ".bsp");
+    Bsp bsp;
+    return bsp_read(tool->arena, path, &bsp, tool->diag) &&
+           csg_replace_entities(tool->arena, result, &bsp, tool->diag) && bsp_write(&bsp, path, tool->diag);
+}
+
+static bool write_results(Tool *tool, const CsgResult *result) {
+    /* Scripts tell a leak by its files, so those of the last compile must go. */
+    static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext"};
+    for (size_t i = 0; i < COUNT_OF(outdated); i++)
+        if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
+    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
+                                result->stage.target->textures_have_palettes);
+    return file_write(tool_path(tool, ".wa_"), textures, tool->diag) &&
+           stage_write(&result->stage, tool->output, tool->diag);
+}
+
+static const char *source_path(const Tool *tool) {
+    const char *path = text_format(tool->arena, "%s.map", tool->input), *found = file_find(tool->arena, path);
+    return found ? found : path;
+}
+
+static bool run(Tool *tool) {
+    CsgOptions early = csg_default_options(), options = csg_default_options();
+    early.program_folder = options.program_folder = tool->program_folder;
+    Map map;
+    if (!tool_apply_options(tool, NULL, &early) ||
+        !map_read(tool->arena, source_path(tool), &map, tool->diag))
+        return false;
+
+    const char *reason;
+    const Target *target = csg_choose_target(tool->arena, &map, &early, &reason);
+    diag_info(tool->diag, "  game: %s, %s", target->title, reason);
+    CsgResult result;
+    if (!tool_apply_options(tool, target, &options) ||
+        !csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag))
+        return false;
+    return result.only_entities ? replace_entities(tool, &result) : write_results(tool, &result);
+}
+
+int main(int argc, char **argv) {
+    const Command command = {"mapcsg", "turns a .map into the polygons and brushes of each hull",
+                             csg_option_set, .first_stage = true};
+    Tool tool;
+    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    return tool_finish(&tool, succeeded);
+}

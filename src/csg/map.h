@@ -1,0 +1,71 @@
+/* A source map as the editor saved it: entities, brushes and sides, with nothing yet interpreted. */
+#pragma once
+#include "mapcore/entity.h"
+#include "mapcore/hash.h"
+#include "mapcore/polytope.h"
+
+/* No point of a map may lie farther out than this. */
+#define MAP_REACH 1048576.0
+
+typedef struct {
+    double axes[2][4]; /* texel = dot(point, first three) + fourth, for s and t */
+} Projection;
+
+typedef struct {
+    Vec3 normal; /* unit and outward; zero if the side's three points lie on one line */
+    Vec3 point;
+    Projection projection;
+    int texture; /* in Map.textures */
+    int line;
+} MapSide;
+
+typedef struct {
+    MapSide *sides;
+    int side_count;
+    Source source;
+} MapBrush;
+
+typedef struct {
+    Entity keys;
+    ARRAY(MapBrush) brushes;
+} MapEntity;
+
+typedef ARRAY(MapEntity) MapEntities;
+
+typedef struct {
+    const char *path;
+    MapEntities entities; /* worldspawn first */
+    TextArray textures;   /* each name once, as first spelled */
+    HashIndex texture_index;
+    const char *editor_game; /* from a "// Game:" comment, or "" */
+    bool has_valve_sides;
+} Map;
+
+/* `text` is as text_decode gives it. */
+bool map_parse(Arena *arena, const char *text, const char *path, Map *map, Diag *diag);
+bool map_read(Arena *arena, const char *path, Map *map, Diag *diag);
+/* The entities of another file, with their textures numbered as in `map`. */
+bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
+int map_texture(Arena *arena, Map *map, const char *name, size_t length);
+
+/* The standard syntax, where the texture lies on the axial plane nearest to the side's. */
+Projection projection_standard(Vec3 normal, const double shift[2], double rotation_degrees,
+                               const double scale[2]);
+/* QuArK's //TX1 and //TX2, where the side's three points place the texture. */
+Projection projection_quark(const Vec3 points[3], bool swapped);
+/* False if the texture would be smeared along one direction of the side. */
+bool projection_spans(const Projection *projection, Vec3 normal);
+
+/* point -> columns[0] * x + columns[1] * y + columns[2] * z + offset */
+typedef struct {
+    Vec3 columns[3], offset;
+} Transform;
+
+/* Scales, turns by (pitch, yaw, roll) in degrees, then moves. No scale may be zero. */
+Transform transform_make(Vec3 scale, Vec3 angles, Vec3 offset);
+/* The textures move with the brush. */
+void map_brush_transform(MapBrush *brush, const Transform *transform);
+/* Faces are labelled by side. Empty if the sides enclose nothing, or do not close. */
+Polytope map_brush_polytope(Arena *arena, const MapBrush *brush);
+/* Empty likewise. */
+Box map_brush_box(Arena *scratch, const MapBrush *brush);

@@ -1,0 +1,270 @@
+/* The .map reader. Each function has its rule above it. The syntax of a side is told from the side
+ * itself, never from the mapversion key, which editors and people forget. */
+#include "map.h"
+#include "mapcore/file.h"
+
+typedef struct {
+    Arena *arena;
+    Diag *diag;
+    Map *map;
+    const char *at;
+    Source source; /* where `at` is */
+    ARRAY(MapSide) sides;
+} Parser;
+
+static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
+
+static void skip_blanks_in_line(Parser *p) {
+    while (is_blank(*p->at) && *p->at != '\n') p->at++;
+}
+
+static void skip_comments(Parser *p) {
+    for (;;) {
+        for (; is_blank(*p->at); p->at++) p->source.line += *p->at == '\n';
+        if (*p->at != ';' && *p->at != '#' && (p->at[0] != '/' || p->at[1] != '/')) return;
+        p->at += strcspn(p->at, "\n");
+    }
+}
+
+/* Nearly every gap is one space. */
+static inline void skip_to_token(Parser *p) {
+    p->at += *p->at == ' ';
+    if ((unsigned char)*p->at <= ' ' || *p->at == '/' || *p->at == ';' || *p->at == '#') skip_comments(p);
+}
+
+static bool expected(Parser *p, const char *what) {
+    if (!*p->at)
+        return diag_error(p->diag, p->source, "map-syntax",
+                          "the file ends where %s should follow; it was cut short, so save it again", what);
+    if (*p->at == ',' && text_is_digit(p->at[1]))
+        return diag_error(
+            p->diag, p->source, "decimal-comma",
+            "a number has a decimal comma; set the editor's or the system's number format to use a point");
+    return diag_error(
+        p->diag, p->source, "map-syntax",
+        "expected %s, but found \"%.*s\"; mend this line, or save the map again from the editor", what,
+        min_int((int)strcspn(p->at, " \t\n"), 40), p->at);
+}
+
+static bool accept(Parser *p, char symbol) {
+    skip_to_token(p);
+    if (*p->at != symbol) return false;
+    p->at++;
+    return true;
+}
+
+static bool parse_numbers(Parser *p, double *values, int count) {
+    for (int i = 0; i < count; i++) {
+        skip_to_token(p);
+        const char *end = text_scan_number(p->at, &values[i]);
+        if (!end) return expected(p, "a number");
+        p->at = end;
+    }
+    return true;
+}
+
+/* group = open number... close */
+static bool parse_group(Parser *p, const char *open, double *values, int count, const char *close) {
+    return (accept(p, *open) || expected(p, open)) && parse_numbers(p, values, count) &&
+           (accept(p, *close) || expected(p, close));
+}
+
+/* string = '"' text '"', on one line. TrenchBroom writes a quote as \", but a folder may end in a backslash,
+ * so \" ends the string unless another quote follows on the line. */
+static char *parse_string(Parser *p, bool is_last_in_line) {
+    const char *start = p->at, *end = start + strcspn(start, "\"\n");
+    while (is_last_in_line && *end == '"' && end[-1] == '\\' && end[1 + strcspn(end + 1, "\"\n")] == '"')
+        end += 1 + strcspn(end + 1, "\"");
+    if (*end != '"') {
+        diag_error(p->diag, p->source, "map-syntax",
+                   "a quote is not closed on this line; close it, and write a line break in a value as \\n");
+        return NULL;
+    }
+    p->at = end + 1;
+    return text_copy(p->arena, start, (size_t)(end - start));
+}
+
+int map_texture(Arena *arena, Map *map, const char *name, size_t length) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < length; i++) hash = hash * 131 + (unsigned char)text_lower(name[i]);
+    for (HashSearch search = hash_search(&map->texture_index, hash); hash_next(&search);) {
+        const char *known = map->textures.items[search.value];
+        if (strlen(known) == length && text_starts_nocase(name, known)) return search.value;
+    }
+    hash_index_add(arena, &map->texture_index, hash, map->textures.count);
+    ARRAY_PUSH(arena, &map->textures, text_copy(arena, name, length));
+    return map->textures.count - 1;
+}
+
+/* texture = string | any word, even one that starts like a comment or a brace. Folders are dropped. */
+static bool parse_texture(Parser *p, int *texture) {
+    skip_blanks_in_line(p);
+    if (*p->at == '\n' || text_starts(p->at, "//")) skip_comments(p);
+    const char *name = p->at, *end;
+    if (*p->at == '"') {
+        p->at++;
+        name = parse_string(p, true);
+        if (!name) return false;
+        end = name + strlen(name);
+    } else {
+        while ((unsigned char)*p->at > ' ') p->at++;
+        end = p->at;
+        if (end == name) return expected(p, "a texture name");
+    }
+    const char *start = end;
+    while (start > name && start[-1] != '/') start--;
+    *texture = map_texture(p->arena, p->map, start, (size_t)(end - start));
+    return true;
+}
+
+/* alignment = "[" x y z shift "]" "[" x y z shift "]" rotation scale scale  |  shift shift rotation scale
+ * scale */
+static bool parse_alignment(Parser *p, MapSide *side) {
+    double numbers[5];
+    skip_to_token(p);
+    if (*p->at != '[') {
+        if (!parse_numbers(p, numbers, 5)) return false;
+        side->projection = projection_standard(side->normal, numbers, numbers[2], numbers + 3);
+        return true;
+    }
+    p->map->has_valve_sides = true;
+    double(*axes)[4] = side->projection.axes;
+    if (!parse_group(p, "[", axes[0], 4, "]") || !parse_group(p, "[", axes[1], 4, "]") ||
+        !parse_numbers(p, numbers, 3))
+        return false;
+    for (int axis = 0; axis < 2; axis++)
+        for (int i = 0; i < 3 && numbers[1 + axis] != 0 && numbers[1 + axis] != 1; i++)
+            axes[axis][i] /= numbers[1 + axis];
+    return true;
+}
+
+/* side = point point point texture alignment [number...] ["//TX1" | "//TX2"] */
+static bool parse_side(Parser *p, MapSide *side) {
+    Vec3 points[3];
+    side->line = p->source.line;
+    for (int i = 0; i < 3; i++) {
+        if (!parse_group(p, "(", points[i].at, 3, ")")) return false;
+        if (!vec3_near(points[i], vec3_splat(0), 16 * MAP_REACH))
+            return diag_error(p->diag, p->source, "outside-world",
+                              "a point of this side is millions of units away; delete or redraw the brush");
+    }
+    Vec3 across = vec3_cross(vec3_sub(points[0], points[1]), vec3_sub(points[2], points[1]));
+    side->normal = vec3_dot(across, across) > 1e-18 ? vec3_unit(across) : vec3_splat(0);
+    side->point = points[0];
+    if (!parse_texture(p, &side->texture) || !parse_alignment(p, side)) return false;
+    for (;;) {
+        double surface_flag; /* Quake 2's, which these games do not have */
+        skip_blanks_in_line(p);
+        const char *end = text_scan_number(p->at, &surface_flag);
+        if (!end) break;
+        p->at = end;
+    }
+    if (*p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2")))
+        side->projection = projection_quark(points, p->at[4] == '2');
+    return true;
+}
+
+/* brush = "{" side... "}" */
+static bool parse_brush(Parser *p, MapEntity *entity) {
+    p->source.brush_plus_one = entity->brushes.count + 1;
+    MapBrush brush = {.source = p->source};
+    p->sides.count = 0;
+    while (!accept(p, '}')) {
+        if (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef"))
+            return diag_error(
+                p->diag, p->source, "map-syntax",
+                "this is Quake 3's syntax; save the map in the standard or the Valve 220 format");
+        if (*p->at != '(') return expected(p, "a side or }");
+        ARRAY_RESERVE(p->arena, &p->sides, 1);
+        if (!parse_side(p, &p->sides.items[p->sides.count++])) return false;
+    }
+    brush.sides = ARENA_COPY(p->arena, MapSide, p->sides.items, p->sides.count);
+    brush.side_count = p->sides.count;
+    ARRAY_PUSH(p->arena, &entity->brushes, brush);
+    p->source.brush_plus_one = 0;
+    return true;
+}
+
+/* No engine reads a quote inside a value. */
+static void replace_quotes(Parser *p, const char *key, char *value) {
+    if (!strchr(value, '"')) return;
+    char *to = value;
+    for (const char *from = value; *from; from++)
+        if (from[0] != '\\' || from[1] != '"') *to++ = (char)(*from == '"' ? '\'' : *from);
+    *to = 0;
+    if (!text_starts(key, "_tb_"))
+        diag_warning(
+            p->diag, p->source, "quote-in-value",
+            "the value of %s holds a double quote, which engines cannot read; it becomes a single quote",
+            key);
+}
+
+/* pair = string string. A repeated key keeps its last value. */
+static bool parse_pair(Parser *p, Entity *keys) {
+    char *key = parse_string(p, false);
+    if (!key || !(accept(p, '"') || expected(p, "a value in quotes"))) return false;
+    char *value = parse_string(p, true);
+    if (!value) return false;
+    replace_quotes(p, key, value);
+    while (is_blank(*key)) key++;
+    for (char *end = key + strlen(key); end > key && is_blank(end[-1]);) *--end = 0;
+    if (!*key) return true;
+    int count = keys->pairs.count;
+    entity_set(p->arena, keys, key, value);
+    if (keys->pairs.count > count) keys->pairs.items[count].line = p->source.line;
+    return true;
+}
+
+/* entity = "{" (pair | brush)... "}" */
+static bool parse_entity(Parser *p, MapEntity *entity) {
+    *entity = (MapEntity){.keys.source = p->source};
+    while (!accept(p, '}')) {
+        bool parsed;
+        if (accept(p, '"'))
+            parsed = parse_pair(p, &entity->keys);
+        else if (accept(p, '{'))
+            parsed = parse_brush(p, entity);
+        else
+            parsed = expected(p, "a key in quotes, a brush or }");
+        if (!parsed) return false;
+    }
+    return true;
+}
+
+/* file = entity... */
+static bool parse_file(Arena *arena, const char *text, const char *path, Map *map, MapEntities *entities,
+                       Diag *diag) {
+    Parser p = {.arena = arena, .diag = diag, .map = map, .at = text, .source = source_line(path, 1)};
+    *entities = (MapEntities){0};
+    for (skip_comments(&p); *p.at; skip_comments(&p)) {
+        if (!accept(&p, '{')) return expected(&p, "the { of an entity");
+        p.source.entity_plus_one = entities->count + 1;
+        ARRAY_RESERVE(arena, entities, 1);
+        if (!parse_entity(&p, &entities->items[entities->count++])) return false;
+        p.source.entity_plus_one = 0;
+    }
+    if (entities->count && entity_is(&entities->items[0].keys, "worldspawn")) return true;
+    return diag_error(diag, entities->count ? entities->items[0].keys.source : source_file(path),
+                      "no-worldspawn",
+                      "a map must start with a worldspawn entity; save it again from the editor");
+}
+
+bool map_parse(Arena *arena, const char *text, const char *path, Map *map, Diag *diag) {
+    *map = (Map){.path = path, .editor_game = ""};
+    const char *comment = strstr(text_copy(arena, text, strcspn(text, "{")), "// Game:");
+    if (comment) map->editor_game = text_copy(arena, comment, strcspn(comment, "\n"));
+    return parse_file(arena, text, path, map, &map->entities, diag);
+}
+
+bool map_read(Arena *arena, const char *path, Map *map, Diag *diag) {
+    Arena *text_arena = arena_create_child(arena);
+    const char *text = file_read_text(text_arena, path, diag);
+    bool read = text && map_parse(arena, text, path, map, diag);
+    arena_destroy(text_arena);
+    return read;
+}
+
+bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag) {
+    const char *text = file_read_text(arena, path, diag);
+    return text && parse_file(arena, text, path, map, entities, diag);
+}

@@ -1,0 +1,125 @@
+/* What a map takes from other files. */
+#include "mapcore/file.h"
+#include "quake.h"
+
+static const char *locate_map(Scene *scene, const char *name) {
+    const char *path =
+        file_find(scene->arena, path_join(scene->arena, path_folder(scene->arena, scene->map->path), name));
+    return path ? path : file_find(scene->arena, name);
+}
+
+/* Its worldspawn melts into ours, which takes the keys that it lacks. */
+static bool add_map(Scene *scene, const char *name) {
+    const char *path = locate_map(scene, name);
+    MapEntities added;
+    if (!map_import(scene->arena, scene->map, path ? path : name, &added, scene->diag)) return false;
+    Entity *world = &scene->map->entities.items[0].keys;
+    for (int i = 0; i < added.items[0].keys.pairs.count; i++) {
+        KeyValue pair = added.items[0].keys.pairs.items[i];
+        if (!entity_has(world, pair.key)) entity_set(scene->arena, world, pair.key, pair.value);
+    }
+    for (int i = 0; i < added.count; i++) ARRAY_PUSH(scene->arena, &scene->map->entities, added.items[i]);
+    return true;
+}
+
+static void apply_alias(Scene *scene, const char *name, const Entity *defaults) {
+    for (int i = 0; i < scene->map->entities.count; i++) {
+        Entity *keys = &scene->map->entities.items[i].keys;
+        if (!i || !entity_is(keys, name)) continue;
+        for (int j = 0; j < defaults->pairs.count; j++) {
+            KeyValue pair = defaults->pairs.items[j];
+            if (!entity_has(keys, pair.key) || text_equals(pair.key, "classname"))
+                entity_set(scene->arena, keys, pair.key, pair.value);
+        }
+    }
+}
+
+/* A class name on its own line, then a block of keys. */
+static bool read_aliases(Scene *scene, const char *file) {
+    const char *text = scene_read_file(scene, file), *name = NULL;
+    if (!text) return false;
+    TextArray lines = text_lines(scene->arena, text);
+    Writer block = {.arena = scene->arena};
+    for (int i = 0; i < lines.count; i++) {
+        if (name)
+            write_text(&block, text_format(scene->arena, "%s\n", lines.items[i]));
+        else
+            name = lines.items[i];
+        if (!text_ends_nocase(lines.items[i], "}")) continue;
+        Entities defaults;
+        if (!entities_parse(scene->arena, writer_text(&block), file, &defaults, diag_create(scene->arena)) ||
+            defaults.count != 1)
+            break;
+        apply_alias(scene, name, defaults.items);
+        name = NULL;
+        block.bytes.count = 0;
+    }
+    return !name ||
+           diag_error(
+               scene->diag, source_file(file), "bad-alias-file",
+               "the alias \"%.40s\" is not a name on its own line, then { \"key\" \"value\" ... }; mend it",
+               name);
+}
+
+static bool rename_textures(Scene *scene, const char *file) {
+    const char *text = scene_read_file(scene, file);
+    if (!text) return false;
+    TextArray lines = text_lines(scene->arena, text);
+    for (int i = 0; i < lines.count; i++) {
+        TextArray names = text_split(scene->arena, lines.items[i], " \t\"");
+        if (names.count < 2)
+            return diag_error(scene->diag, source_file(file), "bad-alias-file",
+                              "\"%.40s\" lacks a new name; write the old and the new on one line",
+                              lines.items[i]);
+        for (int j = 0; j < scene->map->textures.count; j++)
+            if (text_equals_nocase(scene->map->textures.items[j], path_name(names.items[0])))
+                scene->map->textures.items[j] = path_name(names.items[1]);
+    }
+    return true;
+}
+
+static bool import_external_map(Scene *scene, MapEntity *entity) {
+    Entity *keys = &entity->keys;
+    const char *path =
+        entity_has(keys, "_external_map") ? locate_map(scene, entity_text(keys, "_external_map")) : NULL;
+    if (!path || !entity_has(keys, "_external_map_classname"))
+        return diag_error(scene->diag, keys->source, "bad-external-map",
+                          "a misc_external_map needs _external_map_classname, and an _external_map that "
+                          "exists (\"%s\"); set both",
+                          entity_text(keys, "_external_map"));
+    Vec3 scale = vec3_splat(1), angles = entity_vector(keys, "_external_map_angles");
+    if (text_scan_numbers(entity_text(keys, "_external_map_scale"), scale.at, 3) == 1)
+        scale = vec3_splat(scale.x);
+    if (vec3_is_zero(angles)) angles.y = entity_number(keys, "_external_map_angle", 0);
+    if (!(fabs(scale.x * scale.y * scale.z) > 1e-9) || !vec3_near(scale, vec3_splat(0), 1e4))
+        return diag_error(scene->diag, entity_key_source(keys, "_external_map_scale"), "bad-external-map",
+                          "this scale leaves no usable brushes; set it nearer to 1");
+
+    MapEntities imported;
+    if (!map_import(scene->arena, scene->map, path, &imported, scene->diag)) return false;
+    Transform transform = transform_make(scale, angles, entity_vector(keys, "origin"));
+    for (int i = 0; i < imported.count; i++) {
+        for (int j = 0; j < imported.items[i].brushes.count; j++) {
+            map_brush_transform(&imported.items[i].brushes.items[j], &transform);
+            ARRAY_PUSH(scene->arena, &entity->brushes, imported.items[i].brushes.items[j]);
+        }
+    }
+    entity_set(scene->arena, keys, "classname", entity_text(keys, "_external_map_classname"));
+    entity_set(scene->arena, keys, "origin", "0 0 0");
+    entity_remove(keys, "_external_map"); /* one of the author's paths */
+    return true;
+}
+
+bool quake_prepare(Scene *scene) {
+    const CsgOptions *options = &scene->options;
+    bool sound = true;
+    for (int i = 0; i < options->added_maps.count; i++) sound &= add_map(scene, options->added_maps.items[i]);
+    for (int i = 0; i < options->alias_files.count; i++)
+        sound &= read_aliases(scene, options->alias_files.items[i]);
+    for (int i = 0; i < scene->map->entities.count; i++)
+        if (entity_is(&scene->map->entities.items[i].keys, "misc_external_map"))
+            sound &= import_external_map(scene, &scene->map->entities.items[i]);
+    for (int i = 0; i < options->texture_rename_files.count; i++)
+        sound &= rename_textures(scene, options->texture_rename_files.items[i]);
+    return sound;
+}

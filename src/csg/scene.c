@@ -1,0 +1,223 @@
+/* From the map's entities to models and brushes. */
+#include "scene.h"
+#include "mapcore/file.h"
+
+const char *scene_read_file(Scene *scene, const char *name) {
+    const char *const folders[] = {path_folder(scene->arena, scene->map->path), ".",
+                                   scene->options.program_folder};
+    const char *path = NULL;
+    for (size_t i = 0; i < COUNT_OF(folders) && !path; i++)
+        path = file_find(scene->arena, path_join(scene->arena, folders[i], name));
+    return file_read_text(scene->arena, path ? path : name, scene->diag);
+}
+
+void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other) {
+    const char *const *names = scene->map->textures.items;
+    diag_warning(
+        scene->diag, brush->source->source, "mixed-contents",
+        "the brush at " VEC3_FORMAT
+        " has both %s and %s, which mean different contents; the first counts, so retexture the other",
+        VEC3_ARGS(chosen->source->point), names[chosen->source->texture], names[other->source->texture]);
+}
+
+void scene_drop_discarded(Scene *scene) {
+    MapEntities *entities = &scene->map->entities;
+    int kept = 0;
+    for (int i = 0; i < entities->count; i++)
+        if (!entity_is(&entities->items[i].keys, DISCARDED)) entities->items[kept++] = entities->items[i];
+    entities->count = kept;
+}
+
+/* TrenchBroom leaves these out of an export, but keeps them in the file that it saves. Groups nest, and
+ * stand before what they hold. */
+static void drop_omitted_layers(Scene *scene) {
+    MapEntities *entities = &scene->map->entities;
+    bool default_omitted = entity_int(&entities->items[0].keys, "_tb_layer_omit_from_export", 0);
+    if (default_omitted) entities->items[0].brushes.count = 0;
+    Entity omitted_ids = {0};
+    for (int i = 1; i < entities->count; i++) {
+        Entity *keys = &entities->items[i].keys;
+        const char *parent = entity_text(keys, entity_has(keys, "_tb_group") ? "_tb_group" : "_tb_layer");
+        bool omitted = *parent ? entity_has(&omitted_ids, parent) : default_omitted;
+        if (text_equals(entity_text(keys, "_tb_type"), "_tb_layer")) {
+            omitted = entity_int(keys, "_tb_layer_omit_from_export", 0);
+            if (omitted)
+                diag_note(scene->diag, keys->source, "omitted-layer",
+                          "the layer \"%s\" is left out, as it is marked to be omitted from export",
+                          entity_text(keys, "_tb_name"));
+        }
+        if (!omitted) continue;
+        if (entity_has(keys, "_tb_id"))
+            entity_set(scene->arena, &omitted_ids, entity_text(keys, "_tb_id"), "1");
+        entity_set(scene->arena, keys, "classname", DISCARDED);
+    }
+    scene_drop_discarded(scene);
+}
+
+static void transform_entity(MapEntity *entity, Transform transform) {
+    for (int i = 0; i < entity->brushes.count; i++)
+        map_brush_transform(&entity->brushes.items[i], &transform);
+}
+
+static void scale_map(Scene *scene) {
+    double scale = scene->options.scale;
+    for (int i = 0; i < scene->map->entities.count; i++) {
+        MapEntity *entity = &scene->map->entities.items[i];
+        transform_entity(entity, transform_make(vec3_splat(scale), vec3_splat(0), vec3_splat(0)));
+        Vec3 origin = vec3_scale(entity_vector(&entity->keys, "origin"), scale);
+        if (scene->rules->whole_number_origins)
+            origin = vec3(round(origin.x), round(origin.y), round(origin.z));
+        if (entity_has(&entity->keys, "origin"))
+            entity_set_vector(scene->arena, &entity->keys, "origin", origin);
+    }
+}
+
+static bool is_origin_brush(const Scene *scene, const MapBrush *brush) {
+    for (int i = 0; i < brush->side_count; i++)
+        if (scene->meanings[brush->sides[i].texture].marks_origin) return true;
+    return false;
+}
+
+static void use_origin_brush(Scene *scene, Entity *keys, const MapBrush *brush, bool in_world) {
+    Box box = map_brush_box(scene->scratch, brush);
+    const char *fault = NULL;
+    if (box_is_empty(box)) fault = "it encloses nothing; redraw it";
+    if (!vec3_is_zero(entity_vector(keys, "origin")))
+        fault = "the entity has an origin already; delete the key or the extra brush";
+    if (in_world) fault = "it is part of the world; tie it to the entity that should turn about it";
+    if (fault) {
+        diag_warning(scene->diag, brush->source, "misplaced-brush", "this origin brush is ignored: %s",
+                     fault);
+        return;
+    }
+    Vec3 centre = box_centre(box);
+    if (scene->rules->whole_number_origins) centre = vec3(trunc(centre.x), trunc(centre.y), trunc(centre.z));
+    entity_set_vector(scene->arena, keys, "origin", centre);
+}
+
+/* Returns whether there was one. */
+static bool take_origin_brushes(Scene *scene, MapEntity *entity, bool in_world) {
+    int count = entity->brushes.count;
+    entity->brushes.count = 0;
+    for (int i = 0; i < count; i++) {
+        MapBrush brush = entity->brushes.items[i];
+        if (is_origin_brush(scene, &brush))
+            use_origin_brush(scene, &entity->keys, &brush, in_world);
+        else
+            entity->brushes.items[entity->brushes.count++] = brush;
+    }
+    return entity->brushes.count < count;
+}
+
+/* Brushes are stored about the entity's origin. */
+static void centre_on_origin(const Scene *scene, MapEntity *entity) {
+    Vec3 origin = entity_vector(&entity->keys, "origin");
+    for (int i = 0; i < entity->brushes.count && !vec3_is_zero(origin); i++) {
+        MapBrush *brush = &entity->brushes.items[i];
+        for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+            side->point = vec3_sub(side->point, origin);
+            for (int axis = 0; axis < 2 && scene->options.lock_origin_textures; axis++) {
+                double *row = side->projection.axes[axis];
+                row[3] += vec3_dot(origin, vec3(row[0], row[1], row[2]));
+            }
+        }
+    }
+}
+
+static void add_brushes(Scene *scene, const MapEntity *entity, const Brush *common) {
+    for (int i = 0; i < entity->brushes.count; i++) {
+        Brush brush = *common;
+        brush.source = &entity->brushes.items[i];
+        brush.side_count = brush.source->side_count;
+        brush.sides = ARENA_RAW(scene->arena, BrushSide, brush.side_count);
+        for (int j = 0; j < brush.side_count; j++)
+            brush.sides[j] = (BrushSide){.source = &brush.source->sides[j]};
+        scene->rules->read_brush(scene, &entity->keys, &brush);
+        ARRAY_PUSH(scene->arena, &scene->brushes, brush);
+    }
+    scene->models.items[common->model].brush_count += entity->brushes.count;
+}
+
+static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
+    bool had_origin_brush = take_origin_brushes(scene, entity, in_world);
+    Brush common = {.model = in_world ? 0 : scene->models.count,
+                    .group = -1,
+                    .hulls = ALL_HULLS,
+                    .clip_type = scene->options.clip_type};
+    if (!in_world && had_origin_brush && !entity->brushes.count &&
+        !entity_has(&entity->keys, "zhlt_usemodel"))
+        diag_warning(scene->diag, entity->keys.source, "empty-entity",
+                     "this %s has only an origin brush; give it a brush to show, or delete it",
+                     entity_class(&entity->keys));
+    scene->rules->read_entity(scene, entity, &common);
+    if (!in_world && entity->brushes.count) {
+        centre_on_origin(scene, entity);
+        entity_set(scene->arena, &entity->keys, "model", text_format(scene->arena, "*%d", common.model));
+        ARRAY_PUSH(scene->arena, &scene->models,
+                   (SceneModel){.entity = scene->entities.count, .first_brush = scene->brushes.count});
+    } else if (!in_world && *entity_text(&entity->keys, "model") == '*') {
+        diag_warning(scene->diag, entity_key_source(&entity->keys, "model"), "empty-entity",
+                     "this %s names a brush model, but has no brushes, so the key is dropped; give it "
+                     "brushes, or use zhlt_usemodel",
+                     entity_class(&entity->keys));
+        entity_remove(&entity->keys, "model");
+    }
+    if (entity->brushes.count) add_brushes(scene, entity, &common);
+    if (!in_world || !scene->entities.count) ARRAY_PUSH(scene->arena, &scene->entities, entity->keys);
+}
+
+bool scene_read(Scene *scene) {
+    Map *map = scene->map;
+    drop_omitted_layers(scene);
+    if (!scene->rules->prepare(scene)) return false;
+    if (scene->options.scale != 1) scale_map(scene);
+    scene->meanings = ARENA_RAW(scene->arena, TextureMeaning, map->textures.count);
+    for (int i = 0; i < map->textures.count; i++)
+        scene->meanings[i] = scene->rules->texture_meaning(scene, map->textures.items[i]);
+
+    int brush_count = 0;
+    for (int i = 0; i < map->entities.count; i++) brush_count += map->entities.items[i].brushes.count;
+    ARRAY_RESERVE(scene->arena, &scene->brushes, brush_count);
+    ARRAY_PUSH(scene->arena, &scene->models, (SceneModel){0});
+    for (int in_world = 1; in_world >= 0; in_world--) {
+        for (int i = 0; i < map->entities.count; i++) {
+            MapEntity *entity = &map->entities.items[i];
+            if ((entity_is(&entity->keys, "worldspawn") || scene->rules->melts(&entity->keys)) == in_world)
+                read_entity(scene, entity, in_world);
+        }
+    }
+    return !scene->diag->error_count;
+}
+
+static void check_pair(Scene *scene, const Entity *entity, KeyValue pair) {
+    enum { LONGEST_KEY = 255, LONGEST_VALUE = 1023 };
+    Source source = entity_key_source(entity, pair.key);
+    if (strlen(pair.key) > LONGEST_KEY || strlen(pair.value) > LONGEST_VALUE)
+        diag_warning(
+            scene->diag, source, "long-key",
+            "%.40s is too long for the engine, which reads keys of %d bytes and values of %d; shorten it",
+            pair.key, LONGEST_KEY, LONGEST_VALUE);
+    /* \b is the light stage's. */
+    for (const char *at = strchr(pair.value, '\\'); at; at = strchr(at + 1, '\\')) {
+        if (at[1] == 'n' || at[1] == 'b' || *pair.key == '_') continue;
+        diag_warning(scene->diag, source, "backslash-in-value",
+                     "the engine drops the character after the backslash in %s \"%.60s\"; write paths with /",
+                     pair.key, pair.value);
+        break;
+    }
+}
+
+void scene_check_entities(Scene *scene) {
+    for (Entity *entity = scene->entities.items; entity < scene->entities.items + scene->entities.count;
+         entity++) {
+        int kept = 0;
+        for (int i = 0; i < entity->pairs.count; i++)
+            if (!text_starts(entity->pairs.items[i].key, "_tb_"))
+                entity->pairs.items[kept++] = entity->pairs.items[i];
+        entity->pairs.count = kept;
+        for (int i = 0; i < kept; i++) check_pair(scene, entity, entity->pairs.items[i]);
+        if (!*entity_class(entity))
+            diag_warning(scene->diag, entity->source, "no-classname",
+                         "this entity has no classname; give it one, or delete it");
+    }
+}

@@ -1,0 +1,145 @@
+/* The map as its game reads it: brushes with their contents, models, and the entities of the .bsp. */
+#pragma once
+#include "csg.h"
+
+typedef enum {
+    SIDE_DRAWN = 1,
+    SIDE_TWO_SIDED = 2,
+    SIDE_UNLIT = 4,
+    SIDE_UNMARKED = 8,
+    SIDE_HINT = 16,
+    SIDE_SUGGESTS = 32, /* offers its plane to the tree, even where it is buried */
+    SIDE_BEVEL = 64,    /* stays where it is in the clip hulls */
+} SideTrait;
+
+typedef struct {
+    const MapSide *source;
+    unsigned traits;
+    int plane; /* in hull 0's set; -1 if the side is dropped */
+    int texinfo_plus_one;
+    Winding winding;
+} BrushSide;
+
+/* A plane that bounds a brush in the clip hulls, before it is moved out. */
+typedef struct {
+    Vec3 normal, point;
+    bool stays;
+} Bound;
+
+enum { AXIAL_BOUNDS = 6 };
+
+typedef struct {
+    const char *name;
+    Polytope body; /* about its centre; empty for a hull that meets nothing */
+    bool disabled;
+} HullShape;
+
+/* How a brush fares where it overlaps others. */
+typedef struct {
+    Fill fill;
+    int level, chop_up, chop_down; /* B cuts the faces of A if B.level - B.chop_down <= A.level + A.chop_up */
+    int64_t precedence;            /* of two coplanar faces the greater stays; on a tie, the later */
+    bool keeps_faces;              /* against brushes of its own fill */
+    bool splits_faces;
+} Standing;
+
+enum {
+    MOST_LEVELS = 60000,
+    CHOP_ALL = MOST_LEVELS,
+    ALL_HULLS = (1 << MAX_HULLS) - 1,
+    CLIP_HULLS = ALL_HULLS - 1
+};
+
+typedef struct {
+    const MapBrush *source;
+    BrushSide *sides;
+    int side_count;
+    int model, group;         /* the group is in the surface keys, or -1 */
+    unsigned hulls;           /* a bit for each hull that it is in */
+    bool invisible, passable; /* as its entity asks; some textures are exempt */
+    Standing standing;
+    Fill clip_fill;
+    int clip_level;
+    ClipType clip_type;
+    const HullShape *hull_shapes[MAX_HULLS]; /* null for the box */
+
+    Box box;
+    const Bound *bounds; /* -X, +X, -Y, +Y, -Z, +Z, then the sloped sides and the bevels */
+    int bound_count;
+} Brush;
+
+typedef struct {
+    int entity; /* in Scene.entities */
+    int first_brush, brush_count;
+    Box box;
+} SceneModel;
+
+/* What a texture's name means. The traits are the game's own. */
+typedef struct {
+    Fill fill;
+    unsigned traits;
+    bool marks_origin;
+} TextureMeaning;
+
+typedef struct Scene Scene;
+
+/* All that differs between games in this stage. */
+typedef struct {
+    double normal_epsilon, dist_epsilon;
+    double world_extent;
+    bool weaker_loses_faces; /* inside any stronger brush, not only inside solid and sky */
+    bool later_wad_wins, embeds_textures, has_random_tiles;
+    bool whole_number_origins;
+
+    /* Resolves what only the compiler reads: imports, parameters, hull shapes. */
+    bool (*prepare)(Scene *scene);
+    TextureMeaning (*texture_meaning)(const Scene *scene, const char *name);
+    /* Whether the entity's brushes join the world. */
+    bool (*melts)(const Entity *entity);
+    /* Sets in `common` what an entity's keys give all of its brushes. May move the brushes. */
+    void (*read_entity)(Scene *scene, MapEntity *entity, Brush *common);
+    /* Then what the textures give one brush. */
+    void (*read_brush)(Scene *scene, const Entity *entity, Brush *brush);
+    /* With the models measured: the last changes to the entities and bounds. */
+    void (*finish)(Scene *scene);
+} CsgRules;
+
+extern const CsgRules goldsrc_rules, quake_rules;
+
+struct Scene {
+    Arena *arena, *scratch;
+    Diag *diag;
+    const Target *target;
+    const CsgRules *rules;
+    CsgOptions options;
+    Map *map;
+    Box hull_reach[MAX_HULLS]; /* how far a plane moves: max for positive normals, min for negative ones */
+    ARRAY(HullShape) hull_shapes;
+    int default_hull_shapes[MAX_HULLS]; /* plus one */
+    TextArray invisible_names;
+
+    TextureMeaning *meanings; /* by texture */
+    ARRAY(Brush) brushes;     /* by model, then in file order */
+    ARRAY(SceneModel) models;
+    Entities entities, groups;
+    PlaneSet planes; /* hull 0's */
+};
+
+/* Sorts the map's brushes into models, and gives each its contents. */
+bool scene_read(Scene *scene);
+/* Gives each brush its planes, polygons and bounds; drops, with a warning, what encloses nothing. */
+bool scene_shape(Scene *scene, Pool *pool);
+/* Removes private keys, and warns of values that an engine cannot take. */
+void scene_check_entities(Scene *scene);
+
+static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *side) {
+    return scene->meanings[side->source->texture];
+}
+/* `chosen` gave the brush its contents, and `other` disagrees. */
+void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other);
+/* Looks beside the map, in the working folder and beside the tool. Null, with an error, if it is not there.
+ */
+const char *scene_read_file(Scene *scene, const char *name);
+/* Removes the map's entities whose classname was set to this. */
+#define DISCARDED "(discarded)"
+void scene_drop_discarded(Scene *scene);

@@ -1,0 +1,130 @@
+/* The polygons of each brush, and what is done about brushes that have none. */
+#include "shape.h"
+#include "grow.h"
+
+enum { MOST_SIDES = 4096 };
+
+Polytope shape_from_planes(Arena *arena, const Planes *planes, const int *ids, int count) {
+    Box box = {vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)};
+    int labels[6] = {-1, -1, -1, -1, -1, -1};
+    for (int i = 0; i < count; i++) {
+        int axis = ids[i] < 0 ? -1 : plane_axis(planes->items[ids[i]]);
+        if (axis < 0) continue;
+        Plane plane = planes->items[ids[i]];
+        bool upper = plane.normal.at[axis] > 0;
+        double *limit = upper ? &box.max.at[axis] : &box.min.at[axis];
+        if (plane.dist >= *limit * plane.normal.at[axis]) continue;
+        *limit = upper ? plane.dist : 0 - plane.dist;
+        labels[2 * axis + upper] = i;
+    }
+    if (box.min.x >= box.max.x || box.min.y >= box.max.y || box.min.z >= box.max.z) return (Polytope){0};
+    Polytope body = polytope_from_box(arena, box, labels);
+    for (int i = 0; i < count; i++)
+        if (ids[i] >= 0 && plane_axis(planes->items[ids[i]]) < 0)
+            body = polytope_keep_back(arena, body, planes->items[ids[i]], i, NULL);
+    return body;
+}
+
+static Source side_source(const Brush *brush, const BrushSide *side) {
+    Source source = brush->source->source;
+    source.line = side->source->line;
+    return source;
+}
+
+static void number_planes(Scene *scene, Brush *brush) {
+    for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+        side->plane = -1;
+        if (!(vec3_length(side->source->normal) > 0.5) ||
+            !vec3_near(side->source->point, vec3_splat(0), 32 * MAP_REACH)) {
+            diag_warning(scene->diag, side_source(brush, side), "bad-side",
+                         "the points of this side, at " VEC3_FORMAT
+                         ", make no plane, so it is left out; redraw the brush",
+                         VEC3_ARGS(side->source->point));
+            continue;
+        }
+        int plane = plane_set_add(scene->arena, &scene->planes, side->source->normal, side->source->point);
+        const BrushSide *same = brush->sides;
+        while (same < side && same->plane != plane) same++;
+        if (same == side)
+            side->plane = plane;
+        else
+            diag_warning(
+                scene->diag, side_source(brush, side), "bad-side",
+                "this side, at " VEC3_FORMAT
+                ", lies in the plane of the one on line %d, so it is left out; merge the two in the editor",
+                VEC3_ARGS(side->source->point), same->source->line);
+    }
+}
+
+static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Diag *diag) {
+    Source source = brush->source->source;
+    Vec3 near = brush->side_count ? brush->sides->source->point : vec3_splat(0);
+    bool open = false;
+    for (int i = 0; i < 3 * body.count; i++) open |= body.corners[i / 3].labels[i % 3] < 0;
+    if (open || !body.count) {
+        diag_warning(diag, source, "bad-brush",
+                     "the %d sides of this brush, near " VEC3_FORMAT
+                     ", %s, so it is left out; delete or redraw it",
+                     brush->side_count, VEC3_ARGS(near), open ? "do not close" : "enclose nothing");
+        return false;
+    }
+    double limit =
+        (scene->options.world_extent > 0 ? scene->options.world_extent : scene->rules->world_extent) / 2;
+    if (vec3_near(brush->box.min, vec3_splat(0), limit) && vec3_near(brush->box.max, vec3_splat(0), limit))
+        return true;
+    return diag_error(diag, source, "outside-world",
+                      "this brush spans " VEC3_FORMAT " to " VEC3_FORMAT
+                      ", beyond %.0f units from the centre; move, redraw or delete it",
+                      VEC3_ARGS(brush->box.min), VEC3_ARGS(brush->box.max), limit);
+}
+
+enum { BRUSHES_PER_TASK = 64 };
+
+static void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
+    int *ids = ARENA_RAW(worker->scratch, int, brush->side_count);
+    for (int i = 0; i < brush->side_count; i++) ids[i] = brush->sides[i].plane;
+    Polytope body = shape_from_planes(worker->scratch, &scene->planes.planes, ids, brush->side_count);
+    brush->box = polytope_box(body);
+    if (!is_usable(scene, brush, body, worker->diag)) {
+        brush->hulls = 0;
+        return;
+    }
+    Winding *faces = ARENA_RAW(worker->scratch, Winding, brush->side_count);
+    polytope_faces(worker->keep, body, faces, brush->side_count);
+    for (int i = 0; i < brush->side_count; i++) brush->sides[i].winding = faces[i];
+    grow_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
+}
+
+static void shape_brushes(void *context, int task, Worker *worker) {
+    const Scene *scene = context;
+    for (int i = task * BRUSHES_PER_TASK; i < min_int((task + 1) * BRUSHES_PER_TASK, scene->brushes.count);
+         i++)
+        if (scene->brushes.items[i].hulls) shape_brush(scene, &scene->brushes.items[i], worker);
+}
+
+bool scene_shape(Scene *scene, Pool *pool) {
+    for (Brush *brush = scene->brushes.items; brush < scene->brushes.items + scene->brushes.count; brush++) {
+        if (brush->side_count > MOST_SIDES)
+            return diag_error(scene->diag, brush->source->source, "bad-brush",
+                              "this brush has %d sides, and at most %d are read; cut it into several",
+                              brush->side_count, MOST_SIDES);
+        if (brush->hulls) number_planes(scene, brush);
+    }
+    pool_for(pool, NULL, (scene->brushes.count + BRUSHES_PER_TASK - 1) / BRUSHES_PER_TASK, shape_brushes,
+             scene);
+
+    for (SceneModel *model = scene->models.items; model < scene->models.items + scene->models.count;
+         model++) {
+        model->box = box_empty();
+        for (int i = model->first_brush; i < model->first_brush + model->brush_count; i++)
+            if (scene->brushes.items[i].hulls)
+                model->box = box_union(model->box, scene->brushes.items[i].box);
+        if (!box_is_empty(model->box)) continue;
+        model->box = (Box){vec3_splat(0), vec3_splat(0)};
+        if (model == scene->models.items && !scene->diag->error_count)
+            diag_error(
+                scene->diag, source_file(scene->map->path), "no-brushes",
+                "the world has no brushes; draw the level's walls, and leave them out of brush entities");
+    }
+    return !scene->diag->error_count;
+}

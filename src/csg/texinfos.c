@@ -1,0 +1,80 @@
+/* Numbering the distinct texture alignments. */
+#include "textures.h"
+
+#define WHOLE_NUMBER_EPSILON 1e-4
+/* In lightmaps of the largest size: one side may not need more faces than a .bsp can hold. */
+#define MOST_FACES_PER_SIDE 65536.0
+
+TextureTable textures_start(Scene *scene, Stage *stage) {
+    return (TextureTable){
+        .scene = scene, .stage = stage, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
+}
+
+static Projection usable_projection(const Scene *scene, const BrushSide *side, Source source) {
+    const MapSide *drawn = side->source;
+    if (projection_spans(&drawn->projection, drawn->normal)) return drawn->projection;
+    diag_warning(scene->diag, source, "bad-alignment",
+                 "the texture's axes do not span the side at " VEC3_FORMAT
+                 ", so it is aligned to the world instead; reset its alignment",
+                 VEC3_ARGS(winding_centre(side->winding)));
+    return projection_standard(drawn->normal, (double[2]){0, 0}, 0, (double[2]){1, 1});
+}
+
+static void check_texel_range(const Scene *scene, const BspTexinfo *texinfo, Winding winding, Source source) {
+    double faces = 1, farthest = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        double least = INFINITY, most = -INFINITY;
+        for (int i = 0; i < winding.count; i++) {
+            double texel = bsp_texel_coordinate(texinfo, axis, winding.points[i]);
+            least = min_of(least, texel);
+            most = max_of(most, texel);
+        }
+        faces *= 1 + (most - least) / 256;
+        farthest = max_of(farthest, max_of(most, -least));
+    }
+    if (!(texinfo->flags & TEXINFO_SPECIAL) && (faces > MOST_FACES_PER_SIDE || farthest > 1e8))
+        diag_error(scene->diag, source, "bad-alignment",
+                   "the texture on the side at " VEC3_FORMAT
+                   " is too fine, or shifted too far, to be lit; raise its scale, or reset its alignment",
+                   VEC3_ARGS(winding_centre(winding)));
+}
+
+static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int group) {
+    Stage *stage = table->stage;
+    uint64_t hash = hash_mix(hash_bytes(texinfo, sizeof *texinfo), (uint64_t)group);
+    for (HashSearch search = hash_search(&table->texinfo_index, hash); hash_next(&search);) {
+        const BspTexinfo *known = &stage->texinfos.items[search.value];
+        bool same = known->texture == texinfo->texture && known->flags == texinfo->flags &&
+                    stage->surface_keys.of_texinfo.items[search.value] == group;
+        for (int i = 0; i < 8; i++) same &= known->axes[i / 4][i % 4] == texinfo->axes[i / 4][i % 4];
+        if (same) return search.value;
+    }
+    Arena *arena = table->scene->arena;
+    hash_index_add(arena, &table->texinfo_index, hash, stage->texinfos.count);
+    ARRAY_PUSH(arena, &stage->texinfos, *texinfo);
+    ARRAY_PUSH(arena, &stage->surface_keys.of_texinfo, group);
+    return stage->texinfos.count - 1;
+}
+
+int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side) {
+    if (side->texinfo_plus_one) return side->texinfo_plus_one - 1;
+    Scene *scene = table->scene;
+    Source source = brush->source->source;
+    source.line = side->source->line;
+    int *slot = &table->slots[side->source->texture];
+    if (!*slot) {
+        ARRAY_PUSH(scene->arena, &table->uses,
+                   (TextureUse){scene->map->textures.items[side->source->texture], source});
+        *slot = table->uses.count;
+    }
+    BspTexinfo texinfo = {.texture = *slot - 1, .flags = side->traits & SIDE_UNLIT ? TEXINFO_SPECIAL : 0};
+    Projection projection = usable_projection(scene, side, source);
+    for (int i = 0; i < 8; i++) {
+        double value = projection.axes[i / 4][i % 4],
+               whole = (double)(int64_t)(value + (value < 0 ? -0.5 : 0.5));
+        texinfo.axes[i / 4][i % 4] = (float)(fabs(value - whole) < WHOLE_NUMBER_EPSILON ? whole : value);
+    }
+    check_texel_range(scene, &texinfo, side->winding, source);
+    side->texinfo_plus_one = number_texinfo(table, &texinfo, brush->group) + 1;
+    return side->texinfo_plus_one - 1;
+}

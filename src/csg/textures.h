@@ -1,0 +1,22 @@
+/* The textures and alignments that the drawn sides use. */
+#pragma once
+#include "scene.h"
+
+typedef struct {
+    const char *name;
+    Source first_use;
+} TextureUse;
+
+typedef struct {
+    Scene *scene;
+    Stage *stage; /* gets the texinfos and their groups */
+    HashIndex texinfo_index;
+    int *slots; /* by the map's texture: its place in `uses`, plus one */
+    ARRAY(TextureUse) uses;
+} TextureTable;
+
+TextureTable textures_start(Scene *scene, Stage *stage);
+/* The texinfo of a drawn side. */
+int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side);
+/* Reads the textures, with their animation frames, into the result. Missing ones get a placeholder. */
+bool textures_load(TextureTable *table, CsgResult *result);

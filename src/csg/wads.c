@@ -1,0 +1,152 @@
+#include "wads.h"
+#include "mapcore/file.h"
+#include <stdlib.h>
+
+static TextArray search_folders(Arena *arena, const Map *map, const CsgOptions *options) {
+    TextArray folders = {0};
+    for (int i = 0; i < options->wad_folders.count; i++)
+        ARRAY_PUSH(arena, &folders, options->wad_folders.items[i]);
+    for (int i = 0; i < options->external_wad_folders.count; i++)
+        ARRAY_PUSH(arena, &folders, options->external_wad_folders.items[i]);
+    const char *const usual[] = {path_folder(arena, map->path), ".", getenv("WADROOT"),
+                                 options->program_folder};
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (usual[i]) ARRAY_PUSH(arena, &folders, usual[i]);
+    return folders;
+}
+
+static TextArray names_in_map(Arena *arena, const Map *map) {
+    const Entity *world = &map->entities.items[0].keys;
+    return text_split(arena, entity_text(world, entity_has(world, "_wad") ? "_wad" : "wad"), ";");
+}
+
+const char *wads_first_path(Arena *arena, const Map *map, const CsgOptions *options) {
+    TextArray names = names_in_map(arena, map), folders = search_folders(arena, map, options);
+    const char *path = NULL;
+    for (int i = 0; i < names.count && !path; i++) path = wad_locate(arena, names.items[i], &folders);
+    return path;
+}
+
+/* Words, with quotes round those that hold spaces. */
+static TextArray config_words(Arena *arena, const char *text) {
+    TextArray lines = text_lines(arena, text), words = {0};
+    for (int i = 0; i < lines.count; i++) {
+        for (const char *at = lines.items[i]; *at; at += strspn(at, " \t")) {
+            bool quoted = *at == '"';
+            size_t length = strcspn(at + quoted, quoted ? "\"" : " \t");
+            ARRAY_PUSH(arena, &words, text_copy(arena, at + quoted, length));
+            at += quoted + length;
+            at += quoted && *at;
+        }
+    }
+    return words;
+}
+
+/* A file of paths, or of blocks `NAME { paths }`. The word "include" stays in the list, before its path. */
+static bool names_in_config(Scene *scene, TextArray *names) {
+    const char *block = scene->options.wad_config,
+               *file = scene->options.wad_config_file ? scene->options.wad_config_file : "wad.cfg";
+    const char *text = scene_read_file(scene, file);
+    if (!text) return false;
+    *names = config_words(scene->arena, text);
+    if (!block) return true;
+    for (int i = 0; i + 1 < names->count; i++) {
+        if (!text_equals_nocase(names->items[i], block) || !text_equals(names->items[i + 1], "{")) continue;
+        int end = i + 2;
+        while (end < names->count && !text_equals(names->items[end], "}")) end++;
+        *names = (TextArray){names->items + i + 2, end - i - 2, end - i - 2};
+        return true;
+    }
+    return diag_error(scene->diag, source_file(file), "no-wad-config",
+                      "there is no block \"%s { ... }\"; add one, or change -wadconfig", block);
+}
+
+static bool is_embedded(const Scene *scene, const char *written, const char *path) {
+    const CsgOptions *options = &scene->options;
+    bool embedded = (scene->rules->embeds_textures || options->embed_all) && !options->embed_none;
+    for (int i = 0; i < options->external_wad_folders.count; i++)
+        embedded &= !text_starts(path, options->external_wad_folders.items[i]);
+    for (int i = 0; i < options->included_wads.count; i++)
+        embedded |= text_contains_nocase(written, options->included_wads.items[i]);
+    /* Players do not have the compilers' own WADs. */
+    return embedded || text_ends_nocase(written, "sdhlt.wad") || text_ends_nocase(written, "zhlt.wad");
+}
+
+static bool add_wad(WadList *list, const char *path, bool embedded, bool listed, Diag *diag) {
+    WadSource source = {.embedded = embedded, .listed = listed};
+    if (!wad_open(list->scene->arena, path, &source.wad, diag)) return false;
+    /* The engine could not read the other game's WAD. */
+    source.embedded |= source.wad.has_palettes != list->scene->target->textures_have_palettes;
+    ARRAY_PUSH(list->scene->arena, &list->sources, source);
+    return true;
+}
+
+bool wads_open(Scene *scene, WadList *list) {
+    *list = (WadList){.scene = scene};
+    TextArray names = names_in_map(scene->arena, scene->map),
+              folders = search_folders(scene->arena, scene->map, &scene->options);
+    if ((scene->options.wad_config || scene->options.wad_config_file) && !names_in_config(scene, &names))
+        return false;
+    for (int i = 0; i < names.count; i++) {
+        bool included = text_equals_nocase(names.items[i], "include") && i + 1 < names.count;
+        const char *name = names.items[i += included], *path = wad_locate(scene->arena, name, &folders);
+        if (!path)
+            ARRAY_PUSH(scene->arena, &list->not_found, name);
+        else if (!add_wad(list, path, included || is_embedded(scene, name, path), true, scene->diag))
+            return false;
+    }
+    const char *map = scene->map->path, *dot = strrchr(map, '.');
+    const char *own =
+        list->sources.count || !dot
+            ? NULL
+            : file_find(scene->arena, text_format(scene->arena, "%.*s.wad", (int)(dot - map), map));
+    return !own || add_wad(list, own, is_embedded(scene, own, own), true, scene->diag);
+}
+
+static void add_folder_wads(WadList *list) {
+    Scene *scene = list->scene;
+    const TextArray *const lists[] = {&scene->options.wad_folders, &scene->options.external_wad_folders};
+    list->searched_folders = true;
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (int j = 0; j < lists[i]->count; j++) {
+            TextArray names = file_list(scene->arena, lists[i]->items[j], ".wad");
+            for (int k = 0; k < names.count; k++) {
+                const char *path = path_join(scene->arena, lists[i]->items[j], names.items[k]);
+                /* The map did not ask for these, so one that is not a WAD is no fault of its. */
+                add_wad(list, path, is_embedded(scene, path, path), false, diag_create(scene->arena));
+            }
+        }
+    }
+}
+
+static WadSource *best_source(WadList *list, const char *name) {
+    WadSource *best = NULL;
+    for (WadSource *source = list->sources.items; source < list->sources.items + list->sources.count;
+         source++) {
+        if (!wad_find(&source->wad, name)) continue;
+        if (!best ||
+            (source->listed && (list->scene->rules->later_wad_wins || source->embedded > best->embedded)))
+            best = source;
+    }
+    return best;
+}
+
+WadSource *wads_find(WadList *list, const char *name, bool widely) {
+    if (widely && !list->searched_folders && !best_source(list, name)) add_folder_wads(list);
+    return best_source(list, name);
+}
+
+void wads_write_key(WadList *list) {
+    Scene *scene = list->scene;
+    Writer names = {.arena = scene->arena};
+    for (const WadSource *source = list->sources.items; source < list->sources.items + list->sources.count;
+         source++)
+        if (!source->embedded && (source->used || (source->listed && !scene->options.drop_unused_wads)))
+            write_text(&names, text_format(scene->arena, "%s;", path_name(source->wad.path)));
+    Entity *world = scene->entities.items;
+    entity_remove(world, "_wad");
+    if (names.bytes.count)
+        entity_set(scene->arena, world, "wad", writer_text(&names));
+    else
+        entity_remove(world, "wad");
+}
