@@ -1,0 +1,130 @@
+#include "bsp_stage.h"
+
+static const char *const flood_names[] = {"inside", "outside", "auto", NULL};
+static const char *const junction_names[] = {"none", "rotate", "retopologize", "mwt", NULL};
+static const char *const dialect_names[] = {[PORTALS_PRT] = "prt",
+                                            [PORTALS_CLUSTERS] = "prt1",
+                                            [PORTALS_ZHLT] = "zhlt",
+                                            [PORTALS_JACK] = "jack",
+                                            NULL};
+
+#define FIELD(name) .offset = offsetof(BspOptions, name)
+#define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
+
+static const Option general_rows[] = {
+    {"engine", "fail if the map exceeds this engine's limits; without it they are warnings", FIELD(engine),
+     .kind = OPTION_CHOICE, .choices = engine_names},
+    {"prt", "the dialect of NAME.prt: prt is PRT1 or PRT2 (the default), zhlt is for zhlt's VIS",
+     FIELD(portal_dialect), .kind = OPTION_CHOICE, .choices = dialect_names},
+    {"leakonly", "stop at the first leak, and write only its trail", FIELD(stops_at_leak)},
+    {"allowleak|noleaktest", "a leak is only a warning", FIELD(allows_leak)},
+    {"leaktest", "a leak fails the run (the default)", FIELD(allows_leak), .kind = OPTION_OFF},
+    {"leakdist", "units between the points of NAME.pts (2); 0 gives only the corners", FIELD(trail_spacing),
+     .kind = OPTION_NUMBER, .min = 0, .max = 1e6},
+    {"keepprt", "write portals even if the map leaks", FIELD(keeps_portals)},
+    {"nofill", "do not fill the outside, look for leaks or write portals", FIELD(fills), .kind = OPTION_OFF},
+    {"noinsidefill", "keep closed rooms that hold no entity", FIELD(fills_cavities), .kind = OPTION_OFF},
+    {"subdivide", "a lit face spans at most this many texels, plus one luxel (240); engines refuse more",
+     FIELD(subdivide), .kind = OPTION_INT, .min = 0, .max = 65536},
+    {"maxnodesize", "divide cells larger than this along an axis first; by default their size does not count",
+     FIELD(largest_cell), .kind = OPTION_NUMBER, .min = 0, .max = 1e7},
+    {"maxedges", "most vertices of a face (GoldSrc 28, Quake 64); 0 for no limit", FIELD(most_edges),
+     .kind = OPTION_INT, .min = 0, .max = 32767},
+    {"notjunc", "do not repair T-junctions", FIELD(junctions), .kind = OPTION_CONSTANT,
+     .value = JUNCTIONS_NONE},
+    {"nomerge", "do not merge faces", FIELD(merges), .kind = OPTION_OFF},
+    {"noclip", "write no clip hulls", FIELD(clip_hulls), .kind = OPTION_OFF},
+    {"nohull2", "leave out the hull of large monsters", FIELD(hull_2), .kind = OPTION_OFF},
+    {"brink", "repair ridges that players catch on (the default for GoldSrc)", FIELD(repairs_brinks)},
+    {"nobrink", "do not", FIELD(repairs_brinks), .kind = OPTION_OFF},
+    {"noclipnodemerge", "do not share identical clip subtrees", FIELD(shares_clipnodes), .kind = OPTION_OFF},
+    {"noopt", "keep texture alignments that no face uses", FIELD(drops_unused), .kind = OPTION_OFF},
+};
+
+static const Option goldsrc_rows[] = {
+    {"nonulltex", "NULL faces are never drawn", IGNORED(0)},
+    {"viewportal", "editors load NAME.prt and NAME.jack.prt as they are", IGNORED(0)},
+    {"draw|glview|watervis", "it served a tool that no longer exists", IGNORED(0)},
+    {"proj", "Worldcraft's project folder is not used", IGNORED(1)},
+    {"onlyents", "it is a flag of mapcsg, after which mapbsp need not run", IGNORED(0)},
+};
+
+static const Option quake_rows[] = {
+    {"filltype", "outside keeps closed rooms, as -noinsidefill does", FIELD(flood_type),
+     .kind = OPTION_CHOICE, .choices = flood_names},
+    {"filldetail", "fill pockets that func_detail shuts in (the default); 0 keeps them",
+     FIELD(fills_detail_pockets)},
+    {"nosubdivide", "the same as -subdivide 0", FIELD(subdivide), .kind = OPTION_CONSTANT, .value = 0},
+    {"tjunc", "none is -notjunc; the others all add the vertices, and start each face at its best corner",
+     FIELD(junctions), .kind = OPTION_CHOICE, .choices = junction_names},
+    {"noedgereuse", "do not share edges between faces", FIELD(shares_edges), .kind = OPTION_OFF},
+    {"forceprt1", "the same as -prt prt1, which only editors can use", FIELD(portal_dialect),
+     .kind = OPTION_CONSTANT, .value = PORTALS_CLUSTERS},
+    {"allowupgrade", "write BSP2 if the map outgrows BSP29 (the default)", FIELD(upgrades_format)},
+    {"noallowupgrade", "fail instead", FIELD(upgrades_format), .kind = OPTION_OFF},
+    {"forcegoodtree", "every node's plane is chosen with care", IGNORED(0)},
+    {"midsplitsurffraction|midsplitbrushfraction", "every node's plane is chosen with care", IGNORED(1)},
+    {"bsp2|2psb|hlbsp|onlyents|notex|transwater|notranswater|litwater|splitturb|splitsky|splitspecial|"
+     "nodetail|omitdetail|omitdetailwall|omitdetailfence|omitdetailillusionary|noskip|includeskip|"
+     "bmodelcontents|notriggermodels|oldrottex|wrbrushes|bspx|wrbrushesonly|bspxonly",
+     "it is a flag of mapcsg; give it there", IGNORED(0)},
+    {"wadpath|xwadpath|path|basedir|gamedir|add|scale|worldextent|lmscale",
+     "it is a flag of mapcsg; give it there", IGNORED(1)},
+};
+
+static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
+static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
+static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake};
+const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
+
+const BspRules *bsp_rules(const Target *target) {
+    static const BspRules rules[GAME_COUNT] = {
+        [GAME_GOLDSRC] = {.most_edges = 28,
+                          .clip_leaks_fail = true,
+                          .orders_clip_planes = true,
+                          .zero_origin_seeds = true,
+                          .starts_try_offsets = true,
+                          .seed_lift = 1,
+                          .writes_zhlt_files = true},
+        [GAME_QUAKE] = {.most_edges = 64,
+                        .fills_clip_cavities = true,
+                        .fills_detail_pockets = true,
+                        .has_wide_format = true},
+    };
+    return &rules[target->game];
+}
+
+BspOptions bsp_default_options(const Target *target) {
+    const BspRules *rules = bsp_rules(target);
+    return (BspOptions){
+        .engine = -1,
+        .simd = simd_best(),
+        .fills = true,
+        .fills_cavities = true,
+        .fills_detail_pockets = rules->fills_detail_pockets,
+        .trail_spacing = 2,
+        .clip_hulls = true,
+        .hull_2 = true,
+        .repairs_brinks = rules->orders_clip_planes,
+        .shares_clipnodes = true,
+        .drops_unused = true,
+        .upgrades_format = rules->has_wide_format,
+        .merges = true,
+        .shares_edges = true,
+        .subdivide = 240,
+        .most_edges = rules->most_edges,
+        .junctions = JUNCTIONS_ROTATE,
+    };
+}
+
+bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag) {
+    const Entity *keys = entities_find(entities, "classname", "info_compile_parameters");
+    if (!keys) return true;
+    options->stops_at_leak |= entity_int(keys, "hlbsp", 1) == 2;
+    options->clip_hulls &= entity_int(keys, "nocliphull", 0) != 1;
+    options->drops_unused &= entity_int(keys, "noopt", 0) != 1;
+    return entity_int(keys, "hlbsp", 1) ||
+           diag_error(diag, keys->source, "stage-turned-off",
+                      "info_compile_parameters turns this stage off; set hlbsp to 1");
+}

@@ -1,0 +1,65 @@
+/* mapbsp: from each hull's polygons and brushes to a playable .bsp, its portals, or a leak. */
+#pragma once
+#include "mapcore/engine.h"
+#include "mapcore/options.h"
+#include "mapcore/pool.h"
+#include "mapcore/portals.h"
+#include "mapcore/simd.h"
+#include "mapcore/stage.h"
+
+typedef enum { FLOOD_INSIDE, FLOOD_OUTSIDE, FLOOD_AUTOMATIC } FloodType;
+typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIONS_MWT } JunctionMode;
+
+typedef struct {
+    int engine; /* an EngineId, or -1 to only warn of the usual engine's limits */
+    SimdLevel simd;
+    TextArray void_classes; /* entities that may stand outside */
+
+    bool fills, fills_cavities, fills_detail_pockets, stops_at_leak, allows_leak, keeps_portals;
+    FloodType flood_type;
+    double trail_spacing;
+
+    bool clip_hulls, hull_2, repairs_brinks, shares_clipnodes, drops_unused, upgrades_format;
+    double largest_cell;
+
+    bool merges, shares_edges;
+    int subdivide, most_edges;
+    JunctionMode junctions;
+    PortalDialect portal_dialect;
+} BspOptions;
+
+/* What differs between games in this stage. */
+typedef struct {
+    int most_edges;
+    bool fills_clip_cavities; /* in the clip hulls, not only in hull 0 */
+    bool fills_detail_pockets, has_wide_format;
+    bool clip_leaks_fail;
+    bool orders_clip_planes; /* slopes below walls */
+    bool zero_origin_seeds, starts_try_offsets;
+    double seed_lift;
+    bool writes_zhlt_files; /* .ext, and a portal file for J.A.C.K. */
+} BspRules;
+
+extern const OptionSet bsp_option_set;
+BspOptions bsp_default_options(const Target *target);
+const BspRules *bsp_rules(const Target *target);
+/* info_compile_parameters. False if it turns the stage off. */
+bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag);
+
+typedef ARRAY(Vec3) Trail;
+
+typedef struct {
+    Bsp bsp;
+    bool has_bsp;     /* also after a leak */
+    bool has_portals; /* not after a leak in hull 0 */
+    PortalGraph portals;
+    Trail leak_trail; /* from the entity to the outside, in the first hull that leaks */
+} BspResult;
+
+/* False on a leak, unless allowed, or if a limit is exceeded; `result` holds what was made even so. It
+ * lives in `arena` and in the pool's workers. */
+bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
+                 Diag *diag);
+
+Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
+Bytes trail_encode_lines(Arena *arena, const Trail *trail);

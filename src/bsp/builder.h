@@ -1,0 +1,49 @@
+/* Building trees: polygons choose the planes, and each leaf asks what fills it. */
+#pragma once
+#include "mapcore/simd.h"
+#include "tree.h"
+
+/* A polygon, or a part of one, that has not reached its node yet. */
+typedef struct {
+    Winding winding;
+    float min[3], max[3], area;
+    int plane; /* even */
+    int level;
+    unsigned flags; /* PolygonFlags */
+} Cut;
+
+typedef ARRAY(Cut) Cuts;
+
+Cut cut_make(Winding winding, int plane, int level, unsigned flags);
+
+typedef enum {
+    TREE_ROUGH, /* only to find the outside: any tree will do */
+    TREE_CLIP,  /* few nodes */
+    TREE_DRAWN, /* few leaves and few faces */
+} TreeStyle;
+
+typedef Filling FillingAt(const void *space, Vec3 point, Arena *scratch);
+
+typedef struct {
+    const Planes *planes;
+    Cuts cuts;
+    Box box;
+    FillingAt *filling_at;
+    const void *space;
+    TreeStyle style;
+    double largest_cell; /* 0, or a size above which axial planes are preferred */
+    SimdLevel simd;
+    Tree *result;
+} TreeOrder;
+
+/* The trees live in the workers' `keep`. */
+void trees_build(Arena *arena, Pool *pool, const char *label, const TreeOrder *orders, int count);
+
+typedef struct {
+    Plane plane;
+    int plane_id; /* -1 for a plane between the cuts */
+    int level;
+} Splitter;
+
+/* `cuts` are in the order of their planes. False if they are all suggestions. */
+bool splitter_choose(Arena *scratch, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter);

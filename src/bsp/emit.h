@@ -1,0 +1,47 @@
+/* Turning trees and faces into the lumps of a .bsp. */
+#pragma once
+#include "faces.h"
+
+typedef struct {
+    const Job *job;
+    Bsp *bsp;
+    HashIndex plane_index;
+} Emitter;
+
+/* `plane` faces the way that its even id does. */
+int emit_plane(Emitter *emitter, Plane plane);
+
+/* The clusters of the world: the subtrees that only detail divides. */
+typedef struct {
+    int count;
+    int *of_node; /* -1 above the clusters, and in solid ones */
+} Clusters;
+
+/* Fills `graph` but for its leaves, if it is not null. */
+Clusters clusters_find(const Job *job, PortalGraph *graph);
+
+/* Appends a model with its nodes, leaves and marks, numbering its faces from `first_face`. For the world,
+ * pass its clusters, and get each leaf's in `leaf_clusters`. */
+void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters *clusters,
+                IntArray *leaf_clusters);
+/* Appends the faces of the model last emitted, with their edges. */
+void emit_faces(Emitter *emitter, int model, const Faces *faces);
+/* Drops the texinfos that no face uses, and stores the surface keys. */
+void emit_texinfos(Emitter *emitter);
+
+/* Clipnodes to be added at a solid leaf; each has the leaf wholly behind it. */
+typedef struct {
+    int leaf, node; /* the plane is that of this node */
+    bool flipped;   /* the solid is in front of it */
+    bool replaces_node;
+    Contents outside;
+} Guard;
+
+typedef ARRAY(Guard) Guards;
+
+/* In the order of their leaves; within a leaf, from the top down. */
+Guards guards_find(const Job *job, const Tree *tree, Worker *worker);
+void emit_clip_hulls(Emitter *emitter);
+
+/* Checks the engine's limits, first reordering the faces if that saves lightmap pages. */
+bool limits_check(const Job *job, Bsp *bsp);

@@ -1,0 +1,110 @@
+/* Clipnodes are made bottom up, each distinct one once, and then reversed. So every node stands before its
+ * children, and no index is below the head of a model that reaches it, which engines insist on: subtrees
+ * can be shared between hulls and between models. */
+#include "emit.h"
+
+typedef struct {
+    Emitter *emitter;
+    HashIndex index;
+} ClipTable;
+
+/* `unique` makes a new node even if its like exists. */
+static int add_clipnode(ClipTable *table, Plane plane, int front, int back, bool unique) {
+    if (front == back) return front;
+    Bsp *bsp = table->emitter->bsp;
+    const Job *job = table->emitter->job;
+    BspClipnode node = {emit_plane(table->emitter, plane), {front, back}};
+    uint64_t hash = hash_mix(hash_mix((uint64_t)node.plane << 32, (uint32_t)front), (uint32_t)back);
+    for (HashSearch search = hash_search(&table->index, hash); !unique && hash_next(&search);)
+        if (memcmp(&bsp->clipnodes.items[search.value], &node, sizeof node) == 0) return search.value;
+    if (job->options->shares_clipnodes) hash_index_add(job->arena, &table->index, hash, bsp->clipnodes.count);
+    ARRAY_PUSH(job->arena, &bsp->clipnodes, node);
+    return bsp->clipnodes.count - 1;
+}
+
+static int add_tree(ClipTable *table, const Tree *tree, const Guards *guards, bool unique_head) {
+    Arena *arena = table->emitter->job->arena;
+    int *numbers = ARENA_RAW(arena, int, tree->count), next_guard = guards->count - 1;
+    int8_t *only_child =
+        ARENA_NEW(arena, int8_t, tree->count); /* plus one, where a guard replaces the node */
+    for (int i = tree->count - 1; i >= 0; i--) {
+        const TreeNode *node = &tree->nodes[i];
+        if (node_is_leaf(node))
+            numbers[i] = fill_contents(node->filling.fill);
+        else if (only_child[i])
+            numbers[i] = numbers[node->children[only_child[i] - 1]];
+        else
+            numbers[i] = add_clipnode(table, node->plane, numbers[node->children[0]],
+                                      numbers[node->children[1]], !i && unique_head);
+        for (; next_guard >= 0 && guards->items[next_guard].leaf == i; next_guard--) {
+            const Guard *guard = &guards->items[next_guard];
+            const int children[2] = {guard->outside, numbers[i]};
+            numbers[i] = add_clipnode(table, tree->nodes[guard->node].plane, children[guard->flipped],
+                                      children[!guard->flipped], false);
+            if (guard->replaces_node) only_child[guard->node] = guard->flipped ? 1 : 2;
+        }
+    }
+    return numbers[0];
+}
+
+static void reverse_clipnodes(Bsp *bsp) {
+    int last = bsp->clipnodes.count - 1;
+    for (int i = 0; i <= last; i++)
+        for (int32_t *child = bsp->clipnodes.items[i].children; child < bsp->clipnodes.items[i].children + 2;
+             child++)
+            if (*child >= 0) *child = last - *child;
+    for (int i = 0; i < last - i; i++) {
+        BspClipnode held = bsp->clipnodes.items[i];
+        bsp->clipnodes.items[i] = bsp->clipnodes.items[last - i];
+        bsp->clipnodes.items[last - i] = held;
+    }
+    for (int i = 0; i < bsp->models.count; i++)
+        for (int32_t *head = bsp->models.items[i].heads + 1; head < bsp->models.items[i].heads + MAX_HULLS;
+             head++)
+            if (*head >= 0) *head = last - *head;
+}
+
+typedef struct {
+    const Job *job;
+    Guards *guards; /* model * MAX_HULLS + hull */
+} GuardWork;
+
+static void find_guards(void *context, int index, Worker *worker) {
+    const GuardWork *work = context;
+    const Tree *trees = index % MAX_HULLS ? work->job->trees[index % MAX_HULLS] : NULL;
+    if (trees) work->guards[index] = guards_find(work->job, &trees[index / MAX_HULLS], worker);
+}
+
+static void add_all(Emitter *emitter, const Guards *guards) {
+    const Job *job = emitter->job;
+    Bsp *bsp = emitter->bsp;
+    ClipTable table = {.emitter = emitter};
+    bsp->clipnodes.count = 0;
+    for (int model = bsp->models.count - 1; model >= 0; model--)
+        for (int hull = MAX_HULLS - 1; hull > 0; hull--)
+            bsp->models.items[model].heads[hull] =
+                job->trees[hull]
+                    ? add_tree(&table, &job->trees[hull][model], &guards[model * MAX_HULLS + hull], !model)
+                    : CONTENTS_EMPTY;
+    reverse_clipnodes(bsp);
+    /* Quake's tools leave the unused fourth head at 0, and some engines tell the number of hulls by it. */
+    for (int model = 0; model < bsp->models.count; model++)
+        for (int hull = job->stage->target->hull_count; hull < MAX_HULLS; hull++)
+            bsp->models.items[model].heads[hull] = 0;
+}
+
+void emit_clip_hulls(Emitter *emitter) {
+    enum { MOST_CLIPNODES = 32767 };
+    const Job *job = emitter->job;
+    int count = emitter->bsp->models.count * MAX_HULLS;
+    GuardWork work = {job, ARENA_NEW(job->arena, Guards, count)};
+    if (job->options->repairs_brinks || job->rules->orders_clip_planes)
+        pool_for(job->pool, "repairing brinks", count, find_guards, &work);
+    add_all(emitter, work.guards);
+    if (emitter->bsp->clipnodes.count <= MOST_CLIPNODES || !job->rules->orders_clip_planes) return;
+    add_all(emitter, ARENA_NEW(job->arena, Guards, count));
+    if (emitter->bsp->clipnodes.count <= MOST_CLIPNODES)
+        diag_warning(job->diag, source_file(job->stage->map_path), "brinks-left",
+                     "no clipnodes are left for repairing brinks, so players may catch on ridges; -nohull2 "
+                     "and mapcsg's -clipeconomy make room");
+}

@@ -1,0 +1,195 @@
+/* Hull 0: nodes, leaves and the faces that each leaf marks. */
+#include "emit.h"
+
+int emit_plane(Emitter *emitter, Plane plane) {
+    int axis = plane_axis(plane);
+    BspPlane stored = {{(float)plane.normal.x + 0, (float)plane.normal.y + 0, (float)plane.normal.z + 0},
+                       (float)plane.dist + 0,
+                       axis};
+    if (axis < 0) stored.type = 3 + vec3_major_axis(plane.normal);
+    uint64_t hash = hash_bytes(&stored, sizeof stored);
+    for (HashSearch search = hash_search(&emitter->plane_index, hash); hash_next(&search);) {
+        Plane known = bsp_plane(emitter->bsp, search.value);
+        if (known.dist == stored.dist && vec3_near(known.normal, vec3_of_floats(stored.normal), 0))
+            return search.value;
+    }
+    hash_index_add(emitter->job->arena, &emitter->plane_index, hash, emitter->bsp->planes.count);
+    ARRAY_PUSH(emitter->job->arena, &emitter->bsp->planes, stored);
+    return emitter->bsp->planes.count - 1;
+}
+
+/* What is known of a tree's node on its way out. */
+typedef struct {
+    int first_face, face_count;
+    bool is_leaf; /* or has collapsed into one */
+    Fill fill;
+    Box box;
+    int number; /* as a node's child names it */
+} Outgoing;
+
+typedef struct {
+    Emitter *emitter;
+    const Tree *tree;
+    Outgoing *nodes;
+    const Clusters *clusters;
+    int first_leaf;
+    IntArray *leaf_clusters;
+} ModelWork;
+
+/* A node goes when nothing tells its two leaves apart. */
+static void collapse(ModelWork *work) {
+    for (int i = work->tree->count - 1; i >= 0; i--) {
+        const TreeNode *node = &work->tree->nodes[i];
+        Outgoing *out = &work->nodes[i];
+        if (node_is_leaf(node)) {
+            out->is_leaf = true;
+            out->fill = fill_is_opaque(node->filling.fill) ? FILL_SOLID : node->filling.fill;
+            out->box = out->fill == FILL_SOLID ? box_empty() : node->box;
+            continue;
+        }
+        const Outgoing *front = &work->nodes[node->children[0]], *back = &work->nodes[node->children[1]];
+        bool parts_clusters = work->clusters && node->structural;
+        out->is_leaf = front->is_leaf && back->is_leaf && front->fill == back->fill &&
+                       (front->fill == FILL_SOLID || (!out->face_count && !parts_clusters && !node->hint));
+        out->fill = front->fill;
+        out->box = box_union(front->box, back->box);
+    }
+}
+
+static int add_leaf(ModelWork *work, Fill fill, Box box, int cluster) {
+    Bsp *bsp = work->emitter->bsp;
+    Arena *arena = work->emitter->job->arena;
+    if (fill == FILL_SOLID) return -1;
+    if (work->clusters) ARRAY_PUSH(arena, work->leaf_clusters, cluster);
+    ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){.contents = fill_contents(fill), .vis_offset = -1, .box = box});
+    return -bsp->leaves.count;
+}
+
+static void number_nodes(ModelWork *work, int first_face) {
+    Bsp *bsp = work->emitter->bsp;
+    for (int i = 0; i < work->tree->count; i++) {
+        const TreeNode *node = &work->tree->nodes[i];
+        Outgoing *out = &work->nodes[i];
+        if (i && work->nodes[node->parent].is_leaf) {
+            out->number = work->nodes[node->parent].number;
+            continue;
+        }
+        out->number = out->is_leaf ? add_leaf(work, out->fill, out->box,
+                                              work->clusters ? work->clusters->of_node[i] : -1)
+                                   : bsp->nodes.count;
+        if (i)
+            bsp->nodes.items[work->nodes[node->parent].number]
+                .children[work->tree->nodes[node->parent].children[1] == i] = out->number;
+        if (!out->is_leaf)
+            ARRAY_PUSH(work->emitter->job->arena, &bsp->nodes,
+                       (BspNode){.plane = emit_plane(work->emitter, node->plane),
+                                 .box = box_empty(),
+                                 .first_face = first_face + out->first_face,
+                                 .face_count = out->face_count});
+    }
+}
+
+/* Engines need a head node, with two different children, even where there is nothing to divide. */
+static void add_lone_node(ModelWork *work) {
+    int cluster = work->clusters ? work->clusters->of_node[0] : -1, first = work->nodes[0].number;
+    BspNode node = {.plane = emit_plane(work->emitter, (Plane){vec3(0, 0, 1), work->tree->box.min.z}),
+                    .box = work->tree->box};
+    node.children[0] = first;
+    node.children[1] = add_leaf(work, FILL_NOTHING, work->tree->box, cluster);
+    ARRAY_PUSH(work->emitter->job->arena, &work->emitter->bsp->nodes, node);
+}
+
+static double gap_between(Box a, Box b) {
+    return vec3_length(vec3_max(vec3_max(vec3_sub(a.min, b.max), vec3_sub(b.min, a.max)), vec3_splat(0)));
+}
+
+/* Engines pass over the marks of solid leaves, so an open leaf draws what is inside a fence: the nearest
+ * of its own cluster, or else the nearest of all. */
+static int find_host(const ModelWork *work, int fence) {
+    const Bsp *bsp = work->emitter->bsp;
+    const int *clusters = work->leaf_clusters->items;
+    int first = fence, end = fence + 1, host = fence;
+    while (first > 1 && clusters[first - 2] == clusters[fence - 1]) first--;
+    while (end < bsp->leaves.count && clusters[end - 1] == clusters[fence - 1]) end++;
+    for (int pass = 0; pass < 2 && host == fence; pass++, first = 1, end = bsp->leaves.count) {
+        double least = INFINITY;
+        for (int i = first; i < end; i++) {
+            const BspLeaf *leaf = &bsp->leaves.items[i];
+            double gap = gap_between(leaf->box, bsp->leaves.items[fence].box);
+            if (leaf->contents == CONTENTS_SOLID || leaf->contents == CONTENTS_SKY || gap >= least) continue;
+            least = gap;
+            host = i;
+        }
+    }
+    return host;
+}
+
+static void add_marks(ModelWork *work, const Faces *faces, int first_face) {
+    Bsp *bsp = work->emitter->bsp;
+    Arena *arena = work->emitter->job->arena;
+    int count = bsp->leaves.count - work->first_leaf, *hosts = ARENA_RAW(arena, int, count);
+    IntArray *marks = ARENA_NEW(arena, IntArray, count);
+    for (int i = 0; i < count; i++) {
+        int leaf = work->first_leaf + i;
+        hosts[i] = work->clusters && bsp->leaves.items[leaf].contents == CONTENTS_SOLID
+                       ? find_host(work, leaf)
+                       : leaf;
+    }
+    for (int i = 0; i < faces->count; i++) {
+        const Face *face = &faces->items[i];
+        for (int j = 0; j < face->leaves.count && !(face->polygon->flags & POLYGON_UNMARKED); j++) {
+            int leaf = -1 - work->nodes[face->leaves.items[j]].number, host = hosts[leaf - work->first_leaf];
+            IntArray *list = &marks[host - work->first_leaf];
+            if (!list->count || list->items[list->count - 1] != first_face + i)
+                ARRAY_PUSH(arena, list, first_face + i);
+            if (host != leaf)
+                bsp->leaves.items[host].box =
+                    box_union(bsp->leaves.items[host].box, winding_box(face->winding));
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        bsp->leaves.items[work->first_leaf + i].first_mark = bsp->marks.count;
+        bsp->leaves.items[work->first_leaf + i].mark_count = marks[i].count;
+        for (int j = 0; j < marks[i].count; j++) ARRAY_PUSH(arena, &bsp->marks, marks[i].items[j]);
+    }
+}
+
+static void measure_nodes(Bsp *bsp, int first_node, const Faces *faces, int first_face) {
+    for (int i = bsp->nodes.count - 1; i >= first_node; i--) {
+        BspNode *node = &bsp->nodes.items[i];
+        for (int j = 0; j < node->face_count; j++)
+            node->box =
+                box_union(node->box, winding_box(faces->items[node->first_face - first_face + j].winding));
+        for (int side = 0; side < 2; side++) {
+            int child = node->children[side];
+            if (child != -1)
+                node->box = box_union(node->box, child >= 0 ? bsp->nodes.items[child].box
+                                                            : bsp->leaves.items[-1 - child].box);
+        }
+    }
+}
+
+void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters *clusters,
+                IntArray *leaf_clusters) {
+    Bsp *bsp = emitter->bsp;
+    const Tree *tree = &emitter->job->trees[0][model];
+    ModelWork work = {
+        emitter,           tree,         ARENA_NEW(emitter->job->arena, Outgoing, tree->count), clusters,
+        bsp->leaves.count, leaf_clusters};
+    BspModel record = {.box = emitter->job->stage->models.items[model],
+                       .heads = {bsp->nodes.count},
+                       .first_face = bsp->faces.count,
+                       .face_count = faces->count};
+    for (int i = faces->count - 1; i >= 0; i--) {
+        work.nodes[faces->items[i].node].first_face = i;
+        work.nodes[faces->items[i].node].face_count++;
+    }
+    collapse(&work);
+    number_nodes(&work, record.first_face);
+    if (work.nodes[0].is_leaf) add_lone_node(&work);
+    add_marks(&work, faces, record.first_face);
+    measure_nodes(bsp, record.heads[0], faces, record.first_face);
+    bsp->nodes.items[record.heads[0]].box = tree->box;
+    record.leaf_count = bsp->leaves.count - work.first_leaf;
+    ARRAY_PUSH(emitter->job->arena, &bsp->models, record);
+}

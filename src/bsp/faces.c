@@ -1,0 +1,168 @@
+/* A face belongs to the node on its plane, and is cut only by the nodes above that one. */
+#include "faces.h"
+
+enum { POLYGONS_PER_TASK = 256, PIECES_PER_TASK = 256 };
+#define NEARLY_PARALLEL 0.999
+#define LEAST_AREA 0.001
+
+/* Part of one model's polygons or pieces, and the faces that come of it. */
+typedef struct {
+    int model, first, end;
+    Faces made;
+} Batch;
+
+typedef struct {
+    const Job *job;
+    ARRAY(Batch) batches;
+    Faces *faces;    /* by model */
+    uint8_t **rules; /* by model: report the leaves that can be looked into */
+} FaceWork;
+
+static void place_polygon(const Tree *tree, const Planes *planes, const StagePolygon *polygon, Faces *pieces,
+                          Worker *worker) {
+    SiftedArray waiting = {0};
+    ARRAY_PUSH(worker->scratch, &waiting, (Sifted){0, polygon->winding});
+    while (waiting.count) {
+        Sifted at = waiting.items[--waiting.count];
+        const TreeNode *node = &tree->nodes[at.node];
+        if (node_is_leaf(node)) continue;
+        Side side = node->plane_id == (polygon->plane & ~1)
+                        ? SIDE_ON
+                        : winding_side(at.winding, node->plane, TREE_EPSILON);
+        if (side == SIDE_ON) {
+            double facing = vec3_dot(node->plane.normal, planes->items[polygon->plane].normal);
+            if (fabs(facing) > NEARLY_PARALLEL)
+                ARRAY_PUSH(worker->keep, pieces,
+                           (Face){winding_copy(worker->keep, at.winding), polygon, at.node, facing < 0});
+        } else if (side == SIDE_BOTH) {
+            WindingHalves halves = winding_split(worker->scratch, at.winding, node->plane, TREE_EPSILON);
+            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[0], halves.front});
+            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[1], halves.back});
+        } else {
+            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[side == SIDE_BACK], at.winding});
+        }
+    }
+}
+
+static void place_polygons(void *context, int index, Worker *worker) {
+    const FaceWork *work = context;
+    Batch *batch = &work->batches.items[index];
+    const StageHull *hull = &work->job->stage->hulls[0];
+    for (int i = batch->first; i < batch->end; i++) {
+        const StagePolygon *polygon = &hull->shapes[batch->model].polygons.items[i];
+        if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
+            place_polygon(&work->job->trees[0][batch->model], &hull->planes, polygon, &batch->made, worker);
+    }
+}
+
+/* Faces that compare equal may merge. */
+static int compare_faces(const void *left, const void *right, const void *context) {
+    const Face *a = left, *b = right;
+    (void)context;
+    if (a->node != b->node) return a->node - b->node;
+    const int gaps[] = {a->flipped - b->flipped, a->polygon->texinfo - b->polygon->texinfo,
+                        (int)a->polygon->front - (int)b->polygon->front,
+                        (a->polygon->patch > b->polygon->patch) - (a->polygon->patch < b->polygon->patch),
+                        (int)a->polygon->flags - (int)b->polygon->flags};
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        if (gaps[i]) return gaps[i];
+    return 0;
+}
+
+static void finish_group(const FaceWork *work, Batch *batch, const Face *pieces, int count, Worker *worker) {
+    const Tree *tree = &work->job->trees[0][batch->model];
+    const TreeNode *node = &tree->nodes[pieces->node];
+    Vec3 normal = pieces->flipped ? vec3_negate(node->plane.normal) : node->plane.normal;
+    LightGrid grid = light_grid_for(work->job, pieces->polygon);
+    Windings whole = {0}, divided = {0};
+    for (int i = 0; i < count; i++) ARRAY_PUSH(worker->scratch, &whole, pieces[i].winding);
+    if (work->job->options->merges) windings_merge(worker->scratch, &whole, normal, NULL);
+    for (int i = 0; i < whole.count; i++) light_grid_divide(worker->scratch, &grid, whole.items[i], &divided);
+    if (work->job->options->merges && whole.count > 1 && divided.count > whole.count)
+        windings_merge(worker->scratch, &divided, normal, &grid);
+
+    /* A model's inward faces are seen by a player who stands inside it. */
+    bool always = batch->model && pieces->polygon->flags & POLYGON_INWARD;
+    SiftedArray parts = {0};
+    for (int i = 0; i < divided.count; i++) {
+        parts.count = 0;
+        tree_sift(worker->scratch, tree, work->rules[batch->model], node->children[pieces->flipped],
+                  divided.items[i], normal, TREE_EPSILON, &parts);
+        if ((!parts.count && !always) || winding_area(divided.items[i]) < LEAST_AREA) continue;
+        Face face = *pieces;
+        face.winding = winding_copy(worker->keep, divided.items[i]);
+        for (int j = 0; j < parts.count; j++) ARRAY_PUSH(worker->keep, &face.leaves, parts.items[j].node);
+        ARRAY_PUSH(worker->keep, &batch->made, face);
+    }
+}
+
+static void finish_pieces(void *context, int index, Worker *worker) {
+    const FaceWork *work = context;
+    Batch *batch = &work->batches.items[index];
+    Face *pieces = work->faces[batch->model].items;
+    array_sort(worker->scratch, pieces + batch->first, batch->end - batch->first, sizeof *pieces,
+               compare_faces, NULL);
+    for (int first = batch->first, end = first; first < batch->end; first = end) {
+        while (end < batch->end && !compare_faces(&pieces[first], &pieces[end], NULL)) end++;
+        ArenaMark mark = arena_mark(worker->scratch);
+        finish_group(work, batch, pieces + first, end - first, worker);
+        arena_rewind(worker->scratch, mark);
+    }
+}
+
+/* Moves the batches' faces to their models, sorted by node. */
+static void collect(FaceWork *work) {
+    Arena *arena = work->job->arena;
+    const Batch *batch = work->batches.items, *last = batch + work->batches.count;
+    for (int model = 0; model < work->job->stage->models.count; model++) {
+        int nodes = work->job->trees[0][model].count, *places = ARENA_NEW(arena, int, nodes + 1);
+        const Batch *first = batch;
+        for (; batch < last && batch->model == model; batch++)
+            for (int i = 0; i < batch->made.count; i++) places[batch->made.items[i].node + 1]++;
+        for (int i = 0; i < nodes; i++) places[i + 1] += places[i];
+        Faces *faces = &work->faces[model];
+        *faces = (Faces){ARENA_RAW(arena, Face, places[nodes]), places[nodes], places[nodes]};
+        for (; first < batch; first++)
+            for (int i = 0; i < first->made.count; i++)
+                faces->items[places[first->made.items[i].node]++] = first->made.items[i];
+    }
+    work->batches.count = 0;
+}
+
+static uint8_t *open_leaves(Arena *arena, const Tree *tree) {
+    uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
+    for (int i = 0; i < tree->count; i++)
+        rules[i] = fill_is_opaque(tree->nodes[i].filling.fill) || tree->nodes[i].filling.fill == FILL_SKY
+                       ? SIFT_SKIP
+                       : SIFT_STOP;
+    tree_spread_skips(tree, rules);
+    return rules;
+}
+
+Faces *faces_make(const Job *job) {
+    int models = job->stage->models.count;
+    FaceWork work = {.job = job,
+                     .faces = ARENA_NEW(job->arena, Faces, models),
+                     .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
+    for (int model = 0; model < models; model++) {
+        work.rules[model] = open_leaves(job->arena, &job->trees[0][model]);
+        for (int first = 0, count = job->stage->hulls[0].shapes[model].polygons.count; first < count;
+             first += POLYGONS_PER_TASK)
+            ARRAY_PUSH(job->arena, &work.batches,
+                       (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});
+    }
+    pool_for(job->pool, NULL, work.batches.count, place_polygons, &work);
+    collect(&work);
+    for (int model = 0; model < models; model++) {
+        const Faces *pieces = &work.faces[model];
+        for (int first = 0, end; first < pieces->count; first = end) {
+            for (end = min_int(first + PIECES_PER_TASK, pieces->count);
+                 end < pieces->count && pieces->items[end].node == pieces->items[end - 1].node;)
+                end++;
+            ARRAY_PUSH(job->arena, &work.batches, (Batch){model, first, end});
+        }
+    }
+    pool_for(job->pool, "making faces", work.batches.count, finish_pieces, &work);
+    collect(&work);
+    return work.faces;
+}

@@ -1,0 +1,45 @@
+/* From polygons to the faces of the .bsp. */
+#pragma once
+#include "job.h"
+
+typedef struct {
+    Winding winding;
+    const StagePolygon *polygon; /* its texinfo, flags and front */
+    int node;
+    bool flipped;    /* looks the other way than its node's plane */
+    IntArray leaves; /* the open ones that it looks into */
+    IntArray vertices;
+} Face;
+
+typedef ARRAY(Face) Faces;
+typedef ARRAY(Winding) Windings;
+
+/* By model, in the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. */
+Faces *faces_make(const Job *job);
+
+/* Joins coplanar windings wherever the result is convex and, if `grid` is given, fits a lightmap. */
+typedef struct {
+    const BspTexinfo *texinfo;
+    int most_cells; /* of 16 texels along each axis; 0 for no limit */
+} LightGrid;
+
+void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid);
+
+LightGrid light_grid_for(const Job *job, const StagePolygon *polygon);
+
+typedef struct {
+    double least[2], most[2];
+} TexelBox;
+
+TexelBox texel_box_of(const LightGrid *grid, Winding winding);
+bool light_grid_fits(const LightGrid *grid, TexelBox box);
+static inline TexelBox texel_box_union(TexelBox a, TexelBox b) {
+    return (TexelBox){{min_of(a.least[0], b.least[0]), min_of(a.least[1], b.least[1])},
+                      {max_of(a.most[0], b.most[0]), max_of(a.most[1], b.most[1])}};
+}
+/* Appends pieces of `winding` that each fit. */
+void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces);
+
+/* Gives each face its vertices in `bsp`, with those of its neighbours that lie on its edges. Faces may be
+ * dropped, or split where they have too many. */
+void faces_stitch(const Job *job, Faces *faces, Bsp *bsp);

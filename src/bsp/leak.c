@@ -1,0 +1,135 @@
+/* The trail of a leak: Dijkstra's shortest path through the middles of the openings, then pulled tight. */
+#include "outside.h"
+
+typedef struct {
+    double length;
+    Vec3 point;
+    int leaf, previous; /* a step, or -1 - seed */
+} Step;
+
+typedef struct {
+    ARRAY(Step) steps;
+    IntArray heap;
+} Search;
+
+static bool is_shorter(const Search *search, int a, int b) {
+    return search->steps.items[search->heap.items[a]].length <
+           search->steps.items[search->heap.items[b]].length;
+}
+
+static void swap(IntArray *heap, int a, int b) {
+    int held = heap->items[a];
+    heap->items[a] = heap->items[b];
+    heap->items[b] = held;
+}
+
+static void push_step(Arena *arena, Search *search, Step step) {
+    ARRAY_PUSH(arena, &search->heap, search->steps.count);
+    ARRAY_PUSH(arena, &search->steps, step);
+    for (int at = search->heap.count - 1; at && is_shorter(search, at, (at - 1) / 2); at = (at - 1) / 2)
+        swap(&search->heap, at, (at - 1) / 2);
+}
+
+static int pop_shortest(Search *search) {
+    IntArray *heap = &search->heap;
+    swap(heap, 0, --heap->count);
+    for (int at = 0, child; (child = 2 * at + 1) < heap->count; at = child) {
+        child += child + 1 < heap->count && is_shorter(search, child + 1, child);
+        if (!is_shorter(search, child, at)) break;
+        swap(heap, at, child);
+    }
+    return heap->items[heap->count];
+}
+
+static bool is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
+    const Vec3 line[] = {from, to, from};
+    SiftedArray parts = {0};
+    tree_sift(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
+    for (int i = 0; i < parts.count; i++)
+        if (fill_seals(tree->nodes[parts.items[i].node].filling.structure)) return false;
+    return true;
+}
+
+/* The nearest point beyond every brush that lies straight along an axis, within the leaf; else `from`. */
+static Vec3 way_out(const Passages *passages, int leaf, Vec3 from) {
+    Box inner = box_grow(passages->tree->box, -1);
+    Vec3 best = from;
+    double least = INFINITY;
+    for (int axis = 0; axis < 6; axis++) {
+        Vec3 point = from;
+        point.at[axis % 3] = (axis < 3 ? inner.min : inner.max).at[axis % 3];
+        if (tree_leaf_at(passages->tree, point) != leaf || vec3_distance(point, from) >= least) continue;
+        best = point;
+        least = vec3_distance(point, from);
+    }
+    return best;
+}
+
+static void pull_tight(Arena *arena, const Tree *tree, const Trail *backwards, Trail *trail) {
+    *trail = (Trail){0};
+    for (int at = backwards->count - 1; at > 0;) {
+        Vec3 from = backwards->items[at--];
+        ARRAY_PUSH(arena, trail, from);
+        while (at && is_clear(arena, tree, from, backwards->items[at - 1])) at--;
+    }
+    /* Editors need two different points. */
+    Vec3 last = backwards->items[0];
+    if (trail->count == 1 && vec3_near(trail->items[0], last, 4)) last.z += 64;
+    ARRAY_PUSH(arena, trail, last);
+}
+
+const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds *seeds, Trail *trail) {
+    Search search = {0};
+    bool *settled = ARENA_NEW(arena, bool, passages->tree->count);
+    for (int i = 0; i < seeds->count; i++)
+        push_step(arena, &search, (Step){0, seeds->items[i].point, seeds->items[i].leaf, -1 - i});
+    int at = pop_shortest(&search);
+    for (; !leaf_is_outermost(passages->tree, search.steps.items[at].leaf); at = pop_shortest(&search)) {
+        Step step = search.steps.items[at];
+        for (int i = passages->first[step.leaf]; !settled[step.leaf] && i < passages->first[step.leaf + 1];
+             i++) {
+            Vec3 middle = winding_centre(passages->links.items[passages->listed[i]].winding);
+            push_step(arena, &search,
+                      (Step){step.length + vec3_distance(step.point, middle), middle,
+                             passage_end(passages, i, step.leaf), at});
+        }
+        settled[step.leaf] = true;
+    }
+    Trail backwards = {0};
+    ARRAY_PUSH(arena, &backwards,
+               way_out(passages, search.steps.items[at].leaf, search.steps.items[at].point));
+    for (; at >= 0; at = search.steps.items[at].previous)
+        ARRAY_PUSH(arena, &backwards, search.steps.items[at].point);
+    pull_tight(arena, passages->tree, &backwards, trail);
+    return &seeds->items[-1 - at];
+}
+
+static void write_point(Writer *out, Vec3 point, const char *after) {
+    for (int axis = 0; axis < 3; axis++) {
+        write_decimal(out, point.at[axis], 3);
+        write_text(out, axis < 2 ? " " : after);
+    }
+}
+
+Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing) {
+    enum { MOST_PER_SEGMENT = 10000 };
+    Writer out = {.arena = arena};
+    for (int i = 0; i + 1 < trail->count; i++) {
+        int count = spacing > 0 ? (int)clamp_to(vec3_distance(trail->items[i], trail->items[i + 1]) / spacing,
+                                                1, MOST_PER_SEGMENT)
+                                : 1;
+        for (int j = 0; j < count; j++)
+            write_point(&out, vec3_lerp(trail->items[i], trail->items[i + 1], (double)j / count), "\n");
+    }
+    write_point(&out, trail->items[trail->count - 1], "\n");
+    return bytes_of(&out.bytes);
+}
+
+Bytes trail_encode_lines(Arena *arena, const Trail *trail) {
+    Writer out = {.arena = arena};
+    for (int i = 0; i + 1 < trail->count; i++) {
+        write_point(&out, trail->items[i], " - ");
+        write_point(&out, trail->items[i + 1], "\n");
+    }
+    return bytes_of(&out.bytes);
+}

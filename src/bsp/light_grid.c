@@ -1,0 +1,88 @@
+/* Engines allow a lightmap 16 cells of 16 texels each way, counted from the grid line at or below the
+ * face. Cutting on those lines lets a face be a full 256 texels wide, and wastes no luxels. That is safe
+ * only where every engine computes the same texel coordinates; elsewhere a margin covers their rounding. */
+#include "faces.h"
+
+#define MARGIN_TEXELS 0.125
+
+LightGrid light_grid_for(const Job *job, const StagePolygon *polygon) {
+    const BspTexinfo *texinfo = &job->stage->texinfos.items[polygon->texinfo];
+    bool limited = job->options->subdivide && !(texinfo->flags & TEXINFO_SPECIAL);
+    return (LightGrid){texinfo, limited ? max_int(job->options->subdivide, 32) / LUXEL_TEXELS + 1 : 0};
+}
+
+/* One world coordinate, times a power of two, plus a whole number. */
+static bool is_exact(const float axis[4]) {
+    float scale = fabsf(axis[0] + axis[1] + axis[2]);
+    int exponent;
+    return (axis[0] != 0) + (axis[1] != 0) + (axis[2] != 0) == 1 && frexpf(scale, &exponent) == 0.5F &&
+           scale <= 16 && axis[3] == floorf(axis[3]);
+}
+
+TexelBox texel_box_of(const LightGrid *grid, Winding winding) {
+    TexelBox box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (int axis = 0; axis < 2; axis++) {
+        for (int i = 0; i < winding.count; i++) {
+            Vec3 stored =
+                vec3((float)winding.points[i].x, (float)winding.points[i].y, (float)winding.points[i].z);
+            double texel =
+                vec3_dot(stored, vec3_of_floats(grid->texinfo->axes[axis])) + grid->texinfo->axes[axis][3];
+            box.least[axis] = min_of(box.least[axis], texel);
+            box.most[axis] = max_of(box.most[axis], texel);
+        }
+    }
+    return box;
+}
+
+static double margin_of(const LightGrid *grid, int axis) {
+    return is_exact(grid->texinfo->axes[axis]) ? 0 : MARGIN_TEXELS;
+}
+
+/* The highest texel that a face starting at `least` may reach. */
+static double reach_from(const LightGrid *grid, double least, double margin) {
+    return (floor((least - margin) / LUXEL_TEXELS) + grid->most_cells) * LUXEL_TEXELS - margin;
+}
+
+bool light_grid_fits(const LightGrid *grid, TexelBox box) {
+    for (int axis = 0; axis < 2 && grid->most_cells; axis++)
+        if (box.most[axis] - box.least[axis] > (grid->most_cells - 2) * LUXEL_TEXELS &&
+            box.most[axis] > reach_from(grid, box.least[axis], margin_of(grid, axis)))
+            return false;
+    return true;
+}
+
+static void divide_along(Arena *arena, const LightGrid *grid, int axis, Winding winding, Windings *pieces) {
+    const float *row = grid->texinfo->axes[axis];
+    double margin = margin_of(grid, axis), scale = vec3_length(vec3_of_floats(row));
+    TexelBox box = texel_box_of(grid, winding);
+    for (double reach = reach_from(grid, box.least[axis], margin); reach < box.most[axis] && winding.count;) {
+        /* An inexact cut stays clear of the grid line, so the next piece starts a cell earlier. */
+        double cut = reach - 15 * margin;
+        WindingHalves halves = winding_split(
+            arena, winding, (Plane){vec3_scale(vec3_of_floats(row), 1 / scale), (cut - row[3]) / scale}, 0);
+        if (halves.back.count) ARRAY_PUSH(arena, pieces, halves.back);
+        winding = halves.front;
+        reach = reach_from(grid, cut, margin);
+    }
+    if (winding.count) ARRAY_PUSH(arena, pieces, winding);
+}
+
+static Windings divide_in_order(Arena *arena, const LightGrid *grid, int first_axis, Winding winding) {
+    Windings strips = {0}, pieces = {0};
+    divide_along(arena, grid, first_axis, winding, &strips);
+    for (int i = 0; i < strips.count; i++) divide_along(arena, grid, !first_axis, strips.items[i], &pieces);
+    return pieces;
+}
+
+void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces) {
+    if (light_grid_fits(grid, texel_box_of(grid, winding))) {
+        ARRAY_PUSH(arena, pieces, winding);
+        return;
+    }
+    Windings best = divide_in_order(arena, grid, 0, winding);
+    if (best.count > 2) {
+        Windings other = divide_in_order(arena, grid, 1, winding);
+        if (other.count < best.count) best = other;
+    }
+    for (int i = 0; i < best.count; i++) ARRAY_PUSH(arena, pieces, best.items[i]);
+}

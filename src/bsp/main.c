@@ -1,0 +1,88 @@
+/* mapbsp: from the polygons and brushes of each hull to a playable .bsp. */
+#include "bsp_stage.h"
+#include "mapcore/file.h"
+#include "mapcore/tool.h"
+
+/* Classnames, one on each line, of entities that may stand outside the level. */
+static bool read_void_classes(Tool *tool, BspOptions *options) {
+    const char *const paths[] = {tool_path(tool, ".void"), "entities.void",
+                                 path_join(tool->arena, tool->program_folder, "entities.void")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (!file_exists(paths[i])) continue;
+        const char *text = file_read_text(tool->arena, paths[i], tool->diag);
+        if (text) options->void_classes = text_lines(tool->arena, text);
+        return text != NULL;
+    }
+    return true;
+}
+
+/* Each face's lightmap, for a light tool that cannot repeat the engine's arithmetic. */
+static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
+    Writer out = {.arena = arena};
+    write_text(&out, text_format(arena, "%d\n", bsp->faces.count));
+    for (int i = 0; i < bsp->faces.count; i++) {
+        LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
+        for (int j = 0; j < 4; j++) {
+            write_decimal(&out, extents.first[j % 2] + (j < 2 ? 0 : extents.size[j % 2] - 1), 0);
+            write_8(&out, j < 3 ? ' ' : '\n');
+        }
+    }
+    return bytes_of(&out.bytes);
+}
+
+/* Empty contents remove the file, so that none is left from another run. */
+static bool update_file(Tool *tool, const char *extension, Bytes contents) {
+    const char *path = tool_path(tool, extension);
+    return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
+}
+
+static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
+                          const BspResult *result) {
+    Arena *arena = tool->arena;
+    const Bytes none = {0};
+    bool leaks = result->leak_trail.count, has_portals = result->has_bsp && result->has_portals,
+         for_zhlt = result->has_bsp && bsp_rules(target)->writes_zhlt_files;
+    return update_file(tool, ".pts",
+                       leaks ? trail_encode_points(arena, &result->leak_trail, options->trail_spacing)
+                             : none) &&
+           update_file(tool, ".lin", leaks ? trail_encode_lines(arena, &result->leak_trail) : none) &&
+           update_file(tool, ".prt", none) && update_file(tool, ".lit", none) &&
+           update_file(tool, ".lux", none) &&
+           (!result->has_bsp || bsp_write(&result->bsp, tool_path(tool, ".bsp"), tool->diag)) &&
+           update_file(tool, ".prt",
+                       has_portals ? portals_encode(arena, &result->portals, options->portal_dialect)
+                                   : none) &&
+           update_file(tool, ".jack.prt",
+                       has_portals && for_zhlt ? portals_encode(arena, &result->portals, PORTALS_JACK)
+                                               : none) &&
+           update_file(tool, ".ext", for_zhlt ? encode_extents(arena, &result->bsp) : none);
+}
+
+static bool run(Tool *tool) {
+    Stage stage;
+    if (!stage_read(tool->arena, tool->output, &stage, tool->diag)) return false;
+    BspOptions options = bsp_default_options(stage.target);
+    options.simd = tool->simd;
+    if (!tool_apply_options(tool, stage.target, &options) ||
+        !bsp_options_from_map(&stage.bsp.entities, &options, tool->diag) ||
+        !read_void_classes(tool, &options))
+        return false;
+    if (options.engine >= 0 && engine_of((EngineId)options.engine)->game != stage.target->game)
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                         "-engine %s does not run %s maps; choose another, or change mapcsg's -game",
+                         engine_names[options.engine], stage.target->title);
+
+    BspResult result;
+    bool compiled = bsp_compile(tool->arena, tool->pool, &stage, &options, &result, tool->diag);
+    if (tool->chart && result.bsp.models.count)
+        engine_chart(tool->arena, engine_for(stage.target, options.engine), &result.bsp, tool->diag);
+    return write_results(tool, stage.target, &options, &result) && compiled;
+}
+
+int main(int argc, char **argv) {
+    const Command command = {"mapbsp", "builds the trees, finds leaks and writes a playable .bsp",
+                             bsp_option_set};
+    Tool tool;
+    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    return tool_finish(&tool, succeeded);
+}

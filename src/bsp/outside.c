@@ -1,0 +1,172 @@
+#include "outside.h"
+
+/* A flood does not pass an opening narrower than this: editors' rounding leaves such cracks everywhere. */
+#define HAIRLINE 0.04
+
+bool leaf_is_outermost(const Tree *tree, int leaf) {
+    const Box *box = &tree->nodes[leaf].box;
+    for (int axis = 0; axis < 3; axis++)
+        if (box->min.at[axis] < tree->box.min.at[axis] + 1 || box->max.at[axis] > tree->box.max.at[axis] - 1)
+            return true;
+    return false;
+}
+
+static Passages find_passages(const Job *job, Arena *arena, const Tree *tree) {
+    uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
+    for (int i = 0; i < tree->count; i++)
+        rules[i] = fill_seals(tree->nodes[i].filling.structure) ? SIFT_SKIP : SIFT_STOP;
+    tree_spread_skips(tree, rules);
+    Passages passages = {tree, tree_links(arena, job->pool, tree, rules, HAIRLINE),
+                         ARENA_NEW(arena, int, tree->count + 1)};
+    int ends = 2 * passages.links.count;
+    passages.listed = ARENA_RAW(arena, int, ends);
+    for (int i = 0; i < ends; i++) passages.first[passages.links.items[i / 2].cells[i % 2]]++;
+    for (int i = 1; i <= tree->count; i++) passages.first[i] += passages.first[i - 1];
+    for (int i = 0; i < ends; i++)
+        passages.listed[--passages.first[passages.links.items[i / 2].cells[i % 2]]] = i / 2;
+    return passages;
+}
+
+/* A point exactly on a surface is in the solid in hull 0, where a light may sit on an outer wall; in the
+ * clip hulls it is in the open, where a monster stands on its floor. */
+static bool add_seed(Arena *arena, const Tree *tree, int hull, Seed seed, Seeds *seeds) {
+    int before = seeds->count;
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1.1 : -1.1, corner & 4 ? 1.3 : -1.3);
+        seed.leaf = tree_leaf_at(tree, vec3_along(seed.point, nudge, TREE_EPSILON / 4));
+        if (!fill_seals(tree->nodes[seed.leaf].filling.structure)) {
+            if (seeds->count == before || seeds->items[seeds->count - 1].leaf != seed.leaf)
+                ARRAY_PUSH(arena, seeds, seed);
+        } else if (!hull) {
+            seeds->count = before;
+            break;
+        }
+    }
+    return seeds->count > before;
+}
+
+static bool must_be_inside(const Job *job, const Entity *entity) {
+    if (!entity_has(entity, "origin") || entity_int(entity, "_nofill", 0) ||
+        entity_int(entity, "_lightgrid_hint", 0))
+        return false;
+    for (int i = 0; i < job->options->void_classes.count; i++)
+        if (entity_is(entity, job->options->void_classes.items[i])) return false;
+    return job->rules->zero_origin_seeds || !vec3_is_zero(entity_vector(entity, "origin"));
+}
+
+static Seeds find_seeds(const Job *job, Arena *arena, const Tree *tree, int hull, double lift) {
+    Seeds seeds = {0};
+    const Entities *entities = &job->stage->bsp.entities;
+    for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
+        if (!must_be_inside(job, entity)) continue;
+        Vec3 point = vec3_add(entity_vector(entity, "origin"), vec3(0, 0, lift));
+        point = vec3_min(vec3_max(point, vec3_splat(-1e7)), vec3_splat(1e7));
+        bool placed = add_seed(arena, tree, hull, (Seed){0, point, entity}, &seeds);
+        for (int i = 0;
+             i < 9 && !placed && job->rules->starts_try_offsets && entity_is(entity, "info_player_start");
+             i++) {
+            int column = i / 3 - 1, row = i % 3 - 1;
+            placed = add_seed(arena, tree, hull,
+                              (Seed){0, vec3_add(point, vec3(16 * column, 16 * row, 0)), entity}, &seeds);
+        }
+    }
+    return seeds;
+}
+
+/* Marks by node what can be reached from `seeds`, or from the outside if they are null. */
+static bool *flood(Arena *arena, const Passages *passages, const Seeds *seeds, bool stops_at_detail) {
+    const Tree *tree = passages->tree;
+    bool *reached = ARENA_NEW(arena, bool, tree->count);
+    IntArray waiting = {0};
+    for (int i = 0; seeds && i < seeds->count; i++) ARRAY_PUSH(arena, &waiting, seeds->items[i].leaf);
+    for (int i = 0; !seeds && i < tree->count; i++)
+        if (node_is_leaf(&tree->nodes[i]) && !fill_seals(tree->nodes[i].filling.structure) &&
+            leaf_is_outermost(tree, i))
+            ARRAY_PUSH(arena, &waiting, i);
+    while (waiting.count) {
+        int leaf = waiting.items[--waiting.count];
+        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].filling.fill == FILL_SOLID)) continue;
+        reached[leaf] = true;
+        for (int at = passages->first[leaf]; at < passages->first[leaf + 1]; at++)
+            if (!reached[passage_end(passages, at, leaf)])
+                ARRAY_PUSH(arena, &waiting, passage_end(passages, at, leaf));
+    }
+    return reached;
+}
+
+static bool any_outermost(const Tree *tree, const bool *reached) {
+    for (int i = 0; i < tree->count; i++)
+        if (reached[i] && leaf_is_outermost(tree, i)) return true;
+    return false;
+}
+
+/* Which leaves stay open, given the seeds of a sealed map. */
+static const bool *find_level(const Job *job, Arena *arena, const Passages *passages, int hull, Seeds seeds,
+                              const bool *reached) {
+    const Tree *tree = passages->tree;
+    bool fills_cavities = job->options->fills_cavities && job->options->flood_type != FLOOD_OUTSIDE &&
+                          (!hull || job->rules->fills_clip_cavities);
+    if (fills_cavities && job->rules->seed_lift == 0) return reached;
+    bool *level = flood(arena, passages, NULL, false);
+    for (int i = 0; i < tree->count; i++) level[i] = !level[i];
+    if (!fills_cavities) return level;
+    /* An entity on the ceiling of a closed room keeps it open too. */
+    Seeds lowered = find_seeds(job, arena, tree, hull, -job->rules->seed_lift);
+    for (int i = 0; i < lowered.count; i++)
+        if (level[lowered.items[i].leaf]) ARRAY_PUSH(arena, &seeds, lowered.items[i]);
+    return flood(arena, passages, &seeds, false);
+}
+
+static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
+    for (int i = 0; i < tree->count; i++) {
+        Filling *filling = &tree->nodes[i].filling;
+        if (!node_is_leaf(&tree->nodes[i]) || fill_seals(filling->structure)) continue;
+        if (!level[i]) filling->structure = FILL_SOLID;
+        if (!level[i] || !open[i]) filling->fill = FILL_SOLID;
+    }
+}
+
+static void find_rules(Arena *arena, const Tree *tree, Inside *inside) {
+    uint8_t **const all[] = {&inside->structure, &inside->open, &inside->sky};
+    for (size_t kind = 0; kind < COUNT_OF(all); kind++) {
+        uint8_t *rules = *all[kind] = ARENA_RAW(arena, uint8_t, tree->count);
+        for (int i = 0; i < tree->count; i++) {
+            Filling filling = tree->nodes[i].filling;
+            const bool wanted[] = {!fill_seals(filling.structure), !fill_seals(filling.fill),
+                                   filling.fill == FILL_SKY};
+            rules[i] = wanted[kind] ? SIFT_STOP : SIFT_SKIP;
+        }
+        tree_spread_skips(tree, rules);
+    }
+}
+
+static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Inside *inside) {
+    Seeds seeds = find_seeds(job, arena, tree, hull, job->rules->seed_lift);
+    if (!seeds.count && !hull)
+        diag_warning(job->diag, source_file(job->stage->map_path), "no-entity-inside",
+                     "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
+                     "place a player start in the level");
+    if (!seeds.count) return;
+    Passages passages = find_passages(job, arena, tree);
+    const bool *reached = flood(arena, &passages, &seeds, false);
+    if (any_outermost(tree, reached)) {
+        inside->leaker = leak_find_trail(job->arena, &passages, &seeds, &inside->trail)->entity;
+        return;
+    }
+    const bool *level = find_level(job, arena, &passages, hull, seeds, reached), *open = level;
+    if (!hull && job->options->fills_detail_pockets) {
+        const bool *unshut = flood(arena, &passages, &seeds, true);
+        /* If every entity is inside detail, nothing tells the level from a pocket. */
+        for (int i = 0; i < seeds.count; i++)
+            if (unshut[seeds.items[i].leaf]) open = unshut;
+    }
+    fill_leaves(tree, level, open);
+    inside->sealed = true;
+}
+
+Inside outside_fill(const Job *job, Arena *arena, int hull, Tree *tree, bool floods) {
+    Inside inside = {0};
+    if (floods && job->options->fills) fill(job, arena, hull, tree, &inside);
+    find_rules(arena, tree, &inside);
+    return inside;
+}

@@ -1,0 +1,213 @@
+/* Welding corners into vertices, and repairing T-junctions: where a vertex lies in the middle of another
+ * face's edge, the renderer shows a sparkling crack, so that face gets the vertex too. */
+#include "faces.h"
+#include "mapcore/box_tree.h"
+
+#define WHOLE_NUMBER 0.001
+#define WELD 0.02
+#define ON_EDGE 0.03
+enum { FACES_PER_TASK = 256 };
+
+typedef struct {
+    const Job *job;
+    Bsp *bsp;
+    Faces *faces; /* of one model */
+    int first_vertex;
+    HashIndex index;
+    BoxTree tree;
+} Stitcher;
+
+static Vec3 vertex_at(const Stitcher *stitcher, int vertex) {
+    return vec3_of_floats(stitcher->bsp->vertices.items[vertex].at);
+}
+
+/* Whole numbers lie in the middle of their cells. */
+static int64_t cell_of(double coordinate) { return (int64_t)(coordinate + 0.4 + 4194304); }
+
+static uint64_t hash_cell(int64_t x, int64_t y, int64_t z) {
+    return hash_mix(hash_mix((uint64_t)x << 32, (uint64_t)y), (uint64_t)z);
+}
+
+static int find_vertex(const Stitcher *stitcher, Vec3 point) {
+    for (int64_t x = cell_of(point.x - WELD); x <= cell_of(point.x + WELD); x++)
+        for (int64_t y = cell_of(point.y - WELD); y <= cell_of(point.y + WELD); y++)
+            for (int64_t z = cell_of(point.z - WELD); z <= cell_of(point.z + WELD); z++)
+                for (HashSearch search = hash_search(&stitcher->index, hash_cell(x, y, z));
+                     hash_next(&search);)
+                    if (vec3_near(vertex_at(stitcher, search.value), point, WELD)) return search.value;
+    return -1;
+}
+
+static int add_vertex(Stitcher *stitcher, Vec3 point) {
+    Arena *arena = stitcher->job->arena;
+    hash_index_add(arena, &stitcher->index, hash_cell(cell_of(point.x), cell_of(point.y), cell_of(point.z)),
+                   stitcher->bsp->vertices.count);
+    ARRAY_PUSH(arena, &stitcher->bsp->vertices,
+               (BspVertex){{(float)point.x, (float)point.y, (float)point.z}});
+    return stitcher->bsp->vertices.count - 1;
+}
+
+/* A vertex that would push the face's lightmap over the limit is not used. */
+static bool may_use(const LightGrid *grid, TexelBox *box, Vec3 point) {
+    TexelBox grown = texel_box_union(*box, texel_box_of(grid, (Winding){&point, 1}));
+    if (!light_grid_fits(grid, grown)) return false;
+    *box = grown;
+    return true;
+}
+
+static int weld_point(Stitcher *stitcher, const LightGrid *grid, TexelBox *box, Vec3 point) {
+    Vec3 snapped = point;
+    for (int axis = 0; axis < 3; axis++) {
+        double whole = (double)(int64_t)(point.at[axis] + (point.at[axis] < 0 ? -0.5 : 0.5));
+        if (fabs(point.at[axis] - whole) < WHOLE_NUMBER) snapped.at[axis] = whole;
+    }
+    int vertex = find_vertex(stitcher, snapped);
+    Vec3 place = vertex < 0 ? snapped : vertex_at(stitcher, vertex);
+    if (!vec3_near(place, point, 0) && !may_use(grid, box, place)) return add_vertex(stitcher, point);
+    return vertex < 0 ? add_vertex(stitcher, snapped) : vertex;
+}
+
+static bool has_vertex(const IntArray *vertices, int vertex) {
+    for (int i = 0; i < vertices->count; i++)
+        if (vertices->items[i] == vertex) return true;
+    return false;
+}
+
+static void weld_faces(Stitcher *stitcher) {
+    Faces *faces = stitcher->faces;
+    int kept = 0;
+    hash_index_reserve(stitcher->job->arena, &stitcher->index, 2 * faces->count);
+    for (int i = 0; i < faces->count; i++) {
+        Face face = faces->items[i];
+        LightGrid grid = light_grid_for(stitcher->job, face.polygon);
+        TexelBox box = texel_box_of(&grid, face.winding);
+        ARRAY_RESERVE(stitcher->job->arena, &face.vertices, face.winding.count);
+        for (int j = 0; j < face.winding.count; j++) {
+            int vertex = weld_point(stitcher, &grid, &box, face.winding.points[j]);
+            if (!has_vertex(&face.vertices, vertex)) face.vertices.items[face.vertices.count++] = vertex;
+        }
+        if (face.vertices.count >= 3) faces->items[kept++] = face;
+    }
+    faces->count = kept;
+}
+
+/* Appends the vertices among `near` that lie on the edge, in order along it. */
+static void add_junctions(Arena *arena, const Stitcher *stitcher, const Face *face, int edge,
+                          const IntArray *near, TexelBox *box, IntArray *outline) {
+    Vec3 from = vertex_at(stitcher, face->vertices.items[edge]);
+    Vec3 along = vec3_sub(vertex_at(stitcher, face->vertices.items[(edge + 1) % face->vertices.count]), from);
+    double square = vec3_dot(along, along);
+    LightGrid grid = light_grid_for(stitcher->job, face->polygon);
+    for (int i = 0, first = outline->count; i < near->count; i++) {
+        Vec3 point = vertex_at(stitcher, near->items[i]), offset = vec3_sub(point, from),
+             aside = vec3_cross(offset, along);
+        double progress = vec3_dot(offset, along);
+        if (progress <= 0 || progress >= square || vec3_dot(aside, aside) > ON_EDGE * ON_EDGE * square)
+            continue;
+        if (has_vertex(outline, near->items[i]) || !may_use(&grid, box, point)) continue;
+        ARRAY_PUSH(arena, outline, near->items[i]);
+        for (int *at = &outline->items[outline->count - 1]; at > outline->items + first; at--) {
+            if (vec3_dot(vec3_sub(vertex_at(stitcher, at[-1]), from), along) <= progress) break;
+            at[0] = at[-1];
+            at[-1] = near->items[i];
+        }
+    }
+}
+
+static void repair_face(const Stitcher *stitcher, Face *face, IntArray *near, Worker *worker) {
+    int count = face->vertices.count, kept = 0;
+    Vec3 *corners = ARENA_RAW(worker->scratch, Vec3, count);
+    for (int i = 0; i < count; i++) corners[i] = vertex_at(stitcher, face->vertices.items[i]);
+    near->count = 0;
+    box_tree_find(worker->scratch, &stitcher->tree, box_grow(winding_box((Winding){corners, count}), ON_EDGE),
+                  near);
+    for (int i = 0; i < near->count; i++)
+        if (!has_vertex(&face->vertices, stitcher->first_vertex + near->items[i]))
+            near->items[kept++] = stitcher->first_vertex + near->items[i];
+    near->count = kept;
+    if (!kept) return;
+
+    LightGrid grid = light_grid_for(stitcher->job, face->polygon);
+    TexelBox box = texel_box_of(&grid, (Winding){corners, count});
+    IntArray outline = {0};
+    /* Engines draw a fan from the first vertex, which has no flat triangles if both its edges are whole. */
+    int start = 0;
+    for (int edge = 0, whole_run = 0; edge < count; edge++) {
+        int before = outline.count;
+        ARRAY_PUSH(worker->scratch, &outline, face->vertices.items[edge]);
+        add_junctions(worker->scratch, stitcher, face, edge, near, &box, &outline);
+        whole_run = outline.count == before + 1 ? whole_run + 1 : 0;
+        if (whole_run >= 2) start = before;
+    }
+    face->vertices = (IntArray){ARENA_RAW(worker->keep, int, outline.count), outline.count, outline.count};
+    for (int i = 0; i < outline.count; i++)
+        face->vertices.items[i] = outline.items[(start + i) % outline.count];
+}
+
+static void repair_faces(void *context, int task, Worker *worker) {
+    const Stitcher *stitcher = context;
+    IntArray near = {0};
+    for (int i = task * FACES_PER_TASK; i < min_int((task + 1) * FACES_PER_TASK, stitcher->faces->count); i++)
+        repair_face(stitcher, &stitcher->faces->items[i], &near, worker);
+}
+
+static IntArray run_of(Arena *arena, const IntArray *vertices, int first, int count) {
+    IntArray run = {ARENA_RAW(arena, int, count), count, count};
+    for (int i = 0; i < count; i++) run.items[i] = vertices->items[(first + i) % vertices->count];
+    return run;
+}
+
+static double area_of_run(const Stitcher *stitcher, const IntArray *vertices, int first, int count) {
+    Vec3 origin = vertex_at(stitcher, vertices->items[first % vertices->count]), sum = vec3_splat(0),
+         previous = sum;
+    for (int i = 1; i < count; i++) {
+        Vec3 next = vec3_sub(vertex_at(stitcher, vertices->items[(first + i) % vertices->count]), origin);
+        sum = vec3_add(sum, vec3_cross(previous, next));
+        previous = next;
+    }
+    return vec3_length(sum);
+}
+
+/* Cuts between opposite vertices, where the smaller half is largest, until the pieces are short enough. */
+static void add_within_limit(const Stitcher *stitcher, Face face, Faces *faces) {
+    enum { MOST_TRIED = 64 };
+    Arena *arena = stitcher->job->arena;
+    int count = face.vertices.count, half = count / 2, best = 0;
+    if (count <= stitcher->job->options->most_edges) {
+        ARRAY_PUSH(arena, faces, face);
+        return;
+    }
+    double largest = -1;
+    for (int first = 0; first < count; first += 1 + count / MOST_TRIED) {
+        double smaller = min_of(area_of_run(stitcher, &face.vertices, first, half + 1),
+                                area_of_run(stitcher, &face.vertices, first + half, count - half + 1));
+        if (smaller > largest) best = first;
+        largest = max_of(largest, smaller);
+    }
+    Face other = face;
+    other.vertices = run_of(arena, &face.vertices, best + half, count - half + 1);
+    face.vertices = run_of(arena, &face.vertices, best, half + 1);
+    add_within_limit(stitcher, face, faces);
+    add_within_limit(stitcher, other, faces);
+}
+
+void faces_stitch(const Job *job, Faces *faces, Bsp *bsp) {
+    Stitcher stitcher = {.job = job, .bsp = bsp, .faces = faces, .first_vertex = bsp->vertices.count};
+    weld_faces(&stitcher);
+    if (job->options->junctions != JUNCTIONS_NONE) {
+        Arena *arena = arena_create_child(job->arena);
+        int count = bsp->vertices.count - stitcher.first_vertex;
+        Box *boxes = ARENA_RAW(arena, Box, count);
+        for (int i = 0; i < count; i++)
+            boxes[i].min = boxes[i].max = vertex_at(&stitcher, stitcher.first_vertex + i);
+        stitcher.tree = box_tree_build(arena, arena, boxes, count);
+        pool_for(job->pool, NULL, (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, repair_faces,
+                 &stitcher);
+        arena_destroy(arena);
+    }
+    if (job->options->most_edges < 3) return;
+    Faces limited = {0};
+    ARRAY_RESERVE(job->arena, &limited, faces->count);
+    for (int i = 0; i < faces->count; i++) add_within_limit(&stitcher, faces->items[i], &limited);
+    *faces = limited;
+}

@@ -1,0 +1,46 @@
+/* Included after a lanes header, with TALLY_NAME defined. */
+#include "tally.h"
+
+static inline float sum_of(Lanes lanes) {
+    lanes = lanes_add(lanes, lanes_swap4(lanes));
+    lanes = lanes_add(lanes, lanes_swap2(lanes));
+    return lanes_first(lanes_add(lanes, lanes_swap1(lanes)));
+}
+
+static inline Lanes height_of(const float point[3][TALLY_WIDTH], const Lanes normal[3]) {
+    Lanes height =
+        lanes_add(lanes_mul(lanes_load(point[0]), normal[0]), lanes_mul(lanes_load(point[1]), normal[1]));
+    return lanes_add(height, lanes_mul(lanes_load(point[2]), normal[2]));
+}
+
+void TALLY_NAME(const TallyBlock *blocks, int block_count, float epsilon, Tally *tallies, int count) {
+    const Lanes zero = lanes_splat(0);
+    for (Tally *tally = tallies; tally < tallies + count; tally++) {
+        const Lanes normal[3] = {lanes_splat(tally->normal[0]), lanes_splat(tally->normal[1]),
+                                 lanes_splat(tally->normal[2])};
+        const Lanes above = lanes_splat(tally->dist + epsilon), below = lanes_splat(tally->dist - epsilon);
+        Lanes front = zero, back = zero, split = zero;
+        for (const TallyBlock *block = blocks; block < blocks + block_count; block++) {
+            Lanes least, most;
+            if (tally->axis >= 0) {
+                least = lanes_load(block->min[tally->axis]);
+                most = lanes_load(block->max[tally->axis]);
+            } else {
+                least = most = height_of(block->points[0], normal);
+                for (int i = 1; i < TALLY_POINTS; i++) {
+                    Lanes height = height_of(block->points[i], normal);
+                    least = lanes_min(least, height);
+                    most = lanes_max(most, height);
+                }
+            }
+            Mask in_front = lanes_lt(above, most), behind = lanes_lt(least, below);
+            front = lanes_add(front, lanes_select(in_front, lanes_load(block->size), zero));
+            back = lanes_add(back, lanes_select(behind, lanes_load(block->size), zero));
+            split =
+                lanes_add(split, lanes_select(mask_and(in_front, behind), lanes_load(block->faces), zero));
+        }
+        tally->front = sum_of(front);
+        tally->back = sum_of(back);
+        tally->split = sum_of(split);
+    }
+}

@@ -1,0 +1,154 @@
+#include "compile.h"
+#include "csg/csg.h"
+#include "validate.h"
+
+static bool apply_flags(Test *t, OptionSet set, const char *flags, const Target *target, void *options) {
+    TextArray words = text_split(t->arena, flags ? flags : "", " ");
+    Arguments arguments;
+    return options_split(t->arena, set, words.count, (char *const *)words.items, &arguments, t->diag) &&
+           options_apply(t->arena, set, &arguments, target, options, t->diag);
+}
+
+Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
+                             const char *bsp_flags) {
+    const Target *target = target_for_game(game);
+    Compiled compiled = {0};
+    CsgOptions csg_options = csg_default_options();
+    BspOptions bsp_options = bsp_default_options(target);
+    Map map;
+    CsgResult carved;
+    /* A flag's optional value is not taken from the last word, which is the map's name. */
+    if (!apply_flags(t, csg_option_set, JOIN(t, "test ", csg_flags), target, &csg_options) ||
+        !apply_flags(t, bsp_option_set, JOIN(t, "test ", bsp_flags), target, &bsp_options) ||
+        !map_parse(t->arena, map_text, "test.map", &map, t->diag) ||
+        !csg_compile(t->arena, t->pool, &map, target, &csg_options, &carved, t->diag))
+        return compiled;
+    compiled.stage = carved.stage;
+    BspResult built;
+    if (!bsp_options_from_map(&carved.stage.bsp.entities, &bsp_options, t->diag)) return compiled;
+    compiled.succeeded = bsp_compile(t->arena, t->pool, &carved.stage, &bsp_options, &built, t->diag);
+    compiled.has_portals = built.has_portals;
+    compiled.portals = built.portals;
+    compiled.leak_trail = built.leak_trail;
+    Bytes file;
+    compiled.has_bsp =
+        built.has_bsp && EXPECT(t, bsp_encode(t->arena, &built.bsp, &file, t->diag) &&
+                                       bsp_parse(t->arena, file, "test.bsp", &compiled.bsp, t->diag));
+    return compiled;
+}
+
+Compiled compile_text(Test *t, Game game, const char *map_text, const char *csg_flags,
+                      const char *bsp_flags) {
+    Compiled compiled = compile_unvalidated(t, game, map_text, csg_flags, bsp_flags);
+    if (compiled.has_bsp) validate_bsp(t, &compiled.bsp);
+    return compiled;
+}
+
+const char *text_join(Test *t, ...) {
+    Writer out = {.arena = t->arena};
+    va_list parts;
+    va_start(parts, t);
+    for (const char *part; (part = va_arg(parts, const char *));) write_text(&out, part);
+    va_end(parts);
+    return writer_text(&out);
+}
+
+static void write_side(Writer *out, Vec3 a, Vec3 b, Vec3 c, const char *texture) {
+    write_text(out,
+               text_format(out->arena,
+                           "( %.17g %.17g %.17g ) ( %.17g %.17g %.17g ) ( %.17g %.17g %.17g ) %s 0 0 0 1 1\n",
+                           VEC3_ARGS(a), VEC3_ARGS(b), VEC3_ARGS(c), texture));
+}
+
+const char *text_box(Test *t, Box box, const char *textures) {
+    TextArray names = text_split(t->arena, textures, " ");
+    Writer out = {.arena = t->arena};
+    write_text(&out, "{\n");
+    for (int side = 0; side < 6; side++) {
+        Vec3 corner = side % 2 ? box.max : box.min;
+        Vec3 u = vec3_axis((side / 2 + 2 - side % 2) % 3, 64),
+             v = vec3_axis((side / 2 + 1 + side % 2) % 3, 64);
+        write_side(&out, vec3_add(corner, u), corner, vec3_add(corner, v),
+                   names.items[min_int(side, names.count - 1)]);
+    }
+    write_text(&out, "}\n");
+    return writer_text(&out);
+}
+
+const char *text_hull(Test *t, const Vec3 *points, int count, const char *texture) {
+    Writer out = {.arena = t->arena};
+    ARRAY(Vec3) normals = {0};
+    write_text(&out, "{\n");
+    for (int i = 0; i < count * count * count; i++) {
+        Vec3 a = points[i % count], b = points[i / count % count], c = points[i / count / count];
+        Vec3 across = vec3_cross(vec3_sub(a, b), vec3_sub(c, b)), normal = vec3_unit(across);
+        bool bounds = vec3_length(across) > 1e-6;
+        for (int j = 0; j < count; j++) bounds &= vec3_dot(normal, vec3_sub(points[j], b)) < 1e-6;
+        for (int j = 0; j < normals.count; j++) bounds &= !vec3_near(normals.items[j], normal, 1e-9);
+        if (!bounds) continue;
+        ARRAY_PUSH(t->arena, &normals, normal);
+        write_side(&out, a, b, c, texture);
+    }
+    write_text(&out, "}\n");
+    return writer_text(&out);
+}
+
+const char *text_room(Test *t, Box inside, const char *texture) {
+    const char *text = "";
+    for (int side = 0; side < 6; side++) {
+        Box wall = box_grow(inside, 16);
+        if (side % 2)
+            wall.min.at[side / 2] = inside.max.at[side / 2];
+        else
+            wall.max.at[side / 2] = inside.min.at[side / 2];
+        text = JOIN(t, text, text_box(t, wall, texture));
+    }
+    return text;
+}
+
+const char *text_entity(Test *t, const char *classname, const char *keys, const char *brushes) {
+    const char *text = text_format(t->arena, "{\n\"classname\" \"%s\"\n", classname);
+    TextArray pairs = text_split(t->arena, keys, ";");
+    for (int i = 0; i < pairs.count; i++) {
+        int length = (int)strcspn(pairs.items[i], "=");
+        text = text_format(t->arena, "%s\"%.*s\" \"%s\"\n", text, length, pairs.items[i],
+                           pairs.items[i] + length + 1);
+    }
+    return JOIN(t, text, brushes ? brushes : "", "}\n");
+}
+
+const char *text_level(Test *t, const char *brushes, const char *entities) {
+    return JOIN(t,
+                text_entity(t, "worldspawn", "",
+                            JOIN(t, text_room(t, BOX(-256, -256, 0, 256, 256, 256), "wall"), brushes)),
+                text_entity(t, "info_player_start", "origin=-208 -208 160", NULL), entities);
+}
+
+int count_faces_at(const Bsp *bsp, int model, Vec3 point, Vec3 normal, const BspFace **found) {
+    int count = 0;
+    for (int i = 0; i < bsp->models.items[model].face_count; i++) {
+        const BspFace *face = &bsp->faces.items[bsp->models.items[model].first_face + i];
+        Plane plane = bsp_face_plane(bsp, face);
+        bool holds = vec3_dot(plane.normal, normal) > 0.999 && fabs(plane_distance(plane, point)) < 0.05;
+        for (int j = 0; holds && j < face->edge_count; j++) {
+            Vec3 from = bsp_face_vertex(bsp, face, j),
+                 to = bsp_face_vertex(bsp, face, (j + 1) % face->edge_count);
+            holds = vec3_dot(vec3_cross(plane.normal, vec3_sub(to, from)), vec3_sub(point, from)) <= 0;
+        }
+        count += holds;
+        if (holds && found) *found = face;
+    }
+    return count;
+}
+
+double distance_to_change(const Bsp *bsp, int model, int hull, Vec3 from, Vec3 direction) {
+    Contents start = bsp_contents_at(bsp, model, hull, from);
+    double distance = 0, step = 1;
+    while (step > 1e-6 && distance < 1024) {
+        if (bsp_contents_at(bsp, model, hull, vec3_along(from, direction, distance + step)) == start)
+            distance += step;
+        else
+            step /= 2;
+    }
+    return distance;
+}
