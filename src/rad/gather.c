@@ -234,11 +234,12 @@ static void set_source(Sources *sources, int index, const PatchLight *light) {
     sources->lights[index] = *light;
 }
 
-static PatchLight reflected(const Reflector *reflector, PatchLight light) {
-    light.plain = rgb_mul(light.plain, reflector->reflectivity);
+static PatchLight reflected(const Reflector *reflector, float efficiency, PatchLight light) {
+    Rgb share = rgb_scale(reflector->reflectivity, efficiency);
+    light.plain = rgb_mul(light.plain, share);
     if (reflector->style)
         return (PatchLight){.count = 1, .styles = {(uint8_t)reflector->style}, .styled = {light.plain}};
-    for (int i = 0; i < light.count; i++) light.styled[i] = rgb_mul(light.styled[i], reflector->reflectivity);
+    for (int i = 0; i < light.count; i++) light.styled[i] = rgb_mul(light.styled[i], share);
     return light;
 }
 
@@ -263,7 +264,8 @@ static void reflect_once(void *context, int task, Worker *worker) {
         StyleSums sums;
         sum_links(&sums, gather, patch, gather->links[i], link_fan(gather)->count);
         style_sums_add_light(&sums, &patch->direct);
-        PatchLight light = reflected(reflector_of(gather, patch), style_sums_brightest(&sums));
+        PatchLight light =
+            reflected(reflector_of(gather, patch), gather->rules->efficiency, style_sums_brightest(&sums));
         set_source(&gather->next, i, &light);
     }
 }

@@ -30,6 +30,7 @@ typedef struct {
     const Reflector *reflectors; /* by surface */
     SkyParts sky_parts;
     int bounces;
+    float efficiency;     /* multiplies every reflectivity */
     float back_offset;    /* from a patch to the place from where its back is lit */
     bool tint_bounce;     /* panes dim bounce too, not just the sky */
     bool coloured_bounce; /* panes and translucency keep their colour in it */

@@ -27,11 +27,6 @@ typedef enum {
     ROLE_DIRECTION, /* x, y and z toward the lights, weighted by their brightness */
 } LightRole;
 
-/* A piece of an area light, for the samples too near to treat the whole as a point. */
-typedef struct {
-    float centre[3], share;
-} LightPart;
-
 /* How much corners darken a light. */
 typedef struct {
     bool on;
@@ -62,10 +57,11 @@ typedef struct {
     int style;
     int entity; /* the entity that it came from, or -1 */
 
-    const LightPart *parts;
-    int part_count;
-    float parts_range; /* samples nearer than this are lit by the parts */
-    float disc;        /* a part adds its share of this to x * x, which stands for its own size */
+    /* Samples nearer than `outline_range` are lit by the integral over this polygon, not by a point. That
+     * suits only a light with FALLOFF_SQUARE and a plain cosine at each end. */
+    const float (*outline)[3];
+    int corner_count;
+    float outline_range, area;
 
     /* Rarely used. */
     LightDirt dirt;

@@ -18,14 +18,11 @@ static Box reach_of(const Light *light, float gate) {
 
 static void put_in_block(LightBlock *block, int lane, const Light *light) {
     for (int axis = 0; axis < 3; axis++) {
-        block->origin[axis][lane] = light->origin[axis];
+        block->centre[axis][lane] = light->centre[axis];
         block->axis[axis][lane] = light->axis[axis];
     }
     block->power[lane] = strength_of(light);
-    block->size[lane] = light->cone_edge > 0
-                            ? light->parts_range / 2 + (float)vec3_distance(vec3_of_floats(light->origin),
-                                                                            vec3_of_floats(light->centre))
-                            : 0;
+
     block->behind[lane] = light->reaches_behind ? 2 : 0;
     block->receiver_base[lane] = light->receiver_base;
     block->receiver_slope[lane] = light->receiver_slope;

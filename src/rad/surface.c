@@ -123,6 +123,19 @@ CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most) 
     return grid;
 }
 
+Cell cell_of(Winding outline) {
+    Cell cell = {vec3_splat(0), 0, outline};
+    for (int i = 2; i < outline.count; i++) {
+        Vec3 a = outline.points[0], b = outline.points[i - 1], c = outline.points[i];
+        double area = vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) / 2;
+        cell.centre = vec3_along(cell.centre, vec3_add(vec3_add(a, b), c), area / 3);
+        cell.area += area;
+    }
+    if (cell.area < 1e-6) return (Cell){outline.count ? outline.points[0] : cell.centre, 0, outline};
+    cell.centre = vec3_scale(cell.centre, 1 / cell.area);
+    return cell;
+}
+
 typedef struct {
     double at[2];
 } Corner;
@@ -149,37 +162,28 @@ static int clip_to_band(const Corner *from, int count, Corner *to, Corner *spare
     return clip_corners(spare, count, to, room, axis, low + grid->size[axis], -1);
 }
 
-static Cell measure_cell(const Lattice *lattice, const Corner *corners, int count, double luxel_area) {
-    double twice_area = 0, moment[2] = {0, 0};
-    for (int i = 2; i < count; i++) {
-        const double *a = corners[0].at, *b = corners[i - 1].at, *c = corners[i].at;
-        double piece = fabs((b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]));
-        twice_area += piece;
-        for (int axis = 0; axis < 2; axis++) moment[axis] += piece * (a[axis] + b[axis] + c[axis]) / 3;
-    }
-    if (twice_area < 1e-9) return (Cell){vec3_splat(0), 0};
-    return (Cell){lattice_point(lattice, moment[0] / twice_area, moment[1] / twice_area),
-                  twice_area / 2 * luxel_area};
+static Cell make_cell(Arena *arena, const Lattice *lattice, const Corner *corners, int count) {
+    Vec3 *points = ARENA_RAW(arena, Vec3, count);
+    for (int i = 0; i < count; i++) points[i] = lattice_point(lattice, corners[i].at[0], corners[i].at[1]);
+    return cell_of((Winding){points, count});
 }
 
 Cell *surface_cells(Arena *arena, const Surface *surface, const CellGrid *grid) {
     const Lattice *lattice = &surface->lattice;
     Cell *cells = ARENA_RAW(arena, Cell, grid->columns * grid->rows);
-    ArenaMark mark = arena_mark(arena);
     int room = 2 * surface->edge_count + 8;
     Corner *whole = ARENA_RAW(arena, Corner, 4 * room), *row = whole + room, *cell = row + room,
            *spare = cell + room;
     for (int i = 0; i < surface->edge_count; i++)
         for (int axis = 0; axis < 2; axis++)
             whole[i].at[axis] = lattice_coordinate(lattice, axis, surface->edges[i].start);
-    double luxel_area = vec3_length(vec3_cross(lattice->step[0], lattice->step[1]));
     for (int y = 0; y < grid->rows; y++) {
         int row_count = clip_to_band(whole, surface->edge_count, row, spare, room, grid, 1, y);
         for (int x = 0; x < grid->columns; x++) {
             int count = clip_to_band(row, row_count, cell, spare, room, grid, 0, x);
-            cells[y * grid->columns + x] = measure_cell(lattice, cell, count, luxel_area);
+            cells[y * grid->columns + x] = make_cell(arena, lattice, cell, count);
         }
     }
-    arena_rewind(arena, mark);
+
     return cells;
 }

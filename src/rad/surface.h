@@ -2,7 +2,7 @@
  * them join smoothly. Surface i is face i of the .bsp. */
 #pragma once
 #include "mapcore/arena.h"
-#include "mapcore/plane.h"
+#include "mapcore/winding.h"
 #include "rgb.h"
 #include <stdint.h>
 
@@ -116,7 +116,11 @@ typedef struct {
 typedef struct {
     Vec3 centre;
     double area;
+    Winding outline;
 } Cell;
+
+/* Finds the centre of mass and the area. */
+Cell cell_of(Winding outline);
 
 /* The grid whose cells are at most `cell_units` wide, with no more than `most` along a side. */
 CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most);

@@ -4,6 +4,8 @@
 
 enum { MOST_LUXELS = 17 }; /* along a side, in the engine */
 
+/* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
+#define BOUNCE_EFFICIENCY 0.99f
 #define GATE 1e-5f /* a hundred of these make the first step above black */
 
 static bool build_scene(Bake *bake) {
@@ -51,6 +53,7 @@ static void add_sky_and_bounce(Bake *bake) {
     GatherRules rules = {.reflectors = bake->reflectors,
                          .sky_parts = bake->sky_parts,
                          .bounces = options->bounces,
+                         .efficiency = BOUNCE_EFFICIENCY,
                          .back_offset = (float)(options->depth + 2 * SAMPLE_LIFT),
                          .tint_bounce = options->tinted_bounce,
                          .coloured_bounce = options->coloured_transfers,

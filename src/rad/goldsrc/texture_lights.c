@@ -3,7 +3,9 @@
 #include "bake.h"
 #include "mapcore/file.h"
 
-enum { MOST_CELLS = 64, PARTS_PER_SIDE = 4 };
+enum { MOST_CELLS = 64 };
+
+#define NEAR_RADII 4 /* within this many of its radii, a patch is too near to count as a point */
 
 /* How a face shines. */
 typedef struct {
@@ -150,72 +152,33 @@ static bool is_strong(const Bake *bake, int surface, const Emission *emission) {
     return rgb_mean(radiance_of(bake, surface, emission)) >= bake->options->strong_texlight;
 }
 
-/* One face's lights in the making. */
-typedef struct {
-    Arena *arena;
-    Lights *lights;
-    Light pattern; /* all but the place and the size */
-    Nearby nearby;
-    Vec3 normal;
-    double range_factor; /* from a light's radius to its parts' range */
-} Emitter;
-
-/* Makes a light of the cells that are not buried. */
-static void add_emitter(const Emitter *emitter, const Cell *cells, int count) {
-    LightPart *parts = ARENA_RAW(emitter->arena, LightPart, count);
-    Vec3 lift = vec3_scale(emitter->normal, SAMPLE_LIFT), centre = vec3_splat(0);
-    double area = 0, radius = 0, nearest = INFINITY;
-    Light light = emitter->pattern;
-    for (const Cell *cell = cells; cell < cells + count; cell++) {
-        if (cell->area <= 0 ||
-            !nearby_is_clear(&emitter->nearby, vec3_add(cell->centre, lift), SAMPLE_CLEARANCE))
-            continue;
-        store_floats(parts[light.part_count].centre, cell->centre);
-        parts[light.part_count++].share = (float)cell->area;
-        centre = vec3_along(centre, cell->centre, cell->area);
-        area += cell->area;
+/* Probes the centre and the middle of each triangle round it. Returns the share of them that is not buried,
+ * and sets `origin` to the first such. */
+static double find_clearance(const Nearby *nearby, const Cell *cell, Vec3 lift, Vec3 *origin) {
+    int count = cell->outline.count, clear = 0;
+    for (int i = -1; i < count; i++) {
+        Vec3 probe = cell->centre;
+        if (i >= 0)
+            probe = vec3_scale(
+                vec3_add(probe, vec3_add(cell->outline.points[i], cell->outline.points[(i + 1) % count])),
+                1.0 / 3);
+        probe = vec3_add(probe, lift);
+        if (nearby_is_clear(nearby, probe, SAMPLE_CLEARANCE) && !clear++) *origin = probe;
     }
-    if (area <= 0) return;
-    centre = vec3_scale(centre, 1 / area);
-    Vec3 origin = centre;
-    bool buried = !nearby_is_clear(&emitter->nearby, vec3_add(centre, lift), SAMPLE_CLEARANCE);
-    for (LightPart *part = parts; part < parts + light.part_count; part++) {
-        double distance = vec3_distance(vec3_of_floats(part->centre), centre);
-        radius = max_of(radius, distance + sqrt(part->share / 2));
-        if (buried && distance < nearest) nearest = distance, origin = vec3_of_floats(part->centre);
-        part->share /= (float)area;
-    }
-    store_floats(light.centre, centre);
-    store_floats(light.origin, vec3_add(origin, lift));
-    light.colour = rgb_scale(light.colour, (float)(area / PI));
-    light.disc = (float)(0.3 * area / PI);
-    light.parts = parts;
-    light.parts_range = (float)(radius * emitter->range_factor);
-    if (light.parts_range <= 0) {
-        light.part_count = 0;
-        light.distance_least = (float)sqrt(area / (0.4 * PI));
-    }
-    ARRAY_PUSH(emitter->arena, emitter->lights, light);
+    return clear / (count + 1.0);
 }
 
-static void add_emitters(Arena *scratch, Emitter *emitter, const Surface *surface, double cell_units) {
-    CellGrid grid = surface_cell_grid(surface, cell_units, MOST_CELLS);
-    CellGrid fine = surface_cell_grid(surface, cell_units / PARTS_PER_SIDE, MOST_CELLS * PARTS_PER_SIDE);
-    int across = min_int(max_int((fine.columns + grid.columns - 1) / grid.columns, 1), PARTS_PER_SIDE);
-    int down = min_int(max_int((fine.rows + grid.rows - 1) / grid.rows, 1), PARTS_PER_SIDE);
-    fine = (CellGrid){grid.columns * across,
-                      grid.rows * down,
-                      {grid.start[0], grid.start[1]},
-                      {grid.size[0] / across, grid.size[1] / down}};
-    const Cell *cells = surface_cells(scratch, surface, &fine);
-    store_floats(emitter->pattern.axis, emitter->normal);
-    for (int i = 0; i < grid.columns * grid.rows; i++) {
-        Cell group[PARTS_PER_SIDE * PARTS_PER_SIDE];
-        for (int k = 0; k < across * down; k++)
-            group[k] = cells[(i / grid.columns * down + k / across) * fine.columns +
-                             i % grid.columns * across + k % across];
-        add_emitter(emitter, group, across * down);
+static void set_outline(Arena *arena, Light *light, const Cell *cell) {
+    float(*outline)[3] = arena_alloc(arena, (size_t)cell->outline.count, sizeof *outline);
+    double radius = 0;
+    for (int i = 0; i < cell->outline.count; i++) {
+        store_floats(outline[i], cell->outline.points[i]);
+        radius = max_of(radius, vec3_distance(cell->outline.points[i], cell->centre));
     }
+    light->outline = (const float(*)[3])outline;
+    light->corner_count = cell->outline.count;
+    light->outline_range = (float)(NEAR_RADII * radius);
+    light->area = (float)cell->area;
 }
 
 static Light pattern_of(const Bake *bake, int surface, const Emission *emission) {
@@ -226,6 +189,7 @@ static Light pattern_of(const Bake *bake, int surface, const Emission *emission)
     light.falloff = FALLOFF_SQUARE;
     light.distance_scale = 1;
     light.distance_least = 0.1f;
+    store_floats(light.axis, bake->scene.surfaces[surface].plane.normal);
     light.axis_base = 0;
     light.axis_slope = 1;
     light.gap_texels = (float)emission->gap;
@@ -239,19 +203,29 @@ static void divide_surface(void *context, int index, Worker *worker) {
     const Surface *surface = &bake->scene.surfaces[index];
     const Emission *emission = &emitters->emissions[index];
     if (rgb_top(radiance_of(bake, index, emission)) <= 0) return;
-    Emitter emitter = {worker->keep,
-                       &emitters->lights[index],
-                       pattern_of(bake, index, emission),
-                       nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1)),
-                       surface->plane.normal,
-                       bake->options->emitter_range ? 4 / max_of(exact_sin_degrees(emission->outer_cone), 0.5)
-                                                    : 0};
     double chop = is_strong(bake, index, emission) ? bake->options->texture_chop : bake->options->chop;
-    double cell_units = emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1);
-    add_emitters(worker->scratch, &emitter, surface, cell_units);
-    if (!surface->model || surface_texture_name(&bake->scene, surface)[0] != '!') return;
-    emitter.normal = vec3_negate(emitter.normal);
-    add_emitters(worker->scratch, &emitter, surface, cell_units);
+    CellGrid grid = surface_cell_grid(
+        surface, emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1),
+        MOST_CELLS);
+    const Cell *cells = surface_cells(worker->scratch, surface, &grid);
+    Nearby nearby = nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1));
+    Light pattern = pattern_of(bake, index, emission);
+    ARRAY_RESERVE(worker->keep, &emitters->lights[index], grid.columns * grid.rows);
+    for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++) {
+        Vec3 origin = cell->centre;
+        double area = cell->area *
+                      find_clearance(&nearby, cell, vec3_scale(surface->plane.normal, SAMPLE_LIFT), &origin);
+        if (area <= 0) continue;
+        Light light = pattern;
+        store_floats(light.centre, cell->centre);
+        store_floats(light.origin, origin);
+        light.colour = rgb_scale(light.colour, (float)(area / PI));
+        if (bake->options->emitter_range)
+            set_outline(worker->keep, &light, cell);
+        else
+            light.distance_least = (float)sqrt(cell->area / (0.4 * PI));
+        ARRAY_PUSH(worker->keep, &emitters->lights[index], light);
+    }
 }
 
 bool goldsrc_add_texture_lights(Bake *bake) {

@@ -15,18 +15,6 @@ typedef struct {
     Arena *scratch;
 } Template;
 
-static Vec3 centroid_of(Winding winding) {
-    Vec3 sum = vec3_splat(0);
-    double total = 0;
-    for (int i = 2; i < winding.count; i++) {
-        const Vec3 corners[3] = {winding.points[0], winding.points[i - 1], winding.points[i]};
-        Winding triangle = {corners, 3};
-        sum = vec3_along(sum, winding_centre(triangle), winding_area(triangle));
-        total += winding_area(triangle);
-    }
-    return total > 0 ? vec3_scale(sum, 1 / total) : winding_centre(winding);
-}
-
 static void copy_across(const Template *template, Winding piece, Vec3 normal) {
     Box box = winding_box(piece);
     double spacing = template->bake->options->surface_cell;
@@ -42,7 +30,7 @@ static void copy_across(const Template *template, Winding piece, Vec3 normal) {
     if (entity_int(template->entity, "_surface_spotlight", 0)) store_floats(lamp.axis, normal);
     double offset = clamp_to(entity_number(template->entity, "_surface_offset", 0), -1e6, 1e6);
     quake_place_lamp(template->bake, template->entity, lamp,
-                     vec3_along(centroid_of(piece), normal, offset != 0 ? offset : 2));
+                     vec3_along(cell_of(piece).centre, normal, offset != 0 ? offset : 2));
 }
 
 static void add_copies(const Template *template, const Surface *surface) {

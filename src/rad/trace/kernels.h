@@ -35,9 +35,9 @@ typedef struct {
 
 /* Eight lights, with what is needed to bound their light on a tile. See Light for the fields. */
 typedef struct {
-    float origin[3][TRACE_WIDTH], axis[3][TRACE_WIDTH];
-    float power[TRACE_WIDTH];  /* the size of the strongest channel */
-    float size[TRACE_WIDTH];   /* how far parts lie from the origin */
+    float centre[3][TRACE_WIDTH], axis[3][TRACE_WIDTH];
+    float power[TRACE_WIDTH]; /* the size of the strongest channel */
+
     float behind[TRACE_WIDTH]; /* 2 if it reaches behind, else 0 */
     float receiver_base[TRACE_WIDTH], receiver_slope[TRACE_WIDTH];
     float axis_base[TRACE_WIDTH], axis_slope[TRACE_WIDTH], cone_edge[TRACE_WIDTH];

@@ -67,14 +67,22 @@ static inline Lanes receiver_term(const Light *light, const Tile *tile, Lanes3 n
         faces, lanes_mul_add(cosine, lanes_splat(light->receiver_slope), lanes_splat(light->receiver_base)));
 }
 
-static inline Lanes emitter_term(const Light *light, Lanes3 toward) {
-    Lanes cosine = lanes_neg(lanes3_dot(splat_vector(light->axis), toward));
-    Lanes cone = lanes_mul(lanes_sub(cosine, lanes_splat(light->cone_edge)), lanes_splat(light->cone_gain));
-    Lanes lobe = lanes_mul_add(cosine, lanes_splat(light->axis_slope), lanes_splat(light->axis_base));
-    return lanes_mul(saturate(cone), lanes_max(lobe, lanes_zero()));
+static inline Lanes cone_term(const Light *light, Lanes cosine) {
+    return saturate(
+        lanes_mul(lanes_sub(cosine, lanes_splat(light->cone_edge)), lanes_splat(light->cone_gain)));
 }
 
-static inline Lanes distance_term(const Light *light, Lanes distance, float disc) {
+static inline Lanes cosine_at_light(const Light *light, Lanes3 toward) {
+    return lanes_neg(lanes3_dot(splat_vector(light->axis), toward));
+}
+
+static inline Lanes emitter_term(const Light *light, Lanes3 toward) {
+    Lanes cosine = cosine_at_light(light, toward);
+    Lanes lobe = lanes_mul_add(cosine, lanes_splat(light->axis_slope), lanes_splat(light->axis_base));
+    return lanes_mul(cone_term(light, cosine), lanes_max(lobe, lanes_zero()));
+}
+
+static inline Lanes distance_term(const Light *light, Lanes distance) {
     Lanes x =
         lanes_mul_add(distance, lanes_splat(light->distance_scale), lanes_splat(light->distance_offset));
     Lanes one = lanes_splat(1);
@@ -82,7 +90,7 @@ static inline Lanes distance_term(const Light *light, Lanes distance, float disc
     switch (light->falloff) {
     case FALLOFF_LINEAR: return lanes_max(lanes_sub(one, x), lanes_zero());
     case FALLOFF_INVERSE: return lanes_div(one, x);
-    default: return lanes_div(one, lanes_mul_add(x, x, lanes_splat(disc)));
+    default: return lanes_div(one, lanes_mul(x, x));
     }
 }
 
@@ -90,28 +98,63 @@ static inline Lanes length_of(Lanes3 v) {
     return lanes_max(lanes_sqrt(lanes3_dot(v, v)), lanes_splat(1e-3f));
 }
 
-static inline Lanes point_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 offset,
-                                 Lanes distance, float disc) {
-    Lanes3 toward = lanes3_scale(offset, lanes_div(lanes_splat(1), distance));
-    Lanes weight =
-        lanes_mul(receiver_term(light, tile, normal, toward), distance_term(light, distance, disc));
-    return light->has_axis ? lanes_mul(weight, emitter_term(light, toward)) : weight;
+static inline Lanes3 unit_of(Lanes3 v) { return lanes3_scale(v, lanes_div(lanes_splat(1), length_of(v))); }
+
+static inline Lanes3 select_vector(Mask mask, Lanes3 yes, Lanes3 no) {
+    return (Lanes3){lanes_select(mask, yes.x, no.x), lanes_select(mask, yes.y, no.y),
+                    lanes_select(mask, yes.z, no.z)};
 }
 
-/* Close to an area light, the sum over its parts takes over from `far_weight`. */
-static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 point, Lanes far_weight,
-                         Lanes distance) {
-    Lanes sum = lanes_zero();
-    for (int i = 0; i < light->part_count; i++) {
-        const LightPart *part = &light->parts[i];
-        Lanes3 offset = lanes3_sub(splat_vector(part->centre), point);
-        Lanes weight =
-            point_weight(light, tile, normal, offset, length_of(offset), light->disc * part->share);
-        sum = lanes_mul_add(weight, lanes_splat(part->share), sum);
+/* One edge's term in Lambert's formula for the form factor of a polygon. The angle over its sine and 2 pi is
+ * the rational fit of Hill and Heitz, "Real-Time Area Lighting: a Journey from Research to Production"
+ * (2016). */
+static inline Lanes edge_term(Lanes3 normal, Lanes3 from, Lanes3 to) {
+    from = unit_of(from);
+    to = unit_of(to);
+    Lanes3 across = lanes3_cross(from, to);
+    Lanes cosine = lanes3_dot(from, to), x = lanes_abs(cosine);
+    Lanes above = lanes_mul_add(lanes_mul_add(x, lanes_splat(0.0145206f), lanes_splat(0.4965155f)), x,
+                                lanes_splat(0.8543985f));
+    Lanes acute =
+        lanes_div(above, lanes_mul_add(lanes_add(x, lanes_splat(4.1616724f)), x, lanes_splat(3.4175940f)));
+    Lanes obtuse = lanes_sub(lanes_div(lanes_splat(0.5f), length_of(across)), acute);
+    return lanes_mul(lanes3_dot(normal, across), lanes_select(lanes_gt(cosine, lanes_zero()), acute, obtuse));
+}
+
+/* The form factor of the part of the light's outline that is above the samples' horizon. */
+static Lanes form_factor(const Light *light, Lanes3 normal, Lanes3 point) {
+    Lanes3 from = lanes3_sub(splat_vector(light->outline[light->corner_count - 1]), point), sets = normal,
+           rises = normal;
+    Lanes from_height = lanes3_dot(normal, from), sum = lanes_zero();
+    for (int i = 0; i < light->corner_count; i++) {
+        Lanes3 to = lanes3_sub(splat_vector(light->outline[i]), point);
+        Lanes to_height = lanes3_dot(normal, to);
+        Mask from_up = lanes_gt(from_height, lanes_zero()), to_up = lanes_gt(to_height, lanes_zero());
+        Lanes3 cut =
+            lanes3_add(from, lanes3_scale(lanes3_sub(to, from),
+                                          lanes_div(from_height, lanes_sub(from_height, to_height))));
+        Lanes term = edge_term(normal, select_vector(from_up, from, cut), select_vector(to_up, to, cut));
+        sum = lanes_add(sum, lanes_keep(mask_or(from_up, to_up), term));
+        sets = select_vector(mask_and_not(from_up, to_up), cut, sets);
+        rises = select_vector(mask_and_not(to_up, from_up), cut, rises);
+        from = to;
+        from_height = to_height;
+    }
+    return lanes_abs(lanes_add(sum, edge_term(normal, sets, rises)));
+}
+
+/* Close to an area light, its true form factor takes over from `far_weight`. */
+static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 point, Lanes3 toward,
+                         Lanes far_weight, Lanes distance) {
+    Lanes weight = lanes_mul(form_factor(light, normal, point), lanes_splat(3.14159265f / light->area));
+    weight = lanes_mul(weight, cone_term(light, cosine_at_light(light, toward)));
+    if (tile->response) {
+        Lanes cosine = lanes_max(lanes3_dot(normal, toward), lanes_splat(0.1f));
+        weight = lanes_mul(weight, lanes_div(look_up_response(tile->response, cosine), cosine));
     }
     Lanes nearness =
-        saturate(lanes_sub(lanes_splat(2), lanes_mul(distance, lanes_splat(2 / light->parts_range))));
-    return lanes_mul_add(sum, nearness, lanes_mul(far_weight, lanes_sub(lanes_splat(1), nearness)));
+        saturate(lanes_sub(lanes_splat(2), lanes_mul(distance, lanes_splat(2 / light->outline_range))));
+    return lanes_mul_add(weight, nearness, lanes_mul(far_weight, lanes_sub(lanes_splat(1), nearness)));
 }
 
 static inline unsigned keep_weight(const Light *light, Tile *tile, int packet, Lanes weight) {
@@ -131,9 +174,12 @@ static bool shade_point(const Light *shared, Tile *tile) {
         Lanes3 point = load_packet(rays->origin, packet), normal = load_packet(tile->normal, packet);
         Lanes3 offset = lanes3_sub(centre, point);
         Lanes distance = length_of(offset);
-        Lanes weight = point_weight(&light, tile, normal, offset, distance, 0);
-        if (light.part_count && mask_any(lanes_lt(distance, lanes_splat(light.parts_range))))
-            weight = near_weight(shared, tile, normal, point, weight, distance);
+        Lanes3 toward = lanes3_scale(offset, lanes_div(lanes_splat(1), distance));
+        Lanes weight =
+            lanes_mul(receiver_term(&light, tile, normal, toward), distance_term(&light, distance));
+        if (light.has_axis) weight = lanes_mul(weight, emitter_term(&light, toward));
+        if (light.outline && mask_any(lanes_lt(distance, lanes_splat(light.outline_range))))
+            weight = near_weight(shared, tile, normal, point, toward, weight, distance);
         any |= keep_weight(&light, tile, packet, weight);
         store_packet(rays->direction, packet, lanes3_sub(target, point));
         /* The surface that a light lies on does not hide it. */
@@ -205,8 +251,8 @@ static inline Lanes cosine_bound(Lanes height, Lanes near, Lanes far) {
 }
 
 static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes3 centre, Lanes3 half) {
-    Lanes zero = lanes_zero(), one = lanes_splat(1), size = lanes_load(block->size);
-    Lanes3 origin = load_rows(block->origin), axis = load_rows(block->axis),
+    Lanes zero = lanes_zero(), one = lanes_splat(1);
+    Lanes3 origin = load_rows(block->centre), axis = load_rows(block->axis),
            offset = lanes3_sub(centre, origin);
     Lanes3 gap = lanes3_sub(lanes3_abs(offset), half);
     gap = (Lanes3){lanes_max(gap.x, zero), lanes_max(gap.y, zero), lanes_max(gap.z, zero)};
@@ -221,8 +267,7 @@ static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes
 
     Lanes ahead = lanes_add(lanes3_dot(axis, offset), lanes3_dot(lanes3_abs(axis), half));
     cosine = cosine_bound(ahead, near, far);
-    reaches =
-        mask_and(reaches, lanes_gt(lanes_add(cosine, lanes_div(size, near)), lanes_load(block->cone_edge)));
+    reaches = mask_and(reaches, lanes_gt(cosine, lanes_load(block->cone_edge)));
     bound = lanes_mul(
         bound, lanes_mul_add(saturate(cosine), lanes_load(block->axis_slope), lanes_load(block->axis_base)));
 
@@ -266,8 +311,7 @@ static inline Lanes3 tilt_normal(Lanes3 n, const float local[3]) {
 }
 
 static inline Lanes3 unit_normal(Tile *tile, int packet) {
-    Lanes3 normal = load_packet(tile->normal, packet);
-    return lanes3_scale(normal, lanes_div(lanes_splat(1), length_of(normal)));
+    return unit_of(load_packet(tile->normal, packet));
 }
 
 static void aim_tilted(Tile *tile, const float local[3], float length) {
