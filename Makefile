@@ -2,6 +2,7 @@
 # make test       the tests; TESTS="csg vis" picks suites
 # make samples    compiles the sample maps into $(BUILD)/maps
 # make bench      times the tools beside their peers (docs/performance.md)
+# make docs       writes docs/flags.md from the tools' option tables
 # make install    honours PREFIX and DESTDIR
 
 BUILD ?= build
@@ -23,7 +24,7 @@ CORE = $(BUILD)/lib/libmapcore.a
 STAGE_OBJECTS = $(call objects_of,$(filter-out %/main.c,$(foreach stage,$(STAGES),$(call sources_in,src/$(stage)))))
 SUITES = $(patsubst tests/test_%.c,%,$(sort $(wildcard tests/test_*.c)))
 
-.PHONY: all test install clean always
+.PHONY: all test docs install clean always
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -67,6 +68,16 @@ $(BUILD)/tests/run: $(TEST_OBJECTS) $(STAGE_OBJECTS) $(CORE)
 
 test: all $(BUILD)/tests/run
 	$(BUILD)/tests/run $(BUILD) $(TESTS)
+
+$(BUILD)/docs/flags.md: $(TOOLS)
+	@mkdir -p $(@D)
+	printf '%s\n' '# Flags' '' \
+	    'Flags may stand before or after the name, in any case. A switch takes an optional `1` or `0`.' \
+	    'The flags under "Every tool" serve all four. `make docs` writes this page from the tools.' >$@
+	for stage in csg bsp vis rad; do $(BUILD)/bin/map$$stage -reference >>$@ || exit; done
+
+docs: $(BUILD)/docs/flags.md
+	cp $< docs
 
 install: all
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"

@@ -13,6 +13,7 @@
 static const char *const qualities[] = {"low", "medium", "high", NULL};
 
 static const Option rows[] = {
+    {"fast", "a draft: the same as -bounce 0", FIELD(bounces), .kind = OPTION_CONSTANT, .value = 0},
     {"extra", "2 by 2 samples per luxel", FIELD(extra), .kind = OPTION_CONSTANT, .value = 2},
     {"extra4", "4 by 4 samples per luxel", FIELD(extra), .kind = OPTION_CONSTANT, .value = 4},
     {"soft", "blur over this many samples each way; alone, 1 with -extra and 2 with -extra4",
