@@ -64,16 +64,12 @@ typedef struct {
 } StageShape;
 
 typedef struct {
-    Planes planes;      /* numbered as in a PlaneSet */
-    StageShape *shapes; /* one for each model */
-} StageHull;
-
-typedef struct {
     const Target *target;
     const char *map_path;
     Box hull_boxes[MAX_HULLS];
-    StageHull hulls[MAX_HULLS];
-    ARRAY(Box) models; /* the bounds that the engine is told */
+    Planes planes;                 /* numbered as in a PlaneSet */
+    StageShape *shapes[MAX_HULLS]; /* by model */
+    ARRAY(Box) models;             /* the bounds that the engine is told */
     ARRAY(BspTexinfo) texinfos;
     SurfaceKeys surface_keys;
     Bsp bsp; /* the format, entities, textures and BSPX lumps; no tree */

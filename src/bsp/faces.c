@@ -47,11 +47,11 @@ static void place_polygon(const Tree *tree, const Planes *planes, const StagePol
 static void place_polygons(void *context, int index, Worker *worker) {
     const FaceWork *work = context;
     Batch *batch = &work->batches.items[index];
-    const StageHull *hull = &work->job->stage->hulls[0];
+    const Stage *stage = work->job->stage;
     for (int i = batch->first; i < batch->end; i++) {
-        const StagePolygon *polygon = &hull->shapes[batch->model].polygons.items[i];
+        const StagePolygon *polygon = &stage->shapes[0][batch->model].polygons.items[i];
         if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
-            place_polygon(&work->job->trees[0][batch->model], &hull->planes, polygon, &batch->made, worker);
+            place_polygon(&work->job->trees[0][batch->model], &stage->planes, polygon, &batch->made, worker);
     }
 }
 
@@ -146,7 +146,7 @@ Faces *faces_make(const Job *job) {
                      .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
     for (int model = 0; model < models; model++) {
         work.rules[model] = open_leaves(job->arena, &job->trees[0][model]);
-        for (int first = 0, count = job->stage->hulls[0].shapes[model].polygons.count; first < count;
+        for (int first = 0, count = job->stage->shapes[0][model].polygons.count; first < count;
              first += POLYGONS_PER_TASK)
             ARRAY_PUSH(job->arena, &work.batches,
                        (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});

@@ -61,10 +61,9 @@ static void order_first_tree(void *context, int index, Worker *worker) {
     Plan *plan = context;
     const Job *job = plan->job;
     Subject *subject = &plan->subjects.items[index];
-    const StageHull *hull = &job->stage->hulls[subject->hull];
-    const StageShape *shape = &hull->shapes[subject->model];
+    const StageShape *shape = &job->stage->shapes[subject->hull][subject->model];
     TreeOrder *order = &plan->orders[index];
-    *order = (TreeOrder){.planes = &hull->planes,
+    *order = (TreeOrder){.planes = &job->stage->planes,
                          .box = box_empty(),
                          .filling_at = filling_of_brushes,
                          .space = &subject->space,
@@ -79,7 +78,7 @@ static void order_first_tree(void *context, int index, Worker *worker) {
     Box *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
         order->box = box_union(order->box, boxes[i] = shape->brushes.items[i].box);
-    subject->space = (BrushSpace){job->stage->target, &hull->planes, shape,
+    subject->space = (BrushSpace){job->stage->target, &job->stage->planes, shape,
                                   box_tree_build(worker->keep, worker->scratch, boxes, shape->brushes.count)};
     ARRAY_RESERVE(worker->keep, &order->cuts, shape->polygons.count);
     for (int i = 0; i < shape->polygons.count; i++) {
@@ -94,7 +93,8 @@ static void order_first_tree(void *context, int index, Worker *worker) {
 }
 
 typedef struct {
-    const StageHull *hull;
+    const Planes *planes;
+    const StageShape *world;
     const Tree *rough;
     const Inside *inside;
     bool drawn;
@@ -105,13 +105,13 @@ typedef struct {
 static bool borders(const Sorting *sorting, const uint8_t *rules, const StagePolygon *polygon, int flip,
                     Arena *scratch) {
     return tree_reaches(scratch, sorting->rough, rules, 0, polygon->winding,
-                        sorting->hull->planes.items[polygon->plane ^ flip].normal);
+                        sorting->planes->items[polygon->plane ^ flip].normal);
 }
 
 static void sort_polygons(void *context, int task, Worker *worker) {
     const Sorting *sorting = context;
     const Inside *inside = sorting->inside;
-    const StageShape *world = sorting->hull->shapes;
+    const StageShape *world = sorting->world;
     Arena *scratch = worker->scratch;
     for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, world->polygons.count);
          i++) {
@@ -135,9 +135,10 @@ static void sort_polygons(void *context, int task, Worker *worker) {
 
 static void order_world_tree(Job *job, Plan *plan, int index, const Inside *inside) {
     int hull = plan->subjects.items[index].hull;
-    const StageShape *world = job->stage->hulls[hull].shapes;
+    const StageShape *world = job->stage->shapes[hull];
     int count = world->polygons.count;
-    Sorting sorting = {&job->stage->hulls[hull],
+    Sorting sorting = {&job->stage->planes,
+                       world,
                        &plan->rough[hull],
                        inside,
                        !hull,
@@ -200,7 +201,7 @@ void job_build_trees(Job *job, BspResult *result) {
         Arena *arena = arena_create_child(job->arena);
         /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
         Inside inside = outside_fill(job, arena, hull, &plan.rough[hull],
-                                     !hull || job->stage->hulls[hull].shapes->brushes.count);
+                                     !hull || job->stage->shapes[hull]->brushes.count);
         if (!hull) result->has_portals = inside.sealed || job->options->keeps_portals;
         if (inside.leaker && !result->leak_trail.count) {
             report_leak(job, hull, &inside);

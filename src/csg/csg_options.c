@@ -72,6 +72,8 @@ static const Option quake_rows[] = {
     {"splitsky", "so does the sky", FIELD(lit_sky)},
     {"splitspecial", "so do both", FIELD(lit_specials)},
     {"nodetail", "func_detail is structural", FIELD(detail_is_structural)},
+    {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export",
+     FIELD(omit_layers)},
     {"omitdetail", "leave out every kind of func_detail", FIELD(omit_detail)},
     {"omitdetailwall", "leave out func_detail_wall", FIELD(omit_walls)},
     {"omitdetailfence", "leave out func_detail_fence", FIELD(omit_fences)},

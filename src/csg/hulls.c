@@ -1,4 +1,5 @@
-/* Planes are numbered in file order, one task for each hull; the rest is done in small batches of brushes. */
+/* Planes are numbered in the order of the brushes, by one task; the rest is done in small batches of brushes.
+ */
 #include "hulls.h"
 #include "carve.h"
 #include "grow.h"
@@ -13,7 +14,6 @@ typedef struct {
 
 typedef struct {
     Scene *scene;
-    PlaneSet clip_planes[MAX_HULLS];
     SolidSet *sets; /* hull * models + model */
     ARRAY(Batch) batches;
 } HullWork;
@@ -44,26 +44,45 @@ static Solid grown_solid(Arena *arena, PlaneSet *planes, Brush *brush, const Bou
     return solid;
 }
 
-static void gather_solids(void *context, int hull, Worker *worker) {
-    HullWork *work = context;
+/* All hulls share one set of planes, in which the first of two near-equal planes stands for both. So a
+ * brush's grown plane can move a later brush's side by up to the tolerance, as it does in zhlt's maps. */
+static void renumber_sides(Scene *scene, const Planes *alone, Brush *brush, Worker *worker) {
+    bool moved = false;
+    for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+        if (side->plane < 0) continue;
+        Plane before = alone->items[side->plane];
+        side->plane = plane_set_add(worker->keep, &scene->planes, side->source->normal, side->source->point);
+        Plane after = scene->planes.planes.items[side->plane];
+        moved |= before.dist != after.dist || !vec3_near(before.normal, after.normal, 0);
+    }
+    if (moved) shape_brush(scene, brush, worker);
+}
+
+static void gather_solids(void *context, int index, Worker *worker) {
+    const HullWork *work = context;
     Scene *scene = work->scene;
-    PlaneSet *planes = hull ? &work->clip_planes[hull] : &scene->planes;
+    int models = scene->models.count, hulls = scene->target->hull_count;
+    const Planes alone = scene->planes.planes;
+    scene->planes = (PlaneSet){.normal_epsilon = scene->rules->normal_epsilon,
+                               .dist_epsilon = scene->rules->dist_epsilon};
+    for (int i = 0; i < hulls * models; i++)
+        work->sets[i] =
+            (SolidSet){.scene = scene,
+                       .planes = &scene->planes.planes,
+                       .solids = ARENA_RAW(worker->keep, Solid, scene->models.items[i % models].brush_count)};
     Bounds grown = {0};
-    for (int i = 0; i < scene->models.count; i++) {
-        const SceneModel *model = &scene->models.items[i];
-        SolidSet *set = &work->sets[hull * scene->models.count + i];
-        *set = (SolidSet){.scene = scene,
-                          .planes = &planes->planes,
-                          .solids = ARENA_RAW(worker->keep, Solid, model->brush_count)};
-        for (int j = 0; j < model->brush_count; j++) {
-            Brush *brush = &scene->brushes.items[model->first_brush + j];
+    for (Brush *brush = scene->brushes.items; brush < scene->brushes.items + scene->brushes.count; brush++) {
+        if (brush->hulls) renumber_sides(scene, &alone, brush, worker);
+        for (int hull = 0; hull < hulls; hull++) {
             const HullShape *shape = brush->hull_shapes[hull];
             if (!(brush->hulls >> hull & 1) || (shape && !shape->body.count)) continue;
             if (hull) grow_brush(worker->scratch, scene, brush, hull, &grown);
-            set->solids[set->count++] =
-                hull ? grown_solid(worker->keep, planes, brush, &grown) : drawn_solid(worker->keep, brush);
+            SolidSet *set = &work->sets[hull * models + brush->model];
+            set->solids[set->count++] = hull ? grown_solid(worker->keep, &scene->planes, brush, &grown)
+                                             : drawn_solid(worker->keep, brush);
         }
     }
+    (void)index;
 }
 
 /* Planes that turn out to bound nothing are dropped. */
@@ -129,10 +148,7 @@ static StageShape collect_shape(Arena *arena, const SolidSet *set, TextureTable 
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
     int hulls = scene->target->hull_count, models = scene->models.count;
     HullWork work = {.scene = scene, .sets = ARENA_NEW(scene->arena, SolidSet, hulls * models)};
-    for (int hull = 1; hull < hulls; hull++)
-        work.clip_planes[hull] = (PlaneSet){.normal_epsilon = scene->rules->normal_epsilon,
-                                            .dist_epsilon = scene->rules->dist_epsilon};
-    pool_for(pool, NULL, hulls, gather_solids, &work);
+    pool_for(pool, NULL, 1, gather_solids, &work);
     for (SolidSet *set = work.sets; set < work.sets + (size_t)hulls * (size_t)models; set++)
         for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
             ARRAY_PUSH(scene->arena, &work.batches,
@@ -141,11 +157,11 @@ void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage)
     pool_for(pool, NULL, hulls * models, index_solids, &work);
     pool_for(pool, "carving", work.batches.count, carve_solids, &work);
 
+    stage->planes = scene->planes.planes;
     for (int hull = 0; hull < hulls; hull++) {
-        stage->hulls[hull].planes = hull ? work.clip_planes[hull].planes : scene->planes.planes;
-        stage->hulls[hull].shapes = ARENA_RAW(scene->arena, StageShape, models);
+        stage->shapes[hull] = ARENA_RAW(scene->arena, StageShape, models);
         for (int model = 0; model < models; model++)
-            stage->hulls[hull].shapes[model] =
+            stage->shapes[hull][model] =
                 collect_shape(scene->arena, &work.sets[hull * models + model], textures);
     }
 }

@@ -28,12 +28,13 @@ void scene_drop_discarded(Scene *scene) {
     entities->count = kept;
 }
 
-/* TrenchBroom leaves these out of an export, but keeps them in the file that it saves. Groups nest, and
- * stand before what they hold. */
+/* TrenchBroom leaves these out of an export, but keeps them in the file that it saves, and other compilers
+ * build them. Groups nest, and stand before what they hold. */
 static void drop_omitted_layers(Scene *scene) {
     MapEntities *entities = &scene->map->entities;
     bool default_omitted = entity_int(&entities->items[0].keys, "_tb_layer_omit_from_export", 0);
-    if (default_omitted) entities->items[0].brushes.count = 0;
+    bool drops = scene->options.omit_layers;
+    if (drops && default_omitted) entities->items[0].brushes.count = 0;
     Entity omitted_ids = {0};
     for (int i = 1; i < entities->count; i++) {
         Entity *keys = &entities->items[i].keys;
@@ -43,10 +44,11 @@ static void drop_omitted_layers(Scene *scene) {
             omitted = entity_int(keys, "_tb_layer_omit_from_export", 0);
             if (omitted)
                 diag_note(scene->diag, keys->source, "omitted-layer",
-                          "the layer \"%s\" is left out, as it is marked to be omitted from export",
-                          entity_text(keys, "_tb_name"));
+                          "the layer \"%s\" is marked to be omitted from export, and is %s",
+                          entity_text(keys, "_tb_name"),
+                          drops ? "left out" : "compiled all the same; -omitlayers leaves it out");
         }
-        if (!omitted) continue;
+        if (!omitted || !drops) continue;
         if (entity_has(keys, "_tb_id"))
             entity_set(scene->arena, &omitted_ids, entity_text(keys, "_tb_id"), "1");
         entity_set(scene->arena, keys, "classname", DISCARDED);

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     const MapSide *source;
     unsigned traits;
-    int plane; /* in hull 0's set; -1 if the side is dropped */
+    int plane; /* -1 if the side is dropped */
     int texinfo_plus_one;
     Winding winding;
 } BrushSide;
@@ -122,7 +122,7 @@ struct Scene {
     ARRAY(Brush) brushes;     /* by model, then in file order */
     ARRAY(SceneModel) models;
     Entities entities, groups;
-    PlaneSet planes; /* hull 0's */
+    PlaneSet planes;
 };
 
 /* Sorts the map's brushes into models, and gives each its contents. */

@@ -80,7 +80,7 @@ static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Dia
 
 enum { BRUSHES_PER_TASK = 64 };
 
-static void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
+void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
     int *ids = ARENA_RAW(worker->scratch, int, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) ids[i] = brush->sides[i].plane;
     Polytope body = shape_from_planes(worker->scratch, &scene->planes.planes, ids, brush->side_count);

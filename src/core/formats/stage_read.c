@@ -39,37 +39,41 @@ static const char *read_string(Arena *arena, Reader *in) {
     return text_copy(arena, (const char *)text.data, text.size);
 }
 
-static StageBrush read_brush(Arena *arena, Reader *in, const StageHull *hull) {
+static StageBrush read_brush(Arena *arena, Reader *in, const Stage *stage) {
     StageBrush brush = {.box = read_box(in)};
     brush.fill = (Fill)read_below(in, 1, FILL_COUNT);
     brush.structural = read_u8(in);
     brush.plane_count = read_count(in, 4);
     int *planes = ARENA_RAW(arena, int, brush.plane_count);
-    for (int i = 0; i < brush.plane_count; i++) planes[i] = read_below(in, 4, hull->planes.count);
+    for (int i = 0; i < brush.plane_count; i++) planes[i] = read_below(in, 4, stage->planes.count);
     brush.planes = planes;
     return brush;
 }
 
-static void read_brushes(Arena *arena, Reader *in, const Stage *stage, StageHull *hull) {
+static void read_planes(Arena *arena, Reader *in, Stage *stage) {
     int count = read_count(in, 32);
-    ARRAY_RESERVE(arena, &hull->planes, 2 * count);
+    ARRAY_RESERVE(arena, &stage->planes, 2 * count);
     while (count--) {
         Plane plane = {.normal = read_vector(in)};
         plane.dist = read_coordinate(in);
         in->overrun |= fabs(vec3_length(plane.normal) - 1) > 1e-6;
-        ARRAY_PUSH(arena, &hull->planes, plane);
-        ARRAY_PUSH(arena, &hull->planes, plane_flip(plane));
-    }
-    hull->shapes = ARENA_NEW(arena, StageShape, stage->models.count);
-    for (StageShape *shape = hull->shapes; shape < hull->shapes + stage->models.count; shape++) {
-        count = read_count(in, 54);
-        ARRAY_RESERVE(arena, &shape->brushes, count);
-        while (count--) ARRAY_PUSH(arena, &shape->brushes, read_brush(arena, in, hull));
+        ARRAY_PUSH(arena, &stage->planes, plane);
+        ARRAY_PUSH(arena, &stage->planes, plane_flip(plane));
     }
 }
 
-static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage, const StageHull *hull) {
-    StagePolygon polygon = {.plane = read_below(in, 4, hull->planes.count)};
+static void read_brushes(Arena *arena, Reader *in, Stage *stage, int hull) {
+    stage->shapes[hull] = ARENA_NEW(arena, StageShape, stage->models.count);
+    for (StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
+         shape++) {
+        int count = read_count(in, 54);
+        ARRAY_RESERVE(arena, &shape->brushes, count);
+        while (count--) ARRAY_PUSH(arena, &shape->brushes, read_brush(arena, in, stage));
+    }
+}
+
+static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage) {
+    StagePolygon polygon = {.plane = read_below(in, 4, stage->planes.count)};
     polygon.flags = read_u8(in);
     polygon.front = (Fill)read_below(in, 1, FILL_COUNT);
     polygon.level = read_u16(in);
@@ -83,11 +87,12 @@ static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage, c
     return polygon;
 }
 
-static void read_polygons(Arena *arena, Reader *in, const Stage *stage, StageHull *hull) {
-    for (StageShape *shape = hull->shapes; shape < hull->shapes + stage->models.count; shape++) {
+static void read_polygons(Arena *arena, Reader *in, Stage *stage, int hull) {
+    for (StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
+         shape++) {
         int count = read_count(in, 92);
         ARRAY_RESERVE(arena, &shape->polygons, count);
-        while (count--) ARRAY_PUSH(arena, &shape->polygons, read_polygon(arena, in, stage, hull));
+        while (count--) ARRAY_PUSH(arena, &shape->polygons, read_polygon(arena, in, stage));
     }
 }
 
@@ -132,6 +137,7 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     in->overrun |= !stage->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
         in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;
+    read_planes(arena, in, stage);
     read_texinfos(arena, in, stage);
     read_entity_sources(in, stage->map_path, &bsp->entities);
 }
@@ -164,7 +170,7 @@ static bool read_hulls(Arena *arena, Arena *scratch, Reader *list, const char *n
         const char *path = text_format(scratch, "%s.%c%d", name, i % 2 ? 'p' : 'b', i / 2);
         Reader in;
         if (!open_file(scratch, path, list, &in, diag)) return false;
-        (i % 2 ? read_polygons : read_brushes)(arena, &in, stage, &stage->hulls[i / 2]);
+        (i % 2 ? read_polygons : read_brushes)(arena, &in, stage, i / 2);
         if (in.overrun) return refuse(path, "this file is damaged", diag);
         arena_rewind(scratch, mark);
     }

@@ -15,13 +15,9 @@ static void write_string(Writer *out, const char *text) {
     write_text(out, text);
 }
 
-static void write_brushes(Writer *out, const Stage *stage, const StageHull *hull) {
-    write_32(out, hull->planes.count / 2);
-    for (int i = 0; i < hull->planes.count; i += 2) {
-        write_vector(out, hull->planes.items[i].normal);
-        write_f64(out, hull->planes.items[i].dist);
-    }
-    for (const StageShape *shape = hull->shapes; shape < hull->shapes + stage->models.count; shape++) {
+static void write_brushes(Writer *out, const Stage *stage, int hull) {
+    for (const StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
+         shape++) {
         write_32(out, shape->brushes.count);
         for (int i = 0; i < shape->brushes.count; i++) {
             const StageBrush *brush = &shape->brushes.items[i];
@@ -34,8 +30,9 @@ static void write_brushes(Writer *out, const Stage *stage, const StageHull *hull
     }
 }
 
-static void write_polygons(Writer *out, const Stage *stage, const StageHull *hull) {
-    for (const StageShape *shape = hull->shapes; shape < hull->shapes + stage->models.count; shape++) {
+static void write_polygons(Writer *out, const Stage *stage, int hull) {
+    for (const StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
+         shape++) {
         write_32(out, shape->polygons.count);
         for (int i = 0; i < shape->polygons.count; i++) {
             const StagePolygon *polygon = &shape->polygons.items[i];
@@ -59,6 +56,11 @@ static void write_tables(Writer *out, const Stage *stage) {
     for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
     write_32(out, stage->models.count);
     for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);
+    write_32(out, stage->planes.count / 2);
+    for (int i = 0; i < stage->planes.count; i += 2) {
+        write_vector(out, stage->planes.items[i].normal);
+        write_f64(out, stage->planes.items[i].dist);
+    }
     write_32(out, stage->texinfos.count);
     for (int i = 0; i < stage->texinfos.count; i++) {
         const BspTexinfo *texinfo = &stage->texinfos.items[i];
@@ -96,13 +98,13 @@ static bool write_files(Arena *arena, const Stage *stage, const char *name, Diag
     Writer tables = {.arena = arena}, out = {.arena = arena};
     start_file(&tables);
     write_tables(&tables, stage);
-    ARRAY_RESERVE(arena, &out.bytes, 192 * (size_t)stage->hulls[0].shapes->polygons.count);
+    ARRAY_RESERVE(arena, &out.bytes, 192 * (size_t)stage->shapes[0]->polygons.count);
     for (int hull = 0; hull < stage->target->hull_count; hull++) {
         start_file(&out);
-        write_brushes(&out, stage, &stage->hulls[hull]);
+        write_brushes(&out, stage, hull);
         if (!finish_file(&out, text_format(arena, "%s.b%d", name, hull), &tables, diag)) return false;
         start_file(&out);
-        write_polygons(&out, stage, &stage->hulls[hull]);
+        write_polygons(&out, stage, hull);
         if (!finish_file(&out, text_format(arena, "%s.p%d", name, hull), &tables, diag)) return false;
     }
     return finish_file(&tables, text_format(arena, "%s.hsz", name), NULL, diag) &&
