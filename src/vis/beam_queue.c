@@ -29,5 +29,5 @@ void beam_queue_start(BeamQueue *queue, const Face *faces, int count) {
 }
 
 void beam_queue_add_chunk(BeamQueue *queue) {
-    ARRAY_PUSH(queue->arena, &queue->chunks, ARENA_RAW(queue->arena, Beam, BEAMS_PER_CHUNK));
+    ARRAY_PUSH(queue->arena, &queue->chunks, (BeamChunk){ARENA_RAW(queue->arena, Beam, BEAMS_PER_CHUNK)});
 }

@@ -21,6 +21,10 @@ typedef struct Beam {
     struct Beam *next;    /* that waits at the same rank */
 } Beam;
 
+typedef struct {
+    Beam *beams;
+} BeamChunk;
+
 /* For each source, how many cells come before those under a node of the order. */
 typedef struct {
     uint32_t ranks[WINDOW_POINTS];
@@ -40,7 +44,7 @@ typedef struct {
     const CellGraph *graph;
     const CellOrder *order;
     Beam **slots;
-    ARRAY(Beam *) chunks; /* beams never move */
+    ARRAY(BeamChunk) chunks; /* beams never move */
     unsigned beam_count;
     int32_t sweep; /* counts from 1 */
     NodeRanks *nodes;
@@ -55,7 +59,7 @@ void beam_queue_start(BeamQueue *queue, const Face *faces, int count);
 void beam_queue_add_chunk(BeamQueue *queue);
 
 static inline Beam *beam_queue_at(const BeamQueue *queue, unsigned index) {
-    return &queue->chunks.items[index / BEAMS_PER_CHUNK][index % BEAMS_PER_CHUNK];
+    return &queue->chunks.items[index / BEAMS_PER_CHUNK].beams[index % BEAMS_PER_CHUNK];
 }
 
 static inline Beam **beam_queue_slot(const BeamQueue *queue, const Beam *beam) {
