@@ -219,6 +219,7 @@ static void test_command(Test *t) {
         {"-FAST -level 4", "ABCDE", "finished"},
         {"-visdist 130 -full", "AB", "finished"},
         {"-nofixprt -nostate -targetchecks 0.5 -port 21212", "ABC", "-nofixprt has no effect"},
+        {"-chart", "ABC", "visibility bytes"},
         {"-noambient", "ABC", "-noambient has no effect"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -226,6 +227,11 @@ static void test_command(Test *t) {
         EXPECT_CONTAINS(t, test_run(t, folder, "mapvis %s hall", cases[i].flags).output, cases[i].output);
         EXPECT_TEXT(t, seen_in_file(t, folder), cases[i].seen);
     }
+
+    test_case(t, "with two names, the first is only read");
+    ran = test_run(t, folder,
+                   "mapvis -fast hall.bsp rough.bsp && cmp hall.bsp old.bsp && ! cmp rough.bsp old.bsp");
+    EXPECT_EQ(t, ran.status, 0);
 
     test_case(t, "without portals, mapvis fails and leaves the map alone");
     ran = test_run(t, folder, "rm hall.prt && mapvis -fast hall");

@@ -1,5 +1,6 @@
 /* What the four executables share: the command line, the log, progress and the exit code. */
 #pragma once
+#include "mapcore/bsp.h"
 #include "mapcore/options.h"
 #include "mapcore/pool.h"
 #include "mapcore/simd.h"
@@ -34,5 +35,9 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv);
 bool tool_apply_options(Tool *tool, const Target *target, void *settings);
 /* The output name with `extension`, such as ".bsp". */
 const char *tool_path(const Tool *tool, const char *extension);
+/* What a later stage reads: the same, unless the input is a .bsp too (IN.bsp OUT.bsp). */
+const char *tool_source_path(const Tool *tool, const char *extension);
+/* With -chart, shows the map's budgets in its game's usual engine. */
+void tool_chart(const Tool *tool, const Bsp *bsp);
 /* Closes the log, writes or removes NAME.err, frees everything, and returns the exit code. */
 int tool_finish(Tool *tool, bool succeeded);

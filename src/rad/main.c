@@ -11,7 +11,7 @@ static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
 
 static bool run(Tool *tool) {
     Bsp bsp;
-    if (!bsp_read(tool->arena, tool_path(tool, ".bsp"), &bsp, tool->diag)) return false;
+    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag)) return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);
     if (!tool_apply_options(tool, target_for_format(bsp.format), &options)) return false;
     rad_options_settle(&options, &tool->arguments, &bsp);
@@ -20,6 +20,7 @@ static bool run(Tool *tool) {
                   &options,    &bsp,       tool->output, tool->program_folder};
     RadFiles files;
     if (!rad_light(&job, &files)) return false;
+    tool_chart(tool, &bsp);
     if (options.quake.lit_only) return replace_file(tool, ".lit", files.lit);
     if (!bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
     return options.quake.only_entities ||

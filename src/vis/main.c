@@ -7,13 +7,14 @@ static bool run(Tool *tool) {
     PortalGraph portals;
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
-    const char *bsp_path = tool_path(tool, ".bsp");
-    return bsp_read(tool->arena, bsp_path, &bsp, tool->diag) &&
-           tool_apply_options(tool, target_for_format(bsp.format), &options) &&
-           vis_options_from_map(&options, &bsp, tool->diag) &&
-           portals_read(tool->arena, tool_path(tool, ".prt"), &bsp, &portals, tool->diag) &&
-           vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag) &&
-           bsp_write(&bsp, bsp_path, tool->diag);
+    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag) ||
+        !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
+        !vis_options_from_map(&options, &bsp, tool->diag) ||
+        !portals_read(tool->arena, tool_source_path(tool, ".prt"), &bsp, &portals, tool->diag) ||
+        !vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag))
+        return false;
+    tool_chart(tool, &bsp);
+    return bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag);
 }
 
 int main(int argc, char **argv) {

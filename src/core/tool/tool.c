@@ -1,5 +1,6 @@
 #include "mapcore/tool.h"
 #include "core/base/system.h"
+#include "mapcore/engine.h"
 #include "mapcore/file.h"
 #include "tool_log.h"
 #include <stdlib.h>
@@ -62,7 +63,7 @@ static OptionSet all_options(const Tool *tool) {
 
 static const char *usage(const Tool *tool) {
     return text_format(tool->arena, "%s [flags] NAME%s", tool->command->name,
-                       tool->command->first_stage ? "[.map] [OUTPUT.bsp]" : "[.map|.bsp]");
+                       tool->command->first_stage ? "[.map] [OUTPUT.bsp]" : "[.map|.bsp] [OUTPUT.bsp]");
 }
 
 static void print_information(const Tool *tool, const CommonOptions *common) {
@@ -191,6 +192,16 @@ bool tool_apply_options(Tool *tool, const Target *target, void *settings) {
 
 const char *tool_path(const Tool *tool, const char *extension) {
     return text_format(tool->arena, "%s%s", tool->output, extension);
+}
+
+const char *tool_source_path(const Tool *tool, const char *extension) {
+    bool from_input = text_ends_nocase(tool->arguments.names.items[0], ".bsp");
+    return text_format(tool->arena, "%s%s", from_input ? tool->input : tool->output, extension);
+}
+
+void tool_chart(const Tool *tool, const Bsp *bsp) {
+    if (tool->chart)
+        engine_chart(tool->arena, engine_for(target_for_format(bsp->format), -1), bsp, tool->diag);
 }
 
 static void update_error_file(Tool *tool, Failure failure) {
