@@ -46,10 +46,6 @@ static TileColours *colours_for(Lighter *lighter, int style, LightRole role) {
     return layer->colours;
 }
 
-static Vec3 ray_direction(const Bundle *rays, int ray) {
-    return vec3(rays->direction[0][ray], rays->direction[1][ray], rays->direction[2][ray]);
-}
-
 /* Null if corners do not darken this light. */
 static const float *dirt_factors(Lighter *lighter, const Light *light) {
     const float *occlusion = lighter->walk.samples->occlusion;

@@ -24,6 +24,9 @@ typedef struct {
     uint8_t dim[3]; /* what is lost on the way, in 255ths */
 } Link;
 
+/* One for each ray, in the fan's order and side by side; then one for each veil that a ray crossed. */
+typedef ARRAY(Link) Links;
+
 /* Finds the patch that a ray hit. */
 typedef struct {
     float to_cell[2][4];
@@ -54,7 +57,7 @@ typedef struct {
     Fans fans;
     PatchMap *maps; /* by caster */
     int darkness;   /* a source with no light; the skies follow it */
-    Link **links;   /* by patch */
+    Links *links;   /* by patch */
     Sources sources, next;
     Estimate *estimates;
 } Gather;
@@ -87,13 +90,13 @@ static float dot_floats(const float a[3], const float b[3]) {
 }
 static int step_within(float at, int count) { return (int)clamp_float(at, 0, (float)(count - 1)); }
 
-static int source_hit(const Gather *gather, const Bundle *rays, int ray, int sky) {
-    if (rays->hit[ray] == TRACE_MISS) return gather->darkness;
-    const PatchMap *map = &gather->maps[rays->hit[ray]];
+static int source_at(const Gather *gather, const Bundle *rays, int ray, int caster, float distance, int sky) {
+    if (caster == TRACE_MISS) return gather->darkness;
+    const PatchMap *map = &gather->maps[caster];
     float direction[3], point[3];
     for (int axis = 0; axis < 3; axis++) {
         direction[axis] = rays->direction[axis][ray];
-        point[axis] = rays->origin[axis][ray] + direction[axis] * rays->limit[ray];
+        point[axis] = rays->origin[axis][ray] + direction[axis] * distance;
     }
     if (map->first < 0) {
         int cell = 0;
@@ -109,6 +112,8 @@ static int source_hit(const Gather *gather, const Bundle *rays, int ray, int sky
 typedef struct {
     Bundle rays;
     Passage passage;
+    Arena *arena;
+    Links links;
 } Tracer;
 
 /* One side of one patch. */
@@ -150,54 +155,62 @@ static void aim_ray(Bundle *rays, int ray, const Eye *eye, const float local[3])
     rays->limit[ray] = TRACE_FAR;
 }
 
+static void dim_link(const Gather *gather, Link *link, Rgb kept) {
+    if (link->source < gather->darkness && !gather->rules->coloured_bounce) kept = rgb_grey(rgb_mean(kept));
+    const float channels[3] = {kept.r, kept.g, kept.b};
+    for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - 255 * clamp_float(channels[i], 0, 1));
+}
+
 /* The first trace may have noted panes that lie beyond the hit, so the ray goes again, up to there. */
 static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Eye *eye, Link *link) {
-    const GatherRules *rules = gather->rules;
-    Rgb tint = rgb_grey(1), share = eye->share;
+    const RayNote *note = &tracer->passage.notes[ray];
     if (ray_bit(tracer->passage.noted, ray)) {
         clear_ray_bit(tracer->passage.noted, ray);
         tracer->rays.limit[ray] -= 2 * TRACE_BOX_SLACK;
         gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, ray, 1);
     }
-    if (ray_bit(tracer->passage.noted, ray)) {
-        link->style = (uint8_t)tracer->passage.notes[ray].style;
-        if (link->source > gather->darkness || rules->tint_bounce) tint = tracer->passage.notes[ray].tint;
-    }
-    tint = rgb_mul(tint, share);
-    if (link->source < gather->darkness && !rules->coloured_bounce) tint = rgb_grey(rgb_mean(tint));
-    const float kept[3] = {tint.r, tint.g, tint.b};
-    for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - 255 * clamp_float(kept[i], 0, 1));
+    bool noted = ray_bit(tracer->passage.noted, ray);
+    bool tinted = noted && (link->source > gather->darkness || gather->rules->tint_bounce);
+    link->style = noted ? (uint8_t)note->style : 0;
+    dim_link(gather, link, tinted ? rgb_mul(note->tint, eye->share) : eye->share);
+    if (!noted || note->veil == NO_SURFACE) return;
+    Link to_veil = {.source = source_at(gather, &tracer->rays, ray, note->veil, note->veil_distance, -1)};
+    dim_link(gather, &to_veil, eye->share);
+    ARRAY_PUSH(tracer->arena, &tracer->links, to_veil);
 }
 
-static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const Fan *fan, Link *links) {
+static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const Fan *fan, int first_link) {
     bool translucent = side_count(eye->reflector) > 1;
     for (int first = 0; first < fan->count; first += BUNDLE_RAYS) {
         int count = min_int(fan->count - first, BUNDLE_RAYS);
         for (int ray = 0; ray < count; ray++) aim_ray(&tracer->rays, ray, eye, fan->directions[first + ray]);
-        passage_begin(&tracer->passage, &tracer->rays, 0, 1 | GATHER_CHANNEL);
+        passage_begin(&tracer->passage, &tracer->rays, 0, 1);
         gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, 0, count);
         for (int ray = 0; ray < count; ray++) {
-            links[first + ray] =
-                (Link){.source = source_hit(gather, &tracer->rays, ray, eye->reflector->sky)};
-            if (translucent || tracer->passage.any_noted)
-                note_passage(gather, tracer, ray, eye, &links[first + ray]);
+            const Bundle *rays = &tracer->rays;
+            Link link = {.source = source_at(gather, rays, ray, rays->hit[ray], rays->limit[ray],
+                                             eye->reflector->sky)};
+            if (translucent || tracer->passage.any_noted) note_passage(gather, tracer, ray, eye, &link);
+            tracer->links.items[first_link + first + ray] = link;
         }
     }
 }
 
-/* A fan's worth of links for each side of the patch. */
-static Link *cast_links(Arena *arena, const Gather *gather, const Patch *patch, const Fan *fan,
+static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, const Fan *fan,
                         uint64_t salt) {
     int sides = side_count(reflector_of(gather, patch));
-    Link *links = ARENA_RAW(arena, Link, sides * fan->count);
     Tracer tracer;
+    tracer.arena = arena;
+    tracer.links =
+        (Links){ARENA_RAW(arena, Link, sides * fan->count), sides * fan->count, sides * fan->count};
     passage_attach(&tracer.passage, &tracer.rays, gather->scene,
                    gather->scene->surfaces[patch->surface].model);
+    tracer.passage.notes_veils = true;
     for (int side = 0; side < sides; side++) {
         Eye eye = eye_of(gather, patch, side, salt);
-        cast_fan(gather, &tracer, &eye, fan, links + (ptrdiff_t)side * fan->count);
+        cast_fan(gather, &tracer, &eye, fan, side * fan->count);
     }
-    return links;
+    return tracer.links;
 }
 
 static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link, float weight) {
@@ -211,14 +224,12 @@ static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link
 }
 
 /* Starts `sums` with the patch's own light and what the links bring. */
-static void sum_links(StyleSums *sums, const Gather *gather, const Patch *patch, const Link *links,
-                      int per_side) {
+static void sum_links(StyleSums *sums, const Gather *gather, const Patch *patch, Links links, int per_side) {
     const Reflector *reflector = reflector_of(gather, patch);
     float weight = reflector->gain / (float)per_side;
     Rgb plain = {0, 0, 0};
     style_sums_clear(sums);
-    for (const Link *link = links, *end = links + (ptrdiff_t)per_side * side_count(reflector); link < end;
-         link++) {
+    for (const Link *link = links.items; link < links.items + links.count; link++) {
         Glow glow = gather->sources.glows[link->source];
         if (glow.has_styles | link->style | link->dim[0] | link->dim[1] | link->dim[2])
             add_unusual_link(sums, &gather->sources.lights[link->source], *link, weight);
@@ -260,7 +271,7 @@ static void reflect_once(void *context, int task, Worker *worker) {
     for (int i = task * PATCHES_PER_TASK; i < min_int((task + 1) * PATCHES_PER_TASK, gather->patches->count);
          i++) {
         const Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i] || rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) continue;
+        if (!gather->links[i].count || rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) continue;
         StyleSums sums;
         sum_links(&sums, gather, patch, gather->links[i], link_fan(gather)->count);
         style_sums_add_light(&sums, &patch->direct);
@@ -284,12 +295,12 @@ static void estimate_noise(void *context, int task, Worker *worker) {
     for (int i = task * PATCHES_PER_TASK; i < min_int((task + 1) * PATCHES_PER_TASK, gather->patches->count);
          i++) {
         const Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i]) continue;
+        if (!gather->links[i].count) continue;
         int count = link_fan(gather)->count * side_count(reflector_of(gather, patch));
         float sum = 0, squares = 0,
-              last = level_of(&gather->sources.lights[gather->links[i][count - 1].source]);
+              last = level_of(&gather->sources.lights[gather->links[i].items[count - 1].source]);
         for (int ray = 0; ray < count; ray++) {
-            float level = level_of(&gather->sources.lights[gather->links[i][ray].source]);
+            float level = level_of(&gather->sources.lights[gather->links[i].items[ray].source]);
             sum += level;
             squares += (level - last) * (level - last);
             last = level;
@@ -324,7 +335,7 @@ static void gather_surface(void *context, int surface, Worker *worker) {
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
         Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i]) continue;
+        if (!gather->links[i].count) continue;
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
@@ -372,7 +383,7 @@ void gather_light(const Scene *scene, Patches *patches, const GatherRules *rules
     gather.fans = fans_create(arena, greatest_of(MOST_RAYS * rules->quality, LINK_RAYS));
     gather.maps = ARENA_RAW(arena, PatchMap, scene->casters.count);
     for (int i = 0; i < scene->casters.count; i++) gather.maps[i] = patch_map_of(&gather, i);
-    gather.links = arena_alloc_zeroed(arena, (size_t)patches->count, sizeof(Link *));
+    gather.links = ARENA_NEW(arena, Links, patches->count);
     gather.estimates = ARENA_NEW(arena, Estimate, patches->count);
     gather.sources = create_sources(arena, &gather);
     gather.next = create_sources(arena, &gather);

@@ -2,10 +2,6 @@
 #pragma once
 #include "patches.h"
 
-/* Casters on this channel alone stop only the rays that gather, so they reflect light without casting
- * shadows. */
-enum { GATHER_CHANNEL = 2 };
-
 /* How a surface reflects and receives. */
 typedef struct {
     Rgb reflectivity;

@@ -20,13 +20,17 @@ typedef struct {
     int model;
     uint32_t channels;
     bool is_sky;
-    bool is_masked; /* lets light through its clear texels */
+    bool is_masked;       /* lets light through its clear texels */
+    float least_distance; /* it does not shadow samples nearer than this */
 
     /* A pane colours light instead of stopping it, by tint + texel_share * texel. A ray counts only one
      * of the panes that share a number. */
     int pane;
     Rgb tint;
     float texel_share;
+
+    /* Light passes it, yet it reflects. Rays that gather note the nearest such that faces them. */
+    bool is_veil;
 
     /* A switchable shadow moves the light of style 0 into `style`. */
     int style;

@@ -4,7 +4,7 @@ typedef ARRAY(TraceQuad) Quads;
 
 static bool is_plain(const Caster *caster) {
     return caster->shadows == SHADOWS_ALL && caster->channels == 1 && !caster->is_sky && !caster->is_masked &&
-           !caster->pane && !caster->style;
+           !caster->pane && !caster->style && !caster->is_veil && caster->least_distance == 0;
 }
 
 /* Corners that only mend T-junctions would make needless quads. */
@@ -89,7 +89,8 @@ static int texel_at(const Caster *caster, const float point[3]) {
 }
 
 static RayNote *note_of(Passage *passage, int ray) {
-    if (!ray_bit(passage->noted, ray)) passage->notes[ray] = (RayNote){.tint = {1, 1, 1}};
+    if (!ray_bit(passage->noted, ray))
+        passage->notes[ray] = (RayNote){.tint = {1, 1, 1}, .veil = NO_SURFACE, .veil_distance = TRACE_FAR};
     passage->noted[ray / TRACE_WIDTH] |= (uint8_t)(1u << ray % TRACE_WIDTH);
     passage->any_noted = true;
     return &passage->notes[ray];
@@ -116,23 +117,44 @@ static bool switchable_stops(Passage *passage, int ray, const Caster *caster) {
     return false;
 }
 
+static float squared_way(const Bundle *rays, int ray, const float point[3]) {
+    float sum = 0;
+    for (int axis = 0; axis < 3; axis++)
+        sum += (point[axis] - rays->origin[axis][ray]) * (point[axis] - rays->origin[axis][ray]);
+    return sum;
+}
+
+static void note_veil(Passage *passage, int ray, int veil, const float point[3]) {
+    float distance = sqrtf(squared_way(passage->rays, ray, point));
+    RayNote *note = note_of(passage, ray);
+    if (distance >= note->veil_distance ||
+        vec3_dot(passage->scene->surfaces[veil].plane.normal, ray_direction(passage->rays, ray)) > 0)
+        return;
+    note->veil = veil;
+    note->veil_distance = distance;
+}
+
 static bool caster_stops(void *context, int ray, int32_t owner, const float point[3]) {
     Passage *passage = context;
-    const Caster *caster = &passage->casters[owner];
+    const Caster *caster = &passage->scene->casters.items[owner];
     unsigned whom = caster->model == passage->model ? SHADOWS_ITSELF
                     : passage->model                ? SHADOWS_OTHERS
                                                     : SHADOWS_WORLD;
     if (!(caster->channels & passage->channels) || !(caster->shadows & whom)) return false;
     if (caster->is_sky) return !passage->through_sky;
+    if (squared_way(passage->rays, ray, point) < caster->least_distance * caster->least_distance)
+        return false;
     if (caster->is_masked && texel_at(caster, point) == TEXTURE_CLEAR_INDEX) return false;
+    if (caster->is_veil && passage->notes_veils) note_veil(passage, ray, owner, point);
     if (caster->pane) return pane_stops(note_of(passage, ray), caster, point);
-    return !caster->style || switchable_stops(passage, ray, caster);
+    return caster->style ? switchable_stops(passage, ray, caster) : !caster->is_veil;
 }
 
 void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int model) {
-    passage->casters = scene->casters.items;
+    passage->scene = scene;
+    passage->rays = rays;
     passage->model = model;
-    passage->through_sky = false;
+    passage->through_sky = passage->notes_veils = false;
     passage->any_noted = true;
     passage_begin(passage, rays, 0, 1);
     rays->filter = caster_stops;

@@ -24,15 +24,18 @@ typedef struct {
     Rgb tint;
     int style; /* of the switchable shadow that it crossed, or 0 */
     int panes[PANES_REMEMBERED], pane_count;
+    int veil; /* the nearest, or NO_SURFACE */
+    float veil_distance;
 } RayNote;
 
 /* The journey of a bundle's rays from one model's samples. */
 typedef struct {
-    const Caster *casters;
+    const Scene *scene;
+    const Bundle *rays;
     int model;
     int style; /* of the light */
     uint32_t channels;
-    bool through_sky;
+    bool through_sky, notes_veils;
     bool any_noted;
     uint8_t noted[BUNDLE_PACKETS]; /* a bit for each ray whose note is set; the others passed unchanged */
     RayNote notes[BUNDLE_RAYS];
@@ -48,6 +51,10 @@ static inline void passage_begin(Passage *passage, Bundle *rays, int style, uint
     passage->style = style;
     passage->channels = channels;
     rays->filter_all = !(channels & 1);
+}
+
+static inline Vec3 ray_direction(const Bundle *rays, int ray) {
+    return vec3(rays->direction[0][ray], rays->direction[1][ray], rays->direction[2][ray]);
 }
 
 static inline bool ray_bit(const uint8_t *bits, int ray) {

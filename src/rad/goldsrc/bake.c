@@ -2,7 +2,7 @@
 #include "../smoothing.h"
 #include "goldsrc.h"
 
-enum { MOST_LUXELS = 17 }; /* along a side, in the engine */
+enum { MOST_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lower limit */
 
 /* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
 #define BOUNCE_EFFICIENCY 0.99f
@@ -16,6 +16,7 @@ static bool build_scene(Bake *bake) {
     if (!scene_add_surfaces(scene, MOST_LUXELS) || !goldsrc_assign_materials(bake)) return false;
     smooth_surfaces(scene, SMOOTH_BY_EDGES);
     shadows_add_boundaries(scene, 0, (Caster){.shadows = SHADOWS_ALL, .channels = 1});
+    if (bake->options->studio_shadows && !goldsrc_add_studio_shadows(bake)) return false;
     shadows_build(scene);
     return true;
 }
@@ -75,6 +76,7 @@ static bool map_forbids_lighting(const RadJob *job) {
 bool goldsrc_bake(const RadJob *job, RadFiles *files) {
     (void)files;
     if (map_forbids_lighting(job)) return true;
+    goldsrc_undo_embedded_lightmaps(job->bsp);
     Bake bake = {.job = job, .options = &job->options->goldsrc};
     if (!build_scene(&bake) || !find_lights(&bake)) return false;
     create_patches(&bake);
@@ -91,5 +93,5 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
         bake.gamma[i] =
             i && gamma.at[i] == gamma.x ? bake.gamma[0] : power_table(job->arena, 256, gamma.at[i]);
     scene_for_surfaces(&bake.scene, NULL, goldsrc_encode_surface, &bake);
-    return goldsrc_store_lightmaps(&bake);
+    return goldsrc_store_lightmaps(&bake) && goldsrc_embed_lightmaps(&bake);
 }

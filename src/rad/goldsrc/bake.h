@@ -12,7 +12,8 @@ enum { GOLDSRC_STYLES = PATCH_STYLE_LIMIT };
 
 /* What the keys and tables say about a face, beyond its Material, Caster and Reflector. */
 typedef struct {
-    Rgb albedo; /* its texture's reflectivity, whether or not it reflects */
+    Rgb albedo;            /* its texture's reflectivity, whether or not it reflects */
+    float reflected_share; /* of that */
     Rgb glow;
     int glow_style;
     float minlight;    /* before the tone curve */
@@ -73,8 +74,8 @@ bool goldsrc_assign_materials(Bake *bake);
 bool goldsrc_add_entity_lights(Bake *bake);
 bool goldsrc_add_texture_lights(Bake *bake);
 
-/* studio.c */
-void goldsrc_add_studio_shadows(Bake *bake);
+/* studio_shadows.c */
+bool goldsrc_add_studio_shadows(Bake *bake);
 
 /* direct_pass.c: a task that lights a surface's luxels and patches. */
 void goldsrc_light_surface_directly(void *bake, int surface, Worker *worker);

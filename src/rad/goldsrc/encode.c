@@ -2,7 +2,7 @@
 #include "bake.h"
 #include "mapcore/hash.h"
 
-enum { LARGEST_LIGHTMAP = 17 * 17 * 3, MOST_LIGHTING_BYTES = 48 << 20 };
+enum { USUAL_LARGEST_LUXELS = 17 * 17, MOST_LIGHTING_BYTES = 1 << 30 };
 
 static Rgb rgb_of(Vec3 v) { return (Rgb){(float)v.x, (float)v.y, (float)v.z}; }
 
@@ -205,7 +205,9 @@ bool goldsrc_store_lightmaps(Bake *bake) {
         memcpy(face->styles, bake->faces[i].styles, count);
         face->light_offset = surface->lit ? (int32_t)used : -1;
         /* Some engines read as if every lightmap were of the largest size. */
-        if (used + count * LARGEST_LIGHTMAP > size) size = used + count * LARGEST_LIGHTMAP;
+        size_t read_end =
+            used + 3 * count * (size_t)max_int(lattice_size(&surface->lattice), USUAL_LARGEST_LUXELS);
+        if (read_end > size) size = read_end;
         used += 3 * count * (size_t)lattice_size(&surface->lattice);
     }
     if (used > MOST_LIGHTING_BYTES)

@@ -16,8 +16,7 @@ typedef struct {
     bool opaque, has_tint;
     Rgb tint;
     int shadow_style, bounce_style;
-    bool reflects;
-    float minlight;
+    float reflected_share, minlight;
 } ModelRules;
 
 typedef struct {
@@ -130,7 +129,9 @@ static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const 
     else if (shadow && rules->opaque && !goldsrc_read_style(shadow, &rules->shadow_style, scene->diag))
         return false;
     if (bounce && !goldsrc_read_style(bounce, &rules->bounce_style, scene->diag)) return false;
-    rules->reflects = bounce || (rules->opaque && !shadow);
+    rules->reflected_share = bounce            ? 1
+                             : rules->has_tint ? 1 - rgb_mean(rules->tint)
+                                               : (float)(rules->opaque && !shadow);
     if (index && rules->opaque && bake->options->block_opaque && !(flags & HOLLOW_FLAG) && !rules->has_tint &&
         !shadow)
         ARRAY_PUSH(scene->arena, &scene->solid_models, index);
@@ -148,9 +149,10 @@ static void set_caster(const Bake *bake, const Surface *surface, const ModelRule
         caster->shadows = caster->is_sky || !surface_floats(&bake->scene, surface) ? SHADOWS_ALL : 0;
         return;
     }
-    if (!model->opaque && !model->reflects) return;
+    if (!model->opaque && model->reflected_share == 0) return;
     caster->shadows = SHADOWS_ALL;
-    caster->channels = model->opaque ? 1 : GATHER_CHANNEL;
+    caster->is_veil =
+        model->reflected_share > 0 && (!model->opaque || model->has_tint || model->shadow_style);
     caster->is_masked = bake->options->textures && texture_is_masked(caster->texture);
     caster->pane = model->has_tint ? surface->model : 0;
     caster->tint = model->tint;
@@ -187,9 +189,10 @@ static void assign_material(void *context, int index, Worker *worker) {
         sqrt(vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]))) / LUXEL_TEXELS;
     bake->rules[index] =
         (FaceRules){.albedo = texture->albedo,
+                    .reflected_share = model->reflected_share,
                     .minlight = texture->minlight >= 0 ? texture->minlight : model->minlight,
                     .chop_scale = texture->chop_scale * (bake->options->chop_by_texture_scale ? texel : 1)};
-    bake->reflectors[index] = (Reflector){.reflectivity = model->reflects ? texture->albedo : rgb_grey(0),
+    bake->reflectors[index] = (Reflector){.reflectivity = rgb_scale(texture->albedo, model->reflected_share),
                                           .style = model->bounce_style,
                                           .translucency = texture->translucency,
                                           .power = texture->power,

@@ -116,8 +116,8 @@ static void read_selector(Bake *bake, int surface, const Entity *selector, Emiss
     if (!*entity_text(selector, "_texcolor")) return;
     bake->rules[surface].albedo =
         goldsrc_reflectivity_of_colour(bake->options, entity_vector(selector, "_texcolor"));
-    if (rgb_top(bake->reflectors[surface].reflectivity) > 0)
-        bake->reflectors[surface].reflectivity = bake->rules[surface].albedo;
+    bake->reflectors[surface].reflectivity =
+        rgb_scale(bake->rules[surface].albedo, bake->rules[surface].reflected_share);
 }
 
 static bool find_emission(Bake *bake, int index, Rgb texture_light, const IntArray *selectors,
