@@ -3,34 +3,27 @@
  * than that number, which favours even halves where it is large and few splits where it is small. */
 #include "builder.h"
 #include "tally.h"
-#include <stdlib.h>
 
 /* The cuts on one plane. */
 typedef struct {
     int first, end, level;
     float min[3], max[3], area;
-    bool needed, hint;
+    bool needed;
 } Group;
 
 typedef struct {
-    int most_candidates, gap_candidates; /* the second is for each axis */
-    float group_size, later_group_size, cut_size, face_cost;
-    double growth, slope_penalty, area_bonus, gap_penalty, later_face, empty_bonus;
+    int most_candidates, gap_candidates;          /* the second is for each axis */
+    float group_size, later_group_size, cut_size; /* what a plane, one of a later level, and a cut weigh */
+    float face_cost, later_face_cost;             /* of splitting a drawn polygon */
+    double growth;
+    double slope_penalty, gap_penalty, area_bonus, empty_bonus; /* shares of the cost */
 } Taste;
 
-static Taste tastes[] = {
-    [TREE_ROUGH] = {8, 0, 4, 4, 0, 0, 1, 0.1, 0, 0, 0},
-    [TREE_CLIP] = {64, 3, 8, 4, 1, 0, 0.5, 0.02, 0, 0, 0},
-    [TREE_DRAWN] = {64, 3, 8, 4, 1, 4, 0.5, 0.02, 0, 0, 2},
+static const Taste tastes[] = {
+    [TREE_ROUGH] = {8, 0, 4, 4, 0, 0, 0, 1, 0.1, 0, 0.3, 0},
+    [TREE_CLIP] = {32, 3, 8, 4, 1, 0, 0, 0.3, 0.02, 0.03, 0.2, 0.04},
+    [TREE_DRAWN] = {32, 3, 8, 4, 1, 4, 2, 0.3, 0.02, 0.03, 0.2, 0.04},
 };
-__attribute__((constructor)) static void tune(void) {
-    const char *names[] = {"TR", "TC", "TD"};
-    for (int i = 0; i < 3; i++) {
-        double v[12];
-        if (getenv(names[i]) && text_scan_numbers(getenv(names[i]), v, 12) == 12)
-            tastes[i] = (Taste){v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10], v[11]};
-    }
-}
 
 typedef struct {
     const TreeOrder *order;
@@ -67,7 +60,6 @@ static void find_groups(Choice *choice, int count) {
         if (!(cut->flags & POLYGON_CUTS)) continue;
         choice->level = min_int(choice->level, cut->level);
         group->needed = true;
-        group->hint |= (cut->flags & POLYGON_HINT) != 0;
         group->area += cut->area;
         for (int axis = 0; axis < 3; axis++) {
             group->min[axis] = least_of(group->min[axis], cut->min[axis]);
@@ -192,7 +184,7 @@ static void add_entries(Choice *choice) {
         for (int i = group->first; i < group->end; i++) {
             const Cut *cut = &choice->cuts[i];
             float cut_size = taste->cut_size + (single ? size : 0),
-                  faces = cut->flags & POLYGON_DRAWN ? later ? taste->later_face : taste->face_cost : 0;
+                  faces = cut->flags & POLYGON_DRAWN ? later ? taste->later_face_cost : taste->face_cost : 0;
             if (cut->flags & POLYGON_CUTS && cut_size + faces > 0)
                 add_entry(choice, i, i + 1, cut->min, cut->max, cut_size, faces);
         }
