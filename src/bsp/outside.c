@@ -155,7 +155,8 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Inside *ins
     }
     const bool *level = find_level(job, arena, &passages, hull, seeds, reached), *open = level;
     if (!hull && job->options->fills_detail_pockets) {
-        const bool *unshut = flood(arena, &passages, &seeds, true);
+        bool *unshut = flood(arena, &passages, &seeds, true);
+        for (int i = 0; i < tree->count; i++) unshut[i] |= !reached[i]; /* a closed room is no pocket */
         /* If every entity is inside detail, nothing tells the level from a pocket. */
         for (int i = 0; i < seeds.count; i++)
             if (unshut[seeds.items[i].leaf]) open = unshut;
