@@ -13,7 +13,7 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
 
 static bool write_results(Tool *tool, const CsgResult *result) {
     /* Scripts tell a leak by its files, so those of the last compile must go. */
-    static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext"};
+    static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext", ".jack.prt"};
     for (size_t i = 0; i < COUNT_OF(outdated); i++)
         if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,

@@ -6,7 +6,6 @@ typedef enum {
     SIDE_TRAITS = 0xff,
     CLIPS = 1 << 8,
     SKIPS = 1 << 9,
-    REGION = 1 << 10,
 } Trait;
 
 /* Later levels never cut the faces of earlier ones. */
@@ -50,8 +49,6 @@ static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
         {"hint", false, FILL_NOTHING, SIDE_HINT},
         {"hintskip", false, FILL_NOTHING, SIDE_HINT},
         {"trigger", false, FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
-        {"region", false, FILL_NOTHING, REGION},
-        {"antiregion", false, FILL_NOTHING, REGION},
         {"*waterskip", false, FILL_WATER, SKIPS},
         {"*slimeskip", false, FILL_SLIME, SKIPS},
         {"*lavaskip", false, FILL_LAVA, SKIPS},
@@ -199,9 +196,6 @@ static void choose_fill(const Scene *scene, TextureMeaning meaning, Brush *brush
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     TextureMeaning meaning = brush_meaning(scene, brush);
     choose_fill(scene, meaning, brush);
-    if (meaning.traits & REGION)
-        diag_note(scene->diag, brush->source->source, "key-without-effect",
-                  "region brushes have no effect: the whole map is compiled");
     Fill fill = brush->standing.fill;
     bool two_sided = entity_int(keys, "_mirrorinside", fill_is_liquid(fill) || fill == FILL_VISBLOCKER) > 0 &&
                      (brush->model || !fill_seals(fill));
