@@ -11,7 +11,9 @@ static void end_case(Test *t) {
     if (!t->name) return;
     if (!t->checks_in_case) test_check(t, false, __FILE__, __LINE__, "the case checks nothing");
     for (int i = 0; t->case_failed && i < t->diag->messages.count && i < 20; i++)
-        if (t->diag->messages.items[i].name) printf("    reported: %s\n", t->diag->messages.items[i].text);
+        if (t->diag->messages.items[i].name &&
+            !text_equals(t->diag->messages.items[i].name, "missing-texture"))
+            printf("    reported: %s\n", t->diag->messages.items[i].text);
     if (t->case_failed)
         t->failed++;
     else

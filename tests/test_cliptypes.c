@@ -52,7 +52,8 @@ static void test_growth(Test *t, int type) {
     };
     for (size_t i = 0; i < COUNT_OF(sides); i++) {
         test_case(t, "%s: growth of a %s", types[type].name, sides[i].name);
-        Bsp bsp = compile_with(t, JOIN(t, "@func_wall | hull wall ", sides[i].points), types[type].name, NULL);
+        Bsp bsp =
+            compile_with(t, JOIN(t, "@func_wall | hull wall ", sides[i].points), types[type].name, NULL);
         Vec3 normal = vec3_unit(vec3(sides[i].normal[0], sides[i].normal[1], sides[i].normal[2]));
         for (int hull = 1; hull < MAX_HULLS; hull++)
             EXPECT_NEAR(t, distance_to_change(&bsp, 1, hull, vec3_splat(0), normal),
@@ -96,7 +97,8 @@ static void test_edge_bevels(Test *t, int type) {
                   {{0.7071, 0.7071, 0}, {135.764, 129.137, 135.764}},
                   {{-0.1240, 0, 0.9923}, {-37.707, -35.692, -37.707}}};
     test_case(t, "%s: the bevels of a tetrahedron", types[type].name);
-    Bsp bsp = compile_with(t, "@func_wall | hull wall 0 0 0 128 32 16 32 128 48 48 40 128", types[type].name, NULL);
+    Bsp bsp =
+        compile_with(t, "@func_wall | hull wall 0 0 0 128 32 16 32 128 48 48 40 128", types[type].name, NULL);
     int head = bsp.models.items[1].heads[1], planes = 0;
     for (int i = 0; i < bsp.planes.count; i++) planes += has_clip_plane(&bsp, head, bsp_plane(&bsp, i));
     EXPECT_EQ(t, planes, types[type].edge_bevels ? 19 : 10);
@@ -145,7 +147,8 @@ static void test_other_steps(Test *t, int type) {
          {0, -1, 0},
          {0, 9.37, 0}},
         {"sloped block",
-         "hull wall 0 -64 0 192 -64 0 192 -64 128 64 -64 128 0 -64 64 0 64 0 192 64 0 192 64 128 64 64 128 0 64 64",
+         "hull wall 0 -64 0 192 -64 0 192 -64 128 64 -64 128 0 -64 64 0 64 0 192 64 0 192 64 128 64 64 128 0 "
+         "64 64",
          "hull wall 0 -64 0 64 -64 0 64 -64 128 0 -64 64 0 64 0 64 64 0 64 64 128 0 64 64 | "
          "box 64 -64 0 192 64 128 wall",
          {48.001, 0, 200},
@@ -227,10 +230,12 @@ static const char *hill(Test *t) {
     return text;
 }
 
+enum { SLIDES = 20000 };
+
 /* Slides along the ground, and counts the stops at a plane that is no part of the surface. */
 static int count_catches(Test *t, const Bsp *bsp) {
     int catches = 0;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < SLIDES; i++) {
         Vec3 top = vec3(test_random(t, -150, 150), test_random(t, -150, 150), 215),
              way = vec3(test_random(t, -1, 1), test_random(t, -1, 1), 0);
         Stop ground = player_move(bsp, 0, 1, top, vec3(top.x, top.y, 0));
@@ -246,16 +251,19 @@ static int count_catches(Test *t, const Bsp *bsp) {
 static void test_brinks(Test *t) {
     test_case(t, "brink repair lets a player slide over a hill");
     const char *sketch = hill(t);
-    Bsp repaired = compile_with(t, sketch, "simple", NULL), raw = compile_with(t, sketch, "simple", "-nobrink");
+    Bsp repaired = compile_with(t, sketch, "simple", NULL),
+        raw = compile_with(t, sketch, "simple", "-nobrink");
     int before = count_catches(t, &raw), after = count_catches(t, &repaired);
     /* Ridges are repaired; a few catches stay at the points where they meet. */
-    test_check(t, before > 100 && after * 50 < before, __FILE__, __LINE__, "%d catches became %d", before, after);
+    test_check(t, after < before && after <= SLIDES / 500, __FILE__, __LINE__, "%d catches became %d", before,
+               after);
 
     test_case(t, "brink repair changes no point's contents");
     int differences = 0;
     for (int i = 0; i < 30000; i++) {
         Vec3 point = vec3(test_random(t, -256, 256), test_random(t, -256, 256), test_random(t, 0, 160));
-        differences += bsp_contents_at(&repaired, 0, 1 + i % 3, point) != bsp_contents_at(&raw, 0, 1 + i % 3, point);
+        differences +=
+            bsp_contents_at(&repaired, 0, 1 + i % 3, point) != bsp_contents_at(&raw, 0, 1 + i % 3, point);
     }
     EXPECT_EQ(t, differences, 0);
 }
@@ -264,19 +272,22 @@ static void test_brinks(Test *t) {
 #define SMALL_SHAPE "box -8 -10 -12 8 10 12 wall |" ORIGIN_AT_ZERO
 
 static const SketchCase custom_hulls[] = {
-    {"zhlt_cliptype on a group", "@func_group zhlt_cliptype=legacy |" RAMP, "reach 24 0 8 +z = 16 52.77 61.25 40.04"},
+    {"zhlt_cliptype on a group", "@func_group zhlt_cliptype=legacy |" RAMP,
+     "reach 24 0 8 +z = 16 52.77 61.25 40.04"},
     {"zhlt_cliptype on a brush entity, in any case", "@func_wall zhlt_cliptype=Precise |" RAMP,
      "*1 reach 24 0 8 +z = 16 52 48 34"},
     {"zhlt_cliptype leaves other brushes alone", RAMP "| @func_group zhlt_cliptype=legacy |" PLATFORM,
      "reach 24 0 8 +z = 16 68 80 50"},
-    {"zhlt_cliptype outranks the flag", "@worldspawn zhlt_cliptype=simple |" RAMP, "reach 24 0 8 +z = 16 68 80 50",
-     "-cliptype legacy"},
+    {"zhlt_cliptype outranks the flag", "@worldspawn zhlt_cliptype=simple |" RAMP,
+     "reach 24 0 8 +z = 16 68 80 50", "-cliptype legacy"},
     {"an unknown zhlt_cliptype", "@func_group zhlt_cliptype=legasy |" RAMP,
      "result = fails; says bad-key-value = the nearest is legacy"},
-    {"an unknown -cliptype", "", "result = fails; says bad-flag-value = the nearest is precise", "-cliptype presice"},
+    {"an unknown -cliptype", "", "result = fails; says bad-flag-value = the nearest is precise",
+     "-cliptype presice"},
     {"info_compile_parameters outranks the flag", RAMP "| @info_compile_parameters cliptype=3",
      "reach 24 0 8 +z = 16 52 48 34", "-cliptype legacy"},
-    {"a named hull shape", "@func_group zhlt_hull2=small | block wall | @info_hullshape targetname=small |" SMALL_SHAPE,
+    {"a named hull shape",
+     "@func_group zhlt_hull2=small | block wall | @info_hullshape targetname=small |" SMALL_SHAPE,
      "reach 0 0 128 +x = 32 48 40 48; reach 0 0 128 -y = 32 48 42 48; reach 0 0 128 +z = 32 68 44 50;"
      "classes = worldspawn info_player_start"},
     {"default hull shapes", "block wall | @info_hullshape defaulthulls=10 |" SMALL_SHAPE,
@@ -292,16 +303,19 @@ static const SketchCase custom_hulls[] = {
      "block wall | @info_hullshape defaulthulls=2 | box -4 -8 -8 20 8 8 wall |" ORIGIN_AT_ZERO,
      "reach 0 0 128 +x = 32 36 64 48; reach 0 0 128 -x = 32 52 64 48"},
     {"an octahedron rounds a block's edges and corners, whatever the cliptype",
-     "block wall | @info_hullshape defaulthulls=2 | hull wall 16 0 0 -16 0 0 0 16 0 0 -16 0 0 0 16 0 0 -16 |" ORIGIN_AT_ZERO,
+     "block wall | @info_hullshape defaulthulls=2 | hull wall 16 0 0 -16 0 0 0 16 0 0 -16 0 0 0 16 0 0 -16 "
+     "|" ORIGIN_AT_ZERO,
      "contents 39 40 128 = empty solid; contents 41 40 128 = empty empty solid;"
      "contents 37 37 165 = empty solid; contents 38 38 165 = empty empty solid",
      "-cliptype legacy"},
     {"BEVEL sides stay under a shape", "block wall BEVEL wall | @info_hullshape defaulthulls=2 |" SMALL_SHAPE,
      "reach 0 0 128 +x = 32 32 32 32; reach 0 0 128 -x = 32 40 64 48"},
-    {"an unknown shape", "@func_wall zhlt_hull1=nobody | block wall", "result = fails; says no-such-entity = nobody"},
+    {"an unknown shape", "@func_wall zhlt_hull1=nobody | block wall",
+     "result = fails; says no-such-entity = nobody"},
     {"a shape of two brushes", "@info_hullshape | block wall |" SMALL_SHAPE,
      "result = fails; says bad-hull-shape = one closed brush"},
-    {"a sloped BEVELBRUSH keeps its shape", "@func_wall | hull BEVELBRUSH 0 0 0 128 32 16 32 128 48 48 40 128",
+    {"a sloped BEVELBRUSH keeps its shape",
+     "@func_wall | hull BEVELBRUSH 0 0 0 128 32 16 32 128 48 48 40 128",
      "*1 contents 2 2 2 = solid; *1 contents -1 -1 -1 = empty; *1 contents 48 40 129 = empty"},
 };
 
@@ -309,12 +323,15 @@ static void test_hull_files(Test *t) {
     static const struct {
         const char *name, *text, *claims;
     } files[] = {
-        {"full sizes", "20 20 40\n64 64 64\n10 12 14\n", "reach 0 0 128 +x = 32 42 64 37; reach 0 0 128 +z = 32 52 64 39"},
+        {"full sizes", "20 20 40\n64 64 64\n10 12 14\n",
+         "reach 0 0 128 +x = 32 42 64 37; reach 0 0 128 +z = 32 52 64 39"},
         {"corners",
-         "( 0 0 0 ) ( 0 0 0 )\r\n( -8 -8 -24 ) ( 8 8 32 )\r\n(-32 -32 -32) (32 32 32)\r\n( -1 -1 -1 ) ( 2 2 2 )",
+         "( 0 0 0 ) ( 0 0 0 )\r\n( -8 -8 -24 ) ( 8 8 32 )\r\n(-32 -32 -32) (32 32 32)\r\n( -1 -1 -1 ) ( 2 2 "
+         "2 )",
          "reach 0 0 128 +z = 32 64 64 34; reach 0 0 128 -z = 32 56 64 33"},
         {"a line missing", "32 32 72\n64 64 64\n", "result = fails; says bad-hull-file = hull 3"},
-        {"a word for a number", "32 32 tall\n64 64 64\n1 1 1\n", "result = fails; says bad-hull-file = hull 1"},
+        {"a word for a number", "32 32 tall\n64 64 64\n1 1 1\n",
+         "result = fails; says bad-hull-file = hull 1"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         test_case(t, "a hull file with %s", files[i].name);

@@ -64,8 +64,9 @@ static void test_tree_faults(Test *t) {
     EXPECT_FOUND("must come first", bsp.models.items[0].leaf_count = 0);
     EXPECT_FOUND("head is not a node", bsp.models.items[0].heads[0] = -2);
     EXPECT_FOUND("plane of its node", bsp.nodes.items[0].plane = 1);
-    EXPECT_FOUND("do not follow", bsp.nodes.items[2].face_count = 0);
-    EXPECT_FOUND("not those of its nodes", bsp.models.items[0].face_count--);
+    EXPECT_FOUND("another node's", bsp.nodes.items[2].first_face = 0);
+    EXPECT_FOUND("not those of its nodes", bsp.nodes.items[2].face_count = 0);
+    EXPECT_FOUND("another node's or model's", bsp.models.items[0].face_count--);
     EXPECT_FOUND("node 0: its box", bsp.nodes.items[0].box.max.x = 0);
     EXPECT_FOUND("model 0: its box", bsp.models.items[0].box.min.z += 2);
     EXPECT_FOUND("before its head", start_hull_late(&bsp));

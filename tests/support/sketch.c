@@ -75,9 +75,9 @@ static Vec3 direction_of(const Question *q) {
 }
 
 static const char *ask_contents(const Question *q) {
-    static const char *const names[] = {
-        "?",     "empty", "solid",   "water", "slime", "lava", "sky",  "?",
-        "clip", "east",  "north", "west",    "south", "up",    "down", "translucent"};
+    static const char *const names[] = {"?",     "empty", "solid", "water",      "slime", "lava",
+                                        "sky",   "?",     "clip",  "east",       "north", "west",
+                                        "south", "up",    "down",  "translucent"};
     const char *text = "";
     Contents found[MAX_HULLS] = {0};
     int count = q->compiled->stage.target->hull_count;
@@ -117,7 +117,8 @@ static const char *ask_texel(const Question *q) {
     if (!count_faces_at(q->bsp, q->model, point_in(q->words), direction_of(q), &face)) return "none";
     for (int axis = 0; axis < 2; axis++)
         text = add_number(
-            q->t, text, bsp_texel_coordinate(&q->bsp->texinfos.items[face->texinfo], axis, point_in(q->words)));
+            q->t, text,
+            bsp_texel_coordinate(&q->bsp->texinfos.items[face->texinfo], axis, point_in(q->words)));
     return text;
 }
 
@@ -154,6 +155,15 @@ static const char *ask_count(const Question *q) {
     return add_number(q->t, "", count_of(q->compiled, q->model, q->words));
 }
 
+static const char *ask_texture(const Question *q) {
+    for (int i = 0; i < q->bsp->textures.count; i++) {
+        const Texture *texture = &q->bsp->textures.items[i];
+        if (text_equals(texture->name, q->words))
+            return text_format(q->t->arena, "%d %s", texture->width, texture->mips[0] ? "inside" : "outside");
+    }
+    return "none";
+}
+
 static const char *ask_classes(const Question *q) {
     const char *text = "";
     for (int i = 0; i < q->bsp->entities.count; i++)
@@ -178,7 +188,7 @@ static const char *answer(Test *t, const Compiled *compiled, const char *text) {
         const char *(*ask)(const Question *);
     } questions[] = {{"contents", ask_contents}, {"reach", ask_reach},   {"face", ask_face},
                      {"texel", ask_texel},       {"bounds", ask_bounds}, {"count", ask_count},
-                     {"classes", ask_classes},   {"key", ask_key}};
+                     {"classes", ask_classes},   {"key", ask_key},       {"texture", ask_texture}};
     Question question = {t, compiled, &compiled->bsp, *text == '*' ? text[1] - '0' : 0};
     text = after_words(text, *text == '*');
     question.words = after_words(text, 1);
@@ -223,7 +233,8 @@ void expect_claims(Test *t, const Compiled *compiled, const char *claims) {
 void sketches_run(Test *t, Game game, const SketchCase *cases, size_t count) {
     for (const SketchCase *row = cases; row < cases + count; row++) {
         test_case(t, "%s: %s", target_for_game(game)->title, row->name);
-        Compiled compiled = compile_text(t, game, sketch_text(t, row->sketch), row->csg_flags, row->bsp_flags);
+        Compiled compiled =
+            compile_text(t, game, sketch_text(t, row->sketch), row->csg_flags, row->bsp_flags);
         expect_claims(t, &compiled, row->claims);
     }
 }

@@ -13,6 +13,7 @@
  *     texel X Y Z +z              that face's texture coordinates
  *     bounds                      the model's box
  *     count WHAT                  faces (of the model), models, clusters, portals, textures, clipnodes...
+ *     texture NAME                its width, then "inside" or "outside" the file; or "none"
  *     classes                     of all entities
  *     key ENTITY KEY              by number or class; "none" if absent
  *     says NAME                   part of that message's text

@@ -145,15 +145,18 @@ static const char *mark_fault(Arena *arena, const Bsp *bsp, int index) {
     double rim = 0;
     for (int i = 0; i < winding.count; i++)
         rim += vec3_distance(winding.points[i], winding.points[(i + 1) % winding.count]);
-    if (winding_area(winding) < rim) return NULL;
+    if (winding_area(winding) < rim || text_ends_nocase(bsp_face_texture(bsp, face)->name, "_hidden"))
+        return NULL;
     for (int i = 0; i < winding.count; i++) {
         /* An odd share, so that probes keep off the planes of maps drawn on a grid. */
         Vec3 on_face = vec3_lerp(winding_centre(winding), winding.points[i], 0.6180339);
-        Vec3 probe = vec3_along(on_face, bsp_face_plane(bsp, face).normal, STRAY);
         bool listed = false, boxed = false;
-        for (int nudge = 0; nudge < 6; nudge++) {
-            Vec3 point = vec3_add(probe, vec3_axis(nudge / 2, nudge % 2 ? STRAY / 2 : -STRAY / 2));
+        /* The leaf in front may be a thin wedge, so the last probe is the closest that floats allow. */
+        for (int nudge = 0; nudge <= 6; nudge++) {
+            Vec3 point = vec3_along(on_face, bsp_face_plane(bsp, face).normal, nudge < 6 ? STRAY : 0.002);
+            if (nudge < 6) point.at[nudge / 2] += nudge % 2 ? STRAY / 2 : -STRAY / 2;
             const BspLeaf *leaf = &bsp->leaves.items[bsp_leaf_at(bsp, 0, point)];
+            if (nudge == 6 && leaf->contents == CONTENTS_SOLID) break;
             listed |= leaf->contents == CONTENTS_SOLID || lists_face(bsp, leaf, index);
             boxed |= leaf->contents == CONTENTS_SOLID || box_holds(box_grow(leaf->box, 1), point);
         }

@@ -22,6 +22,7 @@ const char *validate_planes(Arena *arena, const Bsp *bsp) {
 typedef struct {
     int node, face;
     int *leaf_owners; /* the model, plus one */
+    bool *owned;      /* by face */
 } TreeWalk;
 
 static const char *visit_leaf(Arena *arena, const Bsp *bsp, int model, int leaf, TreeWalk *walk) {
@@ -37,16 +38,19 @@ static const char *visit_leaf(Arena *arena, const Bsp *bsp, int model, int leaf,
     return NULL;
 }
 
-static const char *visit_node(Arena *arena, const Bsp *bsp, int index, TreeWalk *walk) {
+static const char *visit_node(Arena *arena, const Bsp *bsp, const BspModel *model, int index,
+                              TreeWalk *walk) {
     const BspNode *node = &bsp->nodes.items[index];
     if (index != walk->node++) return text_format(arena, "node %d is out of order", index);
     if (node->children[0] == node->children[1])
         return text_format(arena, "node %d has the same child twice", index);
-    if (node->face_count && node->first_face != walk->face)
-        return text_format(arena, "node %d: its faces do not follow the last node's", index);
-    for (int i = 0; i < node->face_count; i++, walk->face++)
-        if (bsp->faces.items[walk->face].plane != node->plane)
-            return text_format(arena, "face %d is not on the plane of its node, %d", walk->face, index);
+    for (int face = node->first_face; face < node->first_face + node->face_count; face++, walk->face++) {
+        if (walk->owned[face] || face < model->first_face || face >= model->first_face + model->face_count)
+            return text_format(arena, "node %d: its face %d is another node's or model's", index, face);
+        walk->owned[face] = true;
+        if (bsp->faces.items[face].plane != node->plane)
+            return text_format(arena, "face %d is not on the plane of its node, %d", face, index);
+    }
     return NULL;
 }
 
@@ -59,7 +63,7 @@ static const char *walk_model(Arena *arena, const Bsp *bsp, int index, TreeWalk 
     while (stack.count) {
         int at = stack.items[--stack.count];
         const char *finding =
-            at < 0 ? visit_leaf(arena, bsp, index, -1 - at, walk) : visit_node(arena, bsp, at, walk);
+            at < 0 ? visit_leaf(arena, bsp, index, -1 - at, walk) : visit_node(arena, bsp, model, at, walk);
         if (finding) return finding;
         for (int side = 1; at >= 0 && side >= 0; side--)
             ARRAY_PUSH(arena, &stack, bsp->nodes.items[at].children[side]);
@@ -72,7 +76,8 @@ static const char *walk_model(Arena *arena, const Bsp *bsp, int index, TreeWalk 
 
 const char *validate_nodes(Arena *arena, const Bsp *bsp) {
     if (bsp->leaves.items[0].contents != CONTENTS_SOLID) return "leaf 0 is not solid";
-    TreeWalk walk = {.leaf_owners = ARENA_NEW(arena, int, bsp->leaves.count)};
+    TreeWalk walk = {.leaf_owners = ARENA_NEW(arena, int, bsp->leaves.count),
+                     .owned = ARENA_NEW(arena, bool, bsp->faces.count)};
     for (int model = 0; model < bsp->models.count; model++) {
         const char *finding = walk_model(arena, bsp, model, &walk);
         if (finding) return finding;
@@ -91,6 +96,14 @@ static bool holds_faces(const Bsp *bsp, Box box, int first, int count) {
 }
 
 /* A node that is culled hides all below it, so its box must hold its descendants' faces too. */
+/* A mapper may choose a box that is smaller than the model. */
+static bool has_own_bounds(const Bsp *bsp, int model) {
+    for (const Entity *entity = bsp->entities.items; entity < bsp->entities.items + bsp->entities.count;
+         entity++)
+        if (entity_model(entity) == model && entity_has(entity, "zhlt_minsmaxs")) return true;
+    return false;
+}
+
 const char *validate_boxes(Arena *arena, const Bsp *bsp) {
     int *parents_plus_one = ARENA_NEW(arena, int, bsp->nodes.count);
     for (int i = 0; i < 2 * bsp->nodes.count; i++) {
@@ -105,7 +118,7 @@ const char *validate_boxes(Arena *arena, const Bsp *bsp) {
     }
     for (int i = 0; i < bsp->models.count; i++) {
         const BspModel *model = &bsp->models.items[i];
-        if (!holds_faces(bsp, model->box, model->first_face, model->face_count))
+        if (!holds_faces(bsp, model->box, model->first_face, model->face_count) && !has_own_bounds(bsp, i))
             return text_format(arena, "model %d: its box does not hold its faces", i);
     }
     return NULL;
