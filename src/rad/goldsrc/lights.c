@@ -140,8 +140,19 @@ static bool add_lamp(Bake *bake, int index) {
     return true;
 }
 
+/* Old editors' definitions still offer this key, often on every light, so it is mentioned once. */
+static void note_old_falloff(const Entities *entities, Diag *diag) {
+    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
+        if (!entity_int(entity, "_falloff", 0) || !is_lamp(entity)) continue;
+        diag_note(diag, entity_key_source(entity, "_falloff"), "key-without-effect",
+                  "_falloff has no effect: light always fades with the square of the distance; use _fade");
+        return;
+    }
+}
+
 bool goldsrc_add_entity_lights(Bake *bake) {
     const Entities *entities = &bake->scene.bsp->entities;
+    note_old_falloff(entities, bake->scene.diag);
     for (int i = 1; i < entities->count; i++)
         if (is_lamp(&entities->items[i]) && !add_lamp(bake, i)) return false;
     return true;

@@ -32,6 +32,11 @@ void goldsrc_place_models(Bake *bake) {
         const Entity *place = goldsrc_find_named(bake, entity_text(model->entity, "light_origin"));
         if (place && entity_has(model->entity, "model_center"))
             model->offset = vec3_sub(entity_position(place), entity_vector(model->entity, "model_center"));
+        else if (*entity_text(model->entity, "light_origin"))
+            diag_warning(bake->scene.diag, entity_key_source(model->entity, "light_origin"),
+                         "key-without-effect",
+                         "this %s is lit where it stands; its light_origin needs an entity called %s",
+                         entity_class(model->entity), entity_text(model->entity, "light_origin"));
     }
 }
 
@@ -101,6 +106,18 @@ static TextureRules *read_tables(const Bake *bake) {
     for (TextureRules *rules = tables.textures; rules < tables.textures + count; rules++)
         while (!same_finish(rules, &tables.textures[rules->finish])) rules->finish++;
     return tables.textures;
+}
+
+static IntArray list_controllers(const Bake *bake, const char *classname) {
+    IntArray found = goldsrc_entities_of_class(bake, classname);
+    for (int i = 0; i < found.count; i++) {
+        const Entity *controller = &bake->scene.bsp->entities.items[found.items[i]];
+        if (!goldsrc_find_named(bake, entity_text(controller, "target")))
+            diag_warning(bake->scene.diag, entity_key_source(controller, "target"), "key-without-effect",
+                         "the %s at " VEC3_FORMAT " does nothing; set its target to a brush entity's name",
+                         classname, VEC3_ARGS(entity_position(controller)));
+    }
+    return found;
 }
 
 /* The light_shadow or light_bounce that names a model. */
@@ -202,8 +219,8 @@ static void assign_material(void *context, int index, Worker *worker) {
 bool goldsrc_assign_materials(Bake *bake) {
     Scene *scene = &bake->scene;
     ModelRules *models = ARENA_NEW(scene->arena, ModelRules, scene->bsp->models.count);
-    IntArray shadows = goldsrc_entities_of_class(bake, "light_shadow"),
-             bounces = goldsrc_entities_of_class(bake, "light_bounce");
+    IntArray shadows = list_controllers(bake, "light_shadow"),
+             bounces = list_controllers(bake, "light_bounce");
     for (int i = 0; i < scene->bsp->models.count; i++) {
         const Entity *entity = scene->models[i].entity;
         if (!read_model_rules(bake, i, controller_of(bake, &shadows, entity),

@@ -85,9 +85,16 @@ static IntArray *list_selectors(const Bake *bake) {
     for (int i = 0; i < bsp->entities.count; i++) {
         const char *name = entity_text(&bsp->entities.items[i], "_tex");
         if (!*name || !text_starts(entity_class(&bsp->entities.items[i]), "light")) continue;
-        for (int texture = 0; texture < bsp->textures.count; texture++)
-            if (text_equals_nocase(bsp->textures.items[texture].name, name))
-                ARRAY_PUSH(bake->scene.arena, &lists[texture], i);
+        bool found = false;
+        for (int texture = 0; texture < bsp->textures.count; texture++) {
+            if (!text_equals_nocase(bsp->textures.items[texture].name, name)) continue;
+            ARRAY_PUSH(bake->scene.arena, &lists[texture], i);
+            found = true;
+        }
+        if (!found)
+            diag_warning(
+                bake->scene.diag, entity_key_source(&bsp->entities.items[i], "_tex"), "key-without-effect",
+                "no face has the texture %s, so its light_surface does nothing; check its _tex", name);
     }
     return lists;
 }
@@ -197,6 +204,13 @@ static Light pattern_of(const Bake *bake, int surface, const Emission *emission)
     return light;
 }
 
+static Light turned_round(Light light) {
+    Vec3 axis = vec3_of_floats(light.axis);
+    store_floats(light.origin, vec3_along(vec3_of_floats(light.origin), axis, -2 * SAMPLE_LIFT));
+    store_floats(light.axis, vec3_negate(axis));
+    return light;
+}
+
 static void divide_surface(void *context, int index, Worker *worker) {
     const Emitters *emitters = context;
     const Bake *bake = emitters->bake;
@@ -210,6 +224,8 @@ static void divide_surface(void *context, int index, Worker *worker) {
     const Cell *cells = surface_cells(worker->scratch, surface, &grid);
     Nearby nearby = nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1));
     Light pattern = pattern_of(bake, index, emission);
+    /* The engine draws an entity's liquid from both sides, though it has only one face. */
+    bool both_ways = surface->model && surface_texture_name(&bake->scene, surface)[0] == '!';
     ARRAY_RESERVE(worker->keep, &emitters->lights[index], grid.columns * grid.rows);
     for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++) {
         Vec3 origin = cell->centre;
@@ -225,6 +241,7 @@ static void divide_surface(void *context, int index, Worker *worker) {
         else
             light.distance_least = (float)sqrt(cell->area / (0.4 * PI));
         ARRAY_PUSH(worker->keep, &emitters->lights[index], light);
+        if (both_ways) ARRAY_PUSH(worker->keep, &emitters->lights[index], turned_round(light));
     }
 }
 
