@@ -27,8 +27,29 @@ static inline Side side_of_distance(double distance, double epsilon) {
     return (Side)((distance > epsilon) * SIDE_FRONT | (distance < -epsilon) * SIDE_BACK);
 }
 
+/* Gives a point that was computed to lie on an axial plane that coordinate exactly. */
+static inline Vec3 plane_settle(Plane plane, Vec3 point) {
+    int axis = plane_axis(plane);
+    return vec3(axis == 0 ? plane.dist * plane.normal.x : point.x,
+                axis == 1 ? plane.dist * plane.normal.y : point.y,
+                axis == 2 ? plane.dist * plane.normal.z : point.z);
+}
+
+/* The distances of a body's points from a plane. */
+typedef struct {
+    double least, most;
+} Span;
+
+static inline Side span_side(Span span, double epsilon) {
+    return (Side)((span.most > epsilon) * SIDE_FRONT | (span.least < -epsilon) * SIDE_BACK);
+}
+
+static inline Span box_span(const Box *box, Plane plane) {
+    Vec3 low = vec3_mul(plane.normal, box->min), high = vec3_mul(plane.normal, box->max);
+    Vec3 least = vec3_min(low, high), most = vec3_max(low, high);
+    return (Span){least.x + least.y + least.z - plane.dist, most.x + most.y + most.z - plane.dist};
+}
+
 static inline Side plane_side_of_box(Plane plane, const Box *box, double epsilon) {
-    double centre = plane_distance(plane, box_centre(*box));
-    double reach = 0.5 * vec3_dot(vec3_abs(plane.normal), box_size(*box));
-    return (Side)((centre + reach > epsilon) * SIDE_FRONT | (centre - reach < -epsilon) * SIDE_BACK);
+    return span_side(box_span(box, plane), epsilon);
 }

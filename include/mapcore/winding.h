@@ -18,8 +18,18 @@ Winding winding_from_plane(Arena *arena, Plane plane, Box box);
 Winding winding_copy(Arena *arena, Winding winding);
 Winding winding_reverse(Arena *arena, Winding winding);
 
+static inline Span winding_span(Winding winding, Plane plane) {
+    Span span = {INFINITY, -INFINITY};
+    for (int i = 0; i < winding.count; i++) {
+        double distance = plane_distance(plane, winding.points[i]);
+        span = (Span){min_of(span.least, distance), max_of(span.most, distance)};
+    }
+    return span;
+}
 /* Points within `epsilon` of `plane` count as on it. */
-Side winding_side(Winding winding, Plane plane, double epsilon);
+static inline Side winding_side(Winding winding, Plane plane, double epsilon) {
+    return span_side(winding_span(winding, plane), epsilon);
+}
 /* Points on the plane go to both halves; a coplanar winding leaves both empty. An edge is cut at the same
  * bits in either direction and by either facing of the plane, so neighbours stay sealed. */
 WindingHalves winding_split(Arena *arena, Winding winding, Plane plane, double epsilon);
@@ -31,4 +41,8 @@ Vec3 winding_area_vector(Winding winding);
 double winding_area(Winding winding);
 /* The mean of the points. */
 Vec3 winding_centre(Winding winding);
-Box winding_box(Winding winding);
+static inline Box winding_box(Winding winding) {
+    Box box = box_empty();
+    for (int i = 0; i < winding.count; i++) box = box_add(box, winding.points[i]);
+    return box;
+}

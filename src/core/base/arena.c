@@ -1,5 +1,6 @@
-/* A stack of blocks. Rewinding keeps the ordinary ones, so a loop's scratch never returns to malloc. */
+/* A stack of blocks. Rewinding keeps a few, so a loop's scratch seldom goes back to the shared heap. */
 #include "mapcore/arena.h"
+#include "heap.h"
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +19,13 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { ALIGNMENT = 16, VECTOR_ALIGNMENT = 64, FIRST_BLOCK = 1 << 16, LARGEST_BLOCK = 1 << 20 };
+enum {
+    ALIGNMENT = 16,
+    VECTOR_ALIGNMENT = 64,
+    FIRST_BLOCK = 1 << 14,
+    LARGEST_BLOCK = 1 << 17,
+    MOST_SPARES = 4
+};
 
 typedef struct ArenaBlock {
     struct ArenaBlock *previous;
@@ -29,6 +36,8 @@ typedef struct ArenaBlock {
 struct Arena {
     ArenaBlock *block, *spares;
     size_t used, next_block_size;
+    int spare_count;
+    Heap *heap;
     ArenaExhausted *on_exhausted;
     void *owner;
     Arena *parent, *first_child, *next_sibling;
@@ -40,25 +49,36 @@ static _Noreturn void exhausted(ArenaExhausted *handler, void *owner, size_t wan
     abort();
 }
 
-Arena *arena_create(ArenaExhausted *on_exhausted, void *owner) {
-    Arena *arena = malloc(sizeof *arena);
+static Arena *create(Heap *heap, ArenaExhausted *on_exhausted, void *owner) {
+    Arena *arena = heap ? malloc(sizeof *arena) : NULL;
     if (!arena) exhausted(on_exhausted, owner, sizeof *arena);
-    *arena = (Arena){.next_block_size = FIRST_BLOCK, .on_exhausted = on_exhausted, .owner = owner};
+    *arena =
+        (Arena){.next_block_size = FIRST_BLOCK, .heap = heap, .on_exhausted = on_exhausted, .owner = owner};
     return arena;
 }
 
+Arena *arena_create(ArenaExhausted *on_exhausted, void *owner) {
+    return create(heap_create(), on_exhausted, owner);
+}
+
 Arena *arena_create_child(Arena *parent) {
-    Arena *child = arena_create(parent->on_exhausted, parent->owner);
+    Arena *child = create(parent->heap, parent->on_exhausted, parent->owner);
     child->parent = parent;
     child->next_sibling = parent->first_child;
     parent->first_child = child;
     return child;
 }
 
-static void free_blocks(ArenaBlock *block) {
+static void free_block(const Arena *arena, ArenaBlock *block) {
+    size_t size = sizeof *block + block->size;
+    ASAN_POISON_MEMORY_REGION(block, size);
+    heap_give_back(arena->heap, block, size);
+}
+
+static void free_blocks(const Arena *arena, ArenaBlock *block) {
     while (block) {
         ArenaBlock *previous = block->previous;
-        free(block);
+        free_block(arena, block);
         block = previous;
     }
 }
@@ -68,8 +88,9 @@ static void free_with_children(Arena *arena) {
         next = child->next_sibling;
         free_with_children(child);
     }
-    free_blocks(arena->block);
-    free_blocks(arena->spares);
+    free_blocks(arena, arena->block);
+    free_blocks(arena, arena->spares);
+    if (!arena->parent) heap_destroy(arena->heap);
     free(arena);
 }
 
@@ -86,12 +107,15 @@ static void push_block(Arena *arena, size_t wanted) {
     ArenaBlock *block = arena->spares;
     if (block && block->size >= wanted) {
         arena->spares = block->previous;
+        arena->spare_count--;
     } else {
-        size_t size = wanted > arena->next_block_size ? wanted : arena->next_block_size;
-        block = malloc(sizeof *block + size);
+        size_t size = (sizeof *block + wanted + HEAP_GRAIN - 1) / HEAP_GRAIN * HEAP_GRAIN;
+        if (size < arena->next_block_size) size = arena->next_block_size;
+        block = heap_take(arena->heap, size);
         if (!block) exhausted(arena->on_exhausted, arena->owner, size);
-        block->size = size;
-        ASAN_POISON_MEMORY_REGION(block->bytes, size);
+        ASAN_UNPOISON_MEMORY_REGION(block, sizeof *block);
+        block->size = size - sizeof *block;
+        ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
         if (arena->next_block_size < LARGEST_BLOCK) arena->next_block_size *= 2;
     }
     block->previous = arena->block;
@@ -132,13 +156,14 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
     while (arena->block != mark.block) {
         ArenaBlock *block = arena->block;
         arena->block = block->previous;
-        if (block->size > LARGEST_BLOCK) {
-            free(block);
+        if (block->size > LARGEST_BLOCK || arena->spare_count == MOST_SPARES) {
+            free_block(arena, block);
             continue;
         }
         ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
         block->previous = arena->spares;
         arena->spares = block;
+        arena->spare_count++;
     }
     arena->used = mark.used;
     if (mark.block) ASAN_POISON_MEMORY_REGION(mark.block->bytes + mark.used, mark.block->size - mark.used);

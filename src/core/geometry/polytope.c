@@ -72,9 +72,7 @@ static Vec3 crossing(Vec3 kept, double kept_distance, Vec3 lost, double lost_dis
     Vec3 point = lost_distance <= ON_PLANE
                      ? lost
                      : vec3_lerp(kept, lost, kept_distance / (kept_distance - lost_distance));
-    int axis = plane_axis(plane);
-    if (axis >= 0) point.at[axis] = plane.dist * plane.normal.at[axis];
-    return point;
+    return plane_settle(plane, point);
 }
 
 /* Copies the corners that stay, and ends each of their cut edges in a new corner. */

@@ -27,87 +27,83 @@ Winding winding_reverse(Arena *arena, Winding winding) {
     return (Winding){points, winding.count};
 }
 
-Side winding_side(Winding winding, Plane plane, double epsilon) {
-    double least = 0, most = 0;
-    for (int i = 0; i < winding.count; i++) {
-        double distance = plane_distance(plane, winding.points[i]);
-        least = min_of(least, distance);
-        most = max_of(most, distance);
-    }
-    return (Side)(side_of_distance(least, epsilon) | side_of_distance(most, epsilon));
-}
-
 static bool comes_first(Vec3 a, Vec3 b) {
     if (a.x != b.x) return a.x < b.x;
     return a.y != b.y ? a.y < b.y : a.z < b.z;
 }
 
-static Vec3 crossing(Vec3 a, double a_distance, Vec3 b, double b_distance, Plane plane) {
-    Vec3 point = comes_first(a, b) ? vec3_lerp(a, b, a_distance / (a_distance - b_distance))
-                                   : vec3_lerp(b, a, b_distance / (b_distance - a_distance));
-    int axis = plane_axis(plane);
-    if (axis >= 0) point.at[axis] = plane.dist * plane.normal.at[axis];
-    return point;
+static inline Vec3 crossing(const Vec3 *a, double a_distance, const Vec3 *b, double b_distance,
+                            const Plane *plane) {
+    Vec3 point = comes_first(*a, *b) ? vec3_lerp(*a, *b, a_distance / (a_distance - b_distance))
+                                     : vec3_lerp(*b, *a, b_distance / (b_distance - a_distance));
+    return plane_settle(*plane, point);
 }
 
-/* A winding that rounding has made slightly concave may cross the plane many times. */
-static int count_crossings(Winding winding, Plane plane, double epsilon, int counts[3]) {
-    Side previous = side_of_distance(plane_distance(plane, winding.points[winding.count - 1]), epsilon);
-    int crossings = 0;
+enum { ON_STACK = 32 };
+
+typedef struct {
+    double distance;
+    Side side;
+} Height;
+
+/* Where the points lie against a plane. */
+typedef struct {
+    Height *heights, few[ON_STACK];
+    int front, back; /* points that are off the plane */
+    int crossings;   /* a winding that rounding has made slightly concave may have many */
+} Survey;
+
+static inline void survey(Arena *arena, Winding winding, const Plane *plane, double epsilon, Survey *found) {
+    Height *heights = winding.count <= ON_STACK ? found->few : ARENA_RAW(arena, Height, winding.count);
+    int front = 0, back = 0, crossings = 0;
+    Side previous = SIDE_ON;
     for (int i = 0; i < winding.count; i++) {
-        Side side = side_of_distance(plane_distance(plane, winding.points[i]), epsilon);
-        counts[side]++;
+        double distance = plane_distance(*plane, winding.points[i]);
+        Side side = side_of_distance(distance, epsilon);
+        heights[i] = (Height){distance, side};
+        front += side == SIDE_FRONT;
+        back += side == SIDE_BACK;
         crossings += (side | previous) == SIDE_BOTH;
         previous = side;
     }
-    return crossings;
+    found->heights = heights;
+    found->front = front;
+    found->back = back;
+    found->crossings = crossings + (front && (previous | heights[0].side) == SIDE_BOTH);
 }
 
-/* `front` may be null. */
-static void cut(Winding winding, Plane plane, double epsilon, Vec3 *front, Vec3 *back) {
-    Vec3 from = winding.points[0];
-    double from_distance = plane_distance(plane, from);
-    for (int i = 1; i <= winding.count; i++) {
-        Vec3 to = winding.points[i == winding.count ? 0 : i];
-        double to_distance = plane_distance(plane, to);
-        Side side = side_of_distance(from_distance, epsilon);
-        if (front && side != SIDE_BACK) *front++ = from;
-        if (side != SIDE_FRONT) *back++ = from;
-        if ((side | side_of_distance(to_distance, epsilon)) == SIDE_BOTH) {
-            *back = crossing(from, from_distance, to, to_distance, plane);
-            if (front) *front++ = *back;
-            back++;
-        }
-        from = to;
-        from_distance = to_distance;
+/* Each point is stored in both halves and kept by those that it belongs to, which spares the processor a
+ * guess; so each half needs room for one more. */
+static WindingHalves cut(Arena *arena, Winding winding, const Plane *plane, const Survey *found) {
+    int front_count = winding.count - found->back + found->crossings,
+        back_count = winding.count - found->front + found->crossings;
+    Vec3 *front = ARENA_RAW(arena, Vec3, front_count + back_count + 2), *back = front + front_count + 1;
+    WindingHalves halves = {{front, front_count}, {back, back_count}};
+    for (int i = 0; i < winding.count; i++) {
+        int next = i + 1 == winding.count ? 0 : i + 1;
+        Height from = found->heights[i], to = found->heights[next];
+        *front = *back = winding.points[i];
+        front += from.side != SIDE_BACK;
+        back += from.side != SIDE_FRONT;
+        if ((from.side | to.side) == SIDE_BOTH)
+            *front++ = *back++ =
+                crossing(&winding.points[i], from.distance, &winding.points[next], to.distance, plane);
     }
-}
-
-WindingHalves winding_split(Arena *arena, Winding winding, Plane plane, double epsilon) {
-    WindingHalves halves = {0};
-    if (!winding.count) return halves;
-    int counts[3] = {0}, shared = count_crossings(winding, plane, epsilon, counts);
-    shared += counts[SIDE_ON];
-    if (counts[SIDE_FRONT] && counts[SIDE_BACK]) {
-        int front_count = counts[SIDE_FRONT] + shared, back_count = counts[SIDE_BACK] + shared;
-        Vec3 *points = ARENA_RAW(arena, Vec3, front_count + back_count);
-        cut(winding, plane, epsilon, points, points + front_count);
-        return (WindingHalves){{points, front_count}, {points + front_count, back_count}};
-    }
-    if (counts[SIDE_FRONT]) halves.front = winding;
-    if (counts[SIDE_BACK]) halves.back = winding;
     return halves;
 }
 
+WindingHalves winding_split(Arena *arena, Winding winding, Plane plane, double epsilon) {
+    Survey found;
+    survey(arena, winding, &plane, epsilon, &found);
+    if (found.front && found.back) return cut(arena, winding, &plane, &found);
+    return (WindingHalves){found.front ? winding : (Winding){0}, found.back ? winding : (Winding){0}};
+}
+
 Winding winding_keep_back(Arena *arena, Winding winding, Plane plane, double epsilon) {
-    if (!winding.count) return winding;
-    int counts[3] = {0}, count = count_crossings(winding, plane, epsilon, counts);
-    if (!counts[SIDE_FRONT]) return winding;
-    if (!counts[SIDE_BACK]) return (Winding){0};
-    count += counts[SIDE_ON] + counts[SIDE_BACK];
-    Vec3 *points = ARENA_RAW(arena, Vec3, count);
-    cut(winding, plane, epsilon, NULL, points);
-    return (Winding){points, count};
+    Survey found;
+    survey(arena, winding, &plane, epsilon, &found);
+    if (!found.front) return winding;
+    return found.back ? cut(arena, winding, &plane, &found).back : (Winding){0};
 }
 
 Vec3 winding_area_vector(Winding winding) {
@@ -124,10 +120,4 @@ Vec3 winding_centre(Winding winding) {
     Vec3 sum = vec3_splat(0);
     for (int i = 0; i < winding.count; i++) sum = vec3_add(sum, winding.points[i]);
     return winding.count ? vec3_scale(sum, 1.0 / winding.count) : sum;
-}
-
-Box winding_box(Winding winding) {
-    Box box = box_empty();
-    for (int i = 0; i < winding.count; i++) box = box_add(box, winding.points[i]);
-    return box;
 }

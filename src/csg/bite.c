@@ -1,0 +1,108 @@
+/* What a brush does to a side is decided once, on the whole side: deciding piece by piece could let two
+ * nearly coplanar sides each remove the other. */
+#include "bite.h"
+
+#define NEARLY_PARALLEL 0.99
+
+typedef enum {
+    CONTACT_NONE,
+    CONTACT_INSIDE,
+    CONTACT_TOUCHING, /* face to face */
+    CONTACT_COINCIDENT,
+} Contact;
+
+static Effect effect_in_front(Fill fill) {
+    return fill_is_liquid(fill) || fill == FILL_SKY ? EFFECT_FRONT : EFFECT_NONE;
+}
+
+static Effect effect_of_fill(const SolidSet *set, const Solid *own, const Solid *other, Contact contact) {
+    const Standing *a = &own->standing, *b = &other->standing;
+    int lead = a->fill == b->fill
+                   ? 0
+                   : fill_strength(set->scene->target, b->fill) - fill_strength(set->scene->target, a->fill);
+    bool chops = b->level - b->chop_down <= a->level + a->chop_up;
+    if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->fill);
+    if (lead == 0 && contact == CONTACT_COINCIDENT)
+        return (a->precedence != b->precedence ? b->precedence > a->precedence : other > own) ? EFFECT_REMOVE
+                                                                                              : EFFECT_NONE;
+    if (lead == 0) return chops && !a->keeps_faces && !b->keeps_faces ? EFFECT_REMOVE : EFFECT_NONE;
+    if (contact == CONTACT_INSIDE && !fill_seals(b->fill) && !set->scene->rules->weaker_loses_faces)
+        return effect_in_front(b->fill);
+    return chops ? EFFECT_REMOVE : EFFECT_NONE;
+}
+
+static Effect effect_on(const SolidSet *set, const Solid *own, unsigned flags, const Solid *other,
+                        Contact contact) {
+    const Standing *b = &other->standing;
+    if (b->splits_faces) return flags & POLYGON_DRAWN ? EFFECT_PATCH : EFFECT_NONE;
+    if (b->fill == FILL_NOTHING) return EFFECT_NONE;
+    if (flags & POLYGON_HINT) return fill_seals(b->fill) && !b->level ? EFFECT_REMOVE : EFFECT_NONE;
+    Effect effect = effect_of_fill(set, own, other, contact);
+    /* Detail hides the structure, but the structure still seals the map. */
+    if (effect == EFFECT_REMOVE && own->sides && !own->standing.level && b->level) effect = EFFECT_HIDE;
+    return effect == EFFECT_REMOVE || flags & POLYGON_DRAWN ? effect : EFFECT_NONE;
+}
+
+Bite bite_start(const SolidSet *set, const Solid *own, const Solid *other) {
+    /* Removals first, for the fewest pieces. Equal bites in no order, or a row of them would be taken off a
+     * floor one by one, each time looking at all the rest. */
+    bool removes = effect_on(set, own, POLYGON_DRAWN, other, CONTACT_INSIDE) == EFFECT_REMOVE;
+    float shuffle = (float)(hash_mix(0, (uint64_t)(other - set->solids)) >> 54) / (1 << 18);
+    return (Bite){.solid = other, .box = other->box, .weight = (1 + shuffle) * (removes ? 1 : 1e-9F)};
+}
+
+static bool is_parallel(const SolidSet *set, const Piece *side, Plane plane) {
+    return fabs(vec3_dot(plane.normal, set->planes->items[side->polygon.plane].normal)) > NEARLY_PARALLEL;
+}
+
+/* Planes that graze the side are compared over the shared part only, which is the same from either brush. */
+static Contact contact_by_grazing(Arena *arena, const SolidSet *set, const Piece *side,
+                                  const IntArray *grazing, Contact contact, IntArray *cutting) {
+    Winding shared = side->polygon.winding;
+    for (int i = 0; i < cutting->count; i++)
+        shared = winding_split(arena, shared, set->planes->items[cutting->items[i]], CARVE_EPSILON).back;
+    for (int i = 0; i < grazing->count && shared.count; i++) {
+        Plane plane = set->planes->items[grazing->items[i]];
+        Side where = winding_side(shared, plane, CARVE_EPSILON);
+        if (where == SIDE_ON)
+            contact = vec3_dot(plane.normal, set->planes->items[side->polygon.plane].normal) > 0
+                          ? CONTACT_COINCIDENT
+                          : CONTACT_TOUCHING;
+        if (where == SIDE_BOTH) cutting->items[cutting->count++] = grazing->items[i];
+        shared = winding_keep_back(arena, shared, plane, CARVE_EPSILON);
+    }
+    return shared.count ? contact : CONTACT_NONE;
+}
+
+static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side, const Solid *other,
+                            IntArray *cutting) {
+    Contact contact = CONTACT_INSIDE;
+    IntArray grazing = {0};
+    for (int i = 0; i < other->side_count; i++) {
+        int id = other->planes[i];
+        if ((id | 1) == (side->polygon.plane | 1)) {
+            contact = id == side->polygon.plane ? CONTACT_COINCIDENT : CONTACT_TOUCHING;
+            continue;
+        }
+        Plane plane = set->planes->items[id];
+        Span span = piece_span(side, plane);
+        if (span.most < -CARVE_EPSILON) continue;
+        if (span.least > CARVE_EPSILON) return CONTACT_NONE;
+        if (is_parallel(set, side, plane))
+            ARRAY_PUSH(arena, &grazing, id);
+        else if (span.least >= -CARVE_EPSILON)
+            return CONTACT_NONE;
+        else if (span.most > CARVE_EPSILON)
+            cutting->items[cutting->count++] = id;
+    }
+    return grazing.count ? contact_by_grazing(arena, set, side, &grazing, contact, cutting) : contact;
+}
+
+void bite_examine(Arena *arena, const SolidSet *set, const Solid *own, const Piece *side, Bite *bite) {
+    IntArray cutting = {ARENA_RAW(arena, int, bite->solid->side_count), 0, bite->solid->side_count};
+    Contact contact = find_contact(arena, set, side, bite->solid, &cutting);
+    bite->effect = contact == CONTACT_NONE ? EFFECT_NONE
+                                           : effect_on(set, own, side->polygon.flags, bite->solid, contact);
+    bite->planes = cutting.items;
+    bite->plane_count = cutting.count;
+}
