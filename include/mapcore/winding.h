@@ -18,11 +18,11 @@ Winding winding_from_plane(Arena *arena, Plane plane, Box box);
 Winding winding_copy(Arena *arena, Winding winding);
 Winding winding_reverse(Arena *arena, Winding winding);
 
-static inline Span winding_span(Winding winding, Plane plane) {
-    Span span = {INFINITY, -INFINITY};
+static inline PlaneSpan winding_span(Winding winding, Plane plane) {
+    PlaneSpan span = {INFINITY, -INFINITY};
     for (int i = 0; i < winding.count; i++) {
         double distance = plane_distance(plane, winding.points[i]);
-        span = (Span){min_of(span.least, distance), max_of(span.most, distance)};
+        span = (PlaneSpan){min_of(span.least, distance), max_of(span.most, distance)};
     }
     return span;
 }

@@ -85,7 +85,7 @@ static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side
             continue;
         }
         Plane plane = set->planes->items[id];
-        Span span = piece_span(side, plane);
+        PlaneSpan span = piece_span(side, plane);
         if (span.most < -CARVE_EPSILON) continue;
         if (span.least > CARVE_EPSILON) return CONTACT_NONE;
         if (is_parallel(set, side, plane))

@@ -35,7 +35,7 @@ Bite bite_start(const SolidSet *set, const Solid *own, const Solid *other);
 /* Sets the effect and the planes. */
 void bite_examine(Arena *arena, const SolidSet *set, const Solid *own, const Piece *side, Bite *bite);
 
-static inline Span piece_span(const Piece *piece, Plane plane) {
+static inline PlaneSpan piece_span(const Piece *piece, Plane plane) {
     return plane_axis(plane) >= 0 ? box_span(&piece->box, plane)
                                   : winding_span(piece->polygon.winding, plane);
 }
