@@ -8,7 +8,8 @@ static const Option shared_rows[] = {
 static const OptionGroup shared_group = {"Both games", OPTION_ROWS(shared_rows)};
 
 OptionSet rad_option_set(void) {
-    static const OptionGroup *const groups[] = {&shared_group, &goldsrc_option_group, &quake_option_group};
+    static const OptionGroup *const groups[] = {&shared_group, &goldsrc_option_group, &quake_option_group,
+                                                &quake_flag_group};
     return (OptionSet){groups, (int)COUNT_OF(groups)};
 }
 

@@ -110,7 +110,7 @@ static const Option rows[] = {
     {"onlyents", "only give switchable lights their styles", FIELD(only_entities)},
     {"litonly", "leave the .bsp alone, and write a NAME.lit that fits it", FIELD(lit_only)},
 
-    {"dirtdebug", "show the dirt alone", VIEW(SHOW_DIRT)},
+    {"dirtdebug|debugdirt", "show the dirt alone", VIEW(SHOW_DIRT)},
     {"phongdebug", "show the normals as colours", VIEW(SHOW_NORMALS)},
     {"bouncedebug", "show the reflected light alone", VIEW(SHOW_BOUNCE)},
     {"debugoccluded", "show samples that found no place in red", VIEW(SHOW_DEAD_SAMPLES)},
@@ -118,7 +118,8 @@ static const Option rows[] = {
     {"visapprox", "only lights that cannot reach a face are skipped", .kind = OPTION_IGNORED, .arguments = 1},
     {"novisapprox", "only lights that cannot reach a face are skipped", .kind = OPTION_IGNORED},
     {"lit2", "that format was abandoned; -lmshift replaces it", .kind = OPTION_IGNORED},
-    {"arghradcompat", "those keys are for Quake 2 maps", .kind = OPTION_IGNORED},
+    {"arghradcompat|q2rtx", "it is for Quake II maps", .kind = OPTION_IGNORED},
+    {"backend", "there is one ray tracer", .kind = OPTION_IGNORED, .arguments = 1},
     {"basedir|gamedir|filepriority", "textures come from the .bsp and its WADs", .kind = OPTION_IGNORED,
      .arguments = 1},
     {"defaultpaths|nodefaultpaths", "textures come from the .bsp and its WADs", .kind = OPTION_IGNORED},
@@ -131,6 +132,11 @@ static const Option rows[] = {
 const OptionGroup quake_option_group = {"Quake (each is also a worldspawn key, with a leading underscore)",
                                         OPTION_ROWS(rows), .offset = offsetof(RadOptions, quake),
                                         .games = GAME_BIT(GAME_QUAKE), .as_keys = true};
+
+/* As a key, _lmscale is a brush entity's multiple of the usual scale. */
+static const Option flag_rows[] = {{"lmscale", "the same as -lightmap_scale", WHOLE(lightmap_scale, 0, 256)}};
+const OptionGroup quake_flag_group = {"Quake (not as keys)", OPTION_ROWS(flag_rows),
+                                      .offset = offsetof(RadOptions, quake), .games = GAME_BIT(GAME_QUAKE)};
 
 QuakeOptions quake_default_options(void) {
     Vec3 white = vec3_splat(255);

@@ -2,7 +2,7 @@
 #pragma once
 #include "../rad.h"
 
-extern const OptionGroup quake_option_group;
+extern const OptionGroup quake_option_group, quake_flag_group;
 QuakeOptions quake_default_options(void);
 void quake_settle_options(QuakeOptions *options, const Arguments *arguments);
 
