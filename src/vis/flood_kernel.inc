@@ -4,7 +4,7 @@
 
 static inline unsigned gates_in_view(const GateBlock *block, const Face *face, float epsilon) {
     Facing facing = gates_facing(block, &face->window, face->plane, epsilon);
-    Span span =
+    Range span =
         frame_span(vectors_all(&block->centre), vectors_all(&block->half_u), vectors_all(&block->half_v),
                    plane_normal_lanes(face->plane), lanes_splat(face->plane.dist));
     return facing.ahead & (lanes_above(span.high, epsilon) | facing.parallel);

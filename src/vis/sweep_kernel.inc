@@ -99,9 +99,9 @@ static int find_steps(const Probe *probe, Step *steps, int count, float epsilon)
         int lane = lowest_lane(ahead);
         Lanes3 centre = vectors_one(&block->centre, lane), half_u = vectors_one(&block->half_u, lane),
                half_v = vectors_one(&block->half_v, lane);
-        Span outer =
+        Range outer =
             frame_span(centre, half_u, half_v, planes_normals(&planes[0]), lanes_load(planes[0].dist));
-        Span inner =
+        Range inner =
             frame_span(centre, half_u, half_v, planes_normals(&planes[1]), lanes_load(planes[1].dist));
         unsigned inside = lanes_below(outer.low, -epsilon) | lanes_below(inner.low, -epsilon) << LANE_COUNT;
         unsigned outside = lanes_above(outer.high, epsilon) | lanes_above(inner.high, epsilon) << LANE_COUNT;

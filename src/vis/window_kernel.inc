@@ -45,11 +45,11 @@ enum { POINT_RUN = 4 };
 
 typedef struct {
     Lanes low, high;
-} Span;
+} Range;
 
 /* How far a window reaches along eight directions. */
-static inline Span window_span(const Window *window, Lanes3 directions) {
-    Span span = {lanes_splat(FLT_MAX), lanes_splat(-FLT_MAX)};
+static inline Range window_span(const Window *window, Lanes3 directions) {
+    Range span = {lanes_splat(FLT_MAX), lanes_splat(-FLT_MAX)};
     for (int run = 0; run < window->count; run += POINT_RUN) {
         Lanes a = lanes3_dot(directions, window_point(window, run));
         Lanes b = lanes3_dot(directions, window_point(window, run + 1));
@@ -62,10 +62,10 @@ static inline Span window_span(const Window *window, Lanes3 directions) {
 }
 
 /* The same for frames, as heights over planes. */
-static inline Span frame_span(Lanes3 centre, Lanes3 half_u, Lanes3 half_v, Lanes3 normal, Lanes dist) {
+static inline Range frame_span(Lanes3 centre, Lanes3 half_u, Lanes3 half_v, Lanes3 normal, Lanes dist) {
     Lanes middle = lanes_sub(lanes3_dot(centre, normal), dist);
     Lanes reach = lanes_add(lanes_abs(lanes3_dot(half_u, normal)), lanes_abs(lanes3_dot(half_v, normal)));
-    return (Span){lanes_sub(middle, reach), lanes_add(middle, reach)};
+    return (Range){lanes_sub(middle, reach), lanes_add(middle, reach)};
 }
 
 static inline Lanes cut_coordinate(Lanes old, IntLanes from, IntLanes to, Lanes fraction) {
@@ -159,7 +159,7 @@ static inline Facing gates_facing(const GateBlock *block, const Window *source, 
                                   float epsilon) {
     Lanes3 normals = planes_normals(&block->planes);
     Lanes dist = lanes_load(block->planes.dist);
-    Span span = window_span(source, normals);
+    Range span = window_span(source, normals);
     unsigned behind = lanes_below(lanes_sub(span.low, dist), -epsilon);
     unsigned before = lanes_above(lanes_sub(span.high, dist), epsilon);
     unsigned parallel = lanes_above(lanes3_dot(normals, plane_normal_lanes(source_plane)), 0.99f);
