@@ -1,4 +1,4 @@
-/* The trail of a leak: Dijkstra's shortest path through the middles of the openings, then pulled tight. */
+/* The trail of a leak: Dijkstra's shortest path through the openings, then pulled tight. */
 #include "outside.h"
 
 typedef struct {
@@ -65,6 +65,23 @@ static Vec3 way_out(const Passages *passages, int leaf, Vec3 from) {
     return best;
 }
 
+/* The opening's nearest point, then a little towards its middle, to keep clear of the walls. */
+static Vec3 crossing_point(Winding opening, Vec3 from) {
+    const double clearance = 8;
+    Vec3 normal = vec3_unit(winding_area_vector(opening)), middle = winding_centre(opening), nearest = middle;
+    Vec3 foot = vec3_along(from, normal, vec3_dot(normal, vec3_sub(middle, from)));
+    bool inside = true;
+    for (int i = 0; i < opening.count; i++) {
+        Vec3 start = opening.points[i], edge = vec3_sub(opening.points[(i + 1) % opening.count], start);
+        inside &= vec3_dot(vec3_cross(normal, edge), vec3_sub(foot, start)) <= 0;
+        double share = vec3_dot(edge, vec3_sub(foot, start)) / max_of(vec3_dot(edge, edge), 1e-9);
+        Vec3 point = vec3_along(start, edge, clamp_to(share, 0, 1));
+        if (vec3_distance(point, foot) < vec3_distance(nearest, foot)) nearest = point;
+    }
+    if (inside) nearest = foot;
+    return vec3_lerp(nearest, middle, clearance / max_of(vec3_distance(nearest, middle), clearance));
+}
+
 static void pull_tight(Arena *arena, const Tree *tree, const Trail *backwards, Trail *trail) {
     *trail = (Trail){0};
     for (int at = backwards->count - 1; at > 0;) {
@@ -88,9 +105,9 @@ const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds 
         Step step = search.steps.items[at];
         for (int i = passages->first[step.leaf]; !settled[step.leaf] && i < passages->first[step.leaf + 1];
              i++) {
-            Vec3 middle = winding_centre(passages->links.items[passages->listed[i]].winding);
+            Vec3 point = crossing_point(passages->links.items[passages->listed[i]].winding, step.point);
             push_step(arena, &search,
-                      (Step){step.length + vec3_distance(step.point, middle), middle,
+                      (Step){step.length + vec3_distance(step.point, point), point,
                              passage_end(passages, i, step.leaf), at});
         }
         settled[step.leaf] = true;
