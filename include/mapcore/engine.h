@@ -35,6 +35,7 @@ typedef struct {
     Game game;
     bool reads_wide_formats;
     int64_t limits[BUDGET_COUNT]; /* 0 where only the file format limits it */
+    int entity_reach;             /* the farthest coordinate that its network protocol carries; 0 for any */
 } Engine;
 
 typedef struct {

@@ -16,6 +16,7 @@ static const Option general_rows[] = {
      .kind = OPTION_CHOICE, .choices = engine_names},
     {"prt", "the dialect of NAME.prt: prt is PRT1 or PRT2 (the default), zhlt is for zhlt's VIS",
      FIELD(portal_dialect), .kind = OPTION_CHOICE, .choices = dialect_names},
+    {"onlyents", "do nothing, as mapcsg -onlyents leaves a finished .bsp", FIELD(only_entities)},
     {"leakonly", "stop at the first leak, and write only its trail", FIELD(stops_at_leak)},
     {"allowleak|noleaktest", "a leak is only a warning", FIELD(allows_leak)},
     {"leaktest", "a leak fails the run (the default)", FIELD(allows_leak), .kind = OPTION_OFF},
@@ -46,7 +47,7 @@ static const Option goldsrc_rows[] = {
     {"viewportal", "editors load NAME.prt and NAME.jack.prt as they are", IGNORED(0)},
     {"draw|glview|watervis", "it served a tool that no longer exists", IGNORED(0)},
     {"proj", "Worldcraft's project folder is not used", IGNORED(1)},
-    {"onlyents", "it is a flag of mapcsg, after which mapbsp need not run", IGNORED(0)},
+    {"client", "mapbsp runs on one machine, on all of its cores", IGNORED(1)},
 };
 
 static const Option quake_rows[] = {
@@ -58,24 +59,37 @@ static const Option quake_rows[] = {
     {"tjunc", "none is -notjunc; the others all add the vertices, and start each face at its best corner",
      FIELD(junctions), .kind = OPTION_CHOICE, .choices = junction_names},
     {"noedgereuse", "do not share edges between faces", FIELD(shares_edges), .kind = OPTION_OFF},
-    {"forceprt1", "the same as -prt prt1, which only editors can use", FIELD(portal_dialect),
-     .kind = OPTION_CONSTANT, .value = PORTALS_CLUSTERS},
+    {"forceprt1", "the same as -prt prt1: clusters in place of leaves, for editors that cannot read PRT2",
+     FIELD(portal_dialect), .kind = OPTION_CONSTANT, .value = PORTALS_CLUSTERS},
     {"allowupgrade", "write BSP2 if the map outgrows BSP29 (the default)", FIELD(upgrades_format)},
     {"noallowupgrade", "fail instead", FIELD(upgrades_format), .kind = OPTION_OFF},
     {"forcegoodtree", "every node's plane is chosen with care", IGNORED(0)},
     {"midsplitsurffraction|midsplitbrushfraction", "every node's plane is chosen with care", IGNORED(1)},
-    {"bsp2|2psb|hlbsp|onlyents|notex|transwater|notranswater|litwater|splitturb|splitsky|splitspecial|"
-     "nodetail|omitdetail|omitdetailwall|omitdetailfence|omitdetailillusionary|noskip|includeskip|"
-     "bmodelcontents|notriggermodels|oldrottex|wrbrushes|bspx|wrbrushesonly|bspxonly",
+};
+
+/* qbsp's flags are shared between two tools, and a profile may give both the whole list. */
+static const Option csg_rows[] = {
+    {"bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|transsky|litwater|"
+     "splitturb|"
+     "splitsky|splitspecial|nodetail|omitlayers|omitdetail|omitdetailwall|omitdetailfence|"
+     "omitdetailillusionary|"
+     "noskip|includeskip|bmodelcontents|notriggermodels|oldrottex|wrbrushes|bspx|wrbrushesonly|bspxonly|"
+     "defaultpaths|nodefaultpaths|chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|"
+     "nosoftware|nomergeacrossliquids|contenthack|noextendedsurfflags|noextendedcontentflags|loghulls|"
+     "logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|"
+     "debug_missing_portal_sides|expand|bspleak|oldleak",
      "it is a flag of mapcsg; give it there", IGNORED(0)},
-    {"wadpath|xwadpath|path|basedir|gamedir|add|scale|worldextent|lmscale",
+    {"game|wadpath|xwadpath|path|basedir|gamedir|filepriority|tex_saturation_boost|add|aliasdef|texturedefs|"
+     "scale|"
+     "worldextent|tiny|brushunion|lmscale|convert|epsilon|microvolume|debugexpand",
      "it is a flag of mapcsg; give it there", IGNORED(1)},
 };
 
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
 static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
 static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
-static const OptionGroup *const groups[] = {&general, &goldsrc, &quake};
+static const OptionGroup of_csg = {"Flags of mapcsg", OPTION_ROWS(csg_rows)};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &of_csg};
 const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
 
 const BspRules *bsp_rules(const Target *target) {

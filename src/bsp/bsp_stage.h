@@ -13,6 +13,7 @@ typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIO
 typedef struct {
     int engine; /* an EngineId, or -1 to only warn of the usual engine's limits */
     SimdLevel simd;
+    bool only_entities;
     TextArray void_classes; /* entities that may stand outside */
 
     bool fills, fills_cavities, fills_detail_pockets, stops_at_leak, allows_leak, keeps_portals;

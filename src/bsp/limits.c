@@ -206,6 +206,27 @@ static void save_lightmap_pages(const Job *job, const Engine *engine, Bsp *bsp, 
     *usage = sorted_usage;
 }
 
+/* Mods change the protocol, so this is never an error. Lights are not sent. */
+static void check_entity_reach(const Job *job, const Engine *engine, const Bsp *bsp) {
+    const Entity *first = NULL;
+    int count = 0;
+    for (int i = bsp->entities.count - 1; i > 0 && engine->entity_reach; i--) {
+        const Entity *entity = &bsp->entities.items[i];
+        if (text_starts(entity_class(entity), "light") ||
+            vec3_near(entity_vector(entity, "origin"), vec3_splat(0), engine->entity_reach))
+            continue;
+        first = entity;
+        count++;
+    }
+    if (first)
+        diag_warning(job->diag, first->source, "entity-out-of-reach",
+                     "this %s at " VEC3_FORMAT
+                     " and %d more stand beyond %d units, where %s cannot show entities; "
+                     "move the map towards the centre, or name another -engine",
+                     entity_class(first), VEC3_ARGS(entity_vector(first, "origin")), count - 1,
+                     engine->entity_reach, engine->title);
+}
+
 bool limits_check(const Job *job, Bsp *bsp) {
     const Source map = source_file(job->stage->map_path);
     const char *excess;
@@ -220,6 +241,11 @@ bool limits_check(const Job *job, Bsp *bsp) {
     const Engine *engine = engine_for(job->stage->target, job->options->engine);
     Usage usage = engine_measure(job->arena, engine, bsp, false);
     save_lightmap_pages(job, engine, bsp, &usage);
+    check_entity_reach(job, engine, bsp);
+    if (!engine->reads_wide_formats && (bsp->format == BSP_2 || bsp->format == BSP_2PSB))
+        diag_fail(job->diag, FAILURE_LIMIT, map, "engine-limit",
+                  "%s reads only BSP29; drop mapcsg's -bsp2 or make the map smaller, or name another -engine",
+                  engine->title);
     bool reported = false;
     for (int budget = 0; budget < BUDGET_COUNT; budget++) {
         int64_t used = usage.used[budget], limit = engine_limit(engine, bsp->format, (Budget)budget);

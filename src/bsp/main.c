@@ -59,6 +59,12 @@ static bool write_results(Tool *tool, const Target *target, const BspOptions *op
 }
 
 static bool run(Tool *tool) {
+    BspOptions early = {0};
+    if (!tool_apply_options(tool, NULL, &early)) return false;
+    if (early.only_entities) {
+        diag_info(tool->diag, "  -onlyents: the .bsp stays as mapcsg left it");
+        return true;
+    }
     Stage stage;
     if (!stage_read(tool->arena, tool->output, &stage, tool->diag)) return false;
     BspOptions options = bsp_default_options(stage.target);

@@ -91,6 +91,31 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
     return !diag->error_count;
 }
 
+static bool is_named_light(const Entity *entity) {
+    return text_starts(entity_class(entity), "light") && entity_has(entity, "targetname");
+}
+
+/* The lightmaps know a switched light by the number that it had when they were made. */
+static void match_styles(Arena *arena, const CsgRules *rules, const Entities *old, Entity *entity,
+                         Diag *diag) {
+    bool is_light = is_named_light(entity);
+    if (!is_light && entity_model(entity) < 1) return;
+    const char *key = is_light ? "style" : "switchshadstyle", *identity = is_light ? "targetname" : "model";
+    for (const Entity *twin = old->items; twin < old->items + old->count; twin++) {
+        if (is_named_light(twin) != is_light || !entity_has(twin, key) ||
+            !text_equals(entity_text(twin, identity), entity_text(entity, identity)))
+            continue;
+        if (!rules->numbers_styles)
+            entity_set(arena, entity, key, entity_text(twin, key));
+        else if (is_light && entity_int(entity, key, 0) != entity_int(twin, key, 0))
+            diag_warning(
+                diag, entity->source, "stale-bsp",
+                "the switched lights have changed, so \"%s\" would switch the wrong ones; run maprad again",
+                entity_text(entity, identity));
+        return;
+    }
+}
+
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
     const Stage *stage = &result->stage;
     const Entity *old_world = bsp->entities.items;
@@ -100,10 +125,12 @@ bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag 
             "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
             target_for_format(bsp->format)->title, bsp->models.count, stage->target->title,
             stage->models.count);
+    const Entities old = bsp->entities;
     bsp->entities = stage->bsp.entities;
     if (entity_has(old_world, "wad"))
         entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
     for (int i = 1; i < bsp->entities.count; i++) {
+        match_styles(arena, rules_of_game[stage->target->game], &old, &bsp->entities.items[i], diag);
         int model = entity_model(&bsp->entities.items[i]);
         /* Compilers pad the bounds differently, by a unit or two. */
         if (model > 0 &&

@@ -13,10 +13,16 @@ static const Option general_rows[] = {
     {"bsp2", "Quake, in the format with wide indices", FIELD(format), .kind = OPTION_CONSTANT,
      .value = BSP_2},
     {"2psb", "Quake, in that format's forerunner", FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_2PSB},
-    {"hlbsp", "the same as -game goldsrc", FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_GOLDSRC},
+    {"hlbsp", "GoldSrc, with the textures inside the .bsp unless -notex or -xwadpath say otherwise",
+     FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_GOLDSRC},
     {"wadpath|path",
      "look here first for the map's WADs, and in every WAD here for textures that those lack; repeatable",
      FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"xwadpath", "as -wadpath, but leave these textures' pixels out of the .bsp", FIELD(external_wad_folders),
+     .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"notex", "leave every texture's pixels out", FIELD(embed_none)},
+    {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export",
+     FIELD(omit_layers)},
     {"onlyents", "replace only the entities of the compiled .bsp", FIELD(only_entities)},
     {"noclip", "make no clip hulls", FIELD(clip_hulls), .kind = OPTION_OFF},
     {"scale", "scale the brushes, their textures and the origins", FIELD(scale), .kind = OPTION_NUMBER,
@@ -55,16 +61,16 @@ static const Option goldsrc_rows[] = {
      .kind = OPTION_OFF},
     {"notextconvert", "text is never converted; save the map as UTF-8", IGNORED(0)},
     {"viewsurface", "no surface point files are written; NAME.prt shows the tree in an editor", IGNORED(0)},
+    {"deterministic|nodeterministic", "the output never depends on the threads", IGNORED(0)},
+    {"mergeentities|mergeblend", "entities are never merged; tie their brushes to one entity", IGNORED(0)},
+    {"mergesize", "entities are never merged; tie their brushes to one entity", IGNORED(1)},
+    {"texchart", "mapbsp's -chart shows the budgets", IGNORED(0)},
     {"glview|onlyvis", "it served a viewer that no longer exists", IGNORED(0)},
     {"proj", "Worldcraft's project folder is not used; -wadpath finds WADs", IGNORED(1)},
-    {"nohull2|nofill|noinsidefill|notjunc|nobrink|noopt|noclipnodemerge|leakonly",
-     "it is a flag of mapbsp; give it there", IGNORED(0)},
 };
 
 static const Option quake_rows[] = {
-    {"xwadpath", "as -wadpath, but leave these textures' pixels out of the .bsp", FIELD(external_wad_folders),
-     .kind = OPTION_LIST, .placeholder = "DIR"},
-    {"notex", "leave every texture's pixels out", FIELD(embed_none)},
+
     {"missing_textures_as_zero_size", "store a missing texture as its name alone", FIELD(empty_placeholders)},
     {"transwater", "visibility passes through liquids (the default)", FIELD(see_through_liquids)},
     {"notranswater", "liquids block it", FIELD(see_through_liquids), .kind = OPTION_OFF},
@@ -72,8 +78,7 @@ static const Option quake_rows[] = {
     {"splitsky", "so does the sky", FIELD(lit_sky)},
     {"splitspecial", "so do both", FIELD(lit_specials)},
     {"nodetail", "func_detail is structural", FIELD(detail_is_structural)},
-    {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export",
-     FIELD(omit_layers)},
+
     {"omitdetail", "leave out every kind of func_detail", FIELD(omit_detail)},
     {"omitdetailwall", "leave out func_detail_wall", FIELD(omit_walls)},
     {"omitdetailfence", "leave out func_detail_fence", FIELD(omit_fences)},
@@ -99,25 +104,36 @@ static const Option quake_rows[] = {
     {"basedir|gamedir|filepriority|tex_saturation_boost", "no game files are read; -wadpath finds WADs",
      IGNORED(1)},
     {"defaultpaths|nodefaultpaths", "no game files are read; -wadpath finds WADs", IGNORED(0)},
-    {"chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|nosoftware|nomergeacrossliquids",
+    {"chop|nochop|chopfragment|fixupdetailfence|software|nosoftware|nomergeacrossliquids|contenthack",
      "it tunes a step that mapcsg does not have", IGNORED(0)},
+    {"oldaxis|nooldaxis", "a side at 45 degrees is always textured as id's qbsp did it", IGNORED(0)},
     {"noextendedsurfflags|noextendedcontentflags",
      "there are no such side files; the keys travel in the .bsp", IGNORED(0)},
-    {"loghulls|logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|debug_"
-     "missing_portal_sides",
+    {"loghulls|logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|"
+     "debug_missing_portal_sides|expand",
      "it shows the workings of another compiler", IGNORED(0)},
+    {"transsky", "the sky always blocks visibility", IGNORED(0)},
+    {"bspleak|oldleak", "mapbsp writes a leak's trail as NAME.pts and NAME.lin", IGNORED(0)},
     {"debugexpand", "it shows the workings of another compiler", IGNORED(1)},
-    {"leaktest|allowleak|keepprt|nofill|filldetail|nosubdivide|notjunc|nomerge|noedgereuse|forceprt1|"
-     "forcegoodtree|allowupgrade|noallowupgrade",
+};
+
+/* qbsp's flags are shared between two tools, and a profile may give both the whole list. */
+static const Option bsp_rows[] = {
+    {"leakonly|leaktest|noleaktest|allowleak|keepprt|nofill|noinsidefill|filldetail|nosubdivide|notjunc|"
+     "nomerge|"
+     "noedgereuse|nohull2|brink|nobrink|noclipnodemerge|noopt|forceprt1|forcegoodtree|allowupgrade|"
+     "noallowupgrade",
      "it is a flag of mapbsp; give it there", IGNORED(0)},
-    {"leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|midsplitbrushfraction",
+    {"engine|prt|leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|"
+     "midsplitbrushfraction",
      "it is a flag of mapbsp; give it there", IGNORED(1)},
 };
 
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
 static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
 static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
-static const OptionGroup *const groups[] = {&general, &goldsrc, &quake};
+static const OptionGroup of_bsp = {"Flags of mapbsp", OPTION_ROWS(bsp_rows)};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &of_bsp};
 const OptionSet csg_option_set = {groups, COUNT_OF(groups)};
 
 CsgOptions csg_default_options(void) {

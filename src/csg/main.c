@@ -7,8 +7,11 @@
 static bool replace_entities(Tool *tool, const CsgResult *result) {
     const char *path = tool_path(tool, ".bsp");
     Bsp bsp;
-    return bsp_read(tool->arena, path, &bsp, tool->diag) &&
-           csg_replace_entities(tool->arena, result, &bsp, tool->diag) && bsp_write(&bsp, path, tool->diag);
+    if (!bsp_read(tool->arena, path, &bsp, tool->diag) ||
+        !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
+        return false;
+    tool_chart(tool, &bsp);
+    return bsp_write(&bsp, path, tool->diag);
 }
 
 static bool write_results(Tool *tool, const CsgResult *result) {
@@ -16,6 +19,7 @@ static bool write_results(Tool *tool, const CsgResult *result) {
     static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext", ".jack.prt"};
     for (size_t i = 0; i < COUNT_OF(outdated); i++)
         if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
+    if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
                                 result->stage.target->textures_have_palettes);
     return file_write(tool_path(tool, ".wa_"), textures, tool->diag) &&
@@ -38,6 +42,9 @@ static bool run(Tool *tool) {
     const char *reason;
     const Target *target = csg_choose_target(tool->arena, &map, &early, &reason);
     diag_info(tool->diag, "  game: %s, %s", target->title, reason);
+    if (file_exists("qbsp.ini"))
+        diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
+                  "this file is not read; give its flags on the command line");
     CsgResult result;
     if (!tool_apply_options(tool, target, &options) ||
         !csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag))

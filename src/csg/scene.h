@@ -90,6 +90,7 @@ typedef struct {
     bool weaker_loses_faces; /* inside any stronger brush, not only inside solid and sky */
     bool later_wad_wins, embeds_textures, has_random_tiles;
     bool whole_number_origins;
+    bool numbers_styles; /* of switched lights; otherwise maprad does */
 
     /* Resolves what only the compiler reads: imports, parameters, hull shapes. */
     bool (*prepare)(Scene *scene);

@@ -27,19 +27,27 @@ const char *wads_first_path(Arena *arena, const Map *map, const CsgOptions *opti
     return path;
 }
 
-/* Words, with quotes round those that hold spaces. */
+/* Braces and words, with quotes round those that hold spaces. */
 static TextArray config_words(Arena *arena, const char *text) {
     TextArray lines = text_lines(arena, text), words = {0};
     for (int i = 0; i < lines.count; i++) {
         for (const char *at = lines.items[i]; *at; at += strspn(at, " \t")) {
             bool quoted = *at == '"';
-            size_t length = strcspn(at + quoted, quoted ? "\"" : " \t");
+            size_t length = *at == '{' || *at == '}' ? 1 : strcspn(at + quoted, quoted ? "\"" : " \t{}");
             ARRAY_PUSH(arena, &words, text_copy(arena, at + quoted, length));
             at += quoted + length;
             at += quoted && *at;
         }
     }
     return words;
+}
+
+/* Where the paths end that start at `first`: at a brace, or with the words. */
+static int end_of_paths(const TextArray *words, int first) {
+    while (first < words->count && !text_equals(words->items[first], "{") &&
+           !text_equals(words->items[first], "}"))
+        first++;
+    return first;
 }
 
 /* A file of paths, or of blocks `NAME { paths }`. The word "include" stays in the list, before its path. */
@@ -49,21 +57,28 @@ static bool names_in_config(Scene *scene, TextArray *names) {
     const char *text = scene_read_file(scene, file);
     if (!text) return false;
     *names = config_words(scene->arena, text);
-    if (!block) return true;
+    if (!block)
+        return (names->count && end_of_paths(names, 0) == names->count) ||
+               diag_error(scene->diag, source_file(file), "bad-wad-config",
+                          "this is no plain list of WADs; write a path on each line, or choose a block with "
+                          "-wadconfig");
     for (int i = 0; i + 1 < names->count; i++) {
         if (!text_equals_nocase(names->items[i], block) || !text_equals(names->items[i + 1], "{")) continue;
-        int end = i + 2;
-        while (end < names->count && !text_equals(names->items[end], "}")) end++;
+        int end = end_of_paths(names, i + 2);
+        if (end == names->count || !text_equals(names->items[end], "}"))
+            return diag_error(scene->diag, source_file(file), "bad-wad-config",
+                              "the block \"%s\" is not closed; end it with }", block);
         *names = (TextArray){names->items + i + 2, end - i - 2, end - i - 2};
         return true;
     }
-    return diag_error(scene->diag, source_file(file), "no-wad-config",
+    return diag_error(scene->diag, source_file(file), "bad-wad-config",
                       "there is no block \"%s { ... }\"; add one, or change -wadconfig", block);
 }
 
 static bool is_embedded(const Scene *scene, const char *written, const char *path) {
     const CsgOptions *options = &scene->options;
-    bool embedded = (scene->rules->embeds_textures || options->embed_all) && !options->embed_none;
+    bool embedded = scene->rules->embeds_textures || options->embed_all || options->format == BSP_GOLDSRC;
+    embedded &= !options->embed_none;
     for (int i = 0; i < options->external_wad_folders.count; i++)
         embedded &= !text_starts(path, options->external_wad_folders.items[i]);
     for (int i = 0; i < options->included_wads.count; i++)

@@ -14,7 +14,8 @@ static const Engine engines[ENGINE_COUNT] = {
                            [BUDGET_FACES] = 32768,
                            [BUDGET_TEXTURES] = 4096,
                            [BUDGET_EXTENT] = 17,
-                           [BUDGET_LIGHTMAP_PAGES] = 64}},
+                           [BUDGET_LIGHTMAP_PAGES] = 64},
+                          4096},
     [ENGINE_SVEN_COOP] = {"Sven Co-op",
                           GAME_GOLDSRC,
                           false,
@@ -35,7 +36,8 @@ static const Engine engines[ENGINE_COUNT] = {
                        [BUDGET_FACES] = 32767,
                        [BUDGET_MARKS] = 32767,
                        [BUDGET_EXTENT] = 17,
-                       [BUDGET_LIGHTMAP_PAGES] = 64}},
+                       [BUDGET_LIGHTMAP_PAGES] = 64},
+                      4096},
     [ENGINE_QUAKESPASM] = {"QuakeSpasm", GAME_QUAKE, true, {[BUDGET_MODELS] = 2048, [BUDGET_EXTENT] = 126}},
 };
 

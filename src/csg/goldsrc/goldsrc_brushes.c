@@ -278,6 +278,7 @@ const CsgRules goldsrc_rules = {
     .weaker_loses_faces = true,
     .has_random_tiles = true,
     .whole_number_origins = true,
+    .numbers_styles = true,
     .prepare = goldsrc_prepare,
     .texture_meaning = texture_meaning,
     .melts = melts,

@@ -40,8 +40,8 @@ static bool read_compile_parameters(Scene *scene, const Entity *keys) {
 static bool read_hull_file(Scene *scene) {
     const char *text = scene_read_file(scene, scene->options.hull_file);
     if (!text) return false;
-    bool corners = text[strspn(text, " \t\n")] == '(';
     TextArray lines = text_lines(scene->arena, text);
+    bool corners = lines.count && *lines.items[0] == '(';
     for (int hull = 1; hull < MAX_HULLS; hull++) {
         int line = hull - !corners;
         TextArray words = text_split(scene->arena, line < lines.count ? lines.items[line] : "", "() \t");
