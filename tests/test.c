@@ -105,6 +105,13 @@ Ran test_run(Test *t, const char *folder, const char *format, ...) {
     return (Ran){WIFEXITED(status) ? WEXITSTATUS(status) : -1, writer_text(&out)};
 }
 
+void expect_run(Test *t, const char *folder, const char *command, Failure status, const char *part) {
+    Ran ran = test_run(t, folder, "%s", command);
+    test_check(t, ran.status == (int)status, __FILE__, __LINE__, "%s ended with %d, not %d:\n%.2000s",
+               command, ran.status, status, ran.output);
+    EXPECT_CONTAINS(t, ran.output, part);
+}
+
 static void run_suite(Test *t, const char *name, void (*suite)(Test *), int argc, char **argv) {
     bool chosen = argc == 2;
     for (int i = 2; i < argc; i++) chosen |= text_starts(name, argv[i]);

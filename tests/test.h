@@ -50,3 +50,5 @@ typedef struct {
 
 /* Runs a shell command in `folder`, with the tools first on the path. */
 Ran test_run(Test *t, const char *folder, const char *format, ...) PRINTF_LIKE(3, 4);
+/* The command must end with `status`, and print `part`. */
+void expect_run(Test *t, const char *folder, const char *command, Failure status, const char *part);

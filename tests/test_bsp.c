@@ -50,6 +50,10 @@ static const SketchCase goldsrc[] = {
     {"water does not seal", OPEN_ROOM LID "!pond" START, LEAKS "hull 0"},
     {"NOCLIP seals only hull 0", OPEN_ROOM LID "NOCLIP" START,
      LEAKS "error: entity 1: hull 1 leaks; count clusters = 1"},
+    {"an entity beyond the protocol's reach",
+     "@info_null origin=0 5000 0;_nofill=1 | @light origin=0 5000 0;_nofill=1",
+     "says entity-out-of-reach = info_null at (0 5000 0) and 0 more"},
+    {"Sven Co-op reaches it", "@info_null origin=0 5000 0;_nofill=1", "", NULL, "-engine sven-coop"},
     {"an origin of zero counts", "bare | block wall | @info_null origin=0 0 0", LEAKS "info_null"},
     {"a light on the floor counts", OPEN_ROOM "@light origin=0 0 0", LEAKS "light"},
     {"a start against a wall is tried beside it", OPEN_ROOM LID "wall | @info_player_start origin=250 0 64",
@@ -64,6 +68,8 @@ static const SketchCase quake[] = {
      LEAKS "hull 0"},
     {"an origin of zero does not count", "bare | block wall | @info_null origin=0 0 0",
      "result = unfilled; says no-entity-inside = player start"},
+    {"BSP2 for the original engine", "", "result = fails; says engine-limit = only BSP29", "-bsp2",
+     "-engine quake"},
     {"_lightgrid_hint", "@info_null origin=900 0 0;_lightgrid_hint=1", ""},
     {"an empty closed room is filled", CLOSET, IN_CLOSET "solid"},
     {"-filltype outside", CLOSET, IN_CLOSET "empty", NULL, "-filltype outside"},
@@ -124,7 +130,10 @@ static void test_trail(Test *t) {
     const Trail *trail = &compiled.leak_trail;
     if (!EXPECT(t, trail->count > 2 && !compiled.has_portals)) return;
     EXPECT(t, vec3_near(trail->items[0], vec3(200, 0, 64), 0));
-    EXPECT(t, trail->items[trail->count - 1].z > 256 && trail->items[trail->count - 1].x > 200);
+    double length = 0;
+    for (int i = 1; i < trail->count; i++) length += vec3_distance(trail->items[i - 1], trail->items[i]);
+    /* Round the shelf and through the near hole is 220 units; the far hole is 465 away. */
+    EXPECT(t, length > 220 && length < 340 && trail->items[trail->count - 1].z >= 256);
     int in_solid = 0;
     for (int i = 0; i < 100 * (trail->count - 1); i++) {
         Vec3 point = vec3_lerp(trail->items[i / 100], trail->items[i / 100 + 1], (i % 100 + 0.5) / 100);

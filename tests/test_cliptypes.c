@@ -209,13 +209,12 @@ static void test_order(Test *t, int type) {
     }
 }
 
-/* A hill of triangular prisms, whose ridges the tree must cut through. */
-static const char *hill(Test *t) {
-    enum { CELLS = 4, SIZE = 96 };
+/* Rough ground of triangular prisms, whose ridges the tree must cut through. */
+static const char *rough_ground(Test *t) {
+    enum { CELLS = 6, SIZE = 64 };
     double heights[CELLS + 1][CELLS + 1];
     for (int i = 0; i <= CELLS; i++)
-        for (int j = 0; j <= CELLS; j++)
-            heights[i][j] = 100 - 9 * ((i - 2) * (i - 2) + (j - 2) * (j - 2)) + round(test_random(t, -3, 3));
+        for (int j = 0; j <= CELLS; j++) heights[i][j] = round(test_random(t, 40, 64));
     const char *text = "";
     for (int i = 0; i < 2 * CELLS * CELLS; i++) {
         int column = i / 2 % CELLS, row = i / 2 / CELLS;
@@ -223,8 +222,8 @@ static const char *hill(Test *t) {
         text = JOIN(t, text, "| hull wall");
         for (int k = 0; k < 6; k++) {
             const int *at = corners[k / 2];
-            text = text_format(t->arena, "%s %d %d %g", text, (at[0] - 2) * SIZE, (at[1] - 2) * SIZE,
-                               k % 2 ? heights[at[0]][at[1]] : 0);
+            text = text_format(t->arena, "%s %d %d %g", text, (at[0] - CELLS / 2) * SIZE,
+                               (at[1] - CELLS / 2) * SIZE, k % 2 ? heights[at[0]][at[1]] : 0);
         }
     }
     return text;
@@ -235,6 +234,7 @@ enum { SLIDES = 20000 };
 /* Slides along the ground, and counts the stops at a plane that is no part of the surface. */
 static int count_catches(Test *t, const Bsp *bsp) {
     int catches = 0;
+    t->random_state = 0; /* the same slides on every map */
     for (int i = 0; i < SLIDES; i++) {
         Vec3 top = vec3(test_random(t, -150, 150), test_random(t, -150, 150), 215),
              way = vec3(test_random(t, -1, 1), test_random(t, -1, 1), 0);
@@ -249,14 +249,21 @@ static int count_catches(Test *t, const Bsp *bsp) {
 }
 
 static void test_brinks(Test *t) {
-    test_case(t, "brink repair lets a player slide over a hill");
-    const char *sketch = hill(t);
-    Bsp repaired = compile_with(t, sketch, "simple", NULL),
-        raw = compile_with(t, sketch, "simple", "-nobrink");
-    int before = count_catches(t, &raw), after = count_catches(t, &repaired);
+    enum { GROUNDS = 4 };
+    test_case(t, "brink repair lets a player slide over rough ground");
+    const char *sketches[GROUNDS];
+    for (int i = 0; i < GROUNDS; i++) sketches[i] = rough_ground(t);
+    Bsp repaired, raw;
+    int before = 0, after = 0;
+    for (int i = 0; i < GROUNDS; i++) {
+        repaired = compile_with(t, sketches[i], "simple", NULL);
+        raw = compile_with(t, sketches[i], "simple", "-nobrink");
+        before += count_catches(t, &raw);
+        after += count_catches(t, &repaired);
+    }
     /* Ridges are repaired; a few catches stay at the points where they meet. */
-    test_check(t, after < before && after <= SLIDES / 500, __FILE__, __LINE__, "%d catches became %d", before,
-               after);
+    test_check(t, 4 * after < before && after <= GROUNDS * SLIDES / 1000, __FILE__, __LINE__,
+               "%d catches became %d", before, after);
 
     test_case(t, "brink repair changes no point's contents");
     int differences = 0;
@@ -326,7 +333,8 @@ static void test_hull_files(Test *t) {
         {"full sizes", "20 20 40\n64 64 64\n10 12 14\n",
          "reach 0 0 128 +x = 32 42 64 37; reach 0 0 128 +z = 32 52 64 39"},
         {"corners",
-         "( 0 0 0 ) ( 0 0 0 )\r\n( -8 -8 -24 ) ( 8 8 32 )\r\n(-32 -32 -32) (32 32 32)\r\n( -1 -1 -1 ) ( 2 2 "
+         "// mins, maxs\r\n( 0 0 0 ) ( 0 0 0 )\r\n( -8 -8 -24 ) ( 8 8 32 )\r\n(-32 -32 -32) (32 32 32)\r\n( "
+         "-1 -1 -1 ) ( 2 2 "
          "2 )",
          "reach 0 0 128 +z = 32 64 64 34; reach 0 0 128 -z = 32 56 64 33"},
         {"a line missing", "32 32 72\n64 64 64\n", "result = fails; says bad-hull-file = hull 3"},

@@ -242,7 +242,7 @@ static const SketchCase flags[] = {
     {"-brushunion", "block stone | box 0 -32 96 64 32 160 stone", "says overlapping-brushes = share 50%",
      "-brushunion 40"},
     {"-brushunion above the overlap", "block stone | box 0 -32 96 64 32 160 stone", "", "-brushunion 60"},
-    {"a Quake flag", "", "says flag-without-effect = not for GoldSrc", "-notex"},
+    {"a Quake flag", "", "says flag-without-effect = not for GoldSrc", "-nodetail"},
     {"a Quake format", "", "result = fails; says bad-flag-value = format", "-bsp2"},
 };
 

@@ -29,13 +29,6 @@ static const char *room_folder(Test *t, const char *game) {
     return folder;
 }
 
-static void expect_run(Test *t, const char *folder, const char *command, Failure status, const char *part) {
-    Ran ran = test_run(t, folder, "%s", command);
-    test_check(t, ran.status == (int)status, __FILE__, __LINE__, "%s ended with %d, not %d:\n%.2000s",
-               command, ran.status, status, ran.output);
-    EXPECT_CONTAINS(t, ran.output, part);
-}
-
 static void expect_finished_map(Test *t, const char *folder, const char *name, BspFormat format) {
     Bsp bsp;
     if (!EXPECT(t, bsp_read(t->arena, path_join(t->arena, folder, name), &bsp, t->diag))) return;

@@ -2,25 +2,29 @@
 #include "csg/csg.h"
 #include "validate.h"
 
-static bool apply_flags(Test *t, OptionSet set, const char *flags, const Target *target, void *options) {
-    TextArray words = text_split(t->arena, flags ? flags : "", " ");
+static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Target *target,
+                        void *options) {
+    /* A flag's optional value is not taken from the last word, which is the map's name. */
+    TextArray words = text_split(t->arena, JOIN(t, "test ", flags), " ");
+    for (int i = 0; i < words.count; i++)
+        if (text_starts(words.items[i], "./")) words.items[i] = JOIN(t, folder, words.items[i] + 2);
     Arguments arguments;
     return options_split(t->arena, set, words.count, (char *const *)words.items, &arguments, t->diag) &&
            options_apply(t->arena, set, &arguments, target, options, t->diag);
 }
 
-Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
-                             const char *bsp_flags) {
+Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text, const char *csg_flags,
+                    const char *bsp_flags) {
     const Target *target = target_for_game(game);
     Compiled compiled = {0};
     CsgOptions csg_options = csg_default_options();
     BspOptions bsp_options = bsp_default_options(target);
     Map map;
     CsgResult carved;
-    /* A flag's optional value is not taken from the last word, which is the map's name. */
-    if (!apply_flags(t, csg_option_set, JOIN(t, "test ", csg_flags), target, &csg_options) ||
-        !apply_flags(t, bsp_option_set, JOIN(t, "test ", bsp_flags), target, &bsp_options) ||
-        !map_parse(t->arena, map_text, "test.map", &map, t->diag) ||
+    folder = folder ? JOIN(t, folder, "/") : "";
+    if (!apply_flags(t, csg_option_set, csg_flags, folder, target, &csg_options) ||
+        !apply_flags(t, bsp_option_set, bsp_flags, folder, target, &bsp_options) ||
+        !map_parse(t->arena, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
         !csg_compile(t->arena, t->pool, &map, target, &csg_options, &carved, t->diag))
         return compiled;
     compiled.stage = carved.stage;
@@ -35,6 +39,11 @@ Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const cha
         built.has_bsp && EXPECT(t, bsp_encode(t->arena, &built.bsp, &file, t->diag) &&
                                        bsp_parse(t->arena, file, "test.bsp", &compiled.bsp, t->diag));
     return compiled;
+}
+
+Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
+                             const char *bsp_flags) {
+    return compile_in(t, NULL, game, map_text, csg_flags, bsp_flags);
 }
 
 Compiled compile_text(Test *t, Game game, const char *map_text, const char *csg_flags,

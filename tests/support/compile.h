@@ -19,6 +19,10 @@ Compiled compile_text(Test *t, Game game, const char *map_text, const char *csg_
 Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
                              const char *bsp_flags);
 
+/* As compile_unvalidated, for a map that lies in `folder`. In a flag's value, ./ stands for that. */
+Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text, const char *csg_flags,
+                    const char *bsp_flags);
+
 #define BOX(x0, y0, z0, x1, y1, z1) ((Box){{{x0, y0, z0}}, {{x1, y1, z1}}})
 
 /* `textures` is one name, or six for -X +X -Y +Y -Z +Z; the last named fills the rest. */
