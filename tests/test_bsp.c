@@ -21,7 +21,6 @@ static const SketchCase either_game[] = {
     {"NULL seals", OPEN_ROOM LID "null" START, ""},
     {"clip does not seal", OPEN_ROOM LID "clip" START, LEAKS "hull 0"},
     {"a brush entity does not seal", OPEN_ROOM "@func_wall |" LID "wall" START, LEAKS "hull 0"},
-    {"detail does not seal", OPEN_ROOM "@func_detail zhlt_detaillevel=1 |" LID "wall" START, LEAKS "hull 0"},
     {"a gap of a tenth of a unit", OPEN_ROOM "box -272 -272 256.1 272 272 272 wall" START, LEAKS "hull 0"},
     {"a gap of rounding error", OPEN_ROOM "box -272 -272 256.001 272 272 272 wall" START, ""},
     {"a light outside", "@light origin=900 0 0", LEAKS "entity 2: hull 0 leaks: the light at (900 0 "},
@@ -48,6 +47,7 @@ static const SketchCase either_game[] = {
 
 static const SketchCase goldsrc[] = {
     {"water does not seal", OPEN_ROOM LID "!pond" START, LEAKS "hull 0"},
+    {"detail does not seal", OPEN_ROOM "@func_detail zhlt_detaillevel=1 |" LID "wall" START, LEAKS "hull 0"},
     {"NOCLIP seals only hull 0", OPEN_ROOM LID "NOCLIP" START,
      LEAKS "error: entity 1: hull 1 leaks; count clusters = 1"},
     {"an entity beyond the protocol's reach",
@@ -64,6 +64,7 @@ static const SketchCase goldsrc[] = {
 
 static const SketchCase quake[] = {
     {"water does not seal", OPEN_ROOM LID "*pond" START, LEAKS "hull 0"},
+    {"detail does not seal", OPEN_ROOM "@func_detail |" LID "wall" START, LEAKS "hull 0"},
     {"a visblocker does not seal", OPEN_ROOM "@func_illusionary_visblocker |" LID "wall" START,
      LEAKS "hull 0"},
     {"an origin of zero does not count", "bare | block wall | @info_null origin=0 0 0",

@@ -225,6 +225,9 @@ static const SketchCase entities[] = {
     {"noskyclip", "block sky | @info_compile_parameters noskyclip=1", INSIDE "sky"},
     {"noclipeconomy", "@func_illusionary | block stone | @info_compile_parameters noclipeconomy=1",
      "*1 " INSIDE "solid", "-clipeconomy"},
+    {"a class of Quake's", "@func_detail_wall _mirrorinside=0 | block stone",
+     "says key-without-effect = func_detail_wall has no effect"},
+    {"a key of Quake's that is zero", "@func_wall _mirrorinside=0 | block stone", ""},
     {"keys for the console", "@info_compile_parameters priority=1", "says key-without-effect = priority"},
 };
 

@@ -94,6 +94,8 @@ static const SketchCase classes[] = {
     {"-omitdetailillusionary", "@func_detail_illusionary | block stone", "face 3 5 160 +z = none",
      "-omitdetailillusionary"},
     {"_omitbrushes", "@func_group _omitbrushes=1 | block stone", INSIDE "empty"},
+    {"a key of zhlt's", "@func_detail zhlt_noclip=1 | block stone",
+     INSIDE "solid; says key-without-effect = zhlt_noclip has no effect"},
     {"_super_detail", "@func_detail _super_detail=1 | block stone",
      INSIDE "solid; says key-without-effect = _super_detail"},
     {"an omitted layer, with its groups and entities",

@@ -168,9 +168,28 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
     if (!in_world || !scene->entities.count) ARRAY_PUSH(scene->arena, &scene->entities, entity->keys);
 }
 
+/* Once for each name. Editors write zeros that the mapper never chose. */
+static void note_foreign_names(Scene *scene) {
+    Entity noted = {0};
+    for (int i = 0; i < scene->map->entities.count; i++) {
+        const Entity *keys = &scene->map->entities.items[i].keys;
+        for (const KeyValue *pair = keys->pairs.items; pair < keys->pairs.items + keys->pairs.count; pair++) {
+            const char *name = text_equals(pair->key, "classname") ? pair->value : pair->key;
+            const char *const *prefix = scene->rules->foreign_names;
+            while (*prefix && (*name != **prefix || !text_starts(name, *prefix))) prefix++;
+            if (!*prefix || !*pair->value || text_equals(pair->value, "0") || entity_has(&noted, name))
+                continue;
+            entity_set(scene->arena, &noted, name, "1");
+            diag_note(scene->diag, entity_key_source(keys, pair->key), "key-without-effect",
+                      "%s has no effect: it is not for %s maps", name, scene->target->title);
+        }
+    }
+}
+
 bool scene_read(Scene *scene) {
     Map *map = scene->map;
     drop_omitted_layers(scene);
+    note_foreign_names(scene);
     if (!scene->rules->prepare(scene)) return false;
     if (scene->options.scale != 1) scale_map(scene);
     scene->meanings = ARENA_RAW(scene->arena, TextureMeaning, map->textures.count);

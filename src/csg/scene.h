@@ -92,6 +92,9 @@ typedef struct {
     bool whole_number_origins;
     bool numbers_styles; /* of switched lights; otherwise maprad does */
 
+    const char *const
+        *foreign_names; /* prefixes of the other game's compiler keys and classes; ends in null */
+
     /* Resolves what only the compiler reads: imports, parameters, hull shapes. */
     bool (*prepare)(Scene *scene);
     TextureMeaning (*texture_meaning)(const Scene *scene, const char *name);

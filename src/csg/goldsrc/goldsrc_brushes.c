@@ -271,6 +271,16 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
         brush->hulls &= 1;
 }
 
+static const char *const foreign_names[] = {"func_detail_",
+                                            "func_illusionary_visblocker",
+                                            "misc_external_map",
+                                            "_mirrorinside",
+                                            "_noclipfaces",
+                                            "_chop_order",
+                                            "_omitbrushes",
+                                            "_hulls",
+                                            NULL};
+
 const CsgRules goldsrc_rules = {
     .normal_epsilon = 0.0001,
     .dist_epsilon = 0.04,
@@ -279,6 +289,7 @@ const CsgRules goldsrc_rules = {
     .has_random_tiles = true,
     .whole_number_origins = true,
     .numbers_styles = true,
+    .foreign_names = foreign_names,
     .prepare = goldsrc_prepare,
     .texture_meaning = texture_meaning,
     .melts = melts,

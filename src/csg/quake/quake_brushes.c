@@ -223,12 +223,15 @@ static void finish(Scene *scene) {
     }
 }
 
+static const char *const foreign_names[] = {"zhlt_", "info_hullshape", NULL};
+
 const CsgRules quake_rules = {
     .normal_epsilon = 5e-7,
     .dist_epsilon = 1e-4,
     .world_extent = MAP_REACH,
     .later_wad_wins = true,
     .embeds_textures = true,
+    .foreign_names = foreign_names,
     .prepare = quake_prepare,
     .texture_meaning = texture_meaning,
     .melts = melts,
