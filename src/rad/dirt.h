@@ -3,13 +3,6 @@
 #include "mapcore/exact_math.h"
 #include "samples.h"
 
-enum { DIRT_RAYS = 48 };
-
-typedef struct {
-    float directions[DIRT_RAYS][3]; /* about the normal */
-    float depth;
-} DirtRays;
-
 /* Three rings within `angle_degrees` of the normal; if `scattered`, the same cone covered irregularly. */
 DirtRays dirt_rays(double angle_degrees, double depth, bool scattered);
 

@@ -141,11 +141,13 @@ static bool caster_stops(void *context, int ray, int32_t owner, const float poin
                     : passage->model                ? SHADOWS_OTHERS
                                                     : SHADOWS_WORLD;
     if (!(caster->channels & passage->channels) || !(caster->shadows & whom)) return false;
-    if (caster->is_sky) return !passage->through_sky;
+    if (caster->is_sky) return !passage->is_dirt;
     if (squared_way(passage->rays, ray, point) < caster->least_distance * caster->least_distance)
         return false;
     if (caster->is_masked && texel_at(caster, point) == TEXTURE_CLEAR_INDEX) return false;
     if (caster->is_veil && passage->notes_veils) note_veil(passage, ray, owner, point);
+    if (passage->is_dirt && (caster->pane || caster->style))
+        return !caster->pane && caster->always_shadows_itself && caster->model == passage->model;
     if (caster->pane) return pane_stops(note_of(passage, ray), caster, point);
     return caster->style ? switchable_stops(passage, ray, caster) : !caster->is_veil;
 }
@@ -154,7 +156,7 @@ void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int mode
     passage->scene = scene;
     passage->rays = rays;
     passage->model = model;
-    passage->through_sky = passage->notes_veils = false;
+    passage->is_dirt = passage->notes_veils = false;
     passage->any_noted = true;
     passage_begin(passage, rays, 0, 1);
     rays->filter = caster_stops;

@@ -35,7 +35,8 @@ typedef struct {
     int model;
     int style; /* of the light */
     uint32_t channels;
-    bool through_sky, notes_veils;
+    bool is_dirt; /* such rays pass sky and glass, and keep no notes */
+    bool notes_veils;
     bool any_noted;
     uint8_t noted[BUNDLE_PACKETS]; /* a bit for each ray whose note is set; the others passed unchanged */
     RayNote notes[BUNDLE_RAYS];

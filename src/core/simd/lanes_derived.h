@@ -55,6 +55,14 @@ static inline int lowest_lane(unsigned bits) {
 #endif
 }
 
+static inline int lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(bits);
+#else
+    return (uint32_t)bits ? lowest_lane((uint32_t)bits) : 32 + lowest_lane((uint32_t)(bits >> 32));
+#endif
+}
+
 /* Eight vectors. */
 typedef struct {
     Lanes x, y, z;

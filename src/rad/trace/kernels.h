@@ -4,7 +4,7 @@
 #include "mapcore/simd.h"
 #include "trace.h"
 
-enum { RESPONSE_STEPS = 256 };
+enum { RESPONSE_STEPS = 256, DIRT_RAYS = 48 };
 
 typedef enum {
     FACING_FRONT,
@@ -56,6 +56,15 @@ typedef struct {
 } Candidate;
 
 typedef struct {
+    float at[3][DIRT_RAYS];
+} DirtVectors;
+
+typedef struct {
+    DirtVectors directions; /* in a frame whose third axis is the sample's normal */
+    float depth;
+} DirtRays;
+
+typedef struct {
     /* Clears the live bit of each ray that something stops. Returns whether any is left. */
     bool (*trace_shadows)(const TraceTree *tree, Bundle *rays);
 
@@ -83,8 +92,8 @@ typedef struct {
     bool (*shade_point)(const Light *light, Tile *tile);
     bool (*shade_sun)(const Light *light, Tile *tile);
 
-    /* Aims every ray along `local`, a unit vector in a frame whose third axis is the sample's normal. */
-    void (*aim_tilted)(Tile *tile, const float local[3], float length);
+    /* Sets `lost`, for each sample, to the sum of what its rays fall short of their depth. */
+    void (*measure_dirt)(const TraceTree *tree, Tile *tile, const DirtRays *dirt, float *lost);
 
     /* Adds colour * weight * factor to the sums of the live rays. A null `factor` stands for ones. */
     void (*add_light)(TileColours *sums, const Tile *tile, const float *factor, Rgb colour);

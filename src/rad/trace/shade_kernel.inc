@@ -298,38 +298,7 @@ static int find_candidates(const LightBlock *blocks, const BlockChoice *choices,
     return count;
 }
 
-/* The two tangents follow Duff et al., "Building an Orthonormal Basis, Revisited" (2017). */
-static inline Lanes3 tilt_normal(Lanes3 n, const float local[3]) {
-    Lanes one = lanes_splat(1), sign = lanes_select(lanes_lt(n.z, lanes_zero()), lanes_splat(-1), one);
-    Lanes a = lanes_div(lanes_splat(-1), lanes_add(sign, n.z)), b = lanes_mul(lanes_mul(n.x, n.y), a);
-    Lanes3 u = {lanes_mul_add(lanes_mul(sign, lanes_mul(n.x, n.x)), a, one), lanes_mul(sign, b),
-                lanes_neg(lanes_mul(sign, n.x))};
-    Lanes3 v = {b, lanes_mul_add(lanes_mul(n.y, n.y), a, sign), lanes_neg(n.y)};
-    Lanes3 sideways =
-        lanes3_add(lanes3_scale(u, lanes_splat(local[0])), lanes3_scale(v, lanes_splat(local[1])));
-    return lanes3_add(sideways, lanes3_scale(n, lanes_splat(local[2])));
-}
-
-static inline Lanes3 unit_normal(Tile *tile, int packet) {
-    return unit_of(load_packet(tile->normal, packet));
-}
-
-static void aim_tilted(Tile *tile, const float local[3], float length) {
-    Bundle *rays = &tile->rays;
-    Lanes3 direction = tilt_normal(unit_normal(tile, 0), local);
-    Ranges ranges = {direction, direction};
-    for (int packet = 0; packet < rays->packet_count; packet++) {
-        if (tile->curved) {
-            direction = tilt_normal(unit_normal(tile, packet), local);
-            ranges = widen_ranges(ranges, direction);
-        }
-        store_packet(rays->direction, packet, direction);
-        lanes_store(&rays->limit[packet * LANE_COUNT], lanes_splat(length));
-        rays->live[packet] = tile->present[packet];
-    }
-    store_ranges(rays->beam.slope, ranges);
-    rays->beam.length = length;
-}
+#include "dirt_kernel.inc"
 
 const Kernels KERNELS = {
     .trace_shadows = trace_shadows,
@@ -340,7 +309,7 @@ const Kernels KERNELS = {
     .find_candidates = find_candidates,
     .shade_point = shade_point,
     .shade_sun = shade_sun,
-    .aim_tilted = aim_tilted,
+    .measure_dirt = measure_dirt,
     .add_light = add_light,
     .darkest = darkest,
 };
