@@ -133,8 +133,6 @@ static const SketchCase brush_keys[] = {
      "face 3 5 160 +z = stone"},
     {"zhlt_coplanarpriority", "block stone | @func_group zhlt_coplanarpriority=-1 | block brick",
      "face 3 5 160 +z = stone"},
-    {"zhlt_clipnodedetaillevel", "@func_detail zhlt_detaillevel=1;zhlt_clipnodedetaillevel=1 | block stone",
-     INSIDE "solid" GROWN},
     {"a negative level", "@func_detail zhlt_detaillevel=-1 |" CRATE,
      "count clusters = 5; says bad-key-value = negative"},
     {"water in detail", "@func_detail zhlt_detaillevel=1 | block !pond",
@@ -222,6 +220,7 @@ static const SketchCase entities[] = {
     {"hlbsp 2", "@info_compile_parameters hlbsp=2 | @light origin=999 0 0",
      "result = leaks; says leak = light; count models = no such model"},
     {"nocliphull", "block stone | @info_compile_parameters nocliphull=1", INSIDE "solid empty"},
+    {"noopt", "box 400 0 0 408 8 8 unseen | @info_compile_parameters noopt=1", "count texinfos = 6"},
     {"noskyclip", "block sky | @info_compile_parameters noskyclip=1", INSIDE "sky"},
     {"noclipeconomy", "@func_illusionary | block stone | @info_compile_parameters noclipeconomy=1",
      "*1 " INSIDE "solid", "-clipeconomy"},
@@ -286,6 +285,45 @@ static void test_style_limit(Test *t) {
     RUN_SKETCHES(t, GAME_GOLDSRC, cases);
 }
 
+/* The first plane of either box that hull 1 tests on the way to their common middle: 0 or 1. */
+static int first_box_tested(const Bsp *bsp) {
+    const Vec3 middle = vec3(0, 0, 128), reaches[] = {vec3(116, 26, 47), vec3(36, 96, 57)};
+    for (int node = bsp->models.items[0].heads[1]; node >= 0;) {
+        Plane plane = bsp_plane(bsp, bsp->clipnodes.items[node].plane);
+        double distance = plane_distance(plane, middle);
+        for (int box = 0; box < 2; box++)
+            if (fabs(distance) == vec3_dot(plane.normal, reaches[box])) return box;
+        node = bsp->clipnodes.items[node].children[distance < 0];
+    }
+    return -1;
+}
+
+static void test_clip_levels(Test *t) {
+    for (int lower = 0; lower < 2; lower++) {
+        test_case(t, "zhlt_clipnodedetaillevel puts box %d first", lower);
+        const char *sketch =
+            text_format(t->arena,
+                        "@func_group zhlt_clipnodedetaillevel=%d | box -100 -10 117 100 10 139 stone |"
+                        "@func_group zhlt_clipnodedetaillevel=%d | box -20 -80 107 20 80 149 stone",
+                        1 + lower, 2 - lower);
+        Compiled compiled = compile_text(t, GAME_GOLDSRC, sketch_text(t, sketch), NULL, NULL);
+        if (EXPECT(t, compiled.has_bsp)) EXPECT_EQ(t, first_box_tested(&compiled.bsp), lower);
+    }
+}
+
+static void test_solid_hints(Test *t) {
+    static const char *const names[] = {"NULL", "SOLIDHINT", "BEVELHINT"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        test_case(t, "a buried %s side %s its plane to the tree", names[i], i ? "offers" : "does not offer");
+        const char *sketch = JOIN(t, "block stone ", names[i], " stone | box 32 -32 96 96 32 160 stone");
+        Compiled compiled = compile_text(t, GAME_GOLDSRC, sketch_text(t, sketch), NULL, NULL);
+        int offered = 0;
+        for (int j = 0; compiled.has_bsp && j < compiled.stage.shapes[0]->polygons.count; j++)
+            offered += (compiled.stage.shapes[0]->polygons.items[j].flags & POLYGON_SUGGESTION) != 0;
+        EXPECT_EQ(t, offered, i > 0);
+    }
+}
+
 static void test_key_order(Test *t) {
     test_case(t, "keys are written last to first, as multi_manager's timing depends on it");
     Compiled compiled =
@@ -302,5 +340,7 @@ void test_csg_goldsrc(Test *t) {
     RUN_SKETCHES(t, GAME_GOLDSRC, flags);
     test_clip_economy(t);
     test_style_limit(t);
+    test_clip_levels(t);
+    test_solid_hints(t);
     test_key_order(t);
 }

@@ -22,6 +22,7 @@ static const SketchCase textures[] = {
     {"-litwater 0", "block *pond", "face 3 5 160 +z = *pond unlit", "-litwater 0"},
     {"-splitspecial", "block *pond", "face 3 5 160 +z = *pond", "-litwater 0 -splitspecial"},
     {"_litwater 0", "@func_group _litwater=0 | block *pond", "face 3 5 160 +z = *pond unlit"},
+    {"_splitturb 0", "@func_group _splitturb=0 | block *pond", "face 3 5 160 +z = *pond unlit"},
     {"_litwater 1", "@func_group _litwater=1 | block *pond", "face 3 5 160 +z = *pond", "-litwater 0"},
     {"-notranswater", "box -256 -256 0 256 256 64 *pond", "count clusters = 2; count portals = 0",
      "-notranswater"},

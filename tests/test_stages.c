@@ -45,6 +45,16 @@ static void test_commands(Test *t, Game game) {
          "for d in prt1 zhlt jack prt; do mapbsp -prt $d m && mapvis m && maprad m && cmp m.bsp first.bsp || "
          "exit; done"},
         {"NAME.prt has the first line that TrenchBroom needs", "head -n 1 m.prt", FAILURE_NONE, "PRT2\n"},
+        {"-prt prt1", "mapbsp -prt prt1 m; head -n 1 m.prt", FAILURE_NONE, "PRT1\n"},
+        {"an old script's flags",
+         "mapcsg $game -estimate -texdata 8192 -wadautodetect -noclipeconomy -low -noinfo m", FAILURE_NONE,
+         "-texdata has no effect"},
+        {"-noresetlog",
+         "mapcsg $game m; mapcsg $game -noresetlog m; grep -c 'mapcsg finished' m.log | sed s/^/runs:/",
+         FAILURE_NONE, "runs:2"},
+        {"-nolog and -logfile",
+         "rm m.log; mapcsg $game -nolog m && mapbsp -logfile other.txt m && test ! -e m.log -a -s other.txt"},
+        {"-quiet", "test -z \"$(mapbsp -quiet m)\""},
         {"-chart", "mapbsp -chart m", FAILURE_NONE, "  models                           2 "},
         {"-chart before there are trees", "mapcsg $game -chart m", FAILURE_NONE, "known from mapbsp on"},
         {"a missing file", "rm m.p1; mapbsp m", FAILURE_INPUT, "m.p1: error: this file is missing"},
@@ -128,8 +138,18 @@ static void test_zhlt_files(Test *t) {
             "");
     expect_run(t, folder, "echo light >m.void; mapbsp m", FAILURE_LEAK, "info_note");
 
+    test_case(t, "-leakdist 0 leaves the corners of the trail");
+    expect_run(t, folder, "mapbsp -leakdist 0 m; test $(wc -l <m.pts) -eq $(($(wc -l <m.lin) + 1))",
+               FAILURE_NONE, "");
+
+    test_case(t, "hlcsg 2 is -onlyents");
+    write_map(t, folder, "@func_wall | block stone | @info_compile_parameters hlcsg=2");
+    run_for(t, folder, GAME_GOLDSRC, "mapcsg $game m", FAILURE_INPUT, "compile it without -onlyents");
+
     test_case(t, "an engine of the other game");
-    expect_run(t, folder, "mapbsp -engine quake m", FAILURE_USAGE, "does not run GoldSrc maps");
+    write_map(t, folder, "");
+    run_for(t, folder, GAME_GOLDSRC, "mapcsg $game m; mapbsp -engine quake m", FAILURE_USAGE,
+            "does not run GoldSrc maps");
 }
 
 /* qbsp's flags are shared between the two, so a profile may give both the whole list. */
