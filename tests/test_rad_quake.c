@@ -104,6 +104,14 @@ static const Case settings[] = {
      {.light = FLAT, .slab = "func_wall", "_autominlight=1"},
      ON_SLAB(57, -1),
      GREY(200 / 2.0 / 2)},
+    {"which no shadow for the world alone hides",
+     {.light = FLAT, .slab = "func_wall", "_autominlight=1;_shadowworldonly=1"},
+     ON_SLAB(57, -1),
+     GREY(200 / 2.0 / 2)},
+    {"_light_alpha does not light a face from behind",
+     {.light = FLAT, .slab = "func_detail", "_light_alpha=0.5"},
+     {.point = {{0, 0, 57}}, .normal = {{0, 0, -1}}},
+     GREY(0)},
     {"_lightignore", {"_minlight=20", FLAT, .slab = "func_wall", "_lightignore=1"}, ON_SLAB(65, 1), GREY(10)},
     {"_lightcolorscale",
      {.light = FLAT ";_color=1 0 0", .slab = "func_wall", "_lightcolorscale=0.5"},
@@ -141,9 +149,13 @@ static const Case suns[] = {
     {"a dome entity", {.light = "_sunlight2=1;light=260;_anglescale=0", .ceiling = "sky1"}, MIDDLE, GREY(66)},
     {"a sun entity", {.light = "_sun=1;light=200;style=3", .ceiling = "sky1"}, STYLED(3), GREY(100)},
     {"_suntexture",
-     {.light = "_sun=1;_suntexture=sky2", .second = "_sun=1;_suntexture=SKY1;light=40", .ceiling = "sky1"},
+     {.light = "_sun=1;_suntexture=floor", .second = "_sun=1;_suntexture=SKY1;light=40", .ceiling = "sky1"},
      MIDDLE,
      GREY(20)},
+    {"a _suntexture that no face has",
+     {.light = "_sun=1;_suntexture=sky2", .ceiling = "sky1"},
+     MIDDLE,
+     GREY(150)},
 };
 
 static const Case shadows[] = {
@@ -224,6 +236,11 @@ static const Case emitters[] = {
      {"_surflightscale=0;_surflight_minlight_scale=0.5", GLOWING, .slab = "func_detail"},
      {.point = {{0, 0, 65}}},
      GREY(25)},
+    {"a switchable shadow lets area lights by",
+     {"_surflight_radiosity=1", "_surface=red;light=20", .ceiling = "red", .slab = "func_wall",
+      "_switchableshadow=1"},
+     STYLED(32),
+     GREY(0)},
     {"no dirt in the open", {"_dirt=1", FLAT}, MIDDLE, GREY(100)},
 };
 
@@ -236,6 +253,15 @@ static void run_cases(Test *t, const Case *cases, size_t count) {
         EXPECT_NEAR(t, found.g + 0.5, row->expected.g, 0.51 + row->slack);
         EXPECT_NEAR(t, found.b + 0.5, row->expected.b, 0.51 + row->slack);
     }
+}
+
+static void test_emitter_place(Test *t) {
+    test_case(t, "corners that mend T-junctions do not move an area light");
+    Bsp bsp =
+        room_compile(t, &(Room){.light = GLOWING, .slab = "func_detail"},
+                     text_entity(t, "func_detail", "", text_box(t, BOX(40, -8, 57, 48, 8, 65), "wall")));
+    LitMap map = room_light_with(t, &bsp, "", t->pool, simd_best());
+    EXPECT_EQ(t, room_luxel(t, &map, (Probe)MIDDLE).r, floor(100 * 6400 / (55.0 * 55) / 2));
 }
 
 /* Under the slab, the steepest third of the rays end after 56 / cos(10) units, and the rest are free. */
@@ -252,6 +278,8 @@ static void test_dirt(Test *t) {
         {"_dirt=1", FLAT ";_dirt=-1", "", 1},
         {"_dirt=1", FLAT ";_dirt=1", "-dirt 0", 1},
         {"_dirt=1;_dirtscale=8", FLAT ";_dirt_off_radius=10;_dirt_on_radius=50", "", 1 - 4 * dirt},
+        {"_dirt=1;_dirtscale=8;_surflightscale=0",
+         "_surface=floor;_surface_radiosity=1;light=200;_color=1 1 1", "", 1 - 8 * dirt},
         {"_minlight=200;_minlight_dirt=1;_dirtscale=8", NULL, "", 1 - 8 * dirt},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -321,6 +349,7 @@ void test_rad_quake(Test *t) {
     run_cases(t, suns, COUNT_OF(suns));
     run_cases(t, shadows, COUNT_OF(shadows));
     run_cases(t, emitters, COUNT_OF(emitters));
+    test_emitter_place(t);
     test_dirt(t);
     test_bounce(t);
     test_phong(t);

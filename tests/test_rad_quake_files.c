@@ -1,5 +1,6 @@
 /* What maprad writes for Quake besides the grey lump, and what it does with bad input. */
 #include "mapcore/file.h"
+#include "mapcore/surface_keys.h"
 #include "support/quake_room.h"
 #include "support/validate.h"
 
@@ -299,6 +300,44 @@ static void test_command(Test *t) {
     EXPECT_CONTAINS(t, ran.output, "-visapprox has no effect");
 }
 
+static void test_foreign_keys(Test *t) {
+    static const struct {
+        const char *name, *first_texture, *json;
+        bool readable;
+        Rgb light;
+    } cases[] = {
+        {"keys beside a map of ericw-tools",
+         "skip",
+         "{\"minlight\" : 80.0, \"minlight_color\" : [ 255, 0, 0 ], \"is_special\": false}",
+         true,
+         {40, 0, 0}},
+        {"a switch among them", "skip", "{\"minlight\":80,\"no_minlight\":true}", true, {0, 0, 0}},
+        {"left beside another compiler's map", "wall", "{\"minlight\":80}", true, {10, 10, 10}},
+        {"cut short", "skip", "{\"minlight\":", false, {0, 0, 0}},
+        {"for a texinfo that is not there", "skip", "{}, \"9999\": {}", false, {0, 0, 0}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_case(t, "NAME.texinfo.json: %s", cases[i].name);
+        Bsp bsp = room_compile(t, &(Room){.world = "_minlight=20"}, NULL);
+        memcpy(bsp.textures.items[0].name, cases[i].first_texture, sizeof "skip");
+        const char *json = "{";
+        for (int k = 0; k < bsp.texinfos.count; k++)
+            json = text_format(t->arena, "%s%s\r\n\t\"%d\" : %s", json, k ? "," : "", k, cases[i].json);
+        const char *path =
+            test_write(t, test_folder(t), "room.texinfo.json", bytes_of_text(JOIN(t, json, "}")));
+        if (!cases[i].readable) {
+            EXPECT(t, !surface_keys_adopt(t->arena, &bsp, path, t->diag));
+            EXPECT_MESSAGE(t, "damaged-texinfo-file", "run qbsp again");
+            continue;
+        }
+        EXPECT(t, surface_keys_adopt(t->arena, &bsp, path, t->diag));
+        LitMap map = room_light_with(t, &bsp, "", t->pool, simd_best());
+        Rgb found = room_luxel(t, &map, (Probe){0});
+        EXPECT_EQ(t, found.r, cases[i].light.r);
+        EXPECT_EQ(t, found.g, cases[i].light.g);
+    }
+}
+
 void test_rad_quake_files(Test *t) {
     test_colour_files(t);
     test_other_lattices(t);
@@ -308,4 +347,5 @@ void test_rad_quake_files(Test *t) {
     test_bad_input(t);
     test_odd_values(t);
     test_command(t);
+    test_foreign_keys(t);
 }

@@ -102,7 +102,7 @@ static void add_one_ray(Lighter *lighter, const Light *light, int ray, Rgb colou
     int style = light->style;
     if (ray_bit(passage->noted, ray)) {
         colour = rgb_mul(colour, passage->notes[ray].tint);
-        if (passage->notes[ray].style) style = passage->notes[ray].style;
+        if (passage->notes[ray].style && !light->is_area) style = passage->notes[ray].style;
     }
     if (light->projection) colour = rgb_mul(colour, projected_colour(light->projection, vec3_negate(toward)));
     put_colour(colours_for(lighter, style, light->role), ray, colour, light->role);

@@ -52,7 +52,7 @@ typedef struct {
     float least_weight; /* samples that get no more than this share of the colour get nothing */
     bool is_sun, has_axis;
     bool reaches_behind; /* lights faces that are turned away from it too */
-    bool is_area;        /* two-sided faces take it at full strength from any angle */
+    bool is_area;        /* two-sided faces take it in full from any angle; switchable shadows pass it */
     LightRole role;
     int style;
     int entity; /* the entity that it came from, or -1 */

@@ -1,5 +1,6 @@
 /* maprad: lightmaps. */
 #include "mapcore/file.h"
+#include "mapcore/surface_keys.h"
 #include "mapcore/tool.h"
 #include "rad.h"
 
@@ -11,7 +12,9 @@ static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
 
 static bool run(Tool *tool) {
     Bsp bsp;
-    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag)) return false;
+    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag) ||
+        !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
+        return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);
     if (!tool_apply_options(tool, target_for_format(bsp.format), &options)) return false;
     rad_options_settle(&options, &tool->arguments, &bsp);

@@ -1,4 +1,5 @@
 /* mapvis: which leaves can see each other. */
+#include "mapcore/surface_keys.h"
 #include "mapcore/tool.h"
 #include "vis.h"
 
@@ -8,6 +9,7 @@ static bool run(Tool *tool) {
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
     if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag) ||
+        !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) ||
         !portals_read(tool->arena, tool_source_path(tool, ".prt"), &bsp, &portals, tool->diag) ||

@@ -1,12 +1,11 @@
 /* The lump: u32 version, u32 count, that many i32 groups, then the groups as entity text. */
 #include "mapcore/surface_keys.h"
 
-#define LUMP_NAME "SURFACEKEYS"
 enum { VERSION = 1 };
 
 bool surface_keys_read(Arena *arena, const Bsp *bsp, SurfaceKeys *keys, Diag *diag) {
     *keys = (SurfaceKeys){0};
-    Reader in = {.bytes = bsp_extra(bsp, LUMP_NAME)};
+    Reader in = {.bytes = bsp_extra(bsp, SURFACE_KEYS_LUMP)};
     if (!in.bytes.size) return true;
     const char *file = bsp->entities.items[0].source.file;
     bool sound = read_u32(&in) == VERSION;
@@ -19,9 +18,9 @@ bool surface_keys_read(Arena *arena, const Bsp *bsp, SurfaceKeys *keys, Diag *di
         return false;
     for (int i = 0; i < keys->groups.count; i++) keys->groups.items[i].source = source_file(file);
     for (int i = 0; i < keys->of_texinfo.count; i++) sound &= keys->of_texinfo.items[i] < keys->groups.count;
-    return sound ||
-           diag_error(diag, source_file(file), "damaged-bsp",
-                      "its " LUMP_NAME " lump is damaged or from a newer release; compile the map again");
+    return sound || diag_error(diag, source_file(file), "damaged-bsp",
+                               "its " SURFACE_KEYS_LUMP
+                               " lump is damaged or from a newer release; compile the map again");
 }
 
 void surface_keys_store(Arena *arena, Bsp *bsp, const SurfaceKeys *keys) {
@@ -32,7 +31,7 @@ void surface_keys_store(Arena *arena, Bsp *bsp, const SurfaceKeys *keys) {
         for (int i = 0; i < keys->of_texinfo.count; i++) write_32(&out, keys->of_texinfo.items[i]);
         write_text(&out, entities_text(arena, &keys->groups));
     }
-    bsp_set_extra(arena, bsp, LUMP_NAME, bytes_of(&out.bytes));
+    bsp_set_extra(arena, bsp, SURFACE_KEYS_LUMP, bytes_of(&out.bytes));
 }
 
 const Entity *surface_keys_of(const SurfaceKeys *keys, int texinfo) {

@@ -4,7 +4,7 @@
 
 #define NEAREST_REFLECTOR 128 /* a face nearer than this is as bright as one at this distance */
 #define BOUNCE_GATE 0.01f
-#define NOISE_BYTES 3.0
+#define NOISE_BYTES 1.5
 
 void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain) {
     FaceLight *face = &bake->faces[surface];

@@ -93,10 +93,15 @@ static bool apply_model_light(Arena *arena, const Bake *bake, int index, Layers 
     return found->count > 0;
 }
 
-static void apply_glow(Arena *arena, const Bake *bake, const FaceRules *rules, Layers *layers) {
+static void apply_glow(Arena *arena, const Bake *bake, int index, Layers *layers) {
+    const FaceRules *rules = &bake->rules[index];
+    const float *occlusion = bake->minlight_dirt.on ? bake->faces[index].occlusion : NULL;
     if (rgb_top(rules->glow) <= 0) return;
     Rgb *values = layers_get(arena, layers, rules->glow_style, ROLE_ADD);
-    for (int i = 0; i < layers->size; i++) values[i] = raise_to(bake, values[i], rules->glow);
+    for (int i = 0; i < layers->size; i++)
+        values[i] =
+            raise_to(bake, values[i],
+                     rgb_scale(rules->glow, occlusion ? dirt_factor(&bake->minlight_dirt, occlusion[i]) : 1));
 }
 
 /* A box blur along one axis, with the border repeated. */
@@ -181,7 +186,7 @@ void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers)
     if (bake->options->view == SHOW_LIGHT) {
         merge_role(worker->scratch, layers, ROLE_FLOOR);
         apply_minlight(worker->scratch, bake, index, layers);
-        apply_glow(worker->scratch, bake, &bake->rules[index], layers);
+        apply_glow(worker->scratch, bake, index, layers);
         if (apply_model_light(worker->scratch, bake, index, layers)) known = NULL;
         merge_role(worker->scratch, layers, ROLE_SUBTRACT);
     }

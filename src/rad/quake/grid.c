@@ -17,6 +17,7 @@ static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
         store_floats(samples->items[i].point, point);
     }
     sampling.samples = *samples;
+    sampling.samples.model = -1; /* neither the world nor any model, so their private shadows miss it */
     sampling.view = view_from(arena, &bake->scene, &nearby);
     Layers layers = {.size = samples_count(samples)}, toned = layers;
     for (int i = 0; i < bake->sets.count && nearby.leaves.count; i++)
@@ -37,7 +38,7 @@ static void measure_model(void *context, int model, Worker *worker) {
     Bake *bake = context;
     const BrushKeys *keys = &bake->model_keys[model];
     const BspModel *data = &bake->scene.bsp->models.items[model];
-    if (!model || keys->auto_minlight < 0 || keys->ignores_lights || !data->face_count) return;
+    if (!model || keys->auto_minlight < 0 || !data->face_count) return;
     const Entity *target = quake_find_target(bake, key_text(keys->entity, "autominlight_target"));
     Samples samples = samples_create(worker->scratch, NULL, 1, 1, 1);
     samples_set(&samples, 0,

@@ -35,8 +35,9 @@ static BrushKeys read_brush_keys(const Bake *bake, const Entity *entity) {
     keys.alpha = (float)clamp_to(key_number(entity, "light_alpha", key_number(entity, "alpha", 1)), 0, 1);
     if (keys.alpha == 0 && !*key_text(entity, "light_alpha"))
         keys.alpha = 1; /* to an engine, 0 is "not set" */
-    keys.two_sided =
-        *key_text(entity, "light_twosided") ? key_is_on(entity, "light_twosided") : keys.alpha < 1;
+    keys.two_sided = *key_text(entity, "light_twosided")
+                         ? key_is_on(entity, "light_twosided")
+                         : keys.alpha < 1 && key_number(entity, "alpha", 1) < 1;
     keys.channels = (uint32_t)key_int(entity, "object_channel_mask", 1);
     keys.ignores_lights = key_is_on(entity, "lightignore");
     keys.takes_dirt = key_int(entity, "dirt", 0) != -1 || entity_is(entity, "worldspawn");

@@ -63,6 +63,17 @@ static Vec3 sun_mangle(const Bake *bake, const Entity *entity) {
                 exact_atan2(way.z, sqrt(way.x * way.x + way.y * way.y)) * 180 / PI, 0);
 }
 
+static const char *read_sky_texture(const Scene *scene, const Entity *entity) {
+    const char *name = key_text(entity, "suntexture");
+    if (!*name) return NULL;
+    for (int i = 0; i < scene->bsp->textures.count; i++)
+        if (text_equals_nocase(scene->textures[i].name, name)) return name;
+    diag_warning(scene->diag, entity_key_source(entity, "_suntexture"), "missing-texture",
+                 "the sun at " VEC3_FORMAT " shines through all sky, as no face has its _suntexture, %s",
+                 VEC3_ARGS(entity_position(entity)), name);
+    return NULL;
+}
+
 bool quake_add_entity_sun(Bake *bake, const Entity *entity) {
     bool is_sun = key_is_on(entity, "sun"), above = key_is_on(entity, "sunlight2"),
          below = key_is_on(entity, "sunlight3");
@@ -70,7 +81,7 @@ bool quake_add_entity_sun(Bake *bake, const Entity *entity) {
     Light sun = quake_read_common_keys(bake, entity);
     double strength = quake_lamp_strength(entity, &sun.colour);
     sun.colour = rgb_scale(sun.colour, (float)max_of(strength, 0));
-    if (*key_text(entity, "suntexture")) sun.sky_texture = key_text(entity, "suntexture");
+    sun.sky_texture = read_sky_texture(&bake->scene, entity);
     if (is_sun) {
         Vec3 mangle = sun_mangle(bake, entity);
         add_sun(bake, sun, mangle.x, mangle.y, key_number(entity, "deviance", 0));

@@ -53,6 +53,12 @@ static void add_emitter(Arena *arena, Lights *lights, const Surface *surface, Li
     ARRAY_PUSH(arena, lights, light);
 }
 
+/* As opposed to one that only mends a T-junction. */
+static bool is_true_corner(const Surface *surface, int corner) {
+    const Edge *before = &surface->edges[(corner ? corner : surface->edge_count) - 1];
+    return vec3_dot(before->inward, surface->edges[corner].inward) < 0.999;
+}
+
 void quake_add_face_emitters(Arena *arena, Lights *lights, const Bake *bake, const Surface *surface,
                              Light light, double cell_units) {
     store_floats(light.axis, surface->plane.normal);
@@ -64,12 +70,21 @@ void quake_add_face_emitters(Arena *arena, Lights *lights, const Bake *bake, con
                 add_emitter(arena, lights, surface, light, cell->centre, cell->area / surface->area);
         return;
     }
-    int corners = bake->options->emissive_quality == EMISSIVE_MEDIUM ? surface->edge_count : 0;
-    add_emitter(arena, lights, surface, light, surface->centre, 1.0 / (corners + 1));
-    for (int i = 0; i < corners; i++) {
+    int corners = 0;
+    Vec3 centre = vec3_splat(0);
+    for (int i = 0; i < surface->edge_count; i++) {
+        if (!is_true_corner(surface, i)) continue;
+        centre = vec3_add(centre, surface->edges[i].start);
+        corners++;
+    }
+    centre = corners >= 3 ? vec3_scale(centre, 1.0 / corners) : surface->centre;
+    if (bake->options->emissive_quality == EMISSIVE_LOW) corners = 0;
+    add_emitter(arena, lights, surface, light, centre, 1.0 / (corners + 1));
+    for (int i = 0; corners && i < surface->edge_count; i++) {
         Vec3 corner = surface->edges[i].start;
-        add_emitter(arena, lights, surface, light,
-                    vec3_add(corner, vec3_unit(vec3_sub(surface->centre, corner))), 1.0 / (corners + 1));
+        if (is_true_corner(surface, i))
+            add_emitter(arena, lights, surface, light, vec3_add(corner, vec3_unit(vec3_sub(centre, corner))),
+                        1.0 / (corners + 1));
     }
 }
 
