@@ -5,6 +5,7 @@
 #define NEAREST_REFLECTOR 128 /* a face nearer than this is as bright as one at this distance */
 #define BOUNCE_GATE 0.01f
 #define NOISE_BYTES 1.5
+#define FEW_REFLECTORS 256 /* so few are all traced */
 
 void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain) {
     FaceLight *face = &bake->faces[surface];
@@ -54,8 +55,8 @@ static LightSet gather_reflectors(Bake *bake) {
                                         bake->options->bounce_cell);
         }
     }
-    Tolerance tolerance = {
-        (float)(NOISE_BYTES / max_of(bake->options->range, 0.01) / sqrt(bake->options->extra)), 0};
+    double noise = lights.count > FEW_REFLECTORS ? NOISE_BYTES / sqrt(bake->options->extra) : 0;
+    Tolerance tolerance = {(float)(noise / max_of(bake->options->range, 0.01)), 0};
     LightSet set = light_set_build(scene->arena, scene, &lights, gate, tolerance);
     arena_destroy(scratch);
     return set;
