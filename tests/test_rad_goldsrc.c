@@ -209,7 +209,7 @@ static const Case texture_lights[] = {
      0.5},
     /* Its faces and their backs each fill 0.5597 of the view from the floor. */
     {"an entity's liquid shines both ways",
-     {.entities = "info_texlights:!slime=100", .slab = "", "!slime"},
+     {.entities = "info_texlights:!slime=100", "-texchop 8", .slab = "", "!slime"},
      MIDDLE,
      GREY(2 * 100 * GREY_ALBEDO * 0.5597),
      0.5},
@@ -389,6 +389,7 @@ static void test_liquids(Test *t) {
     test_case(t, "the surface of a pool stops light, and is lit");
     LitMap map = goldsrc_room_light(t, &(GoldsrcRoom){"", .flags = "-bounce 8"}, pool);
     expect_light(t, &map, (Probe)MIDDLE, rgb_grey(0), 0);
+    expect_light(t, &map, (Probe){vec3(256, 0, 31), vec3(-1, 0, 0)}, rgb_grey(0), 0);
     map = goldsrc_room_light(t, &(GoldsrcRoom){""}, pool);
     expect_light(t, &map, (Probe){vec3(0, 0, 32)}, rgb_grey(POWER / (96 * 96)), 0);
 

@@ -76,6 +76,23 @@ static void test_seams(Test *t) {
     }
 }
 
+/* A cone of 45 degrees carries pi / 2 times the light's power, and all of that falls on a small part of a
+ * wall. */
+static void test_no_blotches(Test *t) {
+    test_case(t, "the bounce from one bright spot is even");
+    GoldsrcRoom room = {.entities = "light_spot:_light=300;angle=180;_cone=45;origin=-216 0 128",
+                        "-extra -bounce 1",
+                        .walls = "white"};
+    LitMap map = goldsrc_room_light(t, &room, NULL);
+    for (int y = -192; y <= 192; y += 64) {
+        for (int z = 64; z <= 192; z += 64) {
+            double distance = vec3_length(vec3(512, y, z - 128));
+            double light = 2.7e6 / 2 * 0.7 * 512 * 512 / pow(distance, 4);
+            expect_light(t, &map, (Probe){vec3(256, y, z), vec3(-1, 0, 0)}, rgb_grey((float)light), 1);
+        }
+    }
+}
+
 static void test_rims(Test *t) {
     static const struct {
         const char *slab, *flags;
@@ -137,6 +154,7 @@ static void test_same_bytes(Test *t) {
 void test_rad_goldsrc_maps(Test *t) {
     test_dark_room(t);
     test_seams(t);
+    test_no_blotches(t);
     test_rims(t);
     test_same_bytes(t);
 }

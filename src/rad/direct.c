@@ -101,7 +101,7 @@ static void add_one_ray(Lighter *lighter, const Light *light, int ray, Rgb colou
     Vec3 toward = ray_direction(&lighter->walk.tile.rays, ray);
     int style = light->style;
     if (ray_bit(passage->noted, ray)) {
-        colour = rgb_mul(colour, passage->notes[ray].tint);
+        colour = rgb_mul(colour, pane_share(light->panes, passage->notes[ray].tint));
         if (passage->notes[ray].style && !light->is_area) style = passage->notes[ray].style;
     }
     if (light->projection) colour = rgb_mul(colour, projected_colour(light->projection, vec3_negate(toward)));

@@ -5,18 +5,20 @@
 #include "gather.h"
 #include "directions.h"
 #include "fans.h"
+#include "highlights.h"
 #include "mapcore/hash.h"
 
 enum {
-    LINK_RAYS = 24,
-    FEWEST_RAYS = 48, /* these two count all the patches that a luxel blends */
+    LINK_RAYS = 12,
+    FEWEST_RAYS = 96, /* these two count all the patches that a luxel blends */
     MOST_RAYS = 1024,
     SKY_STEPS = 8, /* the sky is a set of patches, one for each cell of a cube of directions */
     SKY_PATCHES = SKY_STEPS * SKY_STEPS * SKY_STEPS,
-    PATCHES_PER_TASK = 512,
+    PATCHES_PER_TASK = 256,
 };
 
-#define NOISE_BYTES 3.0f /* allowed if the rays were random; spirals and blending leave far less */
+#define NOISE_BYTES 2.5f /* allowed if the rays were random; spirals and blending leave far less */
+#define DARK_LEVEL 0.2f  /* noise shows no more in the black than in this much light */
 
 typedef struct {
     int32_t source;
@@ -60,6 +62,8 @@ typedef struct {
     Links *links;   /* by patch */
     Sources sources, next;
     Estimate *estimates;
+    float *glares; /* by patch */
+    Highlights highlights;
 } Gather;
 
 static const Reflector *reflector_of(const Gather *gather, const Patch *patch) {
@@ -170,9 +174,9 @@ static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Ey
         gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, ray, 1);
     }
     bool noted = ray_bit(tracer->passage.noted, ray);
-    bool tinted = noted && (link->source > gather->darkness || gather->rules->tint_bounce);
+    PaneEffect panes = link->source > gather->darkness ? PANES_TINT : gather->rules->panes;
     link->style = noted ? (uint8_t)note->style : 0;
-    dim_link(gather, link, tinted ? rgb_mul(note->tint, eye->share) : eye->share);
+    dim_link(gather, link, noted ? rgb_mul(pane_share(panes, note->tint), eye->share) : eye->share);
     if (!noted || note->veil == NO_SURFACE) return;
     Link to_veil = {.source = source_at(gather, &tracer->rays, ray, note->veil, note->veil_distance, -1)};
     dim_link(gather, &to_veil, eye->share);
@@ -265,20 +269,15 @@ static void link_surface(void *context, int surface, Worker *worker) {
                 cast_links(worker->keep, gather, &gather->patches->items[i], link_fan(gather), 1);
 }
 
-static void reflect_once(void *context, int task, Worker *worker) {
-    (void)worker;
-    Gather *gather = context;
-    for (int i = task * PATCHES_PER_TASK; i < min_int((task + 1) * PATCHES_PER_TASK, gather->patches->count);
-         i++) {
-        const Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i].count || rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) continue;
-        StyleSums sums;
-        sum_links(&sums, gather, patch, gather->links[i], link_fan(gather)->count);
-        style_sums_add_light(&sums, &patch->direct);
-        PatchLight light =
-            reflected(reflector_of(gather, patch), gather->rules->efficiency, style_sums_brightest(&sums));
-        set_source(&gather->next, i, &light);
-    }
+static void reflect_once(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    if (rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) return;
+    StyleSums sums;
+    sum_links(&sums, gather, patch, gather->links[index], link_fan(gather)->count);
+    style_sums_add_light(&sums, &patch->direct);
+    PatchLight light =
+        reflected(reflector_of(gather, patch), gather->rules->efficiency, style_sums_brightest(&sums));
+    set_source(&gather->next, index, &light);
 }
 
 static float level_of(const PatchLight *light) {
@@ -287,27 +286,70 @@ static float level_of(const PatchLight *light) {
     return level;
 }
 
+static float level_through(const Gather *gather, Link link) {
+    return level_of(&gather->sources.lights[link.source]) * (float)(255 - link.dim[1]) / 255;
+}
+
+static void estimate_level(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    float sum = 0;
+    for (int i = 0; i < gather->links[index].count; i++)
+        sum += level_through(gather, gather->links[index].items[i]);
+    gather->estimates[index].level = greatest_of(
+        rgb_top(patch->direct.plain) + rgb_top(patch->own.plain) + sum / (float)link_fan(gather)->count, 0);
+}
+
+/* The patches that a patch sees are those whose rays may hit it. */
+static void estimate_glare(Gather *gather, int index) {
+    const Links *links = &gather->links[index];
+    float sensitivity = 0;
+    for (const Link *link = links->items; link < links->items + links->count; link++)
+        if (link->source < gather->darkness)
+            sensitivity += 1 / sqrtf(gather->estimates[link->source].level + DARK_LEVEL);
+    gather->glares[index] = level_of(&gather->sources.lights[index]) * sensitivity / (float)links->count;
+}
+
+static void fade_highlights(const Gather *gather, const Patch *patch, Links links) {
+    for (Link *link = links.items; link < links.items + links.count; link++) {
+        int light = link->source < gather->darkness ? gather->highlights.light_of[link->source] : -1;
+        if (light < 0) continue;
+        float share = highlight_near_share(&gather->highlights.lights.items[light], patch->point);
+        for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - (float)(255 - link->dim[i]) * share);
+    }
+}
+
 /* The links are in order, so the differences between neighbours leave out what a spiral integrates well
  * anyway. */
-static void estimate_noise(void *context, int task, Worker *worker) {
-    (void)worker;
-    const Gather *gather = context;
-    for (int i = task * PATCHES_PER_TASK; i < min_int((task + 1) * PATCHES_PER_TASK, gather->patches->count);
-         i++) {
-        const Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i].count) continue;
-        int count = link_fan(gather)->count * side_count(reflector_of(gather, patch));
-        float sum = 0, squares = 0,
-              last = level_of(&gather->sources.lights[gather->links[i].items[count - 1].source]);
-        for (int ray = 0; ray < count; ray++) {
-            float level = level_of(&gather->sources.lights[gather->links[i].items[ray].source]);
-            sum += level;
-            squares += (level - last) * (level - last);
-            last = level;
-        }
-        float direct = greatest_of(rgb_top(patch->direct.plain) + rgb_top(patch->own.plain), 0);
-        gather->estimates[i] = (Estimate){direct + sum / (float)count, squares / (float)(2 * count)};
+static void estimate_variance(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    Links links = gather->links[index];
+    fade_highlights(gather, patch, links);
+    int count = link_fan(gather)->count * side_count(reflector_of(gather, patch));
+    float squares = 0, last = level_through(gather, links.items[count - 1]);
+    for (int ray = 0; ray < count; ray++) {
+        float level = level_through(gather, links.items[ray]);
+        squares += (level - last) * (level - last);
+        last = level;
     }
+    gather->estimates[index].variance = squares / (float)(2 * count);
+}
+
+typedef struct {
+    Gather *gather;
+    void (*step)(Gather *gather, int patch);
+} Sweep;
+
+static void sweep_some(void *context, int task, Worker *worker) {
+    (void)worker;
+    const Sweep *sweep = context;
+    int end = min_int((task + 1) * PATCHES_PER_TASK, sweep->gather->patches->count);
+    for (int i = task * PATCHES_PER_TASK; i < end; i++)
+        if (sweep->gather->links[i].count) sweep->step(sweep->gather, i);
+}
+
+static void for_linked_patches(Gather *gather, void (*step)(Gather *gather, int patch)) {
+    int tasks = (gather->patches->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK;
+    pool_for(gather->scene->pool, NULL, tasks, sweep_some, &(Sweep){gather, step});
 }
 
 /* A patch that is blended with many others needs only its share of the rays. */
@@ -325,7 +367,7 @@ static const Fan *final_fan(const Gather *gather, int index) {
         variance += weight * gather->estimates[nearby->items[i]].variance;
     }
     /* Near the level of typical light, one unit more adds about 9 / sqrt(level) to a byte. */
-    float wanted = variance / (level + 0.05f * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
+    float wanted = variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
     return fan_of_about(&gather->fans,
                         clamp_float(wanted, FEWEST_RAYS, MOST_RAYS) * gather->rules->quality * own / total);
 }
@@ -339,7 +381,9 @@ static void gather_surface(void *context, int surface, Worker *worker) {
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
-        sum_links(&sums, gather, patch, cast_links(worker->scratch, gather, patch, fan, 2), fan->count);
+        Links links = cast_links(worker->scratch, gather, patch, fan, 2);
+        fade_highlights(gather, patch, links);
+        sum_links(&sums, gather, patch, links, fan->count);
         patch->own = style_sums_brightest(&sums);
         arena_rewind(worker->scratch, mark);
     }
@@ -376,8 +420,8 @@ static Sources create_sources(Arena *arena, const Gather *gather) {
     return sources;
 }
 
-void gather_light(const Scene *scene, Patches *patches, const GatherRules *rules) {
-    if (!rules->bounces && !rules->sky_parts.count) return;
+Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rules) {
+    if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
     Arena *arena = arena_create_child(scene->arena);
     Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};
     gather.fans = fans_create(arena, greatest_of(MOST_RAYS * rules->quality, LINK_RAYS));
@@ -389,14 +433,19 @@ void gather_light(const Scene *scene, Patches *patches, const GatherRules *rules
     gather.next = create_sources(arena, &gather);
     scene_for_surfaces(scene, "linking patches", link_surface, &gather);
 
-    int tasks = (patches->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK;
     for (int bounce = 0; bounce < rules->bounces; bounce++) {
-        pool_for(scene->pool, NULL, tasks, reflect_once, &gather);
+        for_linked_patches(&gather, reflect_once);
         Sources done = gather.next;
         gather.next = gather.sources;
         gather.sources = done;
     }
-    pool_for(scene->pool, NULL, tasks, estimate_noise, &gather);
+    gather.glares = ARENA_NEW(arena, float, patches->count);
+    for_linked_patches(&gather, estimate_level);
+    for_linked_patches(&gather, estimate_glare);
+    gather.highlights =
+        highlights_find(arena, scene, patches, gather.sources.lights, gather.glares, rules->panes);
+    for_linked_patches(&gather, estimate_variance);
     scene_for_surfaces(scene, "sky and bounce", gather_surface, &gather);
     arena_destroy(arena);
+    return gather.highlights.lights;
 }

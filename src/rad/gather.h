@@ -28,11 +28,12 @@ typedef struct {
     int bounces;
     float efficiency;     /* multiplies every reflectivity */
     float back_offset;    /* from a patch to the place from where its back is lit */
-    bool tint_bounce;     /* panes dim bounce too, not just the sky */
-    bool coloured_bounce; /* panes and translucency keep their colour in it */
+    PaneEffect panes;     /* on bounce; they always tint the sky */
+    bool coloured_bounce; /* translucency keeps its colour in it */
     float quality;        /* multiplies the number of rays */
 } GatherRules;
 
 /* Adds the gathered light to the `own` light of every patch. They must be placed, lit and know their
- * neighbours. */
-void gather_light(const Scene *scene, Patches *patches, const GatherRules *rules);
+ * neighbours. The last bounce leaves out the highlights (highlights.h), which are returned for the caller to
+ * add. */
+Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rules);

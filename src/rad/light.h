@@ -27,6 +27,13 @@ typedef enum {
     ROLE_DIRECTION, /* x, y and z toward the lights, weighted by their brightness */
 } LightRole;
 
+/* What the panes on the way do to a light. */
+typedef enum { PANES_TINT, PANES_DIM, PANES_CLEAR } PaneEffect;
+
+static inline Rgb pane_share(PaneEffect effect, Rgb tint) {
+    return effect == PANES_TINT ? tint : rgb_grey(effect == PANES_DIM ? rgb_mean(tint) : 1);
+}
+
 /* How much corners darken a light. */
 typedef struct {
     bool on;
@@ -61,10 +68,12 @@ typedef struct {
      * suits only a light with FALLOFF_SQUARE and a plain cosine at each end. */
     const float (*outline)[3];
     int corner_count;
-    float outline_range, area;
+    float outline_range;
+    float outline_gain; /* from a form factor to a share of the colour: pi over the area, or 0 to fade out */
 
     /* Rarely used. */
     LightDirt dirt;
+    PaneEffect panes;
     uint32_t channels, shadow_channels;
     const char *sky_texture; /* if set, only sky of this name lets the sun in */
     const Projection *projection;

@@ -2,11 +2,11 @@
  * faces that join smoothly use the same patches and weights along their edge, so there is no seam; and the
  * mean also evens out the noise of the rays that lit the patches. */
 #include "patches.h"
+#include "area_light.h"
 
 enum { MOST_CELLS = 64, MOST_NEARBY_SURFACES = 128, MOST_CROSSINGS = 12 };
 
 #define KERNEL_CELLS 1.5 /* the kernel's radius */
-#define CLEARANCE 0.12
 
 void style_sums_add_light(StyleSums *sums, const PatchLight *light) {
     style_sums_add(sums, 0, light->plain);
@@ -66,14 +66,15 @@ static bool take_nearest_sample(Patch *patch, const Samples *samples, double rea
 }
 
 void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface, const Nearby *nearby,
-                   const Samples *samples, double lift) {
+                   const Samples *samples) {
     const PatchGrid *grid = &patches->grids[surface];
     const Cell *cells = surface_cells(scratch, &scene->surfaces[surface], &grid->cells);
     for (int i = 0; i < patch_grid_size(grid); i++) {
         Patch *patch = &patches->items[grid->first + i];
-        *patch = (Patch){.point = vec3_along(cells[i].centre, scene->surfaces[surface].plane.normal, lift),
-                         .surface = surface};
-        if (cells[i].area > 0 && (nearby_is_clear(nearby, patch->point, CLEARANCE) ||
+        *patch =
+            (Patch){.point = vec3_along(cells[i].centre, scene->surfaces[surface].plane.normal, SAMPLE_LIFT),
+                    .surface = surface};
+        if (cells[i].area > 0 && (nearby_is_clear(nearby, patch->point, SAMPLE_CLEARANCE) ||
                                   take_nearest_sample(patch, samples, grid->radius / 2)))
             patch->area = (float)cells[i].area;
     }
@@ -117,13 +118,15 @@ void patches_set_direct(Patches *patches, const Scene *scene, int surface, const
     }
 }
 
-void patches_set_own(Patches *patches, int surface, const Layers *layers) {
+void patches_add_own(Patches *patches, int surface, const Layers *layers) {
     for (int i = 0; i < layers->size; i++) {
+        PatchLight *own = &patches->items[patches->grids[surface].first + i].own;
         StyleSums sums;
         style_sums_clear(&sums);
+        style_sums_add_light(&sums, own);
         for (int k = 0; k < layers->count; k++)
             style_sums_add(&sums, layers->items[k].style, layers->items[k].values[i]);
-        patches->items[patches->grids[surface].first + i].own = style_sums_brightest(&sums);
+        *own = style_sums_brightest(&sums);
     }
 }
 

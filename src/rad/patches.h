@@ -58,16 +58,17 @@ static inline int patch_grid_size(const PatchGrid *grid) { return grid->cells.co
 /* `cell_units` gives each surface's spacing. */
 Patches patches_create(const Scene *scene, const double *cell_units);
 
-/* Finds a surface's patches their places, `lift` units off it. `samples` are places known to be open. */
+/* Finds a surface's patches their places. `samples` are places known to be open. */
 void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface, const Nearby *nearby,
-                   const Samples *samples, double lift);
+                   const Samples *samples);
 
 /* The patches of a surface as samples with its flat normal. */
 Samples patches_as_samples(Arena *arena, const Patches *patches, const Scene *scene, int surface);
 
-/* These set `direct` from layers with a value per luxel, and `own` from layers with a value per patch. */
+/* These set `direct` from layers with a value per luxel, and add to `own` from layers with a value per patch.
+ */
 void patches_set_direct(Patches *patches, const Scene *scene, int surface, const Layers *luxels);
-void patches_set_own(Patches *patches, int surface, const Layers *layers);
+void patches_add_own(Patches *patches, int surface, const Layers *layers);
 
 /* Sets a surface's `nearby`, once all patches are placed. */
 void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, int surface);

@@ -56,13 +56,19 @@ static void add_sky_and_bounce(Bake *bake) {
                          .bounces = options->bounces,
                          .efficiency = BOUNCE_EFFICIENCY,
                          .back_offset = (float)(options->depth + 2 * SAMPLE_LIFT),
-                         .tint_bounce = options->tinted_bounce,
+                         .panes = !options->tinted_bounce       ? PANES_CLEAR
+                                  : options->coloured_transfers ? PANES_TINT
+                                                                : PANES_DIM,
                          .coloured_bounce = options->coloured_transfers,
                          .quality = (float)options->bounce_quality * (options->extra  ? 2
                                                                       : options->fast ? 0.5f
                                                                                       : 1)};
     scene_for_surfaces(&bake->scene, NULL, find_nearby_patches, bake);
-    gather_light(&bake->scene, &bake->patches, &rules);
+    Lights highlights = gather_light(&bake->scene, &bake->patches, &rules);
+    if (!highlights.count) return;
+    bake->highlight_set =
+        light_set_build(bake->scene.arena, &bake->scene, &highlights, 10 * GATE, (Tolerance){0.05f, 0.1f});
+    scene_for_surfaces(&bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 
 static bool map_forbids_lighting(const RadJob *job) {

@@ -1,14 +1,12 @@
 /* What the files of GoldSrc's bake share. */
 #pragma once
+#include "../area_light.h"
 #include "../dirt.h"
 #include "../gather.h"
 #include "../light_set.h"
 #include "../power_table.h"
 
 enum { GOLDSRC_STYLES = PATCH_STYLE_LIMIT };
-
-#define SAMPLE_LIFT 0.5 /* how far off a face its light is measured */
-#define SAMPLE_CLEARANCE 0.12
 
 /* What the keys and tables say about a face, beyond its Material, Caster and Reflector. */
 typedef struct {
@@ -44,7 +42,7 @@ typedef struct {
     bool has_negative_lights;
     float coring[GOLDSRC_STYLES];
 
-    LightSet sample_set, patch_set;
+    LightSet sample_set, patch_set, highlight_set;
     Patches patches;
     DirtRays dirt;
     PowerTable gamma[3];
@@ -77,8 +75,9 @@ bool goldsrc_add_texture_lights(Bake *bake);
 /* studio_shadows.c */
 bool goldsrc_add_studio_shadows(Bake *bake);
 
-/* direct_pass.c: a task that lights a surface's luxels and patches. */
+/* direct_pass.c: tasks that light a surface's luxels and patches, and later add the highlights to those. */
 void goldsrc_light_surface_directly(void *bake, int surface, Worker *worker);
+void goldsrc_add_highlights(void *bake, int surface, Worker *worker);
 
 /* encode.c: a task that makes a surface's bytes, and the step that puts them all in the map. */
 void goldsrc_encode_surface(void *bake, int surface, Worker *worker);

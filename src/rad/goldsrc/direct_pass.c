@@ -111,11 +111,23 @@ void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
     face->normals = goldsrc_luxel_normals(worker->keep, &sampling);
     if (bake->options->occlusion) face->openness = measure_openness(worker, bake, &sampling);
 
-    patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples,
-                  SAMPLE_LIFT);
+    patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples);
     patches_set_direct(&bake->patches, scene, index, &face->direct);
     if (light_set_is_empty(&bake->patch_set)) return;
     Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
     light = light_samples(&site, &bake->patch_set, &points);
-    patches_set_own(&bake->patches, index, &light);
+    patches_add_own(&bake->patches, index, &light);
+}
+
+void goldsrc_add_highlights(void *context, int index, Worker *worker) {
+    Bake *bake = context;
+    const Scene *scene = &bake->scene;
+    if (!scene->surfaces[index].lit) return;
+    Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
+    Box box = samples_box(&points);
+    Nearby nearby = nearby_space(worker->scratch, scene, box);
+    Site site = {
+        worker->scratch, bake, &bake->reflectors[index], view_from(worker->scratch, scene, &nearby), box, -1};
+    Layers light = light_samples(&site, &bake->highlight_set, &points);
+    patches_add_own(&bake->patches, index, &light);
 }

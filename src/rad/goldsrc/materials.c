@@ -1,7 +1,7 @@
 /* What brush entities' keys and the info_ tables say about each face. */
 #include "bake.h"
 
-enum { OPAQUE_FLAG = 2, HOLLOW_FLAG = 8 };
+enum { OPAQUE_FLAG = 2, HOLLOW_FLAG = 8, LIQUID_KINDS = 16 };
 
 typedef struct {
     Rgb albedo, translucency;
@@ -177,6 +177,15 @@ static void set_caster(const Bake *bake, const Surface *surface, const ModelRule
     caster->stops_other_styles = true;
 }
 
+/* 0 for none. No light passes from one liquid to another, so none may be blended across a waterline either.
+ */
+static int liquid_before(const Scene *scene, const Surface *surface) {
+    Contents contents =
+        bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, 0.05));
+    bool is_liquid = contents < CONTENTS_SOLID && contents != CONTENTS_SKY && contents > -LIQUID_KINDS;
+    return is_liquid && !surface->model ? -(int)contents : 0;
+}
+
 static float cosine_of_limit(double degrees) {
     return degrees > 0 ? (float)exact_cos_degrees(min_of(degrees, 89.9)) : 2;
 }
@@ -198,7 +207,7 @@ static void assign_material(void *context, int index, Worker *worker) {
     surface->material.smooth_cosine = surface->material.concave_cosine =
         cosine_of_limit(texture->smooth_degrees);
     surface->material.other_texture_cosine = assigner->other_texture_cosine;
-    surface->material.finish = texture->finish;
+    surface->material.finish = texture->finish * LIQUID_KINDS + liquid_before(&bake->scene, surface);
     surface->material.response = texture->response;
     set_caster(bake, surface, model, &bake->scene.casters.items[index]);
 

@@ -5,8 +5,6 @@
 
 enum { MOST_CELLS = 64 };
 
-#define NEAR_RADII 4 /* within this many of its radii, a patch is too near to count as a point */
-
 /* How a face shines. */
 typedef struct {
     Rgb light;
@@ -159,55 +157,22 @@ static bool is_strong(const Bake *bake, int surface, const Emission *emission) {
     return rgb_mean(radiance_of(bake, surface, emission)) >= bake->options->strong_texlight;
 }
 
-/* Probes the centre and the middle of each triangle round it. Returns the share of them that is not buried,
- * and sets `origin` to the first such. */
-static double find_clearance(const Nearby *nearby, const Cell *cell, Vec3 lift, Vec3 *origin) {
-    int count = cell->outline.count, clear = 0;
-    for (int i = -1; i < count; i++) {
-        Vec3 probe = cell->centre;
-        if (i >= 0)
-            probe = vec3_scale(
-                vec3_add(probe, vec3_add(cell->outline.points[i], cell->outline.points[(i + 1) % count])),
-                1.0 / 3);
-        probe = vec3_add(probe, lift);
-        if (nearby_is_clear(nearby, probe, SAMPLE_CLEARANCE) && !clear++) *origin = probe;
-    }
-    return clear / (count + 1.0);
-}
-
-static void set_outline(Arena *arena, Light *light, const Cell *cell) {
-    float(*outline)[3] = arena_alloc(arena, (size_t)cell->outline.count, sizeof *outline);
-    double radius = 0;
-    for (int i = 0; i < cell->outline.count; i++) {
-        store_floats(outline[i], cell->outline.points[i]);
-        radius = max_of(radius, vec3_distance(cell->outline.points[i], cell->centre));
-    }
-    light->outline = (const float(*)[3])outline;
-    light->corner_count = cell->outline.count;
-    light->outline_range = (float)(NEAR_RADII * radius);
-    light->area = (float)cell->area;
-}
-
 static Light pattern_of(const Bake *bake, int surface, const Emission *emission) {
-    Light light = light_default();
+    Light light = area_light_default(bake->scene.surfaces[surface].plane.normal);
     light.colour = radiance_of(bake, surface, emission);
     light.style = emission->style;
     light.entity = emission->entity;
-    light.falloff = FALLOFF_SQUARE;
-    light.distance_scale = 1;
-    light.distance_least = 0.1f;
-    store_floats(light.axis, bake->scene.surfaces[surface].plane.normal);
-    light.axis_base = 0;
-    light.axis_slope = 1;
     light.gap_texels = (float)emission->gap;
     light_set_cone(&light, exact_cos_degrees(emission->inner_cone), exact_cos_degrees(emission->outer_cone));
     return light;
 }
 
+/* As in vhlt, the back fades out where the front would be integrated over its outline. */
 static Light turned_round(Light light) {
     Vec3 axis = vec3_of_floats(light.axis);
     store_floats(light.origin, vec3_along(vec3_of_floats(light.origin), axis, -2 * SAMPLE_LIFT));
     store_floats(light.axis, vec3_negate(axis));
+    light.outline_gain = 0;
     return light;
 }
 
@@ -228,18 +193,8 @@ static void divide_surface(void *context, int index, Worker *worker) {
     bool both_ways = surface->model && surface_texture_name(&bake->scene, surface)[0] == '!';
     ARRAY_RESERVE(worker->keep, &emitters->lights[index], grid.columns * grid.rows);
     for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++) {
-        Vec3 origin = cell->centre;
-        double area = cell->area *
-                      find_clearance(&nearby, cell, vec3_scale(surface->plane.normal, SAMPLE_LIFT), &origin);
-        if (area <= 0) continue;
         Light light = pattern;
-        store_floats(light.centre, cell->centre);
-        store_floats(light.origin, origin);
-        light.colour = rgb_scale(light.colour, (float)(area / PI));
-        if (bake->options->emitter_range)
-            set_outline(worker->keep, &light, cell);
-        else
-            light.distance_least = (float)sqrt(cell->area / (0.4 * PI));
+        if (!area_light_fit(worker->keep, &light, cell, &nearby, bake->options->emitter_range)) continue;
         ARRAY_PUSH(worker->keep, &emitters->lights[index], light);
         if (both_ways) ARRAY_PUSH(worker->keep, &emitters->lights[index], turned_round(light));
     }

@@ -146,7 +146,9 @@ static Lanes form_factor(const Light *light, Lanes3 normal, Lanes3 point) {
 /* Close to an area light, its true form factor takes over from `far_weight`. */
 static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, Lanes3 point, Lanes3 toward,
                          Lanes far_weight, Lanes distance) {
-    Lanes weight = lanes_mul(form_factor(light, normal, point), lanes_splat(3.14159265f / light->area));
+    Lanes weight = lanes_zero();
+    if (light->outline_gain > 0)
+        weight = lanes_mul(form_factor(light, normal, point), lanes_splat(light->outline_gain));
     weight = lanes_mul(weight, cone_term(light, cosine_at_light(light, toward)));
     if (tile->response) {
         Lanes cosine = lanes_max(lanes3_dot(normal, toward), lanes_splat(0.1f));

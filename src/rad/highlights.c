@@ -1,0 +1,66 @@
+#include "highlights.h"
+#include "area_light.h"
+
+/* One hit among a hundred rays then changes a byte by less than a half. */
+#define LEAST_GLARE 4
+
+enum { PATCHES_PER_HIGHLIGHT = 32, FEW_HIGHLIGHTS = 64 };
+
+static int compare_glares(const void *a, const void *b, const void *context) {
+    const float *glares = context;
+    float first = glares[*(const int *)a], second = glares[*(const int *)b];
+    return (first < second) - (first > second);
+}
+
+static IntArray choose_patches(Arena *arena, const Scene *scene, const Patches *patches,
+                               const float *glares) {
+    IntArray chosen = {0};
+    for (int i = 0; i < patches->count; i++)
+        if (glares[i] > LEAST_GLARE && scene->casters.items[patches->items[i].surface].shadows)
+            ARRAY_PUSH(arena, &chosen, i);
+    array_sort(arena, chosen.items, chosen.count, sizeof *chosen.items, compare_glares, glares);
+    chosen.count = min_int(chosen.count, FEW_HIGHLIGHTS + patches->count / PATCHES_PER_HIGHLIGHT);
+    return chosen;
+}
+
+typedef struct {
+    const Scene *scene;
+    const Patches *patches;
+    const IntArray *chosen;
+    Light *white; /* for each chosen patch; black if it is buried */
+} Shaper;
+
+static void shape_highlight(void *context, int index, Worker *worker) {
+    const Shaper *shaper = context;
+    int patch = shaper->chosen->items[index], number = shaper->patches->items[patch].surface;
+    const Surface *surface = &shaper->scene->surfaces[number];
+    const PatchGrid *grid = &shaper->patches->grids[number];
+    const Cell *cell = &surface_cells(worker->scratch, surface, &grid->cells)[patch - grid->first];
+    Nearby nearby = nearby_space(worker->scratch, shaper->scene, box_grow(winding_box(cell->outline), 1));
+    Light *light = &shaper->white[index];
+    *light = area_light_default(surface->plane.normal);
+    if (!area_light_fit(worker->keep, light, cell, &nearby, true)) light->colour = rgb_grey(0);
+    light->outline_gain = 0;
+}
+
+Highlights highlights_find(Arena *arena, const Scene *scene, const Patches *patches,
+                           const PatchLight *reflected, const float *glares, PaneEffect panes) {
+    IntArray chosen = choose_patches(arena, scene, patches, glares);
+    Shaper shaper = {scene, patches, &chosen, ARENA_RAW(arena, Light, chosen.count)};
+    pool_for(scene->pool, NULL, chosen.count, shape_highlight, &shaper);
+    Highlights found = {.light_of = ARENA_RAW(arena, int32_t, patches->count)};
+    memset(found.light_of, -1, (size_t)patches->count * sizeof *found.light_of);
+    for (int i = 0; i < chosen.count; i++) {
+        const PatchLight *source = &reflected[chosen.items[i]];
+        for (int slot = 0; slot <= source->count; slot++) {
+            Light light = shaper.white[i];
+            light.panes = panes;
+            light.style = slot ? source->styles[slot - 1] : 0;
+            light.colour = rgb_mul(light.colour, slot ? source->styled[slot - 1] : source->plain);
+            if (rgb_top(light.colour) <= 0) continue;
+            found.light_of[chosen.items[i]] = found.lights.count;
+            ARRAY_PUSH(scene->arena, &found.lights, light);
+        }
+    }
+    return found;
+}
