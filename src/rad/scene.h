@@ -51,8 +51,8 @@ typedef struct {
     Surface *surfaces;
     int surface_count;
 
-    ARRAY(Caster) casters;   /* one per surface, then others; the owners of the trees' quads */
-    ARRAY(TraceQuad) extras; /* quads that belong to no surface */
+    ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */
+    TraceQuads extras;     /* quads that belong to no surface */
     TraceTree shadows, sky;
 
     IntArray solid_models;    /* samples cannot lie inside these */

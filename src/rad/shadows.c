@@ -1,7 +1,5 @@
 #include "shadows.h"
 
-typedef ARRAY(TraceQuad) Quads;
-
 static bool is_plain(const Caster *caster) {
     return caster->shadows == SHADOWS_ALL && caster->channels == 1 && !caster->is_sky && !caster->is_masked &&
            !caster->pane && !caster->style && !caster->is_veil && caster->least_distance == 0;
@@ -52,23 +50,28 @@ bool surface_floats(const Scene *scene, const Surface *surface) {
                bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, -0.5));
 }
 
-void shadows_build(Scene *scene) {
-    Arena *scratch = arena_create_child(scene->arena);
-    Quads quads = {0}, sky = {0};
+TraceQuads shadows_list_quads(Arena *arena, const Scene *scene) {
+    TraceQuads quads = {0};
     ARRAY(Vec3) points = {0};
-    ARRAY_RESERVE(scratch, &quads, scene->surface_count * 3 / 2 + scene->extras.count);
+    ARRAY_RESERVE(arena, &quads, scene->surface_count * 3 / 2 + scene->extras.count);
     for (int i = 0; i < scene->surface_count; i++) {
         const Surface *surface = &scene->surfaces[i];
         if (!scene->casters.items[i].shadows || !surface->edge_count) continue;
-        ARRAY_RESERVE(scratch, &points, surface->edge_count);
+        ARRAY_RESERVE(arena, &points, surface->edge_count);
         for (int corner = 0; corner < surface->edge_count; corner++)
             points.items[corner] = surface->edges[corner].start;
         int count = drop_straight_corners(points.items, surface->edge_count);
         for (int second = 1; second + 1 < count; second += 2)
-            ARRAY_PUSH(scratch, &quads,
+            ARRAY_PUSH(arena, &quads,
                        quad_of(points.items, count, second, surface->plane, i, &scene->casters.items[i]));
     }
-    for (int i = 0; i < scene->extras.count; i++) ARRAY_PUSH(scratch, &quads, scene->extras.items[i]);
+    for (int i = 0; i < scene->extras.count; i++) ARRAY_PUSH(arena, &quads, scene->extras.items[i]);
+    return quads;
+}
+
+void shadows_build(Scene *scene) {
+    Arena *scratch = arena_create_child(scene->arena);
+    TraceQuads quads = shadows_list_quads(scratch, scene), sky = {0};
     for (int i = 0; i < quads.count; i++) {
         if (!scene->casters.items[quads.items[i].owner].is_sky) continue;
         ARRAY_PUSH(scratch, &sky, quads.items[i]);

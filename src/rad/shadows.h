@@ -14,7 +14,9 @@ void shadows_add_boundaries(Scene *scene, int model, Caster caster);
 /* Whether a surface has the same open contents on both sides, so that it bounds nothing. */
 bool surface_floats(const Scene *scene, const Surface *surface);
 
-/* Builds the scene's trees from its casters. */
+/* The quads of all casters. */
+TraceQuads shadows_list_quads(Arena *arena, const Scene *scene);
+/* Builds the scene's trees from them. */
 void shadows_build(Scene *scene);
 
 enum { PANES_REMEMBERED = 4 };

@@ -1,9 +1,9 @@
-# make bench and make bench-scaling. Their variables (docs/performance.md) reach the scripts through the
-# environment.
+# make bench, make bench-scaling and make bench-rays. Their variables (docs/performance.md) reach the scripts
+# through the environment.
 
 BENCH_HELPERS = $(patsubst tests/bench/%.c,$(BUILD)/tools/%,$(wildcard tests/bench/*.c))
 
-.PHONY: bench bench-scaling bench-helpers
+.PHONY: bench bench-scaling bench-rays bench-helpers
 bench-helpers: $(BENCH_HELPERS)
 test: bench-helpers
 
@@ -16,3 +16,14 @@ bench: all bench-helpers $(SAMPLE_SOURCES)
 
 bench-scaling: all bench-helpers $(SAMPLE_WADS)
 	@BUILD=$(BUILD) sh tests/bench/scaling.sh
+
+# Embree serves only this comparison, so it is looked for only here.
+EMBREE ?= /usr
+EMBREE_FLAGS = $(if $(wildcard $(EMBREE)/include/embree4/rtcore.h),-DWITH_EMBREE -isystem $(EMBREE)/include \
+	-L$(EMBREE)/lib -Xlinker -rpath -Xlinker $(EMBREE)/lib -lembree4)
+RAYS_MAP ?= $(BUILD)/maps/courtyard.bsp
+
+bench-rays: $(call objects_of,$(filter-out %/main.c,$(call sources_in,src/rad))) $(CORE) | samples
+	@mkdir -p $(BUILD)/tools
+	$(COMPILE) $(LDFLAGS) -o $(BUILD)/tools/rays $(wildcard tests/bench/rays/*.c) $^ $(EMBREE_FLAGS) -lm
+	@$(BUILD)/tools/rays $(RAYS_MAP)

@@ -1,6 +1,6 @@
 /* What rays are traced through: flat, convex quads in a bounding-volume tree that is eight wide. */
 #pragma once
-#include "mapcore/arena.h"
+#include "mapcore/array.h"
 #include "mapcore/pool.h"
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,6 +24,8 @@ typedef struct {
     int32_t owner;  /* what hits report; not negative */
     bool filtered;  /* a hit counts only if the bundle's filter says so */
 } TraceQuad;
+
+typedef ARRAY(TraceQuad) TraceQuads;
 
 typedef struct {
     float side[2][3][TRACE_WIDTH]; /* low and high, by axis; unused boxes are inside out */
