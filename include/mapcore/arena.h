@@ -18,6 +18,9 @@ Arena *arena_create(ArenaExhausted *on_exhausted, void *owner);
 /* Another arena with the same handler. It is destroyed with `parent`, if not before. */
 Arena *arena_create_child(Arena *parent);
 void arena_destroy(Arena *arena);
+/* Gives up huge pages for the first megabytes of this arena's family, which saves memory in a run that
+ * touches little of it. Call it before there are other threads. */
+void arena_start_small(Arena *arena);
 
 /* Uninitialised memory for `count` items, aligned to 16 bytes; the second form clears it. */
 void *arena_alloc(Arena *arena, size_t count, size_t item_size);

@@ -100,7 +100,7 @@ typedef struct {
 
 /* A Bsp that was read is safe to walk: it has worldspawn and a world, indices and "model" keys are in
  * range, numbers are finite, and no tree has a cycle. Offsets into visibility and lighting are not
- * checked, as stages replace those. The result points into `bytes`. */
+ * checked, as stages replace those. The result does not point into `bytes`. */
 bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
 /* Whether every index and coordinate can be stored in `format`; if not, `excess` says what cannot. */

@@ -9,6 +9,7 @@ bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag);
 char *file_read_text(Arena *arena, const char *path, Diag *diag);
 /* Writes beside `path` and renames, so a failure or a kill leaves the old file whole. */
 bool file_write(const char *path, Bytes contents, Diag *diag);
+bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag);
 /* True if the file is gone, or never was. */
 bool file_remove(const char *path, Diag *diag);
 

@@ -4,7 +4,7 @@
 #include "order.h"
 
 enum {
-    SWEEP_FACES = 5, /* sources that are swept together: more gain little time, and cost memory */
+    SWEEP_FACES = 3, /* sources that are swept together: more gain little time, and cost memory */
     BEAMS_PER_CHUNK = 128,
     RANKS_PER_WORD = 32,
 };

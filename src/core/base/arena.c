@@ -69,6 +69,8 @@ Arena *arena_create_child(Arena *parent) {
     return child;
 }
 
+void arena_start_small(Arena *arena) { heap_start_small(arena->heap); }
+
 static void free_block(const Arena *arena, ArenaBlock *block) {
     size_t size = sizeof *block + block->size;
     ASAN_POISON_MEMORY_REGION(block, size);

@@ -44,16 +44,22 @@ char *file_read_text(Arena *arena, const char *path, Diag *diag) {
     return text;
 }
 
-static bool write_whole(const char *path, Bytes contents) {
+static bool write_whole(const char *path, const Bytes *pieces, int count) {
     FILE *file = fopen(path, "wb");
     if (!file) return false;
-    bool written = !contents.size || fwrite(contents.data, 1, contents.size, file) == contents.size;
+    bool written = true;
+    for (int i = 0; i < count && written; i++)
+        written = !pieces[i].size || fwrite(pieces[i].data, 1, pieces[i].size, file) == pieces[i].size;
     return fclose(file) == 0 && written;
 }
 
 bool file_write(const char *path, Bytes contents, Diag *diag) {
+    return file_write_pieces(path, &contents, 1, diag);
+}
+
+bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
     const char *temporary = text_format(diag->arena, "%s.%d.tmp", path, system_process_id());
-    if (write_whole(temporary, contents) && rename(temporary, path) == 0) return true;
+    if (write_whole(temporary, pieces, count) && rename(temporary, path) == 0) return true;
     int error = errno;
     remove(temporary);
     return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",

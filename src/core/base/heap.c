@@ -103,7 +103,7 @@ static bool add_region(Heap *heap) {
     Region *region = malloc(REGION_BYTES);
     if (!region) return false;
     size_t small = heap->regions ? 0 : SMALL_RUN_BYTES;
-    system_prefer_huge_pages((unsigned char *)region + small, REGION_BYTES - small);
+    system_choose_pages((unsigned char *)region + small, REGION_BYTES - small, true);
     if (heap->fresh.size) add_spare(heap, heap->fresh);
     region->previous = heap->regions;
     heap->regions = region;
@@ -111,10 +111,14 @@ static bool add_region(Heap *heap) {
     return true;
 }
 
+void heap_start_small(Heap *heap) {
+    if (heap->regions) system_choose_pages(heap->regions, REGION_BYTES, false);
+}
+
 void *heap_take(Heap *heap, size_t size) {
     pthread_mutex_lock(&heap->lock);
     void *memory = size <= LARGEST_SHARED ? take_spare(heap, size) : malloc(size);
-    if (size > LARGEST_SHARED && memory) system_prefer_huge_pages(memory, size);
+    if (size > LARGEST_SHARED && memory) system_choose_pages(memory, size, true);
     if (size <= LARGEST_SHARED && !memory && (heap->fresh.size >= size || add_region(heap)))
         memory = take_front(&heap->fresh, size);
     pthread_mutex_unlock(&heap->lock);

@@ -11,5 +11,7 @@ typedef struct Heap Heap;
 Heap *heap_create(void);
 void *heap_take(Heap *heap, size_t size);
 void heap_give_back(Heap *heap, void *memory, size_t size);
+/* See arena_start_small. */
+void heap_start_small(Heap *heap);
 /* After all has been given back. */
 void heap_destroy(Heap *heap);

@@ -26,15 +26,17 @@ void system_ignore_write_signals(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
-void system_prefer_huge_pages(void *memory, size_t size) {
+void system_choose_pages(void *memory, size_t size, bool huge) {
 #ifdef MADV_HUGEPAGE
     enum { HUGE_PAGE = 2 << 20 };
     size_t skipped = (0 - (uintptr_t)memory) % HUGE_PAGE;
     if (size >= skipped + HUGE_PAGE)
-        madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        madvise((char *)memory + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE,
+                huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 #else
     (void)memory;
     (void)size;
+    (void)huge;
 #endif
 }
 

@@ -12,4 +12,4 @@ void system_lower_priority(void);
 /* Makes a full disk or a closed pipe an error that can be reported, not a signal. */
 void system_ignore_write_signals(void);
 /* A wish, which systems without huge pages ignore. */
-void system_prefer_huge_pages(void *memory, size_t size);
+void system_choose_pages(void *memory, size_t size, bool huge);

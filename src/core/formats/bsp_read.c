@@ -130,6 +130,10 @@ static bool read_textures(Arena *arena, Bytes lump, Bsp *bsp) {
     return !in.overrun;
 }
 
+static Bytes kept(Arena *arena, Bytes bytes) {
+    return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;
+}
+
 static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
     Reader in = {.bytes = file};
     read_bytes(&in, (lumps_end + 3) / 4 * 4);
@@ -140,6 +144,7 @@ static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
         read_name(&in, lump.name, BSPX_NAME_SIZE);
         uint32_t offset = read_u32(&in);
         if (!bytes_slice(file, offset, read_u32(&in), &lump.data)) return false;
+        lump.data = kept(arena, lump.data);
         ARRAY_PUSH(arena, &bsp->extras, lump);
     }
     return !in.overrun;
@@ -152,10 +157,11 @@ static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) 
         if (!bytes_slice(in->bytes, offset, size, &lumps[i]) || in->overrun) return "it is cut short";
         if ((size_t)(offset + size) > end) end = (size_t)(offset + size);
     }
-    bsp->visibility = lumps[LUMP_VISIBILITY];
-    bsp->lighting = lumps[LUMP_LIGHTING];
+    bsp->visibility = kept(arena, lumps[LUMP_VISIBILITY]);
+    bsp->lighting = kept(arena, lumps[LUMP_LIGHTING]);
     if (!read_records(arena, lumps, bsp)) return "a lump ends in the middle of a record";
-    if (!read_textures(arena, lumps[LUMP_TEXTURES], bsp)) return "a texture lies outside its lump";
+    if (!read_textures(arena, kept(arena, lumps[LUMP_TEXTURES]), bsp))
+        return "a texture lies outside its lump";
     return read_extras(arena, in->bytes, end, bsp) ? NULL : "its BSPX lumps are cut short";
 }
 
@@ -175,8 +181,11 @@ bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, 
     Bytes lumps[LUMP_COUNT];
     const char *damage = read_lumps(arena, &in, lumps, bsp);
     if (damage) return refuse(file, damage, diag);
-    const char *text = text_copy(arena, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
-    return entities_parse(arena, text, file, &bsp->entities, diag);
+    Arena *scratch = arena_create_child(arena);
+    const char *text = text_copy(scratch, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
+    bool parsed = entities_parse(arena, text, file, &bsp->entities, diag);
+    arena_destroy(scratch);
+    return parsed;
 }
 
 bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
@@ -187,5 +196,8 @@ bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag
 
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {
     Bytes bytes;
-    return file_read(arena, path, &bytes, diag) && bsp_parse(arena, bytes, path, bsp, diag);
+    Arena *scratch = arena_create_child(arena);
+    bool read = file_read(scratch, path, &bytes, diag) && bsp_parse(arena, bytes, path, bsp, diag);
+    arena_destroy(scratch);
+    return read;
 }

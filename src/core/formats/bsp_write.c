@@ -89,20 +89,28 @@ static void write_model(LumpWriter *w, const BspModel *model) {
 }
 
 static void write_textures(Writer *out, const Bsp *bsp) {
-    int start = out->bytes.count;
+    size_t size = 4;
+    for (int i = 0; i < bsp->textures.count; i++) {
+        const Texture *texture = &bsp->textures.items[i];
+        size += 1024 + (texture->mips[0] ? (size_t)texture->width * (size_t)texture->height * 4 / 3 : 0);
+    }
+    ARRAY_RESERVE(out->arena, &out->bytes, size);
     write_32(out, bsp->textures.count);
     for (int i = 0; i < bsp->textures.count; i++) write_32(out, -1);
     for (int i = 0; i < bsp->textures.count; i++) {
         if (bsp->textures.items[i].absent) continue;
-        write_32_at(out, start + 4 + 4 * i, out->bytes.count - start);
+        write_32_at(out, 4 + 4 * i, out->bytes.count);
         texture_write(out, &bsp->textures.items[i], target_for_format(bsp->format)->textures_have_palettes);
         write_padding(out, 4);
     }
 }
 
-static void write_lump(LumpWriter *w, const Bsp *bsp, Lump lump) {
+/* Records take about as much room on disk as in memory, or less. */
+static Bytes encode_lump(Arena *arena, const Bsp *bsp, Lump lump) {
+    LumpWriter w = {{.arena = arena}, bsp_layout(bsp->format)};
 #define WRITE_RECORDS(array, write_record)                                                                   \
-    for (int i = 0; i < bsp->array.count; i++) write_record(w, &bsp->array.items[i])
+    ARRAY_RESERVE(arena, &w.out.bytes, (size_t)bsp->array.count * sizeof *bsp->array.items);                 \
+    for (int i = 0; i < bsp->array.count; i++) write_record(&w, &bsp->array.items[i])
     switch (lump) {
     case LUMP_PLANES: WRITE_RECORDS(planes, write_plane); break;
     case LUMP_VERTICES: WRITE_RECORDS(vertices, write_vertex); break;
@@ -115,29 +123,47 @@ static void write_lump(LumpWriter *w, const Bsp *bsp, Lump lump) {
     case LUMP_EDGES: WRITE_RECORDS(edges, write_edge); break;
     case LUMP_SURFEDGES: WRITE_RECORDS(surfedges, write_surfedge); break;
     case LUMP_MODELS: WRITE_RECORDS(models, write_model); break;
-    case LUMP_VISIBILITY: write_bytes(&w->out, bsp->visibility); break;
-    case LUMP_LIGHTING: write_bytes(&w->out, bsp->lighting); break;
-    case LUMP_TEXTURES: write_textures(&w->out, bsp); break;
-    default: write_text(&w->out, entities_text(w->out.arena, &bsp->entities)); write_8(&w->out, 0);
+    case LUMP_VISIBILITY: return bsp->visibility;
+    case LUMP_LIGHTING: return bsp->lighting;
+    case LUMP_TEXTURES: write_textures(&w.out, bsp); break;
+    default: {
+        Bytes text = bytes_of_text(entities_text(arena, &bsp->entities));
+        return (Bytes){text.data, text.size + 1};
     }
+    }
+    return bytes_of(&w.out.bytes);
 }
 
-static void write_extras(Writer *out, const Bsp *bsp) {
+/* The file in pieces, so that the large lumps need no copy. */
+typedef struct {
+    Arena *arena;
+    ARRAY(Bytes) pieces;
+    int64_t size;
+} Pieces;
+
+static void add_padded(Pieces *file, Bytes bytes) {
+    static const uint8_t zeros[4] = {0};
+    Bytes padding = {zeros, (0 - bytes.size) % 4};
+    ARRAY_PUSH(file->arena, &file->pieces, bytes);
+    ARRAY_PUSH(file->arena, &file->pieces, padding);
+    file->size += (int64_t)(bytes.size + padding.size);
+}
+
+static void add_extras(Pieces *file, const Bsp *bsp) {
     if (!bsp->extras.count) return;
-    write_text(out, "BSPX");
-    write_32(out, bsp->extras.count);
-    int64_t offset = out->bytes.count + (int64_t)bsp->extras.count * (BSPX_NAME_SIZE + 8);
+    Writer out = {.arena = file->arena};
+    write_text(&out, "BSPX");
+    write_32(&out, bsp->extras.count);
+    int64_t offset = file->size + 8 + (int64_t)bsp->extras.count * (BSPX_NAME_SIZE + 8);
     for (int i = 0; i < bsp->extras.count; i++) {
         int64_t size = (int64_t)bsp->extras.items[i].data.size;
-        write_name(out, bsp->extras.items[i].name, BSPX_NAME_SIZE);
-        write_32(out, offset);
-        write_32(out, size);
+        write_name(&out, bsp->extras.items[i].name, BSPX_NAME_SIZE);
+        write_32(&out, offset);
+        write_32(&out, size);
         offset += (size + 3) / 4 * 4;
     }
-    for (int i = 0; i < bsp->extras.count; i++) {
-        write_bytes(out, bsp->extras.items[i].data);
-        write_padding(out, 4);
-    }
+    add_padded(file, bytes_of(&out.bytes));
+    for (int i = 0; i < bsp->extras.count; i++) add_padded(file, bsp->extras.items[i].data);
 }
 
 static bool has_far_vertex(const Bsp *bsp) {
@@ -167,19 +193,7 @@ bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
     return !*excess;
 }
 
-/* Generous, so that the buffer seldom moves; untouched pages cost nothing. */
-static size_t estimate_size(const Bsp *bsp) {
-    size_t size = bsp->visibility.size + bsp->lighting.size +
-                  256 * (size_t)(bsp->faces.count + bsp->entities.count) + 128 * (size_t)bsp->nodes.count +
-                  32 * (size_t)bsp->clipnodes.count;
-    for (int i = 0; i < bsp->textures.count; i++) {
-        const Texture *texture = &bsp->textures.items[i];
-        size += 1024 + (texture->mips[0] ? (size_t)texture->width * (size_t)texture->height * 4 / 3 : 0);
-    }
-    return size;
-}
-
-bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
+static bool encode_pieces(Pieces *file, const Bsp *bsp, Diag *diag) {
     /* The customary order, which some older tools take for granted. */
     static const Lump order[LUMP_COUNT] = {LUMP_PLANES,     LUMP_LEAVES,   LUMP_VERTICES,  LUMP_NODES,
                                            LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKS,
@@ -191,26 +205,36 @@ bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
             diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
             "the map's %s exceed what its .bsp format can store; simplify the map, or for Quake use -bsp2",
             excess);
-    LumpWriter w = {{.arena = arena}, bsp_layout(bsp->format)};
-    ARRAY_RESERVE(arena, &w.out.bytes, estimate_size(bsp));
-    write_32(&w.out, w.layout.version);
-    write_name(&w.out, "", (size_t)8 * LUMP_COUNT);
+    Writer head = {.arena = file->arena};
+    write_32(&head, bsp_layout(bsp->format).version);
+    write_name(&head, "", (size_t)8 * LUMP_COUNT);
+    add_padded(file, bytes_of(&head.bytes));
     for (int i = 0; i < LUMP_COUNT; i++) {
-        int start = w.out.bytes.count, entry = 4 + 8 * (int)order[i];
-        write_lump(&w, bsp, order[i]);
-        write_32_at(&w.out, entry, start);
-        write_32_at(&w.out, entry + 4, w.out.bytes.count - start);
-        write_padding(&w.out, 4);
+        Bytes lump = encode_lump(file->arena, bsp, order[i]);
+        write_32_at(&head, 4 + 8 * (int)order[i], file->size);
+        write_32_at(&head, 8 + 8 * (int)order[i], (int64_t)lump.size);
+        add_padded(file, lump);
     }
-    write_extras(&w.out, bsp);
-    *bytes = bytes_of(&w.out.bytes);
+    add_extras(file, bsp);
+    return file->size < INT32_MAX ||
+           diag_fail(diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
+                     "the .bsp would be over 2 GiB, more than its format can store; simplify the map");
+}
+
+bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
+    Pieces file = {.arena = arena};
+    if (!encode_pieces(&file, bsp, diag)) return false;
+    Writer out = {.arena = arena};
+    ARRAY_RESERVE(arena, &out.bytes, file.size);
+    for (int i = 0; i < file.pieces.count; i++) write_bytes(&out, file.pieces.items[i]);
+    *bytes = bytes_of(&out.bytes);
     return true;
 }
 
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag) {
-    Arena *arena = arena_create_child(diag->arena);
-    Bytes bytes;
-    bool written = bsp_encode(arena, bsp, &bytes, diag) && file_write(path, bytes, diag);
-    arena_destroy(arena);
+    Pieces file = {.arena = arena_create_child(diag->arena)};
+    bool written = encode_pieces(&file, bsp, diag) &&
+                   file_write_pieces(path, file.pieces.items, file.pieces.count, diag);
+    arena_destroy(file.arena);
     return written;
 }
