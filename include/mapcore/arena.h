@@ -25,7 +25,8 @@ void arena_start_small(Arena *arena);
 /* Uninitialised memory for `count` items, aligned to 16 bytes; the second form clears it. */
 void *arena_alloc(Arena *arena, size_t count, size_t item_size);
 void *arena_alloc_zeroed(Arena *arena, size_t count, size_t item_size);
-/* Cleared, and aligned to 64 bytes for vector loads. */
+/* Aligned to 64 bytes for vector loads; the second form clears it. */
+void *arena_alloc_aligned_raw(Arena *arena, size_t count, size_t item_size);
 void *arena_alloc_aligned(Arena *arena, size_t count, size_t item_size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size);
 

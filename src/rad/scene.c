@@ -110,63 +110,79 @@ typedef struct {
     const Scene *scene;
     PoolTask *task;
     void *context;
-    IntArray order;  /* of surfaces */
-    IntArray starts; /* in `order`, of each batch and of the end */
-} Batches;
+} Round;
 
 static void run_batch(void *context, int index, Worker *worker) {
-    const Batches *batches = context;
-    for (int i = batches->starts.items[index]; i < batches->starts.items[index + 1]; i++) {
+    const Round *round = context;
+    const Scene *scene = round->scene;
+    for (int i = scene->batch_starts.items[index]; i < scene->batch_starts.items[index + 1]; i++) {
         ArenaMark mark = arena_mark(worker->scratch);
-        batches->task(batches->context, batches->order.items[i], worker);
+        round->task(round->context, scene->batch_order.items[i], worker);
         arena_rewind(worker->scratch, mark);
     }
 }
 
-static int work_of(const Surface *surface) {
-    return 16 + (surface->lit ? lattice_size(&surface->lattice) : 0);
+void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context) {
+    Round round = {scene, task, context};
+    pool_for(scene->pool, label, scene->batch_starts.count - 1, run_batch, &round);
 }
+
+/* What the serial steps need of a surface, kept apart so that they read little memory. */
+typedef struct {
+    int model, width, height; /* in luxels; 0 if it is not lit */
+} Summary;
 
 /* Small faces stay in the file's order, in which neighbours follow each other and meet the same shadows. */
-void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context) {
-    enum { BATCH_WORK = 512 };
-    Arena *scratch = arena_create_child(scene->arena);
-    Batches batches = {.scene = scene, .task = task, .context = context};
+static void plan_batches(Scene *scene, const Summary *summaries) {
+    enum { BATCH_WORK = 512, FACE_WORK = 16 };
+    ARRAY_RESERVE(scene->arena, &scene->batch_order, scene->surface_count);
     for (int large = 1, work = BATCH_WORK; large >= 0; large--) {
         for (int i = 0; i < scene->surface_count; i++) {
-            if ((work_of(&scene->surfaces[i]) >= BATCH_WORK) != large) continue;
+            int own_work = FACE_WORK + summaries[i].width * summaries[i].height;
+            if ((own_work >= BATCH_WORK) != large) continue;
             if (work >= BATCH_WORK) {
-                ARRAY_PUSH(scratch, &batches.starts, batches.order.count);
+                ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
                 work = 0;
             }
-            ARRAY_PUSH(scratch, &batches.order, i);
-            work += work_of(&scene->surfaces[i]);
+            ARRAY_PUSH(scene->arena, &scene->batch_order, i);
+            work += own_work;
         }
     }
-    ARRAY_PUSH(scratch, &batches.starts, batches.order.count);
-    pool_for(scene->pool, label, batches.starts.count - 1, run_batch, &batches);
-    arena_destroy(scratch);
+    ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
 }
 
+typedef struct {
+    Scene *scene;
+    Summary *summaries;
+} Adder;
+
 static void add_some_surfaces(void *context, int index, Worker *worker) {
-    Scene *scene = context;
-    int end = min_int((index + 1) * FACES_PER_TASK, scene->surface_count);
-    for (int i = index * FACES_PER_TASK; i < end; i++) add_surface(worker->keep, scene, i);
+    const Adder *adder = context;
+    int end = min_int((index + 1) * FACES_PER_TASK, adder->scene->surface_count);
+    for (int i = index * FACES_PER_TASK; i < end; i++) {
+        Surface *surface = &adder->scene->surfaces[i];
+        Summary *summary = &adder->summaries[i];
+        *surface = (Surface){.model = summary->model};
+        add_surface(worker->keep, adder->scene, i);
+        if (surface->lit)
+            *summary = (Summary){surface->model, surface->lattice.width, surface->lattice.height};
+    }
 }
 
 bool scene_add_surfaces(Scene *scene, int most_luxels) {
     const Bsp *bsp = scene->bsp;
     int count = scene->surface_count = bsp->faces.count;
-    scene->surfaces = ARENA_NEW(scene->arena, Surface, count);
+    scene->surfaces = ARENA_RAW(scene->arena, Surface, count);
     ARRAY_RESERVE(scene->arena, &scene->casters, count + 2);
     scene->casters.count = count;
+    Adder adder = {scene, ARENA_NEW(scene->arena, Summary, count)};
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].face_count; i++)
-            scene->surfaces[bsp->models.items[model].first_face + i].model = model;
-    pool_for(scene->pool, NULL, (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, scene);
-    for (const Surface *surface = scene->surfaces; surface < scene->surfaces + count; surface++) {
-        if (!surface->lit || max_int(surface->lattice.width, surface->lattice.height) <= most_luxels)
-            continue;
+            adder.summaries[bsp->models.items[model].first_face + i].model = model;
+    pool_for(scene->pool, NULL, (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, &adder);
+    for (int i = 0; i < count; i++) {
+        if (max_int(adder.summaries[i].width, adder.summaries[i].height) <= most_luxels) continue;
+        const Surface *surface = &scene->surfaces[i];
         return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
                          "the %s face at " VEC3_FORMAT
                          " is %d by %d luxels, and %d is the most along a side; "
@@ -174,5 +190,6 @@ bool scene_add_surfaces(Scene *scene, int most_luxels) {
                          surface_texture_name(scene, surface), VEC3_ARGS(surface->centre),
                          surface->lattice.width, surface->lattice.height, most_luxels);
     }
+    plan_batches(scene, adder.summaries);
     return true;
 }

@@ -50,6 +50,7 @@ typedef struct {
     Model *models;
     Surface *surfaces;
     int surface_count;
+    IntArray batch_order, batch_starts; /* of surfaces; where in that each batch starts, and the last ends */
 
     ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */
     TraceQuads extras;     /* quads that belong to no surface */

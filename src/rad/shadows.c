@@ -50,21 +50,39 @@ bool surface_floats(const Scene *scene, const Surface *surface) {
                bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, -0.5));
 }
 
+typedef struct {
+    const Scene *scene;
+    int *firsts;      /* by surface: at first the number of its quads, then where they start */
+    TraceQuad *quads; /* null while they are counted */
+} Lister;
+
+static void list_quads_of(void *context, int index, Worker *worker) {
+    const Lister *lister = context;
+    const Surface *surface = &lister->scene->surfaces[index];
+    const Caster *caster = &lister->scene->casters.items[index];
+    if (!caster->shadows || !surface->edge_count) return;
+    Vec3 *points = ARENA_RAW(worker->scratch, Vec3, surface->edge_count);
+    for (int corner = 0; corner < surface->edge_count; corner++)
+        points[corner] = surface->edges[corner].start;
+    int count = drop_straight_corners(points, surface->edge_count);
+    if (!lister->quads) lister->firsts[index] = max_int(count - 1, 0) / 2;
+    for (int second = 1; lister->quads && second + 1 < count; second += 2)
+        lister->quads[lister->firsts[index] + second / 2] =
+            quad_of(points, count, second, surface->plane, index, caster);
+}
+
 TraceQuads shadows_list_quads(Arena *arena, const Scene *scene) {
-    TraceQuads quads = {0};
-    ARRAY(Vec3) points = {0};
-    ARRAY_RESERVE(arena, &quads, scene->surface_count * 3 / 2 + scene->extras.count);
+    Lister lister = {scene, ARENA_NEW(arena, int, scene->surface_count), NULL};
+    scene_for_surfaces(scene, NULL, list_quads_of, &lister);
+    int total = 0;
     for (int i = 0; i < scene->surface_count; i++) {
-        const Surface *surface = &scene->surfaces[i];
-        if (!scene->casters.items[i].shadows || !surface->edge_count) continue;
-        ARRAY_RESERVE(arena, &points, surface->edge_count);
-        for (int corner = 0; corner < surface->edge_count; corner++)
-            points.items[corner] = surface->edges[corner].start;
-        int count = drop_straight_corners(points.items, surface->edge_count);
-        for (int second = 1; second + 1 < count; second += 2)
-            ARRAY_PUSH(arena, &quads,
-                       quad_of(points.items, count, second, surface->plane, i, &scene->casters.items[i]));
+        total += lister.firsts[i];
+        lister.firsts[i] = total - lister.firsts[i];
     }
+    int room = total + scene->extras.count;
+    TraceQuads quads = {ARENA_RAW(arena, TraceQuad, room), total, room};
+    lister.quads = quads.items;
+    scene_for_surfaces(scene, NULL, list_quads_of, &lister);
     for (int i = 0; i < scene->extras.count; i++) ARRAY_PUSH(arena, &quads, scene->extras.items[i]);
     return quads;
 }
@@ -73,7 +91,7 @@ void shadows_build(Scene *scene) {
     Arena *scratch = arena_create_child(scene->arena);
     TraceQuads quads = shadows_list_quads(scratch, scene), sky = {0};
     for (int i = 0; i < quads.count; i++) {
-        if (!scene->casters.items[quads.items[i].owner].is_sky) continue;
+        if (!quads.items[i].filtered || !scene->casters.items[quads.items[i].owner].is_sky) continue;
         ARRAY_PUSH(scratch, &sky, quads.items[i]);
         sky.items[sky.count - 1].filtered = false;
     }

@@ -24,17 +24,20 @@ static int corner_before(const Surface *surface, int corner) {
     return (corner ? corner : surface->edge_count) - 1;
 }
 
+/* The vertices come from the .bsp, where they lie closer together than in the surfaces. */
 static void index_corners(Arena *arena, Smoother *smoother) {
     const Scene *scene = smoother->scene;
-    int vertices = scene->bsp->vertices.count, *ends = ARENA_NEW(arena, int, vertices + 2);
-    for (int i = 0; i < scene->surface_count; i++)
-        for (int corner = 0; scene->surfaces[i].lit && corner < scene->surfaces[i].edge_count; corner++)
-            ends[scene->surfaces[i].edges[corner].vertex + 2]++;
+    const Bsp *bsp = scene->bsp;
+    int vertices = bsp->vertices.count, *ends = ARENA_NEW(arena, int, vertices + 2);
+    for (const BspFace *face = bsp->faces.items; face < bsp->faces.items + bsp->faces.count; face++)
+        for (int corner = 0; corner < face->edge_count; corner++)
+            ends[bsp_face_vertex_index(bsp, face, corner) + 2]++;
     for (int i = 0; i < vertices; i++) ends[i + 2] += ends[i + 1];
     smoother->uses = ARENA_RAW(arena, CornerUse, ends[vertices + 1]);
-    for (int i = 0; i < scene->surface_count; i++)
-        for (int corner = 0; scene->surfaces[i].lit && corner < scene->surfaces[i].edge_count; corner++)
-            smoother->uses[ends[scene->surfaces[i].edges[corner].vertex + 1]++] = (CornerUse){i, corner};
+    for (int i = 0; i < bsp->faces.count; i++)
+        for (int corner = 0; corner < bsp->faces.items[i].edge_count; corner++)
+            smoother->uses[ends[bsp_face_vertex_index(bsp, &bsp->faces.items[i], corner) + 1]++] =
+                (CornerUse){i, corner};
     smoother->first_use = ends;
 }
 
@@ -64,7 +67,7 @@ static void find_neighbours(void *context, int index, Worker *worker) {
         double best = -0.999;
         for (int use = smoother->first_use[end]; use < smoother->first_use[end + 1]; use++) {
             const Surface *other = &surfaces[smoother->uses[use].surface];
-            if (other == surface || other->model != surface->model) continue;
+            if (other == surface || !other->lit || other->model != surface->model) continue;
             if (other->edges[corner_after(other, smoother->uses[use].corner)].vertex != edge->vertex)
                 continue;
             double cosine = vec3_dot(surface->plane.normal, other->plane.normal);
@@ -113,7 +116,7 @@ static Vec3 shared_vertex_normal(const Smoother *smoother, int index, int corner
     for (int use = smoother->first_use[vertex];
          use < smoother->first_use[vertex + 1] && wheel.count < MOST_ROUND_A_VERTEX; use++) {
         const Surface *other = &surfaces[smoother->uses[use].surface];
-        if (other != surface && other->model == surface->model &&
+        if (other != surface && other->lit && other->model == surface->model &&
             vec3_dot(surface->plane.normal, other->plane.normal) >= cosine_limit(surface, other))
             wheel.corners[wheel.count++] = smoother->uses[use];
     }

@@ -141,10 +141,14 @@ void *arena_alloc_zeroed(Arena *arena, size_t count, size_t item_size) {
     return memset(arena_alloc(arena, count, item_size), 0, count * item_size);
 }
 
-void *arena_alloc_aligned(Arena *arena, size_t count, size_t item_size) {
+void *arena_alloc_aligned_raw(Arena *arena, size_t count, size_t item_size) {
     unsigned char *memory =
-        arena_alloc_zeroed(arena, count + (VECTOR_ALIGNMENT + item_size - 1) / item_size, item_size);
+        arena_alloc(arena, count + (VECTOR_ALIGNMENT + item_size - 1) / item_size, item_size);
     return memory + (0 - (uintptr_t)memory) % VECTOR_ALIGNMENT;
+}
+
+void *arena_alloc_aligned(Arena *arena, size_t count, size_t item_size) {
+    return memset(arena_alloc_aligned_raw(arena, count, item_size), 0, count * item_size);
 }
 
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size) {

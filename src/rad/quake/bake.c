@@ -57,8 +57,9 @@ static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) 
 static void light_surface(void *context, int index, Worker *worker) {
     Bake *bake = context;
     const Surface *surface = &bake->scene.surfaces[index];
-    if (!surface->lit) return;
     FaceLight *face = &bake->faces[index];
+    *face = (FaceLight){0};
+    if (!surface->lit) return;
     Sampling sampling = quake_place_samples(worker->scratch, bake, surface, bake->options->extra);
     Samples *samples = &sampling.samples;
     if (bake->uses_dirt && surface->material.takes_dirt)
@@ -98,7 +99,7 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
     if (!build_scene(&bake) || !find_lights(&bake)) return false;
     diag_info(job->diag, "%d faces, %d lights", bake.scene.surface_count, bake.lights.count);
 
-    bake.faces = ARENA_NEW(job->arena, FaceLight, bake.scene.surface_count);
+    bake.faces = ARENA_RAW(job->arena, FaceLight, bake.scene.surface_count);
     if (options->bounces <= 0) quake_measure_model_light(&bake);
     scene_for_surfaces(&bake.scene, "direct light", light_surface, &bake);
     if (options->bounces > 0) {

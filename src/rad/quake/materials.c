@@ -177,7 +177,7 @@ static void assign_material(void *context, int index, Worker *worker) {
                    .takes_dirt = keys->takes_dirt && !is_liquid,
                    .channels = keys->channels};
     FaceRules *rules = &bake->rules[index];
-    rules->keys = keys;
+    *rules = (FaceRules){.keys = keys};
     rules->reflects = surface->lit && surface->area >= 1 && keys->bounces && caster->shadows == SHADOWS_ALL &&
                       !is_liquid && !caster->is_masked && !caster->pane && !caster->style &&
                       caster->channels == 1;
@@ -207,7 +207,7 @@ bool quake_assign_materials(Bake *bake) {
     for (int i = 0; i < bsp->models.count; i++)
         bake->model_keys[i] = read_brush_keys(bake, scene->models[i].entity);
     bake->model_keys[0].shadow = 0;
-    bake->rules = ARENA_NEW(scene->arena, FaceRules, scene->surface_count);
+    bake->rules = ARENA_RAW(scene->arena, FaceRules, scene->surface_count);
     scene_for_surfaces(scene, NULL, assign_material, &assigner);
 
     for (int i = 1; i < bsp->models.count; i++) {

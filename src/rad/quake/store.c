@@ -3,9 +3,17 @@
 
 enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001, MOST_LUXELS = 1 << 28 };
 
+/* What a face needs, in luxels. */
+typedef struct {
+    int32_t vanilla_size, own_size;
+    bool has_own, coloured;
+} Need;
+
 typedef struct {
     Bake *bake;
-    bool two_lattices;    /* engines that read the BSPX lumps get other lightmaps than the rest */
+    Need *needs;       /* by surface */
+    bool two_lattices; /* engines that read the BSPX lumps get other lightmaps than the rest */
+    bool coloured;
     int32_t *own_offsets; /* by surface: where those are, or -1 */
     size_t size;          /* in luxels */
     /* By luxel, each after room for a file's header; null if not wanted. */
@@ -17,26 +25,41 @@ static bool has_own_lattice(const Bake *bake, int surface) {
            (bake->options->units_per_luxel > 0 || bake->rules[surface].shift != UNSET);
 }
 
-static int32_t reserve(Store *store, const Lattice *lattice, int styles) {
-    if (!styles || store->size > MOST_LUXELS) return -1;
-    size_t offset = store->size;
-    store->size += ((size_t)styles * (size_t)lattice_size(lattice) + 3) / 4 * 4;
-    return (int32_t)offset;
+static int32_t room_for(const Lattice *lattice, int styles) {
+    return (int32_t)(((int64_t)styles * lattice_size(lattice) + 3) / 4 * 4);
+}
+
+static void find_need(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Store *store = context;
+    const Bake *bake = store->bake;
+    const Layers *luxels = &bake->faces[index].luxels;
+    for (int k = 0; k < FACE_STYLES; k++)
+        bake->job->bsp->faces.items[index].styles[k] =
+            k < luxels->count ? (uint8_t)luxels->items[k].style : NO_STYLE;
+    bool own = has_own_lattice(bake, index);
+    store->needs[index] = (Need){
+        own && !bake->options->vanilla ? 0 : room_for(&bake->rules[index].vanilla, luxels->count),
+        room_for(&bake->scene.surfaces[index].lattice, luxels->count), own, bake->faces[index].coloured};
+}
+
+static int32_t reserve(Store *store, int32_t luxels) {
+    if (!luxels || store->size > MOST_LUXELS) return -1;
+    store->size += (size_t)luxels;
+    return (int32_t)(store->size - (size_t)luxels);
 }
 
 static void lay_out(Store *store) {
-    const Bake *bake = store->bake;
-    for (int i = 0; i < bake->scene.surface_count; i++) {
-        BspFace *face = &bake->job->bsp->faces.items[i];
-        const Layers *luxels = &bake->faces[i].luxels;
-        bool own = has_own_lattice(bake, i);
-        for (int k = 0; k < FACE_STYLES; k++)
-            face->styles[k] = k < luxels->count ? (uint8_t)luxels->items[k].style : NO_STYLE;
-        face->light_offset =
-            own && !bake->options->vanilla ? -1 : reserve(store, &bake->rules[i].vanilla, luxels->count);
-        store->own_offsets[i] =
-            own ? reserve(store, &bake->scene.surfaces[i].lattice, luxels->count) : face->light_offset;
-        store->two_lattices |= own;
+    const Scene *scene = &store->bake->scene;
+    store->needs = ARENA_RAW(scene->arena, Need, scene->surface_count);
+    scene_for_surfaces(scene, NULL, find_need, store);
+    for (int i = 0; i < scene->surface_count; i++) {
+        Need need = store->needs[i];
+        int32_t offset = store->bake->job->bsp->faces.items[i].light_offset =
+            reserve(store, need.vanilla_size);
+        store->own_offsets[i] = need.has_own ? reserve(store, need.own_size) : offset;
+        store->two_lattices |= need.has_own;
+        store->coloured |= need.coloured;
     }
 }
 
@@ -184,9 +207,8 @@ bool quake_store_lightmaps(Bake *bake, RadFiles *files) {
                          MOST_LUXELS);
     if (!store.size) store.size = 4; /* engines draw a map with an empty lump at full brightness */
 
-    bool lit = options->lit || options->lit_only;
-    for (int i = 0; i < scene->surface_count && !options->bspx_lit && !options->bspx_hdr; i++)
-        lit |= bake->faces[i].coloured;
+    bool lit =
+        options->lit || options->lit_only || (store.coloured && !options->bspx_lit && !options->bspx_hdr);
     store.grey = ARENA_NEW(scene->arena, uint8_t, store.size);
     store.colours = create_plane(&store, lit || options->bspx_lit, 3, LIT_VERSION);
     store.hdr = create_plane(&store, options->hdr || options->bspx_hdr, 4, HDR_LIT_VERSION);

@@ -7,6 +7,7 @@
 
 enum {
     BINS = 16,
+    ITEMS_PER_TASK = 4096,
     SAH_LEVELS = 32, /* deeper nodes are split in the middle of their list, which bounds the depth */
 };
 
@@ -32,6 +33,7 @@ typedef struct {
 
 typedef struct {
     const TraceQuad *quads;
+    int quad_count;
     Item *items;
     Division *level;
     int depth;
@@ -181,7 +183,7 @@ static void fill_block(void *context, int index, Worker *worker) {
     (void)worker;
     const Builder *builder = context;
     const Part *leaf = &builder->leaves.items[index];
-    QuadBlock *block = &builder->blocks[index];
+    QuadBlock *block = memset(&builder->blocks[index], 0, sizeof *block);
     for (int slot = 0; slot < TRACE_WIDTH; slot++) {
         set_box(&block->boxes, slot,
                 slot < leaf->count ? &builder->items[leaf->first + slot].box : &EMPTY_BOX);
@@ -204,6 +206,13 @@ static Item item_of(const TraceQuad *quads, int index) {
         }
     }
     return item;
+}
+
+static void make_items(void *context, int task, Worker *worker) {
+    (void)worker;
+    const Builder *builder = context;
+    for (int i = task * ITEMS_PER_TASK; i < min_int((task + 1) * ITEMS_PER_TASK, builder->quad_count); i++)
+        builder->items[i] = item_of(builder->quads, i);
 }
 
 /* Turns the divided level into nodes, and returns the size of the level below, which takes its place. */
@@ -232,17 +241,19 @@ static int close_level(Arena *scratch, Builder *builder, int count) {
 
 TraceTree trace_build(Arena *arena, Pool *pool, const TraceQuad *quads, int count) {
     Arena *scratch = arena_create_child(arena);
-    Builder builder = {
-        .quads = quads, .items = ARENA_RAW(scratch, Item, count), .level = ARENA_NEW(scratch, Division, 1)};
-    for (int i = 0; i < count; i++) builder.items[i] = item_of(quads, i);
+    Builder builder = {.quads = quads,
+                       .quad_count = count,
+                       .items = ARENA_RAW(scratch, Item, count),
+                       .level = ARENA_NEW(scratch, Division, 1)};
+    pool_for(pool, NULL, (count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK, make_items, &builder);
     builder.level->whole = part_of(builder.items, 0, count);
     for (int width = 1; width; builder.depth++) {
         pool_for(pool, NULL, width, divide_node, &builder);
         width = close_level(scratch, &builder, width);
     }
-    builder.blocks = arena_alloc_aligned(arena, (size_t)builder.leaves.count, sizeof(QuadBlock));
+    builder.blocks = arena_alloc_aligned_raw(arena, (size_t)builder.leaves.count, sizeof(QuadBlock));
     pool_for(pool, NULL, builder.leaves.count, fill_block, &builder);
-    TraceNode *nodes = arena_alloc_aligned(arena, (size_t)builder.nodes.count, sizeof *nodes);
+    TraceNode *nodes = arena_alloc_aligned_raw(arena, (size_t)builder.nodes.count, sizeof *nodes);
     memcpy(nodes, builder.nodes.items, (size_t)builder.nodes.count * sizeof *nodes);
     arena_destroy(scratch);
     return (TraceTree){nodes, builder.blocks};
