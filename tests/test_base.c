@@ -87,9 +87,15 @@ static void test_containers(Test *t) {
     EXPECT_EQ(t, found, 10);
 }
 
-static void spawn_tree(void *context, int depth, Worker *worker) {
-    atomic_fetch_add((atomic_int *)context, 1);
-    for (int i = 0; depth < 8 && i < 2; i++) pool_spawn(worker, spawn_tree, context, depth + 1);
+typedef struct {
+    int depth;
+    int sizes[3];
+} Brood;
+
+static void count_brood(void *context, int index, Worker *worker) {
+    Brood *parent = context, *own = ARENA_COPY(worker->scratch, Brood, &(Brood){parent->depth + 1}, 1);
+    worker_for(worker, own->depth < 8 ? 3 : 0, count_brood, own);
+    parent->sizes[index] = 1 + own->sizes[0] + own->sizes[1] + own->sizes[2];
 }
 
 static void say_index(void *context, int index, Worker *worker) {
@@ -98,10 +104,10 @@ static void say_index(void *context, int index, Worker *worker) {
 }
 
 static void test_pool(Test *t) {
-    test_case(t, "a batch waits for the tasks that it spawns");
-    atomic_int runs = 0;
-    pool_for(t->pool, NULL, 1, spawn_tree, &runs);
-    EXPECT_EQ(t, atomic_load(&runs), 511);
+    test_case(t, "a task waits for its inner tasks, and its scratch outlasts them");
+    Brood brood = {0};
+    pool_for(t->pool, NULL, 3, count_brood, &brood);
+    for (int i = 0; i < 3; i++) EXPECT_EQ(t, brood.sizes[i], 3280);
 
     test_case(t, "messages come in task order");
     pool_for(t->pool, NULL, 3000, say_index, NULL);

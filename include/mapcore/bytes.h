@@ -15,6 +15,8 @@ static inline Bytes bytes_of_text(const char *text) { return (Bytes){(const uint
 /* False, and empty, if the range does not lie inside `whole`. */
 bool bytes_slice(Bytes whole, int64_t offset, int64_t size, Bytes *slice);
 
+static inline bool host_is_little_endian(void) { return *(const uint8_t *)&(const uint16_t){1}; }
+
 /* Reading past the end gives zeros and sets `overrun`, so a parser checks once, when it is done.
  * Read one value per statement: C does not order the arguments of a call or an initialiser. */
 typedef struct {
@@ -29,7 +31,10 @@ static inline uint64_t read_unsigned(Reader *in, size_t size) {
         return 0;
     }
     uint64_t value = 0;
-    for (size_t i = 0; i < size; i++) value |= (uint64_t)in->bytes.data[in->at + i] << 8 * i;
+    if (host_is_little_endian())
+        memcpy(&value, in->bytes.data + in->at, size);
+    else
+        for (size_t i = 0; i < size; i++) value |= (uint64_t)in->bytes.data[in->at + i] << 8 * i;
     in->at += size;
     return value;
 }
@@ -66,7 +71,10 @@ typedef struct {
 static inline void write_unsigned(Writer *out, uint64_t value, int size) {
     ARRAY_RESERVE(out->arena, &out->bytes, size);
     uint8_t *at = out->bytes.items + out->bytes.count;
-    for (int i = 0; i < size; i++) at[i] = (uint8_t)(value >> 8 * i);
+    if (host_is_little_endian())
+        memcpy(at, &value, (size_t)size);
+    else
+        for (int i = 0; i < size; i++) at[i] = (uint8_t)(value >> 8 * i);
     out->bytes.count += size;
 }
 static inline void write_8(Writer *out, int64_t value) { write_unsigned(out, (uint64_t)value, 1); }

@@ -16,7 +16,6 @@ typedef struct {
 
 /* The faces are labelled in the order -X, +X, -Y, +Y, -Z, +Z. */
 Polytope polytope_from_box(Arena *arena, Box box, const int labels[6]);
-Polytope polytope_copy(Arena *arena, Polytope polytope);
 Side polytope_side(Polytope polytope, Plane plane);
 /* The part behind `plane`, with `label` on the new face. If there is one, and `cap` is not null, that
  * face is stored there. */

@@ -22,12 +22,12 @@ void pool_destroy(Pool *pool);
 int pool_size(const Pool *pool);
 
 /* Runs `task` for each index below `count`, handing them out in rising order, and waits for them.
- * With a `label`, progress is shown. Tasks must not call this themselves. */
+ * With a `label`, progress is shown. Tasks call worker_for instead. */
 void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *context);
-/* From inside a task: adds one more to the running batch, which waits for it too. */
-void pool_spawn(Worker *worker, PoolTask *task, void *context, int index);
-/* Whether a task spawned now would soon find a thread. It varies from run to run, so results must not
- * depend on it. */
-bool pool_is_hungry(Pool *pool);
+/* The same from inside a task, to any depth: threads that have nothing else to do join in. Messages count as
+ * the outermost task's, in no fixed order, so inner tasks should give none. */
+void worker_for(Worker *worker, int count, PoolTask *task, void *context);
+/* An arena for each worker, by its index, that goes when `parent` does. */
+Arena **pool_arenas(const Pool *pool, Arena *parent);
 /* Frees what every worker's `keep` holds. */
 void pool_release(Pool *pool);

@@ -1,36 +1,94 @@
-/* The stage, step by step. */
+/* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
+ * beside those of another. */
 #include "emit.h"
+
+typedef struct {
+    Job job, hull_jobs[MAX_HULLS];
+    Flood floods[MAX_HULLS];
+    const Guards *guards[MAX_HULLS];
+    Emitter emitter;
+    BspResult *result;
+} Run;
+
+static void report_leak(const Job *job, int hull, const Flood *flood) {
+    const Entity *entity = flood->leaker;
+    const char *text = text_format(
+        job->arena,
+        "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
+        "; load the .pts or .lin file in the editor, follow it, and close the gap or move the entity inside",
+        hull, entity_class(entity), VEC3_ARGS(flood->trail.items[0]),
+        VEC3_ARGS(flood->trail.items[flood->trail.count - 2]));
+    if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
+        diag_warning(job->diag, entity->source, "leak", "%s", text);
+    else
+        diag_fail(job->diag, FAILURE_LEAK, entity->source, "leak", "%s", text);
+}
+
+static bool is_built(const Job *job, int hull) {
+    return !hull || (job->options->clip_hulls && (hull != 2 || job->options->hull_2));
+}
+
+static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
+    Bsp *bsp = &result->bsp;
+    Faces *faces = faces_make(job);
+    Clusters clusters = clusters_find(job, result->has_portals ? &result->portals : NULL);
+    ARRAY_PUSH(job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
+    ARRAY_PUSH(job->arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
+    for (int model = 0; model < job->stage->models.count; model++) {
+        faces_stitch(job, &faces[model], bsp);
+        emit_model(emitter, model, &faces[model], model ? NULL : &clusters, &result->portals.leaf_clusters);
+        emit_faces(emitter, model, &faces[model]);
+    }
+    emit_texinfos(emitter);
+}
+
+static void build_hull(void *context, int hull, Worker *worker) {
+    Run *run = context;
+    if (!run->job.trees[hull]) return;
+    Job *job = &run->hull_jobs[hull];
+    job->worker = worker;
+    job->diag = worker->diag;
+    run->floods[hull] = job_build_trees(job, hull);
+    if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
+    if (run->floods[hull].leaker && job->options->stops_at_leak) return;
+    if (hull)
+        run->guards[hull] = guards_find(job, hull);
+    else
+        emit_drawn_hull(job, &run->emitter, run->result);
+}
 
 bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
                  Diag *diag) {
-    Job job = {.arena = arena,
-               .pool = pool,
-               .diag = diag,
-               .stage = stage,
-               .options = options,
-               .rules = bsp_rules(stage->target)};
     Bsp *bsp = &result->bsp;
     *result = (BspResult){.bsp = stage->bsp};
     bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
     bsp->extras.capacity = bsp->extras.count;
-    job_build_trees(&job, result);
-    if (!result->has_bsp) return false;
-
-    Faces *faces = faces_make(&job);
-    Clusters clusters = clusters_find(&job, result->has_portals ? &result->portals : NULL);
-    Emitter emitter = {.job = &job, .bsp = bsp};
-    ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
-    ARRAY_PUSH(arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
-    for (int model = 0; model < stage->models.count; model++) {
-        faces_stitch(&job, &faces[model], bsp);
-        emit_model(&emitter, model, &faces[model], model ? NULL : &clusters, &result->portals.leaf_clusters);
-        emit_faces(&emitter, model, &faces[model]);
+    Run run = {.job = {.arena = arena,
+                       .diag = diag,
+                       .stage = stage,
+                       .options = options,
+                       .rules = bsp_rules(stage->target)},
+               .emitter = {.job = &run.hull_jobs[0], .bsp = bsp},
+               .result = result};
+    int hulls = stage->target->hull_count;
+    for (int hull = 0; hull < hulls; hull++)
+        if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, stage->models.count);
+    for (int hull = 0; hull < hulls; hull++) {
+        run.hull_jobs[hull] = run.job;
+        run.hull_jobs[hull].arena = arena_create_child(arena);
     }
-    emit_texinfos(&emitter);
-    emit_clip_hulls(&emitter);
+    pool_for(pool, "building hulls", hulls, build_hull, &run);
+    for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
+        if (!run.floods[hull].leaker) continue;
+        report_leak(&run.job, hull, &run.floods[hull]);
+        result->leak_trail = run.floods[hull].trail;
+        if (options->stops_at_leak) return false;
+    }
+    run.emitter.job = &run.job;
+    emit_clip_hulls(&run.emitter, run.guards);
 
     diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count, bsp->leaves.count,
               bsp->clipnodes.count, result->portals.portals.count);
-    result->has_bsp = limits_check(&job, bsp);
+    result->has_bsp = limits_check(&run.job, bsp);
     return !diag->error_count;
 }

@@ -3,98 +3,132 @@
 #include "builder.h"
 #include "mapcore/polytope.h"
 
-/* A subtree with this many cuts is worth a task of its own. */
-enum { CUTS_PER_TASK = 200 };
+/* A subtree with this many cuts, or nodes, is worth a task of its own. */
+enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
+/* Nor is it if its sibling is this many times larger, which bounds the depth of calls. */
+enum { MOST_UNEVEN = 64 };
 #define LEAST_AREA 1e-4
 
 typedef struct Branch {
     TreeNode node;
     struct Branch *children;
+    int lesser, lesser_size; /* which child had fewer cuts, and the nodes of its subtree */
 } Branch;
+
+typedef struct {
+    const TreeOrder *order;
+    Arena **branches, **windows; /* by worker */
+} Builder;
 
 /* A cell that is still to be divided. */
 typedef struct {
-    const TreeOrder *order;
+    const Builder *builder;
     Branch *branch;
     Cut *cuts;
     int count;
     Polytope cell;
-    ArenaMark mark; /* what was allocated after this served earlier cells */
+    Winding
+        lid; /* if any, only the part of `cell` behind it is meant: a leaf needs no more than its corners */
+    Plane lid_plane;
+    int size; /* the result: nodes made */
 } Pending;
 
 Cut cut_make(Winding winding, int plane, int level, unsigned flags) {
     Box box = winding_box(winding);
-    Cut cut = {.winding = winding,
-               .area = (float)winding_area(winding),
-               .plane = plane & ~1,
-               .level = level,
-               .flags = flags};
-    for (int axis = 0; axis < 3; axis++) {
-        cut.min[axis] = (float)box.min.at[axis];
-        cut.max[axis] = (float)box.max.at[axis];
-    }
-    return cut;
+    return (Cut){winding,
+                 {(float)box.min.x, (float)box.min.y, (float)box.min.z},
+                 {(float)box.max.x, (float)box.max.y, (float)box.max.z},
+                 (float)winding_area(winding),
+                 plane & ~1,
+                 (uint16_t)level,
+                 (uint8_t)flags};
 }
 
+/* The corners of a leaf's cell. */
+typedef ARRAY(Vec3) Corners;
+
 /* Uneven weights keep the samples off the planes that maps are built on. */
-static Vec3 sample_point(Polytope cell, int sample) {
+static Vec3 sample_point(const Corners *corners, int sample) {
     Vec3 sum = vec3_splat(0);
     double total = 0;
-    for (int i = 0; i < cell.count; i++) {
+    for (int i = 0; i < corners->count; i++) {
         double weight = 1 + 0.1371 * ((i * (5 + 2 * sample) + 3 * sample) % 13);
-        sum = vec3_along(sum, cell.corners[i].point, weight);
+        sum = vec3_along(sum, corners->items[i], weight);
         total += weight;
     }
     return vec3_scale(sum, 1 / total);
 }
 
-/* Two of three samples decide, in case one falls into a gap that the tolerance closed. */
+static Corners find_corners(Arena *arena, const Pending *at) {
+    Corners corners = {ARENA_RAW(arena, Vec3, at->cell.count + at->lid.count)};
+    for (int i = 0; i < at->cell.count; i++) {
+        corners.items[corners.count] = at->cell.corners[i].point;
+        corners.count += !at->lid.count || plane_distance(at->lid_plane, at->cell.corners[i].point) < 0;
+    }
+    for (int i = 0; i < at->lid.count; i++) corners.items[corners.count++] = at->lid.points[i];
+    return corners;
+}
+
+/* Near a surface two of three samples decide, in case one falls into a gap that the tolerance closed. */
 static void finish_leaf(const Pending *at, Arena *scratch) {
-    const TreeOrder *order = at->order;
-    Filling filling = order->filling_at(order->space, sample_point(at->cell, 0), scratch);
-    if (!filling_equals(filling, order->filling_at(order->space, sample_point(at->cell, 1), scratch)))
-        filling = order->filling_at(order->space, sample_point(at->cell, 2), scratch);
-    at->branch->node.filling = filling;
-    at->branch->node.box = polytope_box(at->cell);
+    const TreeOrder *order = at->builder->order;
+    Corners corners = find_corners(scratch, at);
+    bool is_clear;
+    Filling filling = order->filling_at(order->space, sample_point(&corners, 0), scratch, &is_clear);
+    if (!is_clear && !filling_equals(filling, order->filling_at(order->space, sample_point(&corners, 1),
+                                                                scratch, &is_clear)))
+        filling = order->filling_at(order->space, sample_point(&corners, 2), scratch, &is_clear);
+    at->branch->node =
+        (TreeNode){.filling = filling, .box = winding_box((Winding){corners.items, corners.count})};
 }
 
 /* The rounded box settles most cuts against an axial plane. */
-static Side side_of_cut(const Cut *cut, const Splitter *splitter, int axis) {
-    if (cut->plane == splitter->plane_id) return SIDE_ON;
-    if (axis >= 0 && cut->min[axis] > splitter->plane.dist + 1) return SIDE_FRONT;
-    if (axis >= 0 && cut->max[axis] < splitter->plane.dist - 1) return SIDE_BACK;
-    return winding_side(cut->winding, splitter->plane, TREE_EPSILON);
+static inline Side side_of_cut(const Cut *cut, const Splitter *splitter, int axis) {
+    if (axis >= 0) {
+        Side side = (Side)((cut->min[axis] > splitter->plane.dist + 1) * SIDE_FRONT |
+                           (cut->max[axis] < splitter->plane.dist - 1) * SIDE_BACK);
+        if (side) return side;
+    }
+    return cut->plane == splitter->plane_id ? SIDE_ON
+                                            : winding_side(cut->winding, splitter->plane, TREE_EPSILON);
 }
 
-static void divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter, Pending halves[2]) {
-    uint8_t *sides = ARENA_RAW(arena, uint8_t, at->count);
-    int counts[4] = {0}, axis = plane_axis(splitter->plane);
-    for (int i = 0; i < at->count; i++)
-        counts[sides[i] = (uint8_t)side_of_cut(&at->cuts[i], splitter, axis)]++;
-    for (int half = 0; half < 2; half++)
-        halves[half].cuts = ARENA_RAW(arena, Cut, counts[SIDE_FRONT << half] + counts[SIDE_BOTH]);
+/* The greater half takes the place of the whole. Returns the other's index. */
+static int divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter, Pending halves[2]) {
+    int fronts = 0, backs = 0, axis = plane_axis(splitter->plane);
+    for (Cut *cut = at->cuts; cut < at->cuts + at->count; cut++) {
+        Side side = side_of_cut(cut, splitter, axis);
+        cut->side = (uint8_t)side;
+        fronts += (side & SIDE_FRONT) != 0;
+        backs += (side & SIDE_BACK) != 0;
+    }
+    int lesser = backs < fronts;
+    halves[lesser].cuts = ARENA_RAW(arena, Cut, min_int(fronts, backs));
+    halves[!lesser].cuts = at->cuts;
+    Cut *ends[2] = {halves[0].cuts, halves[1].cuts};
     for (int i = 0; i < at->count; i++) {
-        const Cut *cut = &at->cuts[i];
-        if (sides[i] == SIDE_ON) {
-            at->branch->node.hint |= (cut->flags & POLYGON_HINT) != 0;
-        } else if (sides[i] != SIDE_BOTH) {
-            Pending *half = &halves[sides[i] == SIDE_BACK];
-            half->cuts[half->count++] = *cut;
+        Cut cut = at->cuts[i];
+        if (cut.side == SIDE_ON) {
+            at->branch->node.hint |= (cut.flags & POLYGON_HINT) != 0;
+        } else if (cut.side != SIDE_BOTH) {
+            *ends[cut.side == SIDE_BACK]++ = cut;
         } else {
-            WindingHalves parts = winding_split(arena, cut->winding, splitter->plane, TREE_EPSILON);
+            WindingHalves parts = winding_split(arena, cut.winding, splitter->plane, TREE_EPSILON);
             for (int half = 0; half < 2; half++) {
-                Cut part = cut_make(half ? parts.back : parts.front, cut->plane, cut->level, cut->flags);
-                if (part.area > LEAST_AREA) halves[half].cuts[halves[half].count++] = part;
+                *ends[half] = cut_make(half ? parts.back : parts.front, cut.plane, cut.level, cut.flags);
+                ends[half] += ends[half]->area > LEAST_AREA;
             }
         }
     }
+    for (int half = 0; half < 2; half++) halves[half].count = (int)(ends[half] - halves[half].cuts);
+    return lesser;
 }
 
 /* The tolerance lets a cut overhang its cell, so its plane may miss the cell altogether. */
 static bool find_splitter(Arena *scratch, Pending *at, Splitter *splitter) {
     for (;;) {
         ArenaMark mark = arena_mark(scratch);
-        bool found = splitter_choose(scratch, at->order, at->cuts, at->count, splitter);
+        bool found = splitter_choose(scratch, at->builder->order, at->cuts, at->count, splitter);
         arena_rewind(scratch, mark);
         if (!found || splitter->plane_id < 0 || polytope_side(at->cell, splitter->plane) == SIDE_BOTH)
             return found;
@@ -106,107 +140,93 @@ static bool find_splitter(Arena *scratch, Pending *at, Splitter *splitter) {
 }
 
 static void divide(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
-    TreeNode *node = &at->branch->node;
-    at->branch->children = ARENA_NEW(worker->keep, Branch, 2);
-    node->plane = splitter->plane;
-    node->plane_id = splitter->plane_id;
-    node->structural = splitter->level == 0;
-    for (int half = 0; half < 2; half++)
-        halves[half] = (Pending){.order = at->order, .branch = &at->branch->children[half]};
-    divide_cuts(worker->scratch, at, splitter, halves);
+    Branch *branch = at->branch;
+    branch->node = (TreeNode){
+        .plane_id = splitter->plane_id, .structural = splitter->level == 0, .plane = splitter->plane};
+    branch->children = ARENA_RAW(at->builder->branches[worker->index], Branch, 2);
+    for (int half = 0; half < 2; half++) {
+        halves[half] = (Pending){.builder = at->builder, .branch = &branch->children[half]};
+        branch->children[half].children = NULL;
+    }
+    branch->lesser = divide_cuts(worker->scratch, at, splitter, halves);
+    const Plane planes[2] = {plane_flip(splitter->plane), splitter->plane};
+    int greater = !branch->lesser;
+    Pending *lesser = &halves[branch->lesser];
     Winding window = {0};
-    halves[0].cell = polytope_keep_back(worker->scratch, at->cell, plane_flip(splitter->plane), 0, NULL);
-    halves[1].cell = polytope_keep_back(worker->scratch, at->cell, splitter->plane, 0, &window);
-    node->window = winding_copy(worker->keep, window);
+    halves[greater].cell = polytope_keep_back(worker->scratch, at->cell, planes[greater], 0, &window);
+    if (lesser->count || !window.count) {
+        lesser->cell = polytope_keep_back(worker->scratch, at->cell, planes[!greater], 0, NULL);
+    } else {
+        lesser->cell = at->cell;
+        lesser->lid = window;
+        lesser->lid_plane = planes[!greater];
+    }
+    branch->node.window =
+        (greater ? winding_copy : winding_reverse)(at->builder->windows[worker->index], window);
 }
 
-static Pending *copy_pending(Arena *arena, Pending pending) {
-    pending.cell = polytope_copy(arena, pending.cell);
-    pending.cuts = ARENA_COPY(arena, Cut, pending.cuts, pending.count);
-    for (int i = 0; i < pending.count; i++)
-        pending.cuts[i].winding = winding_copy(arena, pending.cuts[i].winding);
-    return ARENA_COPY(arena, Pending, &pending, 1);
-}
-
+/* Calls itself for lesser halves only, and so never deeply. */
 static void build_subtree(void *context, int index, Worker *worker) {
-    Pending few[64], at = *(const Pending *)context;
-    ARRAY(Pending) waiting = {few, 0, (int)COUNT_OF(few)};
-    for (;;) {
-        Splitter splitter;
-        if (!find_splitter(worker->scratch, &at, &splitter)) {
-            finish_leaf(&at, worker->scratch);
-            if (!waiting.count) return;
-            at = waiting.items[--waiting.count];
-            arena_rewind(worker->scratch, at.mark);
-            continue;
-        }
+    Pending *whole = (Pending *)context + index, at = *whole;
+    for (Splitter splitter; find_splitter(worker->scratch, &at, &splitter);) {
         Pending halves[2];
         divide(worker, &at, &splitter, halves);
-        bool smaller = halves[1].count < halves[0].count;
-        if (halves[smaller].count >= CUTS_PER_TASK && pool_is_hungry(worker->pool)) {
-            pool_spawn(worker, build_subtree, copy_pending(worker->keep, halves[smaller]), index);
-            at = halves[!smaller];
-            continue;
-        }
-        /* The smaller first, so that the stack stays short. */
-        halves[!smaller].mark = arena_mark(worker->scratch);
-        ARRAY_PUSH(worker->keep, &waiting, halves[!smaller]);
-        at = halves[smaller];
+        int lesser = at.branch->lesser;
+        bool forks = halves[lesser].count >= max_int(CUTS_PER_TASK, at.count / MOST_UNEVEN);
+        ArenaMark mark = arena_mark(worker->scratch);
+        if (forks)
+            worker_for(worker, 2, build_subtree, halves);
+        else
+            build_subtree(halves, lesser, worker);
+        arena_rewind(worker->scratch, mark);
+        at.branch->lesser_size = halves[lesser].size;
+        whole->size += 1 + halves[0].size + halves[1].size;
+        if (forks) return;
+        at = halves[!lesser];
     }
+    finish_leaf(&at, worker->scratch);
+    whole->size++;
 }
 
+/* A subtree, and its place among the nodes. */
 typedef struct {
-    const TreeOrder *orders;
-    Branch *roots;
-} Forest;
+    TreeNode *nodes;
+    const Branch *branch;
+    int parent, first, size;
+} Placing;
 
-static int compare_planes(const void *a, const void *b, const void *context) {
-    const Cut *cuts = context;
-    return cuts[*(const int *)a].plane - cuts[*(const int *)b].plane;
-}
-
-static void build_root(void *context, int index, Worker *worker) {
-    const Forest *forest = context;
-    const TreeOrder *order = &forest->orders[index];
-    Pending root = {.order = order,
-                    .branch = &forest->roots[index],
-                    .cuts = ARENA_RAW(worker->scratch, Cut, order->cuts.count),
-                    .count = order->cuts.count};
-    int *sorted = ARENA_RAW(worker->scratch, int, root.count);
-    for (int i = 0; i < root.count; i++) sorted[i] = i;
-    array_sort(worker->scratch, sorted, root.count, sizeof *sorted, compare_planes, order->cuts.items);
-    for (int i = 0; i < root.count; i++) root.cuts[i] = order->cuts.items[sorted[i]];
-    root.cell = polytope_from_box(worker->scratch, order->box, (int[6]){0});
-    build_subtree(&root, index, worker);
-}
-
-/* The numbering depends only on the tree's shape, not on which thread built what. */
-static void flatten(void *context, int index, Worker *worker) {
-    typedef struct {
-        const Branch *branch;
-        int parent, side;
-    } Visit;
-    const Forest *forest = context;
-    ARRAY(Visit) waiting = {0}, visits = {0};
-    ARRAY_PUSH(worker->scratch, &waiting, (Visit){&forest->roots[index], -1, 0});
-    while (waiting.count) {
-        Visit visit = waiting.items[--waiting.count];
-        for (int side = 1; side >= 0 && visit.branch->children; side--)
-            ARRAY_PUSH(worker->scratch, &waiting, (Visit){&visit.branch->children[side], visits.count, side});
-        ARRAY_PUSH(worker->scratch, &visits, visit);
+static void place_subtree(void *context, int index, Worker *worker) {
+    for (Placing at = ((const Placing *)context)[index];;) {
+        TreeNode *node = &at.nodes[at.first];
+        *node = at.branch->node;
+        node->parent = at.parent;
+        if (!at.branch->children) return;
+        int lesser = at.branch->lesser, lesser_size = at.branch->lesser_size;
+        int front_size = lesser ? at.size - 1 - lesser_size : lesser_size;
+        Placing halves[2] = {{at.nodes, &at.branch->children[0], at.first, at.first + 1, front_size},
+                             {at.nodes, &at.branch->children[1], at.first, at.first + 1 + front_size,
+                              at.size - 1 - front_size}};
+        for (int half = 0; half < 2; half++) node->children[half] = halves[half].first;
+        if (lesser_size >= max_int(NODES_PER_TASK, at.size / MOST_UNEVEN)) {
+            worker_for(worker, 2, place_subtree, halves);
+            return;
+        }
+        place_subtree(halves, lesser, worker);
+        at = halves[!lesser];
     }
-    TreeNode *nodes = ARENA_RAW(worker->keep, TreeNode, visits.count);
-    for (int i = 0; i < visits.count; i++) {
-        Visit visit = visits.items[i];
-        nodes[i] = visit.branch->node;
-        nodes[i].parent = visit.parent;
-        if (i) nodes[visit.parent].children[visit.side] = i;
-    }
-    *forest->orders[index].result = (Tree){nodes, visits.count, forest->orders[index].box};
 }
 
-void trees_build(Arena *arena, Pool *pool, const char *label, const TreeOrder *orders, int count) {
-    Forest forest = {orders, ARENA_NEW(arena, Branch, count)};
-    pool_for(pool, label, count, build_root, &forest);
-    pool_for(pool, NULL, count, flatten, &forest);
+Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cuts) {
+    Arena *passing = arena_create_child(worker->scratch);
+    Builder builder = {order, pool_arenas(worker->pool, passing), arenas};
+    Branch root = {0};
+    ArenaMark mark = arena_mark(worker->scratch);
+    Pending whole = {&builder, &root, cuts.items, cuts.count,
+                     polytope_from_box(worker->scratch, order->box, (int[6]){0})};
+    build_subtree(&whole, 0, worker);
+    arena_rewind(worker->scratch, mark);
+    Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, order->box};
+    place_subtree(&(Placing){tree.nodes, &root, -1, 0, tree.count}, 0, worker);
+    arena_destroy(passing);
+    return tree;
 }

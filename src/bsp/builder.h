@@ -8,8 +8,9 @@ typedef struct {
     Winding winding;
     float min[3], max[3], area;
     int plane; /* even */
-    int level;
-    unsigned flags; /* PolygonFlags */
+    uint16_t level;
+    uint8_t flags; /* PolygonFlags */
+    uint8_t side;  /* of the latest splitter */
 } Cut;
 
 typedef ARRAY(Cut) Cuts;
@@ -22,22 +23,21 @@ typedef enum {
     TREE_DRAWN, /* few leaves and few faces */
 } TreeStyle;
 
-typedef Filling FillingAt(const void *space, Vec3 point, Arena *scratch);
+/* Sets `is_clear` if the same holds all round the point, for farther than the tolerance. */
+typedef Filling FillingAt(const void *space, Vec3 point, Arena *scratch, bool *is_clear);
 
 typedef struct {
     const Planes *planes;
-    Cuts cuts;
     Box box;
     FillingAt *filling_at;
     const void *space;
     TreeStyle style;
     double largest_cell; /* 0, or a size above which axial planes are preferred */
     SimdLevel simd;
-    Tree *result;
 } TreeOrder;
 
-/* The trees live in the workers' `keep`. */
-void trees_build(Arena *arena, Pool *pool, const char *label, const TreeOrder *orders, int count);
+/* `cuts` are in the order of their planes, and are used up. The tree lives in `arenas`, by worker. */
+Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cuts);
 
 typedef struct {
     Plane plane;

@@ -15,13 +15,15 @@ static Fill *find_structures(Arena *arena, const Tree *tree) {
     double *volumes = ARENA_RAW(arena, double, tree->count);
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
-        Vec3 size = box_size(node->box);
-        structures[i] = node->filling.structure == FILL_SOLID && !fill_is_opaque(node->filling.fill)
-                            ? FILL_NOTHING
-                            : node->filling.structure;
-        volumes[i] =
-            fill_seals(structures[i]) ? -1 - (structures[i] == FILL_SOLID) : size.x * size.y * size.z;
-        if (node_is_leaf(node)) continue;
+        if (node_is_leaf(node)) {
+            Vec3 size = box_size(node->box);
+            structures[i] = node->filling.structure == FILL_SOLID && !fill_is_opaque(node->filling.fill)
+                                ? FILL_NOTHING
+                                : node->filling.structure;
+            volumes[i] =
+                fill_seals(structures[i]) ? -1 - (structures[i] == FILL_SOLID) : size.x * size.y * size.z;
+            continue;
+        }
         int larger = node->children[volumes[node->children[1]] > volumes[node->children[0]]];
         structures[i] = structures[larger];
         volumes[i] = volumes[larger];
@@ -43,7 +45,7 @@ Clusters clusters_find(const Job *job, PortalGraph *graph) {
     if (!graph) return clusters;
 
     graph->cluster_count = clusters.count;
-    Links links = tree_links(job->arena, job->pool, tree, rules, NARROWEST_PORTAL);
+    Links links = tree_links(job->arena, job->worker, tree, rules, NARROWEST_PORTAL, true);
     ARRAY_RESERVE(job->arena, &graph->portals, links.count);
     for (int i = 0; i < links.count; i++) {
         const int *cells = links.items[i].cells;

@@ -39,9 +39,10 @@ typedef struct {
 
 typedef ARRAY(Guard) Guards;
 
-/* In the order of their leaves; within a leaf, from the top down. */
-Guards guards_find(const Job *job, const Tree *tree, Worker *worker);
-void emit_clip_hulls(Emitter *emitter);
+/* By model. Each has them in the order of their leaves; within a leaf, from the top down. Null if the
+ * repairs are off. */
+const Guards *guards_find(const Job *job, int hull);
+void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]);
 
 /* Checks the engine's limits, first reordering the faces if that saves lightmap pages. */
 bool limits_check(const Job *job, Bsp *bsp);

@@ -64,18 +64,7 @@ static void reverse_clipnodes(Bsp *bsp) {
             if (*head >= 0) *head = last - *head;
 }
 
-typedef struct {
-    const Job *job;
-    Guards *guards; /* model * MAX_HULLS + hull */
-} GuardWork;
-
-static void find_guards(void *context, int index, Worker *worker) {
-    const GuardWork *work = context;
-    const Tree *trees = index % MAX_HULLS ? work->job->trees[index % MAX_HULLS] : NULL;
-    if (trees) work->guards[index] = guards_find(work->job, &trees[index / MAX_HULLS], worker);
-}
-
-static void add_all(Emitter *emitter, const Guards *guards) {
+static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
     ClipTable table = {.emitter = emitter};
@@ -83,9 +72,9 @@ static void add_all(Emitter *emitter, const Guards *guards) {
     for (int model = bsp->models.count - 1; model >= 0; model--)
         for (int hull = MAX_HULLS - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =
-                job->trees[hull]
-                    ? add_tree(&table, &job->trees[hull][model], &guards[model * MAX_HULLS + hull], !model)
-                    : CONTENTS_EMPTY;
+                job->trees[hull] ? add_tree(&table, &job->trees[hull][model],
+                                            guards[hull] ? &guards[hull][model] : &(Guards){0}, !model)
+                                 : CONTENTS_EMPTY;
     reverse_clipnodes(bsp);
     /* Quake's tools leave the unused fourth head at 0, and some engines tell the number of hulls by it. */
     for (int model = 0; model < bsp->models.count; model++)
@@ -93,16 +82,12 @@ static void add_all(Emitter *emitter, const Guards *guards) {
             bsp->models.items[model].heads[hull] = 0;
 }
 
-void emit_clip_hulls(Emitter *emitter) {
+void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     enum { MOST_CLIPNODES = 32767 };
     const Job *job = emitter->job;
-    int count = emitter->bsp->models.count * MAX_HULLS;
-    GuardWork work = {job, ARENA_NEW(job->arena, Guards, count)};
-    if (job->options->repairs_brinks || job->rules->orders_clip_planes)
-        pool_for(job->pool, "repairing brinks", count, find_guards, &work);
-    add_all(emitter, work.guards);
+    add_all(emitter, guards);
     if (emitter->bsp->clipnodes.count <= MOST_CLIPNODES || !job->rules->orders_clip_planes) return;
-    add_all(emitter, ARENA_NEW(job->arena, Guards, count));
+    add_all(emitter, (const Guards *[MAX_HULLS]){0});
     if (emitter->bsp->clipnodes.count <= MOST_CLIPNODES)
         diag_warning(job->diag, source_file(job->stage->map_path), "brinks-left",
                      "no clipnodes are left for repairing brinks, so players may catch on ridges; -nohull2 "

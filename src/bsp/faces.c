@@ -151,7 +151,7 @@ Faces *faces_make(const Job *job) {
             ARRAY_PUSH(job->arena, &work.batches,
                        (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});
     }
-    pool_for(job->pool, NULL, work.batches.count, place_polygons, &work);
+    worker_for(job->worker, work.batches.count, place_polygons, &work);
     collect(&work);
     for (int model = 0; model < models; model++) {
         const Faces *pieces = &work.faces[model];
@@ -162,7 +162,7 @@ Faces *faces_make(const Job *job) {
             ARRAY_PUSH(job->arena, &work.batches, (Batch){model, first, end});
         }
     }
-    pool_for(job->pool, "making faces", work.batches.count, finish_pieces, &work);
+    worker_for(job->worker, work.batches.count, finish_pieces, &work);
     collect(&work);
     return work.faces;
 }

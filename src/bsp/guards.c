@@ -37,7 +37,9 @@ static Facets find_facets(Arena *arena, const Tree *tree) {
     for (int i = 0; i < 2 * tree->count; i++) {
         const TreeNode *node = &tree->nodes[i / 2];
         bool flipped = i % 2;
-        if (!node->window.count || node->plane_id < 0 || open[node->children[flipped]] == SIFT_SKIP) continue;
+        if (node_is_leaf(node) || !node->window.count || node->plane_id < 0 ||
+            open[node->children[flipped]] == SIFT_SKIP)
+            continue;
         Plane plane = flipped ? plane_flip(node->plane) : node->plane;
         behind.count = 0;
         tree_sift(arena, tree, solid, node->children[!flipped], node->window, vec3_negate(plane.normal),
@@ -163,14 +165,23 @@ static bool can_move_down(const Tree *tree, const Guard *guard) {
     return at == guard->node;
 }
 
-Guards guards_find(const Job *job, const Tree *tree, Worker *worker) {
+typedef struct {
+    const Job *job;
+    const Tree *trees;
+    Guards *guards;
+} GuardWork;
+
+static void guard_model(void *context, int model, Worker *worker) {
+    const GuardWork *work = context;
+    const Job *job = work->job;
+    const Tree *tree = &work->trees[model];
     Arena *arena = worker->scratch;
     Facets facets = find_facets(arena, tree);
     Box *boxes = ARENA_RAW(arena, Box, facets.count);
     for (int i = 0; i < facets.count; i++)
         boxes[i] = box_grow(winding_box(facets.items[i].winding), ON_RIDGE);
     BoxTree index = box_tree_build(arena, arena, boxes, facets.count);
-    Guards wanted = {0}, guards = {0};
+    Guards wanted = {0};
     IntArray near = {0};
     for (int i = 0; i < facets.count; i++) {
         near.count = 0;
@@ -188,7 +199,13 @@ Guards guards_find(const Job *job, const Tree *tree, Worker *worker) {
     for (int i = 0; i < wanted.count; i++) {
         if (i && !compare_guards(&wanted.items[i - 1], &wanted.items[i], tree)) continue;
         wanted.items[i].replaces_node = can_move_down(tree, &wanted.items[i]);
-        ARRAY_PUSH(worker->keep, &guards, wanted.items[i]);
+        ARRAY_PUSH(worker->keep, &work->guards[model], wanted.items[i]);
     }
-    return guards;
+}
+
+const Guards *guards_find(const Job *job, int hull) {
+    if (!job->options->repairs_brinks && !job->rules->orders_clip_planes) return NULL;
+    GuardWork work = {job, job->trees[hull], ARENA_NEW(job->arena, Guards, job->stage->models.count)};
+    worker_for(job->worker, job->stage->models.count, guard_model, &work);
+    return work.guards;
 }

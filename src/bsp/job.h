@@ -1,11 +1,11 @@
-/* One run of the stage, as its steps share it. */
+/* One run of the stage, as its steps share it. Each hull works on a copy with its own arena and worker. */
 #pragma once
 #include "bsp_stage.h"
 #include "tree.h"
 
 typedef struct {
     Arena *arena;
-    Pool *pool;
+    Worker *worker;
     Diag *diag;
     const Stage *stage;
     const BspOptions *options;
@@ -14,5 +14,12 @@ typedef struct {
     const bool *shown;      /* by polygon of the world's hull 0: whether it looks into the level */
 } Job;
 
-/* Builds every tree, with the world's outside filled. Sets the result's trail and `has_portals`. */
-void job_build_trees(Job *job, BspResult *result);
+/* What the flood found. */
+typedef struct {
+    bool sealed;          /* and filled */
+    const Entity *leaker; /* null if it does not leak */
+    Trail trail;
+} Flood;
+
+/* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
+Flood job_build_trees(Job *job, int hull);

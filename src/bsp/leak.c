@@ -58,7 +58,8 @@ static Vec3 way_out(const Passages *passages, int leaf, Vec3 from) {
     for (int axis = 0; axis < 6; axis++) {
         Vec3 point = from;
         point.at[axis % 3] = (axis < 3 ? inner.min : inner.max).at[axis % 3];
-        if (tree_leaf_at(passages->tree, point) != leaf || vec3_distance(point, from) >= least) continue;
+        if (tree_leaf_at(passages->tree, point, NULL) != leaf || vec3_distance(point, from) >= least)
+            continue;
         best = point;
         least = vec3_distance(point, from);
     }

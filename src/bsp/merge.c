@@ -1,5 +1,6 @@
 /* Two convex polygons merge when they share a whole edge and stay convex at both of its ends. */
 #include "faces.h"
+#include "mapcore/hash.h"
 
 #define SAME_POINT 0.01
 #define STRAIGHT 0.005
@@ -26,34 +27,65 @@ static Winding join_at(Arena *arena, Winding a, int i, Winding b, int j, Vec3 no
     return count >= 3 ? (Winding){points, count} : (Winding){0};
 }
 
-static Winding join(Arena *arena, Winding a, Winding b, Vec3 normal) {
-    for (int i = 0; i < a.count; i++)
-        for (int j = 0; j < b.count; j++)
-            if (vec3_near(a.points[i], b.points[j + 1 == b.count ? 0 : j + 1], SAME_POINT) &&
-                vec3_near(point_at(a, i + 1), b.points[j], SAME_POINT))
-                return join_at(arena, a, i, b, j, normal);
-    return (Winding){0};
+/* Twice the middle of an edge, in whole units. Round numbers lie well inside their cells. */
+static uint64_t hash_edge(Winding winding, int edge) {
+    Vec3 sum = vec3_add(winding.points[edge], winding.points[edge + 1 == winding.count ? 0 : edge + 1]);
+    uint64_t hash = 0;
+    for (int axis = 0; axis < 3; axis++)
+        hash = hash_mix(hash, (uint64_t)(int64_t)(sum.at[axis] + 1e8 + 0.437));
+    return hash;
+}
+
+typedef struct {
+    int winding, edge;
+} Edge;
+
+typedef struct {
+    Arena *arena;
+    Vec3 normal;
+    const LightGrid *grid;
+    Winding *kept; /* empty once merged into a later one */
+    ARRAY(Edge) edges;
+    HashIndex index;
+} Merger;
+
+/* Takes in one neighbour, if there is any that fits. */
+static bool absorb(Merger *merger, Winding *winding) {
+    for (int i = 0; i < winding->count; i++) {
+        for (HashSearch search = hash_search(&merger->index, hash_edge(*winding, i)); hash_next(&search);) {
+            Edge edge = merger->edges.items[search.value];
+            Winding *other = &merger->kept[edge.winding];
+            if (!other->count ||
+                !vec3_near(winding->points[i], point_at(*other, edge.edge + 1), SAME_POINT) ||
+                !vec3_near(point_at(*winding, i + 1), other->points[edge.edge], SAME_POINT))
+                continue;
+            Winding joined = join_at(merger->arena, *winding, i, *other, edge.edge, merger->normal);
+            if (!joined.count ||
+                (merger->grid && !light_grid_fits(merger->grid, texel_box_of(merger->grid, joined))))
+                continue;
+            *winding = joined;
+            other->count = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid) {
     if (windings->count < 2) return;
-    Box *boxes = ARENA_RAW(arena, Box, windings->count);
-    int kept = 0;
+    Merger merger = {arena, normal, grid, windings->items};
+    ARRAY_RESERVE(arena, &merger.edges, 5 * windings->count);
+    hash_index_reserve(arena, &merger.index, 5 * windings->count);
     for (int i = 0; i < windings->count; i++) {
-        Winding winding = windings->items[i];
-        Box box = box_grow(winding_box(winding), SAME_POINT);
-        for (int j = kept - 1; j >= 0; j--) {
-            Winding joined = box_overlaps(&box, &boxes[j]) ? join(arena, winding, windings->items[j], normal)
-                                                           : (Winding){0};
-            if (!joined.count || (grid && !light_grid_fits(grid, texel_box_of(grid, joined)))) continue;
-            winding = joined;
-            box = box_union(box, boxes[j]);
-            windings->items[j] = windings->items[--kept];
-            boxes[j] = boxes[kept];
-            j = kept;
+        Winding *winding = &windings->items[i];
+        while (absorb(&merger, winding)) continue;
+        for (int edge = 0; edge < winding->count && i + 1 < windings->count; edge++) {
+            hash_index_add(arena, &merger.index, hash_edge(*winding, edge), merger.edges.count);
+            ARRAY_PUSH(arena, &merger.edges, (Edge){i, edge});
         }
-        windings->items[kept] = winding;
-        boxes[kept++] = box;
     }
+    int kept = 0;
+    for (int i = 0; i < windings->count; i++)
+        if (windings->items[i].count) windings->items[kept++] = windings->items[i];
     windings->count = kept;
 }

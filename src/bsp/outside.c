@@ -11,12 +11,12 @@ bool leaf_is_outermost(const Tree *tree, int leaf) {
     return false;
 }
 
-static Passages find_passages(const Job *job, Arena *arena, const Tree *tree) {
+static Passages find_passages(const Job *job, Arena *arena, const Tree *tree, bool with_windings) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
         rules[i] = fill_seals(tree->nodes[i].filling.structure) ? SIFT_SKIP : SIFT_STOP;
     tree_spread_skips(tree, rules);
-    Passages passages = {tree, tree_links(arena, job->pool, tree, rules, HAIRLINE),
+    Passages passages = {tree, tree_links(arena, job->worker, tree, rules, HAIRLINE, with_windings),
                          ARENA_NEW(arena, int, tree->count + 1)};
     int ends = 2 * passages.links.count;
     passages.listed = ARENA_RAW(arena, int, ends);
@@ -31,9 +31,10 @@ static Passages find_passages(const Job *job, Arena *arena, const Tree *tree) {
  * clip hulls it is in the open, where a monster stands on its floor. */
 static bool add_seed(Arena *arena, const Tree *tree, int hull, Seed seed, Seeds *seeds) {
     int before = seeds->count;
-    for (int corner = 0; corner < 8; corner++) {
+    double clearance = 0;
+    for (int corner = 0; corner < 8 && clearance < 2 * TREE_EPSILON; corner++) {
         Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1.1 : -1.1, corner & 4 ? 1.3 : -1.3);
-        seed.leaf = tree_leaf_at(tree, vec3_along(seed.point, nudge, TREE_EPSILON / 4));
+        seed.leaf = tree_leaf_at(tree, vec3_along(seed.point, nudge, TREE_EPSILON / 4), &clearance);
         if (!fill_seals(tree->nodes[seed.leaf].filling.structure)) {
             if (seeds->count == before || seeds->items[seeds->count - 1].leaf != seed.leaf)
                 ARRAY_PUSH(arena, seeds, seed);
@@ -126,31 +127,30 @@ static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
     }
 }
 
-static void find_rules(Arena *arena, const Tree *tree, Inside *inside) {
-    uint8_t **const all[] = {&inside->structure, &inside->open, &inside->sky};
-    for (size_t kind = 0; kind < COUNT_OF(all); kind++) {
-        uint8_t *rules = *all[kind] = ARENA_RAW(arena, uint8_t, tree->count);
-        for (int i = 0; i < tree->count; i++) {
-            Filling filling = tree->nodes[i].filling;
-            const bool wanted[] = {!fill_seals(filling.structure), !fill_seals(filling.fill),
-                                   filling.fill == FILL_SKY};
-            rules[i] = wanted[kind] ? SIFT_STOP : SIFT_SKIP;
-        }
-        tree_spread_skips(tree, rules);
+const uint8_t *outside_marks(Arena *arena, const Tree *tree) {
+    uint8_t *marks = ARENA_RAW(arena, uint8_t, tree->count);
+    for (int i = tree->count - 1; i >= 0; i--) {
+        const TreeNode *node = &tree->nodes[i];
+        marks[i] = node_is_leaf(node) ? (uint8_t)(!fill_seals(node->filling.structure) * MARK_STRUCTURE |
+                                                  !fill_seals(node->filling.fill) * MARK_OPEN |
+                                                  (node->filling.fill == FILL_SKY) * MARK_SKY)
+                                      : marks[node->children[0]] | marks[node->children[1]];
     }
+    return marks;
 }
 
-static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Inside *inside) {
+static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {
     Seeds seeds = find_seeds(job, arena, tree, hull, job->rules->seed_lift);
     if (!seeds.count && !hull)
         diag_warning(job->diag, source_file(job->stage->map_path), "no-entity-inside",
                      "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
                      "place a player start in the level");
     if (!seeds.count) return;
-    Passages passages = find_passages(job, arena, tree);
+    Passages passages = find_passages(job, arena, tree, false);
     const bool *reached = flood(arena, &passages, &seeds, false);
     if (any_outermost(tree, reached)) {
-        inside->leaker = leak_find_trail(job->arena, &passages, &seeds, &inside->trail)->entity;
+        passages = find_passages(job, arena, tree, true);
+        found->leaker = leak_find_trail(job->arena, &passages, &seeds, &found->trail)->entity;
         return;
     }
     const bool *level = find_level(job, arena, &passages, hull, seeds, reached), *open = level;
@@ -162,12 +162,13 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Inside *ins
             if (unshut[seeds.items[i].leaf]) open = unshut;
     }
     fill_leaves(tree, level, open);
-    inside->sealed = true;
+    found->sealed = true;
 }
 
-Inside outside_fill(const Job *job, Arena *arena, int hull, Tree *tree, bool floods) {
-    Inside inside = {0};
-    if (floods && job->options->fills) fill(job, arena, hull, tree, &inside);
-    find_rules(arena, tree, &inside);
-    return inside;
+Flood outside_fill(const Job *job, int hull, Tree *tree) {
+    Arena *arena = arena_create_child(job->arena);
+    Flood found = {0};
+    fill(job, arena, hull, tree, &found);
+    arena_destroy(arena);
+    return found;
 }

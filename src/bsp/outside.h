@@ -2,17 +2,17 @@
 #pragma once
 #include "job.h"
 
-typedef struct {
-    bool sealed;        /* and filled */
-    uint8_t *structure; /* SiftRules that report the leaves inside the level, detail or not */
-    uint8_t *open;      /* those of them that detail does not shut away */
-    uint8_t *sky;
-    Trail trail; /* if it leaks */
-    const Entity *leaker;
-} Inside;
-
 /* Floods the world's `tree` from the entities. Unless the flood gets out, what it misses turns solid. */
-Inside outside_fill(const Job *job, Arena *arena, int hull, Tree *tree, bool floods);
+Flood outside_fill(const Job *job, int hull, Tree *tree);
+
+enum {
+    MARK_STRUCTURE = 1, /* inside the level, detail or not */
+    MARK_OPEN = 2,      /* and not shut away by detail */
+    MARK_SKY = 4,
+};
+
+/* For tree_marks_before. */
+const uint8_t *outside_marks(Arena *arena, const Tree *tree);
 
 typedef struct {
     int leaf;

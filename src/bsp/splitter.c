@@ -12,6 +12,7 @@ typedef struct {
 } Group;
 
 typedef struct {
+    int most_cuts;                                /* that are looked at */
     int most_candidates, gap_candidates;          /* the second is for each axis */
     float group_size, later_group_size, cut_size; /* what a plane, one of a later level, and a cut weigh */
     float face_cost, later_face_cost;             /* of splitting a drawn polygon */
@@ -20,9 +21,9 @@ typedef struct {
 } Taste;
 
 static const Taste tastes[] = {
-    [TREE_ROUGH] = {8, 0, 4, 4, 0, 0, 0, 1, 0.1, 0, 0.3, 0},
-    [TREE_CLIP] = {32, 3, 8, 4, 1, 0, 0, 0.3, 0.02, 0.03, 0.2, 0.04},
-    [TREE_DRAWN] = {32, 3, 8, 4, 1, 4, 2, 0.3, 0.02, 0.03, 0.2, 0.04},
+    [TREE_ROUGH] = {128, 8, 1, 4, 4, 1, 0, 0, 1, 0.1, 0, 0.3, 0},
+    [TREE_CLIP] = {1024, 32, 3, 8, 4, 1, 0, 0, 0.3, 0.02, 0.03, 0.2, 0.04},
+    [TREE_DRAWN] = {1024, 32, 3, 8, 4, 1, 4, 2, 0.3, 0.02, 0.03, 0.2, 0.04},
 };
 
 typedef struct {
@@ -137,9 +138,6 @@ static void add_gap_candidates(Choice *choice) {
 
 /* The points farthest along the diagonals of the plane that the cuts lie nearest to. */
 static void find_outermost(const Choice *choice, int first, int end, const Vec3 *outermost[TALLY_POINTS]) {
-    Winding only = choice->cuts[first].winding;
-    for (int i = 0; i < TALLY_POINTS; i++) outermost[i] = &only.points[min_int(i, only.count - 1)];
-    if (end == first + 1 && only.count <= TALLY_POINTS) return;
     int major = vec3_major_axis(choice->order->planes->items[choice->cuts[first].plane].normal),
         u = (major + 1) % 3, v = (major + 2) % 3;
     double farthest[TALLY_POINTS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
@@ -156,8 +154,20 @@ static void find_outermost(const Choice *choice, int first, int end, const Vec3 
     }
 }
 
-static void add_entry(Choice *choice, int first, int end, const float min[3], const float max[3], float size,
-                      float faces) {
+static inline void set_points(const Choice *choice, int first, int end, TallyBlock *block, int lane) {
+    Winding only = choice->cuts[first].winding;
+    const Vec3 *outermost[TALLY_POINTS] = {only.points, only.points + 1, only.points + 2,
+                                           only.points + only.count - 1};
+    if (end > first + 1 || only.count > TALLY_POINTS) find_outermost(choice, first, end, outermost);
+    for (int i = 0; i < TALLY_POINTS; i++) {
+        block->points[i][0][lane] = (float)outermost[i]->x;
+        block->points[i][1][lane] = (float)outermost[i]->y;
+        block->points[i][2][lane] = (float)outermost[i]->z;
+    }
+}
+
+static inline void add_entry(Choice *choice, int first, int end, const float min[3], const float max[3],
+                             float size, float faces) {
     TallyBlock *block = &choice->blocks[choice->entry_count / TALLY_WIDTH];
     int lane = choice->entry_count++ % TALLY_WIDTH;
     if (!lane) memset(block, 0, choice->has_slopes ? sizeof *block : offsetof(TallyBlock, points));
@@ -167,11 +177,7 @@ static void add_entry(Choice *choice, int first, int end, const float min[3], co
         block->min[axis][lane] = min[axis];
         block->max[axis][lane] = max[axis];
     }
-    if (!choice->has_slopes) return;
-    const Vec3 *outermost[TALLY_POINTS];
-    find_outermost(choice, first, end, outermost);
-    for (int i = 0; i < TALLY_POINTS; i++)
-        for (int axis = 0; axis < 3; axis++) block->points[i][axis][lane] = (float)outermost[i]->at[axis];
+    if (choice->has_slopes) set_points(choice, first, end, block, lane);
 }
 
 static void add_entries(Choice *choice) {
@@ -242,9 +248,31 @@ static int cheapest_candidate(Arena *scratch, Choice *choice, int cut_count) {
     return best;
 }
 
+static inline bool matters_more(const Cut *a, const Cut *b) {
+    if ((a->flags ^ b->flags) & POLYGON_CUTS) return a->flags & POLYGON_CUTS;
+    return a->level != b->level ? a->level < b->level : a->area > b->area;
+}
+
+/* One cut of each run stands for it. */
+static const Cut *sample_of(Arena *scratch, const Cut *cuts, int count, int runs) {
+    Cut *sample = ARENA_RAW(scratch, Cut, runs);
+    for (int run = 0, at = 0; run < runs; run++) {
+        const Cut *best = &cuts[at++];
+        for (int end = (int)((int64_t)(run + 1) * count / runs); at < end; at++)
+            best = matters_more(&cuts[at], best) ? &cuts[at] : best;
+        sample[run] = *best;
+    }
+    return sample;
+}
+
 bool splitter_choose(Arena *scratch, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter) {
     enum { FEWEST_FOR_GAPS = 6 };
     if (!count) return false;
+    int most_cuts = tastes[order->style].most_cuts;
+    if (count > most_cuts) {
+        cuts = sample_of(scratch, cuts, count, most_cuts);
+        count = most_cuts;
+    }
     Choice choice = {.order = order,
                      .taste = &tastes[order->style],
                      .cuts = cuts,

@@ -201,8 +201,8 @@ void faces_stitch(const Job *job, Faces *faces, Bsp *bsp) {
         for (int i = 0; i < count; i++)
             boxes[i].min = boxes[i].max = vertex_at(&stitcher, stitcher.first_vertex + i);
         stitcher.tree = box_tree_build(arena, arena, boxes, count);
-        pool_for(job->pool, NULL, (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, repair_faces,
-                 &stitcher);
+        worker_for(job->worker, (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, repair_faces,
+                   &stitcher);
         arena_destroy(arena);
     }
     if (job->options->most_edges < 3) return;

@@ -2,50 +2,57 @@
 
 enum { NODES_PER_TASK = 256 };
 
-int tree_leaf_at(const Tree *tree, Vec3 point) {
+int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance) {
     int at = 0;
-    while (!node_is_leaf(&tree->nodes[at]))
-        at = tree->nodes[at].children[plane_distance(tree->nodes[at].plane, point) < 0];
+    double least = INFINITY;
+    while (!node_is_leaf(&tree->nodes[at])) {
+        double distance = plane_distance(tree->nodes[at].plane, point);
+        least = min_of(least, fabs(distance));
+        at = tree->nodes[at].children[distance < 0];
+    }
+    if (clearance) *clearance = least;
     return at;
 }
 
-/* With null `parts` it only looks for one. */
-static bool sift(Arena *arena, const Tree *tree, const uint8_t *rules, Sifted at, Vec3 facing, double epsilon,
-                 SiftedArray *parts) {
-    Sifted few[32];
-    SiftedArray waiting = {few, 0, (int)COUNT_OF(few)};
-    for (;;) {
-        const TreeNode *node = &tree->nodes[at.node];
-        SiftRule rule = rules ? rules[at.node] : SIFT_ON;
-        if (rule != SIFT_ON || node_is_leaf(node)) {
-            if (rule != SIFT_SKIP && !parts) return true;
-            if (rule != SIFT_SKIP) ARRAY_PUSH(arena, parts, at);
-            if (!waiting.count) return false;
-            at = waiting.items[--waiting.count];
-            continue;
-        }
-        Side side = winding_side(at.winding, node->plane, epsilon);
-        if (side == SIDE_BOTH) {
-            WindingHalves halves = winding_split(arena, at.winding, node->plane, epsilon);
-            ARRAY_PUSH(arena, &waiting, (Sifted){node->children[1], halves.back});
-            at.winding = halves.front;
-        }
-        at.node =
-            node->children[side == SIDE_ON ? vec3_dot(facing, node->plane.normal) < 0 : side == SIDE_BACK];
+/* Moves `at` to a child of its node. If it reaches both, the back part goes to wait. */
+static inline void descend(Arena *arena, const Tree *tree, Sifted *at, Vec3 facing, double epsilon,
+                           SiftedArray *waiting) {
+    const TreeNode *node = &tree->nodes[at->node];
+    Side side = winding_side(at->winding, node->plane, epsilon);
+    if (side == SIDE_BOTH) {
+        WindingHalves halves = winding_split(arena, at->winding, node->plane, epsilon);
+        ARRAY_PUSH(arena, waiting, (Sifted){node->children[1], halves.back});
+        at->winding = halves.front;
     }
+    at->node = node->children[side == SIDE_ON ? vec3_dot(facing, node->plane.normal) < 0 : side == SIDE_BACK];
 }
 
 void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
                double epsilon, SiftedArray *parts) {
-    sift(arena, tree, rules, (Sifted){root, winding}, facing, epsilon, parts);
+    Sifted few[32];
+    few[0] = (Sifted){root, winding};
+    SiftedArray waiting = {few, 1, (int)COUNT_OF(few)};
+    while (waiting.count) {
+        Sifted at = waiting.items[--waiting.count];
+        while (rules ? rules[at.node] == SIFT_ON : !node_is_leaf(&tree->nodes[at.node]))
+            descend(arena, tree, &at, facing, epsilon, &waiting);
+        if (!rules || rules[at.node] == SIFT_STOP) ARRAY_PUSH(arena, parts, at);
+    }
 }
 
-bool tree_reaches(Arena *scratch, const Tree *tree, const uint8_t *rules, int root, Winding winding,
-                  Vec3 facing) {
-    ArenaMark mark = arena_mark(scratch);
-    bool reaches = sift(scratch, tree, rules, (Sifted){root, winding}, facing, TREE_EPSILON, NULL);
-    arena_rewind(scratch, mark);
-    return reaches;
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
+                           Winding winding, Vec3 facing) {
+    Sifted few[32];
+    few[0] = (Sifted){0, winding};
+    SiftedArray waiting = {few, 1, (int)COUNT_OF(few)};
+    unsigned missing = wanted;
+    while (waiting.count && missing) {
+        Sifted at = waiting.items[--waiting.count];
+        while (marks[at.node] & missing && !node_is_leaf(&tree->nodes[at.node]))
+            descend(scratch, tree, &at, facing, TREE_EPSILON, &waiting);
+        missing &= ~(unsigned)marks[at.node];
+    }
+    return wanted & ~missing;
 }
 
 void tree_spread_skips(const Tree *tree, uint8_t *rules) {
@@ -62,6 +69,8 @@ typedef struct {
     const Tree *tree;
     const uint8_t *rules;
     double least_width;
+    bool keeps_windings;
+    Arena **arenas;
     Links *found; /* by task */
 } LinkWork;
 
@@ -72,7 +81,7 @@ static bool is_thin(Winding winding, double width) {
 
 static void link_node(const LinkWork *work, int index, Links *links, Worker *worker) {
     const TreeNode *node = &work->tree->nodes[index];
-    if (!node->window.count || work->rules[index] != SIFT_ON || work->rules[node->children[1]] == SIFT_SKIP)
+    if (work->rules[index] != SIFT_ON || !node->window.count || work->rules[node->children[1]] == SIFT_SKIP)
         return;
     SiftedArray fronts = {0}, backs = {0};
     tree_sift(worker->scratch, work->tree, work->rules, node->children[0], node->window, node->plane.normal,
@@ -81,12 +90,13 @@ static void link_node(const LinkWork *work, int index, Links *links, Worker *wor
         backs.count = 0;
         tree_sift(worker->scratch, work->tree, work->rules, node->children[1], fronts.items[i].winding,
                   vec3_negate(node->plane.normal), CELL_EPSILON, &backs);
-        for (int j = 0; j < backs.count; j++)
-            if (!is_thin(backs.items[j].winding, work->least_width))
-                ARRAY_PUSH(worker->keep, links,
-                           (Link){winding_copy(worker->keep, backs.items[j].winding),
-                                  {fronts.items[i].node, backs.items[j].node},
-                                  index});
+        for (int j = 0; j < backs.count; j++) {
+            const Sifted *back = &backs.items[j];
+            if (is_thin(back->winding, work->least_width)) continue;
+            Link link = {.cells = {fronts.items[i].node, back->node}};
+            if (work->keeps_windings) link.winding = winding_copy(worker->keep, back->winding);
+            ARRAY_PUSH(work->arenas[worker->index], links, link);
+        }
     }
 }
 
@@ -99,14 +109,22 @@ static void link_nodes(void *context, int task, Worker *worker) {
     }
 }
 
-Links tree_links(Arena *arena, Pool *pool, const Tree *tree, const uint8_t *rules, double least_width) {
+Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double least_width,
+                 bool keeps_windings) {
+    Arena *passing = arena_create_child(arena);
     int tasks = (tree->count + NODES_PER_TASK - 1) / NODES_PER_TASK, total = 0;
-    LinkWork work = {tree, rules, least_width, ARENA_NEW(arena, Links, tasks)};
-    pool_for(pool, NULL, tasks, link_nodes, &work);
+    LinkWork work = {tree,
+                     rules,
+                     least_width,
+                     keeps_windings,
+                     pool_arenas(worker->pool, passing),
+                     ARENA_NEW(passing, Links, tasks)};
+    worker_for(worker, tasks, link_nodes, &work);
     for (int i = 0; i < tasks; i++) total += work.found[i].count;
     Links links = {0};
     ARRAY_RESERVE(arena, &links, total);
     for (int i = 0; i < tasks; i++)
         for (int j = 0; j < work.found[i].count; j++) links.items[links.count++] = work.found[i].items[j];
+    arena_destroy(passing);
     return links;
 }

@@ -8,9 +8,10 @@
 /* For polygons made from the tree's own planes. */
 #define CELL_EPSILON 1e-5
 
+/* Both are Fills. */
 typedef struct {
-    Fill fill;      /* what the engine is told */
-    Fill structure; /* the same without detail */
+    uint8_t fill;      /* what the engine is told */
+    uint8_t structure; /* the same without detail */
 } Filling;
 
 static inline bool filling_equals(Filling a, Filling b) {
@@ -23,12 +24,16 @@ typedef struct {
     int children[2]; /* front and back; 0 in a leaf */
     int parent;      /* -1 at the root */
     int plane_id;    /* even, or -1 for a plane that no polygon lies on */
-    Plane plane;
-    Winding window;  /* the plane within the node's cell */
     Filling filling; /* of a leaf */
-    Box box;         /* of a leaf's cell */
     bool structural; /* divides clusters */
     bool hint;
+    union {
+        struct {
+            Plane plane;
+            Winding window; /* the plane within the node's cell */
+        };
+        Box box; /* of a leaf's cell */
+    };
 } TreeNode;
 
 /* In depth-first order, front first: children come after their parent. */
@@ -39,7 +44,8 @@ typedef struct {
 } Tree;
 
 static inline bool node_is_leaf(const TreeNode *node) { return !node->children[0]; }
-int tree_leaf_at(const Tree *tree, Vec3 point);
+/* `clearance`, if not null, gets how far the point is from the nearest plane on its way. */
+int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance);
 
 typedef struct {
     int node;
@@ -54,13 +60,15 @@ typedef enum {
     SIFT_SKIP, /* forget what reaches it */
 } SiftRule;
 
-/* Pushes `winding` down from `root`, and appends the parts that reach a leaf or a SIFT_STOP. `rules`, by
- * node, may be null. Where it lies on a node's plane it goes the way that `facing` points. */
+/* Pushes `winding` down from `root`, and appends the parts that reach a SIFT_STOP. `rules` are by
+ * node, and no leaf's is SIFT_ON; null stops at every leaf. Where it lies on a node's plane it goes the way
+ * that `facing` points. */
 void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
                double epsilon, SiftedArray *parts);
-/* Whether any part would be reported; quicker. */
-bool tree_reaches(Arena *scratch, const Tree *tree, const uint8_t *rules, int root, Winding winding,
-                  Vec3 facing);
+/* `marks` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted` that are
+ * found in front of `winding`. */
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
+                           Winding winding, Vec3 facing);
 /* With the leaves' rules set: makes each node SIFT_SKIP if both children are, and otherwise SIFT_ON. */
 void tree_spread_skips(const Tree *tree, uint8_t *rules);
 
@@ -68,11 +76,11 @@ void tree_spread_skips(const Tree *tree, uint8_t *rules);
 typedef struct {
     Winding winding; /* faces the first cell */
     int cells[2];
-    int node;
 } Link;
 
 typedef ARRAY(Link) Links;
 
-/* The links between the cells that `rules` report, in the order of their nodes.
- * Those narrower than `least_width` are left out. */
-Links tree_links(Arena *arena, Pool *pool, const Tree *tree, const uint8_t *rules, double least_width);
+/* The links between the cells that `rules` report, in the order of their nodes. Those narrower than
+ * `least_width` are left out. Without `keeps_windings`, the windings are empty. */
+Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double least_width,
+                 bool keeps_windings);

@@ -5,8 +5,9 @@
 #include "outside.h"
 
 #define MARGIN 24
+#define CLEARANCE (4 * TREE_EPSILON)
 /* Above every detail level: what parts sky from solid never cuts open space. */
-enum { LEVEL_HIDDEN = 0x10000, POLYGONS_PER_TASK = 256 };
+enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 256 };
 
 typedef struct {
     const Target *target;
@@ -19,198 +20,213 @@ static Fill stronger(const Target *target, Fill a, Fill b) {
     return fill_strength(target, b) > fill_strength(target, a) ? b : a;
 }
 
-static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratch) {
+static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
     const BrushSpace *space = context;
     int few[32];
     IntArray near = {few, 0, (int)COUNT_OF(few)};
-    box_tree_find(scratch, &space->index, (Box){point, point}, &near);
+    box_tree_find(scratch, &space->index, box_grow((Box){point, point}, CLEARANCE), &near);
     Filling filling = {FILL_NOTHING, FILL_NOTHING};
+    *is_clear = true;
     for (int i = 0; i < near.count && filling.structure != FILL_SOLID; i++) {
         const StageBrush *brush = &space->shape->brushes.items[near.items[i]];
-        int side = 0;
-        while (side < brush->plane_count &&
-               plane_distance(space->planes->items[brush->planes[side]], point) <= CELL_EPSILON)
-            side++;
-        if (side < brush->plane_count) continue;
+        double height = -INFINITY;
+        for (int side = 0; side < brush->plane_count && height < CLEARANCE; side++)
+            height = max_of(height, plane_distance(space->planes->items[brush->planes[side]], point));
+        *is_clear &= fabs(height) >= CLEARANCE;
+        if (height > CELL_EPSILON) continue;
         if (fill_contents(brush->fill) != CONTENTS_EMPTY)
-            filling.fill = stronger(space->target, filling.fill, brush->fill);
-        if (brush->structural) filling.structure = stronger(space->target, filling.structure, brush->fill);
+            filling.fill = (uint8_t)stronger(space->target, filling.fill, brush->fill);
+        if (brush->structural)
+            filling.structure = (uint8_t)stronger(space->target, filling.structure, brush->fill);
     }
     return filling;
 }
 
-static Filling filling_of_tree(const void *context, Vec3 point, Arena *scratch) {
+static Filling filling_of_tree(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
     const Tree *tree = context;
+    double clearance;
+    int leaf = tree_leaf_at(tree, point, &clearance);
+    *is_clear = clearance >= CLEARANCE;
     (void)scratch;
-    return tree->nodes[tree_leaf_at(tree, point)].filling;
+    return tree->nodes[leaf].filling;
 }
 
-typedef struct {
-    int hull, model;
-    BrushSpace space;
-} Subject;
+/* The polygons that a tree may use, in the order of their planes: a radix sort. */
+static IntArray order_polygons(Arena *arena, const StageShape *shape) {
+    typedef struct {
+        int plane, polygon;
+    } Entry;
+    IntArray order = {ARENA_RAW(arena, int, shape->polygons.count)};
+    ArenaMark mark = arena_mark(arena);
+    Entry *from = ARENA_RAW(arena, Entry, 2 * shape->polygons.count), *to = from + shape->polygons.count;
+    int greatest = 0;
+    for (int i = 0; i < shape->polygons.count; i++) {
+        if (!(shape->polygons.items[i].flags & (POLYGON_CUTS | POLYGON_SUGGESTION))) continue;
+        from[order.count++] = (Entry){shape->polygons.items[i].plane / 2, i};
+        greatest = max_int(greatest, shape->polygons.items[i].plane / 2);
+    }
+    for (int shift = 0; shift < 32 && greatest >> shift; shift += 8) {
+        int places[257] = {0};
+        for (int i = 0; i < order.count; i++) places[(from[i].plane >> shift & 255) + 1]++;
+        for (int i = 0; i < 256; i++) places[i + 1] += places[i];
+        for (int i = 0; i < order.count; i++) to[places[from[i].plane >> shift & 255]++] = from[i];
+        Entry *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    for (int i = 0; i < order.count; i++) order.items[i] = from[i].polygon;
+    arena_rewind(arena, mark);
+    return order;
+}
 
+/* One model in one hull. */
 typedef struct {
     const Job *job;
-    ARRAY(Subject) subjects; /* the world's hulls first */
-    TreeOrder *orders;
-    Tree rough[MAX_HULLS];
-} Plan;
+    const StageShape *shape;
+    IntArray polygons;
+    int *levels; /* by polygon, and -1 if it is not needed; null for their own */
+    Cuts cuts;
+} Subject;
 
-static void order_first_tree(void *context, int index, Worker *worker) {
-    Plan *plan = context;
-    const Job *job = plan->job;
-    Subject *subject = &plan->subjects.items[index];
-    const StageShape *shape = &job->stage->shapes[subject->hull][subject->model];
-    TreeOrder *order = &plan->orders[index];
-    *order = (TreeOrder){.planes = &job->stage->planes,
-                         .box = box_empty(),
-                         .filling_at = filling_of_brushes,
-                         .space = &subject->space,
-                         .simd = job->options->simd};
-    order->style = subject->hull ? TREE_CLIP : TREE_DRAWN;
-    order->result = &job->trees[subject->hull][subject->model];
-    if (!subject->model) {
-        order->style = TREE_ROUGH;
-        order->result = &plan->rough[subject->hull];
+static int task_count(int polygons) { return (polygons + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK; }
+
+static void make_cuts(void *context, int task, Worker *worker) {
+    const Subject *subject = context;
+    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->cuts.count);
+         i++) {
+        int index = subject->polygons.items[i];
+        const StagePolygon *polygon = &subject->shape->polygons.items[index];
+        subject->cuts.items[i] =
+            cut_make(polygon->winding, polygon->plane,
+                     subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
     }
+    (void)worker;
+}
 
-    Box *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
+static void find_cuts(Subject *subject, Worker *worker) {
+    int count = subject->polygons.count;
+    subject->cuts = (Cuts){ARENA_RAW(worker->scratch, Cut, count), count, count};
+    worker_for(worker, task_count(count), make_cuts, subject);
+}
+
+static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
+    const Stage *stage = subject->job->stage;
+    const StageShape *shape = subject->shape;
+    ArenaMark mark = arena_mark(worker->scratch);
+    Box box = box_empty(), *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
-        order->box = box_union(order->box, boxes[i] = shape->brushes.items[i].box);
-    subject->space = (BrushSpace){job->stage->target, &job->stage->planes, shape,
-                                  box_tree_build(worker->keep, worker->scratch, boxes, shape->brushes.count)};
-    ARRAY_RESERVE(worker->keep, &order->cuts, shape->polygons.count);
-    for (int i = 0; i < shape->polygons.count; i++) {
-        const StagePolygon *polygon = &shape->polygons.items[i];
-        if (!(polygon->flags & (POLYGON_CUTS | POLYGON_SUGGESTION))) continue;
-        order->box = box_union(order->box, winding_box(polygon->winding));
-        ARRAY_PUSH(
-            worker->keep, &order->cuts,
-            cut_make(polygon->winding, polygon->plane, subject->model ? polygon->level : 0, polygon->flags));
-    }
-    order->box = box_grow(box_is_empty(order->box) ? (Box){0} : order->box, MARGIN);
+        box = box_union(box, boxes[i] = shape->brushes.items[i].box);
+    BrushSpace space = {stage->target, &stage->planes, shape,
+                        box_tree_build(worker->scratch, worker->scratch, boxes, shape->brushes.count)};
+    find_cuts(subject, worker);
+    for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
+        box = box_union(box, (Box){vec3_of_floats(cut->min), vec3_of_floats(cut->max)});
+    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
+    TreeOrder order = {.planes = &stage->planes,
+                       .box = box_grow(box, MARGIN),
+                       .filling_at = filling_of_brushes,
+                       .space = &space,
+                       .style = style,
+                       .simd = subject->job->options->simd};
+    Tree tree = tree_build(arenas, worker, &order, subject->cuts);
+    arena_rewind(worker->scratch, mark);
+    return tree;
 }
 
 typedef struct {
-    const Planes *planes;
-    const StageShape *world;
+    const Subject *world;
     const Tree *rough;
-    const Inside *inside;
-    bool drawn;
-    int *levels; /* by polygon; -1 if it is not needed */
-    bool *shown;
+    const uint8_t *marks;
+    bool *shown; /* null in a clip hull */
 } Sorting;
 
-static bool borders(const Sorting *sorting, const uint8_t *rules, const StagePolygon *polygon, int flip,
-                    Arena *scratch) {
-    return tree_reaches(scratch, sorting->rough, rules, 0, polygon->winding,
-                        sorting->planes->items[polygon->plane ^ flip].normal);
+static unsigned marks_at(const Sorting *sorting, unsigned wanted, const StagePolygon *polygon, int flip,
+                         Arena *scratch) {
+    return tree_marks_before(scratch, sorting->rough, sorting->marks, wanted, polygon->winding,
+                             sorting->world->job->stage->planes.items[polygon->plane ^ flip].normal);
+}
+
+static int sort_polygon(const Sorting *sorting, int index, Arena *scratch) {
+    const StagePolygon *polygon = &sorting->world->shape->polygons.items[index];
+    bool open = marks_at(sorting, MARK_OPEN, polygon, 0, scratch);
+    /* The inward face of a liquid that ends a hair short of a wall would fight with the wall's. */
+    if (sorting->shown)
+        sorting->shown[index] =
+            open && (!(polygon->flags & POLYGON_INWARD) || marks_at(sorting, MARK_OPEN, polygon, 1, scratch));
+    if (open || polygon->flags & POLYGON_SUGGESTION) return polygon->level;
+    unsigned found = marks_at(sorting, MARK_OPEN | MARK_SKY, polygon, 1, scratch);
+    if (!(found & MARK_OPEN))
+        found |= marks_at(sorting, MARK_SKY | (sorting->shown && !polygon->level ? MARK_STRUCTURE : 0),
+                          polygon, 0, scratch);
+    if (found & (MARK_OPEN | MARK_STRUCTURE)) return polygon->level;
+    return found ? LEVEL_HIDDEN : -1;
 }
 
 static void sort_polygons(void *context, int task, Worker *worker) {
     const Sorting *sorting = context;
-    const Inside *inside = sorting->inside;
-    const StageShape *world = sorting->world;
-    Arena *scratch = worker->scratch;
-    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, world->polygons.count);
-         i++) {
-        const StagePolygon *polygon = &world->polygons.items[i];
-        bool open = borders(sorting, inside->open, polygon, 0, scratch);
-        /* The inward face of a liquid that ends a hair short of a wall would fight with the wall's. */
-        sorting->shown[i] = open && (!(polygon->flags & POLYGON_INWARD) ||
-                                     borders(sorting, inside->open, polygon, 1, scratch));
-        sorting->levels[i] = polygon->level;
-        if (open || polygon->flags & POLYGON_SUGGESTION ||
-            borders(sorting, inside->open, polygon, 1, scratch))
-            continue;
-        if (sorting->drawn && !polygon->level && borders(sorting, inside->structure, polygon, 0, scratch))
-            continue;
-        bool skirts_sky =
-            inside->sky[0] != SIFT_SKIP && (borders(sorting, inside->sky, polygon, 0, scratch) ||
-                                            borders(sorting, inside->sky, polygon, 1, scratch));
-        sorting->levels[i] = skirts_sky ? LEVEL_HIDDEN : -1;
-    }
+    int end = min_int((task + 1) * POLYGONS_PER_TASK, sorting->world->shape->polygons.count);
+    for (int i = task * POLYGONS_PER_TASK; i < end; i++)
+        sorting->world->levels[i] = sort_polygon(sorting, i, worker->scratch);
 }
 
-static void order_world_tree(Job *job, Plan *plan, int index, const Inside *inside) {
-    int hull = plan->subjects.items[index].hull;
-    const StageShape *world = job->stage->shapes[hull];
-    int count = world->polygons.count;
-    Sorting sorting = {&job->stage->planes,
-                       world,
-                       &plan->rough[hull],
-                       inside,
-                       !hull,
-                       ARENA_RAW(job->arena, int, count),
-                       ARENA_RAW(job->arena, bool, count)};
-    pool_for(job->pool, NULL, (count + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK, sort_polygons, &sorting);
-    if (!hull) job->shown = sorting.shown;
+/* The trees of one hull. */
+typedef struct {
+    Job *job;
+    int hull;
+    Arena **arenas;
+    Subject world;
+    Tree rough;
+} Forest;
 
-    TreeOrder *order = &plan->orders[index];
-    int kept = 0;
-    for (int i = 0, cut = 0; i < count; i++) {
-        if (!(world->polygons.items[i].flags & (POLYGON_CUTS | POLYGON_SUGGESTION))) continue;
-        order->cuts.items[kept] = order->cuts.items[cut++];
-        order->cuts.items[kept].level = sorting.levels[i];
-        kept += sorting.levels[i] >= 0;
-    }
-    order->cuts.count = kept;
-    order->filling_at = filling_of_tree;
-    order->space = &plan->rough[hull];
-    order->style = hull ? TREE_CLIP : TREE_DRAWN;
-    order->largest_cell = job->options->largest_cell;
-    order->result = job->trees[hull];
+static void keep_facing_polygons(Forest *forest, Arena *arena) {
+    Job *job = forest->job;
+    Subject *world = &forest->world;
+    int count = world->shape->polygons.count, kept = 0;
+    Sorting sorting = {world, &forest->rough, outside_marks(arena, &forest->rough),
+                       forest->hull ? NULL : ARENA_RAW(job->arena, bool, count)};
+    worker_for(job->worker, task_count(count), sort_polygons, &sorting);
+    job->shown = sorting.shown;
+    for (int i = 0; i < world->polygons.count; i++)
+        if (world->levels[world->polygons.items[i]] >= 0)
+            world->polygons.items[kept++] = world->polygons.items[i];
+    world->polygons.count = kept;
 }
 
-static void report_leak(const Job *job, int hull, const Inside *inside) {
-    const Entity *entity = inside->leaker;
-    const char *text = text_format(
-        job->arena,
-        "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
-        "; load the .pts or .lin file in the editor, follow it, and close the gap or move the entity inside",
-        hull, entity_class(entity), VEC3_ARGS(inside->trail.items[0]),
-        VEC3_ARGS(inside->trail.items[inside->trail.count - 2]));
-    if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
-        diag_warning(job->diag, entity->source, "leak", "%s", text);
-    else
-        diag_fail(job->diag, FAILURE_LEAK, entity->source, "leak", "%s", text);
+static void build_model(void *context, int model, Worker *worker) {
+    Forest *forest = context;
+    const Job *job = forest->job;
+    Tree *tree = &job->trees[forest->hull][model];
+    TreeStyle style = forest->hull ? TREE_CLIP : TREE_DRAWN;
+    if (model) {
+        const StageShape *shape = &job->stage->shapes[forest->hull][model];
+        *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, style,
+                                   forest->arenas, worker);
+        return;
+    }
+    TreeOrder order = {&job->stage->planes,        forest->rough.box, filling_of_tree, &forest->rough, style,
+                       job->options->largest_cell, job->options->simd};
+    find_cuts(&forest->world, worker);
+    *tree = tree_build(forest->arenas, worker, &order, forest->world.cuts);
 }
 
-static bool is_built(const Job *job, int hull) {
-    return !hull || (job->options->clip_hulls && (hull != 2 || job->options->hull_2));
-}
-
-void job_build_trees(Job *job, BspResult *result) {
-    Plan plan = {.job = job};
-    int world_trees = 0;
-    for (int model = 0; model < job->stage->models.count; model++) {
-        for (int hull = 0; hull < job->stage->target->hull_count; hull++) {
-            if (!is_built(job, hull)) continue;
-            if (!model) job->trees[hull] = ARENA_NEW(job->arena, Tree, job->stage->models.count);
-            world_trees += !model;
-            ARRAY_PUSH(job->arena, &plan.subjects, (Subject){hull, model});
-        }
+Flood job_build_trees(Job *job, int hull) {
+    Worker *worker = job->worker;
+    Arena *arena = arena_create_child(job->arena);
+    const StageShape *shape = job->stage->shapes[hull];
+    Forest forest = {
+        job,
+        hull,
+        pool_arenas(worker->pool, job->arena),
+        {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
+    forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
+    /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
+    Flood flood = {0};
+    if (job->options->fills && (!hull || shape->brushes.count))
+        flood = outside_fill(job, hull, &forest.rough);
+    if (!flood.leaker || !job->options->stops_at_leak) {
+        keep_facing_polygons(&forest, arena);
+        worker_for(worker, job->stage->models.count, build_model, &forest);
     }
-    plan.orders = ARENA_NEW(job->arena, TreeOrder, plan.subjects.count);
-    pool_for(job->pool, NULL, plan.subjects.count, order_first_tree, &plan);
-    trees_build(job->arena, job->pool, "finding the outside", plan.orders, world_trees);
-
-    for (int i = 0; i < world_trees; i++) {
-        int hull = plan.subjects.items[i].hull;
-        Arena *arena = arena_create_child(job->arena);
-        /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
-        Inside inside = outside_fill(job, arena, hull, &plan.rough[hull],
-                                     !hull || job->stage->shapes[hull]->brushes.count);
-        if (!hull) result->has_portals = inside.sealed || job->options->keeps_portals;
-        if (inside.leaker && !result->leak_trail.count) {
-            report_leak(job, hull, &inside);
-            result->leak_trail = inside.trail;
-        }
-        order_world_tree(job, &plan, i, &inside);
-        arena_destroy(arena);
-        if (inside.leaker && job->options->stops_at_leak) return;
-    }
-    trees_build(job->arena, job->pool, "building trees", plan.orders, plan.subjects.count);
-    result->has_bsp = true;
+    arena_destroy(arena);
+    return flood;
 }

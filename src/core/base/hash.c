@@ -3,16 +3,10 @@
 #include "mapcore/bytes.h"
 
 uint64_t hash_bytes(const void *bytes, size_t size) {
-    const uint8_t *at = bytes;
+    Reader in = {.bytes = {bytes, size}};
     uint64_t hash = hash_mix(0, size);
-    for (; size >= 8; at += 8, size -= 8) {
-        uint64_t word = (uint64_t)at[0] | (uint64_t)at[1] << 8 | (uint64_t)at[2] << 16 |
-                        (uint64_t)at[3] << 24 | (uint64_t)at[4] << 32 | (uint64_t)at[5] << 40 |
-                        (uint64_t)at[6] << 48 | (uint64_t)at[7] << 56;
-        hash = hash_mix(hash, word);
-    }
-    Reader tail = {.bytes = {at, size}};
-    return hash_mix(hash, read_unsigned(&tail, size));
+    while (size - in.at >= 8) hash = hash_mix(hash, read_unsigned(&in, 8));
+    return hash_mix(hash, size > in.at ? read_unsigned(&in, size - in.at) : 0);
 }
 
 static void place(HashIndex *index, struct HashSlot slot) {

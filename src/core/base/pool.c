@@ -1,15 +1,21 @@
-/* One batch at a time. Indexed tasks are claimed through an atomic counter; spawned ones wait on a stack. */
+/* Tasks are claimed through their batch's atomic counter. The thread that posted a batch works on it, and
+ * then, until its helpers are done, on other inner batches. */
 #include "mapcore/pool.h"
 #include <pthread.h>
 #include <stdatomic.h>
 
 enum { STACK_BYTES = 16 << 20 };
 
-typedef struct {
+typedef struct Batch {
     PoolTask *task;
     void *context;
-    int index;
-} Job;
+    int count;
+    const char *label;
+    int outer_task; /* -1 if this is not an inner batch */
+    atomic_int next, done;
+    int helpers; /* this and `later` change only under the lock */
+    struct Batch *later;
+} Batch;
 
 typedef struct {
     Message message;
@@ -32,15 +38,10 @@ struct Pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
 
-    /* These change only under the lock, and the first three only while nobody is busy. */
-    Job batch; /* its index is the number of tasks */
-    const char *label;
-    unsigned generation;
-    ARRAY(Job) spawned;
-    int busy;
+    /* These change only under the lock. */
+    Batch *batches; /* oldest first, as those tend to have the largest tasks */
+    int sleepers;
     bool closing;
-
-    atomic_int next, done;
 };
 
 static void hold_message(void *owner, const Message *message) {
@@ -48,49 +49,47 @@ static void hold_message(void *owner, const Message *message) {
     ARRAY_PUSH(seat->worker.diag->arena, &seat->held, (HeldMessage){*message, seat->task});
 }
 
-static void run_job(Seat *seat, Job job) {
-    ArenaMark mark = arena_mark(seat->worker.scratch);
-    seat->task = job.index;
-    job.task(job.context, job.index, &seat->worker);
-    arena_rewind(seat->worker.scratch, mark);
-}
-
-static void run_indexed(Pool *pool, Seat *seat) {
-    Job job = pool->batch;
-    int count = job.index;
-    while ((job.index = atomic_fetch_add_explicit(&pool->next, 1, memory_order_relaxed)) < count) {
-        run_job(seat, job);
-        if (!pool->label) continue;
-        int done = atomic_fetch_add_explicit(&pool->done, 1, memory_order_relaxed) + 1;
-        if (seat == pool->seats && done < count)
-            pool->diag->progress(pool->diag->owner, pool->label, done, count);
+static void run_tasks(Seat *seat, Batch *batch) {
+    Pool *pool = seat->worker.pool;
+    int outer_task = seat->task;
+    for (int index;
+         (index = atomic_fetch_add_explicit(&batch->next, 1, memory_order_relaxed)) < batch->count;) {
+        ArenaMark mark = arena_mark(seat->worker.scratch);
+        seat->task = batch->outer_task < 0 ? index : batch->outer_task;
+        batch->task(batch->context, index, &seat->worker);
+        arena_rewind(seat->worker.scratch, mark);
+        if (!batch->label) continue;
+        int done = atomic_fetch_add_explicit(&batch->done, 1, memory_order_relaxed) + 1;
+        if (seat == pool->seats && done < batch->count)
+            pool->diag->progress(pool->diag->owner, batch->label, done, batch->count);
     }
+    seat->task = outer_task;
 }
 
-/* Called and left with the lock held. Does one piece of work, or returns false if there is none. */
-static bool work(Pool *pool, Seat *seat, unsigned *seen_generation) {
-    bool fresh = *seen_generation != pool->generation;
-    if (!fresh && !pool->spawned.count) return false;
-    Job job = fresh ? (Job){0} : pool->spawned.items[--pool->spawned.count];
-    *seen_generation = pool->generation;
-    pool->busy++;
+/* Called and left with the lock held. Helps with one batch, or sleeps until something changes. */
+static void help(Pool *pool, Seat *seat, bool only_inner) {
+    Batch *batch = pool->batches;
+    while (batch && (atomic_load_explicit(&batch->next, memory_order_relaxed) >= batch->count ||
+                     (only_inner && batch->outer_task < 0)))
+        batch = batch->later;
+    if (!batch) {
+        pool->sleepers++;
+        pthread_cond_wait(&pool->changed, &pool->lock);
+        pool->sleepers--;
+        return;
+    }
+    batch->helpers++;
     pthread_mutex_unlock(&pool->lock);
-    if (fresh)
-        run_indexed(pool, seat);
-    else
-        run_job(seat, job);
+    run_tasks(seat, batch);
     pthread_mutex_lock(&pool->lock);
-    if (!--pool->busy) pthread_cond_broadcast(&pool->changed);
-    return true;
+    if (!--batch->helpers) pthread_cond_broadcast(&pool->changed);
 }
 
 static void *serve(void *argument) {
     Seat *seat = argument;
     Pool *pool = seat->worker.pool;
-    unsigned seen_generation = 0;
     pthread_mutex_lock(&pool->lock);
-    while (!pool->closing)
-        if (!work(pool, seat, &seen_generation)) pthread_cond_wait(&pool->changed, &pool->lock);
+    while (!pool->closing) help(pool, seat, false);
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -162,44 +161,49 @@ static void pass_on_messages(Pool *pool) {
     }
 }
 
+static Batch **link_to(Pool *pool, const Batch *batch) {
+    Batch **link = &pool->batches;
+    while (*link != batch) link = &(*link)->later;
+    return link;
+}
+
+static void run_batch(Seat *seat, Batch *batch) {
+    Pool *pool = seat->worker.pool;
+    if (batch->count < 2 || pool->size == 1) {
+        run_tasks(seat, batch);
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, NULL) = batch;
+    start_threads(pool, pool->started + batch->count - 1 - pool->sleepers);
+    pthread_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->lock);
+    run_tasks(seat, batch);
+    pthread_mutex_lock(&pool->lock);
+    *link_to(pool, batch) = batch->later;
+    while (batch->helpers) help(pool, seat, true);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *context) {
     if (count <= 0) return;
     if (!pool->diag->progress) label = NULL;
     if (label) pool->diag->progress(pool->diag->owner, label, 0, count);
-    pthread_mutex_lock(&pool->lock);
-    /* A thread that woke too late for the last batch may still be looking at it. */
-    while (pool->busy) pthread_cond_wait(&pool->changed, &pool->lock);
-    pool->batch = (Job){task, context, count};
-    pool->label = label;
-    atomic_store(&pool->next, 0);
-    atomic_store(&pool->done, 0);
-    unsigned seen_generation = pool->generation++;
-    start_threads(pool, count);
-    if (count > 1) pthread_cond_broadcast(&pool->changed);
-    for (;;) {
-        if (work(pool, pool->seats, &seen_generation)) continue;
-        if (!pool->busy) break;
-        pthread_cond_wait(&pool->changed, &pool->lock);
-    }
-    pthread_mutex_unlock(&pool->lock);
+    run_batch(pool->seats,
+              &(Batch){.task = task, .context = context, .count = count, .label = label, .outer_task = -1});
     if (label) pool->diag->progress(pool->diag->owner, label, count, count);
     pass_on_messages(pool);
 }
 
-void pool_spawn(Worker *worker, PoolTask *task, void *context, int index) {
-    Pool *pool = worker->pool;
-    pthread_mutex_lock(&pool->lock);
-    ARRAY_PUSH(pool->arena, &pool->spawned, (Job){task, context, index});
-    start_threads(pool, pool->busy + pool->spawned.count);
-    pthread_cond_signal(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
+void worker_for(Worker *worker, int count, PoolTask *task, void *context) {
+    Seat *seat = &worker->pool->seats[worker->index];
+    run_batch(seat, &(Batch){.task = task, .context = context, .count = count, .outer_task = seat->task});
 }
 
-bool pool_is_hungry(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
-    bool hungry = pool->spawned.count < pool->size - 1;
-    pthread_mutex_unlock(&pool->lock);
-    return hungry;
+Arena **pool_arenas(const Pool *pool, Arena *parent) {
+    Arena **arenas = arena_alloc(parent, (size_t)pool->size, sizeof(Arena *));
+    for (int i = 0; i < pool->size; i++) arenas[i] = arena_create_child(parent);
+    return arenas;
 }
 
 void pool_release(Pool *pool) {

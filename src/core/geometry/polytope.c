@@ -36,10 +36,6 @@ Polytope polytope_from_box(Arena *arena, Box box, const int labels[6]) {
     return (Polytope){corners, 8};
 }
 
-Polytope polytope_copy(Arena *arena, Polytope polytope) {
-    return (Polytope){ARENA_COPY(arena, Corner, polytope.corners, polytope.count), polytope.count};
-}
-
 Side polytope_side(Polytope polytope, Plane plane) {
     unsigned sides = 0;
     for (int i = 0; i < polytope.count; i++)
