@@ -67,17 +67,22 @@ static void fill_group(void *context, int group, Worker *worker) {
 
 static int groups_for(int lights) { return (lights + GROUP_LIGHTS - 1) / GROUP_LIGHTS; }
 
+static void mark_leaf(uint32_t *row, int leaf) {
+    if (leaf) row[(leaf - 1) / VIEW_WORD_LEAVES] |= 1U << (leaf - 1) % VIEW_WORD_LEAVES;
+}
+
 static void sort_by_leaf(Arena *arena, const Builder *builder) {
     LightSet *set = builder->set;
     const Lights *lights = builder->lights;
-    /* A view's last byte may name leaves past the last. */
-    int leaf_count = builder->scene->bsp->leaves.count + builder->scene->bsp->models.items[0].leaf_count + 8;
+    int leaf_count = builder->scene->bsp->leaves.count;
     int *ends = set->first_in_leaf = ARENA_NEW(arena, int, leaf_count + 2);
     for (int i = 0; i < lights->count; i++) ends[builder->leaves[i] + 2] += !lights->items[i].is_sun;
     for (int leaf = 0; leaf < leaf_count; leaf++) ends[leaf + 2] += ends[leaf + 1];
     ARRAY_RESERVE(arena, &set->points, ends[leaf_count + 1]);
     set->points.count = ends[leaf_count + 1];
+    set->lit_row = ARENA_NEW(arena, uint32_t, view_row_words(builder->scene->bsp));
     for (int i = 0; i < lights->count; i++) {
+        mark_leaf(set->lit_row, builder->leaves[i]);
         if (lights->items[i].is_sun)
             ARRAY_PUSH(arena, &set->suns, lights->items[i]);
         else
@@ -86,17 +91,17 @@ static void sort_by_leaf(Arena *arena, const Builder *builder) {
 }
 
 /* Null if some sky is not listed by any leaf of the world. */
-static uint8_t *find_sky_row(Arena *arena, const Scene *scene) {
+static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     const Bsp *bsp = scene->bsp;
     for (int i = 0; i < scene->extras.count; i++)
         if (scene->casters.items[scene->extras.items[i].owner].is_sky) return NULL;
     for (int i = 0; i < scene->surface_count; i++)
         if (scene->casters.items[i].is_sky && scene->surfaces[i].model) return NULL;
-    uint8_t *row = ARENA_NEW(arena, uint8_t, bsp_vis_row_size(bsp));
+    uint32_t *row = ARENA_NEW(arena, uint32_t, view_row_words(bsp));
     for (int i = 0; i < min_int(bsp->models.items[0].leaf_count, bsp->leaves.count - 1); i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i + 1];
         for (int mark = leaf->first_mark; mark < leaf->first_mark + leaf->mark_count; mark++)
-            row[i / 8] |= (uint8_t)(scene->casters.items[bsp->marks.items[mark]].is_sky << i % 8);
+            if (scene->casters.items[bsp->marks.items[mark]].is_sky) mark_leaf(row, i + 1);
     }
     return row;
 }
@@ -133,12 +138,11 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view
     LightChoice choice = {.set = set, .sees_sky = view->sees_everything || !set->sky_row, .only_sun = -1};
     choose_range(arena, &choice, &box, 0, view->sees_everything ? set->points.count : set->first_in_leaf[1]);
     for (int i = 0; i < view->count; i++) {
-        ViewByte byte = view->bytes[i];
-        const int *first = &set->first_in_leaf[8 * byte.at + 1];
-        choice.sees_sky = choice.sees_sky || set->sky_row[byte.at] & byte.bits;
-        for (int bit = 0; first[bit] != first[8]; bit++)
-            if (byte.bits >> bit & (first[bit] != first[bit + 1]))
-                choose_range(arena, &choice, &box, first[bit], first[bit + 1]);
+        ViewWord word = view->words[i];
+        const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word.at + 1];
+        choice.sees_sky = choice.sees_sky || set->sky_row[word.at] & word.bits;
+        for (uint32_t lit = word.bits & set->lit_row[word.at]; lit; lit &= lit - 1)
+            choose_range(arena, &choice, &box, first[lowest_bit(lit)], first[lowest_bit(lit) + 1]);
     }
     return choice;
 }

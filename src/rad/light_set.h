@@ -1,6 +1,6 @@
 /* Lights, arranged so that a face quickly finds the few that can reach it. */
 #pragma once
-#include "space.h"
+#include "views.h"
 
 /* Where many dim lights reach a tile, only some are traced, and stand in for the rest. The noise that this
  * adds is kept in proportion to the larger of `absolute` and `relative` times the tile's darkest sample. */
@@ -14,9 +14,10 @@ typedef struct {
     LightBlock *blocks;
     Box *reach;         /* of each group of blocks */
     int *first_in_leaf; /* into `points`; leaf 0 has the lights that no view rules out */
-    uint8_t
-        *sky_row; /* the leaves that show sky, as a row of the visibility data; null if not worth asking */
-    float gate;   /* less light than this is none */
+    /* Whole rows, in the words of a view: the leaves that have lights, and those that show sky. The second is
+     * null if it is not worth asking. */
+    uint32_t *lit_row, *sky_row;
+    float gate; /* less light than this is none */
     Tolerance tolerance;
 } LightSet;
 

@@ -1,5 +1,6 @@
 #include "scene.h"
 #include "directions.h"
+#include "views.h"
 
 enum { DEEPEST_TREE = 8000, FACES_PER_TASK = 256 };
 
@@ -36,6 +37,7 @@ bool scene_start(Scene *scene, const RadJob *job) {
         if (model > 0 && model < bsp->models.count)
             scene->models[model] = (Model){.entity = entity, .offset = entity_position(entity)};
     }
+    views_unpack(scene);
     return true;
 }
 

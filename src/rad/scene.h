@@ -56,6 +56,7 @@ typedef struct {
     TraceQuads extras;     /* quads that belong to no surface */
     TraceTree shadows, sky;
 
+    struct View *leaf_views;  /* by leaf: its row of the visibility data */
     IntArray solid_models;    /* samples cannot lie inside these */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
 } Scene;

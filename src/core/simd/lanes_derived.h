@@ -1,5 +1,6 @@
 /* The part of the vocabulary that is built from the rest. Each lanes_*.h header ends by including it. */
 #pragma once
+#include "mapcore/bits.h"
 
 static inline Mask mask_not(Mask a) { return mask_xor(a, mask_from_bits(ALL_LANES)); }
 static inline Mask mask_first(int count) { return mask_from_bits((1u << count) - 1); } /* count: 0 to 8 */
@@ -45,23 +46,7 @@ static inline float lanes_greatest(Lanes a) {
 }
 
 /* The lowest lane among `bits`, which must not be 0. */
-static inline int lowest_lane(unsigned bits) {
-#if defined(__GNUC__)
-    return __builtin_ctz(bits);
-#else
-    int lane = 0;
-    while (!(bits >> lane & 1)) lane++;
-    return lane;
-#endif
-}
-
-static inline int lowest_bit(uint64_t bits) {
-#if defined(__GNUC__)
-    return __builtin_ctzll(bits);
-#else
-    return (uint32_t)bits ? lowest_lane((uint32_t)bits) : 32 + lowest_lane((uint32_t)(bits >> 32));
-#endif
-}
+static inline int lowest_lane(unsigned bits) { return lowest_bit(bits); }
 
 /* Eight vectors. */
 typedef struct {
