@@ -411,6 +411,8 @@ static void test_reflecting_entities(Test *t) {
         {OPAQUE, "|light_shadow:target=slab;style=2", 0, 0},
         {"targetname=slab", "|light_bounce:target=slab", 0, 1},
         {"targetname=slab", "|light_bounce:target=slab;targetname=a", 32, 1},
+        {"targetname=slab", ";style=3|light_bounce:target=slab;style=3", 3, 1},
+        {"targetname=slab", ";style=2|light_bounce:target=slab;style=3", 3, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "bounce from %s%s", cases[i].slab, cases[i].control);

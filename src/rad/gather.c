@@ -250,10 +250,14 @@ static void set_source(Sources *sources, int index, const PatchLight *light) {
 }
 
 static PatchLight reflected(const Reflector *reflector, float efficiency, PatchLight light) {
+    if (reflector->style) {
+        Rgb kept = light.plain;
+        for (int i = 0; i < light.count; i++)
+            if (light.styles[i] == reflector->style) kept = rgb_add(kept, light.styled[i]);
+        light = (PatchLight){.count = 1, .styles = {(uint8_t)reflector->style}, .styled = {kept}};
+    }
     Rgb share = rgb_scale(reflector->reflectivity, efficiency);
     light.plain = rgb_mul(light.plain, share);
-    if (reflector->style)
-        return (PatchLight){.count = 1, .styles = {(uint8_t)reflector->style}, .styled = {light.plain}};
     for (int i = 0; i < light.count; i++) light.styled[i] = rgb_mul(light.styled[i], share);
     return light;
 }

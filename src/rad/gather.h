@@ -5,7 +5,7 @@
 /* How a surface reflects and receives. */
 typedef struct {
     Rgb reflectivity;
-    int style;        /* if not 0, style 0 is reflected as this one, and the other styles not at all */
+    int style;        /* if not 0, style 0 is reflected as this one too, and the other styles not at all */
     Rgb translucency; /* the share of its light that comes from behind */
     float power;      /* it takes light by this power of the cosine */
     float gain;
