@@ -122,6 +122,23 @@ static void test_sliver(Test *t) {
     EXPECT(t, same_clusters(&graph, &world.portals));
 }
 
+static void test_thin_cluster(Test *t) {
+    World world = world_from_plan(t->arena, BSP_29, "...\n");
+    for (BspPlane *plane = world.bsp.planes.items; plane < world.bsp.planes.items + world.bsp.planes.count;
+         plane++)
+        if (plane->dist == TILE_SIZE || plane->dist == 2 * TILE_SIZE)
+            plane->dist = 64.03f + plane->dist / 64000;
+#define THIN "PRT2\n3\n3\n2\n4 0 1 (64 0 0) (64 0 64) (64 64 64) (64 64 0)\n"
+    PortalGraph graph;
+    test_case(t, "a cluster thinner than the rounding of its portals fits");
+    EXPECT(t, parse(t, THIN FIRST "0 -1\n1 -1\n2 -1\n", &world, &graph));
+    test_case(t, "a portal that is turned round does not");
+    world = world_from_plan(t->arena, BSP_29, "..\n");
+    EXPECT(t, !parse(t, "PRT2\n2\n2\n1\n4 1 0 (64 0 0) (64 0 64) (64 64 64) (64 64 0)\n0 -1\n1 -1\n", &world,
+                     &graph));
+    EXPECT_MESSAGE(t, "stale-portals", "is not between its leaves");
+}
+
 /* Whatever is accepted must be safe to flow through. */
 static bool is_accepted(Test *t, const char *text, const World *world) {
     PortalGraph graph;
@@ -156,5 +173,6 @@ void test_portals(Test *t) {
     test_refusals(t, &row);
     test_round_trips(t);
     test_sliver(t);
+    test_thin_cluster(t);
     test_damage(t);
 }

@@ -4,6 +4,8 @@
 #define LEAST_TELLING_WIDTH 1.0
 /* Clear of the rounding of a .bsp's planes, yet inside nearly any cluster. */
 #define INSIDE_DEPTH 0.02
+/* Compilers take planes this near to each other for one. */
+#define SLIVER_DEPTH 0.2
 
 static Vec3 point_beside(const Portal *portal, int side, double depth) {
     Vec3 front = vec3_unit(winding_area_vector(portal->winding));
@@ -11,14 +13,36 @@ static Vec3 point_beside(const Portal *portal, int side, double depth) {
 }
 
 /* Detail may fill a cluster right up to its portals, so solid leaves tell nothing. */
-static bool side_fits(const PortalGraph *graph, const Bsp *bsp, const Portal *portal, int side) {
-    static const double depths[] = {INSIDE_DEPTH, INSIDE_DEPTH / 10, 0, INSIDE_DEPTH * 10};
-    for (size_t i = 0; i < COUNT_OF(depths); i++) {
-        int leaf = bsp_leaf_at(bsp, 0, point_beside(portal, side, depths[i]));
-        if (leaf < 1 || leaf > graph->leaf_clusters.count) return true;
-        if (graph->leaf_clusters.items[leaf - 1] == portal->clusters[side]) return true;
+static bool may_be_in(const PortalGraph *graph, int leaf, int cluster) {
+    return leaf < 1 || leaf > graph->leaf_clusters.count || graph->leaf_clusters.items[leaf - 1] == cluster;
+}
+
+/* Gives up, and says yes, where too many planes meet. */
+static bool is_near_cluster(const PortalGraph *graph, const Bsp *bsp, Vec3 point, int cluster) {
+    enum { MOST_BRANCHES = 64 };
+    int stack[MOST_BRANCHES] = {bsp->models.items[0].heads[0]};
+    for (int depth = 1; depth;) {
+        int at = stack[--depth];
+        while (at >= 0 && depth < MOST_BRANCHES) {
+            const BspNode *node = &bsp->nodes.items[at];
+            double height = plane_distance(bsp_plane(bsp, node->plane), point);
+            if (fabs(height) < SLIVER_DEPTH) stack[depth++] = node->children[height >= 0];
+            at = node->children[height < 0];
+        }
+        if (at >= 0 || may_be_in(graph, -1 - at, cluster)) return true;
     }
     return false;
+}
+
+/* A cluster can be too thin to hold a point. Then it must be near, and the portal not turned round. */
+static bool side_fits(const PortalGraph *graph, const Bsp *bsp, const Portal *portal, int side) {
+    if (may_be_in(graph, bsp_leaf_at(bsp, 0, point_beside(portal, side, INSIDE_DEPTH)),
+                  portal->clusters[side]))
+        return true;
+    int beyond = bsp_leaf_at(bsp, 0, point_beside(portal, side, SLIVER_DEPTH));
+    bool turned = beyond >= 1 && beyond <= graph->leaf_clusters.count &&
+                  graph->leaf_clusters.items[beyond - 1] == portal->clusters[!side];
+    return !turned && is_near_cluster(graph, bsp, winding_centre(portal->winding), portal->clusters[side]);
 }
 
 int portals_find_misfit(const PortalGraph *graph, const Bsp *bsp) {
