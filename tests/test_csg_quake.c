@@ -202,7 +202,7 @@ static void test_surface_keys(Test *t) {
         t, "block stone | @func_detail _phong=1;_minlight=20;speed=3 | box 32 -32 96 96 32 160 stone");
     Compiled compiled = compile_text(t, GAME_QUAKE, map, NULL, NULL);
     SurfaceKeys keys;
-    const BspFace *plain, *keyed;
+    const BspFace *plain = compiled.bsp.faces.items, *keyed = plain;
     if (!EXPECT(t, surface_keys_read(t->arena, &compiled.bsp, &keys, t->diag) &&
                        count_faces_at(&compiled.bsp, 0, vec3(3, 5, 160), vec3(0, 0, 1), &plain) &&
                        count_faces_at(&compiled.bsp, 0, vec3(63, 5, 160), vec3(0, 0, 1), &keyed) &&

@@ -291,7 +291,7 @@ static bool use_copy(Test *t, FileUse *use, Bytes file, int changes, const char 
         size_t at = (size_t)test_random(t, 0, (double)file.size), pick = (size_t)test_random(t, 0, 256);
         copy[at] = pick % 2 ? extremes[pick % COUNT_OF(extremes)] : (uint8_t)(copy[at] + pick);
     }
-    Arena *arena = arena_create(NULL, NULL);
+    Arena *arena = arena_create_child(t->arena);
     Diag *diag = diag_create(arena);
     bool used = use(arena, (Bytes){copy, file.size}, folder, diag);
     EXPECT_EQ(t, diag->error_count, !used);

@@ -1,5 +1,6 @@
 /* The trail of a leak: Dijkstra's shortest path through the openings, then pulled tight. */
 #include "outside.h"
+#include <assert.h>
 
 typedef struct {
     double length;
@@ -97,6 +98,7 @@ static void pull_tight(Arena *arena, const Tree *tree, const Trail *backwards, T
 }
 
 const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds *seeds, Trail *trail) {
+    assert(seeds->count > 0);
     Search search = {0};
     bool *settled = ARENA_NEW(arena, bool, passages->tree->count);
     for (int i = 0; i < seeds->count; i++)

@@ -1,5 +1,6 @@
 /* Engine limits, checked before the slow stages. A message says what uses the most, and where. */
 #include "emit.h"
+#include <assert.h>
 
 #define DISTRICT 512.0
 
@@ -45,7 +46,8 @@ static const Entity *entity_of_model(const Bsp *bsp, int model) {
 
 /* For budgets that grow with a tree: the largest model, and where its leaves are smallest. */
 static const char *blame_tree(const Job *job, const Bsp *bsp, int hull, bool world_only) {
-    const Tree *trees = job->trees[job->trees[hull] ? hull : 0];
+    const Tree *trees = job->trees[hull];
+    assert(trees); /* only a hull that was built can exceed a budget */
     int largest = 0, total = 0;
     for (int model = 0; model < (world_only ? 1 : bsp->models.count); model++) {
         total += count_leaves(&trees[model]);

@@ -173,7 +173,8 @@ static void note_foreign_names(Scene *scene) {
     Entity noted = {0};
     for (int i = 0; i < scene->map->entities.count; i++) {
         const Entity *keys = &scene->map->entities.items[i].keys;
-        for (const KeyValue *pair = keys->pairs.items; pair < keys->pairs.items + keys->pairs.count; pair++) {
+        for (int j = 0; j < keys->pairs.count; j++) {
+            const KeyValue *pair = &keys->pairs.items[j];
             const char *name = text_equals(pair->key, "classname") ? pair->value : pair->key;
             const char *const *prefix = scene->rules->foreign_names;
             while (*prefix && (*name != **prefix || !text_starts(name, *prefix))) prefix++;

@@ -134,30 +134,33 @@ static void add_folder_wads(WadList *list) {
     }
 }
 
-static WadSource *best_source(WadList *list, const char *name) {
-    WadSource *best = NULL;
-    for (WadSource *source = list->sources.items; source < list->sources.items + list->sources.count;
-         source++) {
-        if (!wad_find(&source->wad, name)) continue;
-        if (!best ||
-            (source->listed && (list->scene->rules->later_wad_wins || source->embedded > best->embedded)))
-            best = source;
+/* -1 if no WAD has it. */
+static int best_source(const WadList *list, const char *name) {
+    const WadSource *sources = list->sources.items;
+    int best = -1;
+    for (int i = 0; i < list->sources.count; i++) {
+        if (!wad_find(&sources[i].wad, name)) continue;
+        if (best < 0 || (sources[i].listed && (list->scene->rules->later_wad_wins ||
+                                               sources[i].embedded > sources[best].embedded)))
+            best = i;
     }
     return best;
 }
 
 WadSource *wads_find(WadList *list, const char *name, bool widely) {
-    if (widely && !list->searched_folders && !best_source(list, name)) add_folder_wads(list);
-    return best_source(list, name);
+    if (widely && !list->searched_folders && best_source(list, name) < 0) add_folder_wads(list);
+    int best = best_source(list, name);
+    return best < 0 ? NULL : &list->sources.items[best];
 }
 
 void wads_write_key(WadList *list) {
     Scene *scene = list->scene;
     Writer names = {.arena = scene->arena};
-    for (const WadSource *source = list->sources.items; source < list->sources.items + list->sources.count;
-         source++)
+    for (int i = 0; i < list->sources.count; i++) {
+        const WadSource *source = &list->sources.items[i];
         if (!source->embedded && (source->used || (source->listed && !scene->options.drop_unused_wads)))
             write_text(&names, text_format(scene->arena, "%s;", path_name(source->wad.path)));
+    }
     Entity *world = scene->entities.items;
     entity_remove(world, "_wad");
     if (names.bytes.count)

@@ -74,8 +74,8 @@ static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
                        .disabled = entity_int(&entity->keys, "disabled", 0)};
     MapBrush *body = NULL;
     Vec3 centre = entity_vector(&entity->keys, "origin");
-    for (MapBrush *brush = entity->brushes.items; brush < entity->brushes.items + entity->brushes.count;
-         brush++) {
+    for (int i = 0; i < entity->brushes.count; i++) {
+        MapBrush *brush = &entity->brushes.items[i];
         Box box = brush->side_count <= MOST_SIDES ? map_brush_box(scene->scratch, brush) : box_empty();
         bool is_origin = has_texture(scene, brush, "origin");
         if (box_is_empty(box) || (body && !is_origin))
