@@ -100,8 +100,33 @@ static void test_targets(Test *t) {
         CsgOptions options = csg_default_options();
         const char *reason;
         Map map;
-        if (EXPECT(t, map_parse(t->arena, text, "test.map", &map, t->diag)))
+        if (EXPECT(t, map_parse(t->arena, t->pool, text, "test.map", &map, t->diag)))
             EXPECT_EQ(t, csg_choose_target(t->arena, &map, &options, &reason)->game, cases[i].game);
+    }
+}
+
+static void test_lookahead(Test *t) {
+    enum { BRUSHES = 900 };
+    test_case(t, "threads that read ahead keep lines and textures, and are not fooled by comments or values");
+    Writer text = {.arena = t->arena};
+    write_text(&text, "{\n\"classname\" \"worldspawn\"\n");
+    for (int i = 0; i < BRUSHES; i++)
+        write_text(&text,
+                   text_format(t->arena,
+                               "// { ( 0 0 0 ) ( 0 1 0 ) ( 1 0 0 ) decoy [ 1 0 0 0 ] [ 0 1 0 0 ] 0 1 1 }\n"
+                               "\"note\" \"%s\"\n{\n( 0 0 %d ) ( 0 1 %d ) ( 1 0 %d ) {t%d 0 0 0 1 1\n}\n",
+                               i % 400 == 399 ? "{ (" : "{", i, i, i, i % 50));
+    write_text(&text, "}\n");
+    Map map;
+    if (!EXPECT(t, map_parse(t->arena, t->pool, writer_text(&text), "test.map", &map, t->diag))) return;
+    EXPECT(t, !map.has_valve_sides);
+    EXPECT_EQ(t, map.textures.count, 50);
+    EXPECT_EQ(t, map.entities.items->brushes.count, BRUSHES);
+    for (int i = 0; i < map.entities.items->brushes.count; i++) {
+        const MapSide *side = map.entities.items->brushes.items[i].sides;
+        EXPECT_EQ(t, side->line, 6 + 5 * i);
+        EXPECT_EQ(t, side->texture, i % 50);
+        EXPECT(t, side->point.z == i);
     }
 }
 
@@ -122,6 +147,7 @@ static void test_damage(Test *t, Game game) {
 }
 
 void test_csg_syntax(Test *t) {
+    test_lookahead(t);
     for (Game game = 0; game < GAME_COUNT; game++) {
         test_sides(t, game);
         test_damage(t, game);

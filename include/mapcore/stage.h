@@ -1,6 +1,7 @@
 /* What mapcsg hands to mapbsp: for each hull and model, the brushes and their visible polygons. */
 #pragma once
 #include "mapcore/plane_set.h"
+#include "mapcore/pool.h"
 #include "mapcore/surface_keys.h"
 
 /* What fills a brush. */
@@ -77,5 +78,5 @@ typedef struct {
 
 /* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and the first NAME.bsp. Each carries the hash of the others,
  * so a set that is incomplete, damaged or mixed from two runs is refused. */
-bool stage_write(const Stage *stage, const char *name, Diag *diag);
-bool stage_read(Arena *arena, const char *name, Stage *stage, Diag *diag);
+bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag);
+bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag);

@@ -44,3 +44,5 @@ bool text_is_number(const char *text, double *value);
 /* A text file as people save it, made plain: UTF-16 becomes UTF-8, a byte-order mark goes, and every
  * line ends in \n alone. Null if it holds a zero byte, as binary files do. */
 char *text_decode(Arena *arena, Bytes file);
+/* The same, but may overwrite `text` and the byte after it. */
+char *text_decode_in_place(Arena *arena, char *text, size_t size);

@@ -66,7 +66,7 @@ static bool run(Tool *tool) {
         return true;
     }
     Stage stage;
-    if (!stage_read(tool->arena, tool->output, &stage, tool->diag)) return false;
+    if (!stage_read(tool->arena, tool->pool, tool->output, &stage, tool->diag)) return false;
     BspOptions options = bsp_default_options(stage.target);
     options.simd = tool->simd;
     if (!tool_apply_options(tool, stage.target, &options) ||

@@ -149,7 +149,7 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     }
 }
 
-void carve_solid(const SolidSet *set, int index, Worker *worker) {
+void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker) {
     Solid *solid = &set->solids[index];
     Carver carver = {.worker = worker, .set = set, .solid = solid};
     IntArray near = {0};
@@ -168,6 +168,5 @@ void carve_solid(const SolidSet *set, int index, Worker *worker) {
     near.count = count;
     for (int i = 0; i < solid->side_count; i++) carve_side(&carver, i, &near);
     count = carver.kept.count;
-    solid->polygons =
-        (Polygons){ARENA_COPY(worker->keep, StagePolygon, carver.kept.items, count), count, count};
+    solid->polygons = (Polygons){ARENA_COPY(arena, StagePolygon, carver.kept.items, count), count, count};
 }

@@ -26,6 +26,7 @@ typedef struct {
     BoxTree tree;
 } SolidSet;
 
-void carve_solid(const SolidSet *set, int index, Worker *worker);
+/* The solid's list of polygons goes to `arena`, and their points to the worker's `keep`. */
+void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker);
 /* Warns of each pair of solids that share more than `percent` of the smaller one. */
 void carve_report_overlaps(const SolidSet *set, int index, double percent, Worker *worker);

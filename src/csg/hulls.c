@@ -1,5 +1,5 @@
-/* Planes are numbered in the order of the brushes, by one task; the rest is done in small batches of brushes.
- */
+/* Planes are numbered in the order of the brushes, by one task. Then each hull is a task, which shares out
+ * small batches of its brushes. */
 #include "hulls.h"
 #include "carve.h"
 #include "grow.h"
@@ -10,13 +10,23 @@ enum { SOLIDS_PER_BATCH = 32 };
 typedef struct {
     SolidSet *set;
     int first, end;
+    StagePolygon *destination;
 } Batch;
 
 typedef struct {
     Scene *scene;
     SolidSet *sets; /* hull * models + model */
-    ARRAY(Batch) batches;
+    TextureTable *textures;
+    Stage *stage;
 } HullWork;
+
+/* One hull. */
+typedef struct {
+    SolidSet *sets; /* by model */
+    StageShape *shapes;
+    ARRAY(Batch) batches;
+    Arena **passing; /* by worker: what is not needed once the hull is done */
+} Hull;
 
 static Solid drawn_solid(Arena *arena, Brush *brush) {
     Solid solid = {.brush = brush, .standing = brush->standing, .box = brush->box};
@@ -87,13 +97,14 @@ static void gather_solids(void *context, int index, Worker *worker) {
 
 /* Planes that turn out to bound nothing are dropped. */
 static void shape_grown_solids(void *context, int index, Worker *worker) {
-    Batch batch = ((HullWork *)context)->batches.items[index];
+    const Hull *hull = context;
+    Batch batch = hull->batches.items[index];
+    Arena *arena = hull->passing[worker->index];
     for (Solid *solid = batch.set->solids + batch.first; solid < batch.set->solids + batch.end; solid++) {
-        if (solid->sides) continue;
         int count = solid->side_count;
         Polytope body = shape_from_planes(worker->scratch, batch.set->planes, solid->planes, count);
-        solid->windings = ARENA_RAW(worker->keep, Winding, count);
-        polytope_faces(worker->keep, body, solid->windings, count);
+        solid->windings = ARENA_RAW(arena, Winding, count);
+        polytope_faces(arena, body, solid->windings, count);
         solid->box = polytope_box(body);
         solid->side_count = 0;
         for (int i = 0; i < count; i++) {
@@ -104,64 +115,100 @@ static void shape_grown_solids(void *context, int index, Worker *worker) {
     }
 }
 
-static void index_solids(void *context, int index, Worker *worker) {
-    SolidSet *set = &((HullWork *)context)->sets[index];
+static void index_solids(void *context, int model, Worker *worker) {
+    const Hull *hull = context;
+    SolidSet *set = &hull->sets[model];
     Box *boxes = ARENA_RAW(worker->scratch, Box, set->count);
     for (int i = 0; i < set->count; i++) boxes[i] = set->solids[i].box;
-    set->tree = box_tree_build(worker->keep, worker->scratch, boxes, set->count);
+    set->tree = box_tree_build(hull->passing[worker->index], worker->scratch, boxes, set->count);
 }
 
 static void carve_solids(void *context, int index, Worker *worker) {
-    const HullWork *work = context;
-    Batch batch = work->batches.items[index];
-    double percent = work->scene->options.overlap_percent;
+    const Hull *hull = context;
+    Batch batch = hull->batches.items[index];
     for (int i = batch.first; i < batch.end; i++) {
         ArenaMark mark = arena_mark(worker->scratch);
-        carve_solid(batch.set, i, worker);
-        if (percent > 0 && batch.set->solids[i].sides) carve_report_overlaps(batch.set, i, percent, worker);
+        carve_solid(hull->passing[worker->index], batch.set, i, worker);
         arena_rewind(worker->scratch, mark);
     }
 }
 
-static StageShape collect_shape(Arena *arena, const SolidSet *set, TextureTable *textures) {
-    StageShape shape = {0};
-    int polygon_count = 0;
-    for (int i = 0; i < set->count; i++) polygon_count += set->solids[i].polygons.count;
-    ARRAY_RESERVE(arena, &shape.brushes, set->count);
-    ARRAY_RESERVE(arena, &shape.polygons, polygon_count);
-    for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
-        if (solid->standing.fill != FILL_NOTHING && solid->side_count)
-            ARRAY_PUSH(arena, &shape.brushes,
-                       (StageBrush){solid->box, solid->planes, solid->side_count, solid->standing.fill,
-                                    !solid->sides || !solid->standing.level});
-        for (int i = 0; i < solid->polygons.count; i++) {
-            StagePolygon polygon = solid->polygons.items[i];
-            polygon.texinfo = polygon.flags & POLYGON_DRAWN && solid->sides
-                                  ? textures_use_side(textures, solid->brush, solid->sides[polygon.texinfo])
-                                  : 0;
-            ARRAY_PUSH(arena, &shape.polygons, polygon);
+static void number_texinfos(const SolidSet *set, TextureTable *textures, Worker *worker) {
+    double percent = set->scene->options.overlap_percent;
+    for (int i = 0; i < set->count; i++) {
+        const Solid *solid = &set->solids[i];
+        for (int j = 0; j < solid->polygons.count; j++) {
+            StagePolygon *polygon = &solid->polygons.items[j];
+            if (polygon->flags & POLYGON_DRAWN)
+                polygon->texinfo =
+                    textures_use_side(textures, solid->brush, solid->sides[polygon->texinfo], worker->diag);
+        }
+        if (percent > 0) carve_report_overlaps(set, i, percent, worker);
+    }
+}
+
+/* Lists the brushes, and gives each batch its place among the polygons. */
+static void start_shapes(Arena *arena, const Hull *hull) {
+    for (int first = 0, end = 0; first < hull->batches.count; first = end) {
+        const SolidSet *set = hull->batches.items[first].set;
+        StageShape *shape = &hull->shapes[set - hull->sets];
+        int polygons = 0;
+        ARRAY_RESERVE(arena, &shape->brushes, set->count);
+        for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
+            polygons += solid->polygons.count;
+            if (solid->standing.fill != FILL_NOTHING && solid->side_count)
+                ARRAY_PUSH(arena, &shape->brushes,
+                           (StageBrush){solid->box, solid->planes, solid->side_count, solid->standing.fill,
+                                        !solid->sides || !solid->standing.level});
+        }
+        ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);
+        for (; end < hull->batches.count && hull->batches.items[end].set == set; end++) {
+            Batch *batch = &hull->batches.items[end];
+            batch->destination = shape->polygons.items + shape->polygons.count;
+            for (int i = batch->first; i < batch->end; i++)
+                shape->polygons.count += set->solids[i].polygons.count;
         }
     }
-    return shape;
+}
+
+static void collect_polygons(void *context, int index, Worker *worker) {
+    Batch batch = ((const Hull *)context)->batches.items[index];
+    for (const Solid *solid = batch.set->solids + batch.first; solid < batch.set->solids + batch.end;
+         solid++) {
+        for (int i = 0; i < solid->polygons.count; i++, batch.destination++) {
+            *batch.destination = solid->polygons.items[i];
+            if (!(batch.destination->flags & POLYGON_DRAWN)) batch.destination->texinfo = 0;
+        }
+    }
+    (void)worker;
+}
+
+static void build_hull(void *context, int index, Worker *worker) {
+    const HullWork *work = context;
+    int models = work->scene->models.count;
+    Arena *arena = arena_create_child(worker->scratch);
+    Hull hull = {.sets = work->sets + (ptrdiff_t)index * models,
+                 .shapes = ARENA_NEW(worker->keep, StageShape, models),
+                 .passing = pool_arenas(worker->pool, arena)};
+    for (SolidSet *set = hull.sets; set < hull.sets + models; set++)
+        for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
+            ARRAY_PUSH(arena, &hull.batches,
+                       (Batch){set, first, min_int(first + SOLIDS_PER_BATCH, set->count)});
+    if (index) worker_for(worker, hull.batches.count, shape_grown_solids, &hull);
+    worker_for(worker, models, index_solids, &hull);
+    worker_for(worker, hull.batches.count, carve_solids, &hull);
+    for (int model = 0; !index && model < models; model++)
+        number_texinfos(&hull.sets[model], work->textures, worker);
+    start_shapes(worker->keep, &hull);
+    worker_for(worker, hull.batches.count, collect_polygons, &hull);
+    work->stage->shapes[index] = hull.shapes;
+    arena_destroy(arena);
 }
 
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
-    int hulls = scene->target->hull_count, models = scene->models.count;
-    HullWork work = {.scene = scene, .sets = ARENA_NEW(scene->arena, SolidSet, hulls * models)};
+    int hulls = scene->target->hull_count;
+    HullWork work = {scene, ARENA_NEW(scene->arena, SolidSet, hulls * scene->models.count), textures, stage};
     pool_for(pool, NULL, 1, gather_solids, &work);
-    for (SolidSet *set = work.sets; set < work.sets + (size_t)hulls * (size_t)models; set++)
-        for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
-            ARRAY_PUSH(scene->arena, &work.batches,
-                       (Batch){set, first, min_int(first + SOLIDS_PER_BATCH, set->count)});
-    pool_for(pool, "growing brushes", work.batches.count, shape_grown_solids, &work);
-    pool_for(pool, NULL, hulls * models, index_solids, &work);
-    pool_for(pool, "carving", work.batches.count, carve_solids, &work);
-
+    pool_for(pool, "carving", hulls, build_hull, &work);
     stage->planes = scene->planes.planes;
-    for (int hull = 0; hull < hulls; hull++) {
-        stage->shapes[hull] = ARENA_RAW(scene->arena, StageShape, models);
-        for (int model = 0; model < models; model++)
-            stage->shapes[hull][model] =
-                collect_shape(scene->arena, &work.sets[hull * models + model], textures);
-    }
 }

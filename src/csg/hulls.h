@@ -2,7 +2,7 @@
 #pragma once
 #include "textures.h"
 
-/* Fills stage->hulls, and numbers the alignments that are drawn in `textures`. */
+/* Fills stage->shapes, and numbers the alignments that are drawn in `textures`. */
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage);
 /* The BSPX lump BRUSHLIST, with which newer engines collide boxes of any size. */
 Bytes brush_list_encode(const Scene *scene);

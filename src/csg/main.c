@@ -23,7 +23,7 @@ static bool write_results(Tool *tool, const CsgResult *result) {
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
                                 result->stage.target->textures_have_palettes);
     return file_write(tool_path(tool, ".wa_"), textures, tool->diag) &&
-           stage_write(&result->stage, tool->output, tool->diag);
+           stage_write(tool->pool, &result->stage, tool->output, tool->diag);
 }
 
 static const char *source_path(const Tool *tool) {
@@ -36,7 +36,7 @@ static bool run(Tool *tool) {
     early.program_folder = options.program_folder = tool->program_folder;
     Map map;
     if (!tool_apply_options(tool, NULL, &early) ||
-        !map_read(tool->arena, source_path(tool), &map, tool->diag))
+        !map_read(tool->arena, tool->pool, source_path(tool), &map, tool->diag))
         return false;
 
     const char *reason;

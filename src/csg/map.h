@@ -3,6 +3,7 @@
 #include "mapcore/entity.h"
 #include "mapcore/hash.h"
 #include "mapcore/polytope.h"
+#include "mapcore/pool.h"
 
 /* No point of a map may lie farther out than this. */
 #define MAP_REACH 1048576.0
@@ -42,8 +43,8 @@ typedef struct {
 } Map;
 
 /* `text` is as text_decode gives it. */
-bool map_parse(Arena *arena, const char *text, const char *path, Map *map, Diag *diag);
-bool map_read(Arena *arena, const char *path, Map *map, Diag *diag);
+bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map *map, Diag *diag);
+bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);
 /* The entities of another file, with their textures numbered as in `map`. */
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
 int map_texture(Arena *arena, Map *map, const char *name, size_t length);

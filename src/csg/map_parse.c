@@ -1,6 +1,6 @@
 /* The .map reader. Each function has its rule above it. The syntax of a side is told from the side
  * itself, never from the mapversion key, which editors and people forget. */
-#include "map.h"
+#include "map_ahead.h"
 #include "mapcore/file.h"
 
 typedef struct {
@@ -9,7 +9,7 @@ typedef struct {
     Map *map;
     const char *at;
     Source source; /* where `at` is */
-    ARRAY(MapSide) sides;
+    Lookahead ahead;
 } Parser;
 
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
@@ -164,22 +164,45 @@ static bool parse_side(Parser *p, MapSide *side) {
     return true;
 }
 
-/* brush = "{" side... "}" */
-static bool parse_brush(Parser *p, MapEntity *entity) {
-    p->source.brush_plus_one = entity->brushes.count + 1;
-    MapBrush brush = {.source = p->source};
-    p->sides.count = 0;
+static bool parse_sides(Parser *p, MapBrush *brush) {
+    MapSide few[32];
+    ARRAY(MapSide) sides = {few, 0, (int)COUNT_OF(few)};
     while (!accept(p, '}')) {
         if (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef"))
             return diag_error(
                 p->diag, p->source, "map-syntax",
                 "this is Quake 3's syntax; save the map in the standard or the Valve 220 format");
         if (*p->at != '(') return expected(p, "a side or }");
-        ARRAY_RESERVE(p->arena, &p->sides, 1);
-        if (!parse_side(p, &p->sides.items[p->sides.count++])) return false;
+        ARRAY_RESERVE(p->arena, &sides, 1);
+        if (!parse_side(p, &sides.items[sides.count++])) return false;
     }
-    brush.sides = ARENA_COPY(p->arena, MapSide, p->sides.items, p->sides.count);
-    brush.side_count = p->sides.count;
+    brush->sides = ARENA_COPY(p->arena, MapSide, sides.items, sides.count);
+    brush->side_count = sides.count;
+    return true;
+}
+
+bool map_parse_early(Arena *arena, Map *map, EarlyBrush *early, Diag *diag) {
+    Parser p = {.arena = arena, .diag = diag, .map = map, .at = early->start};
+    map->has_valve_sides = false;
+    if (!parse_sides(&p, &early->brush)) return false;
+    early->end = p.at;
+    early->lines = p.source.line;
+    early->has_valve_sides = map->has_valve_sides;
+    return true;
+}
+
+/* brush = "{" side... "}" */
+static bool parse_brush(Parser *p, MapEntity *entity) {
+    p->source.brush_plus_one = entity->brushes.count + 1;
+    MapBrush brush = {.source = p->source};
+    const EarlyBrush *early = lookahead_take(&p->ahead, p->at, p->source.line, p->arena, p->map);
+    if (early) {
+        brush = (MapBrush){early->brush.sides, early->brush.side_count, p->source};
+        p->at = early->end;
+        p->source.line += early->lines;
+    } else if (!parse_sides(p, &brush)) {
+        return false;
+    }
     ARRAY_PUSH(p->arena, &entity->brushes, brush);
     p->source.brush_plus_one = 0;
     return true;
@@ -232,9 +255,9 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
 }
 
 /* file = entity... */
-static bool parse_file(Arena *arena, const char *text, const char *path, Map *map, MapEntities *entities,
-                       Diag *diag) {
-    Parser p = {.arena = arena, .diag = diag, .map = map, .at = text, .source = source_line(path, 1)};
+static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const char *path, Map *map,
+                       MapEntities *entities, Diag *diag) {
+    Parser p = {arena, diag, map, text, source_line(path, 1), ahead};
     *entities = (MapEntities){0};
     for (skip_comments(&p); *p.at; skip_comments(&p)) {
         if (!accept(&p, '{')) return expected(&p, "the { of an entity");
@@ -249,22 +272,26 @@ static bool parse_file(Arena *arena, const char *text, const char *path, Map *ma
                       "a map must start with a worldspawn entity; save it again from the editor");
 }
 
-bool map_parse(Arena *arena, const char *text, const char *path, Map *map, Diag *diag) {
+bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map *map, Diag *diag) {
     *map = (Map){.path = path, .editor_game = ""};
     const char *comment = strstr(text_copy(arena, text, strcspn(text, "{")), "// Game:");
     if (comment) map->editor_game = text_copy(arena, comment, strcspn(comment, "\n"));
-    return parse_file(arena, text, path, map, &map->entities, diag);
+    Arena *scratch = arena_create_child(arena);
+    bool parsed =
+        parse_file(arena, text, lookahead_start(arena, scratch, pool, text), path, map, &map->entities, diag);
+    arena_destroy(scratch);
+    return parsed;
 }
 
-bool map_read(Arena *arena, const char *path, Map *map, Diag *diag) {
+bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag) {
     Arena *text_arena = arena_create_child(arena);
     const char *text = file_read_text(text_arena, path, diag);
-    bool read = text && map_parse(arena, text, path, map, diag);
+    bool read = text && map_parse(arena, pool, text, path, map, diag);
     arena_destroy(text_arena);
     return read;
 }
 
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag) {
     const char *text = file_read_text(arena, path, diag);
-    return text && parse_file(arena, text, path, map, entities, diag);
+    return text && parse_file(arena, text, (Lookahead){0}, path, map, entities, diag);
 }

@@ -15,6 +15,7 @@ static double shared_volume(Arena *arena, const SolidSet *set, const Solid *a, c
 void carve_report_overlaps(const SolidSet *set, int index, double percent, Worker *worker) {
     Arena *arena = worker->scratch;
     const Solid *solid = &set->solids[index];
+    ArenaMark mark = arena_mark(arena);
     IntArray neighbours = {0};
     box_tree_find(arena, &set->tree, solid->box, &neighbours);
     for (int i = 0; i < neighbours.count; i++) {
@@ -29,4 +30,5 @@ void carve_report_overlaps(const SolidSet *set, int index, double percent, Worke
                          ", and the one on line %d share %.0f%% of the smaller; trim or delete one",
                          VEC3_ARGS(box_centre(solid->box)), other->brush->source->source.line, share);
     }
+    arena_rewind(arena, mark);
 }

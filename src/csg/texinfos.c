@@ -10,17 +10,17 @@ TextureTable textures_start(Scene *scene, Stage *stage) {
         .scene = scene, .stage = stage, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
 }
 
-static Projection usable_projection(const Scene *scene, const BrushSide *side, Source source) {
+static Projection usable_projection(Diag *diag, const BrushSide *side, Source source) {
     const MapSide *drawn = side->source;
     if (projection_spans(&drawn->projection, drawn->normal)) return drawn->projection;
-    diag_warning(scene->diag, source, "bad-alignment",
+    diag_warning(diag, source, "bad-alignment",
                  "the texture's axes do not span the side at " VEC3_FORMAT
                  ", so it is aligned to the world instead; reset its alignment",
                  VEC3_ARGS(winding_centre(side->winding)));
     return projection_standard(drawn->normal, (double[2]){0, 0}, 0, (double[2]){1, 1});
 }
 
-static void check_texel_range(const Scene *scene, const BspTexinfo *texinfo, Winding winding, Source source) {
+static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding winding, Source source) {
     double faces = 1, farthest = 0;
     for (int axis = 0; axis < 2; axis++) {
         double least = INFINITY, most = -INFINITY;
@@ -33,7 +33,7 @@ static void check_texel_range(const Scene *scene, const BspTexinfo *texinfo, Win
         farthest = max_of(farthest, max_of(most, -least));
     }
     if (!(texinfo->flags & TEXINFO_SPECIAL) && (faces > MOST_FACES_PER_SIDE || farthest > 1e8))
-        diag_error(scene->diag, source, "bad-alignment",
+        diag_error(diag, source, "bad-alignment",
                    "the texture on the side at " VEC3_FORMAT
                    " is too fine, or shifted too far, to be lit; raise its scale, or reset its alignment",
                    VEC3_ARGS(winding_centre(winding)));
@@ -56,7 +56,7 @@ static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int gr
     return stage->texinfos.count - 1;
 }
 
-int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side) {
+int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag) {
     if (side->texinfo_plus_one) return side->texinfo_plus_one - 1;
     Scene *scene = table->scene;
     Source source = brush->source->source;
@@ -68,13 +68,13 @@ int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side) 
         *slot = table->uses.count;
     }
     BspTexinfo texinfo = {.texture = *slot - 1, .flags = side->traits & SIDE_UNLIT ? TEXINFO_SPECIAL : 0};
-    Projection projection = usable_projection(scene, side, source);
+    Projection projection = usable_projection(diag, side, source);
     for (int i = 0; i < 8; i++) {
         double value = projection.axes[i / 4][i % 4],
                whole = (double)(int64_t)(value + (value < 0 ? -0.5 : 0.5));
         texinfo.axes[i / 4][i % 4] = (float)(fabs(value - whole) < WHOLE_NUMBER_EPSILON ? whole : value);
     }
-    check_texel_range(scene, &texinfo, side->winding, source);
+    check_texel_range(diag, &texinfo, side->winding, source);
     side->texinfo_plus_one = number_texinfo(table, &texinfo, brush->group) + 1;
     return side->texinfo_plus_one - 1;
 }

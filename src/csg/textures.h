@@ -17,6 +17,6 @@ typedef struct {
 
 TextureTable textures_start(Scene *scene, Stage *stage);
 /* The texinfo of a drawn side. */
-int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side);
+int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag);
 /* Reads the textures, with their animation frames, into the result. Missing ones get a placeholder. */
 bool textures_load(TextureTable *table, CsgResult *result);

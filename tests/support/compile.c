@@ -24,7 +24,7 @@ Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text
     folder = folder ? JOIN(t, folder, "/") : "";
     if (!apply_flags(t, csg_option_set, csg_flags, folder, target, &csg_options) ||
         !apply_flags(t, bsp_option_set, bsp_flags, folder, target, &bsp_options) ||
-        !map_parse(t->arena, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
+        !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
         !csg_compile(t->arena, t->pool, &map, target, &csg_options, &carved, t->diag))
         return compiled;
     compiled.stage = carved.stage;

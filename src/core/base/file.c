@@ -34,12 +34,10 @@ bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
 }
 
 char *file_read_text(Arena *arena, const char *path, Diag *diag) {
-    Arena *raw = arena_create_child(arena);
     Bytes bytes;
-    bool read = file_read(raw, path, &bytes, diag);
-    char *text = read ? text_decode(arena, bytes) : NULL;
-    arena_destroy(raw);
-    if (read && !text)
+    if (!file_read(arena, path, &bytes, diag)) return NULL;
+    char *text = text_decode_in_place(arena, (char *)bytes.data, bytes.size);
+    if (!text)
         diag_error(diag, source_file(path), "not-text", "this is not a text file; save or export it again");
     return text;
 }

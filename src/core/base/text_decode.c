@@ -35,17 +35,27 @@ static bool is_utf16(Bytes file, bool big_endian) {
 }
 
 char *text_decode(Arena *arena, Bytes file) {
-    if (is_utf16(file, false) || is_utf16(file, true)) file = from_utf16(arena, file, !is_utf16(file, false));
+    char *copy = ARENA_RAW(arena, char, file.size + 1);
+    if (file.size) memcpy(copy, file.data, file.size);
+    return text_decode_in_place(arena, copy, file.size);
+}
+
+char *text_decode_in_place(Arena *arena, char *text, size_t size) {
+    Bytes file = {(const uint8_t *)text, size};
+    if (is_utf16(file, false) || is_utf16(file, true)) {
+        file = from_utf16(arena, file, !is_utf16(file, false));
+        text = ARENA_RAW(arena, char, file.size + 1);
+    }
     if (file.size >= 3 && memcmp(file.data, "\xef\xbb\xbf", 3) == 0)
         file = (Bytes){file.data + 3, file.size - 3};
     /* DOS ended text with Ctrl-Z, and some tools leave the terminator in. */
     while (file.size && (file.data[file.size - 1] == 0 || file.data[file.size - 1] == 0x1a)) file.size--;
     if (file.size && memchr(file.data, 0, file.size)) return NULL;
-    char *text = ARENA_RAW(arena, char, file.size + 1), *to = text;
+    char *to = text;
     for (size_t at = 0; at < file.size;) {
         const uint8_t *stop = memchr(file.data + at, '\r', file.size - at);
         size_t length = stop ? (size_t)(stop - file.data) - at : file.size - at;
-        memcpy(to, file.data + at, length);
+        if (to != (const char *)file.data + at) memmove(to, file.data + at, length);
         to += length;
         at += length + 1;
         if (stop && (at == file.size || file.data[at] != '\n')) *to++ = '\n';

@@ -62,38 +62,28 @@ static void read_planes(Arena *arena, Reader *in, Stage *stage) {
     }
 }
 
-static void read_brushes(Arena *arena, Reader *in, Stage *stage, int hull) {
-    stage->shapes[hull] = ARENA_NEW(arena, StageShape, stage->models.count);
-    for (StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
-         shape++) {
-        int count = read_count(in, 54);
-        ARRAY_RESERVE(arena, &shape->brushes, count);
-        while (count--) ARRAY_PUSH(arena, &shape->brushes, read_brush(arena, in, stage));
-    }
+static double read_short_coordinate(Reader *in) {
+    double value = read_f32(in);
+    in->overrun |= !(fabs(value) < FARTHEST);
+    return value;
 }
 
 static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage) {
     StagePolygon polygon = {.plane = read_below(in, 4, stage->planes.count)};
-    polygon.flags = read_u8(in);
+    unsigned flags = read_u8(in);
+    polygon.flags = flags & ~(unsigned)STORED_AS_FLOATS;
     polygon.front = (Fill)read_below(in, 1, FILL_COUNT);
     polygon.level = read_u16(in);
     polygon.texinfo = read_below(in, 4, polygon.flags & POLYGON_DRAWN ? stage->texinfos.count : 1);
     polygon.patch = read_i32(in);
-    int count = read_count(in, 24);
+    int count = read_count(in, 12);
     in->overrun |= count < 3;
     Vec3 *points = ARENA_RAW(arena, Vec3, count);
-    for (int i = 0; i < count; i++) points[i] = read_vector(in);
+    for (int i = 0; i < count; i++)
+        for (int axis = 0; axis < 3; axis++)
+            points[i].at[axis] = flags & STORED_AS_FLOATS ? read_short_coordinate(in) : read_coordinate(in);
     polygon.winding = (Winding){points, count};
     return polygon;
-}
-
-static void read_polygons(Arena *arena, Reader *in, Stage *stage, int hull) {
-    for (StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
-         shape++) {
-        int count = read_count(in, 92);
-        ARRAY_RESERVE(arena, &shape->polygons, count);
-        while (count--) ARRAY_PUSH(arena, &shape->polygons, read_polygon(arena, in, stage));
-    }
 }
 
 static void read_texinfos(Arena *arena, Reader *in, Stage *stage) {
@@ -124,6 +114,14 @@ static void read_entity_sources(Reader *in, const char *map_path, Entities *enti
     }
 }
 
+static void read_record_counts(Arena *arena, Reader *in, Stage *stage) {
+    for (int hull = 0; hull < stage->target->hull_count; hull++) {
+        StageShape *shapes = stage->shapes[hull] = ARENA_NEW(arena, StageShape, stage->models.count);
+        for (int i = 0; i < stage->models.count; i++) shapes[i].polygons.count = read_below(in, 4, INT32_MAX);
+        for (int i = 0; i < stage->models.count; i++) shapes[i].brushes.count = read_below(in, 4, INT32_MAX);
+    }
+}
+
 static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     Bsp *bsp = &stage->bsp;
     BspFormat format = (BspFormat)read_below(in, 4, BSP_2PSB + 1);
@@ -140,6 +138,7 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     read_planes(arena, in, stage);
     read_texinfos(arena, in, stage);
     read_entity_sources(in, stage->map_path, &bsp->entities);
+    read_record_counts(arena, in, stage);
 }
 
 static bool refuse(const char *path, const char *fault, Diag *diag) {
@@ -147,53 +146,126 @@ static bool refuse(const char *path, const char *fault, Diag *diag) {
                       fault);
 }
 
-/* `list`, if there is one, gives the hash that the file must have. */
-static bool open_file(Arena *arena, const char *path, Reader *list, Reader *in, Diag *diag) {
+static bool open_file(Arena *arena, const char *path, Reader *in, Diag *diag) {
     *in = (Reader){0};
     if (!file_exists(path)) return refuse(path, "this file is missing", diag);
     if (!file_read(arena, path, &in->bytes, diag)) return false;
     char magic[sizeof STAGE_MAGIC];
     read_name(in, magic, sizeof magic - 1);
     if (!text_equals(magic, STAGE_MAGIC)) return refuse(path, "this file is not from mapcsg", diag);
-    if (read_u32(in) != STAGE_VERSION) return refuse(path, "this file is from another release", diag);
-    uint64_t hash = read_unsigned(in, 8);
-    if (in->overrun || hash != hash_bytes(in->bytes.data + in->at, in->bytes.size - in->at))
-        return refuse(path, "this file is damaged", diag);
-    return !list || read_unsigned(list, 8) == hash ||
-           refuse(path, "this file is from another run than the .hsz", diag);
+    return read_u32(in) == STAGE_VERSION || refuse(path, "this file is from another release", diag);
 }
 
-static bool read_hulls(Arena *arena, Arena *scratch, Reader *list, const char *name, Stage *stage,
-                       Diag *diag) {
-    for (int i = 0; i < 2 * stage->target->hull_count; i++) {
-        ArenaMark mark = arena_mark(scratch);
-        const char *path = text_format(scratch, "%s.%c%d", name, i % 2 ? 'p' : 'b', i / 2);
-        Reader in;
-        if (!open_file(scratch, path, list, &in, diag)) return false;
-        (i % 2 ? read_polygons : read_brushes)(arena, &in, stage, i / 2);
-        if (in.overrun) return refuse(path, "this file is damaged", diag);
-        arena_rewind(scratch, mark);
+typedef struct {
+    Reader in;
+    uint64_t hash;
+} Block;
+
+static Block read_block(Reader *in) {
+    size_t size = read_u32(in);
+    Block block = {.hash = read_unsigned(in, 8)};
+    block.in.bytes = read_bytes(in, size);
+    return block;
+}
+
+static bool is_whole(const Block *block) {
+    return block->hash == hash_bytes(block->in.bytes.data, block->in.bytes.size);
+}
+
+typedef struct {
+    const Stage *stage;
+    int count;
+    ARRAY(Block) blocks;
+    StageBrush *brushes; /* or */
+    StagePolygon *polygons;
+} Decoding;
+
+static void decode_block(void *context, int index, Worker *worker) {
+    const Decoding *decoding = context;
+    Block block = decoding->blocks.items[index];
+    block.in.overrun = !is_whole(&block);
+    int end = min_int((index + 1) * RECORDS_PER_BLOCK, decoding->count);
+    for (int i = index * RECORDS_PER_BLOCK; i < end && !block.in.overrun; i++) {
+        if (decoding->brushes)
+            decoding->brushes[i] = read_brush(worker->keep, &block.in, decoding->stage);
+        else
+            decoding->polygons[i] = read_polygon(worker->keep, &block.in, decoding->stage);
     }
-    return true;
+    decoding->blocks.items[index] = block;
 }
 
-bool stage_read(Arena *arena, const char *name, Stage *stage, Diag *diag) {
+static void make_room(Arena *arena, const Stage *stage, StageFile file, Decoding *decoding) {
+    if (file.has_brushes)
+        decoding->brushes = ARENA_RAW(arena, StageBrush, decoding->count);
+    else
+        decoding->polygons = ARENA_RAW(arena, StagePolygon, decoding->count);
+    for (int model = 0, first = 0; model < stage->models.count;
+         first += stage_records_in(stage, file, model++)) {
+        StageShape *shape = &stage->shapes[file.hull][model];
+        if (file.has_brushes)
+            shape->brushes.items = decoding->brushes + first;
+        else
+            shape->polygons.items = decoding->polygons + first;
+    }
+}
+
+typedef struct {
+    const Stage *stage;
+    const char *name;
+    uint64_t hashes[2 * MAX_HULLS];
+} Reading;
+
+/* Returns what is wrong with the file, if anything. */
+static const char *decode_file(const Reading *reading, int index, Reader *in, Worker *worker) {
+    const char *damaged = "this file is damaged";
+    Decoding decoding = {reading->stage};
+    uint64_t hash = 0;
+    while (in->at < in->bytes.size && !in->overrun) {
+        ARRAY_PUSH(worker->scratch, &decoding.blocks, read_block(in));
+        hash = hash_mix(hash, decoding.blocks.items[decoding.blocks.count - 1].hash);
+    }
+    if (in->overrun) return damaged;
+    if (hash != reading->hashes[index]) return "this file is from another run than the .hsz";
+    int64_t count = stage_record_count(reading->stage, stage_file(index));
+    if (count > (int64_t)(in->bytes.size / sizeof(Box)) || stage_block_count(count) != decoding.blocks.count)
+        return damaged;
+    decoding.count = (int)count;
+    make_room(worker->keep, reading->stage, stage_file(index), &decoding);
+    worker_for(worker, decoding.blocks.count, decode_block, &decoding);
+    for (int i = 0; i < decoding.blocks.count; i++)
+        if (decoding.blocks.items[i].in.overrun) return damaged;
+    return NULL;
+}
+
+static void read_records(void *context, int index, Worker *worker) {
+    const Reading *reading = context;
+    const char *path = stage_file_path(worker->diag->arena, reading->name, stage_file(index));
+    Reader in;
+    if (!open_file(worker->scratch, path, &in, worker->diag)) return;
+    const char *fault = decode_file(reading, index, &in, worker);
+    if (fault) refuse(path, fault, worker->diag);
+}
+
+bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag) {
     *stage = (Stage){0};
-    const char *bsp_path = text_format(arena, "%s.bsp", name);
-    Reader tables;
+    const char *bsp_path = text_format(arena, "%s.bsp", name), *path = text_format(arena, "%s.hsz", name);
+    Reader in;
+    if (!open_file(arena, path, &in, diag)) return false;
+    Block tables = read_block(&in);
+    if (in.overrun || !is_whole(&tables)) return refuse(path, "this file is damaged", diag);
     Bytes bytes;
     Bsp old;
-    if (!open_file(arena, text_format(arena, "%s.hsz", name), NULL, &tables, diag)) return false;
     if (!file_exists(bsp_path)) return refuse(bsp_path, "this file is missing", diag);
     if (!file_read(arena, bsp_path, &bytes, diag) || !bsp_parse_unchecked(arena, bytes, bsp_path, &old, diag))
         return false;
     /* mapbsp may have run before: take only what mapcsg put there. */
     stage->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
     bsp_set_extra(arena, &stage->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
-    read_tables(arena, &tables, stage);
-    if (tables.overrun) return refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
-    Arena *scratch = arena_create_child(arena);
-    bool read = read_hulls(arena, scratch, &tables, name, stage, diag);
-    arena_destroy(scratch);
-    return read;
+    read_tables(arena, &tables.in, stage);
+    Reading reading = {stage, name};
+    int errors = diag->error_count, files = 2 * stage->target->hull_count;
+    for (int i = 0; i < files; i++) reading.hashes[i] = read_unsigned(&tables.in, 8);
+    if (tables.in.overrun) return refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
+    pool_for(pool, NULL, files, read_records, &reading);
+    return diag->error_count == errors;
 }

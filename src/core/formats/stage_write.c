@@ -15,37 +15,29 @@ static void write_string(Writer *out, const char *text) {
     write_text(out, text);
 }
 
-static void write_brushes(Writer *out, const Stage *stage, int hull) {
-    for (const StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
-         shape++) {
-        write_32(out, shape->brushes.count);
-        for (int i = 0; i < shape->brushes.count; i++) {
-            const StageBrush *brush = &shape->brushes.items[i];
-            write_box(out, brush->box);
-            write_8(out, brush->fill);
-            write_8(out, brush->structural);
-            write_32(out, brush->plane_count);
-            for (int j = 0; j < brush->plane_count; j++) write_32(out, brush->planes[j]);
-        }
-    }
+static void write_brush(Writer *out, const StageBrush *brush) {
+    write_box(out, brush->box);
+    write_8(out, brush->fill);
+    write_8(out, brush->structural);
+    write_32(out, brush->plane_count);
+    for (int i = 0; i < brush->plane_count; i++) write_32(out, brush->planes[i]);
 }
 
-static void write_polygons(Writer *out, const Stage *stage, int hull) {
-    for (const StageShape *shape = stage->shapes[hull]; shape < stage->shapes[hull] + stage->models.count;
-         shape++) {
-        write_32(out, shape->polygons.count);
-        for (int i = 0; i < shape->polygons.count; i++) {
-            const StagePolygon *polygon = &shape->polygons.items[i];
-            write_32(out, polygon->plane);
-            write_8(out, polygon->flags);
-            write_8(out, polygon->front);
-            write_16(out, polygon->level);
-            write_32(out, polygon->texinfo);
-            write_32(out, polygon->patch);
-            write_32(out, polygon->winding.count);
-            for (int j = 0; j < polygon->winding.count; j++) write_vector(out, polygon->winding.points[j]);
-        }
-    }
+static void write_polygon(Writer *out, const StagePolygon *polygon) {
+    const Vec3 *points = polygon->winding.points, *end = points + polygon->winding.count;
+    bool as_floats = true;
+    for (const Vec3 *at = points; at < end; at++)
+        as_floats &= ((float)at->x == at->x) & ((float)at->y == at->y) & ((float)at->z == at->z);
+    write_32(out, polygon->plane);
+    write_8(out, polygon->flags | (as_floats ? STORED_AS_FLOATS : 0));
+    write_8(out, polygon->front);
+    write_16(out, polygon->level);
+    write_32(out, polygon->texinfo);
+    write_32(out, polygon->patch);
+    write_32(out, polygon->winding.count);
+    for (const Vec3 *at = points; at < end && !as_floats; at++) write_vector(out, *at);
+    for (const Vec3 *at = points; at < end && as_floats; at++)
+        for (int axis = 0; axis < 3; axis++) write_f32(out, (float)at->at[axis]);
 }
 
 static void write_tables(Writer *out, const Stage *stage) {
@@ -75,45 +67,109 @@ static void write_tables(Writer *out, const Stage *stage) {
         write_32(out, stage->bsp.entities.items[i].source.line);
         write_32(out, stage->bsp.entities.items[i].source.entity_plus_one);
     }
+    for (int i = 0; i < 2 * stage->target->hull_count; i++)
+        for (int model = 0; model < stage->models.count; model++)
+            write_32(out, stage_records_in(stage, stage_file(i), model));
 }
 
-static void start_file(Writer *out) {
-    out->bytes.count = 0;
-    write_text(out, STAGE_MAGIC);
-    write_32(out, STAGE_VERSION);
-    write_unsigned(out, 0, 8);
+static Writer start_block(Arena *arena, size_t likely_size) {
+    Writer out = {.arena = arena};
+    ARRAY_RESERVE(arena, &out.bytes, likely_size);
+    write_name(&out, "", BLOCK_HEADER_SIZE);
+    return out;
 }
 
-/* Adds the file's hash to `list`, if there is one. */
-static bool finish_file(Writer *out, const char *path, Writer *list, Diag *diag) {
-    uint64_t hash =
-        hash_bytes(out->bytes.items + STAGE_HEADER_SIZE, (size_t)out->bytes.count - STAGE_HEADER_SIZE);
-    write_32_at(out, STAGE_HEADER_SIZE - 8, (uint32_t)hash);
-    write_32_at(out, STAGE_HEADER_SIZE - 4, (uint32_t)(hash >> 32));
-    if (list) write_unsigned(list, hash, 8);
-    return file_write(path, bytes_of(&out->bytes), diag);
+static uint64_t finish_block(Writer *out) {
+    int size = out->bytes.count - BLOCK_HEADER_SIZE;
+    uint64_t hash = hash_bytes(out->bytes.items + BLOCK_HEADER_SIZE, (size_t)size);
+    write_32_at(out, 0, size);
+    write_32_at(out, 4, (uint32_t)hash);
+    write_32_at(out, 8, (uint32_t)(hash >> 32));
+    return hash;
 }
 
-static bool write_files(Arena *arena, const Stage *stage, const char *name, Diag *diag) {
-    Writer tables = {.arena = arena}, out = {.arena = arena};
-    start_file(&tables);
-    write_tables(&tables, stage);
-    ARRAY_RESERVE(arena, &out.bytes, 192 * (size_t)stage->shapes[0]->polygons.count);
-    for (int hull = 0; hull < stage->target->hull_count; hull++) {
-        start_file(&out);
-        write_brushes(&out, stage, hull);
-        if (!finish_file(&out, text_format(arena, "%s.b%d", name, hull), &tables, diag)) return false;
-        start_file(&out);
-        write_polygons(&out, stage, hull);
-        if (!finish_file(&out, text_format(arena, "%s.p%d", name, hull), &tables, diag)) return false;
+static Bytes file_header(Arena *arena) {
+    Writer out = {.arena = arena};
+    write_text(&out, STAGE_MAGIC);
+    write_32(&out, STAGE_VERSION);
+    return bytes_of(&out.bytes);
+}
+
+typedef struct {
+    const Stage *stage;
+    StageFile file;
+    Arena **arenas;
+    Bytes *blocks;
+    uint64_t *hashes;
+} Encoding;
+
+static void encode_block(void *context, int block, Worker *worker) {
+    const Encoding *encoding = context;
+    const Stage *stage = encoding->stage;
+    Writer out = start_block(worker->scratch, (size_t)112 * RECORDS_PER_BLOCK);
+    int at = block * RECORDS_PER_BLOCK, left = RECORDS_PER_BLOCK;
+    for (int model = 0; model < stage->models.count && left; model++) {
+        const StageShape *shape = &stage->shapes[encoding->file.hull][model];
+        int count = stage_records_in(stage, encoding->file, model);
+        for (; at < count && left; at++, left--) {
+            if (encoding->file.has_brushes)
+                write_brush(&out, &shape->brushes.items[at]);
+            else
+                write_polygon(&out, &shape->polygons.items[at]);
+        }
+        at -= count;
     }
-    return finish_file(&tables, text_format(arena, "%s.hsz", name), NULL, diag) &&
-           bsp_write(&stage->bsp, text_format(arena, "%s.bsp", name), diag);
+    encoding->hashes[block] = finish_block(&out);
+    encoding->blocks[block] =
+        (Bytes){ARENA_COPY(encoding->arenas[worker->index], uint8_t, out.bytes.items, out.bytes.count),
+                (size_t)out.bytes.count};
 }
 
-bool stage_write(const Stage *stage, const char *name, Diag *diag) {
+typedef struct {
+    const Stage *stage;
+    const char *name;
+    Writer tables;
+    uint64_t hashes[2 * MAX_HULLS];
+} Writing;
+
+static void write_records(Writing *writing, int index, Worker *worker) {
+    Arena *arena = arena_create_child(worker->scratch);
+    StageFile file = stage_file(index);
+    int count = stage_block_count(stage_record_count(writing->stage, file));
+    Bytes *parts = ARENA_RAW(arena, Bytes, 1 + count);
+    parts[0] = file_header(arena);
+    Encoding encoding = {writing->stage, file, pool_arenas(worker->pool, arena), parts + 1,
+                         ARENA_RAW(arena, uint64_t, count)};
+    worker_for(worker, count, encode_block, &encoding);
+    for (int i = 0; i < count; i++)
+        writing->hashes[index] = hash_mix(writing->hashes[index], encoding.hashes[i]);
+    file_write_pieces(stage_file_path(worker->diag->arena, writing->name, file), parts, 1 + count,
+                      worker->diag);
+    arena_destroy(arena);
+}
+
+/* The tables, the .bsp, and then the hulls' files. */
+static void write_part(void *context, int index, Worker *worker) {
+    Writing *writing = context;
+    if (index == 0)
+        write_tables(&writing->tables, writing->stage);
+    else if (index == 1)
+        bsp_write(&writing->stage->bsp, text_format(worker->diag->arena, "%s.bsp", writing->name),
+                  worker->diag);
+    else
+        write_records(writing, index - 2, worker);
+}
+
+bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
     Arena *arena = arena_create_child(diag->arena);
-    bool written = write_files(arena, stage, name, diag);
+    int errors = diag->error_count, files = 2 * stage->target->hull_count;
+    Writing writing = {stage, name, start_block(arena, 24 * (size_t)stage->planes.count)};
+    pool_for(pool, NULL, 2 + files, write_part, &writing);
+    for (int i = 0; i < files; i++) write_unsigned(&writing.tables, writing.hashes[i], 8);
+    finish_block(&writing.tables);
+    const Bytes parts[] = {file_header(arena), bytes_of(&writing.tables.bytes)};
+    bool written = diag->error_count == errors &&
+                   file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
     arena_destroy(arena);
     return written;
 }

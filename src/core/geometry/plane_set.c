@@ -1,13 +1,13 @@
-/* Planes are hashed by one number that moves little when the plane does, so a search looks in the few
+/* Planes are hashed by two numbers that move little when the plane does, so a search looks in the few
  * buckets that the tolerances can reach. */
 #include "mapcore/plane_set.h"
 
-#define BUCKET_WIDTH 2.0
-#define SPREAD vec3(1009, 1733, 2311) /* keeps different normals at one distance apart */
+#define SPREAD vec3(101.9, 173.3, 231.1) /* turns a normal into one number */
 
-static uint64_t bucket_of(double key) { return (uint64_t)(int64_t)floor(key / BUCKET_WIDTH + 0.25); }
+/* Round numbers lie well inside their buckets. */
+static int64_t bucket_of(double key) { return (int64_t)(key + 1e9 + 0.37); }
 
-static double key_of(Plane plane) { return plane.dist + vec3_dot(plane.normal, SPREAD); }
+static uint64_t hash_of(int64_t tilt, int64_t dist) { return hash_mix((uint64_t)tilt << 32, (uint64_t)dist); }
 
 static Vec3 snap(Vec3 normal, int major, double epsilon) {
     Vec3 axis = vec3_axis(major, normal.at[major] > 0 ? 1 : -1);
@@ -15,18 +15,23 @@ static Vec3 snap(Vec3 normal, int major, double epsilon) {
 }
 
 static int find(const PlaneSet *set, Plane plane, Vec3 point) {
-    double key = key_of(plane), least = set->dist_epsilon, reach = least;
-    if (plane_axis(plane) < 0)
-        reach += set->normal_epsilon * vec3_dot(vec3_splat(1), vec3_add(vec3_abs(point), SPREAD));
+    double tilt = vec3_dot(plane.normal, SPREAD), tilt_reach = 0, least = set->dist_epsilon, reach = least;
+    if (plane_axis(plane) < 0) {
+        tilt_reach = set->normal_epsilon * vec3_dot(vec3_splat(1), SPREAD);
+        reach += set->normal_epsilon * vec3_dot(vec3_splat(1), vec3_abs(point));
+    }
     int nearest = -1;
-    for (uint64_t bucket = bucket_of(key - reach), end = bucket_of(key + reach) + 1; bucket != end;
-         bucket++) {
-        for (HashSearch search = hash_search(&set->index, bucket); hash_next(&search);) {
-            Plane known = set->planes.items[search.value];
-            double gap = fabs(plane_distance(known, point));
-            if (gap >= least || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
-            least = gap;
-            nearest = search.value;
+    for (int64_t i = bucket_of(tilt - tilt_reach); i <= bucket_of(tilt + tilt_reach); i++) {
+        for (int64_t j = bucket_of(plane.dist - reach), last = bucket_of(plane.dist + reach); j <= last;
+             j++) {
+            for (HashSearch search = hash_search(&set->index, hash_of(i, j)); hash_next(&search);) {
+                Plane known = set->planes.items[search.value];
+                double gap = fabs(plane_distance(known, point));
+                if (gap >= least || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
+                if (gap == 0) return search.value;
+                least = gap;
+                nearest = search.value;
+            }
         }
     }
     return nearest;
@@ -50,7 +55,8 @@ int plane_set_add(Arena *arena, PlaneSet *set, Vec3 normal, Vec3 point) {
         id = set->planes.count;
         ARRAY_PUSH(arena, &set->planes, plane);
         ARRAY_PUSH(arena, &set->planes, plane_flip(plane));
-        hash_index_add(arena, &set->index, bucket_of(key_of(plane)), id);
+        hash_index_add(arena, &set->index,
+                       hash_of(bucket_of(vec3_dot(plane.normal, SPREAD)), bucket_of(plane.dist)), id);
     }
     return id ^ flipped;
 }
