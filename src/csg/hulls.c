@@ -15,13 +15,13 @@ typedef struct {
 
 typedef struct {
     Scene *scene;
-    SolidSet *sets; /* hull * models + model */
     TextureTable *textures;
     Stage *stage;
 } HullWork;
 
 /* One hull. */
 typedef struct {
+    int index;
     SolidSet *sets; /* by model */
     StageShape *shapes;
     ARRAY(Batch) batches;
@@ -42,16 +42,29 @@ static Solid drawn_solid(Arena *arena, Brush *brush) {
     return solid;
 }
 
-/* Without its polygons yet. */
-static Solid grown_solid(Arena *arena, PlaneSet *planes, Brush *brush, const Bounds *grown) {
-    Solid solid = {.brush = brush, .side_count = grown->count, .planes = ARENA_RAW(arena, int, grown->count)};
-    solid.standing = (Standing){.fill = brush->clip_fill,
+/* Planes that turn out to bound nothing are dropped. */
+static Solid grown_solid(Arena *arena, Arena *scratch, const Planes *planes, Brush *brush, IntArray ids) {
+    Polytope body = shape_from_planes(scratch, planes, ids.items, ids.count);
+    Solid solid = {.brush = brush,
+                   .standing = {.fill = brush->clip_fill,
                                 .level = brush->clip_level,
                                 .chop_up = CHOP_ALL,
-                                .precedence = -brush->clip_level};
-    for (int i = 0; i < grown->count; i++)
-        solid.planes[i] = plane_set_add(arena, planes, grown->items[i].normal, grown->items[i].point);
+                                .precedence = -brush->clip_level},
+                   .box = polytope_box(body),
+                   .planes = ids.items,
+                   .windings = ARENA_RAW(arena, Winding, ids.count)};
+    polytope_faces(arena, body, solid.windings, ids.count);
+    for (int i = 0; i < ids.count; i++) {
+        if (!solid.windings[i].count) continue;
+        solid.planes[solid.side_count] = solid.planes[i];
+        solid.windings[solid.side_count++] = solid.windings[i];
+    }
     return solid;
+}
+
+static bool is_in_hull(const Brush *brush, int hull) {
+    const HullShape *shape = brush->hull_shapes[hull];
+    return brush->hulls >> hull & 1 && (!shape || shape->body.count);
 }
 
 /* All hulls share one set of planes, in which the first of two near-equal planes stands for both. So a
@@ -68,51 +81,51 @@ static void renumber_sides(Scene *scene, const Planes *alone, Brush *brush, Work
     if (moved) shape_brush(scene, brush, worker);
 }
 
-static void gather_solids(void *context, int index, Worker *worker) {
-    const HullWork *work = context;
-    Scene *scene = work->scene;
-    int models = scene->models.count, hulls = scene->target->hull_count;
+static void number_all_planes(void *context, int index, Worker *worker) {
+    Scene *scene = context;
+    int hulls = scene->target->hull_count;
     const Planes alone = scene->planes.planes;
     scene->planes = (PlaneSet){.normal_epsilon = scene->rules->normal_epsilon,
                                .dist_epsilon = scene->rules->dist_epsilon};
-    for (int i = 0; i < hulls * models; i++)
-        work->sets[i] =
-            (SolidSet){.scene = scene,
-                       .planes = &scene->planes.planes,
-                       .solids = ARENA_RAW(worker->keep, Solid, scene->models.items[i % models].brush_count)};
+    ARRAY_RESERVE(worker->keep, &scene->planes.planes, (size_t)alone.count * (size_t)(2 * hulls));
+    hash_index_reserve(worker->keep, &scene->planes.index, alone.count / 2 * hulls);
     Bounds grown = {0};
     for (Brush *brush = scene->brushes.items; brush < scene->brushes.items + scene->brushes.count; brush++) {
         if (brush->hulls) renumber_sides(scene, &alone, brush, worker);
-        for (int hull = 0; hull < hulls; hull++) {
-            const HullShape *shape = brush->hull_shapes[hull];
-            if (!(brush->hulls >> hull & 1) || (shape && !shape->body.count)) continue;
-            if (hull) grow_brush(worker->scratch, scene, brush, hull, &grown);
-            SolidSet *set = &work->sets[hull * models + brush->model];
-            set->solids[set->count++] = hull ? grown_solid(worker->keep, &scene->planes, brush, &grown)
-                                             : drawn_solid(worker->keep, brush);
+        for (int hull = 1; hull < hulls; hull++) {
+            if (!is_in_hull(brush, hull)) continue;
+            grow_brush(worker->scratch, scene, brush, hull, &grown);
+            int *ids = ARENA_RAW(worker->keep, int, grown.count);
+            for (int i = 0; i < grown.count; i++)
+                ids[i] =
+                    plane_set_add(worker->keep, &scene->planes, grown.items[i].normal, grown.items[i].point);
+            brush->grown[hull] = (IntArray){ids, grown.count, grown.count};
         }
     }
     (void)index;
 }
 
-/* Planes that turn out to bound nothing are dropped. */
-static void shape_grown_solids(void *context, int index, Worker *worker) {
+static void list_solids(Arena *arena, Scene *scene, Hull *hull) {
+    for (int model = 0; model < scene->models.count; model++) {
+        const SceneModel *owner = &scene->models.items[model];
+        SolidSet *set = &hull->sets[model];
+        *set = (SolidSet){scene, &scene->planes.planes, ARENA_RAW(arena, Solid, owner->brush_count)};
+        for (int i = owner->first_brush; i < owner->first_brush + owner->brush_count; i++)
+            if (is_in_hull(&scene->brushes.items[i], hull->index))
+                set->solids[set->count++].brush = &scene->brushes.items[i];
+        for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
+            ARRAY_PUSH(arena, &hull->batches,
+                       (Batch){set, first, min_int(first + SOLIDS_PER_BATCH, set->count)});
+    }
+}
+
+static void shape_solids(void *context, int index, Worker *worker) {
     const Hull *hull = context;
     Batch batch = hull->batches.items[index];
-    Arena *arena = hull->passing[worker->index];
-    for (Solid *solid = batch.set->solids + batch.first; solid < batch.set->solids + batch.end; solid++) {
-        int count = solid->side_count;
-        Polytope body = shape_from_planes(worker->scratch, batch.set->planes, solid->planes, count);
-        solid->windings = ARENA_RAW(arena, Winding, count);
-        polytope_faces(arena, body, solid->windings, count);
-        solid->box = polytope_box(body);
-        solid->side_count = 0;
-        for (int i = 0; i < count; i++) {
-            if (!solid->windings[i].count) continue;
-            solid->planes[solid->side_count] = solid->planes[i];
-            solid->windings[solid->side_count++] = solid->windings[i];
-        }
-    }
+    for (Solid *solid = batch.set->solids + batch.first; solid < batch.set->solids + batch.end; solid++)
+        *solid = hull->index ? grown_solid(hull->passing[worker->index], worker->scratch, batch.set->planes,
+                                           solid->brush, solid->brush->grown[hull->index])
+                             : drawn_solid(worker->keep, solid->brush);
 }
 
 static void index_solids(void *context, int model, Worker *worker) {
@@ -187,14 +200,12 @@ static void build_hull(void *context, int index, Worker *worker) {
     const HullWork *work = context;
     int models = work->scene->models.count;
     Arena *arena = arena_create_child(worker->scratch);
-    Hull hull = {.sets = work->sets + (ptrdiff_t)index * models,
+    Hull hull = {.index = index,
+                 .sets = ARENA_RAW(arena, SolidSet, models),
                  .shapes = ARENA_NEW(worker->keep, StageShape, models),
                  .passing = pool_arenas(worker->pool, arena)};
-    for (SolidSet *set = hull.sets; set < hull.sets + models; set++)
-        for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
-            ARRAY_PUSH(arena, &hull.batches,
-                       (Batch){set, first, min_int(first + SOLIDS_PER_BATCH, set->count)});
-    if (index) worker_for(worker, hull.batches.count, shape_grown_solids, &hull);
+    list_solids(arena, work->scene, &hull);
+    worker_for(worker, hull.batches.count, shape_solids, &hull);
     worker_for(worker, models, index_solids, &hull);
     worker_for(worker, hull.batches.count, carve_solids, &hull);
     for (int model = 0; !index && model < models; model++)
@@ -206,9 +217,7 @@ static void build_hull(void *context, int index, Worker *worker) {
 }
 
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
-    int hulls = scene->target->hull_count;
-    HullWork work = {scene, ARENA_NEW(scene->arena, SolidSet, hulls * scene->models.count), textures, stage};
-    pool_for(pool, NULL, 1, gather_solids, &work);
-    pool_for(pool, "carving", hulls, build_hull, &work);
+    pool_for(pool, NULL, 1, number_all_planes, scene);
+    pool_for(pool, "carving", scene->target->hull_count, build_hull, &(HullWork){scene, textures, stage});
     stage->planes = scene->planes.planes;
 }

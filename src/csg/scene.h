@@ -66,6 +66,7 @@ typedef struct {
     Box box;
     const Bound *bounds; /* -X, +X, -Y, +Y, -Z, +Z, then the sloped sides and the bevels */
     int bound_count;
+    IntArray grown[MAX_HULLS]; /* its planes in each clip hull */
 } Brush;
 
 typedef struct {
