@@ -72,3 +72,20 @@ bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin) {
         if (!is_clear(nearby->nodes.items, nearby->roots.items[i], point, margin)) return false;
     return true;
 }
+
+static bool buries_disc(const NearbyNode *nodes, int at, Vec3 centre, Vec3 normal, double radius) {
+    while (at >= 0) {
+        double height = plane_distance(nodes[at].plane, centre);
+        if (fabs(height) < radius * vec3_length(vec3_cross(nodes[at].plane.normal, normal)) &&
+            !buries_disc(nodes, nodes[at].children[height >= 0], centre, normal, radius))
+            return false;
+        at = nodes[at].children[height < 0];
+    }
+    return at == BLOCKED;
+}
+
+bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double radius) {
+    for (int i = 0; i < nearby->roots.count; i++)
+        if (buries_disc(nearby->nodes.items, nearby->roots.items[i], centre, normal, radius)) return true;
+    return false;
+}

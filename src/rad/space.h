@@ -18,3 +18,5 @@ Nearby nearby_space(Arena *arena, const Scene *scene, Box box);
 
 /* Whether a point is at least `margin` from solid and sky. The box must hold it with that margin. */
 bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin);
+/* Whether one solid, or the sky, certainly holds all of a disc, as far as it lies in the box. */
+bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double radius);

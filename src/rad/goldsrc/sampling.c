@@ -74,21 +74,26 @@ static bool step_clear(Sampling *sampling, int index) {
     return false;
 }
 
+static Vec3 nearest_on_face(const Surface *surface, double x, double y) {
+    Vec3 point = lattice_point(&surface->lattice, x, y);
+    return surface_inset(surface, surface_land(NULL, surface, point, CROSS_BY_UNFOLDING, 0).point, INSET);
+}
+
 /* Looks round a buried luxel for a part of the face that shows. */
 static bool rescue(Sampling *sampling, int x, int y) {
     static const int8_t ways[8][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
     const Surface *surface = sampling->surface;
-    int index = centre_of(sampling, x, y);
+    const Vec3 *step = surface->lattice.step, lift = vec3_scale(surface->plane.normal, SAMPLE_LIFT);
+    double reach = max_of(vec3_distance(step[0], step[1]), vec3_length(vec3_add(step[0], step[1]))) + 1;
+    if (nearby_buries_disc(&sampling->nearby, vec3_add(nearest_on_face(surface, x, y), lift),
+                           surface->plane.normal, reach))
+        return false;
     for (int thirds = 1; thirds <= 3; thirds++) {
         for (size_t i = 0; i < COUNT_OF(ways); i++) {
-            Vec3 point = lattice_point(&surface->lattice, x + ways[i][0] * thirds / 3.0,
-                                       y + ways[i][1] * thirds / 3.0);
-            point = surface_inset(surface, surface_land(NULL, surface, point, CROSS_BY_UNFOLDING, 0).point,
-                                  INSET);
-            if (!nearby_is_clear(&sampling->nearby, vec3_along(point, surface->plane.normal, SAMPLE_LIFT),
-                                 SAMPLE_CLEARANCE))
-                continue;
-            put_sample(sampling, index, surface, point, PLACE_MOVED);
+            Vec3 point =
+                nearest_on_face(surface, x + ways[i][0] * thirds / 3.0, y + ways[i][1] * thirds / 3.0);
+            if (!nearby_is_clear(&sampling->nearby, vec3_add(point, lift), SAMPLE_CLEARANCE)) continue;
+            put_sample(sampling, centre_of(sampling, x, y), surface, point, PLACE_MOVED);
             return true;
         }
     }
