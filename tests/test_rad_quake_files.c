@@ -338,6 +338,15 @@ static void test_foreign_keys(Test *t) {
     }
 }
 
+static void test_triggers(Test *t) {
+    test_case(t, "a trigger gets no lightmap, though its faces are marked as lit");
+    Bsp bsp = room_compile(t, &(Room){"_minlight=20", .slab = "trigger_once", "", "trigger"}, NULL);
+    for (int i = 0; i < bsp.texinfos.count; i++) bsp.texinfos.items[i].flags = 0;
+    LitMap map = room_light_with(t, &bsp, "", t->pool, simd_best());
+    EXPECT_EQ(t, room_luxel_offset(t, &map.bsp, (Probe){.point = {{0, 0, 65}}, .model = 1}), -1);
+    EXPECT_EQ(t, room_luxel(t, &map, (Probe){0}).r, 10);
+}
+
 void test_rad_quake_files(Test *t) {
     test_colour_files(t);
     test_other_lattices(t);
@@ -348,4 +357,5 @@ void test_rad_quake_files(Test *t) {
     test_odd_values(t);
     test_command(t);
     test_foreign_keys(t);
+    test_triggers(t);
 }

@@ -104,39 +104,32 @@ static void apply_glow(Arena *arena, const Bake *bake, int index, Layers *layers
                      rgb_scale(rules->glow, occlusion ? dirt_factor(&bake->minlight_dirt, occlusion[i]) : 1));
 }
 
-/* A box blur along one axis, with the border repeated. */
-static void blur_lines(const Rgb *from, Rgb *to, int length, int stride, int lines, int line_stride,
-                       int radius) {
-    for (int line = 0; line < lines; line++, from += line_stride, to += line_stride) {
-        for (int i = 0; i < length; i++) {
-            Rgb centre = from[(ptrdiff_t)i * stride],
-                sum = {0, 0, 0}; /* of differences, so that even light stays exact */
-            for (int k = i - radius; k <= i + radius; k++)
-                sum = rgb_add(sum,
-                              rgb_sub(from[(ptrdiff_t)min_int(max_int(k, 0), length - 1) * stride], centre));
-            to[(ptrdiff_t)i * stride] = rgb_add_scaled(centre, sum, 1 / (float)(2 * radius + 1));
+/* Blurs each row with a box, the border repeated, and takes the mean of each luxel's samples. The result is
+ * transposed, so a second call does the columns. */
+static void shrink_rows(const Rgb *from, Rgb *to, int width, int height, int per_luxel, int radius) {
+    int taps = per_luxel + 2 * radius, box = 2 * radius + 1;
+    for (int y = 0; y < height; y++, from += width) {
+        for (int x = 0, at = y; x < width; x += per_luxel, at += height) {
+            Rgb sum = {0, 0, 0}; /* of differences, so that even light stays exact */
+            for (int k = 0; k < taps; k++) {
+                int boxes = min_int(min_int(k + 1, taps - k), min_int(per_luxel, box));
+                Rgb sample = from[min_int(max_int(x - radius + k, 0), width - 1)];
+                sum = rgb_add_scaled(sum, rgb_sub(sample, from[x]), (float)boxes);
+            }
+            to[at] = rgb_add_scaled(from[x], sum, 1 / (float)(per_luxel * box));
         }
     }
 }
 
 /* Filters in place: afterwards the first values are the luxels. */
 static void filter(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *known, Rgb *values) {
-    int per_luxel = bake->options->extra, width = lattice->width * per_luxel,
-        height = lattice->height * per_luxel;
+    int per_luxel = bake->options->extra, radius = bake->options->soft;
+    int width = lattice->width * per_luxel, height = lattice->height * per_luxel;
     if (known) fill_unknown(scratch, values, known, width, height);
-    if (bake->options->soft) {
-        Rgb *spare = ARENA_RAW(scratch, Rgb, width * height);
-        blur_lines(values, spare, width, 1, height, width, bake->options->soft);
-        blur_lines(spare, values, height, width, width, 1, bake->options->soft);
-    }
-    for (int luxel = 0; luxel < lattice_size(lattice) && per_luxel > 1; luxel++) {
-        const Rgb *corner =
-            &values[(ptrdiff_t)(luxel / lattice->width * width + luxel % lattice->width) * per_luxel];
-        Rgb sum = {0, 0, 0};
-        for (int y = 0; y < per_luxel; y++)
-            for (int x = 0; x < per_luxel; x++) sum = rgb_add(sum, corner[y * width + x]);
-        values[luxel] = rgb_scale(sum, 1 / (float)(per_luxel * per_luxel));
-    }
+    if (per_luxel == 1 && !radius) return;
+    Rgb *columns = ARENA_RAW(scratch, Rgb, lattice->width * height);
+    shrink_rows(values, columns, width, height, per_luxel, radius);
+    shrink_rows(columns, values, height, lattice->width, per_luxel, radius);
 }
 
 typedef struct {

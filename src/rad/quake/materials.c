@@ -161,6 +161,8 @@ static void assign_material(void *context, int index, Worker *worker) {
                                   : &bake->model_keys[surface->model];
     bool is_liquid = caster->texture->name[0] == '*';
 
+    /* ericw-tools marks a trigger's faces as lit, and then goes by the name. */
+    surface->lit &= !text_equals_nocase(caster->texture->name, "trigger");
     caster->is_sky = !surface->lit && text_starts_nocase(caster->texture->name, "sky");
     caster->is_masked = texture_is_masked(caster->texture);
     caster->shadows = surface->model ? model_shadows(keys)
