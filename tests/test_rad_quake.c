@@ -293,6 +293,16 @@ static void test_dirt(Test *t) {
     }
 }
 
+static void test_sunken_model(Test *t) {
+    test_case(t, "a model's buried samples take all the dirt");
+    Bsp bsp = room_compile(
+        t, &(Room){"_dirt=1", "light=10;delay=3"},
+        text_entity(t, "func_wall", "_minlight=200", text_box(t, BOX(0, 0, -32, 32, 32, 96), "wall")));
+    LitMap map = room_light_with(t, &bsp, "", t->pool, simd_best());
+    EXPECT(t, room_luxel(t, &map, (Probe){vec3(0, 16, -16), vec3(-1, 0, 0), .model = 1}).r < 5);
+    EXPECT(t, room_luxel(t, &map, (Probe){vec3(0, 16, 80), vec3(-1, 0, 0), .model = 1}).r > 80);
+}
+
 /* A spot lights the slab's top, and nothing else. */
 static void test_bounce(Test *t) {
     static const struct {
@@ -351,6 +361,7 @@ void test_rad_quake(Test *t) {
     run_cases(t, emitters, COUNT_OF(emitters));
     test_emitter_place(t);
     test_dirt(t);
+    test_sunken_model(t);
     test_bounce(t);
     test_phong(t);
 }

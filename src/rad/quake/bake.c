@@ -53,6 +53,15 @@ static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) 
     }
 }
 
+/* Where a model sinks into the world, its minlight must not rim the dirt with a bright edge. */
+static const float *occlusion_of(Arena *arena, const Bake *bake, const Samples *samples) {
+    float *occlusion = measure_occlusion(arena, &bake->scene, &bake->dirt, samples);
+    if (!memchr(samples->live, true, (size_t)samples_count(samples))) return occlusion;
+    for (int i = 0; i < samples_count(samples); i++)
+        if (!samples->live[i]) occlusion[i] = 1;
+    return occlusion;
+}
+
 /* With bounce, a face cannot be finished before all the others are lit, so its samples are kept. */
 static void light_surface(void *context, int index, Worker *worker) {
     Bake *bake = context;
@@ -63,7 +72,7 @@ static void light_surface(void *context, int index, Worker *worker) {
     Sampling sampling = quake_place_samples(worker->scratch, bake, surface, bake->options->extra);
     Samples *samples = &sampling.samples;
     if (bake->uses_dirt && surface->material.takes_dirt)
-        samples->occlusion = measure_occlusion(worker->scratch, &bake->scene, &bake->dirt, samples);
+        samples->occlusion = occlusion_of(worker->scratch, bake, samples);
     Layers layers = {.size = samples_count(samples)};
     if (bake->options->view != SHOW_LIGHT && bake->options->view != SHOW_BOUNCE)
         show_samples(bake, samples, layers_get(worker->scratch, &layers, 0, ROLE_ADD));
