@@ -1,5 +1,5 @@
 /* The tracer and each of its kernels, against every quad tried in turn in double precision. */
-#include "rad/trace/kernels.h"
+#include "rad/dirt.h"
 #include "test.h"
 
 enum { ROUNDS = 12 };
@@ -166,6 +166,55 @@ static void test_soup(Test *t, int count) {
     EXPECT(t, stopped < ROUNDS * BUNDLE_RAYS);
 }
 
+/* By the least turn that takes straight up to `normal`. */
+static Vec3 turned_toward(Vec3 v, Vec3 normal) {
+    Vec3 axis = vec3_cross(vec3(0, 0, 1), normal), across = vec3_cross(axis, v);
+    return vec3_along(vec3_add(v, across), vec3_cross(axis, across), 1 / (1 + normal.z));
+}
+
+static double dirt_lost(const Soup *soup, Tile *tile, int sample, const DirtRays *dirt, double margin) {
+    double lost = 0;
+    for (int i = 0; i < DIRT_RAYS; i++) {
+        const DirtVectors *ways = &dirt->directions;
+        Vec3 way = turned_toward(vec3(ways->at[0][i], ways->at[1][i], ways->at[2][i]),
+                                 column_of(tile->normal, sample));
+        double length = dirt->depth;
+        for (int quad = 0; quad < soup->count; quad += 2) /* the others are filtered */
+            length = min_of(length, distance_to_quad(&soup->quads[quad], column_of(tile->rays.origin, sample),
+                                                     way, margin));
+        lost += dirt->depth - length;
+    }
+    return lost;
+}
+
+static void test_dirt(Test *t, double bend) {
+    enum { SAMPLES = 3 * TRACE_WIDTH };
+    test_case(t, "dirt on a %s tile", bend > 0 ? "curved" : "flat");
+    Soup soup = random_soup(t, 300);
+    DirtRays dirt = dirt_rays(88, 300, bend > 0);
+    Tile *tile = arena_alloc_aligned(t->arena, 1, sizeof *tile);
+    Vec3 aim = vec3_add(vec3(0, 0, 2), random_vector(t, 1));
+    for (tile->count = 0; tile->count < SAMPLES; tile->count++) {
+        Vec3 point = random_vector(t, 60), normal = vec3_unit(vec3_add(aim, random_vector(t, bend)));
+        for (int axis = 0; axis < 3; axis++) {
+            tile->rays.origin[axis][tile->count] = (float)point.at[axis];
+            tile->normal[axis][tile->count] = (float)normal.at[axis];
+        }
+    }
+    tile->rays.filter = lets_all_pass;
+    kernels_plain.measure_tile(tile);
+    float plain[SAMPLES], other[SAMPLES];
+    kernels_plain.measure_dirt(&soup.tree, tile, &dirt, plain);
+    for (int i = 0; i < SAMPLES; i++)
+        EXPECT(t, plain[i] > 0 && plain[i] > dirt_lost(&soup, tile, i, &dirt, -DOUBT) - DOUBT &&
+                      plain[i] < dirt_lost(&soup, tile, i, &dirt, DOUBT) + DOUBT);
+    for (SimdLevel level = SIMD_NONE + 1; level < SIMD_LEVEL_COUNT; level++) {
+        if (!simd_supported(level)) continue;
+        kernels_for(level)->measure_dirt(&soup.tree, tile, &dirt, other);
+        for (int i = 0; i < SAMPLES; i++) EXPECT_EQ(t, other[i], plain[i]);
+    }
+}
+
 /* Far from the origin floats are coarse, and that is where cracks would open. */
 static void test_no_cracks(Test *t) {
     enum { SIDE = 16 };
@@ -231,6 +280,8 @@ static void test_back_to_back(Test *t) {
 void test_trace(Test *t) {
     static const int counts[] = {0, 8, 9, 70, 700};
     for (size_t i = 0; i < COUNT_OF(counts); i++) test_soup(t, counts[i]);
+    test_dirt(t, 0);
+    test_dirt(t, 0.7);
     test_no_cracks(t);
     test_awkward_trees(t);
     test_back_to_back(t);
