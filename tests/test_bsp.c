@@ -29,6 +29,8 @@ static const SketchCase either_game[] = {
     {"a light in a wall", "@light origin=264 0 64", ""},
     {"a light on the outside of a wall", "@light origin=272 0 64", ""},
     {"_nofill", "@light origin=900 0 0;_nofill=1", ""},
+    {"no faces", "bare | block skip | @info_null origin=0 0 9", LEAKS "info_null; count faces = 0"},
+    {"no brushes", "bare", "result = fails; says no-brushes = test.map"},
     {"no entity", OPEN_ROOM LID "wall",
      "result = unfilled; says no-entity-inside = player start; contents 0 0 64 = empty"},
     {"-nofill", "", "result = unfilled; contents 0 0 400 = empty; face 3 5 272 +z = wall", NULL, "-nofill"},

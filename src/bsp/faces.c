@@ -113,16 +113,16 @@ static void finish_pieces(void *context, int index, Worker *worker) {
 /* Moves the batches' faces to their models, sorted by node. */
 static void collect(FaceWork *work) {
     Arena *arena = work->job->arena;
-    const Batch *batch = work->batches.items, *last = batch + work->batches.count;
+    const Batch *batch = work->batches.items, *last = batch ? batch + work->batches.count : NULL;
     for (int model = 0; model < work->job->stage->models.count; model++) {
         int nodes = work->job->trees[0][model].count, *places = ARENA_NEW(arena, int, nodes + 1);
         const Batch *first = batch;
-        for (; batch < last && batch->model == model; batch++)
+        for (; batch != last && batch->model == model; batch++)
             for (int i = 0; i < batch->made.count; i++) places[batch->made.items[i].node + 1]++;
         for (int i = 0; i < nodes; i++) places[i + 1] += places[i];
         Faces *faces = &work->faces[model];
         *faces = (Faces){ARENA_RAW(arena, Face, places[nodes]), places[nodes], places[nodes]};
-        for (; first < batch; first++)
+        for (; first != batch; first++)
             for (int i = 0; i < first->made.count; i++)
                 faces->items[places[first->made.items[i].node]++] = first->made.items[i];
     }

@@ -103,7 +103,8 @@ static void shape_brushes(void *context, int task, Worker *worker) {
 }
 
 bool scene_shape(Scene *scene, Pool *pool) {
-    for (Brush *brush = scene->brushes.items; brush < scene->brushes.items + scene->brushes.count; brush++) {
+    for (int i = 0; i < scene->brushes.count; i++) {
+        Brush *brush = &scene->brushes.items[i];
         if (brush->side_count > MOST_SIDES)
             return diag_error(scene->diag, brush->source->source, "bad-brush",
                               "this brush has %d sides, and at most %d are read; cut it into several",

@@ -22,14 +22,15 @@ typedef struct {
     const char *sun;   /* the keys of a sun */
     const char *light; /* the keys of a point light; three numbers of a colour follow */
     const char *after_colour;
+    const char *detail; /* the keys that make a func_detail detail */
 } Dialect;
 
 static const Dialect dialects[GAME_COUNT] = {
     [GAME_GOLDSRC] =
         {"\"classname\" \"light_environment\"\n\"_light\" \"255 240 210 120\"\n\"angles\" \"-55 30 0\"\n",
-         "\"_light\" \"", " 160\"\n"},
+         "\"_light\" \"", " 160\"\n", "\"zhlt_detaillevel\" \"1\"\n"},
     [GAME_QUAKE] = {"\"classname\" \"light\"\n\"_sun\" \"1\"\n\"light\" \"200\"\n\"mangle\" \"30 -55 0\"\n",
-                    "\"light\" \"350\"\n\"_color\" \"", "\"\n"},
+                    "\"light\" \"350\"\n\"_color\" \"", "\"\n", ""},
 };
 
 typedef struct {
@@ -143,7 +144,8 @@ static void add_wall_with_doorway(Level *level, Vec3 corner, int axis) {
 static void add_details(Level *level, Vec3 middle) {
     static const int places[DETAILS_PER_ROOM / 3][2] = {{-1, -1}, {0, -1}, {1, -1}, {-1, 0},
                                                         {1, 0},   {-1, 1}, {0, 1},  {1, 1}};
-    write_text(&level->entities, "{\n\"classname\" \"func_detail\"\n\"zhlt_detaillevel\" \"1\"\n");
+    write_text(&level->entities, "{\n\"classname\" \"func_detail\"\n");
+    write_text(&level->entities, level->dialect->detail);
     for (int i = 0; i < DETAILS_PER_ROOM; i++) {
         const int *place = places[i / 3];
         int storey = i % 3, u = 24 - 6 * storey, v = 4 * random_below(level, 4);

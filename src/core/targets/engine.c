@@ -141,7 +141,8 @@ Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool 
     }};
     int planes = 0, widest = 0;
     double pages = 0;
-    for (const BspFace *face = bsp->faces.items; face < bsp->faces.items + bsp->faces.count; face++) {
+    for (int i = 0; i < bsp->faces.count; i++) {
+        const BspFace *face = &bsp->faces.items[i];
         planes = max_int(planes, face->plane + 1);
         if (bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) continue;
         LuxelExtents extents = bsp_face_extents(bsp, face);
