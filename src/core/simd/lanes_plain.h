@@ -105,12 +105,13 @@ static inline bool ints_any(IntLanes a) { /* is any bit set? */
 }
 
 /* The same bits as the other type. */
-static inline IntLanes lanes_as_ints(Lanes a) { return ints_load(a.v); }
-static inline Lanes ints_as_lanes(IntLanes a) {
-    Lanes result;
-    memcpy(result.v, a.v, sizeof result.v);
-    return result;
-}
+/* Lane by lane: GCC 12 for Arm miscompiles a memcpy between the two structs at -O2. */
+typedef union {
+    float number;
+    uint32_t word;
+} LaneBits;
+static inline IntLanes lanes_as_ints(Lanes a) { EACH_LANE(IntLanes, (LaneBits){.number = a.v[i]}.word); }
+static inline Lanes ints_as_lanes(IntLanes a) { EACH_LANE(Lanes, (LaneBits){.word = a.v[i]}.number); }
 
 /* The same signed number as the other type. A float is cut toward zero, and must fit. */
 static inline IntLanes lanes_to_ints(Lanes a) { EACH_LANE(IntLanes, (uint32_t)(int32_t)a.v[i]); }
