@@ -27,7 +27,8 @@ static const Option general_rows[] = {
     {"noinsidefill", "keep closed rooms that hold no entity", FIELD(fills_cavities), .kind = OPTION_OFF},
     {"subdivide", "a lit face spans at most this many texels, plus one luxel (240); engines refuse more",
      FIELD(subdivide), .kind = OPTION_INT, .min = 0, .max = 65536},
-    {"maxnodesize", "divide cells larger than this along an axis first; by default their size does not count",
+    {"maxnodesize",
+     "divide cells larger than this along an axis first; it helps visibility (GoldSrc 1024, Quake 0: off)",
      FIELD(largest_cell), .kind = OPTION_NUMBER, .min = 0, .max = 1e7},
     {"maxedges", "most vertices of a face (GoldSrc 28, Quake 64); 0 for no limit", FIELD(most_edges),
      .kind = OPTION_INT, .min = 0, .max = 32767},
@@ -95,6 +96,7 @@ const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
 const BspRules *bsp_rules(const Target *target) {
     static const BspRules rules[GAME_COUNT] = {
         [GAME_GOLDSRC] = {.most_edges = 28,
+                          .largest_cell = 1024,
                           .clip_leaks_fail = true,
                           .orders_clip_planes = true,
                           .zero_origin_seeds = true,
@@ -124,6 +126,7 @@ BspOptions bsp_default_options(const Target *target) {
         .shares_clipnodes = true,
         .drops_unused = true,
         .upgrades_format = rules->has_wide_format,
+        .largest_cell = rules->largest_cell,
         .merges = true,
         .shares_edges = true,
         .subdivide = 240,

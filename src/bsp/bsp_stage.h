@@ -32,6 +32,7 @@ typedef struct {
 /* What differs between games in this stage. */
 typedef struct {
     int most_edges;
+    double largest_cell;
     bool fills_clip_cavities; /* in the clip hulls, not only in hull 0 */
     bool fills_detail_pockets, has_wide_format;
     bool clip_leaks_fail;

@@ -18,12 +18,13 @@ typedef struct {
     float face_cost, later_face_cost;             /* of splitting a drawn polygon */
     double growth;
     double slope_penalty, gap_penalty, area_bonus, empty_bonus; /* shares of the cost */
+    bool minds_sight;
 } Taste;
 
 static const Taste tastes[] = {
     [TREE_ROUGH] = {128, 8, 1, 4, 4, 1, 0, 0, 1, 0.1, 0, 0.3, 0},
     [TREE_CLIP] = {1024, 32, 3, 8, 4, 1, 0, 0, 0.3, 0.02, 0.03, 0.2, 0.04},
-    [TREE_DRAWN] = {1024, 32, 3, 8, 4, 1, 4, 2, 0.3, 0.02, 0.03, 0.2, 0.04},
+    [TREE_DRAWN] = {1024, 32, 3, 8, 4, 1, 4, 2, 0.5, 0.02, 0.03, 0, 0.04, true},
 };
 
 typedef struct {
@@ -201,6 +202,16 @@ static double subtree_cost(const Taste *taste, float size) {
     return size * (1 + taste->growth * sqrtf(sqrtf(size / taste->group_size)));
 }
 
+/* A cluster sees less if it is compact, and if walls close it. So a plane should cross the structure where
+ * that is narrow, and be well covered by its polygons. */
+static double sight_factor(const Choice *choice, const Tally *tally, float covered) {
+    Vec3 size = vec3_add(vec3_sub(vec3_of_floats(choice->max), vec3_of_floats(choice->min)), vec3_splat(1));
+    Vec3 sections = vec3(size.y * size.z, size.x * size.z, size.x * size.y);
+    double section = vec3_dot(sections, vec3_abs(vec3_of_floats(tally->normal)));
+    return (1 + 0.15 * (section / (sections.x + sections.y + sections.z) - 0.33)) *
+           (1 - 0.1 * min_of(1, covered / section));
+}
+
 /* -maxnodesize: an axial plane well inside an oversized cell goes first. */
 static bool halves_large_cell(const Choice *choice, const Tally *tally) {
     double margin = choice->order->largest_cell / 2;
@@ -223,6 +234,8 @@ static double cost_of(const Choice *choice, int index, float total_area) {
         if (tally->front == 0 || tally->back == 0) cost *= 1 - taste->empty_bonus;
     }
     if (tally->axis < 0) cost *= 1 + taste->slope_penalty;
+    if (!taste->minds_sight || choice->level || tally->front == 0 || tally->back == 0) return cost;
+    cost *= sight_factor(choice, tally, group ? group->area : 0);
     return halves_large_cell(choice, tally) ? cost / 1000 : cost;
 }
 
