@@ -80,7 +80,7 @@ static const SketchCase quake[] = {
     {"-filldetail 0", "@func_detail |" CLOSET, IN_CLOSET "empty solid; face 96 170 125 +x = wall", NULL,
      "-filldetail 0"},
     {"a pocket behind a fence is not", "@func_detail_fence |" CLOSET, IN_CLOSET "empty solid"},
-    {"-keepprt", OPEN_ROOM START "| @func_group | block wall", LEAKS "hull 0; count clusters = 12", NULL,
+    {"-keepprt", OPEN_ROOM START "| @func_group | block wall", LEAKS "hull 0; count portal_files = 1", NULL,
      "-keepprt"},
 };
 

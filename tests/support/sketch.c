@@ -139,6 +139,7 @@ int count_of(const Compiled *compiled, int model, const char *what) {
         {"leaves", bsp->models.items[model].leaf_count},
         {"models", bsp->models.count},
         {"clusters", compiled->portals.cluster_count},
+        {"portal_files", compiled->has_portals && compiled->portals.portals.count},
         {"portals", compiled->portals.portals.count},
         {"textures", bsp->textures.count},
         {"texinfos", bsp->texinfos.count},
