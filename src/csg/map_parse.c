@@ -4,12 +4,19 @@
 #include "mapcore/file.h"
 
 typedef struct {
+    const char *name;
+    size_t length;
+    int number;
+} Spelling;
+
+typedef struct {
     Arena *arena;
     Diag *diag;
     Map *map;
     const char *at;
     Source source; /* where `at` is */
     Lookahead ahead;
+    Spelling last_texture; /* most sides repeat it */
 } Parser;
 
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
@@ -46,25 +53,41 @@ static bool expected(Parser *p, const char *what) {
         min_int((int)strcspn(p->at, " \t\n"), 40), p->at);
 }
 
-static bool accept(Parser *p, char symbol) {
+static inline bool accept(Parser *p, char symbol) {
     skip_to_token(p);
     if (*p->at != symbol) return false;
     p->at++;
     return true;
 }
 
-static bool parse_numbers(Parser *p, double *values, int count) {
+/* Most numbers are short and whole, between single spaces. Returns the end of such a one, or null. */
+static inline const char *scan_plain_number(const char *at, double *value) {
+    if (*at++ != ' ') return NULL;
+    int negative = *at == '-', digits = 0;
+    const char *start = at += negative;
+    for (; text_is_digit(*at) && at < start + 9; at++) digits = digits * 10 + (*at - '0');
+    *value = (digits ^ -negative) + negative;
+    return *at == ' ' && at > start ? at : NULL;
+}
+
+static inline bool parse_numbers(Parser *p, double *values, int count) {
+    const char *at = p->at;
     for (int i = 0; i < count; i++) {
-        skip_to_token(p);
-        const char *end = text_scan_number(p->at, &values[i]);
-        if (!end) return expected(p, "a number");
-        p->at = end;
+        const char *end = scan_plain_number(at, &values[i]);
+        if (!end) {
+            p->at = at;
+            skip_to_token(p);
+            end = text_scan_number(p->at, &values[i]);
+            if (!end) return expected(p, "a number");
+        }
+        at = end;
     }
+    p->at = at;
     return true;
 }
 
 /* group = open number... close */
-static bool parse_group(Parser *p, const char *open, double *values, int count, const char *close) {
+static inline bool parse_group(Parser *p, const char *open, double *values, int count, const char *close) {
     return (accept(p, *open) || expected(p, open)) && parse_numbers(p, values, count) &&
            (accept(p, *close) || expected(p, close));
 }
@@ -99,7 +122,7 @@ int map_texture(Arena *arena, Map *map, const char *name, size_t length) {
 /* texture = string | any word, even one that starts like a comment or a brace. Folders are dropped. */
 static bool parse_texture(Parser *p, int *texture) {
     skip_blanks_in_line(p);
-    if (*p->at == '\n' || text_starts(p->at, "//")) skip_comments(p);
+    if (*p->at == '\n' || (p->at[0] == '/' && p->at[1] == '/')) skip_comments(p);
     const char *name = p->at, *end;
     if (*p->at == '"') {
         p->at++;
@@ -111,9 +134,15 @@ static bool parse_texture(Parser *p, int *texture) {
         end = p->at;
         if (end == name) return expected(p, "a texture name");
     }
-    const char *start = end;
-    while (start > name && start[-1] != '/') start--;
-    *texture = map_texture(p->arena, p->map, start, (size_t)(end - start));
+    size_t length = (size_t)(end - name);
+    if (!p->last_texture.name || length != p->last_texture.length ||
+        memcmp(name, p->last_texture.name, length) != 0) {
+        const char *start = end;
+        while (start > name && start[-1] != '/') start--;
+        p->last_texture =
+            (Spelling){name, length, map_texture(p->arena, p->map, start, (size_t)(end - start))};
+    }
+    *texture = p->last_texture.number;
     return true;
 }
 
@@ -152,7 +181,7 @@ static bool parse_side(Parser *p, MapSide *side) {
     side->normal = vec3_dot(across, across) > 1e-18 ? vec3_unit(across) : vec3_splat(0);
     side->point = points[0];
     if (!parse_texture(p, &side->texture) || !parse_alignment(p, side)) return false;
-    for (;;) {
+    while (*p->at != '\n') {
         double surface_flag; /* Quake 2's, which these games do not have */
         skip_blanks_in_line(p);
         const char *end = text_scan_number(p->at, &surface_flag);
@@ -168,7 +197,7 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     MapSide few[32];
     ARRAY(MapSide) sides = {few, 0, (int)COUNT_OF(few)};
     while (!accept(p, '}')) {
-        if (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef"))
+        if (*p->at != '(' && (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef")))
             return diag_error(
                 p->diag, p->source, "map-syntax",
                 "this is Quake 3's syntax; save the map in the standard or the Valve 220 format");

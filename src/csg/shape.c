@@ -34,7 +34,7 @@ static Source side_source(const Brush *brush, const BrushSide *side) {
 static void number_planes(Scene *scene, Brush *brush) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         side->plane = -1;
-        if (!(vec3_length(side->source->normal) > 0.5) ||
+        if (!(vec3_dot(side->source->normal, side->source->normal) > 0.25) ||
             !vec3_near(side->source->point, vec3_splat(0), 32 * MAP_REACH)) {
             diag_warning(scene->diag, side_source(brush, side), "bad-side",
                          "the points of this side, at " VEC3_FORMAT
@@ -60,7 +60,8 @@ static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Dia
     Source source = brush->source->source;
     Vec3 near = brush->side_count ? brush->sides->source->point : vec3_splat(0);
     bool open = false;
-    for (int i = 0; i < 3 * body.count; i++) open |= body.corners[i / 3].labels[i % 3] < 0;
+    for (int i = 0; i < body.count; i++)
+        open |= (body.corners[i].labels[0] | body.corners[i].labels[1] | body.corners[i].labels[2]) < 0;
     if (open || !body.count) {
         diag_warning(diag, source, "bad-brush",
                      "the %d sides of this brush, near " VEC3_FORMAT
@@ -92,7 +93,8 @@ void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
     Winding *faces = ARENA_RAW(worker->scratch, Winding, brush->side_count);
     polytope_faces(worker->keep, body, faces, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) brush->sides[i].winding = faces[i];
-    grow_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
+    if (!scene->options.only_entities)
+        grow_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
 }
 
 static void shape_brushes(void *context, int task, Worker *worker) {

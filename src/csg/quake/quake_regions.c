@@ -14,6 +14,10 @@ static bool is_covered_in(const Scene *scene, const MapBrush *brush, const char 
 /* Removes the world's brushes of this texture, and returns their boxes. */
 static Boxes take_boxes(Scene *scene, const char *suffix) {
     Boxes boxes = {0};
+    bool is_used = false;
+    for (int i = 0; i < scene->map->textures.count; i++)
+        is_used |= text_ends_nocase(scene->map->textures.items[i], suffix);
+    if (!is_used) return boxes;
     MapEntities *entities = &scene->map->entities;
     for (MapEntity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (entity > entities->items && !scene->rules->melts(&entity->keys)) continue;
