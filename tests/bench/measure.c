@@ -1,11 +1,14 @@
 /* usage: measure SECONDS LOG PROGRAM [ARGUMENT...]
  * Runs a program with its output added to LOG, and prints its wall time in microseconds and its peak
- * memory in KiB. The exit code is 0, or 1 if the program failed, or 2 if it was stopped after SECONDS. */
+ * memory in KiB. The exit code is 0, or 1 if the program failed, or 2 if it was stopped after SECONDS.
+ * With UNTIL in the environment, the run ends well at the first line of output that holds that text. */
 #define _XOPEN_SOURCE 700
 #include <fcntl.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -35,24 +38,40 @@ static _Noreturn void become(char **command, int log, unsigned seconds) {
     _exit(FAILED);
 }
 
+static bool wait_for_text(int from, int log, const char *text) {
+    FILE *output = fdopen(from, "r");
+    bool found = false;
+    for (char line[1024]; output && !found && fgets(line, sizeof line, output);)
+        found = write(log, line, strlen(line)) > 0 && strstr(line, text);
+    if (output) fclose(output);
+    return found;
+}
+
 int main(int argc, char **argv) {
     int log = argc > 3 ? open(argv[2], O_WRONLY | O_CREAT | O_APPEND, 0666) : -1;
     if (log < 0) {
         fputs("usage: measure SECONDS LOG PROGRAM [ARGUMENT...]\n", stderr);
         return FAILED;
     }
-    long long start = microseconds();
+    const char *until = getenv("UNTIL");
+    int ends[2] = {-1, log};
+    if (until && pipe(ends)) return FAILED;
+    long long start = microseconds(), end = 0;
     pid_t child = fork();
-    if (!child) become(argv + 3, log, (unsigned)strtoul(argv[1], NULL, 10));
+    if (!child) become(argv + 3, ends[1], (unsigned)strtoul(argv[1], NULL, 10));
+    if (until && child > 0 && !close(ends[1]) && wait_for_text(ends[0], log, until)) {
+        end = microseconds();
+        kill(child, SIGKILL);
+    }
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0) {
         perror("measure");
         return FAILED;
     }
-    long long elapsed = microseconds() - start;
+    long long elapsed = (end ? end : microseconds()) - start;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
     printf("%lld %ld\n", elapsed, usage.ru_maxrss / MAXRSS_PER_KIB);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return STOPPED;
-    return status ? FAILED : PASSED;
+    return (until ? !end : status) ? FAILED : PASSED;
 }

@@ -1,5 +1,5 @@
 /* usage: report peers|scaling RUNS.tsv
- * Prints the runs that bench.sh or scaling.sh recorded (see runs.sh) as Markdown tables of medians. */
+ * Prints the runs that the scripts here recorded (see runs.sh) as Markdown tables of medians. */
 #include "mapcore/file.h"
 #include "mapcore/target.h"
 #include <stdio.h>
@@ -27,7 +27,7 @@ static const struct {
 } rows[] = {
     {"geometry", "mapcsg + mapbsp"},        {"vis", "mapvis on the peer's .bsp and .prt"},
     {"light", "maprad on the peer's .bsp"}, {"extra", "maprad -extra on the peer's .bsp"},
-    {"all", "The whole pipeline"},
+    {"all", "The whole pipeline"},          {"parse", "Reading a map and making its polygons"},
 };
 
 /* Every run of one tool on one job. */
@@ -154,6 +154,7 @@ static void print_peers(Arena *arena, const Results *results) {
     for (Game game = 0; game < GAME_COUNT; game++) printf(" %s |", target_for_game(game)->title);
     print_rule(GAME_COUNT);
     for (size_t row = 0; row < COUNT_OF(rows); row++) {
+        if (!find(results, (const char *[]){NULL, NULL, rows[row].name, NULL, NULL})) continue;
         printf("| %s |", rows[row].title);
         for (Game game = 0; game < GAME_COUNT; game++) printf(" %s |", means[row][game]);
         printf("\n");
@@ -164,9 +165,9 @@ static void print_peers(Arena *arena, const Results *results) {
 static void print_scaling(Arena *arena, const Results *results) {
     TextArray stages = values_of(arena, results, ROW, NULL, NULL),
               sizes = values_of(arena, results, MAP, NULL, NULL);
-    printf("\n| Stage | Brushes | 1 thread, s | 2 threads, s | Speed-up | MiB | Growth in time | Growth in "
-           "memory |");
-    print_rule(7);
+    printf("\n| Stage | Brushes | 1 thread, s | 2 threads, s | Speed-up | Serial, % | MiB | Growth in time | "
+           "Growth in memory |");
+    print_rule(8);
     for (int stage = 0; stage < stages.count; stage++) {
         const Result *smaller = NULL;
         for (int size = 0; size < sizes.count; size++) {
@@ -178,7 +179,10 @@ static void print_scaling(Arena *arena, const Results *results) {
             print_time(one);
             print_time(two);
             bool whole = is_good(one) && is_good(two);
-            if (whole) printf(" %.2f | %.0f |", one->seconds / two->seconds, two->mib);
+            /* By Amdahl's law. All that slows two threads counts as serial, so it is an upper bound. */
+            if (whole)
+                printf(" %.2f | %.0f | %.0f |", one->seconds / two->seconds,
+                       max_of(0, 200 * two->seconds / one->seconds - 100), two->mib);
             if (whole && smaller)
                 printf(" %.1f | %.1f |", two->seconds / smaller->seconds, two->mib / smaller->mib);
             printf("\n");

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# What bench.sh and scaling.sh share. Each run is a line of $runs:
+# What the scripts here share. Each run is a line of $runs:
 #   game, map, row, tool, whose files it worked on, outcome, microseconds, peak KiB, visible pairs
 
 build=$(cd "${BUILD:-build}" && pwd) || exit
