@@ -67,6 +67,7 @@ static void test_keys(Test *t) {
         {"a folder's last backslash", "\"_a\" \"c:\\maps\\\"", "key 2 _a = c:\\maps\\"},
         {"a backslash that the engine drops", "\"model\" \"progs\\torch.mdl\"",
          "key 2 model = progs\\torch.mdl; says backslash-in-value = test.map:58"},
+        {"UTF-8", "\"a\" \"Zo\xc3\xab\"", "key 2 a = Zo\xc3\xab"},
         {"an open quote", "\"a\" \"1", "result = fails; says map-syntax = test.map:58"},
         {"a brush model's number without brushes", "\"model\" \"*4\"",
          "key 2 model = none; says empty-entity = no brushes"},
