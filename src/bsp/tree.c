@@ -121,8 +121,7 @@ Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *
                      ARENA_NEW(passing, Links, tasks)};
     worker_for(worker, tasks, link_nodes, &work);
     for (int i = 0; i < tasks; i++) total += work.found[i].count;
-    Links links = {0};
-    ARRAY_RESERVE(arena, &links, total);
+    Links links = {ARENA_RAW(arena, Link, total), 0, total};
     for (int i = 0; i < tasks; i++)
         for (int j = 0; j < work.found[i].count; j++) links.items[links.count++] = work.found[i].items[j];
     arena_destroy(passing);

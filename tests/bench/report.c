@@ -165,8 +165,9 @@ static void print_peers(Arena *arena, const Results *results) {
 static void print_scaling(Arena *arena, const Results *results) {
     TextArray stages = values_of(arena, results, ROW, NULL, NULL),
               sizes = values_of(arena, results, MAP, NULL, NULL);
-    printf("\n| Stage | Brushes | 1 thread, s | 2 threads, s | Speed-up | Serial, % | MiB | Growth in time | "
-           "Growth in memory |");
+    printf(
+        "\n| Stage | Brushes | 1 thread, s | 2 threads, s | Speed-up | Serial, %% | MiB | Growth in time | "
+        "Growth in memory |");
     print_rule(8);
     for (int stage = 0; stage < stages.count; stage++) {
         const Result *smaller = NULL;

@@ -69,7 +69,7 @@ static inline void survey(Arena *arena, Winding winding, const Plane *plane, dou
     found->heights = heights;
     found->front = front;
     found->back = back;
-    found->crossings = crossings + (front && (previous | heights[0].side) == SIDE_BOTH);
+    found->crossings = crossings + (winding.count > 0 && (previous | heights[0].side) == SIDE_BOTH);
 }
 
 /* Each point is stored in both halves and kept by those that it belongs to, which spares the processor a
