@@ -56,7 +56,7 @@ typedef struct {
 static inline void survey(Arena *arena, Winding winding, const Plane *plane, double epsilon, Survey *found) {
     Height *heights = winding.count <= ON_STACK ? found->few : ARENA_RAW(arena, Height, winding.count);
     int front = 0, back = 0, crossings = 0;
-    Side previous = SIDE_ON;
+    Side first = SIDE_ON, previous = SIDE_ON;
     for (int i = 0; i < winding.count; i++) {
         double distance = plane_distance(*plane, winding.points[i]);
         Side side = side_of_distance(distance, epsilon);
@@ -64,12 +64,13 @@ static inline void survey(Arena *arena, Winding winding, const Plane *plane, dou
         front += side == SIDE_FRONT;
         back += side == SIDE_BACK;
         crossings += (side | previous) == SIDE_BOTH;
+        first = i ? first : side;
         previous = side;
     }
     found->heights = heights;
     found->front = front;
     found->back = back;
-    found->crossings = crossings + (winding.count > 0 && (previous | heights[0].side) == SIDE_BOTH);
+    found->crossings = crossings + ((previous | first) == SIDE_BOTH);
 }
 
 /* Each point is stored in both halves and kept by those that it belongs to, which spares the processor a
