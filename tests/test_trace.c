@@ -205,8 +205,9 @@ static void test_dirt(Test *t, double bend) {
     kernels_plain.measure_tile(tile);
     float plain[SAMPLES], other[SAMPLES];
     kernels_plain.measure_dirt(&soup.tree, tile, &dirt, plain);
+    EXPECT(t, plain[0] + plain[1] + plain[2] > dirt.depth);
     for (int i = 0; i < SAMPLES; i++)
-        EXPECT(t, plain[i] > 0 && plain[i] > dirt_lost(&soup, tile, i, &dirt, -DOUBT) - DOUBT &&
+        EXPECT(t, plain[i] > dirt_lost(&soup, tile, i, &dirt, -DOUBT) - DOUBT &&
                       plain[i] < dirt_lost(&soup, tile, i, &dirt, DOUBT) + DOUBT);
     for (SimdLevel level = SIMD_NONE + 1; level < SIMD_LEVEL_COUNT; level++) {
         if (!simd_supported(level)) continue;
