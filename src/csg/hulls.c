@@ -1,8 +1,6 @@
-/* Planes are numbered in the order of the brushes, by one task. Then each hull is a task, which shares out
- * small batches of its brushes. */
+/* Each hull is a task, which shares out small batches of its brushes. */
 #include "hulls.h"
 #include "carve.h"
-#include "grow.h"
 #include "shape.h"
 
 enum { SOLIDS_PER_BATCH = 32 };
@@ -62,56 +60,13 @@ static Solid grown_solid(Arena *arena, Arena *scratch, const Planes *planes, Bru
     return solid;
 }
 
-static bool is_in_hull(const Brush *brush, int hull) {
-    const HullShape *shape = brush->hull_shapes[hull];
-    return brush->hulls >> hull & 1 && (!shape || shape->body.count);
-}
-
-/* All hulls share one set of planes, in which the first of two near-equal planes stands for both. So a
- * brush's grown plane can move a later brush's side by up to the tolerance, as it does in zhlt's maps. */
-static void renumber_sides(Scene *scene, const Planes *alone, Brush *brush, Worker *worker) {
-    bool moved = false;
-    for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
-        if (side->plane < 0) continue;
-        Plane before = alone->items[side->plane];
-        side->plane = plane_set_add(worker->keep, &scene->planes, side->source->normal, side->source->point);
-        Plane after = scene->planes.planes.items[side->plane];
-        moved |= before.dist != after.dist || !vec3_near(before.normal, after.normal, 0);
-    }
-    if (moved) shape_brush(scene, brush, worker);
-}
-
-static void number_all_planes(void *context, int index, Worker *worker) {
-    Scene *scene = context;
-    int hulls = scene->target->hull_count;
-    const Planes alone = scene->planes.planes;
-    scene->planes = (PlaneSet){.normal_epsilon = scene->rules->normal_epsilon,
-                               .dist_epsilon = scene->rules->dist_epsilon};
-    ARRAY_RESERVE(worker->keep, &scene->planes.planes, (size_t)alone.count * (size_t)(2 * hulls));
-    hash_index_reserve(worker->keep, &scene->planes.index, alone.count / 2 * hulls);
-    Bounds grown = {0};
-    for (Brush *brush = scene->brushes.items; brush < scene->brushes.items + scene->brushes.count; brush++) {
-        if (brush->hulls) renumber_sides(scene, &alone, brush, worker);
-        for (int hull = 1; hull < hulls; hull++) {
-            if (!is_in_hull(brush, hull)) continue;
-            grow_brush(worker->scratch, scene, brush, hull, &grown);
-            int *ids = ARENA_RAW(worker->keep, int, grown.count);
-            for (int i = 0; i < grown.count; i++)
-                ids[i] =
-                    plane_set_add(worker->keep, &scene->planes, grown.items[i].normal, grown.items[i].point);
-            brush->grown[hull] = (IntArray){ids, grown.count, grown.count};
-        }
-    }
-    (void)index;
-}
-
 static void list_solids(Arena *arena, Scene *scene, Hull *hull) {
     for (int model = 0; model < scene->models.count; model++) {
         const SceneModel *owner = &scene->models.items[model];
         SolidSet *set = &hull->sets[model];
         *set = (SolidSet){scene, &scene->planes.planes, ARENA_RAW(arena, Solid, owner->brush_count)};
         for (int i = owner->first_brush; i < owner->first_brush + owner->brush_count; i++)
-            if (is_in_hull(&scene->brushes.items[i], hull->index))
+            if (brush_is_in_hull(&scene->brushes.items[i], hull->index))
                 set->solids[set->count++].brush = &scene->brushes.items[i];
         for (int first = 0; first < set->count; first += SOLIDS_PER_BATCH)
             ARRAY_PUSH(arena, &hull->batches,
@@ -217,7 +172,7 @@ static void build_hull(void *context, int index, Worker *worker) {
 }
 
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
-    pool_for(pool, NULL, 1, number_all_planes, scene);
+    scene_number_planes(scene, pool);
     pool_for(pool, "carving", scene->target->hull_count, build_hull, &(HullWork){scene, textures, stage});
     stage->planes = scene->planes.planes;
 }

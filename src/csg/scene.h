@@ -69,6 +69,11 @@ typedef struct {
     IntArray grown[MAX_HULLS]; /* its planes in each clip hull */
 } Brush;
 
+static inline bool brush_is_in_hull(const Brush *brush, int hull) {
+    const HullShape *shape = brush->hull_shapes[hull];
+    return brush->hulls >> hull & 1 && (!shape || shape->body.count);
+}
+
 typedef struct {
     int entity; /* in Scene.entities */
     int first_brush, brush_count;
@@ -134,6 +139,8 @@ struct Scene {
 bool scene_read(Scene *scene);
 /* Gives each brush its planes, polygons and bounds; drops, with a warning, what encloses nothing. */
 bool scene_shape(Scene *scene, Pool *pool);
+/* Numbers the planes of the sides again, with those of the grown brushes. No plane can be added after it. */
+void scene_number_planes(Scene *scene, Pool *pool);
 /* Removes private keys, and warns of values that an engine cannot take. */
 void scene_check_entities(Scene *scene);
 

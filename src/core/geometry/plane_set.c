@@ -14,6 +14,12 @@ static Vec3 snap(Vec3 normal, int major, double epsilon) {
     return vec3_near(normal, axis, epsilon) ? axis : normal;
 }
 
+int plane_family(Vec3 normal, double normal_epsilon) {
+    int major = vec3_major_axis(normal);
+    if (vec3_near(vec3_abs(normal), vec3_axis(major, 1), normal_epsilon)) return major;
+    return 3 + (int)(vec3_dot(vec3_abs(normal), vec3(7.3, 12.1, 19.7)) + 0.05) % (PLANE_FAMILIES - 3);
+}
+
 static int find(const PlaneSet *set, Plane plane, Vec3 point) {
     double tilt = vec3_dot(plane.normal, SPREAD), tilt_reach = 0, least = set->dist_epsilon, reach = least;
     if (plane_axis(plane) < 0) {

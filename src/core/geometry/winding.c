@@ -86,6 +86,7 @@ static WindingHalves cut(Arena *arena, Winding winding, const Plane *plane, cons
         *front = *back = winding.points[i];
         front += from.side != SIDE_BACK;
         back += from.side != SIDE_FRONT;
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): survey sets every height */
         if ((from.side | to.side) == SIDE_BOTH)
             *front++ = *back++ =
                 crossing(&winding.points[i], from.distance, &winding.points[next], to.distance, plane);
