@@ -4,7 +4,8 @@
 
 # shellcheck source=tests/bench/runs.sh
 . "$(dirname "$0")/runs.sh"
-: "${SIZES:=3000 30000}" "${LAYOUT:=rooms}" "${GAME:=quake}"
+: "${LAYOUT:=rooms}" "${GAME:=quake}"
+if [ "$GAME" = goldsrc ]; then : "${SIZES:=170 1550}"; else : "${SIZES:=3000 30000}"; fi
 
 # run_pipeline THREADS
 run_pipeline() {
