@@ -68,7 +68,9 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
                        .stage = stage,
                        .options = options,
                        .rules = bsp_rules(stage->target)},
-               .emitter = {.job = &run.hull_jobs[0], .bsp = bsp},
+               .emitter = {.job = &run.hull_jobs[0],
+                           .bsp = bsp,
+                           .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
                .result = result};
     int hulls = stage->target->hull_count;
     for (int hull = 0; hull < hulls; hull++)

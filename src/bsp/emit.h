@@ -6,10 +6,10 @@ typedef struct {
     const Job *job;
     Bsp *bsp;
     HashIndex plane_index;
+    int *plane_numbers; /* plus one, by pair of the stage's planes */
 } Emitter;
 
-/* `plane` faces the way that its even id does. */
-int emit_plane(Emitter *emitter, Plane plane);
+int emit_plane(Emitter *emitter, const TreeNode *node);
 
 /* The clusters of the world: the subtrees that only detail divides. */
 typedef struct {

@@ -9,11 +9,11 @@ typedef struct {
 } ClipTable;
 
 /* `unique` makes a new node even if its like exists. */
-static int add_clipnode(ClipTable *table, Plane plane, int front, int back, bool unique) {
+static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int back, bool unique) {
     if (front == back) return front;
     Bsp *bsp = table->emitter->bsp;
     const Job *job = table->emitter->job;
-    BspClipnode node = {emit_plane(table->emitter, plane), {front, back}};
+    BspClipnode node = {emit_plane(table->emitter, like), {front, back}};
     uint64_t hash = hash_mix(hash_mix((uint64_t)node.plane << 32, (uint32_t)front), (uint32_t)back);
     for (HashSearch search = hash_search(&table->index, hash); !unique && hash_next(&search);)
         if (memcmp(&bsp->clipnodes.items[search.value], &node, sizeof node) == 0) return search.value;
@@ -34,12 +34,12 @@ static int add_tree(ClipTable *table, const Tree *tree, const Guards *guards, bo
         else if (only_child[i])
             numbers[i] = numbers[node->children[only_child[i] - 1]];
         else
-            numbers[i] = add_clipnode(table, node->plane, numbers[node->children[0]],
-                                      numbers[node->children[1]], !i && unique_head);
+            numbers[i] = add_clipnode(table, node, numbers[node->children[0]], numbers[node->children[1]],
+                                      !i && unique_head);
         for (; next_guard >= 0 && guards->items[next_guard].leaf == i; next_guard--) {
             const Guard *guard = &guards->items[next_guard];
             const int children[2] = {guard->outside, numbers[i]};
-            numbers[i] = add_clipnode(table, tree->nodes[guard->node].plane, children[guard->flipped],
+            numbers[i] = add_clipnode(table, &tree->nodes[guard->node], children[guard->flipped],
                                       children[!guard->flipped], false);
             if (guard->replaces_node) only_child[guard->node] = guard->flipped ? 1 : 2;
         }

@@ -44,7 +44,7 @@ void emit_faces(Emitter *emitter, int model, const Faces *faces) {
     for (int i = 0; i < faces->count; i++) {
         const Face *face = &faces->items[i];
         const IntArray *vertices = &face->vertices;
-        int plane = emit_plane(emitter, emitter->job->trees[0][model].nodes[face->node].plane);
+        int plane = emit_plane(emitter, &emitter->job->trees[0][model].nodes[face->node]);
         ARRAY_PUSH(arena, &bsp->faces,
                    (BspFace){plane,
                              face->flipped,

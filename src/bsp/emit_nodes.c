@@ -1,7 +1,8 @@
 /* Hull 0: nodes, leaves and the faces that each leaf marks. */
 #include "emit.h"
 
-int emit_plane(Emitter *emitter, Plane plane) {
+/* `plane` faces the way that its even id does. */
+static int add_plane(Emitter *emitter, Plane plane) {
     int axis = plane_axis(plane);
     BspPlane stored = {{(float)plane.normal.x + 0, (float)plane.normal.y + 0, (float)plane.normal.z + 0},
                        (float)plane.dist + 0,
@@ -16,6 +17,13 @@ int emit_plane(Emitter *emitter, Plane plane) {
     hash_index_add(emitter->job->arena, &emitter->plane_index, hash, emitter->bsp->planes.count);
     ARRAY_PUSH(emitter->job->arena, &emitter->bsp->planes, stored);
     return emitter->bsp->planes.count - 1;
+}
+
+int emit_plane(Emitter *emitter, const TreeNode *node) {
+    if (node->plane_id < 0) return add_plane(emitter, node->plane);
+    int *number = &emitter->plane_numbers[node->plane_id / 2];
+    if (!*number) *number = add_plane(emitter, node->plane) + 1;
+    return *number - 1;
 }
 
 /* What is known of a tree's node on its way out. */
@@ -82,7 +90,7 @@ static void number_nodes(ModelWork *work, int first_face) {
                 .children[work->tree->nodes[node->parent].children[1] == i] = out->number;
         if (!out->is_leaf)
             ARRAY_PUSH(work->emitter->job->arena, &bsp->nodes,
-                       (BspNode){.plane = emit_plane(work->emitter, node->plane),
+                       (BspNode){.plane = emit_plane(work->emitter, node),
                                  .box = box_empty(),
                                  .first_face = first_face + out->first_face,
                                  .face_count = out->face_count});
@@ -92,7 +100,7 @@ static void number_nodes(ModelWork *work, int first_face) {
 /* Engines need a head node, with two different children, even where there is nothing to divide. */
 static void add_lone_node(ModelWork *work) {
     int cluster = work->clusters ? work->clusters->of_node[0] : -1, first = work->nodes[0].number;
-    BspNode node = {.plane = emit_plane(work->emitter, (Plane){vec3(0, 0, 1), work->tree->box.min.z}),
+    BspNode node = {.plane = add_plane(work->emitter, (Plane){vec3(0, 0, 1), work->tree->box.min.z}),
                     .box = work->tree->box};
     node.children[0] = first;
     node.children[1] = add_leaf(work, FILL_NOTHING, work->tree->box, cluster);

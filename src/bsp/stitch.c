@@ -47,15 +47,28 @@ static int add_vertex(Stitcher *stitcher, Vec3 point) {
     return stitcher->bsp->vertices.count - 1;
 }
 
+/* A face's lightmap, measured when first asked about. */
+typedef struct {
+    const Job *job;
+    const StagePolygon *polygon;
+    Winding winding;
+    LightGrid grid;
+    TexelBox box;
+} Lightmap;
+
 /* A vertex that would push the face's lightmap over the limit is not used. */
-static bool may_use(const LightGrid *grid, TexelBox *box, Vec3 point) {
-    TexelBox grown = texel_box_union(*box, texel_box_of(grid, (Winding){&point, 1}));
-    if (!light_grid_fits(grid, grown)) return false;
-    *box = grown;
+static bool may_use(Lightmap *map, Vec3 point) {
+    if (!map->grid.texinfo) {
+        map->grid = light_grid_for(map->job, map->polygon);
+        map->box = texel_box_of(&map->grid, map->winding);
+    }
+    TexelBox grown = texel_box_union(map->box, texel_box_of(&map->grid, (Winding){&point, 1}));
+    if (!light_grid_fits(&map->grid, grown)) return false;
+    map->box = grown;
     return true;
 }
 
-static int weld_point(Stitcher *stitcher, const LightGrid *grid, TexelBox *box, Vec3 point) {
+static int weld_point(Stitcher *stitcher, Lightmap *map, Vec3 point) {
     Vec3 snapped = point;
     for (int axis = 0; axis < 3; axis++) {
         double whole = (double)(int64_t)(point.at[axis] + (point.at[axis] < 0 ? -0.5 : 0.5));
@@ -63,7 +76,7 @@ static int weld_point(Stitcher *stitcher, const LightGrid *grid, TexelBox *box, 
     }
     int vertex = find_vertex(stitcher, snapped);
     Vec3 place = vertex < 0 ? snapped : vertex_at(stitcher, vertex);
-    if (!vec3_near(place, point, 0) && !may_use(grid, box, place)) return add_vertex(stitcher, point);
+    if (!vec3_near(place, point, 0) && !may_use(map, place)) return add_vertex(stitcher, point);
     return vertex < 0 ? add_vertex(stitcher, snapped) : vertex;
 }
 
@@ -79,11 +92,10 @@ static void weld_faces(Stitcher *stitcher) {
     hash_index_reserve(stitcher->job->arena, &stitcher->index, 2 * faces->count);
     for (int i = 0; i < faces->count; i++) {
         Face face = faces->items[i];
-        LightGrid grid = light_grid_for(stitcher->job, face.polygon);
-        TexelBox box = texel_box_of(&grid, face.winding);
+        Lightmap map = {stitcher->job, face.polygon, face.winding};
         ARRAY_RESERVE(stitcher->job->arena, &face.vertices, face.winding.count);
         for (int j = 0; j < face.winding.count; j++) {
-            int vertex = weld_point(stitcher, &grid, &box, face.winding.points[j]);
+            int vertex = weld_point(stitcher, &map, face.winding.points[j]);
             if (!has_vertex(&face.vertices, vertex)) face.vertices.items[face.vertices.count++] = vertex;
         }
         if (face.vertices.count >= 3) faces->items[kept++] = face;
@@ -93,18 +105,17 @@ static void weld_faces(Stitcher *stitcher) {
 
 /* Appends the vertices among `near` that lie on the edge, in order along it. */
 static void add_junctions(Arena *arena, const Stitcher *stitcher, const Face *face, int edge,
-                          const IntArray *near, TexelBox *box, IntArray *outline) {
+                          const IntArray *near, Lightmap *map, IntArray *outline) {
     Vec3 from = vertex_at(stitcher, face->vertices.items[edge]);
     Vec3 along = vec3_sub(vertex_at(stitcher, face->vertices.items[(edge + 1) % face->vertices.count]), from);
     double square = vec3_dot(along, along);
-    LightGrid grid = light_grid_for(stitcher->job, face->polygon);
     for (int i = 0, first = outline->count; i < near->count; i++) {
         Vec3 point = vertex_at(stitcher, near->items[i]), offset = vec3_sub(point, from),
              aside = vec3_cross(offset, along);
         double progress = vec3_dot(offset, along);
         if (progress <= 0 || progress >= square || vec3_dot(aside, aside) > ON_EDGE * ON_EDGE * square)
             continue;
-        if (has_vertex(outline, near->items[i]) || !may_use(&grid, box, point)) continue;
+        if (has_vertex(outline, near->items[i]) || !may_use(map, point)) continue;
         ARRAY_PUSH(arena, outline, near->items[i]);
         for (int *at = &outline->items[outline->count - 1]; at > outline->items + first; at--) {
             if (vec3_dot(vec3_sub(vertex_at(stitcher, at[-1]), from), along) <= progress) break;
@@ -127,15 +138,14 @@ static void repair_face(const Stitcher *stitcher, Face *face, IntArray *near, Wo
     near->count = kept;
     if (!kept) return;
 
-    LightGrid grid = light_grid_for(stitcher->job, face->polygon);
-    TexelBox box = texel_box_of(&grid, (Winding){corners, count});
+    Lightmap map = {stitcher->job, face->polygon, {corners, count}};
     IntArray outline = {0};
     /* Engines draw a fan from the first vertex, which has no flat triangles if both its edges are whole. */
     int start = 0;
     for (int edge = 0, whole_run = 0; edge < count; edge++) {
         int before = outline.count;
         ARRAY_PUSH(worker->scratch, &outline, face->vertices.items[edge]);
-        add_junctions(worker->scratch, stitcher, face, edge, near, &box, &outline);
+        add_junctions(worker->scratch, stitcher, face, edge, near, &map, &outline);
         whole_run = outline.count == before + 1 ? whole_run + 1 : 0;
         if (whole_run >= 2) start = before;
     }

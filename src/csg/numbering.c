@@ -6,7 +6,7 @@
 #include "grow.h"
 #include "shape.h"
 
-enum { BRUSHES_PER_BATCH = 128 };
+enum { BRUSHES_PER_BATCH = 128, MOST_ROUNDS = 16 };
 #define UNNOTICED 1e-4 /* a side that moves less leaves its grown planes as they are */
 
 typedef struct {
@@ -158,7 +158,9 @@ static bool number_once(Scene *scene, Pool *pool) {
     return has_moved;
 }
 
-/* A brush that has moved must be grown again. What moves after that, by way of those, is left to stand. */
+/* A brush that has moved must be grown again, which may move later ones. Real maps settle in a few rounds. */
 void scene_number_planes(Scene *scene, Pool *pool) {
-    if (number_once(scene, pool)) number_once(scene, pool);
+    int rounds = 1;
+    while (number_once(scene, pool) && rounds < MOST_ROUNDS) rounds++;
+    diag_detail(scene->diag, "  %d planes, settled in %d rounds", scene->planes.planes.count / 2, rounds);
 }
