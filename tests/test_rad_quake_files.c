@@ -255,7 +255,8 @@ static const char *odd_keys(Test *t, const char *names) {
     const char *text = "";
     for (int i = 0; i < keys.count; i++)
         if (test_random(t, 0, 1) < 0.25)
-            text = JOIN(t, text, keys.items[i], "=", values[(int)test_random(t, 0, COUNT_OF(values))], ";");
+            text = JOIN(t, text, keys.items[i], "=",
+                        values[(size_t)test_random(t, 0, 1e6) % COUNT_OF(values)], ";");
     return text;
 }
 

@@ -250,9 +250,11 @@ static void test_awkward_trees(Test *t) {
         test_case(t, growing ? "quads that grow and grow" : "one quad many times");
         TraceQuad *quads = ARENA_RAW(t->arena, TraceQuad, COUNT);
         double size = 1;
-        for (int i = 0; i < COUNT; i++, size *= growing ? 1.004 : 1)
+        for (int i = 0; i < COUNT; i++) {
             quads[i] =
                 quad_from(vec3(-size, -size, size), vec3(2 * size, 0, 0), vec3(0, 2 * size, 0), false, i);
+            size *= growing ? 1.004 : 1;
+        }
         TraceTree tree = trace_build(t->arena, t->pool, quads, COUNT);
         Bundle *rays = arena_alloc_aligned(t->arena, 1, sizeof *rays);
         rays->direction[2][0] = 1;

@@ -77,20 +77,13 @@ static View unite(View a, View b, ViewWord *words) {
 View view_from(Arena *arena, const Scene *scene, const Nearby *nearby) {
     if (!scene->bsp->visibility.size) return EVERYTHING;
     View view = {0};
-    ARRAY(ViewWord) buffers[2] = {{0}, {0}};
     const ViewWord *last = NULL;
-    for (int i = 0, turn = 0; i < nearby->leaves.count; i++) {
+    for (int i = 0; i < nearby->leaves.count; i++) {
         if (!has_row(scene, nearby->leaves.items[i])) return EVERYTHING;
         View row = scene->leaf_views[nearby->leaves.items[i]];
         if (!row.count || row.words == last) continue;
         last = row.words;
-        if (!view.count) {
-            view = row;
-            continue;
-        }
-        ARRAY_RESERVE(arena, &buffers[turn], view.count + row.count);
-        view = unite(view, row, buffers[turn].items);
-        turn = !turn;
+        view = view.count ? unite(view, row, ARENA_RAW(arena, ViewWord, view.count + row.count)) : row;
     }
     return view;
 }
