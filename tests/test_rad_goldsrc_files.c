@@ -210,7 +210,7 @@ static void test_embedded_lightmaps(Test *t) {
         if (!EXPECT(t, count_faces_at(&map.bsp, 1, vec3(0, 0, 48), vec3(0, 0, 1), &face))) continue;
         const Texture *texture = bsp_face_texture(&map.bsp, face);
         EXPECT(t, text_starts(texture->name, "{_rad"));
-        EXPECT_EQ(t, texture->width, 128 / step);
+        EXPECT_EQ(t, texture->width * step, 128);
         EXPECT_EQ(t, texel_of(&map.bsp, face, vec3(16, 0, 48)), TEXTURE_CLEAR_INDEX);
         double byte = goldsrc_byte(337500 * 80 / pow(80 * 80 + 16 * 16, 1.5));
         EXPECT_NEAR(t, texture->palette[3 * texel_of(&map.bsp, face, vec3(-16, 0, 48))],

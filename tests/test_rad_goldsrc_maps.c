@@ -145,7 +145,8 @@ static void test_same_bytes(Test *t) {
             if (!simd_supported(level)) continue;
             Pool *pool = pool_create(t->arena, threads[run / SIMD_LEVEL_COUNT], t->diag);
             Bytes file = file_of(t, room_light_with(t, &bsp, flags[i], pool, level));
-            EXPECT(t, file.size == first.size && memcmp(file.data, first.data, file.size) == 0);
+            EXPECT(t, file.data && first.data && file.size == first.size &&
+                          memcmp(file.data, first.data, file.size) == 0);
             pool_destroy(pool);
         }
     }

@@ -15,7 +15,7 @@ enum { NEAREST_LIGHTS = 4, FAN_RAYS = 48, MOST_FACES = 4000, ROUNDS = 7 };
 
 #define LONGEST_COUNTED 4096
 
-typedef ARRAY(Bundle *) Bundles;
+typedef ARRAY(void *) Bundles; /* each is aligned on its own */
 
 typedef struct {
     double rays, seconds, outcome;
