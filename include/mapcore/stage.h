@@ -37,7 +37,8 @@ typedef struct {
     const int *planes; /* facing out */
     int plane_count;
     Fill fill;
-    bool structural; /* seals the map and blocks sight, if its fill does */
+    bool structural;                           /* seals the map and blocks sight, if its fill does */
+    int line, entity_plus_one, brush_plus_one; /* in the map; zero for a brush of another file */
 } StageBrush;
 
 typedef enum {

@@ -21,12 +21,16 @@ typedef struct {
     Diag *diag;
     SimdLevel simd;
     Arguments arguments;
-    const char *input;  /* the map's name as given, less .map or .bsp */
+    const char *input;  /* the map's name as given, less its extension */
     const char *output; /* likewise, for what is written; usually the same */
     const char *program_folder;
-    bool verbose, chart;
+    bool verbose, chart, strict;
     struct ToolLog *log;
 } Tool;
+
+/* ".map", and those of editors' own files; then null. */
+extern const char *const tool_source_extensions[];
+bool tool_is_source_name(const char *name);
 
 /* False on a usage error and after -help or -version; call tool_finish either way. Later stages refuse
  * to start while NAME.err holds an earlier stage's failure, as editors ignore exit codes. */

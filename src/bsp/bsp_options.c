@@ -72,7 +72,7 @@ static const Option quake_rows[] = {
 static const Option csg_rows[] = {
     {"bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|transsky|litwater|"
      "splitturb|"
-     "splitsky|splitspecial|nodetail|omitlayers|omitdetail|omitdetailwall|omitdetailfence|"
+     "splitsky|splitspecial|nodetail|nofacerepair|omitlayers|omitdetail|omitdetailwall|omitdetailfence|"
      "omitdetailillusionary|"
      "noskip|includeskip|bmodelcontents|notriggermodels|oldrottex|wrbrushes|bspx|wrbrushesonly|bspxonly|"
      "defaultpaths|nodefaultpaths|chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|"
@@ -80,7 +80,8 @@ static const Option csg_rows[] = {
      "logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|"
      "debug_missing_portal_sides|expand|bspleak|oldleak",
      "it is a flag of mapcsg; give it there", IGNORED(0)},
-    {"game|wadpath|xwadpath|path|basedir|gamedir|filepriority|tex_saturation_boost|add|aliasdef|texturedefs|"
+    {"game|hidden|wadpath|xwadpath|path|basedir|gamedir|filepriority|tex_saturation_boost|add|aliasdef|"
+     "texturedefs|"
      "scale|"
      "worldextent|tiny|brushunion|lmscale|convert|epsilon|microvolume|debugexpand",
      "it is a flag of mapcsg; give it there", IGNORED(1)},

@@ -10,20 +10,6 @@ typedef struct {
     BspResult *result;
 } Run;
 
-static void report_leak(const Job *job, int hull, const Flood *flood) {
-    const Entity *entity = flood->leaker;
-    const char *text = text_format(
-        job->arena,
-        "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
-        "; load the .pts or .lin file in the editor, follow it, and close the gap or move the entity inside",
-        hull, entity_class(entity), VEC3_ARGS(flood->trail.items[0]),
-        VEC3_ARGS(flood->trail.items[flood->trail.count - 2]));
-    if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
-        diag_warning(job->diag, entity->source, "leak", "%s", text);
-    else
-        diag_fail(job->diag, FAILURE_LEAK, entity->source, "leak", "%s", text);
-}
-
 static bool is_built(const Job *job, int hull) {
     return !hull || (job->options->clip_hulls && (hull != 2 || job->options->hull_2));
 }
@@ -82,10 +68,11 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     pool_for(pool, "building hulls", hulls, build_hull, &run);
     for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
         if (!run.floods[hull].leaker) continue;
-        report_leak(&run.job, hull, &run.floods[hull]);
+        job_report_leak(&run.job, hull, &run.floods[hull]);
         result->leak_trail = run.floods[hull].trail;
         if (options->stops_at_leak) return false;
     }
+    job_check_places(&run.job);
     run.emitter.job = &run.job;
     emit_clip_hulls(&run.emitter, run.guards);
 

@@ -14,12 +14,20 @@ typedef struct {
     const bool *shown;      /* by polygon of the world's hull 0: whether it looks into the level */
 } Job;
 
+/* The box round an opening in the level's shell. */
+typedef ARRAY(Box) Holes;
+
 /* What the flood found. */
 typedef struct {
     bool sealed;          /* and filled */
     const Entity *leaker; /* null if it does not leak */
     Trail trail;
+    Holes holes;                  /* the largest first */
+    ARRAY(const Entity *) strays; /* that stand outside */
 } Flood;
 
 /* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
 Flood job_build_trees(Job *job, int hull);
+void job_report_leak(const Job *job, int hull, const Flood *flood);
+/* Warns of player starts and lights that are in the solid. */
+void job_check_places(const Job *job);

@@ -42,7 +42,7 @@ static int pop_shortest(Search *search) {
     return heap->items[heap->count];
 }
 
-static bool is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
+bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
     const Vec3 line[] = {from, to, from};
     SiftedArray parts = {0};
     tree_sift(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
@@ -89,7 +89,7 @@ static void pull_tight(Arena *arena, const Tree *tree, const Trail *backwards, T
     for (int at = backwards->count - 1; at > 0;) {
         Vec3 from = backwards->items[at--];
         ARRAY_PUSH(arena, trail, from);
-        while (at && is_clear(arena, tree, from, backwards->items[at - 1])) at--;
+        while (at && line_is_clear(arena, tree, from, backwards->items[at - 1])) at--;
     }
     /* Editors need two different points. */
     Vec3 last = backwards->items[0];

@@ -151,6 +151,7 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *foun
     if (any_outermost(tree, reached)) {
         passages = find_passages(job, arena, tree, true);
         found->leaker = leak_find_trail(job->arena, &passages, &seeds, &found->trail)->entity;
+        leak_find_holes(job->arena, arena, &passages, &seeds, found);
         return;
     }
     const bool *level = find_level(job, arena, &passages, hull, seeds, reached), *open = level;

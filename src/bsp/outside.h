@@ -36,5 +36,9 @@ static inline int passage_end(const Passages *passages, int at, int leaf) {
 }
 
 bool leaf_is_outermost(const Tree *tree, int leaf);
+bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to);
+/* Sets the holes and the strays. */
+void leak_find_holes(Arena *arena, Arena *scratch, const Passages *passages, const Seeds *seeds,
+                     Flood *flood);
 /* The shortest way from any seed to the outside, which must exist. */
 const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds *seeds, Trail *trail);

@@ -1,9 +1,9 @@
 /* mapcsg: from a source map to each hull's brushes and visible polygons. */
 #pragma once
-#include "map.h"
 #include "mapcore/options.h"
 #include "mapcore/pool.h"
 #include "mapcore/stage.h"
+#include "source.h"
 
 /* In the order that info_compile_parameters numbers them. */
 typedef enum {
@@ -22,6 +22,7 @@ typedef struct {
     int game;   /* a Game, or NOT_CHOSEN */
     int format; /* a BspFormat, or NOT_CHOSEN */
     const char *program_folder;
+    SourceOptions source;
     bool only_entities, clip_hulls;
     double scale, world_extent;
 

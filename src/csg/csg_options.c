@@ -21,6 +21,12 @@ static const Option general_rows[] = {
     {"xwadpath", "as -wadpath, but leave these textures' pixels out of the .bsp", FIELD(external_wad_folders),
      .kind = OPTION_LIST, .placeholder = "DIR"},
     {"notex", "leave every texture's pixels out", FIELD(embed_none)},
+    {"hidden",
+     "what becomes of objects that are hidden in an .rmf, .jmf or .vmf; by default only a .vmf's are dropped",
+     FIELD(source.hidden), .kind = OPTION_CHOICE,
+     .choices = (const char *const[]){"keep", "drop", "auto", NULL}},
+    {"nofacerepair", "take a bent face of an .rmf or .jmf as one plane, as the editor's export does",
+     FIELD(source.keeps_bent_faces)},
     {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export",
      FIELD(omit_layers)},
     {"onlyents", "replace only the entities of the compiled .bsp", FIELD(only_entities)},
@@ -139,6 +145,7 @@ const OptionSet csg_option_set = {groups, COUNT_OF(groups)};
 CsgOptions csg_default_options(void) {
     return (CsgOptions){
         .game = NOT_CHOSEN,
+        .source.hidden = HIDDEN_AS_EDITOR,
         .format = NOT_CHOSEN,
         .program_folder = ".",
         .clip_hulls = true,

@@ -115,6 +115,19 @@ static void number_texinfos(const SolidSet *set, TextureTable *textures, Worker 
     }
 }
 
+static StageBrush stage_brush(const Scene *scene, const Solid *solid) {
+    Source source = solid->brush->source->source;
+    if (source.file != scene->map->path) source = NO_SOURCE;
+    return (StageBrush){solid->box,
+                        solid->planes,
+                        solid->side_count,
+                        solid->standing.fill,
+                        !solid->sides || !solid->standing.level,
+                        source.line,
+                        source.entity_plus_one,
+                        source.brush_plus_one};
+}
+
 /* Lists the brushes, and gives each batch its place among the polygons. */
 static void start_shapes(Arena *arena, const Hull *hull) {
     for (int first = 0, end = 0; first < hull->batches.count; first = end) {
@@ -125,9 +138,7 @@ static void start_shapes(Arena *arena, const Hull *hull) {
         for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
             polygons += solid->polygons.count;
             if (solid->standing.fill != FILL_NOTHING && solid->side_count)
-                ARRAY_PUSH(arena, &shape->brushes,
-                           (StageBrush){solid->box, solid->planes, solid->side_count, solid->standing.fill,
-                                        !solid->sides || !solid->standing.level});
+                ARRAY_PUSH(arena, &shape->brushes, stage_brush(set->scene, solid));
         }
         ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);
         for (; end < hull->batches.count && hull->batches.items[end].set == set; end++) {

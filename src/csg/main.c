@@ -15,20 +15,30 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
 }
 
 static bool write_results(Tool *tool, const CsgResult *result) {
+    if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
+    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
+                                result->stage.target->textures_have_palettes);
+    if (!file_write(tool_path(tool, ".wa_"), textures, tool->diag) ||
+        !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
+        return false;
     /* Scripts tell a leak by its files, so those of the last compile must go. */
     static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext", ".jack.prt"};
     for (size_t i = 0; i < COUNT_OF(outdated); i++)
         if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
-    if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
-    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->stage.target->textures_have_palettes);
-    return file_write(tool_path(tool, ".wa_"), textures, tool->diag) &&
-           stage_write(tool->pool, &result->stage, tool->output, tool->diag);
+    return true;
 }
 
+/* The file that was named; for a bare name, a .map before an editor's file. */
 static const char *source_path(const Tool *tool) {
-    const char *path = text_format(tool->arena, "%s.map", tool->input), *found = file_find(tool->arena, path);
-    return found ? found : path;
+    const char *named = tool->arguments.names.items[0], *found = NULL;
+    if (tool_is_source_name(named)) {
+        found = file_find(tool->arena, named);
+        return found ? found : named;
+    }
+    for (int i = 0; tool_source_extensions[i] && !found; i++)
+        found =
+            file_find(tool->arena, text_format(tool->arena, "%s%s", tool->input, tool_source_extensions[i]));
+    return found ? found : text_format(tool->arena, "%s.map", tool->input);
 }
 
 static bool run(Tool *tool) {
@@ -36,12 +46,13 @@ static bool run(Tool *tool) {
     early.program_folder = options.program_folder = tool->program_folder;
     Map map;
     if (!tool_apply_options(tool, NULL, &early) ||
-        !map_read(tool->arena, tool->pool, source_path(tool), &map, tool->diag))
+        !source_read(tool->arena, tool->pool, source_path(tool), early.source, &map, tool->diag))
         return false;
 
     const char *reason;
     const Target *target = csg_choose_target(tool->arena, &map, &early, &reason);
     diag_info(tool->diag, "  game: %s, %s", target->title, reason);
+    source_name_tools(tool->arena, &map, target, tool->diag);
     if (file_exists("qbsp.ini"))
         diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
                   "this file is not read; give its flags on the command line");

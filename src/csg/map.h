@@ -49,6 +49,13 @@ bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
 int map_texture(Arena *arena, Map *map, const char *name, size_t length);
 
+/* Sets the plane from three points that run clockwise. */
+static inline void map_side_through(MapSide *side, const Vec3 points[3]) {
+    Vec3 across = vec3_cross(vec3_sub(points[0], points[1]), vec3_sub(points[2], points[1]));
+    side->normal = vec3_dot(across, across) > 1e-18 ? vec3_unit(across) : vec3_splat(0);
+    side->point = points[0];
+}
+
 /* The standard syntax, where the texture lies on the axial plane nearest to the side's. */
 Projection projection_standard(Vec3 normal, const double shift[2], double rotation_degrees,
                                const double scale[2]);

@@ -3,6 +3,8 @@
 #include "map_ahead.h"
 #include "mapcore/file.h"
 
+enum { MOST_FAULTS = 100 };
+
 typedef struct {
     const char *name;
     size_t length;
@@ -16,6 +18,7 @@ typedef struct {
     const char *at;
     Source source; /* where `at` is */
     Lookahead ahead;
+    int most_faults, faults;
     Spelling last_texture; /* most sides repeat it */
 } Parser;
 
@@ -177,9 +180,7 @@ static bool parse_side(Parser *p, MapSide *side) {
             return diag_error(p->diag, p->source, "outside-world",
                               "a point of this side is millions of units away; delete or redraw the brush");
     }
-    Vec3 across = vec3_cross(vec3_sub(points[0], points[1]), vec3_sub(points[2], points[1]));
-    side->normal = vec3_dot(across, across) > 1e-18 ? vec3_unit(across) : vec3_splat(0);
-    side->point = points[0];
+    map_side_through(side, points);
     if (!parse_texture(p, &side->texture) || !parse_alignment(p, side)) return false;
     while (*p->at != '\n') {
         double surface_flag; /* Quake 2's, which these games do not have */
@@ -193,6 +194,15 @@ static bool parse_side(Parser *p, MapSide *side) {
     return true;
 }
 
+/* Goes on after the line on which a bad side or pair starts, so that one run reports them all. A fault that
+ * leaves the braces in doubt ends the reading, as all that follows would be reported too. */
+static bool skip_bad_line(Parser *p, const char *start, int line) {
+    p->at = start + strcspn(start, "\n");
+    p->source.line = line;
+    p->faults++;
+    return *p->at && p->faults < p->most_faults;
+}
+
 static bool parse_sides(Parser *p, MapBrush *brush) {
     MapSide few[32];
     ARRAY(MapSide) sides = {few, 0, (int)COUNT_OF(few)};
@@ -203,7 +213,9 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
                 "this is Quake 3's syntax; save the map in the standard or the Valve 220 format");
         if (*p->at != '(') return expected(p, "a side or }");
         ARRAY_RESERVE(p->arena, &sides, 1);
-        if (!parse_side(p, &sides.items[sides.count++])) return false;
+        const char *start = p->at;
+        int line = p->source.line;
+        if (!parse_side(p, &sides.items[sides.count++]) && !skip_bad_line(p, start, line)) return false;
     }
     brush->sides = ARENA_COPY(p->arena, MapSide, sides.items, sides.count);
     brush->side_count = sides.count;
@@ -272,8 +284,10 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
     *entity = (MapEntity){.keys.source = p->source};
     while (!accept(p, '}')) {
         bool parsed;
+        const char *start = p->at;
+        int line = p->source.line;
         if (accept(p, '"'))
-            parsed = parse_pair(p, &entity->keys);
+            parsed = parse_pair(p, &entity->keys) || skip_bad_line(p, start, line);
         else if (accept(p, '{'))
             parsed = parse_brush(p, entity);
         else
@@ -286,7 +300,7 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
 /* file = entity... */
 static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const char *path, Map *map,
                        MapEntities *entities, Diag *diag) {
-    Parser p = {arena, diag, map, text, source_line(path, 1), ahead};
+    Parser p = {arena, diag, map, text, source_line(path, 1), ahead, MOST_FAULTS};
     *entities = (MapEntities){0};
     for (skip_comments(&p); *p.at; skip_comments(&p)) {
         if (!accept(&p, '{')) return expected(&p, "the { of an entity");
@@ -295,6 +309,7 @@ static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const ch
         if (!parse_entity(&p, &entities->items[entities->count++])) return false;
         p.source.entity_plus_one = 0;
     }
+    if (p.faults) return false;
     if (entities->count && entity_is(&entities->items[0].keys, "worldspawn")) return true;
     return diag_error(diag, entities->count ? entities->items[0].keys.source : source_file(path),
                       "no-worldspawn",

@@ -140,6 +140,18 @@ static void add_brushes(Scene *scene, const MapEntity *entity, const Brush *comm
     scene->models.items[common->model].brush_count += entity->brushes.count;
 }
 
+/* Classes that games refuse, or crash on, without a model. */
+static bool needs_brushes(const Entity *entity) {
+    static const char *const prefixes[] = {
+        "func_wall",    "func_door",        "func_button",        "func_plat",        "func_train",
+        "func_rot",     "func_breakable",   "func_pushable",      "func_illusionary", "func_water",
+        "func_ladder",  "func_conveyor",    "trigger_once",       "trigger_multiple", "trigger_hurt",
+        "trigger_push", "trigger_teleport", "trigger_changelevel"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts(entity_class(entity), prefixes[i])) return true;
+    return false;
+}
+
 static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
     bool had_origin_brush = take_origin_brushes(scene, entity, in_world);
     Brush common = {.model = in_world ? 0 : scene->models.count,
@@ -151,6 +163,11 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
         diag_warning(scene->diag, entity->keys.source, "empty-entity",
                      "this %s has only an origin brush; give it a brush to show, or delete it",
                      entity_class(&entity->keys));
+    if (!had_origin_brush && !entity->brushes.count && needs_brushes(&entity->keys) &&
+        !entity_has(&entity->keys, "model") && !entity_has(&entity->keys, "zhlt_usemodel"))
+        diag_warning(scene->diag, entity->keys.source, "empty-entity",
+                     "this %s, at " VEC3_FORMAT ", has no brushes; tie some to it, or delete it",
+                     entity_class(&entity->keys), VEC3_ARGS(entity_vector(&entity->keys, "origin")));
     scene->rules->read_entity(scene, entity, &common);
     if (!in_world && entity->brushes.count) {
         centre_on_origin(scene, entity);
@@ -234,7 +251,8 @@ void scene_check_entities(Scene *scene) {
          entity++) {
         int kept = 0;
         for (int i = 0; i < entity->pairs.count; i++)
-            if (!text_starts(entity->pairs.items[i].key, "_tb_"))
+            if (!text_starts(entity->pairs.items[i].key, "_tb_") &&
+                !text_equals(entity->pairs.items[i].key, "_generator"))
                 entity->pairs.items[kept++] = entity->pairs.items[i];
         entity->pairs.count = kept;
         for (int i = 0; i < kept; i++) check_pair(scene, entity, entity->pairs.items[i]);

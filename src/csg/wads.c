@@ -24,6 +24,10 @@ const char *wads_first_path(Arena *arena, const Map *map, const CsgOptions *opti
     TextArray names = names_in_map(arena, map), folders = search_folders(arena, map, options);
     const char *path = NULL;
     for (int i = 0; i < names.count && !path; i++) path = wad_locate(arena, names.items[i], &folders);
+    for (int i = 0; i < options->wad_folders.count && !names.count && !path; i++) {
+        TextArray found = file_list(arena, options->wad_folders.items[i], ".wad");
+        if (found.count) path = path_join(arena, options->wad_folders.items[i], found.items[0]);
+    }
     return path;
 }
 

@@ -43,6 +43,9 @@ static StageBrush read_brush(Arena *arena, Reader *in, const Stage *stage) {
     StageBrush brush = {.box = read_box(in)};
     brush.fill = (Fill)read_below(in, 1, FILL_COUNT);
     brush.structural = read_u8(in);
+    brush.line = read_below(in, 4, INT32_MAX);
+    brush.entity_plus_one = read_below(in, 4, INT32_MAX);
+    brush.brush_plus_one = read_below(in, 4, INT32_MAX);
     brush.plane_count = read_count(in, 4);
     int *planes = ARENA_RAW(arena, int, brush.plane_count);
     for (int i = 0; i < brush.plane_count; i++) planes[i] = read_below(in, 4, stage->planes.count);

@@ -19,6 +19,9 @@ static void write_brush(Writer *out, const StageBrush *brush) {
     write_box(out, brush->box);
     write_8(out, brush->fill);
     write_8(out, brush->structural);
+    write_32(out, brush->line);
+    write_32(out, brush->entity_plus_one);
+    write_32(out, brush->brush_plus_one);
     write_32(out, brush->plane_count);
     for (int i = 0; i < brush->plane_count; i++) write_32(out, brush->planes[i]);
 }
@@ -148,27 +151,25 @@ static void write_records(Writing *writing, int index, Worker *worker) {
     arena_destroy(arena);
 }
 
-/* The tables, the .bsp, and then the hulls' files. */
+/* The tables, and then the hulls' files. */
 static void write_part(void *context, int index, Worker *worker) {
     Writing *writing = context;
     if (index == 0)
         write_tables(&writing->tables, writing->stage);
-    else if (index == 1)
-        bsp_write(&writing->stage->bsp, text_format(worker->diag->arena, "%s.bsp", writing->name),
-                  worker->diag);
     else
-        write_records(writing, index - 2, worker);
+        write_records(writing, index - 1, worker);
 }
 
 bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
     Arena *arena = arena_create_child(diag->arena);
     int errors = diag->error_count, files = 2 * stage->target->hull_count;
     Writing writing = {stage, name, start_block(arena, 24 * (size_t)stage->planes.count)};
-    pool_for(pool, NULL, 2 + files, write_part, &writing);
+    pool_for(pool, NULL, 1 + files, write_part, &writing);
     for (int i = 0; i < files; i++) write_unsigned(&writing.tables, writing.hashes[i], 8);
     finish_block(&writing.tables);
     const Bytes parts[] = {file_header(arena), bytes_of(&writing.tables.bytes)};
     bool written = diag->error_count == errors &&
+                   bsp_write(&stage->bsp, text_format(arena, "%s.bsp", name), diag) &&
                    file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
     arena_destroy(arena);
     return written;

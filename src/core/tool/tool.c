@@ -7,7 +7,7 @@
 
 typedef struct {
     int threads, simd, developer_level;
-    bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority;
+    bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
     const char *log_path;
 } CommonOptions;
 
@@ -24,6 +24,7 @@ static const Option common_rows[] = {
      .kind = OPTION_CHOICE, .choices = simd_choices},
     {"chart", "show how much of each engine limit the map uses", FIELD(chart)},
     {"verbose|v", "show details, and every repeat of a warning", FIELD(verbose)},
+    {"strict", "fail if there is any warning", FIELD(strict)},
     {"dev", "above 0, the same as -verbose", FIELD(developer_level), .kind = OPTION_INT},
     {"quiet|noverbose|nostat|noinfo", "show only notes, warnings and errors", FIELD(quiet)},
     {"noprogress|nopercent|noestimate", "show no progress", FIELD(progress), .kind = OPTION_OFF},
@@ -63,7 +64,8 @@ static OptionSet all_options(const Tool *tool) {
 
 static const char *usage(const Tool *tool) {
     return text_format(tool->arena, "%s [flags] NAME%s", tool->command->name,
-                       tool->command->first_stage ? "[.map] [OUTPUT.bsp]" : "[.map|.bsp] [OUTPUT.bsp]");
+                       tool->command->first_stage ? "[.map|.jmf|.rmf|.vmf] [OUTPUT.bsp]"
+                                                  : "[.map|.bsp] [OUTPUT.bsp]");
 }
 
 static void print_information(const Tool *tool, const CommonOptions *common) {
@@ -83,9 +85,17 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
     fputs(writer_text(&out), stdout);
 }
 
+const char *const tool_source_extensions[] = {".map", ".jmf", ".rmf", ".vmf", NULL};
+
+bool tool_is_source_name(const char *name) {
+    for (int i = 0; tool_source_extensions[i]; i++)
+        if (text_ends_nocase(name, tool_source_extensions[i])) return true;
+    return false;
+}
+
 static const char *without_extension(Arena *arena, const char *name) {
     bool known =
-        text_ends_nocase(name, ".map") || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
+        tool_is_source_name(name) || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
     return known ? text_copy(arena, name, strlen(name) - 4) : name;
 }
 
@@ -121,7 +131,7 @@ static void open_log(Tool *tool, const CommonOptions *common) {
     log->keeps_files = common->log;
     if (!common->log) return;
     const char *path = common->log_path ? common->log_path : tool_path(tool, ".log");
-    if (text_ends_nocase(path, ".map") || text_ends_nocase(path, ".bsp"))
+    if (tool_is_source_name(path) || text_ends_nocase(path, ".bsp"))
         path = text_format(tool->arena, "%s.log", path);
     log->file = fopen(path, tool->command->first_stage && !common->append_log ? "w" : "a");
     if (!log->file)
@@ -177,6 +187,7 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     if (!take_names(tool) || !choose_simd(tool, common.simd)) return false;
     tool->verbose = common.verbose || common.developer_level > 0;
     tool->chart = common.chart;
+    tool->strict = common.strict;
     if (common.low_priority) system_lower_priority();
     open_log(tool, &common);
     int threads = common.threads > 0 ? common.threads : pool_default_size();
@@ -222,6 +233,9 @@ static void update_error_file(Tool *tool, Failure failure) {
 }
 
 int tool_finish(Tool *tool, bool succeeded) {
+    if (tool->strict && succeeded && tool->diag->warning_count)
+        diag_error(tool->diag, NO_SOURCE, "strict",
+                   "there are warnings, and -strict is given; mend them, or drop the flag");
     Failure failure = tool->diag->failure;
     if (tool->pool) {
         if (!succeeded && failure == FAILURE_NONE) failure = FAILURE_INPUT;

@@ -1,0 +1,132 @@
+/* Telling the mapper of leaks, and of entities in the solid. */
+#include "job.h"
+
+enum { MOST_HOLES = 32, MOST_NEIGHBOURS = 4 };
+
+static void report(const Job *job, int hull, Source source, const char *text) {
+    if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
+        diag_warning(job->diag, source, "leak", "%s", text);
+    else
+        diag_fail(job->diag, FAILURE_LEAK, source, "leak", "%s", text);
+}
+
+/* Never more than the true distance, and that where the nearest point is in a face. */
+static double gap_to(const Planes *planes, const StageBrush *brush, Vec3 point) {
+    double gap = vec3_distance(point, vec3_min(vec3_max(point, brush->box.min), brush->box.max));
+    for (int i = 0; i < brush->plane_count; i++)
+        gap = max_of(gap, plane_distance(planes->items[brush->planes[i]], point));
+    return gap;
+}
+
+/* The sealing brushes nearest to the middle of the hole. Returns how many there are. */
+static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush *found[MOST_NEIGHBOURS]) {
+    const StageShape *world = job->stage->shapes[hull];
+    double gaps[MOST_NEIGHBOURS], reach = vec3_length(box_size(hole)) / 2 + 1;
+    int count = 0;
+    for (int i = 0; i < world->brushes.count; i++) {
+        const StageBrush *brush = &world->brushes.items[i];
+        if (!brush->structural || !fill_seals(brush->fill) || !brush->brush_plus_one) continue;
+        double gap = gap_to(&job->stage->planes, brush, box_centre(hole));
+        if (gap > reach || (count == MOST_NEIGHBOURS && gap >= gaps[count - 1])) continue;
+        int at = count < MOST_NEIGHBOURS ? count++ : count - 1;
+        for (; at && gaps[at - 1] > gap; at--) {
+            gaps[at] = gaps[at - 1];
+            found[at] = found[at - 1];
+        }
+        gaps[at] = gap;
+        found[at] = brush;
+    }
+    return count;
+}
+
+static void report_hole(const Job *job, int hull, const Holes *holes, int index) {
+    Box hole = holes->items[index];
+    const StageBrush *near[MOST_NEIGHBOURS];
+    int count = find_neighbours(job, hull, hole, near);
+    Source source = source_file(job->stage->map_path);
+    if (count)
+        source = (Source){source.file, near[0]->line, near[0]->entity_plus_one, near[0]->brush_plus_one};
+    Writer text = {.arena = job->arena};
+    write_text(&text, text_format(job->arena, "hole %d of %d is at " VEC3_FORMAT ", and spans ", index + 1,
+                                  holes->count, VEC3_ARGS(box_centre(hole))));
+    for (int axis = 0; axis < 3; axis++) {
+        write_decimal(&text, box_size(hole).at[axis], 2);
+        write_text(&text, axis < 2 ? " x " : count ? ", beside this brush" : "");
+    }
+    for (int i = 1; i < count; i++)
+        write_text(&text, near[i]->line
+                              ? text_format(job->arena, " and that on line %d", near[i]->line)
+                              : text_format(job->arena, " and brush %d of entity %d",
+                                            near[i]->brush_plus_one - 1, near[i]->entity_plus_one - 1));
+    write_text(&text, "; close it with a solid brush of the world");
+    report(job, hull, source, writer_text(&text));
+}
+
+void job_report_leak(const Job *job, int hull, const Flood *flood) {
+    const Entity *entity = flood->leaker;
+    report(job, hull, entity->source,
+           text_format(job->arena,
+                       "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
+                       "; load the .pts or .lin file in the editor, follow it, and close the gap or move the "
+                       "entity inside",
+                       hull, entity_class(entity), VEC3_ARGS(flood->trail.items[0]),
+                       VEC3_ARGS(flood->trail.items[flood->trail.count - 2])));
+    for (int i = 0; i < min_int(flood->holes.count, MOST_HOLES); i++)
+        report_hole(job, hull, &flood->holes, i);
+    for (int i = 0; i < min_int(flood->strays.count, MOST_HOLES); i++) {
+        entity = flood->strays.items[i];
+        report(job, hull, entity->source,
+               text_format(job->arena,
+                           "the %s at " VEC3_FORMAT
+                           " stands outside, or under an open sky; move it inside, or enclose it",
+                           entity_class(entity), VEC3_ARGS(entity_vector(entity, "origin"))));
+    }
+}
+
+/* Whether it is solid `margin` away, too, in every direction. */
+static bool is_buried(const Tree *tree, Vec3 point, double margin) {
+    for (int corner = 0; corner < 8; corner++) {
+        Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1);
+        if (!fill_is_opaque(
+                tree->nodes[tree_leaf_at(tree, vec3_along(point, nudge, margin), NULL)].filling.fill))
+            return false;
+    }
+    return true;
+}
+
+static bool is_start(const Entity *entity) {
+    return entity_is(entity, "info_player_start") || entity_is(entity, "info_player_deathmatch") ||
+           entity_is(entity, "info_player_coop") || entity_is(entity, "info_vip_start");
+}
+
+/* Suns, and lights that only describe others, may stand anywhere. */
+static bool shines_from_its_place(const Entity *entity) {
+    static const char *const placeless[] = {"light_environment", "light_surface", "light_shadow",
+                                            "light_bounce"};
+    for (size_t i = 0; i < COUNT_OF(placeless); i++)
+        if (entity_is(entity, placeless[i])) return false;
+    return text_starts(entity_class(entity), "light") && !entity_int(entity, "_sun", 0) &&
+           !entity_int(entity, "_sunlight2", 0) && !entity_int(entity, "_sunlight3", 0) &&
+           !entity_has(entity, "_surface") && !entity_has(entity, "_tex") && !entity_int(entity, "_sky", 0);
+}
+
+void job_check_places(const Job *job) {
+    const Entities *entities = &job->stage->bsp.entities;
+    for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
+        if (!entity_has(entity, "origin")) continue;
+        Vec3 origin = entity_vector(entity, "origin");
+        /* Games put the player down one unit higher. */
+        if (is_start(entity) && job->trees[1] &&
+            is_buried(job->trees[1], vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON))
+            diag_warning(job->diag, entity->source, "entity-in-solid",
+                         "a player who starts at the %s at " VEC3_FORMAT
+                         " is stuck; move it clear of floors and walls",
+                         entity_class(entity), VEC3_ARGS(origin));
+        if (shines_from_its_place(entity) && is_buried(job->trees[0], origin, 2))
+            diag_warning(
+                job->diag, entity->source, "entity-in-solid",
+                "the %s at " VEC3_FORMAT
+                " is inside a wall or outside the level, so it lights nothing; move it into the open",
+                entity_class(entity), VEC3_ARGS(origin));
+    }
+}

@@ -1,0 +1,79 @@
+#include "source.h"
+#include "editors/import.h"
+#include "mapcore/file.h"
+
+typedef struct {
+    const char *extension;
+    bool (*parse)(Import *import, Bytes file);
+    bool drops_hidden; /* as its own compiler or export does */
+} Format;
+
+static const Format *format_of(const char *path) {
+    static const Format formats[] = {{".rmf", rmf_parse}, {".jmf", jmf_parse}, {".vmf", vmf_parse, true}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (text_ends_nocase(path, formats[i].extension)) return &formats[i];
+    return NULL;
+}
+
+bool source_import(Arena *arena, Bytes file, const char *path, SourceOptions options, Map *map, Diag *diag) {
+    const Format *format = format_of(path);
+    *map = (Map){.path = path, .editor_game = "", .has_valve_sides = true};
+    Import import = {.arena = arena,
+                     .diag = diag,
+                     .map = map,
+                     .drops_hidden = options.hidden == HIDDEN_AS_EDITOR ? format->drops_hidden
+                                                                        : options.hidden == HIDDEN_DROP,
+                     .repairs = !options.keeps_bent_faces};
+    import_entity(&import, 0);
+    return format->parse(&import, file) && import_finish(&import);
+}
+
+bool source_read(Arena *arena, Pool *pool, const char *path, SourceOptions options, Map *map, Diag *diag) {
+    if (!format_of(path)) return map_read(arena, pool, path, map, diag);
+    Arena *passing = arena_create_child(arena);
+    Bytes file;
+    bool read = file_read(passing, path, &file, diag) && source_import(arena, file, path, options, map, diag);
+    arena_destroy(passing);
+    return read;
+}
+
+static const char *tool_texture(const char *material, Game game) {
+    static const struct {
+        const char *material, *names[GAME_COUNT];
+    } tools[] = {
+        {"toolsnodraw", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip"}},
+        {"toolsinvisible", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip"}},
+        {"toolsskip", {[GAME_GOLDSRC] = "skip", [GAME_QUAKE] = "hintskip"}},
+        {"toolshint", {[GAME_GOLDSRC] = "hint", [GAME_QUAKE] = "hint"}},
+        {"toolsclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip"}},
+        {"toolsplayerclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip"}},
+        {"toolstrigger", {[GAME_GOLDSRC] = "aaatrigger", [GAME_QUAKE] = "trigger"}},
+        {"toolsorigin", {[GAME_GOLDSRC] = "origin", [GAME_QUAKE] = "origin"}},
+        {"toolsskybox", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
+        {"toolsskybox2d", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
+        {"toolsblack", {[GAME_GOLDSRC] = "black", [GAME_QUAKE] = "black"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(tools); i++)
+        if (text_equals_nocase(material, tools[i].material)) return tools[i].names[game];
+    return NULL;
+}
+
+void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag) {
+    if (!text_ends_nocase(map->path, ".vmf")) return;
+    int count = map->textures.count, *numbers = ARENA_RAW(arena, int, count);
+    for (int i = 0; i < count; i++) {
+        const char *material = map->textures.items[i], *name = tool_texture(material, target->game);
+        numbers[i] = name ? map_texture(arena, map, name, strlen(name)) : i;
+        if (!name && text_starts_nocase(material, "tools"))
+            diag_warning(diag, source_file(map->path), "no-equivalent",
+                         "%s has nothing like %s, which becomes an ordinary texture; remove its brushes",
+                         target->title, material);
+    }
+    for (int i = 0; i < map->entities.count; i++) {
+        const MapEntity *entity = &map->entities.items[i];
+        for (int j = 0; j < entity->brushes.count; j++)
+            for (int k = 0; k < entity->brushes.items[j].side_count; k++)
+                entity->brushes.items[j].sides[k].texture =
+                    numbers[entity->brushes.items[j].sides[k].texture];
+    }
+}
