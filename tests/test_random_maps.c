@@ -1,10 +1,11 @@
 /* Random sealed maps against brute force: turned, off the grid, with slivers, and far from the origin. In a
  * clip hull a point is solid where the hull's box about it meets a brush, which separating axes decide.
- * RANDOM_MAPS in the environment sets how many are tried. */
+ * RANDOM_MAPS="FIRST LAST" in the environment tries others. A map that fails is saved. */
 #include "support/compile.h"
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { WALLS = 6, MOST_BODIES = WALLS + 10, CORNERS = 8, USUAL_MAPS = 24, POINTS = 400, RAYS = 60 };
+enum { WALLS = 6, MOST_BODIES = WALLS + 10, CORNERS = 8, USUAL_MAPS = 16, POINTS = 400, RAYS = 60 };
 #define ROOM 256.0
 /* Planes within 0.04 of each other are merged, once as sides and once grown. */
 #define UNDECIDED 0.15
@@ -134,40 +135,62 @@ static void expect_contents(Test *t, const World *world, const Bsp *bsp, int hul
     }
 }
 
+/* Whether the face, drawn as a fan of triangles, looks against `direction` and covers `point`. */
+static bool covers(const Bsp *bsp, const BspFace *face, Vec3 point, Vec3 direction) {
+    Plane plane = bsp_face_plane(bsp, face);
+    if (fabs(plane_distance(plane, point)) > 0.02 || vec3_dot(plane.normal, direction) >= 0) return false;
+    for (int i = 2; i < face->edge_count; i++) {
+        const Vec3 corners[3] = {bsp_face_vertex(bsp, face, 0), bsp_face_vertex(bsp, face, i - 1),
+                                 bsp_face_vertex(bsp, face, i)};
+        bool holds = true;
+        for (int j = 0; j < 3; j++)
+            holds &= vec3_dot(vec3_cross(plane.normal, vec3_sub(corners[(j + 1) % 3], corners[j])),
+                              vec3_sub(point, corners[j])) <= 0;
+        if (holds) return true;
+    }
+    return false;
+}
+
 /* A ray from the open must meet a face that looks at it, no later than it meets the solid. */
 static void expect_no_holes(Test *t, const World *world, const Bsp *bsp) {
     for (int i = 0; i < RAYS; i++) {
         Vec3 from = random_point(t, world, (Box){0}, false), direction = vec3_unit(random_vector(t, 1));
         if (gap_to_world(world, from, (Box){0}) < 1) continue;
         Vec3 hit = vec3_along(from, direction, distance_to_change(bsp, 0, 0, from, direction));
-        int found = 0;
-        for (int face = 0; face < bsp->faces.count && !found; face++) {
-            Plane plane = bsp_face_plane(bsp, &bsp->faces.items[face]);
-            if (fabs(plane_distance(plane, hit)) < 0.02 && vec3_dot(plane.normal, direction) < 0)
-                found = count_faces_at(bsp, 0, hit, plane.normal, NULL);
-        }
+        bool found = false;
+        for (int face = 0; face < bsp->faces.count; face++)
+            found |= covers(bsp, &bsp->faces.items[face], hit, direction);
         test_check(t, found, __FILE__, __LINE__, "no face at %f %f %f", hit.x, hit.y, hit.z);
     }
 }
 
-void test_random_maps(Test *t) {
-    const char *asked = getenv("RANDOM_MAPS");
-    long count = asked ? strtol(asked, NULL, 10) : USUAL_MAPS;
-    for (long seed = 0; seed < count; seed++) {
-        const Target *target = target_for_game((Game)(seed % GAME_COUNT));
-        test_case(t, "map %ld, for %s", seed, target->title);
-        World world = random_world(t);
-        Vec3 start;
-        do start = random_point(t, &world, (Box){0}, false);
-        while (gap_to_world(&world, start, BOX(-33, -33, -40, 33, 33, 66)) < 1);
-        const char *text =
-            JOIN(t, world_text(t, &world),
-                 text_entity(t, "info_player_start",
-                             text_format(t->arena, "origin=%.0f %.0f %.0f", VEC3_ARGS(start)), NULL));
-        Compiled compiled = compile_text(t, target->game, text, NULL, "-noinsidefill");
-        if (!EXPECT(t, compiled.succeeded && compiled.has_portals)) continue;
+static void try_map(Test *t, long seed) {
+    const Target *target = target_for_game((Game)(seed % GAME_COUNT));
+    test_case(t, "map %ld, for %s", seed, target->title);
+    World world = random_world(t);
+    Vec3 start = random_point(t, &world, (Box){0}, false);
+    while (gap_to_world(&world, start, BOX(-33, -33, -40, 33, 33, 66)) < 1)
+        start = random_point(t, &world, (Box){0}, false);
+    const char *text =
+        JOIN(t, world_text(t, &world),
+             text_entity(t, "info_player_start",
+                         text_format(t->arena, "origin=%.0f %.0f %.0f", VEC3_ARGS(start)), NULL));
+    Compiled compiled = compile_text(t, target->game, text, NULL, "-noinsidefill");
+    if (EXPECT(t, compiled.succeeded && compiled.has_portals)) {
         for (int hull = 0; hull < target->hull_count; hull++)
             expect_contents(t, &world, &compiled.bsp, hull, target->hulls[hull]);
         expect_no_holes(t, &world, &compiled.bsp);
     }
+    if (t->case_failed)
+        printf("    saved: %s\n", test_write(t, test_folder(t), "random.map", bytes_of_text(text)));
+}
+
+void test_random_maps(Test *t) {
+    /* Cells thinner than the tolerance; a sliver beyond a lightmap; walls that are all but axial. */
+    static const long hard_seeds[] = {282, 324, 1442, 1532, 1889, 953, 1380};
+    double range[2] = {0, USUAL_MAPS - 1};
+    const char *asked = getenv("RANDOM_MAPS");
+    if (asked) text_scan_numbers(asked, range, 2);
+    for (size_t i = 0; i < COUNT_OF(hard_seeds) && !asked; i++) try_map(t, hard_seeds[i]);
+    for (long seed = (long)range[0]; seed <= (long)range[1]; seed++) try_map(t, seed);
 }

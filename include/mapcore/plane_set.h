@@ -17,7 +17,7 @@ typedef struct {
 
 /* Planes of different families can be kept in different sets, and so be added by different threads. Two
  * normals within the tolerance are of one family, but for a few in a thousand that are far apart in it. */
-enum { PLANE_FAMILIES = 16 };
+enum { AXIAL_FAMILIES = 3, PLANE_FAMILIES = 16 };
 int plane_family(Vec3 normal, double normal_epsilon);
 
 /* The plane through `point` with the unit `normal`, or the nearest one within the tolerances. */

@@ -7,7 +7,8 @@
 enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
 /* Nor is it if its sibling is this many times larger, which bounds the depth of calls. */
 enum { MOST_UNEVEN = 64 };
-#define LEAST_AREA 1e-4
+#define LEAST_AREA 1e-7
+#define THINNEST_CELL 64 /* in tolerances */
 
 typedef struct Branch {
     TreeNode node;
@@ -83,21 +84,35 @@ static void finish_leaf(const Pending *at, Arena *scratch) {
 }
 
 /* The rounded box settles most cuts against an axial plane. */
-static inline Side side_of_cut(const Cut *cut, const Splitter *splitter, int axis) {
+static inline Side side_of_cut(const Cut *cut, const Splitter *splitter, int axis, double epsilon) {
     if (axis >= 0) {
         Side side = (Side)((cut->min[axis] > splitter->plane.dist + 1) * SIDE_FRONT |
                            (cut->max[axis] < splitter->plane.dist - 1) * SIDE_BACK);
         if (side) return side;
     }
-    return cut->plane == splitter->plane_id ? SIDE_ON
-                                            : winding_side(cut->winding, splitter->plane, TREE_EPSILON);
+    return cut->plane == splitter->plane_id ? SIDE_ON : winding_side(cut->winding, splitter->plane, epsilon);
+}
+
+/* The tolerance spares slivers of polygons. But a cell as thin as those would never learn of the walls that
+ * it passes through, and become a leak or an unseen sheet. The rough tree, which is flooded, takes no such
+ * risk. */
+static double tolerance_for(const Pending *at, Plane plane) {
+    if (at->builder->order->style == TREE_ROUGH) return CELL_EPSILON;
+    double front = 0, back = 0;
+    for (int i = 0; i < at->cell.count; i++) {
+        double distance = plane_distance(plane, at->cell.corners[i].point);
+        front = max_of(front, distance);
+        back = max_of(back, -distance);
+    }
+    return clamp_to(min_of(front, back) / THINNEST_CELL, CELL_EPSILON, TREE_EPSILON);
 }
 
 /* The greater half takes the place of the whole. Returns the other's index. */
 static int divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter, Pending halves[2]) {
     int fronts = 0, backs = 0, axis = plane_axis(splitter->plane);
+    double epsilon = tolerance_for(at, splitter->plane);
     for (Cut *cut = at->cuts; cut < at->cuts + at->count; cut++) {
-        Side side = side_of_cut(cut, splitter, axis);
+        Side side = side_of_cut(cut, splitter, axis, epsilon);
         cut->side = (uint8_t)side;
         fronts += (side & SIDE_FRONT) != 0;
         backs += (side & SIDE_BACK) != 0;
@@ -113,7 +128,7 @@ static int divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter
         } else if (cut.side != SIDE_BOTH) {
             *ends[cut.side == SIDE_BACK]++ = cut;
         } else {
-            WindingHalves parts = winding_split(arena, cut.winding, splitter->plane, TREE_EPSILON);
+            WindingHalves parts = winding_split(arena, cut.winding, splitter->plane, epsilon);
             for (int half = 0; half < 2; half++) {
                 *ends[half] = cut_make(half ? parts.back : parts.front, cut.plane, cut.level, cut.flags);
                 ends[half] += ends[half]->area > LEAST_AREA;

@@ -4,6 +4,7 @@
 #include "faces.h"
 
 #define MARGIN_TEXELS 0.125
+#define THINNEST_PIECE 0.05 /* welding would swallow it, and leave its neighbours' corners off the edge */
 
 LightGrid light_grid_for(const Job *job, const StagePolygon *polygon) {
     const BspTexinfo *texinfo = &job->stage->texinfos.items[polygon->texinfo];
@@ -58,6 +59,7 @@ static void divide_along(Arena *arena, const LightGrid *grid, int axis, Winding 
     for (double reach = reach_from(grid, box.least[axis], margin); reach < box.most[axis] && winding.count;) {
         /* An inexact cut stays clear of the grid line, so the next piece starts a cell earlier. */
         double cut = reach - 15 * margin;
+        if (box.most[axis] - cut < THINNEST_PIECE * scale && THINNEST_PIECE * scale < 1) cut -= LUXEL_TEXELS;
         WindingHalves halves = winding_split(
             arena, winding, (Plane){vec3_scale(vec3_of_floats(row), 1 / scale), (cut - row[3]) / scale}, 0);
         if (halves.back.count) ARRAY_PUSH(arena, pieces, halves.back);

@@ -31,11 +31,34 @@ static Source side_source(const Brush *brush, const BrushSide *side) {
     return source;
 }
 
+static bool makes_plane(const MapSide *side) {
+    return vec3_dot(side->normal, side->normal) > 0.25 &&
+           vec3_near(side->point, vec3_splat(0), 32 * MAP_REACH);
+}
+
+/* A side that is all but axial is turned about its first point. Two sides in one plane must turn about the
+ * same point, or a gap opens between their brushes. */
+static void share_pivots(Scene *scene) {
+    PlaneSet planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4};
+    ARRAY(Vec3) pivots = {0};
+    for (int i = 0; i < scene->brushes.count; i++) {
+        const MapBrush *brush = scene->brushes.items[i].source;
+        for (int j = 0; j < brush->side_count; j++) {
+            MapSide *side = &brush->sides[j];
+            if (plane_axis((Plane){side->normal}) >= 0 || !makes_plane(side) ||
+                plane_family(side->normal, scene->rules->normal_epsilon) >= AXIAL_FAMILIES)
+                continue;
+            int pair = plane_set_add(scene->scratch, &planes, side->normal, side->point) / 2;
+            if (pair == pivots.count) ARRAY_PUSH(scene->scratch, &pivots, side->point);
+            if (plane_axis(planes.planes.items[2 * pair]) < 0) side->point = pivots.items[pair];
+        }
+    }
+}
+
 static void number_planes(Scene *scene, Brush *brush) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         side->plane = -1;
-        if (!(vec3_dot(side->source->normal, side->source->normal) > 0.25) ||
-            !vec3_near(side->source->point, vec3_splat(0), 32 * MAP_REACH)) {
+        if (!makes_plane(side->source)) {
             diag_warning(scene->diag, side_source(brush, side), "bad-side",
                          "the points of this side, at " VEC3_FORMAT
                          ", make no plane, so it is left out; redraw the brush",
@@ -105,6 +128,7 @@ static void shape_brushes(void *context, int task, Worker *worker) {
 }
 
 bool scene_shape(Scene *scene, Pool *pool) {
+    share_pivots(scene);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.items[i];
         if (brush->side_count > MOST_SIDES)

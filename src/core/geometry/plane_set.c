@@ -17,7 +17,8 @@ static Vec3 snap(Vec3 normal, int major, double epsilon) {
 int plane_family(Vec3 normal, double normal_epsilon) {
     int major = vec3_major_axis(normal);
     if (vec3_near(vec3_abs(normal), vec3_axis(major, 1), normal_epsilon)) return major;
-    return 3 + (int)(vec3_dot(vec3_abs(normal), vec3(7.3, 12.1, 19.7)) + 0.05) % (PLANE_FAMILIES - 3);
+    return AXIAL_FAMILIES + (int)(vec3_dot(vec3_abs(normal), vec3(7.3, 12.1, 19.7)) + 0.05) %
+                                (PLANE_FAMILIES - AXIAL_FAMILIES);
 }
 
 static int find(const PlaneSet *set, Plane plane, Vec3 point) {
