@@ -86,5 +86,5 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
--include maps/samples.mk tests/bench/bench.mk
+-include maps/samples.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

@@ -1,0 +1,274 @@
+/* libFuzzer targets for everything that is read; FUZZ_TARGET names one. It runs in a folder of its own, where
+ * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
+#include "../support/editor_files.h"
+#include "../support/plate_model.h"
+#include "bsp/bsp_stage.h"
+#include "core/formats/stage_layout.h"
+#include "csg/csg.h"
+#include "mapcore/file.h"
+#include "mapcore/wad.h"
+#include "rad/goldsrc/studio_model.h"
+#include "rad/rad_file.h"
+#include <stdio.h>
+#include <stdlib.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);            /* NOLINT: the name is libFuzzer's */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size); /* NOLINT: likewise */
+
+enum { FILE_HEADER_SIZE = 12 };
+
+typedef struct {
+    Arena *arena;
+    Diag *diag;
+    Pool *pool;
+    const char *name; /* of the file that the input stands for */
+    Bytes input;
+} Run;
+
+static Bytes read_whole(const Run *run, const char *path) {
+    Bytes bytes;
+    if (!file_read(run->arena, path, &bytes, run->diag)) abort();
+    return bytes;
+}
+
+static void save(const Run *run, const char *path, Bytes bytes) {
+    if (!file_write(path, bytes, run->diag)) abort();
+}
+
+/* Without cutting faces to fit lightmaps, which a huge wall makes slow. What is written must read back. */
+static bool build(const Run *run, const Stage *stage, BspResult *built) {
+    BspOptions options = bsp_default_options(stage->target);
+    options.subdivide = 0;
+    bsp_compile(run->arena, run->pool, stage, &options, built, run->diag);
+    Bytes file;
+    Bsp again;
+    if (!built->has_bsp || !bsp_encode(run->arena, &built->bsp, &file, run->diag)) return false;
+    if (!bsp_parse(run->arena, file, "built.bsp", &again, run->diag)) abort();
+    return true;
+}
+
+static bool carve(const Run *run, const char *path, CsgOptions options, Game game, CsgResult *carved) {
+    Map map;
+    options.program_folder = ".";
+    if (!source_read(run->arena, run->pool, path, options.source, &map, run->diag)) return false;
+    source_name_tools(run->arena, &map, target_for_game(game), run->diag);
+    return csg_compile(run->arena, run->pool, &map, target_for_game(game), &options, carved, run->diag);
+}
+
+static void fuzz_source(const Run *run) {
+    CsgResult carved;
+    BspResult built;
+    if (carve(run, run->name, csg_default_options(), (Game)(run->input.size % GAME_COUNT), &carved))
+        build(run, &carved.stage, &built);
+}
+
+/* The one file serves as each of mapcsg's small ones. */
+static void fuzz_settings(const Run *run) {
+    const char *name = run->name;
+    for (int kind = 0; kind < 6; kind++) {
+        CsgOptions options = csg_default_options();
+        options.clip_hulls = kind == 0;
+        if (kind == 0) options.hull_file = name;
+        if (kind == 1) options.null_file = name;
+        if (kind == 2 || kind == 3) options.wad_config_file = name;
+        if (kind == 3) options.wad_config = "a";
+        if (kind == 4) options.alias_files = (TextArray){&name, 1, 1};
+        if (kind == 5) options.texture_rename_files = (TextArray){&name, 1, 1};
+        CsgResult carved;
+        carve(run, "room.map", options, kind < 4 ? GAME_GOLDSRC : GAME_QUAKE, &carved);
+    }
+}
+
+static void fuzz_bsp(const Run *run) {
+    Bsp bsp;
+    SurfaceKeys keys;
+    Bytes file;
+    if (!bsp_read(run->arena, run->name, &bsp, run->diag)) return;
+    surface_keys_read(run->arena, &bsp, &keys, run->diag);
+    engine_chart(run->arena, engine_for(target_for_format(bsp.format), -1), &bsp, run->diag);
+    for (int i = 0; i < bsp.faces.count; i++) bsp_face_winding(run->arena, &bsp, &bsp.faces.items[i]);
+    for (int i = 0; i < bsp.models.count; i++) bsp_leaf_at(&bsp, i, vec3(1, 2, 3));
+    bsp_encode(run->arena, &bsp, &file, run->diag);
+}
+
+static void fuzz_portals(const Run *run) {
+    Bsp bsp;
+    PortalGraph graph;
+    if (!bsp_read(run->arena, "room.bsp", &bsp, run->diag)) abort();
+    portals_read(run->arena, run->name, &bsp, &graph, run->diag);
+}
+
+static void fuzz_texinfo_keys(const Run *run) {
+    Bsp bsp;
+    if (!bsp_read(run->arena, "room.bsp", &bsp, run->diag)) abort();
+    bsp.extras.count = 0;
+    surface_keys_adopt(run->arena, &bsp, run->name, run->diag);
+}
+
+static void fuzz_wad(const Run *run) {
+    Wad wad;
+    Texture texture;
+    if (!wad_open(run->arena, run->name, &wad, run->diag)) return;
+    for (int i = 0; i < wad.entries.count; i++)
+        wad_read_texture(run->arena, &wad, &wad.entries.items[i], &texture, run->diag);
+}
+
+static void fuzz_rad(const Run *run) { rad_file_read(run->arena, run->name, &(RadLines){0}, run->diag); }
+
+static void fuzz_model(const Run *run) {
+    if (!studio_is_model(run->input)) return;
+    studio_read_triangles(run->arena, run->input, studio_has_textures(run->input) ? run->input : (Bytes){0},
+                          1, 1, &(StudioTriangles){0});
+}
+
+static uint64_t save_block(const Run *run, const char *path, Bytes contents) {
+    uint64_t hash = hash_bytes(contents.data, contents.size);
+    Writer out = {.arena = run->arena};
+    write_text(&out, STAGE_MAGIC);
+    write_32(&out, STAGE_VERSION);
+    write_32(&out, (int64_t)contents.size);
+    write_unsigned(&out, hash, 8);
+    write_bytes(&out, contents);
+    save(run, path, bytes_of(&out.bytes));
+    return hash;
+}
+
+static Bytes block_of(const Run *run, const char *path) {
+    Bytes file = read_whole(run, path);
+    return (Bytes){file.data + FILE_HEADER_SIZE + BLOCK_HEADER_SIZE,
+                   file.size - FILE_HEADER_SIZE - BLOCK_HEADER_SIZE};
+}
+
+/* The input is the one block of a stage file, and gets the hashes that let it in. */
+static void fuzz_stage(const Run *run) {
+    const char *path = text_format(run->arena, "room%s", strrchr(run->name, '.'));
+    uint64_t hash = save_block(run, path, run->input);
+    if (!text_equals(path, "room.hsz")) {
+        Writer tables = {.arena = run->arena};
+        write_bytes(&tables, block_of(run, "room.hsz"));
+        int at = tables.bytes.count - 8 * (2 * MAX_HULLS - text_equals(path, "room.b0"));
+        write_32_at(&tables, at, (uint32_t)hash_mix(0, hash));
+        write_32_at(&tables, at + 4, (uint32_t)(hash_mix(0, hash) >> 32));
+        save_block(run, "room.hsz", bytes_of(&tables.bytes));
+    }
+    Stage stage;
+    stage_read(run->arena, run->pool, "room", &stage, run->diag);
+}
+
+static const struct {
+    const char *name, *file;
+    void (*fuzz)(const Run *run);
+} targets[] = {
+    {"map", "input.map", fuzz_source},        {"rmf", "input.rmf", fuzz_source},
+    {"jmf", "input.jmf", fuzz_source},        {"vmf", "input.vmf", fuzz_source},
+    {"settings", "input.txt", fuzz_settings}, {"bsp", "input.bsp", fuzz_bsp},
+    {"prt", "input.prt", fuzz_portals},       {"json", "input.json", fuzz_texinfo_keys},
+    {"wad", "input.wad", fuzz_wad},           {"rad", "input.rad", fuzz_rad},
+    {"mdl", "input.mdl", fuzz_model},         {"hsz", "input.hsz", fuzz_stage},
+    {"p0", "input.p0", fuzz_stage},           {"b0", "input.b0", fuzz_stage},
+};
+
+static size_t chosen_target(void) {
+    const char *name = getenv("FUZZ_TARGET");
+    for (size_t i = 0; name && i < COUNT_OF(targets); i++)
+        if (text_equals(name, targets[i].name)) return i;
+    fputs("set FUZZ_TARGET to one of those in tests/fuzz/fuzz.c\n", stderr);
+    exit(2);
+}
+
+static Run start_run(void) {
+    Run run = {.arena = arena_create(NULL, NULL), .name = targets[chosen_target()].file};
+    run.diag = diag_create(run.arena);
+    run.pool = pool_create(run.arena, 1, run.diag);
+    return run;
+}
+
+static void end_run(const Run *run) {
+    pool_destroy(run->pool);
+    arena_destroy(run->arena);
+}
+
+static void write_box(Writer *out, const int box[6], const char *alignment) {
+    write_text(out, "{\n");
+    for (int side = 0; side < 6; side++) {
+        for (int corner = 0; corner < 3; corner++) {
+            int at[3] = {0}, axis = side % 3;
+            at[axis] = box[side];
+            if (corner != 1) at[(axis + 1 + ((corner == 2) == (side >= 3))) % 3] = 64;
+            write_text(out, text_format(out->arena, "( %d %d %d ) ", at[0], at[1], at[2]));
+        }
+        write_text(out, alignment);
+    }
+    write_text(out, "}\n");
+}
+
+static Bytes room_text(Arena *arena) {
+    Writer out = {.arena = arena};
+    write_text(&out, "// Game: Half-Life\n{\n\"classname\" \"worldspawn\"\n");
+    for (int wall = 0; wall < 6; wall++) {
+        int box[6] = {-99, -99, -99, 99, 99, 99};
+        box[(wall + 3) % 6] = wall < 3 ? -90 : 90;
+        write_box(&out, box, wall ? "stone [ 1 0 1 0 ] [ 0 1 1 0 ] 0 1 1\n" : "sky 0 0 15 1 .5\n");
+    }
+    write_box(&out, (int[6]){-90, 40, -90, 0, 60, 0}, "stone 0 0 0 1 1\n");
+    write_text(&out, "}\n{\n\"classname\" \"info_player_start\"\n\"origin\" \"0 -30 0\"\n}\n"
+                     "{\n\"classname\" \"func_detail\"\n\"_phong\" \"1\"\n");
+    write_box(&out, (int[6]){40, 40, -90, 60, 60, 0}, "stone 0 0 0 1 1\n");
+    write_text(&out, "}\n");
+    return bytes_of(&out.bytes);
+}
+
+static void add_seed(const Run *run, const char *extension, int number, Bytes seed) {
+    if (text_ends_nocase(run->name, extension))
+        save(run, text_format(run->arena, "corpus/seed%d", number), seed);
+}
+
+static void add_seeds(const Run *run, const BspResult *room) {
+    static const char *const settings[] = {"32 32 72\n64 64 64\n32 32 36\n",
+                                           "a { include \"b c.wad\" d.wad }\n",
+                                           "lamp { \"classname\" \"light\" }\n", "stone brick // x\n"};
+    Arena *arena = run->arena;
+    add_seed(run, ".map", 0, room_text(arena));
+    add_seed(run, ".rmf", 0, editor_file(arena, ".rmf", (EditorScene){22, 3, 2}));
+    add_seed(run, ".rmf", 1, editor_file(arena, ".rmf", (EditorScene){14}));
+    add_seed(run, ".jmf", 0, editor_file(arena, ".jmf", (EditorScene){122, 3, 2}));
+    add_seed(run, ".vmf", 0, editor_file(arena, ".vmf", (EditorScene){0}));
+    for (int i = 0; i < (int)COUNT_OF(settings); i++) add_seed(run, ".txt", i, bytes_of_text(settings[i]));
+    add_seed(run, ".bsp", 0, read_whole(run, "room.bsp"));
+    for (int dialect = 0; dialect <= PORTALS_JACK; dialect++)
+        add_seed(run, ".prt", dialect, portals_encode(arena, &room->portals, (PortalDialect)dialect));
+    add_seed(
+        run, ".json", 0,
+        bytes_of_text("{\"0\": {\"phong_angle\": 89.0, \"no_dirt\": true, \"minlight_color\": [1, 2, 3]}}"));
+    add_seed(run, ".wad", 0, wad_encode(arena, room->bsp.textures.items, room->bsp.textures.count, true));
+    add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
+    add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
+    add_seed(run, ".hsz", 0, block_of(run, "room.hsz"));
+    add_seed(run, ".p0", 0, block_of(run, "room.p0"));
+    add_seed(run, ".b0", 0, block_of(run, "room.b0"));
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) { /* NOLINT: the signature is libFuzzer's */
+    Run run = start_run();
+    CsgResult carved;
+    BspResult room;
+    save(&run, "room.map", room_text(run.arena));
+    if (!carve(&run, "room.map", csg_default_options(), GAME_GOLDSRC, &carved) ||
+        !stage_write(run.pool, &carved.stage, "room", run.diag) || !build(&run, &carved.stage, &room) ||
+        !room.has_portals || !bsp_write(&room.bsp, "room.bsp", run.diag))
+        abort();
+    add_seeds(&run, &room);
+    end_run(&run);
+    (void)argc;
+    (void)argv;
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) { /* NOLINT: the name is libFuzzer's */
+    Run run = start_run();
+    run.input = (Bytes){data, size};
+    save(&run, run.name, run.input);
+    targets[chosen_target()].fuzz(&run);
+    end_run(&run);
+    return 0;
+}

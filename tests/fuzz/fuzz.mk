@@ -1,0 +1,21 @@
+# make fuzz: each target of fuzz.c under AddressSanitizer and UndefinedBehaviorSanitizer. It needs clang.
+
+FUZZ_TARGETS ?= map rmf jmf vmf settings bsp prt json wad rad mdl hsz p0 b0
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+FUZZ_SOURCES = tests/fuzz/fuzz.c tests/support/editor_files.c tests/support/plate_model.c src/rad/rad_file.c \
+	src/rad/goldsrc/studio_model.c $(filter-out %/main.c,$(call sources_in,src/csg) $(call sources_in,src/bsp))
+
+.PHONY: fuzz fuzz-all
+fuzz:
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(FUZZ_FLAGS)' fuzz-all
+
+fuzz-all: $(FUZZ_TARGETS:%=fuzz-one-%)
+
+$(BUILD)/fuzzer: $(call objects_of,$(FUZZ_SOURCES)) $(CORE)
+	$(LINK) -fsanitize=fuzzer
+
+fuzz-one-%: $(BUILD)/fuzzer
+	@mkdir -p $(BUILD)/runs/$*/corpus
+	@cd $(BUILD)/runs/$* && FUZZ_TARGET=$* ../../fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=120 corpus \
+	    >log 2>&1 && echo "$*: $$(tail -n 1 log)" || { echo "$*: failed; see $$PWD/log" && false; }
