@@ -17,12 +17,15 @@ typedef ARRAY(const char *) TextArray;
 /* Returns storage for at least `wanted` items that holds the first `count` of `items`. */
 void *array_grow(Arena *arena, void *items, int count, int *capacity, size_t wanted, size_t item_size);
 
+/* NOLINTNEXTLINE(bugprone-sizeof-expression): an item may be a pointer */
+#define ARRAY_ITEM_SIZE(array) sizeof *(array)->items
+
 /* Makes room for `extra` more items. */
 #define ARRAY_RESERVE(arena, array, extra)                                                                   \
     ((size_t)(array)->count + (size_t)(extra) > (size_t)(array)->capacity                                    \
          ? (void)((array)->items =                                                                           \
                       array_grow(arena, (array)->items, (array)->count, &(array)->capacity,                  \
-                                 (size_t)(array)->count + (size_t)(extra), sizeof *(array)->items))          \
+                                 (size_t)(array)->count + (size_t)(extra), ARRAY_ITEM_SIZE(array)))          \
          : (void)0)
 
 /* The value may read the array's count, but must not push to the same array. */

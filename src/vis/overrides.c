@@ -31,13 +31,13 @@ static void apply_overview_point(const Overrides *overrides, const Entity *entit
         matrix_set(overrides->seen, seen_by_all ? other : cluster, seen_by_all ? cluster : other);
 }
 
-static const Entity *last_leaf_named(const Entities *entities, const char *name) {
+/* Its index, or -1. */
+static int last_leaf_named(const Entities *entities, const char *name) {
     for (int i = entities->count - 1; *name && i >= 0; i--) {
         const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_leaf") && text_equals(entity_text(entity, "targetname"), name))
-            return entity;
+        if (entity_is(entity, "info_leaf") && text_equals(entity_text(entity, "targetname"), name)) return i;
     }
-    return NULL;
+    return -1;
 }
 
 /* Shows `shown` to `start` and to the clusters up to `steps` portals from it. */
@@ -59,8 +59,8 @@ static void show_around(const Overrides *overrides, int start, int steps, int sh
 
 static void apply_info_portal(const Overrides *overrides, const Entity *entity) {
     const char *name = entity_text(entity, "target");
-    const Entity *target = last_leaf_named(&overrides->bsp->entities, name);
-    if (!target) {
+    int target = last_leaf_named(&overrides->bsp->entities, name);
+    if (target < 0) {
         diag_warning(overrides->diag, entity->source, "missing-target",
                      "info_portal at " VEC3_FORMAT " has the target \"%s\", but no info_leaf has that "
                      "targetname, so it has no effect",
@@ -68,7 +68,7 @@ static void apply_info_portal(const Overrides *overrides, const Entity *entity) 
         return;
     }
     int from = cluster_of(overrides, entity);
-    int shown = cluster_of(overrides, target);
+    int shown = cluster_of(overrides, &overrides->bsp->entities.items[target]);
     if (from != NO_CLUSTER && shown != NO_CLUSTER)
         show_around(overrides, from, min_int(entity_int(entity, "neighbor", 0), MOST_NEIGHBOUR_STEPS), shown);
 }

@@ -177,7 +177,9 @@ static size_t chosen_target(void) {
 }
 
 static Run start_run(void) {
-    Run run = {.arena = arena_create(NULL, NULL), .name = targets[chosen_target()].file};
+    static Arena *root; /* a new heap for each input would cost more than most runs */
+    if (!root) root = arena_create(NULL, NULL);
+    Run run = {.arena = arena_create_child(root), .name = targets[chosen_target()].file};
     run.diag = diag_create(run.arena);
     run.pool = pool_create(run.arena, 1, run.diag);
     return run;

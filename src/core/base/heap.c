@@ -9,7 +9,7 @@
 enum {
     REGION_BYTES = 32 << 20,
     LARGEST_SHARED = 8 << 20, /* larger blocks come from the system, and go back to it */
-    SMALL_RUN_BYTES = 1 << 20 /* a run that needs no more is not worth a huge page */
+    SMALL_RUN_BYTES = 2 << 20 /* a run that needs no more is not worth a huge page */
 };
 
 typedef struct {
@@ -99,15 +99,15 @@ static void *take_spare(Heap *heap, size_t size) {
     return memory;
 }
 
-static bool add_region(Heap *heap, size_t wanted) {
-    size_t size = !heap->regions && wanted < SMALL_RUN_BYTES - HEAP_GRAIN ? SMALL_RUN_BYTES : REGION_BYTES;
-    Region *region = malloc(size);
+static bool add_region(Heap *heap) {
+    Region *region = malloc(REGION_BYTES);
     if (!region) return false;
-    if (size > SMALL_RUN_BYTES) system_prefer_huge_pages(region, size);
+    size_t small = heap->regions ? 0 : SMALL_RUN_BYTES;
+    system_choose_pages((unsigned char *)region + small, REGION_BYTES - small, true);
     if (heap->fresh.size) add_spare(heap, heap->fresh);
     region->previous = heap->regions;
     heap->regions = region;
-    heap->fresh = (Stretch){(unsigned char *)region + HEAP_GRAIN, size - HEAP_GRAIN};
+    heap->fresh = (Stretch){(unsigned char *)region + HEAP_GRAIN, REGION_BYTES - HEAP_GRAIN};
     return true;
 }
 
@@ -119,7 +119,7 @@ void *heap_take(Heap *heap, size_t size) {
     pthread_mutex_lock(&heap->lock);
     void *memory = size <= LARGEST_SHARED ? take_spare(heap, size) : malloc(size);
     if (size > LARGEST_SHARED && memory) system_choose_pages(memory, size, true);
-    if (size <= LARGEST_SHARED && !memory && (heap->fresh.size >= size || add_region(heap, size)))
+    if (size <= LARGEST_SHARED && !memory && (heap->fresh.size >= size || add_region(heap)))
         memory = take_front(&heap->fresh, size);
     pthread_mutex_unlock(&heap->lock);
     return memory;

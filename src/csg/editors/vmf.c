@@ -77,13 +77,15 @@ static const char *value_of(const Item *block, const char *key) {
 
 static bool read_numbers(const Vmf *vmf, const Item *side, const char *key, double *numbers, int count) {
     const Item *pair = find_pair(side, key);
-    const char *at = pair ? pair->value : "";
-    for (int i = 0; at && i < count; i++) {
-        at = text_scan_number(at + strspn(at, "()[] \t"), &numbers[i]);
-        if (at && fabs(numbers[i]) > 16 * MAP_REACH) at = NULL;
+    const char *text = value_of(side, key), *at = text;
+    int found = 0;
+    for (; found < count; found++) {
+        const char *end = text_scan_number(at + strspn(at, "()[] \t"), &numbers[found]);
+        if (!end || fabs(numbers[found]) > 16 * MAP_REACH) break;
+        at = end;
     }
-    if (at && !at[strspn(at, ")] \t")]) return true;
-    if (pair && strchr(pair->value, ','))
+    if (found == count && !at[strspn(at, ")] \t")]) return true;
+    if (pair && strchr(text, ','))
         return diag_error(
             vmf->import->diag, source_line(vmf->import->map->path, pair->line), "decimal-comma",
             "a number has a decimal comma; set the editor's or the system's number format to use a point");
