@@ -36,26 +36,23 @@ static bool makes_plane(const MapSide *side) {
            vec3_near(side->point, vec3_splat(0), 32 * MAP_REACH);
 }
 
+typedef struct {
+    PlaneSet planes;
+    ARRAY(Vec3) points; /* by pair of planes */
+} Pivots;
+
 /* A side that is all but axial is turned about its first point. Two sides in one plane must turn about the
  * same point, or a gap opens between their brushes. */
-static void share_pivots(Scene *scene) {
-    PlaneSet planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4};
-    ARRAY(Vec3) pivots = {0};
-    for (int i = 0; i < scene->brushes.count; i++) {
-        const MapBrush *brush = scene->brushes.items[i].source;
-        for (int j = 0; j < brush->side_count; j++) {
-            MapSide *side = &brush->sides[j];
-            if (plane_axis((Plane){side->normal}) >= 0 || !makes_plane(side) ||
-                plane_family(side->normal, scene->rules->normal_epsilon) >= AXIAL_FAMILIES)
-                continue;
-            int pair = plane_set_add(scene->scratch, &planes, side->normal, side->point) / 2;
-            if (pair == pivots.count) ARRAY_PUSH(scene->scratch, &pivots, side->point);
-            if (plane_axis(planes.planes.items[2 * pair]) < 0) side->point = pivots.items[pair];
-        }
-    }
+static void share_pivot(const Scene *scene, Pivots *pivots, MapSide *side) {
+    if (plane_axis((Plane){side->normal}) >= 0 ||
+        plane_family(side->normal, scene->rules->normal_epsilon) >= AXIAL_FAMILIES)
+        return;
+    int id = plane_set_add(scene->scratch, &pivots->planes, side->normal, side->point);
+    if (id / 2 == pivots->points.count) ARRAY_PUSH(scene->scratch, &pivots->points, side->point);
+    if (plane_axis(pivots->planes.planes.items[id]) < 0) side->point = pivots->points.items[id / 2];
 }
 
-static void number_planes(Scene *scene, Brush *brush) {
+static void number_planes(Scene *scene, Pivots *pivots, Brush *brush) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         side->plane = -1;
         if (!makes_plane(side->source)) {
@@ -65,6 +62,7 @@ static void number_planes(Scene *scene, Brush *brush) {
                          VEC3_ARGS(side->source->point));
             continue;
         }
+        share_pivot(scene, pivots, &brush->source->sides[side - brush->sides]);
         int plane = plane_set_add(scene->arena, &scene->planes, side->source->normal, side->source->point);
         const BrushSide *same = brush->sides;
         while (same < side && same->plane != plane) same++;
@@ -128,14 +126,14 @@ static void shape_brushes(void *context, int task, Worker *worker) {
 }
 
 bool scene_shape(Scene *scene, Pool *pool) {
-    share_pivots(scene);
+    Pivots pivots = {.planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4}};
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.items[i];
         if (brush->side_count > MOST_SIDES)
             return diag_error(scene->diag, brush->source->source, "bad-brush",
                               "this brush has %d sides, and at most %d are read; cut it into several",
                               brush->side_count, MOST_SIDES);
-        if (brush->hulls) number_planes(scene, brush);
+        if (brush->hulls) number_planes(scene, &pivots, brush);
     }
     pool_for(pool, NULL, (scene->brushes.count + BRUSHES_PER_TASK - 1) / BRUSHES_PER_TASK, shape_brushes,
              scene);

@@ -40,7 +40,7 @@ list_cases() {
     fi
     corpus=$(cd "$CORPUS" && pwd)
     while IFS=$tab read -r name map _ game csg bsp vis rad _ _ _ _ mark; do
-        is_chosen "$name" "$mark" || continue
+        if [ "$name" = case ] || ! is_chosen "$name" "$mark"; then continue; fi
         printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$name" "$corpus/$map" "$game" "$csg" "$bsp" "$vis" "$rad"
     done <"$corpus/cases.tsv"
 }
