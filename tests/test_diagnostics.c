@@ -39,6 +39,10 @@ void test_diagnostics(Test *t) {
     compile_unvalidated(t, GAME_QUAKE, sketch_text(t, "@info_null origin=0 0 280"), NULL, NULL);
     EXPECT(t, !strstr(test_messages(t, "leak"), "hole"));
 
+    test_case(t, "a key that ends in a backslash is read back");
+    Compiled odd = compile_text(t, GAME_QUAKE, sketch_text(t, "@worldspawn odd\\=1"), NULL, NULL);
+    if (EXPECT(t, odd.has_bsp)) EXPECT_TEXT(t, entity_text(odd.bsp.entities.items, "odd\\"), "1");
+
     test_case(t, "one run reports every bad line");
     EXPECT(t, !compile_unvalidated(
                    t, GAME_QUAKE,

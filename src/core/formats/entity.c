@@ -89,10 +89,11 @@ static const char *skip_blanks(const char *text) {
 }
 
 /* Some compilers leave an editor's \" in a value; it ends the string only at the end of a line. */
-static const char *take_string(Arena *arena, const char **text) {
+static const char *take_string(Arena *arena, const char **text, bool is_value) {
     if (**text != '"') return NULL;
     const char *start = *text + 1, *end = strchr(start, '"');
-    while (end && end[-1] == '\\' && end[1 + strcspn(end + 1, "\"\n")] == '"') end = strchr(end + 1, '"');
+    while (is_value && end && end[-1] == '\\' && end[1 + strcspn(end + 1, "\"\n")] == '"')
+        end = strchr(end + 1, '"');
     if (!end) return NULL;
     *text = skip_blanks(end + 1);
     return text_copy(arena, start, (size_t)(end - start));
@@ -104,7 +105,8 @@ bool entities_parse(Arena *arena, const char *text, const char *file, Entities *
         Entity entity = {.source = {.file = file, .entity_plus_one = entities->count + 1}};
         bool whole = *text == '{';
         for (text = skip_blanks(text + 1); whole && *text != '}';) {
-            const char *key = take_string(arena, &text), *value = key ? take_string(arena, &text) : NULL;
+            const char *key = take_string(arena, &text, false),
+                       *value = key ? take_string(arena, &text, true) : NULL;
             whole = value != NULL;
             if (whole) entity_set(arena, &entity, key, value);
         }
