@@ -73,6 +73,12 @@ double test_random(Test *t, double low, double high) {
     return low + (high - low) * (double)(hash_mix(hash_mix(0, t->random_state), 0) >> 11) * 0x1p-53;
 }
 
+Vec3 test_random_vector(Test *t, double reach) {
+    Vec3 vector;
+    for (int axis = 0; axis < 3; axis++) vector.at[axis] = test_random(t, -reach, reach);
+    return vector;
+}
+
 const char *test_folder(Test *t) {
     const char *name = text_format(t->arena, "tests/scratch/%s-%d", t->suite, t->passed + t->failed);
     if (test_run(t, t->build, "rm -rf %s && mkdir -p %s", name, name).status)

@@ -1,6 +1,7 @@
 /* The test harness. A suite is a file tests/test_NAME.c that defines `void test_NAME(Test *)`. */
 #pragma once
 #include "mapcore/pool.h"
+#include "mapcore/vector.h"
 #include <math.h>
 
 typedef struct {
@@ -38,6 +39,8 @@ const char *test_messages(Test *t, const char *name);
 
 /* From `low` up to `high`. The sequence is seeded by the case's name. */
 double test_random(Test *t, double low, double high);
+/* Each component within `reach` of zero. */
+Vec3 test_random_vector(Test *t, double reach);
 /* A new, empty folder under the build folder. */
 const char *test_folder(Test *t);
 /* Writes `name` in `folder`, and returns its path. */

@@ -21,12 +21,6 @@ typedef struct {
     int count;
 } World;
 
-static Vec3 random_vector(Test *t, double reach) {
-    Vec3 vector;
-    for (int axis = 0; axis < 3; axis++) vector.at[axis] = test_random(t, -reach, reach);
-    return vector;
-}
-
 static Vec3 combine(Vec3 origin, const Vec3 axes[3], Vec3 weights) {
     for (int axis = 0; axis < 3; axis++) origin = vec3_along(origin, axes[axis], weights.at[axis]);
     return origin;
@@ -36,13 +30,13 @@ static Vec3 combine(Vec3 origin, const Vec3 axes[3], Vec3 weights) {
 static void random_axes(Test *t, Vec3 axes[3]) {
     static const double turns[] = {0, 0.001, 0.05, 3};
     double turn = turns[(int)test_random(t, 0, 4)];
-    axes[0] = vec3_unit(vec3_add(vec3(1, 0, 0), random_vector(t, turn)));
-    axes[2] = vec3_unit(vec3_cross(axes[0], vec3_add(vec3(0, 1, 0), random_vector(t, turn))));
+    axes[0] = vec3_unit(vec3_add(vec3(1, 0, 0), test_random_vector(t, turn)));
+    axes[2] = vec3_unit(vec3_cross(axes[0], vec3_add(vec3(0, 1, 0), test_random_vector(t, turn))));
     axes[1] = vec3_cross(axes[2], axes[0]);
 }
 
 static Body random_body(Test *t, const World *world) {
-    Body body = {combine(world->centre, world->axes, random_vector(t, ROOM * 0.9))};
+    Body body = {combine(world->centre, world->axes, test_random_vector(t, ROOM * 0.9))};
     random_axes(t, body.halves);
     bool is_sliver = test_random(t, 0, 3) < 1;
     body.halves[1] =
@@ -55,7 +49,7 @@ static Body random_body(Test *t, const World *world) {
 
 /* The walls meet face to face, with nothing to spare. */
 static World random_world(Test *t) {
-    World world = {.centre = random_vector(t, test_random(t, 0, 2) < 1 ? 10 : 3400)};
+    World world = {.centre = test_random_vector(t, test_random(t, 0, 2) < 1 ? 10 : 3400)};
     random_axes(t, world.axes);
     for (; world.count < WALLS; world.count++) {
         int facing = world.count / 2;
@@ -109,14 +103,14 @@ static const char *world_text(Test *t, const World *world) {
 
 /* Half of the points lie just off a surface, found by halving the way between the open and the solid. */
 static Vec3 random_point(Test *t, const World *world, Box hull, bool near_surface) {
-    Vec3 open = combine(world->centre, world->axes, random_vector(t, ROOM));
+    Vec3 open = combine(world->centre, world->axes, test_random_vector(t, ROOM));
     if (!near_surface || gap_to_world(world, open, hull) < 0) return open;
     Vec3 solid = world->bodies[(int)test_random(t, 0, world->count)].centre;
     while (vec3_distance(open, solid) > 0.2) {
         Vec3 middle = vec3_lerp(open, solid, 0.5);
         *(gap_to_world(world, middle, hull) < 0 ? &solid : &open) = middle;
     }
-    return vec3_add(open, random_vector(t, 0.6));
+    return vec3_add(open, test_random_vector(t, 0.6));
 }
 
 static void expect_contents(Test *t, const World *world, const Bsp *bsp, int hull, Box size) {
@@ -154,7 +148,7 @@ static bool covers(const Bsp *bsp, const BspFace *face, Vec3 point, Vec3 directi
 /* A ray from the open must meet a face that looks at it, no later than it meets the solid. */
 static void expect_no_holes(Test *t, const World *world, const Bsp *bsp) {
     for (int i = 0; i < RAYS; i++) {
-        Vec3 from = random_point(t, world, (Box){0}, false), direction = vec3_unit(random_vector(t, 1));
+        Vec3 from = random_point(t, world, (Box){0}, false), direction = vec3_unit(test_random_vector(t, 1));
         if (gap_to_world(world, from, (Box){0}) < 1) continue;
         Vec3 hit = vec3_along(from, direction, distance_to_change(bsp, 0, 0, from, direction));
         bool found = false;

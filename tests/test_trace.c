@@ -13,12 +13,6 @@ typedef struct {
     TraceTree tree;
 } Soup;
 
-static Vec3 random_vector(Test *t, double size) {
-    Vec3 v;
-    for (int axis = 0; axis < 3; axis++) v.at[axis] = test_random(t, -size, size);
-    return v;
-}
-
 /* A parallelogram, or half of it. */
 static TraceQuad quad_from(Vec3 corner, Vec3 u, Vec3 v, bool triangle, int owner) {
     TraceQuad quad = {.owner = owner, .filtered = owner % 2};
@@ -37,7 +31,8 @@ static Soup random_soup(Test *t, int count) {
     Soup soup = {ARENA_RAW(t->arena, TraceQuad, count), count};
     double size = 1500 / sqrt(count + 4);
     for (int i = 0; i < count; i++) {
-        Vec3 corner = random_vector(t, 500), u = random_vector(t, size), v = random_vector(t, size);
+        Vec3 corner = test_random_vector(t, 500), u = test_random_vector(t, size),
+             v = test_random_vector(t, size);
         if (i / 2 % 2) u = vec3_axis(i % 3, size), v = vec3_axis((i + 1) % 3, -size);
         soup.quads[i] = quad_from(corner, u, v, i % 5 == 0, i);
     }
@@ -79,11 +74,12 @@ static bool lets_all_pass(void *context, int ray, int32_t owner, const float poi
 
 /* Unit rays from a small box, within `spread` of one direction. */
 static void aim_bundle(Test *t, Bundle *rays, double spread, bool along_axis) {
-    Vec3 centre = random_vector(t, 400), aim = along_axis ? vec3(0, 0, -1) : vec3_unit(random_vector(t, 1));
+    Vec3 centre = test_random_vector(t, 400),
+         aim = along_axis ? vec3(0, 0, -1) : vec3_unit(test_random_vector(t, 1));
     Box starts = box_empty(), slopes = box_empty();
     for (int ray = 0; ray < BUNDLE_RAYS; ray++) {
-        Vec3 origin = vec3_add(centre, random_vector(t, 60));
-        Vec3 direction = vec3_unit(vec3_add(aim, random_vector(t, spread)));
+        Vec3 origin = vec3_add(centre, test_random_vector(t, 60));
+        Vec3 direction = vec3_unit(vec3_add(aim, test_random_vector(t, spread)));
         for (int axis = 0; axis < 3; axis++) {
             rays->origin[axis][ray] = (float)origin.at[axis];
             rays->direction[axis][ray] = (float)direction.at[axis];
@@ -193,9 +189,10 @@ static void test_dirt(Test *t, double bend) {
     Soup soup = random_soup(t, 300);
     DirtRays dirt = dirt_rays(88, 300, bend > 0);
     Tile *tile = arena_alloc_aligned(t->arena, 1, sizeof *tile);
-    Vec3 aim = vec3_add(vec3(0, 0, 2), random_vector(t, 1));
+    Vec3 aim = vec3_add(vec3(0, 0, 2), test_random_vector(t, 1));
     for (tile->count = 0; tile->count < SAMPLES; tile->count++) {
-        Vec3 point = random_vector(t, 60), normal = vec3_unit(vec3_add(aim, random_vector(t, bend)));
+        Vec3 point = test_random_vector(t, 60),
+             normal = vec3_unit(vec3_add(aim, test_random_vector(t, bend)));
         for (int axis = 0; axis < 3; axis++) {
             tile->rays.origin[axis][tile->count] = (float)point.at[axis];
             tile->normal[axis][tile->count] = (float)normal.at[axis];
@@ -231,7 +228,7 @@ static void test_no_cracks(Test *t) {
     int count = 0, misses = 0;
     for (int i = SIDE; i < SIDE * SIDE; i++) {
         if (i % SIDE == 0) continue;
-        Vec3 direction = vec3_unit(vec3_add(vec3(0, 0, -2), random_vector(t, 1)));
+        Vec3 direction = vec3_unit(vec3_add(vec3(0, 0, -2), test_random_vector(t, 1)));
         for (int axis = 0; axis < 3; axis++) {
             rays->origin[axis][count] = quads[i].corner[0][axis] - 300 * (float)direction.at[axis];
             rays->direction[axis][count] = (float)direction.at[axis];

@@ -1,12 +1,6 @@
 /* Included after a lanes header, with TALLY_NAME defined. */
 #include "tally.h"
 
-static inline float sum_of(Lanes lanes) {
-    lanes = lanes_add(lanes, lanes_swap4(lanes));
-    lanes = lanes_add(lanes, lanes_swap2(lanes));
-    return lanes_first(lanes_add(lanes, lanes_swap1(lanes)));
-}
-
 static inline Lanes height_of(const float point[3][TALLY_WIDTH], const Lanes normal[3]) {
     Lanes height =
         lanes_add(lanes_mul(lanes_load(point[0]), normal[0]), lanes_mul(lanes_load(point[1]), normal[1]));
@@ -39,8 +33,8 @@ void TALLY_NAME(const TallyBlock *blocks, int block_count, float epsilon, Tally 
             split =
                 lanes_add(split, lanes_select(mask_and(in_front, behind), lanes_load(block->faces), zero));
         }
-        tally->front = sum_of(front);
-        tally->back = sum_of(back);
-        tally->split = sum_of(split);
+        tally->front = lanes_sum(front);
+        tally->back = lanes_sum(back);
+        tally->split = lanes_sum(split);
     }
 }

@@ -42,6 +42,8 @@ typedef struct {
     bool has_valve_sides;
 } Map;
 
+/* An error, and so false. */
+bool map_refuse_decimal_comma(Diag *diag, Source source);
 /* `text` is as text_decode gives it. */
 bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map *map, Diag *diag);
 bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);

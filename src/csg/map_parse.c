@@ -42,14 +42,17 @@ static inline void skip_to_token(Parser *p) {
     if ((unsigned char)*p->at <= ' ' || *p->at == '/' || *p->at == ';' || *p->at == '#') skip_comments(p);
 }
 
+bool map_refuse_decimal_comma(Diag *diag, Source source) {
+    return diag_error(
+        diag, source, "decimal-comma",
+        "a number has a decimal comma; set the editor's or the system's number format to use a point");
+}
+
 static bool expected(Parser *p, const char *what) {
     if (!*p->at)
         return diag_error(p->diag, p->source, "map-syntax",
                           "the file ends where %s should follow; it was cut short, so save it again", what);
-    if (*p->at == ',' && text_is_digit(p->at[1]))
-        return diag_error(
-            p->diag, p->source, "decimal-comma",
-            "a number has a decimal comma; set the editor's or the system's number format to use a point");
+    if (*p->at == ',' && text_is_digit(p->at[1])) return map_refuse_decimal_comma(p->diag, p->source);
     return diag_error(
         p->diag, p->source, "map-syntax",
         "expected %s, but found \"%.*s\"; mend this line, or save the map again from the editor", what,

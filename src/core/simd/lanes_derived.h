@@ -2,10 +2,7 @@
 #pragma once
 #include "mapcore/bits.h"
 
-static inline Mask mask_not(Mask a) { return mask_xor(a, mask_from_bits(ALL_LANES)); }
-static inline Mask mask_first(int count) { return mask_from_bits((1u << count) - 1); } /* count: 0 to 8 */
 static inline bool mask_any(Mask a) { return mask_bits(a) != 0; }
-static inline bool mask_all(Mask a) { return mask_bits(a) == ALL_LANES; }
 
 static inline Lanes lanes_zero(void) { return lanes_splat(0); }
 static inline Mask lanes_gt(Lanes a, Lanes b) { return lanes_lt(b, a); }

@@ -86,9 +86,7 @@ static bool read_numbers(const Vmf *vmf, const Item *side, const char *key, doub
     }
     if (found == count && !at[strspn(at, ")] \t")]) return true;
     if (pair && strchr(text, ','))
-        return diag_error(
-            vmf->import->diag, source_line(vmf->import->map->path, pair->line), "decimal-comma",
-            "a number has a decimal comma; set the editor's or the system's number format to use a point");
+        return map_refuse_decimal_comma(vmf->import->diag, source_line(vmf->import->map->path, pair->line));
     return refuse(
         vmf, pair ? pair->line : side->line,
         text_format(vmf->arena, "a side needs \"%s\" with %d numbers of ordinary size", key, count));
