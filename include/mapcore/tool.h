@@ -26,6 +26,7 @@ typedef struct {
     const char *program_folder;
     bool verbose, chart, strict;
     struct ToolLog *log;
+    bool incremental;
 } Tool;
 
 /* ".map", and those of editors' own files; then null. */

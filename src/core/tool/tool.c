@@ -8,6 +8,7 @@
 typedef struct {
     int threads, simd, developer_level;
     bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
+    bool incremental;
     const char *log_path;
 } CommonOptions;
 
@@ -25,6 +26,9 @@ static const Option common_rows[] = {
     {"chart", "show how much of each engine limit the map uses", FIELD(chart)},
     {"verbose|v", "show details, and every repeat of a warning", FIELD(verbose)},
     {"strict", "fail if there is any warning", FIELD(strict)},
+    {"incremental", "reuse what did not change since the last run, from NAME.cache; the output is the same",
+     FIELD(incremental)},
+    {"noincremental", "neither read nor write NAME.cache", FIELD(incremental), .kind = OPTION_OFF},
     {"dev", "above 0, the same as -verbose", FIELD(developer_level), .kind = OPTION_INT},
     {"quiet|noverbose|nostat|noinfo", "show only notes, warnings and errors", FIELD(quiet)},
     {"noprogress|nopercent|noestimate", "show no progress", FIELD(progress), .kind = OPTION_OFF},
@@ -188,6 +192,7 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     tool->verbose = common.verbose || common.developer_level > 0;
     tool->chart = common.chart;
     tool->strict = common.strict;
+    tool->incremental = common.incremental;
     if (common.low_priority) system_lower_priority();
     open_log(tool, &common);
     int threads = common.threads > 0 ? common.threads : pool_default_size();
