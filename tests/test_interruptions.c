@@ -37,6 +37,20 @@ static void test_full_disk(Test *t, const char *folder, const char *stage) {
     expect_run(t, folder, command, FAILURE_NONE, "status 5");
 }
 
+/* Nothing is read-only to root, so it runs the stage as nobody, where it can. */
+static void test_read_only(Test *t, const char *folder, const char *stage) {
+    if (test_run(t, folder, "test $(id -u) != 0 || setpriv --reuid=65534 true").status) return;
+    test_case(t, "%s runs in a read-only folder", stage);
+    const char *command = text_format(
+        t->arena,
+        "rm -rf work && cp -R before work && cp \"$(command -v %s)\" work && chmod -R a=rX work && "
+        "(cd work; test $(id -u) != 0 || as='setpriv --reuid=65534'; $as ./%s m; echo \"status $?\"); "
+        "chmod -R u+w work; cmp work/m.bsp before/m.bsp",
+        stage, stage);
+    expect_run(t, folder, command, FAILURE_NONE, "[unwritable-file]\n");
+    expect_run(t, folder, command, FAILURE_NONE, "status 5");
+}
+
 void test_interruptions(Test *t) {
     test_case(t, "a finished map of an older source is there");
     const char *folder = test_folder(t);
@@ -52,5 +66,6 @@ void test_interruptions(Test *t) {
         run_stage(t, folder, stages[i]);
         test_kills(t, folder, stages[i]);
         test_full_disk(t, folder, stages[i]);
+        test_read_only(t, folder, stages[i]);
     }
 }

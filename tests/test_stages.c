@@ -62,6 +62,9 @@ static void test_commands(Test *t, Game game) {
         {"a damaged file", "echo >>m.b0; mapbsp m", FAILURE_INPUT, "m.b0: error: this file is damaged"},
         {"a file of another run", "cp m.p0 old; mapcsg $game -scale 2 m; mv old m.p0; mapbsp m",
          FAILURE_INPUT, "from another run"},
+        {"the playable map outlives mapcsg",
+         "mapcompile $game m && mapcsg $game -scale 2 m && cmp m.bsp first.bsp"},
+        {"a skipped mapbsp", "maprad m", FAILURE_INPUT, "m.bsp: error: mapcsg has run, but mapbsp has not"},
         {"qbsp.ini", "echo -bsp2 >qbsp.ini; mapcsg $game m; rm qbsp.ini", FAILURE_NONE,
          "qbsp.ini: note: this file is not read"},
     };

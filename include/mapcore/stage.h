@@ -77,7 +77,11 @@ typedef struct {
     Bsp bsp; /* the format, entities, textures and BSPX lumps; no tree */
 } Stage;
 
-/* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and the first NAME.bsp. Each carries the hash of the others,
+/* Stage.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp then
+ * removes it, and a second run takes what it held from the .bsp. */
+#define STAGE_FIRST_BSP ".bs_"
+
+/* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and NAME.bs_. Each carries the hash of the others,
  * so a set that is incomplete, damaged or mixed from two runs is refused. */
 bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag);
 bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag);

@@ -42,6 +42,8 @@ bool tool_apply_options(Tool *tool, const Target *target, void *settings);
 const char *tool_path(const Tool *tool, const char *extension);
 /* What a later stage reads: the same, unless the input is a .bsp too (IN.bsp OUT.bsp). */
 const char *tool_source_path(const Tool *tool, const char *extension);
+/* The .bsp that mapbsp left. It is refused if mapcsg has run since. */
+bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp);
 /* With -chart, shows the map's budgets in its game's usual engine. */
 void tool_chart(const Tool *tool, const Bsp *bsp);
 /* Closes the log, writes or removes NAME.err, frees everything, and returns the exit code. */

@@ -36,26 +36,35 @@ static bool update_file(Tool *tool, const char *extension, Bytes contents) {
     return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
 }
 
-static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
-                          const BspResult *result) {
+static bool write_leak(Tool *tool, const BspOptions *options, const BspResult *result) {
+    const Bytes none = {0};
+    bool leaks = result->leak_trail.count;
+    return update_file(tool, ".pts",
+                       leaks ? trail_encode_points(tool->arena, &result->leak_trail, options->trail_spacing)
+                             : none) &&
+           update_file(tool, ".lin", leaks ? trail_encode_lines(tool->arena, &result->leak_trail) : none);
+}
+
+/* The old map's light files stay for as long as it does. */
+static bool write_map(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
     Arena *arena = tool->arena;
     const Bytes none = {0};
-    bool leaks = result->leak_trail.count, has_portals = result->has_bsp && result->has_portals,
-         for_zhlt = result->has_bsp && bsp_rules(target)->writes_zhlt_files;
-    return update_file(tool, ".pts",
-                       leaks ? trail_encode_points(arena, &result->leak_trail, options->trail_spacing)
-                             : none) &&
-           update_file(tool, ".lin", leaks ? trail_encode_lines(arena, &result->leak_trail) : none) &&
-           update_file(tool, ".prt", none) && update_file(tool, ".lit", none) &&
+    bool for_zhlt = bsp_rules(target)->writes_zhlt_files;
+    return bsp_write(&result->bsp, tool_path(tool, ".bsp"), tool->diag) && update_file(tool, ".lit", none) &&
            update_file(tool, ".lux", none) &&
-           (!result->has_bsp || bsp_write(&result->bsp, tool_path(tool, ".bsp"), tool->diag)) &&
-           update_file(tool, ".prt",
-                       has_portals ? portals_encode(arena, &result->portals, options->portal_dialect)
-                                   : none) &&
-           update_file(tool, ".jack.prt",
-                       has_portals && for_zhlt ? portals_encode(arena, &result->portals, PORTALS_JACK)
-                                               : none) &&
-           update_file(tool, ".ext", for_zhlt ? encode_extents(arena, &result->bsp) : none);
+           (!result->has_portals ||
+            update_file(tool, ".prt", portals_encode(arena, &result->portals, options->portal_dialect))) &&
+           (!result->has_portals || !for_zhlt ||
+            update_file(tool, ".jack.prt", portals_encode(arena, &result->portals, PORTALS_JACK))) &&
+           update_file(tool, ".ext", for_zhlt ? encode_extents(arena, &result->bsp) : none) &&
+           update_file(tool, STAGE_FIRST_BSP, none);
+}
+
+static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
+                          const BspResult *result) {
+    return write_leak(tool, options, result) && update_file(tool, ".prt", (Bytes){0}) &&
+           update_file(tool, ".jack.prt", (Bytes){0}) &&
+           (!result->has_bsp || write_map(tool, target, options, result));
 }
 
 static bool run(Tool *tool) {

@@ -7,8 +7,7 @@
 static bool replace_entities(Tool *tool, const CsgResult *result) {
     const char *path = tool_path(tool, ".bsp");
     Bsp bsp;
-    if (!bsp_read(tool->arena, path, &bsp, tool->diag) ||
-        !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
+    if (!tool_read_bsp(tool, path, &bsp) || !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
         return false;
     tool_chart(tool, &bsp);
     return bsp_write(&bsp, path, tool->diag);
@@ -22,7 +21,7 @@ static bool write_results(Tool *tool, const CsgResult *result) {
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
         return false;
     /* Scripts tell a leak by its files, so those of the last compile must go. */
-    static const char *const outdated[] = {".prt", ".pts", ".lin", ".lit", ".lux", ".ext", ".jack.prt"};
+    static const char *const outdated[] = {".prt", ".pts", ".lin", ".jack.prt"};
     for (size_t i = 0; i < COUNT_OF(outdated); i++)
         if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
     return true;

@@ -12,7 +12,7 @@ static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
 
 static bool run(Tool *tool) {
     Bsp bsp;
-    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag) ||
+    if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
         return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);

@@ -9,7 +9,7 @@ static bool run(Tool *tool) {
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
     arena_start_small(tool->arena);
-    if (!bsp_read(tool->arena, tool_source_path(tool, ".bsp"), &bsp, tool->diag) ||
+    if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) ||

@@ -251,7 +251,9 @@ static void read_records(void *context, int index, Worker *worker) {
 
 bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag) {
     *stage = (Stage){0};
-    const char *bsp_path = text_format(arena, "%s.bsp", name), *path = text_format(arena, "%s.hsz", name);
+    const char *bsp_path = text_format(arena, "%s" STAGE_FIRST_BSP, name),
+               *path = text_format(arena, "%s.hsz", name);
+    if (!file_exists(bsp_path)) bsp_path = text_format(arena, "%s.bsp", name);
     Reader in;
     if (!open_file(arena, path, &in, diag)) return false;
     Block tables = read_block(&in);

@@ -169,7 +169,7 @@ bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
     finish_block(&writing.tables);
     const Bytes parts[] = {file_header(arena), bytes_of(&writing.tables.bytes)};
     bool written = diag->error_count == errors &&
-                   bsp_write(&stage->bsp, text_format(arena, "%s.bsp", name), diag) &&
+                   bsp_write(&stage->bsp, text_format(arena, "%s" STAGE_FIRST_BSP, name), diag) &&
                    file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
     arena_destroy(arena);
     return written;

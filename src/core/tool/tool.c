@@ -2,6 +2,7 @@
 #include "core/base/system.h"
 #include "mapcore/engine.h"
 #include "mapcore/file.h"
+#include "mapcore/stage.h"
 #include "tool_log.h"
 #include <stdlib.h>
 
@@ -213,6 +214,17 @@ const char *tool_path(const Tool *tool, const char *extension) {
 const char *tool_source_path(const Tool *tool, const char *extension) {
     bool from_input = text_ends_nocase(tool->arguments.names.items[0], ".bsp");
     return text_format(tool->arena, "%s%s", from_input ? tool->input : tool->output, extension);
+}
+
+bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
+    const char *waiting =
+        text_format(tool->arena, "%s" STAGE_FIRST_BSP, without_extension(tool->arena, path));
+    if (file_exists(waiting))
+        return diag_error(tool->diag, source_file(path), "stale-bsp",
+                          "mapcsg has run, but mapbsp has not finished since; run mapbsp, or delete %s to go "
+                          "on with the old map",
+                          waiting);
+    return bsp_read(tool->arena, path, bsp, tool->diag);
 }
 
 void tool_chart(const Tool *tool, const Bsp *bsp) {
