@@ -12,6 +12,8 @@ typedef struct {
     const char *summary; /* one line for -help */
     OptionSet options;
     bool first_stage; /* starts a new log, and takes an output name after the input */
+    /* Jobs other than compiling. Each row of the first group asks for one; other groups hold their flags. */
+    OptionSet modes;
 } Command;
 
 typedef struct {
@@ -27,6 +29,8 @@ typedef struct {
     bool verbose, chart, strict;
     struct ToolLog *log;
     bool incremental;
+    bool json;    /* standard output is one JSON document, with a version field; messages go to stderr */
+    bool in_mode; /* one of the command's modes was asked for: no .log or .err is read or written */
 } Tool;
 
 /* ".map", and those of editors' own files; then null. */

@@ -3,6 +3,7 @@
 #include "mapcore/engine.h"
 #include "mapcore/file.h"
 #include "mapcore/stage.h"
+#include "option_rows.h"
 #include "tool_log.h"
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ typedef struct {
     int threads, simd, developer_level;
     bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
     bool incremental;
+    bool json;
     const char *log_path;
 } CommonOptions;
 
@@ -30,6 +32,7 @@ static const Option common_rows[] = {
     {"incremental", "reuse what did not change since the last run, from NAME.cache; the output is the same",
      FIELD(incremental)},
     {"noincremental", "neither read nor write NAME.cache", FIELD(incremental), .kind = OPTION_OFF},
+    {"json", "print one JSON document; messages go to standard error", FIELD(json)},
     {"dev", "above 0, the same as -verbose", FIELD(developer_level), .kind = OPTION_INT},
     {"quiet|noverbose|nostat|noinfo", "show only notes, warnings and errors", FIELD(quiet)},
     {"noprogress|nopercent|noestimate", "show no progress", FIELD(progress), .kind = OPTION_OFF},
@@ -59,12 +62,48 @@ static void out_of_memory(void *owner, size_t wanted_bytes) {
     _Exit(FAILURE_SYSTEM);
 }
 
-static OptionSet all_options(const Tool *tool) {
-    OptionSet own = tool->command->options;
-    const OptionGroup **groups = arena_alloc(tool->arena, (size_t)own.count + 1, sizeof(const OptionGroup *));
-    for (int i = 0; i < own.count; i++) groups[i] = own.groups[i];
-    groups[own.count] = &common_group;
-    return (OptionSet){groups, own.count + 1};
+static OptionSet joined(Arena *arena, OptionSet first, OptionSet second) {
+    int count = first.count + second.count;
+    const OptionGroup **groups = arena_alloc(arena, (size_t)count, sizeof(const OptionGroup *));
+    for (int i = 0; i < count; i++)
+        groups[i] = i < first.count ? first.groups[i] : second.groups[i - first.count];
+    return (OptionSet){groups, count};
+}
+
+static OptionSet own_options(const Tool *tool) {
+    return joined(tool->arena, tool->command->options, tool->command->modes);
+}
+
+static OptionSet all_options(const Tool *tool) { return joined(tool->arena, own_options(tool), common_set); }
+
+static bool has_flag(OptionSet set, const char *name) {
+    for (OptionRow row = {0}; option_next(set, &row);)
+        if (option_is_named(row.option->name, name)) return true;
+    return false;
+}
+
+/* A flag that compiles take too asks for a mode only if it is given a file's name. */
+static bool asks_for_mode(const Tool *tool) {
+    const Command *command = tool->command;
+    for (int i = 0; command->modes.count && i < tool->arguments.flags.count; i++) {
+        Flag flag = tool->arguments.flags.items[i];
+        if (has_flag((OptionSet){command->modes.groups, 1}, flag.name) &&
+            (!has_flag(command->options, flag.name) || (flag.value_count && strchr(flag.values[0], '.'))))
+            return true;
+    }
+    return false;
+}
+
+/* The first stage's modes read a source, so they take the flags of a compile too. */
+static void note_misplaced_flags(const Tool *tool) {
+    const Command *command = tool->command;
+    if (tool->in_mode && command->first_stage) return;
+    OptionSet heeded = joined(tool->arena, tool->in_mode ? command->modes : command->options, common_set);
+    for (int i = 0; i < tool->arguments.flags.count; i++)
+        if (!has_flag(heeded, tool->arguments.flags.items[i].name))
+            diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
+                      "-%s has no effect: it is %sfor compiling", tool->arguments.flags.items[i].name,
+                      tool->in_mode ? "" : "not ");
 }
 
 static const char *usage(const Tool *tool) {
@@ -83,7 +122,7 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
     } else if (common->reference) {
         write_text(&out, text_format(tool->arena, "\n## %s\n\n`%s`: %s.\n", command->name, usage(tool),
                                      command->summary));
-        options_write_markdown(&out, command->first_stage ? all_options(tool) : command->options);
+        options_write_markdown(&out, command->first_stage ? all_options(tool) : own_options(tool));
     } else {
         write_text(&out, text_format(tool->arena, "%s (maptools) %s\n", command->name, MAPTOOLS_VERSION));
     }
@@ -189,6 +228,10 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
         print_information(tool, &common);
         return false;
     }
+    tool->json = common.json;
+    if (tool->json) tool_log_use_stderr(tool->log);
+    tool->in_mode = asks_for_mode(tool);
+    if (tool->in_mode) common.log = common.progress = false;
     if (!take_names(tool) || !choose_simd(tool, common.simd)) return false;
     tool->verbose = common.verbose || common.developer_level > 0;
     tool->chart = common.chart;
@@ -198,8 +241,10 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     open_log(tool, &common);
     int threads = common.threads > 0 ? common.threads : pool_default_size();
     tool->pool = pool_create(tool->arena, threads, tool->diag);
-    diag_info(tool->diag, "%s %s: %s, %d thread%s", command->name, MAPTOOLS_VERSION, tool->input, threads,
-              threads == 1 ? "" : "s");
+    if (!tool->in_mode)
+        diag_info(tool->diag, "%s %s: %s, %d thread%s", command->name, MAPTOOLS_VERSION, tool->input, threads,
+                  threads == 1 ? "" : "s");
+    note_misplaced_flags(tool);
     return !common.log || earlier_stages_passed(tool);
 }
 
@@ -258,11 +303,12 @@ int tool_finish(Tool *tool, bool succeeded) {
         if (!succeeded && failure == FAILURE_NONE) failure = FAILURE_INPUT;
         int warnings = tool->diag->warning_count;
         tool_log_summarise(tool->log);
-        diag_info(tool->diag, "%s %s in %.2f s%s", tool->command->name, failure ? "failed" : "finished",
-                  system_seconds() - tool->log->started_at,
-                  warnings
-                      ? text_format(tool->arena, ", with %d warning%s", warnings, warnings == 1 ? "" : "s")
-                      : "");
+        if (!tool->in_mode)
+            diag_info(
+                tool->diag, "%s %s in %.2f s%s", tool->command->name, failure ? "failed" : "finished",
+                system_seconds() - tool->log->started_at,
+                warnings ? text_format(tool->arena, ", with %d warning%s", warnings, warnings == 1 ? "" : "s")
+                         : "");
         if (tool->log->keeps_files) update_error_file(tool, failure);
         pool_destroy(tool->pool);
     }

@@ -4,7 +4,7 @@
 enum { REPEATS_SHOWN = 10, BAR_WIDTH = 30 };
 
 static void clear_bar(ToolLog *log) {
-    if (log->bar_visible) printf("\r%79s\r", "");
+    if (log->bar_visible) fprintf(log->console, "\r%79s\r", "");
     log->bar_visible = false;
 }
 
@@ -27,8 +27,8 @@ static void print_message(void *owner, const Message *message) {
     if (message->severity >= SEVERITY_WARNING && !verbose && tally(log, message->name) > REPEATS_SHOWN)
         return;
     clear_bar(log);
-    printf("%s\n", message->text);
-    fflush(stdout);
+    fprintf(log->console, "%s\n", message->text);
+    fflush(log->console);
 }
 
 static void print_progress(void *owner, const char *label, int done, int total) {
@@ -41,18 +41,19 @@ static void print_progress(void *owner, const char *label, int done, int total) 
     log->progress_shown_at = now;
     double share = (double)done / total;
     if (log->terminal) {
-        printf("\r  %.36s [%-*.*s] %3.0f%%", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
-               "##############################", 100 * share);
+        fprintf(log->console, "\r  %.36s [%-*.*s] %3.0f%%", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
+                "##############################", 100 * share);
         log->bar_visible = true;
     } else {
-        printf("  %s: %.0f%%\n", label, 100 * share);
+        fprintf(log->console, "  %s: %.0f%%\n", label, 100 * share);
     }
-    fflush(stdout);
+    fflush(log->console);
 }
 
 ToolLog *tool_log_create(Diag *diag) {
     ToolLog *log = ARENA_NEW(diag->arena, ToolLog, 1);
     *log = (ToolLog){.diag = diag,
+                     .console = stdout,
                      .least_shown = SEVERITY_INFO,
                      .terminal = system_is_terminal(stdout),
                      .started_at = system_seconds()};
@@ -62,12 +63,17 @@ ToolLog *tool_log_create(Diag *diag) {
     return log;
 }
 
+void tool_log_use_stderr(ToolLog *log) {
+    log->console = stderr;
+    log->terminal = system_is_terminal(stderr);
+}
+
 void tool_log_summarise(ToolLog *log) {
     clear_bar(log);
     for (int i = 0; i < log->tallies.count; i++) {
         MessageTally repeats = log->tallies.items[i];
         if (repeats.count > REPEATS_SHOWN)
-            printf("%d more of [%s]; %s\n", repeats.count - REPEATS_SHOWN, repeats.name,
-                   log->file ? "the log has them all" : "-verbose shows them");
+            fprintf(log->console, "%d more of [%s]; %s\n", repeats.count - REPEATS_SHOWN, repeats.name,
+                    log->file ? "the log has them all" : "-verbose shows them");
     }
 }

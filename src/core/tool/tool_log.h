@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct ToolLog {
     Diag *diag;
-    FILE *file;
+    FILE *console, *file;
     Severity least_shown;
     bool show_progress, terminal, bar_visible;
     bool keeps_files; /* NAME.log and NAME.err */
@@ -20,5 +20,7 @@ typedef struct ToolLog {
 
 /* Becomes the sink of `diag`. */
 ToolLog *tool_log_create(Diag *diag);
+/* Leaves standard output free for a document. */
+void tool_log_use_stderr(ToolLog *log);
 /* Says how many repeats were left out. */
 void tool_log_summarise(ToolLog *log);

@@ -1,0 +1,49 @@
+#include "image_formats.h"
+#include "mapcore/file.h"
+
+/* TGA has no signature, so it comes last. */
+static const struct {
+    const char *signature;
+    ImageDecoder *decode;
+} formats[] = {{PNG_SIGNATURE, image_decode_png}, {"", image_decode_tga}};
+
+Image image_create(Arena *arena, int width, int height) {
+    return (Image){width, height, arena_alloc_zeroed(arena, (size_t)width * (size_t)height, 4)};
+}
+
+bool image_is_opaque(Image image) {
+    for (int y = 0; y < image.height; y++)
+        for (int x = 0; x < image.width; x++)
+            if (image_pixel(image, x, y)[3] != 255) return false;
+    return true;
+}
+
+Image image_from_texture(Arena *arena, const Texture *texture) {
+    Image image = image_create(arena, texture->width, texture->height);
+    const uint8_t *palette = texture_palette(texture);
+    for (size_t i = 0; i < (size_t)image.width * (size_t)image.height; i++) {
+        size_t index = texture->mips[0][i];
+        if (index == TEXTURE_CLEAR_INDEX && texture->name[0] == '{') continue;
+        memcpy(image.pixels + 4 * i, palette + 3 * index, 3);
+        image.pixels[4 * i + 3] = 255;
+    }
+    return image;
+}
+
+static bool starts_with(Bytes bytes, const char *signature) {
+    size_t size = strlen(signature);
+    return !size || (bytes.size >= size && memcmp(bytes.data, signature, size) == 0);
+}
+
+bool image_parse(Arena *arena, Bytes bytes, const char *file, Image *image, Diag *diag) {
+    size_t format = 0;
+    while (format + 1 < COUNT_OF(formats) && !starts_with(bytes, formats[format].signature)) format++;
+    const char *fault = formats[format].decode(arena, bytes, image);
+    return !fault || diag_error(diag, source_file(file), "bad-image",
+                                "cannot read this picture: %s; save it again as PNG or TGA", fault);
+}
+
+bool image_read(Arena *arena, const char *path, Image *image, Diag *diag) {
+    Bytes bytes;
+    return file_read(arena, path, &bytes, diag) && image_parse(arena, bytes, path, image, diag);
+}

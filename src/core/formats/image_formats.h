@@ -1,0 +1,14 @@
+/* The readers behind image_parse. Each returns null, or what is wrong with the file. */
+#pragma once
+#include "mapcore/image.h"
+
+#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+
+typedef const char *ImageDecoder(Arena *arena, Bytes bytes, Image *image);
+ImageDecoder image_decode_png, image_decode_tga;
+
+static inline bool image_size_is_sane(int64_t width, int64_t height) {
+    return width > 0 && height > 0 && width <= IMAGE_MAX_SIDE && height <= IMAGE_MAX_SIDE;
+}
+#define IMAGE_BAD_SIZE "a side is 0 or above 16384 pixels"
+#define IMAGE_CUT_SHORT "it is cut short"
