@@ -3,6 +3,10 @@
 #include "mapcore/diag.h"
 
 bool file_exists(const char *path);
+/* The same, for an optional input: it goes into the record of files (file_record.h), as caches need. */
+bool file_is_there(Arena *arena, const char *path);
+/* Changes when the file is written or replaced. 0 if there is none. */
+uint64_t file_stamp(const char *path);
 /* The contents are followed by a zero byte that `size` does not count. */
 bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag);
 /* As text_decode gives it. Null, with an error, on failure. */
@@ -12,6 +16,16 @@ bool file_write(const char *path, Bytes contents, Diag *diag);
 bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag);
 /* True if the file is gone, or never was. */
 bool file_remove(const char *path, Diag *diag);
+
+/* For caches, which a run can do without: these give no message, and stay out of the record of files. */
+bool file_load(Arena *arena, const char *path, Bytes *contents);
+bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count);
+bool file_append(const char *path, Bytes contents);
+void file_discard(const char *path);
+/* Makes the folder if it is not there. */
+bool folder_provide(const char *path);
+/* Only if it is empty. */
+void folder_discard(const char *path);
 
 /* The file at `path` as Windows would find it: with either slash, in any case. Null if there is none. */
 const char *file_find(Arena *arena, const char *path);

@@ -8,7 +8,7 @@ static bool read_void_classes(Tool *tool, BspOptions *options) {
     const char *const paths[] = {tool_path(tool, ".void"), "entities.void",
                                  path_join(tool->arena, tool->program_folder, "entities.void")};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (!file_exists(paths[i])) continue;
+        if (!file_is_there(tool->arena, paths[i])) continue;
         const char *text = file_read_text(tool->arena, paths[i], tool->diag);
         if (text) options->void_classes = text_lines(tool->arena, text);
         return text != NULL;

@@ -52,7 +52,7 @@ static bool run(Tool *tool) {
     const Target *target = csg_choose_target(tool->arena, &map, &early, &reason);
     diag_info(tool->diag, "  game: %s, %s", target->title, reason);
     source_name_tools(tool->arena, &map, target, tool->diag);
-    if (file_exists("qbsp.ini"))
+    if (file_is_there(tool->arena, "qbsp.ini"))
         diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
                   "this file is not read; give its flags on the command line");
     CsgResult result;

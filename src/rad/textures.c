@@ -48,7 +48,8 @@ bool scene_find_textures(Scene *scene, const RadJob *job) {
     if (job->map_path) {
         ARRAY_PUSH(arena, &folders, path_folder(arena, job->map_path));
         const char *copies = text_format(arena, "%s.wa_", job->map_path);
-        if (any_lacks_pixels(scene) && file_exists(copies) && !take_from_wad(scene, copies)) return false;
+        if (any_lacks_pixels(scene) && file_is_there(arena, copies) && !take_from_wad(scene, copies))
+            return false;
     }
     const Entity *world = scene->models[0].entity;
     TextArray wads = text_split(arena, entity_text(world, entity_has(world, "_wad") ? "_wad" : "wad"), ";");

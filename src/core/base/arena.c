@@ -1,5 +1,6 @@
 /* A stack of blocks. Rewinding keeps a few, so a loop's scratch seldom goes back to the shared heap. */
 #include "mapcore/arena.h"
+#include "arena_record.h"
 #include "heap.h"
 #include <stdint.h>
 #include <stdlib.h>
@@ -40,6 +41,7 @@ struct Arena {
     Heap *heap;
     ArenaExhausted *on_exhausted;
     void *owner;
+    FileRecord *file_record;
     Arena *parent, *first_child, *next_sibling;
     unsigned char padding[64]; /* keeps the arenas of two threads off one cache line */
 };
@@ -63,11 +65,16 @@ Arena *arena_create(ArenaExhausted *on_exhausted, void *owner) {
 
 Arena *arena_create_child(Arena *parent) {
     Arena *child = create(parent->heap, parent->on_exhausted, parent->owner);
+    child->file_record = parent->file_record;
     child->parent = parent;
     child->next_sibling = parent->first_child;
     parent->first_child = child;
     return child;
 }
+
+void arena_set_file_record(Arena *arena, FileRecord *record) { arena->file_record = record; }
+
+FileRecord *arena_file_record(const Arena *arena) { return arena->file_record; }
 
 void arena_start_small(Arena *arena) { heap_start_small(arena->heap); }
 

@@ -1,17 +1,37 @@
 #define _POSIX_C_SOURCE 200809L /* NOLINT: the name is the C library's */
 #include "mapcore/file.h"
+#include "mapcore/file_record.h"
+#include "mapcore/hash.h"
 #include "system.h"
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool file_exists(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
 }
 
-bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
+bool file_is_there(Arena *arena, const char *path) {
+    bool exists = file_exists(path);
+    file_record_add(arena, FILE_TESTED, path, exists ? path : "");
+    return exists;
+}
+
+uint64_t file_stamp(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return 0;
+    uint64_t stamp = hash_mix(hash_mix(0, (uint64_t)status.st_size), (uint64_t)status.st_ino);
+    stamp = hash_mix(hash_mix(stamp, (uint64_t)status.st_mtime), (uint64_t)status.st_ctime);
+#ifdef __linux__
+    stamp = hash_mix(stamp, (uint64_t)status.st_ctim.tv_nsec);
+#endif
+    return stamp | 1;
+}
+
+static bool read_whole(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
     struct stat status;
     bool found = stat(path, &status) == 0;
     if (found && (!S_ISREG(status.st_mode) || status.st_size >= INT_MAX))
@@ -33,6 +53,15 @@ bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
     return true;
 }
 
+bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
+    file_record_add(arena, FILE_READ, path, "");
+    return read_whole(arena, path, contents, diag);
+}
+
+bool file_load(Arena *arena, const char *path, Bytes *contents) {
+    return read_whole(arena, path, contents, &(Diag){.arena = arena});
+}
+
 char *file_read_text(Arena *arena, const char *path, Diag *diag) {
     Bytes bytes;
     if (!file_read(arena, path, &bytes, diag)) return NULL;
@@ -42,8 +71,8 @@ char *file_read_text(Arena *arena, const char *path, Diag *diag) {
     return text;
 }
 
-static bool write_whole(const char *path, const Bytes *pieces, int count) {
-    FILE *file = fopen(path, "wb");
+static bool write_whole(const char *path, const char *mode, const Bytes *pieces, int count) {
+    FILE *file = fopen(path, mode);
     if (!file) return false;
     bool written = true;
     for (int i = 0; i < count && written; i++)
@@ -55,17 +84,34 @@ bool file_write(const char *path, Bytes contents, Diag *diag) {
     return file_write_pieces(path, &contents, 1, diag);
 }
 
-bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
-    const char *temporary = text_format(diag->arena, "%s.%d.tmp", path, system_process_id());
-    if (write_whole(temporary, pieces, count) && rename(temporary, path) == 0) return true;
+bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count) {
+    const char *temporary = text_format(scratch, "%s.%d.tmp", path, system_process_id());
+    if (write_whole(temporary, "wb", pieces, count) && rename(temporary, path) == 0) return true;
     int error = errno;
     remove(temporary);
+    errno = error;
+    return false;
+}
+
+bool file_append(const char *path, Bytes contents) { return write_whole(path, "ab", &contents, 1); }
+
+void file_discard(const char *path) { remove(path); }
+
+bool folder_provide(const char *path) { return mkdir(path, 0777) == 0 || errno == EEXIST; }
+
+void folder_discard(const char *path) { rmdir(path); }
+
+bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
+    file_record_add(diag->arena, FILE_WRITTEN, path, "");
+    if (file_save(diag->arena, path, pieces, count)) return true;
+    int error = errno;
     return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
                      "cannot write it (%s); check that the folder exists, is writable and has room",
                      strerror(error));
 }
 
 bool file_remove(const char *path, Diag *diag) {
+    file_record_add(diag->arena, FILE_REMOVED, path, "");
     if (!file_exists(path) || remove(path) == 0) return true;
     return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
                      "cannot remove this outdated file (%s); check that the folder is writable",
@@ -77,7 +123,7 @@ static int compare_names(const void *a, const void *b, const void *context) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-TextArray file_list(Arena *arena, const char *folder, const char *suffix) {
+static TextArray list_names(Arena *arena, const char *folder, const char *suffix) {
     TextArray names = {0};
     DIR *listing = opendir(folder);
     if (!listing) return names;
@@ -89,22 +135,33 @@ TextArray file_list(Arena *arena, const char *folder, const char *suffix) {
     return names;
 }
 
+TextArray file_list(Arena *arena, const char *folder, const char *suffix) {
+    file_record_add(arena, FILE_LISTED, folder, suffix);
+    return list_names(arena, folder, suffix);
+}
+
 static const char *find_in_folder(Arena *arena, const char *folder, const char *name) {
     struct stat status;
     const char *exact = path_join(arena, folder, name);
     if (stat(exact, &status) == 0) return exact;
-    TextArray similar = file_list(arena, folder, name);
+    TextArray similar = list_names(arena, folder, name);
     for (int i = 0; i < similar.count; i++)
         if (text_equals_nocase(similar.items[i], name)) return path_join(arena, folder, similar.items[i]);
     return NULL;
 }
 
-const char *file_find(Arena *arena, const char *path) {
+static const char *find_in_any_case(Arena *arena, const char *path) {
     if (file_exists(path)) return path;
     TextArray parts = text_split(arena, path, "/\\");
     const char *found = *path == '/' || *path == '\\' ? "/" : ".";
     for (int i = 0; found && i < parts.count; i++) found = find_in_folder(arena, found, parts.items[i]);
     return found && file_exists(found) ? found : NULL;
+}
+
+const char *file_find(Arena *arena, const char *path) {
+    const char *found = find_in_any_case(arena, path);
+    file_record_add(arena, FILE_SOUGHT, path, found ? found : "");
+    return found;
 }
 
 static bool is_slash(char c) { return c == '/' || c == '\\'; }

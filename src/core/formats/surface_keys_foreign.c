@@ -114,7 +114,8 @@ static bool is_foreign(const Bsp *bsp) {
 }
 
 bool surface_keys_adopt(Arena *arena, Bsp *bsp, const char *path, Diag *diag) {
-    if (bsp_extra(bsp, SURFACE_KEYS_LUMP).size || !is_foreign(bsp) || !file_exists(path)) return true;
+    if (bsp_extra(bsp, SURFACE_KEYS_LUMP).size || !is_foreign(bsp) || !file_is_there(arena, path))
+        return true;
     Arena *scratch = arena_create_child(arena);
     SurfaceKeys keys = {0};
     for (int i = 0; i < bsp->texinfos.count; i++) ARRAY_PUSH(scratch, &keys.of_texinfo, -1);

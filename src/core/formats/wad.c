@@ -1,5 +1,6 @@
 #include "mapcore/wad.h"
 #include "mapcore/file.h"
+#include "mapcore/file_record.h"
 #include <stdio.h>
 
 enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_WAD3_TEXTURE = 0x43, TYPE_WAD2_TEXTURE = 0x44 };
@@ -21,6 +22,7 @@ static Bytes read_range(Arena *arena, const char *path, int64_t offset, int64_t 
 
 bool wad_open(Arena *arena, const char *path, Wad *wad, Diag *diag) {
     *wad = (Wad){.path = path};
+    file_record_add(arena, FILE_READ, path, "");
     Reader in = {.bytes = read_range(arena, path, 0, HEADER_SIZE)};
     char magic[5];
     read_name(&in, magic, 4);

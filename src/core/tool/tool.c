@@ -2,6 +2,7 @@
 #include "core/base/system.h"
 #include "mapcore/engine.h"
 #include "mapcore/file.h"
+#include "mapcore/file_record.h"
 #include "mapcore/stage.h"
 #include "option_rows.h"
 #include "tool_log.h"
@@ -212,6 +213,7 @@ static bool earlier_stages_passed(Tool *tool) {
 bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     *tool = (Tool){.command = command};
     tool->arena = arena_create(out_of_memory, tool);
+    file_record_start(tool->arena);
     tool->diag = diag_create(tool->arena);
     tool->log = tool_log_create(tool->diag);
     tool->program_folder = path_folder(tool->arena, argc ? argv[0] : "");
@@ -264,7 +266,7 @@ const char *tool_source_path(const Tool *tool, const char *extension) {
 bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
     const char *waiting =
         text_format(tool->arena, "%s" STAGE_FIRST_BSP, without_extension(tool->arena, path));
-    if (file_exists(waiting))
+    if (file_is_there(tool->arena, waiting))
         return diag_error(tool->diag, source_file(path), "stale-bsp",
                           "mapcsg has run, but mapbsp has not finished since; run mapbsp, or delete %s to go "
                           "on with the old map",

@@ -173,7 +173,8 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
     if (job->map_path) {
         const char *usual[] = {"lights.rad", text_format(job->arena, "%s.rad", job->map_path)};
         for (size_t i = 0; i < COUNT_OF(usual); i++)
-            if (file_exists(usual[i]) && !rad_file_read(job->arena, usual[i], lines, job->diag)) return false;
+            if (file_is_there(job->arena, usual[i]) && !rad_file_read(job->arena, usual[i], lines, job->diag))
+                return false;
     }
     const TextArray *named = &job->options->quake.rad_files;
     for (int i = 0; i < named->count; i++)
