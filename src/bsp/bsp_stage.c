@@ -14,18 +14,48 @@ static bool is_built(const Job *job, int hull) {
     return !hull || (job->options->clip_hulls && (hull != 2 || job->options->hull_2));
 }
 
-static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
-    Bsp *bsp = &result->bsp;
-    Faces *faces = faces_make(job);
-    Clusters clusters = clusters_find(job, result->has_portals ? &result->portals : NULL);
-    ARRAY_PUSH(job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
-    ARRAY_PUSH(job->arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
-    for (int model = 0; model < job->stage->models.count; model++) {
-        faces_stitch(job, &faces[model], bsp);
-        emit_model(emitter, model, &faces[model], model ? NULL : &clusters, &result->portals.leaf_clusters);
-        emit_faces(emitter, model, &faces[model]);
+typedef struct {
+    const Job *job;
+    Emitter *emitter;
+    BspResult *result;
+    Faces *faces;
+    Clusters clusters;
+    Arena *second_arena; /* for the task that runs beside the job's own */
+} Drawn;
+
+static void stitch_or_find_clusters(void *context, int task, Worker *worker) {
+    Drawn *drawn = context;
+    Job job = *drawn->job;
+    job.worker = worker;
+    if (task) {
+        job.arena = drawn->second_arena;
+        drawn->clusters = clusters_find(&job, drawn->result->has_portals ? &drawn->result->portals : NULL);
+        return;
     }
-    emit_texinfos(emitter);
+    for (int model = 0; model < job.stage->models.count; model++)
+        faces_stitch(&job, &drawn->faces[model], &drawn->result->bsp);
+}
+
+static void emit_models_or_edges(void *context, int task, Worker *worker) {
+    const Drawn *drawn = context;
+    Bsp *bsp = &drawn->result->bsp;
+    if (task) {
+        emit_edges(drawn->job, drawn->second_arena, worker->scratch, drawn->faces, bsp);
+        return;
+    }
+    ARRAY_PUSH(drawn->job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
+    for (int model = 0; model < drawn->job->stage->models.count; model++) {
+        emit_model(drawn->emitter, model, &drawn->faces[model], model ? NULL : &drawn->clusters,
+                   &drawn->result->portals.leaf_clusters);
+        emit_faces(drawn->emitter, model, &drawn->faces[model]);
+    }
+    emit_texinfos(drawn->emitter);
+}
+
+static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
+    Drawn drawn = {job, emitter, result, faces_make(job), .second_arena = arena_create_child(job->arena)};
+    worker_for(job->worker, 2, stitch_or_find_clusters, &drawn);
+    worker_for(job->worker, 2, emit_models_or_edges, &drawn);
 }
 
 static void build_hull(void *context, int hull, Worker *worker) {

@@ -24,8 +24,10 @@ Clusters clusters_find(const Job *job, PortalGraph *graph);
  * pass its clusters, and get each leaf's in `leaf_clusters`. */
 void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters *clusters,
                 IntArray *leaf_clusters);
-/* Appends the faces of the model last emitted, with their edges. */
+/* Appends the faces of the model last emitted. */
 void emit_faces(Emitter *emitter, int model, const Faces *faces);
+/* The edges of every model's faces. It touches no other lump, so it may run beside the two above. */
+void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces, Bsp *bsp);
 /* Drops the texinfos that no face uses, and stores the surface keys. */
 void emit_texinfos(Emitter *emitter);
 

@@ -1,12 +1,14 @@
 /* Faces, their edges and their texinfos. */
 #include "emit.h"
 
+/* The edges that are used one way only, listed by the vertex that they leave. */
 typedef struct {
-    Emitter *emitter;
-    HashIndex index;
-    int first_edge;
-    ARRAY(const Face *) owners; /* of the model's edges; null once an edge is used both ways */
-} EdgeTable;
+    int *newest; /* by vertex; 0 ends a list */
+    struct {
+        const Face *face;
+        int earlier;
+    } * uses; /* by edge */
+} OpenEdges;
 
 /* Software renderers cache an edge between its two faces, which must then have the same contents in front
  * and must not be the two sides of one plane. */
@@ -15,49 +17,59 @@ static bool may_share(const Face *a, const Face *b) {
            !((a->polygon->flags ^ b->polygon->flags) & POLYGON_INWARD);
 }
 
-static int add_edge(EdgeTable *table, const Face *face, int from, int to) {
-    Bsp *bsp = table->emitter->bsp;
-    Arena *arena = table->emitter->job->arena;
-    for (HashSearch search = hash_search(&table->index, (uint64_t)to << 32 | (uint64_t)from);
-         hash_next(&search);) {
-        const BspEdge *edge = &bsp->edges.items[search.value];
-        const Face **owner = &table->owners.items[search.value - table->first_edge];
-        if (edge->vertices[0] != to || edge->vertices[1] != from || !*owner || !may_share(*owner, face))
-            continue;
-        *owner = NULL;
-        return -search.value;
+/* The oldest edge from `to` to `from` that the face may use, or 0. */
+static int take_open_edge(const OpenEdges *open, const Bsp *bsp, const Face *face, int from, int to) {
+    int *found = NULL;
+    for (int *link = &open->newest[to]; *link; link = &open->uses[*link].earlier)
+        if (bsp->edges.items[*link].vertices[1] == from && may_share(open->uses[*link].face, face))
+            found = link;
+    if (!found) return 0;
+    int edge = *found;
+    *found = open->uses[edge].earlier;
+    return edge;
+}
+
+void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces, Bsp *bsp) {
+    int corners = 0;
+    for (int model = 0; model < job->stage->models.count; model++)
+        for (int i = 0; i < faces[model].count; i++) corners += faces[model].items[i].vertices.count;
+    OpenEdges open = {ARENA_NEW(scratch, int, bsp->vertices.count),
+                      arena_alloc(scratch, (size_t)corners + 1, sizeof *open.uses)};
+    ARRAY_RESERVE(arena, &bsp->surfedges, corners);
+    ARRAY_RESERVE(arena, &bsp->edges, corners + 1);
+    ARRAY_PUSH(arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
+    for (int model = 0; model < job->stage->models.count; model++) {
+        for (int i = 0; i < faces[model].count; i++) {
+            const Face *face = &faces[model].items[i];
+            for (int j = 0; j < face->vertices.count; j++) {
+                int from = face->vertices.items[j],
+                    to = face->vertices.items[j + 1 == face->vertices.count ? 0 : j + 1];
+                int shared = take_open_edge(&open, bsp, face, from, to), edge = bsp->edges.count;
+                bsp->surfedges.items[bsp->surfedges.count++] = shared ? -shared : edge;
+                if (shared) continue;
+                bsp->edges.items[bsp->edges.count++] = (BspEdge){{from, to}};
+                open.uses[edge].face = face;
+                open.uses[edge].earlier = open.newest[from];
+                if (job->options->shares_edges) open.newest[from] = edge;
+            }
+        }
     }
-    if (table->emitter->job->options->shares_edges)
-        hash_index_add(arena, &table->index, (uint64_t)from << 32 | (uint64_t)to, bsp->edges.count);
-    ARRAY_PUSH(arena, &table->owners, face);
-    ARRAY_PUSH(arena, &bsp->edges, (BspEdge){{from, to}});
-    return bsp->edges.count - 1;
 }
 
 void emit_faces(Emitter *emitter, int model, const Faces *faces) {
     Bsp *bsp = emitter->bsp;
-    Arena *arena = emitter->job->arena;
-    EdgeTable table = {.emitter = emitter, .first_edge = bsp->edges.count};
-    hash_index_reserve(arena, &table.index, 3 * faces->count);
-    ARRAY_RESERVE(arena, &bsp->faces, faces->count);
-    ARRAY_RESERVE(arena, &bsp->surfedges, 6 * faces->count);
+    ARRAY_RESERVE(emitter->job->arena, &bsp->faces, faces->count);
     for (int i = 0; i < faces->count; i++) {
         const Face *face = &faces->items[i];
-        const IntArray *vertices = &face->vertices;
-        int plane = emit_plane(emitter, &emitter->job->trees[0][model].nodes[face->node]);
-        ARRAY_PUSH(arena, &bsp->faces,
-                   (BspFace){plane,
-                             face->flipped,
-                             bsp->surfedges.count,
-                             vertices->count,
-                             face->polygon->texinfo,
-                             {NO_STYLE, NO_STYLE, NO_STYLE, NO_STYLE},
-                             -1});
-        for (int j = 0; j < vertices->count; j++) {
-            int edge = add_edge(&table, face, vertices->items[j],
-                                vertices->items[j + 1 == vertices->count ? 0 : j + 1]);
-            ARRAY_PUSH(arena, &bsp->surfedges, edge);
-        }
+        BspFace *added = &bsp->faces.items[bsp->faces.count];
+        *added = (BspFace){emit_plane(emitter, &emitter->job->trees[0][model].nodes[face->node]),
+                           face->flipped,
+                           bsp->faces.count ? added[-1].first_edge + added[-1].edge_count : 0,
+                           face->vertices.count,
+                           face->polygon->texinfo,
+                           {NO_STYLE, NO_STYLE, NO_STYLE, NO_STYLE},
+                           -1};
+        bsp->faces.count++;
     }
 }
 

@@ -192,6 +192,8 @@ void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters 
         work.nodes[faces->items[i].node].first_face = i;
         work.nodes[faces->items[i].node].face_count++;
     }
+    ARRAY_RESERVE(emitter->job->arena, &bsp->nodes, tree->count / 2 + 1);
+    ARRAY_RESERVE(emitter->job->arena, &bsp->leaves, tree->count / 2 + 2);
     collapse(&work);
     number_nodes(&work, record.first_face);
     if (work.nodes[0].is_leaf) add_lone_node(&work);

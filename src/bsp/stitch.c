@@ -210,12 +210,14 @@ void faces_stitch(const Job *job, Faces *faces, Bsp *bsp) {
         Box *boxes = ARENA_RAW(arena, Box, count);
         for (int i = 0; i < count; i++)
             boxes[i].min = boxes[i].max = vertex_at(&stitcher, stitcher.first_vertex + i);
-        stitcher.tree = box_tree_build(arena, arena, boxes, count);
+        stitcher.tree = box_tree_build_shared(arena, job->worker, boxes, count);
         worker_for(job->worker, (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, repair_faces,
                    &stitcher);
         arena_destroy(arena);
     }
-    if (job->options->most_edges < 3) return;
+    int longest = 0;
+    for (int i = 0; i < faces->count; i++) longest = max_int(longest, faces->items[i].vertices.count);
+    if (job->options->most_edges < 3 || longest <= job->options->most_edges) return;
     Faces limited = {0};
     ARRAY_RESERVE(job->arena, &limited, faces->count);
     for (int i = 0; i < faces->count; i++) add_within_limit(&stitcher, faces->items[i], &limited);

@@ -117,7 +117,7 @@ static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas
     for (int i = 0; i < shape->brushes.count; i++)
         box = box_union(box, boxes[i] = shape->brushes.items[i].box);
     BrushSpace space = {stage->target, &stage->planes, shape,
-                        box_tree_build(worker->scratch, worker->scratch, boxes, shape->brushes.count)};
+                        box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
     find_cuts(subject, worker);
     for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
         box = box_union(box, (Box){vec3_of_floats(cut->min), vec3_of_floats(cut->max)});

@@ -88,7 +88,7 @@ static void index_solids(void *context, int model, Worker *worker) {
     SolidSet *set = &hull->sets[model];
     Box *boxes = ARENA_RAW(worker->scratch, Box, set->count);
     for (int i = 0; i < set->count; i++) boxes[i] = set->solids[i].box;
-    set->tree = box_tree_build(hull->passing[worker->index], worker->scratch, boxes, set->count);
+    set->tree = box_tree_build_shared(hull->passing[worker->index], worker, boxes, set->count);
 }
 
 static void carve_solids(void *context, int index, Worker *worker) {
@@ -102,7 +102,6 @@ static void carve_solids(void *context, int index, Worker *worker) {
 }
 
 static void number_texinfos(const SolidSet *set, TextureTable *textures, Worker *worker) {
-    double percent = set->scene->options.overlap_percent;
     for (int i = 0; i < set->count; i++) {
         const Solid *solid = &set->solids[i];
         for (int j = 0; j < solid->polygons.count; j++) {
@@ -111,8 +110,12 @@ static void number_texinfos(const SolidSet *set, TextureTable *textures, Worker 
                 polygon->texinfo =
                     textures_use_side(textures, solid->brush, solid->sides[polygon->texinfo], worker->diag);
         }
-        if (percent > 0) carve_report_overlaps(set, i, percent, worker);
     }
+}
+
+static void report_overlaps(const SolidSet *set, Worker *worker) {
+    double percent = set->scene->options.overlap_percent;
+    for (int i = 0; i < set->count && percent > 0; i++) carve_report_overlaps(set, i, percent, worker);
 }
 
 static StageBrush stage_brush(const Scene *scene, const Solid *solid) {
@@ -174,8 +177,10 @@ static void build_hull(void *context, int index, Worker *worker) {
     worker_for(worker, hull.batches.count, shape_solids, &hull);
     worker_for(worker, models, index_solids, &hull);
     worker_for(worker, hull.batches.count, carve_solids, &hull);
-    for (int model = 0; !index && model < models; model++)
+    for (int model = 0; !index && model < models; model++) {
         number_texinfos(&hull.sets[model], work->textures, worker);
+        report_overlaps(&hull.sets[model], worker);
+    }
     start_shapes(worker->keep, &hull);
     worker_for(worker, hull.batches.count, collect_polygons, &hull);
     work->stage->shapes[index] = hull.shapes;

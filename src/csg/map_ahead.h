@@ -10,8 +10,24 @@ typedef struct {
     bool has_valve_sides;
 } EarlyBrush;
 
+/* What follows a side's points. Most sides repeat a recent one's to the letter. */
+typedef struct {
+    const char *text;
+    size_t length; /* 0 if it cannot be used again */
+    int texture;
+    bool is_valve;
+    union {
+        Projection valve;
+        double standard[5]; /* shifts, rotation and scales */
+    };
+} Look;
+
+typedef struct {
+    Look items[128];
+} Looks;
+
 /* From the reader: the sides at `early->start`, with their textures numbered in `map`. */
-bool map_parse_early(Arena *arena, Map *map, EarlyBrush *early, Diag *diag);
+bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, EarlyBrush *early, Diag *diag);
 
 typedef struct {
     struct Stretch *stretches;

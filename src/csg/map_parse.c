@@ -1,6 +1,7 @@
 /* The .map reader. Each function has its rule above it. The syntax of a side is told from the side
  * itself, never from the mapversion key, which editors and people forget. */
 #include "map_ahead.h"
+#include "mapcore/bits.h"
 #include "mapcore/file.h"
 
 enum { MOST_FAULTS = 100 };
@@ -20,6 +21,8 @@ typedef struct {
     Lookahead ahead;
     int most_faults, faults;
     Spelling last_texture; /* most sides repeat it */
+    const char *end;       /* of the text */
+    Looks *looks;
 } Parser;
 
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
@@ -66,20 +69,27 @@ static inline bool accept(Parser *p, char symbol) {
     return true;
 }
 
-/* Most numbers are short and whole, between single spaces. Returns the end of such a one, or null. */
-static inline const char *scan_plain_number(const char *at, double *value) {
-    if (*at++ != ' ') return NULL;
-    int negative = *at == '-', digits = 0;
-    const char *start = at += negative;
-    for (; text_is_digit(*at) && at < start + 9; at++) digits = digits * 10 + (*at - '0');
-    *value = (digits ^ -negative) + negative;
-    return *at == ' ' && at > start ? at : NULL;
+/* Most numbers are short and whole, between single spaces. Returns the end of such a one, or null. Eight
+ * characters are examined at once, as a processor cannot foresee the number of digits. */
+static inline const char *scan_plain_number(const char *at, const char *end, double *value) {
+    const uint64_t ones = 0x0101010101010101;
+    if (end - at < 10 || *at++ != ' ') return NULL;
+    uint64_t word = read_unsigned(&(Reader){{(const uint8_t *)at, 8}}, 8);
+    int negative = (word & 0xff) == '-';
+    word = word >> 8 * negative ^ '0' * ones;
+    int bits = lowest_bit((((word + 0x76 * ones) | word) & 0x80 * ones) | 1ULL << 63) & 56;
+    at += negative + bits / 8;
+    if (!bits || *at != ' ') return NULL;
+    word = (word << (64 - bits)) * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
+    word = word * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
+    *value = ((int)(word * (10000ULL << 32 | 1) >> 32) ^ -negative) + negative;
+    return at;
 }
 
 static inline bool parse_numbers(Parser *p, double *values, int count) {
     const char *at = p->at;
     for (int i = 0; i < count; i++) {
-        const char *end = scan_plain_number(at, &values[i]);
+        const char *end = scan_plain_number(at, p->end, &values[i]);
         if (!end) {
             p->at = at;
             skip_to_token(p);
@@ -154,16 +164,11 @@ static bool parse_texture(Parser *p, int *texture) {
 
 /* alignment = "[" x y z shift "]" "[" x y z shift "]" rotation scale scale  |  shift shift rotation scale
  * scale */
-static bool parse_alignment(Parser *p, MapSide *side) {
-    double numbers[5];
+static bool parse_alignment(Parser *p, Look *look) {
     skip_to_token(p);
-    if (*p->at != '[') {
-        if (!parse_numbers(p, numbers, 5)) return false;
-        side->projection = projection_standard(side->normal, numbers, numbers[2], numbers + 3);
-        return true;
-    }
-    p->map->has_valve_sides = true;
-    double(*axes)[4] = side->projection.axes;
+    look->is_valve = *p->at == '[';
+    if (!look->is_valve) return parse_numbers(p, look->standard, 5);
+    double(*axes)[4] = look->valve.axes, numbers[3];
     if (!parse_group(p, "[", axes[0], 4, "]") || !parse_group(p, "[", axes[1], 4, "]") ||
         !parse_numbers(p, numbers, 3))
         return false;
@@ -173,18 +178,9 @@ static bool parse_alignment(Parser *p, MapSide *side) {
     return true;
 }
 
-/* side = point point point texture alignment [number...] ["//TX1" | "//TX2"] */
-static bool parse_side(Parser *p, MapSide *side) {
-    Vec3 points[3];
-    side->line = p->source.line;
-    for (int i = 0; i < 3; i++) {
-        if (!parse_group(p, "(", points[i].at, 3, ")")) return false;
-        if (!vec3_near(points[i], vec3_splat(0), 16 * MAP_REACH))
-            return diag_error(p->diag, p->source, "outside-world",
-                              "a point of this side is millions of units away; delete or redraw the brush");
-    }
-    map_side_through(side, points);
-    if (!parse_texture(p, &side->texture) || !parse_alignment(p, side)) return false;
+/* look = texture alignment [number...] */
+static bool parse_look(Parser *p, Look *look) {
+    if (!parse_texture(p, &look->texture) || !parse_alignment(p, look)) return false;
     while (*p->at != '\n') {
         double surface_flag; /* Quake 2's, which these games do not have */
         skip_blanks_in_line(p);
@@ -192,8 +188,68 @@ static bool parse_side(Parser *p, MapSide *side) {
         if (!end) break;
         p->at = end;
     }
+    return true;
+}
+
+/* Null on an error. */
+static const Look *recall_or_parse_look(Parser *p) {
+    enum { LONGEST = 256 };
+    const char *start = p->at,
+               *stop = memchr(start, '\n', p->end - start < LONGEST ? (size_t)(p->end - start) : LONGEST);
+    size_t length = stop ? (size_t)(stop - start) : 0;
+    Look *look = &p->looks->items[hash_bytes(start, length) >> 40 & (COUNT_OF(p->looks->items) - 1)];
+    if (length && look->length == length && memcmp(look->text, start, length) == 0) {
+        p->at = stop;
+        return look;
+    }
+    look->length = 0;
+    if (!parse_look(p, look)) return NULL;
+    look->text = start;
+    if (p->at == stop) look->length = length;
+    return look;
+}
+
+/* The usual " x y z ) ( x y z ) ( x y z )", in whole numbers. */
+static bool accept_plain_points(Parser *p, Vec3 points[3]) {
+    const char *at = p->at + 1;
+    for (int i = 0; i < 3; i++) {
+        for (int axis = 0; axis < 3; axis++)
+            if (!(at = scan_plain_number(at, p->end, &points[i].at[axis]))) return false;
+        if (at[1] != ')' || (i < 2 && (at[2] != ' ' || at[3] != '('))) return false;
+        at += 4;
+    }
+    p->at = at - 2;
+    return true;
+}
+
+static bool parse_points(Parser *p, Vec3 points[3]) {
+    if (accept_plain_points(p, points)) return true;
+    for (int i = 0; i < 3; i++) {
+        if (!parse_group(p, "(", points[i].at, 3, ")")) return false;
+        if (!vec3_near(points[i], vec3_splat(0), 16 * MAP_REACH))
+            return diag_error(p->diag, p->source, "outside-world",
+                              "a point of this side is millions of units away; delete or redraw the brush");
+    }
+    return true;
+}
+
+/* side = point point point look ["//TX1" | "//TX2"] */
+static bool parse_side(Parser *p, MapSide *side) {
+    Vec3 points[3];
+    side->line = p->source.line;
+    if (!parse_points(p, points)) return false;
+    map_side_through(side, points);
+    const Look *look = recall_or_parse_look(p);
+    if (!look) return false;
+    side->texture = look->texture;
+    p->map->has_valve_sides |= look->is_valve;
     if (*p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2")))
         side->projection = projection_quark(points, p->at[4] == '2');
+    else if (look->is_valve)
+        side->projection = look->valve;
+    else
+        side->projection =
+            projection_standard(side->normal, look->standard, look->standard[2], look->standard + 3);
     return true;
 }
 
@@ -225,8 +281,8 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     return true;
 }
 
-bool map_parse_early(Arena *arena, Map *map, EarlyBrush *early, Diag *diag) {
-    Parser p = {.arena = arena, .diag = diag, .map = map, .at = early->start};
+bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, EarlyBrush *early, Diag *diag) {
+    Parser p = {.arena = arena, .diag = diag, .map = map, .at = early->start, .end = end, .looks = looks};
     map->has_valve_sides = false;
     if (!parse_sides(&p, &early->brush)) return false;
     early->end = p.at;
@@ -303,7 +359,10 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
 /* file = entity... */
 static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const char *path, Map *map,
                        MapEntities *entities, Diag *diag) {
-    Parser p = {arena, diag, map, text, source_line(path, 1), ahead, MOST_FAULTS};
+    Looks looks = {0};
+    Parser p = {
+        arena,          diag, map, text, source_line(path, 1), ahead, MOST_FAULTS, .end = text + strlen(text),
+        .looks = &looks};
     *entities = (MapEntities){0};
     for (skip_comments(&p); *p.at; skip_comments(&p)) {
         if (!accept(&p, '{')) return expected(&p, "the { of an entity");

@@ -8,8 +8,8 @@
 
 enum {
     REGION_BYTES = 32 << 20,
-    LARGEST_SHARED = 8 << 20, /* larger blocks come from the system, and go back to it */
-    SMALL_RUN_BYTES = 2 << 20 /* a run that needs no more is not worth a huge page */
+    LARGEST_SHARED = 24 << 20, /* larger blocks come from the system, and go back to it */
+    SMALL_RUN_BYTES = 2 << 20  /* a run that needs no more is not worth a huge page */
 };
 
 typedef struct {

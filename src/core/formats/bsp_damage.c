@@ -101,14 +101,26 @@ static const int32_t *children_of(const Bsp *bsp, bool clip, int node) {
     return clip ? bsp->clipnodes.items[node].children : bsp->nodes.items[node].children;
 }
 
+static bool children_follow_parents(const Bsp *bsp, bool clip, int count) {
+    bool follow = true;
+    for (int i = 0; i < count; i++) {
+        const int32_t *children = children_of(bsp, clip, i);
+        follow &= ((uint32_t)children[0] > (uint32_t)i) & ((uint32_t)children[1] > (uint32_t)i);
+    }
+    return follow;
+}
+
 /* Peels off nodes without parents; a cycle is what remains. Only clipnodes may have several parents. */
 static bool is_tangled(Arena *scratch, const Bsp *bsp, bool clip) {
     int count = clip ? bsp->clipnodes.count : bsp->nodes.count, peeled = 0;
+    bool in_order = children_follow_parents(bsp, clip, count); /* as compilers write them */
+    if (in_order && clip) return false;
     int *parents = ARENA_NEW(scratch, int, count), *order = ARENA_RAW(scratch, int, count);
     for (int i = 0; i < 2 * count; i++) {
         int child = children_of(bsp, clip, i / 2)[i % 2];
         if (child >= 0 && parents[child]++ && !clip) return true;
     }
+    if (in_order) return false;
     for (int i = 0; i < count; i++)
         if (!parents[i]) order[peeled++] = i;
     for (int i = 0; i < 2 * peeled; i++) {

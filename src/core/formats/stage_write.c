@@ -146,8 +146,9 @@ static void write_records(Writing *writing, int index, Worker *worker) {
     worker_for(worker, count, encode_block, &encoding);
     for (int i = 0; i < count; i++)
         writing->hashes[index] = hash_mix(writing->hashes[index], encoding.hashes[i]);
-    file_write_pieces(stage_file_path(worker->diag->arena, writing->name, file), parts, 1 + count,
-                      worker->diag);
+    /* Some file systems flush a file that replaces another, which these are not worth. */
+    const char *path = stage_file_path(worker->diag->arena, writing->name, file);
+    if (file_remove(path, worker->diag)) file_write_pieces(path, parts, 1 + count, worker->diag);
     arena_destroy(arena);
 }
 

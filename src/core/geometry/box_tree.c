@@ -2,7 +2,7 @@
 #include "mapcore/box_tree.h"
 
 /* After this many cuts through the middle of the centres, cut the list in half: depth stays bounded. */
-enum { SPATIAL_DEPTH = 40 };
+enum { SPATIAL_DEPTH = 40, FEWEST_SHARED = 4096 };
 
 typedef struct BoxTreeNode {
     float min[3], max[3];
@@ -25,15 +25,31 @@ static int partition(Node *items, int count) {
     return low;
 }
 
-static void build(Node *nodes, int at, Node *items, int count, int depth) {
-    Node *node = &nodes[at];
-    *node = items[0];
+typedef struct {
+    Node *nodes, *items;
+    int at, count, depth;
+} Subtree;
+
+static void build(Subtree tree, Worker *worker);
+
+static void build_half(void *context, int half, Worker *worker) {
+    build(((const Subtree *)context)[half], worker);
+}
+
+static void build(Subtree tree, Worker *worker) {
+    Node *nodes = tree.nodes, *node = &nodes[tree.at];
+    int at = tree.at, count = tree.count;
+    *node = tree.items[0];
     node->end = at + 2 * count - 1;
     if (count == 1) return;
-    int low = depth < SPATIAL_DEPTH && count > 2 ? partition(items, count) : 0;
+    int low = tree.depth < SPATIAL_DEPTH && count > 2 ? partition(tree.items, count) : 0;
     if (!low || low == count) low = count / 2;
-    build(nodes, at + 1, items, low, depth + 1);
-    build(nodes, at + 2 * low, items + low, count - low, depth + 1);
+    Subtree halves[2] = {{nodes, tree.items, at + 1, low, tree.depth + 1},
+                         {nodes, tree.items + low, at + 2 * low, count - low, tree.depth + 1}};
+    if (worker && count > FEWEST_SHARED)
+        worker_for(worker, 2, build_half, halves);
+    else
+        for (int half = 0; half < 2; half++) build(halves[half], NULL);
     const Node *a = &nodes[at + 1], *b = &nodes[at + 2 * low];
     node->item = -1;
     for (int axis = 0; axis < 3; axis++) {
@@ -52,15 +68,23 @@ static Node node_of(Box box, int item) {
     return node;
 }
 
-BoxTree box_tree_build(Arena *arena, Arena *scratch, const Box *boxes, int count) {
+static BoxTree build_all(Arena *arena, Arena *scratch, Worker *worker, const Box *boxes, int count) {
     if (!count) return (BoxTree){0};
     BoxTree tree = {ARENA_RAW(arena, Node, 2 * count - 1), 2 * count - 1};
     ArenaMark mark = arena_mark(scratch);
     Node *items = ARENA_RAW(scratch, Node, count);
     for (int i = 0; i < count; i++) items[i] = node_of(boxes[i], i);
-    build(tree.nodes, 0, items, count, 0);
+    build((Subtree){tree.nodes, items, 0, count, 0}, worker);
     arena_rewind(scratch, mark);
     return tree;
+}
+
+BoxTree box_tree_build(Arena *arena, Arena *scratch, const Box *boxes, int count) {
+    return build_all(arena, scratch, NULL, boxes, count);
+}
+
+BoxTree box_tree_build_shared(Arena *arena, Worker *worker, const Box *boxes, int count) {
+    return build_all(arena, worker->scratch, worker, boxes, count);
 }
 
 void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found) {

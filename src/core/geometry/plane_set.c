@@ -44,7 +44,25 @@ static int find(const PlaneSet *set, Plane plane, Vec3 point) {
     return nearest;
 }
 
+/* Most sides lie exactly in an axial plane that is known. Which axis it is cannot be foreseen, so that takes
+ * no branch. */
+static int find_exact_axial(const PlaneSet *set, Vec3 normal, Vec3 point) {
+    Vec3 size = vec3_abs(normal);
+    if (size.x + size.y + size.z != 1 || vec3_dot(size, size) != 1) return -1;
+    double dist = vec3_dot(size, point);
+    for (HashSearch search =
+             hash_search(&set->index, hash_of(bucket_of(vec3_dot(size, SPREAD)), bucket_of(dist)));
+         hash_next(&search);) {
+        const Plane *known = &set->planes.items[search.value];
+        if (known->dist == dist && vec3_near(known->normal, size, 0))
+            return search.value ^ (normal.x + normal.y + normal.z < 0);
+    }
+    return -1;
+}
+
 int plane_set_add(Arena *arena, PlaneSet *set, Vec3 normal, Vec3 point) {
+    int exact = find_exact_axial(set, normal, point);
+    if (exact >= 0) return exact;
     int major = vec3_major_axis(normal);
     normal = snap(normal, major, set->normal_epsilon);
     bool flipped = normal.at[major] < 0;

@@ -23,7 +23,7 @@ static inline int label_of(const Corner *corners, int edge) {
 /* The next edge round the same face. */
 static int next_of(const Corner *corners, int edge) {
     int twin = twin_of(corners, edge);
-    return slot_of(twin) == 2 ? twin - 2 : twin + 1;
+    return twin + 1 - 3 * (slot_of(twin) == 2);
 }
 
 /* Corner i is at the far end of each axis whose bit it has. Slots visit the axes in opposite orders on
@@ -56,20 +56,17 @@ static inline bool is_same_point(Vec3 a, Vec3 b) {
     return max_of(gap.x, max_of(gap.y, gap.z)) <= SAME_POINT;
 }
 
-/* The face that `first` borders, without repeated points. `visited` may be null. */
-static Winding walk_face(Arena *arena, const Corner *corners, int first, bool *visited) {
-    Vec3 few[ON_STACK];
-    ARRAY(Vec3) points = {few, 0, ON_STACK};
-    int edge = first;
+/* Stores the face that `first` borders in `points`, without repeats. `visited` may be null. */
+static inline Winding walk_face(const Corner *corners, int first, bool *visited, Vec3 *points) {
+    int edge = first, count = 0;
     do {
-        Vec3 point = corners[corner_of(edge)].point;
-        if (!points.count || !is_same_point(point, points.items[points.count - 1]))
-            ARRAY_PUSH(arena, &points, point);
+        points[count] = corners[corner_of(edge)].point;
+        count += !count || !is_same_point(points[count], points[count - 1]);
         if (visited) visited[edge] = true;
         edge = next_of(corners, edge);
     } while (edge != first);
-    while (points.count > 1 && is_same_point(points.items[points.count - 1], points.items[0])) points.count--;
-    return points.count >= 3 ? winding_copy(arena, (Winding){points.items, points.count}) : (Winding){0};
+    while (count > 1 && is_same_point(points[count - 1], points[0])) count--;
+    return count >= 3 ? (Winding){points, count} : (Winding){0};
 }
 
 typedef struct {
@@ -84,25 +81,61 @@ static Vec3 crossing(Vec3 kept, double kept_distance, Vec3 lost, double lost_dis
     return plane_settle(plane, point);
 }
 
-/* Copies the corners that stay, and ends each of their cut edges in a new corner. */
-static void keep_corners(Polytope old, const Fate *fates, Plane plane, int label, Corner *corners,
-                         int added) {
+/* Which corners go cannot be foreseen, so lists are made without branches: every item is stored, and the
+ * count decides whether the next overwrites it. */
+typedef struct {
+    Fate *fates;
+    int *kept, *cut_edges; /* those leave a kept corner for one that goes */
+    int kept_count, cut_count;
+} Cutting;
+
+static bool sort_corners(Polytope old, Plane plane, Cutting *cutting) {
+    int kept = 0;
+    double farthest = 0;
     for (int i = 0; i < old.count; i++) {
-        if (fates[i].kept_as < 0) continue;
-        Corner *corner = &corners[fates[i].kept_as];
-        *corner = old.corners[i];
+        double distance = plane_distance(plane, old.corners[i].point);
+        /* Corners on the plane go too, and come back as corners of the cap: no face is left without area. */
+        int stays = distance < -ON_PLANE;
+        farthest = max_of(farthest, distance);
+        cutting->fates[i] = (Fate){distance, kept | (stays - 1)};
+        cutting->kept[kept] = i;
+        kept += stays;
+    }
+    cutting->kept_count = kept;
+    return farthest > ON_PLANE;
+}
+
+static void find_cut_edges(Polytope old, Cutting *cutting) {
+    int count = 0;
+    for (int i = 0; i < cutting->kept_count; i++) {
+        int corner = cutting->kept[i];
+        for (int slot = 0; slot < 3; slot++) {
+            cutting->cut_edges[count] = 3 * corner + slot;
+            count += cutting->fates[corner_of(old.corners[corner].twins[slot])].kept_as < 0;
+        }
+    }
+    cutting->cut_count = count;
+}
+
+/* Copies the corners that stay, and ends each of their cut edges in a new corner. */
+static void keep_corners(Polytope old, const Cutting *cutting, Plane plane, int label, Corner *corners) {
+    const Fate *fates = cutting->fates;
+    for (int i = 0; i < cutting->kept_count; i++) {
+        const Corner *corner = &old.corners[cutting->kept[i]];
+        corners[i] = *corner;
         for (int slot = 0; slot < 3; slot++) {
             int twin = corner->twins[slot], other = (int)corner_of(twin);
-            if (fates[other].kept_as >= 0) {
-                corner->twins[slot] = twin + 3 * (fates[other].kept_as - other);
-                continue;
-            }
-            corners[added] = (Corner){crossing(corner->point, fates[i].distance, old.corners[other].point,
-                                               fates[other].distance, plane),
-                                      {3 * fates[i].kept_as + slot, 3 * i + slot /* until link_cap */, 0},
-                                      {label_of(old.corners, twin), corner->labels[slot], label}};
-            corner->twins[slot] = 3 * added++;
+            corners[i].twins[slot] = twin + 3 * (fates[other].kept_as - other);
         }
+    }
+    for (int i = 0, added = cutting->kept_count; i < cutting->cut_count; i++, added++) {
+        int edge = cutting->cut_edges[i], from = (int)corner_of(edge), slot = (int)slot_of(edge);
+        int twin = old.corners[from].twins[slot], to = (int)corner_of(twin);
+        corners[added] = (Corner){crossing(old.corners[from].point, fates[from].distance,
+                                           old.corners[to].point, fates[to].distance, plane),
+                                  {3 * fates[from].kept_as + slot, edge /* until link_cap */, 0},
+                                  {label_of(old.corners, twin), old.corners[from].labels[slot], label}};
+        corners[fates[from].kept_as].twins[slot] = 3 * added;
     }
 }
 
@@ -118,38 +151,41 @@ static void link_cap(Polytope old, const Fate *fates, Corner *corners, int first
 }
 
 Polytope polytope_keep_back(Arena *arena, Polytope polytope, Plane plane, int label, Winding *cap) {
-    Fate few[ON_STACK], *fates = polytope.count <= ON_STACK ? few : ARENA_RAW(arena, Fate, polytope.count);
-    int kept = 0;
-    bool reaches_front = false;
-    for (int i = 0; i < polytope.count; i++) {
-        double distance = plane_distance(plane, polytope.corners[i].point);
-        reaches_front |= distance > ON_PLANE;
-        /* Corners on the plane go too, and come back as corners of the cap: no face is left without area. */
-        fates[i] = (Fate){distance, distance < -ON_PLANE ? kept++ : -1};
-    }
-    if (!reaches_front) return polytope;
-    if (!kept) return (Polytope){0};
-    int count = kept;
-    for (int i = 0; i < polytope.count; i++)
-        for (int slot = 0; slot < 3 && fates[i].kept_as < 0; slot++)
-            count += fates[corner_of(polytope.corners[i].twins[slot])].kept_as >= 0;
+    Fate few_fates[ON_STACK];
+    int few_numbers[4 * ON_STACK];
+    bool is_small = polytope.count <= ON_STACK;
+    Cutting cutting = {is_small ? few_fates : ARENA_RAW(arena, Fate, polytope.count),
+                       is_small ? few_numbers : ARENA_RAW(arena, int, 4 * polytope.count)};
+    cutting.cut_edges = cutting.kept + polytope.count;
+    if (!sort_corners(polytope, plane, &cutting)) return polytope;
+    if (!cutting.kept_count) return (Polytope){0};
+    find_cut_edges(polytope, &cutting);
+    int kept = cutting.kept_count, count = kept + cutting.cut_count;
     Corner *corners = ARENA_RAW(arena, Corner, count);
-    keep_corners(polytope, fates, plane, label, corners, kept);
-    link_cap(polytope, fates, corners, kept, count);
-    if (cap && count > kept) *cap = walk_face(arena, corners, 3 * kept + 2, NULL);
+    keep_corners(polytope, &cutting, plane, label, corners);
+    link_cap(polytope, cutting.fates, corners, kept, count);
+    if (cap && count > kept)
+        *cap = walk_face(corners, 3 * kept + 2, NULL, ARENA_RAW(arena, Vec3, count - kept));
     return (Polytope){corners, count};
 }
 
 void polytope_faces(Arena *arena, Polytope polytope, Winding *faces, int count) {
     bool few[3 * ON_STACK] = {0},
                  *visited = polytope.count <= ON_STACK ? few : ARENA_NEW(arena, bool, 3 * polytope.count);
+    Vec3 few_points[3 * ON_STACK],
+        *points = polytope.count <= ON_STACK ? few_points : ARENA_RAW(arena, Vec3, 3 * polytope.count);
+    int used = 0;
     for (int i = 0; i < count; i++) faces[i] = (Winding){0};
     for (int edge = 0; edge < 3 * polytope.count; edge++) {
         int label = visited[edge] ? -1 : label_of(polytope.corners, edge);
         if (label < 0 || label >= count) continue;
-        Winding face = walk_face(arena, polytope.corners, edge, visited);
+        Winding face = walk_face(polytope.corners, edge, visited, points + used);
+        used += face.count;
         if (!faces[label].count || winding_area(face) > winding_area(faces[label])) faces[label] = face;
     }
+    Vec3 *lasting = points == few_points ? ARENA_COPY(arena, Vec3, points, used) : points;
+    for (int i = 0; i < count; i++)
+        if (faces[i].count) faces[i].points = lasting + (faces[i].points - points);
 }
 
 Box polytope_box(Polytope polytope) {
