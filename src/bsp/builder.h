@@ -1,7 +1,7 @@
 /* Building trees: polygons choose the planes, and each leaf asks what fills it. */
 #pragma once
+#include "core/geometry/tree.h"
 #include "mapcore/simd.h"
-#include "tree.h"
 
 /* A polygon, or a part of one, that has not reached its node yet. */
 typedef struct {
