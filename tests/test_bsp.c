@@ -290,7 +290,7 @@ static void test_random_brushes(Test *t, Game game, int round) {
 }
 
 void test_bsp(Test *t) {
-    for (Game game = 0; game < GAME_COUNT; game++) {
+    for (Game game = 0; game <= GAME_QUAKE; game++) {
         RUN_SKETCHES(t, game, either_game);
         test_trends(t, game);
         for (int round = 0; round < 40; round++) test_random_brushes(t, game, round);

@@ -146,7 +146,7 @@ static void run_cases(Test *t, Game game, const SketchCase *cases, size_t count)
 }
 
 void test_csg_files(Test *t) {
-    for (Game game = 0; game < GAME_COUNT; game++) run_cases(t, game, either_game, COUNT_OF(either_game));
+    for (Game game = 0; game <= GAME_QUAKE; game++) run_cases(t, game, either_game, COUNT_OF(either_game));
     run_cases(t, GAME_GOLDSRC, goldsrc, COUNT_OF(goldsrc));
     run_cases(t, GAME_QUAKE, quake, COUNT_OF(quake));
 }

@@ -149,7 +149,7 @@ static void test_damage(Test *t, Game game) {
 
 void test_csg_syntax(Test *t) {
     test_lookahead(t);
-    for (Game game = 0; game < GAME_COUNT; game++) {
+    for (Game game = 0; game <= GAME_QUAKE; game++) {
         test_sides(t, game);
         test_damage(t, game);
     }

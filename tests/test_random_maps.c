@@ -159,7 +159,7 @@ static void expect_no_holes(Test *t, const World *world, const Bsp *bsp) {
 }
 
 static void try_map(Test *t, long seed) {
-    const Target *target = target_for_game((Game)(seed % GAME_COUNT));
+    const Target *target = target_for_game((Game)(seed % (GAME_QUAKE + 1)));
     test_case(t, "map %ld, for %s", seed, target->title);
     World world = random_world(t);
     Vec3 start = random_point(t, &world, (Box){0}, false);

@@ -177,7 +177,7 @@ static void expect_known_to(Test *t, OptionSet set, OptionSet other) {
 }
 
 void test_stages(Test *t) {
-    for (Game game = 0; game < GAME_COUNT; game++) {
+    for (Game game = 0; game <= GAME_QUAKE; game++) {
         test_commands(t, game);
         test_only_entities(t, game);
     }

@@ -197,7 +197,7 @@ void test_tools(Test *t) {
     for (size_t i = 0; i < COUNT_OF(tools); i++) test_command_line(t, tools[i]);
     test_stage_by_stage(t);
     test_failures(t);
-    for (Game game = 0; game < GAME_COUNT; game++) test_presets(t, game);
+    for (Game game = 0; game <= GAME_QUAKE; game++) test_presets(t, game);
     test_sample(t, "courtyard", BSP_GOLDSRC);
     test_sample(t, "cistern", BSP_29);
     test_generated(t, "goldsrc", "rooms", BSP_GOLDSRC);

@@ -64,6 +64,7 @@ typedef struct {
     Box box;
     int32_t first_mark, mark_count;
     uint8_t ambient[AMBIENT_COUNT];
+    int32_t cluster, area, first_brush, brush_count; /* BSP_46 */
 } BspLeaf;
 
 typedef struct {
@@ -71,7 +72,44 @@ typedef struct {
     int32_t heads[MAX_HULLS]; /* a node, then clipnodes or Contents */
     int32_t leaf_count;       /* the world's are leaves 1 to this */
     int32_t first_face, face_count;
+    int32_t first_surface, surface_count, first_brush, brush_count; /* BSP_46 */
 } BspModel;
+
+/* The records from here to BspSurface are BSP_46's alone; ibsp.h says what their flags mean. */
+enum { SHADER_NAME_SIZE = 64 };
+
+typedef struct {
+    char name[SHADER_NAME_SIZE + 1];
+    uint32_t surface_flags, contents;
+} BspShader;
+
+typedef struct {
+    int32_t first_side, side_count, shader;
+} BspBrush;
+
+typedef struct {
+    int32_t plane, shader;
+} BspSide;
+
+typedef struct {
+    char shader[SHADER_NAME_SIZE + 1];
+    int32_t brush, visible_side; /* either may be -1 */
+} BspFog;
+
+typedef struct {
+    float at[3], texture[2], lightmap[2], normal[3];
+    uint8_t colour[4];
+} BspPoint;
+
+typedef enum { SURFACE_FLAT = 1, SURFACE_CURVE, SURFACE_MESH, SURFACE_FLARE } SurfaceKind;
+
+typedef struct {
+    int32_t shader, fog, kind;
+    int32_t first_point, point_count, first_index, index_count; /* indices count from the first point */
+    int32_t page, rectangle[4];                                 /* of the lightmap; a negative page is none */
+    float origin[3], vectors[3][3]; /* a flat one's normal is the last; a curve's group's box the first two */
+    int32_t width, height;          /* of a curve's control points */
+} BspSurface;
 
 enum { BSPX_NAME_SIZE = 24 };
 typedef struct {
@@ -96,6 +134,17 @@ typedef struct {
     ARRAY(BspModel) models;
     Bytes visibility, lighting;
     ARRAY(BspxLump) extras;
+
+    /* BSP_46 has these in place of textures, vertices, texinfos, faces, clipnodes and edges. Its marks name
+     * surfaces, its leaves are solid or empty, and only the world has a tree. */
+    ARRAY(BspShader) shaders;
+    ARRAY(BspBrush) brushes;
+    ARRAY(BspSide) sides;
+    IntArray leaf_brushes, indices;
+    ARRAY(BspPoint) points;
+    ARRAY(BspFog) fogs;
+    ARRAY(BspSurface) surfaces;
+    Bytes light_grid;
 } Bsp;
 
 /* A Bsp that was read is safe to walk: it has worldspawn and a world, indices and "model" keys are in
@@ -115,6 +164,16 @@ void bsp_set_extra(Arena *arena, Bsp *bsp, const char *name, Bytes data);
 static inline Plane bsp_plane(const Bsp *bsp, int index) {
     const BspPlane *plane = &bsp->planes.items[index];
     return (Plane){vec3_of_floats(plane->normal), plane->dist};
+}
+static inline int bsp_plane_type(Vec3 normal) {
+    int axis = plane_axis((Plane){normal});
+    return axis >= 0 ? axis : 3 + vec3_major_axis(normal);
+}
+/* Without negative zeros. */
+static inline BspPlane bsp_plane_of(Plane plane) {
+    return (BspPlane){{(float)plane.normal.x + 0, (float)plane.normal.y + 0, (float)plane.normal.z + 0},
+                      (float)plane.dist + 0,
+                      bsp_plane_type(plane.normal)};
 }
 /* Turned the way that the face looks. */
 Plane bsp_face_plane(const Bsp *bsp, const BspFace *face);

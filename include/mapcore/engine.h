@@ -8,6 +8,7 @@ typedef enum {
     ENGINE_XASH,
     ENGINE_QUAKE,
     ENGINE_QUAKESPASM,
+    ENGINE_QUAKE3,
     ENGINE_COUNT
 } EngineId;
 /* As -engine takes them. Ends in null. */

@@ -9,6 +9,10 @@ bool file_is_there(Arena *arena, const char *path);
 uint64_t file_stamp(const char *path);
 /* The contents are followed by a zero byte that `size` does not count. */
 bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag);
+/* -1 if it cannot be opened. */
+int64_t file_size(const char *path);
+/* Empty, or short, if the file does not hold the range. */
+Bytes file_read_range(Arena *arena, const char *path, int64_t offset, int64_t size);
 /* As text_decode gives it. Null, with an error, on failure. */
 char *file_read_text(Arena *arena, const char *path, Diag *diag);
 /* Writes beside `path` and renames, so a failure or a kill leaves the old file whole. */

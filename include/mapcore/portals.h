@@ -18,6 +18,7 @@ typedef enum {
     PORTALS_CLUSTERS, /* PRT1 of the clusters alone: for editors only */
     PORTALS_ZHLT,     /* no header, a leaf count per cluster; clusters must own consecutive leaves */
     PORTALS_JACK,     /* the same without those counts: for editors only */
+    PORTALS_QUAKE3,   /* PRT1 of the clusters, with q3map's count of walls and flag on each portal */
 } PortalDialect;
 
 Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect dialect);

@@ -48,6 +48,7 @@ typedef enum {
     POLYGON_SUGGESTION = 8, /* a cut that the tree may use or leave */
     POLYGON_UNMARKED = 16,  /* drawn by no leaf */
     POLYGON_INWARD = 32,    /* the back of a two-sided face */
+    POLYGON_BLINDS = 64,    /* no portal lies on it */
 } PolygonFlag;
 
 typedef struct {
@@ -74,7 +75,9 @@ typedef struct {
     ARRAY(Box) models;             /* the bounds that the engine is told */
     ARRAY(BspTexinfo) texinfos;
     SurfaceKeys surface_keys;
-    Bsp bsp; /* the format, entities, textures and BSPX lumps; no tree */
+    /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what is filed whole: brushes,
+     * fogs, curves and meshes. A texinfo then names a shader, and a surface's `page` is its group of keys. */
+    Bsp bsp;
 } Stage;
 
 /* Stage.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp then

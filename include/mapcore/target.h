@@ -2,12 +2,12 @@
 #pragma once
 #include "mapcore/vector.h"
 
-typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_COUNT } Game;
+typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } Game;
 #define GAME_BIT(game) (1U << (game))
 
 enum { MAX_HULLS = 4 };
 
-typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB } BspFormat;
+typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB, BSP_46 } BspFormat;
 
 typedef struct {
     Game game;
@@ -18,6 +18,9 @@ typedef struct {
     Box hulls[MAX_HULLS]; /* the box that moves through each hull, about its origin */
     int light_channels;   /* bytes per luxel in the lighting lump */
     bool textures_have_palettes;
+    /* Only structure divides space. Brushes, which are what collides, and surfaces are filed whole into the
+     * leaves that they touch, and visibility is by cluster. */
+    bool files_into_leaves;
 } Target;
 
 const Target *target_for_game(Game game);

@@ -146,7 +146,7 @@ static bool write_wad(Arena *arena, const Target *target, const char *path, Diag
 
 int main(int argc, char **argv) {
     const Target *target = NULL;
-    for (Game game = 0; argc == 3 && game < GAME_COUNT; game++)
+    for (Game game = 0; argc == 3 && game <= GAME_QUAKE; game++)
         if (text_equals(argv[1], target_for_game(game)->name)) target = target_for_game(game);
     if (!target) {
         puts("usage: make_wad goldsrc|quake FILE.wad");

@@ -3,11 +3,7 @@
 
 /* `plane` faces the way that its even id does. */
 static int add_plane(Emitter *emitter, Plane plane) {
-    int axis = plane_axis(plane);
-    BspPlane stored = {{(float)plane.normal.x + 0, (float)plane.normal.y + 0, (float)plane.normal.z + 0},
-                       (float)plane.dist + 0,
-                       axis};
-    if (axis < 0) stored.type = 3 + vec3_major_axis(plane.normal);
+    BspPlane stored = bsp_plane_of(plane);
     uint64_t hash = hash_bytes(&stored, sizeof stored);
     for (HashSearch search = hash_search(&emitter->plane_index, hash); hash_next(&search);) {
         Plane known = bsp_plane(emitter->bsp, search.value);

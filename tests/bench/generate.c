@@ -210,7 +210,7 @@ static Bytes build_map(Arena *arena, const Target *target, bool is_terrain, int 
 
 int main(int argc, char **argv) {
     const Target *target = NULL;
-    for (Game game = 0; argc == 5 && game < GAME_COUNT; game++)
+    for (Game game = 0; argc == 5 && game <= GAME_QUAKE; game++)
         if (text_equals(argv[1], target_for_game(game)->name)) target = target_for_game(game);
     double brushes;
     bool is_terrain = target && text_equals(argv[2], "terrain");

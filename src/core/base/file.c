@@ -62,6 +62,25 @@ bool file_load(Arena *arena, const char *path, Bytes *contents) {
     return read_whole(arena, path, contents, &(Diag){.arena = arena});
 }
 
+int64_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (int64_t)status.st_size : -1;
+}
+
+Bytes file_read_range(Arena *arena, const char *path, int64_t offset, int64_t size) {
+    Bytes range = {0};
+    FILE *file = fopen(path, "rb");
+    if (!file) return range;
+    setvbuf(file, NULL, _IONBF, 0);
+    if (fseek(file, 0, SEEK_END) == 0 && offset + size <= ftell(file) &&
+        fseek(file, (long)offset, SEEK_SET) == 0) {
+        uint8_t *data = ARENA_RAW(arena, uint8_t, size);
+        range = (Bytes){data, fread(data, 1, (size_t)size, file)};
+    }
+    fclose(file);
+    return range;
+}
+
 char *file_read_text(Arena *arena, const char *path, Diag *diag) {
     Bytes bytes;
     if (!file_read(arena, path, &bytes, diag)) return NULL;

@@ -1,5 +1,5 @@
 /* Questions about a compiled map, answered as the engines answer them. */
-#include "mapcore/bsp.h"
+#include "mapcore/ibsp.h"
 
 Bytes bsp_extra(const Bsp *bsp, const char *name) {
     for (int i = 0; i < bsp->extras.count; i++)
@@ -89,7 +89,19 @@ Contents bsp_contents_at(const Bsp *bsp, int model, int hull, Vec3 point) {
     return (Contents)at;
 }
 
+static void spread_cluster_row(const Bsp *bsp, const uint8_t *clusters, uint8_t *row) {
+    memset(row, 0, (size_t)bsp_vis_row_size(bsp));
+    for (int i = 0; i < bsp->models.items[0].leaf_count; i++)
+        row[i / 8] |= (uint8_t)(ibsp_row_holds(clusters, bsp->leaves.items[i + 1].cluster) << i % 8);
+}
+
 bool bsp_vis_row(const Bsp *bsp, int leaf, uint8_t *row) {
+    const uint8_t *clusters =
+        bsp->format == BSP_46 ? ibsp_vis_row(bsp, bsp->leaves.items[leaf].cluster) : NULL;
+    if (clusters) {
+        spread_cluster_row(bsp, clusters, row);
+        return true;
+    }
     int size = bsp_vis_row_size(bsp), offset = bsp->leaves.items[leaf].vis_offset;
     bool has_data = leaf > 0 && offset >= 0 && bsp->visibility.size;
     Reader in = {.bytes = bsp->visibility};

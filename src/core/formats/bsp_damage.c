@@ -1,5 +1,6 @@
 /* The checks that make a .bsp from anywhere safe to walk. */
 #include "bsp_layout.h"
+#include "mapcore/ibsp.h"
 
 #define FARTHEST 1e7
 
@@ -55,7 +56,8 @@ static const char *geometry_damage(const Bsp *bsp) {
 
 static const char *tree_damage(const Bsp *bsp) {
     for (int i = 0; i < bsp->marks.count; i++)
-        if (!within(bsp->marks.items[i], 1, bsp->faces.count)) return "a leaf lists a face that is not there";
+        if (!within(bsp->marks.items[i], 1, bsp->faces.count + bsp->surfaces.count))
+            return "a leaf lists a face that is not there";
     for (int i = 0; i < bsp->leaves.count; i++)
         if (!within(bsp->leaves.items[i].first_mark, bsp->leaves.items[i].mark_count, bsp->marks.count))
             return "a leaf is out of range";
@@ -97,6 +99,76 @@ static const char *model_damage(const Bsp *bsp) {
     return NULL;
 }
 
+static bool is_curve_side(int controls) {
+    return controls >= 3 && controls <= 2 * IBSP_MOST_CONTROLS + 3 && controls % 2;
+}
+
+static bool is_sound_surface(const Bsp *bsp, const BspSurface *surface) {
+    if (!within(surface->shader, 1, bsp->shaders.count) || surface->fog < -1 ||
+        !within(surface->first_point, surface->point_count, bsp->points.count) ||
+        !within(surface->first_index, surface->index_count, bsp->indices.count) || surface->index_count % 3)
+        return false;
+    if (surface->kind == SURFACE_CURVE)
+        return is_curve_side(surface->width) && is_curve_side(surface->height) &&
+               surface->point_count == surface->width * surface->height;
+    for (int i = 0; i < surface->index_count; i++)
+        if (!within(bsp->indices.items[surface->first_index + i], 1, surface->point_count)) return false;
+    return true;
+}
+
+static const char *brush_damage(const Bsp *bsp) {
+    for (int i = 0; i < bsp->sides.count; i++)
+        if (!within(bsp->sides.items[i].plane, 1, bsp->planes.count) ||
+            !within(bsp->sides.items[i].shader, 1, bsp->shaders.count))
+            return "a brush's side is out of range";
+    for (int i = 0; i < bsp->brushes.count; i++) {
+        const BspBrush *brush = &bsp->brushes.items[i];
+        if (!within(brush->first_side, brush->side_count, bsp->sides.count) ||
+            brush->side_count < IBSP_BOX_SIDES || !within(brush->shader, 1, bsp->shaders.count))
+            return "a brush is out of range";
+    }
+    for (int i = 0; i < bsp->fogs.count; i++)
+        if (bsp->fogs.items[i].brush != -1 && !within(bsp->fogs.items[i].brush, 1, bsp->brushes.count))
+            return "a fog names a brush that is not there";
+    for (int i = 0; i < bsp->leaf_brushes.count; i++)
+        if (!within(bsp->leaf_brushes.items[i], 1, bsp->brushes.count))
+            return "a leaf lists a brush that is not there";
+    return NULL;
+}
+
+/* Real maps have points whose texture or lightmap coordinates are not numbers. Those become zeros. */
+static bool mend_point(BspPoint *point) {
+    if (!all_below(point->texture, 2, FARTHEST)) memset(point->texture, 0, sizeof point->texture);
+    if (!all_below(point->lightmap, 2, FARTHEST)) memset(point->lightmap, 0, sizeof point->lightmap);
+    if (!all_below(point->normal, 3, FARTHEST)) memset(point->normal, 0, sizeof point->normal);
+    return all_below(point->at, 3, FARTHEST);
+}
+
+const char *ibsp_find_damage(const Bsp *bsp) {
+    for (int i = 0; i < bsp->points.count; i++)
+        if (!mend_point(&bsp->points.items[i])) return "a vertex is out of range";
+    for (int i = 0; i < bsp->surfaces.count; i++)
+        if (!is_sound_surface(bsp, &bsp->surfaces.items[i])) return "a surface is out of range";
+    for (int i = 0; i < bsp->models.count; i++) {
+        const BspModel *model = &bsp->models.items[i];
+        if (!within(model->first_surface, model->surface_count, bsp->surfaces.count) ||
+            !within(model->first_brush, model->brush_count, bsp->brushes.count))
+            return "a model is out of range";
+    }
+    Reader vis = {.bytes = bsp->visibility};
+    int64_t clusters = read_i32(&vis), row_size = read_i32(&vis);
+    if (clusters < 0 || row_size * 8 < clusters || clusters * row_size > (int64_t)(vis.bytes.size - vis.at))
+        return "its visibility is cut short";
+    for (int i = 0; i < bsp->leaves.count; i++) {
+        const BspLeaf *leaf = &bsp->leaves.items[i];
+        if (!within(leaf->first_brush, leaf->brush_count, bsp->leaf_brushes.count) ||
+            leaf->cluster >= (clusters ? clusters : bsp->leaves.count))
+            return "a leaf is out of range";
+    }
+    const char *damage = geometry_damage(bsp);
+    return damage ? damage : brush_damage(bsp);
+}
+
 static const int32_t *children_of(const Bsp *bsp, bool clip, int node) {
     return clip ? bsp->clipnodes.items[node].children : bsp->nodes.items[node].children;
 }
@@ -131,7 +203,7 @@ static bool is_tangled(Arena *scratch, const Bsp *bsp, bool clip) {
 }
 
 const char *bsp_find_damage(Arena *scratch, const Bsp *bsp) {
-    const char *damage = geometry_damage(bsp);
+    const char *damage = bsp->format == BSP_46 ? ibsp_find_damage(bsp) : geometry_damage(bsp);
     if (!damage) damage = tree_damage(bsp);
     if (!damage) damage = model_damage(bsp);
     ArenaMark mark = arena_mark(scratch);

@@ -30,10 +30,9 @@ typedef struct {
 
 static inline BspLayout bsp_layout(BspFormat format) {
     static const BspLayout layouts[] = {
-        [BSP_GOLDSRC] = {30, 2, false, 0x8000},
-        [BSP_29] = {29, 2, false, 0xfff0},
-        [BSP_2] = {0x32505342, 4, true, INT32_MAX},
-        [BSP_2PSB] = {0x42535032, 4, false, INT32_MAX},
+        [BSP_GOLDSRC] = {30, 2, false, 0x8000},      [BSP_29] = {29, 2, false, 0xfff0},
+        [BSP_2] = {0x32505342, 4, true, INT32_MAX},  [BSP_2PSB] = {0x42535032, 4, false, INT32_MAX},
+        [BSP_46] = {0x50534249, 4, true, INT32_MAX},
     };
     return layouts[format];
 }
@@ -42,3 +41,15 @@ static inline BspLayout bsp_layout(BspFormat format) {
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 /* What is wrong with the indices and numbers of a Bsp just read, or null. */
 const char *bsp_find_damage(Arena *scratch, const Bsp *bsp);
+/* The same for what BSP_46 files into its leaves, which the first .bsp has too. */
+const char *ibsp_find_damage(const Bsp *bsp);
+
+static inline Bytes bytes_kept(Arena *arena, Bytes bytes) {
+    return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;
+}
+
+/* The number follows the magic. Lump 0 is the entities, which these two leave to the caller. */
+enum { IBSP_VERSION = 46, IBSP_LUMP_COUNT = 17 };
+Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, int lump);
+/* False if a lump ends within a record. */
+bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp);

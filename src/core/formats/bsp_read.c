@@ -64,7 +64,7 @@ static void read_clipnode(LumpReader *r, BspClipnode *node) {
 }
 
 static void read_leaf(LumpReader *r, BspLeaf *leaf) {
-    leaf->contents = read_i32(&r->in);
+    *leaf = (BspLeaf){.contents = read_i32(&r->in)};
     leaf->vis_offset = read_i32(&r->in);
     leaf->box = read_box(&r->in, r->layout.float_boxes);
     leaf->first_mark = read_index(r);
@@ -81,7 +81,7 @@ static void read_edge(LumpReader *r, BspEdge *edge) {
 static void read_surfedge(LumpReader *r, int *surfedge) { *surfedge = read_i32(&r->in); }
 
 static void read_model(LumpReader *r, BspModel *model) {
-    model->box = read_box(&r->in, true);
+    *model = (BspModel){.box = read_box(&r->in, true)};
     read_bytes(&r->in, 12); /* an origin that is always zero */
     for (int i = 0; i < MAX_HULLS; i++) model->heads[i] = read_i32(&r->in);
     model->leaf_count = read_i32(&r->in);
@@ -93,6 +93,8 @@ static bool read_records(Arena *arena, const Bytes *lumps, Bsp *bsp) {
     BspLayout layout = bsp_layout(bsp->format);
     size_t index = (size_t)layout.index_size, box = layout.float_boxes ? 24 : 12;
     bool whole = true;
+    bsp->visibility = bytes_kept(arena, lumps[LUMP_VISIBILITY]);
+    bsp->lighting = bytes_kept(arena, lumps[LUMP_LIGHTING]);
 #define READ_LUMP(lump, array, record_size, read_record)                                                     \
     do {                                                                                                     \
         LumpReader r = {{.bytes = lumps[lump]}, layout};                                                     \
@@ -130,10 +132,6 @@ static bool read_textures(Arena *arena, Bytes lump, Bsp *bsp) {
     return !in.overrun;
 }
 
-static Bytes kept(Arena *arena, Bytes bytes) {
-    return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;
-}
-
 static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
     Reader in = {.bytes = file};
     read_bytes(&in, (lumps_end + 3) / 4 * 4);
@@ -144,7 +142,7 @@ static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
         read_name(&in, lump.name, BSPX_NAME_SIZE);
         uint32_t offset = read_u32(&in);
         if (!bytes_slice(file, offset, read_u32(&in), &lump.data)) return false;
-        lump.data = kept(arena, lump.data);
+        lump.data = bytes_kept(arena, lump.data);
         ARRAY_PUSH(arena, &bsp->extras, lump);
     }
     return !in.overrun;
@@ -152,15 +150,15 @@ static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
 
 static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) {
     size_t end = 0;
-    for (int i = 0; i < LUMP_COUNT; i++) {
+    bool is_ibsp = bsp->format == BSP_46;
+    for (int i = 0; i < (is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT); i++) {
         int64_t offset = read_i32(in), size = read_i32(in);
         if (!bytes_slice(in->bytes, offset, size, &lumps[i]) || in->overrun) return "it is cut short";
         if ((size_t)(offset + size) > end) end = (size_t)(offset + size);
     }
-    bsp->visibility = kept(arena, lumps[LUMP_VISIBILITY]);
-    bsp->lighting = kept(arena, lumps[LUMP_LIGHTING]);
-    if (!read_records(arena, lumps, bsp)) return "a lump ends in the middle of a record";
-    if (!read_textures(arena, kept(arena, lumps[LUMP_TEXTURES]), bsp))
+    if (!(is_ibsp ? ibsp_decode_lumps : read_records)(arena, lumps, bsp))
+        return "a lump ends in the middle of a record";
+    if (!is_ibsp && !read_textures(arena, bytes_kept(arena, lumps[LUMP_TEXTURES]), bsp))
         return "a texture lies outside its lump";
     return read_extras(arena, in->bytes, end, bsp) ? NULL : "its BSPX lumps are cut short";
 }
@@ -174,11 +172,13 @@ bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, 
     *bsp = (Bsp){0};
     Reader in = {.bytes = bytes};
     uint32_t version = read_u32(&in);
-    while (bsp->format < BSP_2PSB && bsp_layout(bsp->format).version != version) bsp->format++;
-    if (bsp_layout(bsp->format).version != version)
+    while (bsp->format < BSP_46 && bsp_layout(bsp->format).version != version) bsp->format++;
+    if (bsp_layout(bsp->format).version != version ||
+        (bsp->format == BSP_46 && read_u32(&in) != IBSP_VERSION))
         return diag_error(diag, source_file(file), "foreign-bsp",
-                          "this is not a GoldSrc or Quake .bsp; compile the map with mapcsg and mapbsp");
-    Bytes lumps[LUMP_COUNT];
+                          "this is not a GoldSrc or Quake .bsp, nor one of Quake 3; compile the map with "
+                          "mapcsg and mapbsp");
+    Bytes lumps[IBSP_LUMP_COUNT];
     const char *damage = read_lumps(arena, &in, lumps, bsp);
     if (damage) return refuse(file, damage, diag);
     Arena *scratch = arena_create_child(arena);

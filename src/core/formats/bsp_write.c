@@ -106,7 +106,8 @@ static void write_textures(Writer *out, const Bsp *bsp) {
 }
 
 /* Records take about as much room on disk as in memory, or less. */
-static Bytes encode_lump(Arena *arena, const Bsp *bsp, Lump lump) {
+static Bytes encode_lump(Arena *arena, const Bsp *bsp, int lump) {
+    if (bsp->format == BSP_46 && lump != LUMP_ENTITIES) return ibsp_encode_lump(arena, bsp, lump);
     LumpWriter w = {{.arena = arena}, bsp_layout(bsp->format)};
 #define WRITE_RECORDS(array, write_record)                                                                   \
     ARRAY_RESERVE(arena, &w.out.bytes, (size_t)bsp->array.count * sizeof *bsp->array.items);                 \
@@ -207,12 +208,16 @@ static bool encode_pieces(Pieces *file, const Bsp *bsp, Diag *diag) {
             excess);
     Writer head = {.arena = file->arena};
     write_32(&head, bsp_layout(bsp->format).version);
-    write_name(&head, "", (size_t)8 * LUMP_COUNT);
+    bool is_ibsp = bsp->format == BSP_46;
+    if (is_ibsp) write_32(&head, IBSP_VERSION);
+    int table = head.bytes.count, count = is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT;
+    write_name(&head, "", (size_t)8 * (size_t)count);
     add_padded(file, bytes_of(&head.bytes));
-    for (int i = 0; i < LUMP_COUNT; i++) {
-        Bytes lump = encode_lump(file->arena, bsp, order[i]);
-        write_32_at(&head, 4 + 8 * (int)order[i], file->size);
-        write_32_at(&head, 8 + 8 * (int)order[i], (int64_t)lump.size);
+    for (int i = 0; i < count; i++) {
+        int number = is_ibsp ? i : (int)order[i];
+        Bytes lump = encode_lump(file->arena, bsp, number);
+        write_32_at(&head, table + 8 * number, file->size);
+        write_32_at(&head, table + 8 * number + 4, (int64_t)lump.size);
         add_padded(file, lump);
     }
     add_extras(file, bsp);

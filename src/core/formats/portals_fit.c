@@ -14,7 +14,8 @@ static Vec3 point_beside(const Portal *portal, int side, double depth) {
 
 /* Detail may fill a cluster right up to its portals, so solid leaves tell nothing. */
 static bool may_be_in(const PortalGraph *graph, int leaf, int cluster) {
-    return leaf < 1 || leaf > graph->leaf_clusters.count || graph->leaf_clusters.items[leaf - 1] == cluster;
+    return leaf < 1 || leaf > graph->leaf_clusters.count || graph->leaf_clusters.items[leaf - 1] < 0 ||
+           graph->leaf_clusters.items[leaf - 1] == cluster;
 }
 
 /* Gives up, and says yes, where too many planes meet. */

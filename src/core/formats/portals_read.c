@@ -4,9 +4,11 @@
  *     PRT2     leaves clusters portals              PORTALS  (leaf... -1) for each cluster
  *     PRT1-AM  clusters portals leaves              PORTALS  a cluster for each leaf
  *              clusters portals [leaves in each]    PORTALS
+ *     PRT1     clusters portals walls               PORTALS, each with a flag  WALLS      (Quake 3)
  *
  * Where a file does not say, each leaf is its own cluster or else the portals' places tell. */
 #include "mapcore/file.h"
+#include "mapcore/ibsp.h"
 #include "portals_fit.h"
 
 enum { MOST_POINTS = 4096, NO_CLUSTER = -1 };
@@ -23,6 +25,7 @@ typedef struct {
     const char *text, *at, *file;
     PortalGraph *graph;
     int portal_count;
+    bool has_flags;
 } Parser;
 
 static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
@@ -161,6 +164,8 @@ static bool read_portal(Parser *parser) {
     if (!read_int(parser, "a portal's number of points", 3, MOST_POINTS, &portal.winding.count) ||
         !read_cluster(parser, &portal.clusters[0]) || !read_cluster(parser, &portal.clusters[1]))
         return false;
+    int flag;
+    if (parser->has_flags && !read_count(parser, "a portal's flag", &flag)) return false;
     if (portal.clusters[0] == portal.clusters[1])
         return damaged(parser, "a portal joins a cluster to itself");
     Vec3 *points = ARENA_RAW(parser->arena, Vec3, portal.winding.count);
@@ -195,9 +200,12 @@ static bool read_leaf_clusters(Parser *parser) {
 }
 
 /* `names_clusters` says whether the file gave each leaf's cluster. */
-static bool read_file(Parser *parser, bool *names_clusters) {
+static bool read_file(Parser *parser, const Bsp *bsp, bool *names_clusters) {
     Dialect dialect = read_dialect(parser);
     if (!read_head(parser, dialect)) return false;
+    int walls = 0;
+    parser->has_flags = bsp->format == BSP_46 && dialect == DIALECT_PRT1 && at_lone_number(parser);
+    if (parser->has_flags && !read_count(parser, "the number of walls", &walls)) return false;
     bool has_sizes = dialect == DIALECT_ZHLT && at_lone_number(parser);
     *names_clusters = has_sizes || dialect == DIALECT_PRT2 || dialect == DIALECT_PRT1_AM;
     if (has_sizes && !read_cluster_sizes(parser)) return false;
@@ -206,7 +214,22 @@ static bool read_file(Parser *parser, bool *names_clusters) {
     if (dialect == DIALECT_PRT2 && !read_members(parser)) return false;
     if (dialect == DIALECT_PRT1_AM && !read_leaf_clusters(parser)) return false;
     skip_space(parser);
-    return !*parser->at || expected(parser, "the end of the file");
+    return walls || !*parser->at || expected(parser, "the end of the file");
+}
+
+/* Quake 3's leaves know their clusters. */
+static bool take_own_clusters(const Parser *parser, const Bsp *bsp) {
+    const PortalGraph *graph = parser->graph;
+    Reader unmerged = {.bytes = bsp_extra(bsp, IBSP_PORTAL_CLUSTERS_LUMP)};
+    int most = -1;
+    for (int i = 0; i < graph->leaf_clusters.count; i++) {
+        const BspLeaf *leaf = &bsp->leaves.items[i + 1];
+        int cluster = unmerged.bytes.size ? read_i32(&unmerged) : leaf->cluster;
+        graph->leaf_clusters.items[i] =
+            leaf->contents == CONTENTS_SOLID ? NO_CLUSTER : max_int(cluster, NO_CLUSTER);
+        most = max_int(most, graph->leaf_clusters.items[i]);
+    }
+    return most == graph->cluster_count - 1 || stale(parser, "it has another number of clusters");
 }
 
 /* Memory goes with the square of the clusters. A real one has a leaf or a portal, or is a rare pocket. */
@@ -244,7 +267,9 @@ bool portals_parse(Arena *arena, const char *text, const char *file, const Bsp *
 
     Parser parser = {arena, diag, text, text, file, graph, 0};
     bool names_clusters = false;
-    if (!read_file(&parser, &names_clusters) || !cluster_count_fits(&parser)) return false;
+    if (!read_file(&parser, bsp, &names_clusters) || !cluster_count_fits(&parser)) return false;
+    if (!names_clusters && bsp->format == BSP_46)
+        return take_own_clusters(&parser, bsp) && fits_tree(&parser, bsp);
     if (!names_clusters) {
         if (fits_as_leaves(graph, bsp)) return true;
         portals_place_leaves(arena, graph, bsp);

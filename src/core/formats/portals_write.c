@@ -7,9 +7,10 @@ static void write_count(Writer *out, int count, const char *after) {
     write_text(out, after);
 }
 
-static void write_portal(Writer *out, const Portal *portal) {
+static void write_portal(Writer *out, const Portal *portal, PortalDialect dialect) {
     write_count(out, portal->winding.count, " ");
     for (int side = 0; side < 2; side++) write_count(out, portal->clusters[side], " ");
+    if (dialect == PORTALS_QUAKE3) write_text(out, "0 ");
     for (int i = 0; i < portal->winding.count; i++) {
         for (int axis = 0; axis < 3; axis++) {
             write_8(out, axis ? ' ' : '(');
@@ -34,14 +35,15 @@ Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect diale
 
     Writer out = {.arena = arena};
     bool lists_members = dialect == PORTALS_PRT && !clusters_are_leaves(graph);
-    if (dialect == PORTALS_PRT || dialect == PORTALS_CLUSTERS)
+    if (dialect == PORTALS_PRT || dialect == PORTALS_CLUSTERS || dialect == PORTALS_QUAKE3)
         write_text(&out, lists_members ? "PRT2\n" : "PRT1\n");
     if (lists_members) write_count(&out, graph->leaf_clusters.count, "\n");
     write_count(&out, graph->cluster_count, "\n");
     write_count(&out, graph->portals.count, "\n");
+    if (dialect == PORTALS_QUAKE3) write_text(&out, "0\n");
     for (int i = 0; dialect == PORTALS_ZHLT && i < graph->cluster_count; i++)
         write_count(&out, members[i].count, "\n");
-    for (int i = 0; i < graph->portals.count; i++) write_portal(&out, &graph->portals.items[i]);
+    for (int i = 0; i < graph->portals.count; i++) write_portal(&out, &graph->portals.items[i], dialect);
     for (int i = 0; lists_members && i < graph->cluster_count; i++) {
         for (int j = 0; j < members[i].count; j++) write_count(&out, members[i].items[j], " ");
         write_text(&out, "-1\n");

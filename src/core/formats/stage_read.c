@@ -96,7 +96,7 @@ static void read_texinfos(Arena *arena, Reader *in, Stage *stage) {
             texinfo.axes[i / 4][i % 4] = read_f32(in);
             in->overrun |= !isfinite(texinfo.axes[i / 4][i % 4]);
         }
-        texinfo.texture = read_below(in, 4, stage->bsp.textures.count);
+        texinfo.texture = read_below(in, 4, stage->bsp.textures.count + stage->bsp.shaders.count);
         texinfo.flags = read_i32(in);
         ARRAY_PUSH(arena, &stage->texinfos, texinfo);
         ARRAY_PUSH(arena, &stage->surface_keys.of_texinfo, read_i32(in));
@@ -125,14 +125,25 @@ static void read_record_counts(Arena *arena, Reader *in, Stage *stage) {
     }
 }
 
+static void read_filed(Arena *arena, Reader *in, Bsp *bsp) {
+    Bsp filed;
+    in->overrun |= !bsp_parse_unchecked(arena, read_bytes(in, (size_t)read_count(in, 1)), NULL, &filed,
+                                        diag_create(arena)) ||
+                   filed.format != bsp->format || filed.nodes.count || filed.leaves.count ||
+                   ibsp_find_damage(&filed);
+    filed.entities = bsp->entities;
+    if (!in->overrun) *bsp = filed;
+}
+
 static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     Bsp *bsp = &stage->bsp;
-    BspFormat format = (BspFormat)read_below(in, 4, BSP_2PSB + 1);
+    BspFormat format = (BspFormat)read_below(in, 4, BSP_46 + 1);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
     bsp->format = format;
     stage->target = target_for_format(format);
     stage->map_path = read_string(arena, in);
+    if (stage->target->files_into_leaves) read_filed(arena, in, bsp);
     for (int hull = 0; hull < MAX_HULLS; hull++) stage->hull_boxes[hull] = read_box(in);
     for (int count = read_count(in, 48); count; count--) ARRAY_PUSH(arena, &stage->models, read_box(in));
     in->overrun |= !stage->models.count || !bsp->entities.count;
@@ -140,6 +151,9 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
         in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;
     read_planes(arena, in, stage);
     read_texinfos(arena, in, stage);
+    in->overrun |= stage->target->files_into_leaves && bsp->models.count != stage->models.count;
+    for (int i = 0; i < bsp->surfaces.count; i++)
+        in->overrun |= bsp->surfaces.items[i].page >= stage->surface_keys.groups.count;
     read_entity_sources(in, stage->map_path, &bsp->entities);
     read_record_counts(arena, in, stage);
 }

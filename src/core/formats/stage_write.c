@@ -43,11 +43,22 @@ static void write_polygon(Writer *out, const StagePolygon *polygon) {
         for (int axis = 0; axis < 3; axis++) write_f32(out, (float)at->at[axis]);
 }
 
+/* mapbsp mingles these with its own records, so a second run could not take them from the .bsp. */
+static void write_filed(Writer *out, const Stage *stage) {
+    Bsp filed = stage->bsp;
+    filed.entities.count = 0;
+    Bytes bytes = {0};
+    bsp_encode(out->arena, &filed, &bytes, diag_create(out->arena));
+    write_32(out, (int64_t)bytes.size);
+    write_bytes(out, bytes);
+}
+
 static void write_tables(Writer *out, const Stage *stage) {
     write_32(out, stage->bsp.format);
     write_32(out, stage->bsp.textures.count);
     write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
     write_string(out, stage->map_path);
+    if (stage->target->files_into_leaves) write_filed(out, stage);
     for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
     write_32(out, stage->models.count);
     for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);

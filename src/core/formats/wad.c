@@ -1,29 +1,13 @@
 #include "mapcore/wad.h"
 #include "mapcore/file.h"
 #include "mapcore/file_record.h"
-#include <stdio.h>
 
 enum { HEADER_SIZE = 12, ENTRY_SIZE = 32, TYPE_WAD3_TEXTURE = 0x43, TYPE_WAD2_TEXTURE = 0x44 };
-
-/* Short, or empty, where the file is. */
-static Bytes read_range(Arena *arena, const char *path, int64_t offset, int64_t size) {
-    Bytes range = {0};
-    FILE *file = fopen(path, "rb");
-    if (!file) return range;
-    setvbuf(file, NULL, _IONBF, 0);
-    if (fseek(file, 0, SEEK_END) == 0 && offset + size <= ftell(file) &&
-        fseek(file, (long)offset, SEEK_SET) == 0) {
-        uint8_t *data = ARENA_RAW(arena, uint8_t, size);
-        range = (Bytes){data, fread(data, 1, (size_t)size, file)};
-    }
-    fclose(file);
-    return range;
-}
 
 bool wad_open(Arena *arena, const char *path, Wad *wad, Diag *diag) {
     *wad = (Wad){.path = path};
     file_record_add(arena, FILE_READ, path, "");
-    Reader in = {.bytes = read_range(arena, path, 0, HEADER_SIZE)};
+    Reader in = {.bytes = file_read_range(arena, path, 0, HEADER_SIZE)};
     char magic[5];
     read_name(&in, magic, 4);
     wad->has_palettes = text_equals(magic, "WAD3");
@@ -32,7 +16,7 @@ bool wad_open(Arena *arena, const char *path, Wad *wad, Diag *diag) {
             diag, source_file(path), "damaged-wad",
             "this is not a readable WAD2 or WAD3 file; replace it, or take it off the wad list");
     int64_t count = read_u32(&in), offset = read_u32(&in);
-    in = (Reader){.bytes = read_range(arena, path, offset, count * ENTRY_SIZE)};
+    in = (Reader){.bytes = file_read_range(arena, path, offset, count * ENTRY_SIZE)};
     if ((int64_t)in.bytes.size != count * ENTRY_SIZE)
         return diag_error(diag, source_file(path), "damaged-wad",
                           "the file ends before its directory does; replace it");
@@ -62,7 +46,7 @@ const WadEntry *wad_find(const Wad *wad, const char *name) {
 
 bool wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Texture *texture, Diag *diag) {
     if (entry->compressed ||
-        !texture_parse(read_range(arena, wad->path, entry->offset, entry->size), wad->has_palettes,
+        !texture_parse(file_read_range(arena, wad->path, entry->offset, entry->size), wad->has_palettes,
                        texture) ||
         !texture->mips[0])
         return diag_error(diag, source_file(wad->path), "damaged-wad",

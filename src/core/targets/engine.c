@@ -1,9 +1,10 @@
 #include "mapcore/engine.h"
+#include "mapcore/ibsp.h"
 
 enum { PAGE_SIZE = 128 };
 
-const char *const engine_names[ENGINE_COUNT + 1] = {"half-life", "sven-coop",  "xash3d",
-                                                    "quake",     "quakespasm", NULL};
+const char *const engine_names[ENGINE_COUNT + 1] = {"half-life",  "sven-coop", "xash3d", "quake",
+                                                    "quakespasm", "quake3",    NULL};
 
 static const Engine engines[ENGINE_COUNT] = {
     [ENGINE_HALF_LIFE] = {"Half-Life",
@@ -39,6 +40,7 @@ static const Engine engines[ENGINE_COUNT] = {
                        [BUDGET_LIGHTMAP_PAGES] = 64},
                       4096},
     [ENGINE_QUAKESPASM] = {"QuakeSpasm", GAME_QUAKE, true, {[BUDGET_MODELS] = 2048, [BUDGET_EXTENT] = 126}},
+    [ENGINE_QUAKE3] = {"Quake 3", GAME_QUAKE3, true, {[BUDGET_MODELS] = 254, [BUDGET_LIGHTMAP_PAGES] = 256}},
 };
 
 static const struct {
@@ -58,7 +60,7 @@ const Engine *engine_of(EngineId id) { return &engines[id]; }
 
 const Engine *engine_for(const Target *target, int id) {
     static const EngineId usual[GAME_COUNT] = {
-        [GAME_GOLDSRC] = ENGINE_HALF_LIFE, [GAME_QUAKE] = ENGINE_QUAKESPASM};
+        [GAME_GOLDSRC] = ENGINE_HALF_LIFE, [GAME_QUAKE] = ENGINE_QUAKESPASM, [GAME_QUAKE3] = ENGINE_QUAKE3};
     return &engines[id >= 0 ? (EngineId)id : usual[target->game]];
 }
 
@@ -69,7 +71,7 @@ int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget) {
     int64_t limit = engine->limits[budget] ? engine->limits[budget] : INT32_MAX;
     int64_t stored = budget == BUDGET_CLIPNODES && format == BSP_29 ? MOST_UNSIGNED_CLIPNODES
                                                                     : budgets[budget].narrow_limit;
-    bool wide = engine->reads_wide_formats && (format == BSP_2 || format == BSP_2PSB);
+    bool wide = engine->reads_wide_formats && format != BSP_GOLDSRC && format != BSP_29;
     return stored && stored < limit && !wide ? stored : limit;
 }
 
@@ -129,16 +131,20 @@ static int count_pages(Arena *scratch, const Bsp *bsp) {
 Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool exact) {
     Usage usage = {{
         [BUDGET_MODELS] = bsp->models.count,
-        [BUDGET_VERTICES] = bsp->vertices.count,
+        [BUDGET_VERTICES] = bsp->vertices.count + bsp->points.count,
         [BUDGET_NODES] = bsp->nodes.count,
         [BUDGET_LEAVES] = bsp->leaves.count,
         [BUDGET_WORLD_LEAVES] = bsp->models.count ? bsp->models.items[0].leaf_count : 0,
         [BUDGET_CLIPNODES] = bsp->clipnodes.count,
-        [BUDGET_FACES] = bsp->faces.count,
+        [BUDGET_FACES] = bsp->faces.count + bsp->surfaces.count,
         [BUDGET_MARKS] = bsp->marks.count,
         [BUDGET_TEXINFOS] = bsp->texinfos.count,
-        [BUDGET_TEXTURES] = bsp->textures.count,
+        [BUDGET_TEXTURES] = bsp->textures.count + bsp->shaders.count,
     }};
+    if (bsp->format == BSP_46) {
+        usage.used[BUDGET_LIGHTMAP_PAGES] = (int64_t)(bsp->lighting.size / IBSP_PAGE_BYTES);
+        return usage;
+    }
     int planes = 0, widest = 0;
     double pages = 0;
     for (int i = 0; i < bsp->faces.count; i++) {

@@ -5,7 +5,8 @@ static const struct {
     int strength[GAME_COUNT];
 } fills[FILL_COUNT] = {
 #define FILL(name, contents, goldsrc, quake)                                                                 \
-    [FILL_##name] = {CONTENTS_##contents, {[GAME_GOLDSRC] = (goldsrc), [GAME_QUAKE] = (quake)}}
+    [FILL_##name] = {CONTENTS_##contents,                                                                    \
+                     {[GAME_GOLDSRC] = (goldsrc), [GAME_QUAKE] = (quake), [GAME_QUAKE3] = (quake)}}
     FILL(SOLID, SOLID, 20, 20),
     FILL(SKY, SKY, 10, 19),
     FILL(WALL, SOLID, 18, 18),

@@ -27,10 +27,19 @@ static const Target targets[GAME_COUNT] = {
         .hulls = {HULL(0, 0, 0), HULL(16, -24, 32), HULL(32, -24, 64)},
         .light_channels = 1,
     },
+    {
+        .game = GAME_QUAKE3,
+        .name = "quake3",
+        .title = "Quake 3",
+        .format = BSP_46,
+        .hull_count = 1,
+        .light_channels = 3,
+        .files_into_leaves = true,
+    },
 };
 
 const Target *target_for_game(Game game) { return &targets[game]; }
 
 const Target *target_for_format(BspFormat format) {
-    return &targets[format == BSP_GOLDSRC ? GAME_GOLDSRC : GAME_QUAKE];
+    return &targets[format == BSP_GOLDSRC ? GAME_GOLDSRC : format == BSP_46 ? GAME_QUAKE3 : GAME_QUAKE];
 }

@@ -1,0 +1,109 @@
+/* What the flags and surfaces of Quake 3's format, IBSP 46, mean. The records are in bsp.h. */
+#pragma once
+#include "mapcore/bsp.h"
+#include "mapcore/polytope.h"
+
+enum {
+    IBSP_SOLID = 0x1,
+    IBSP_LAVA = 0x8,
+    IBSP_SLIME = 0x10,
+    IBSP_WATER = 0x20,
+    IBSP_FOG = 0x40,
+    IBSP_AREAPORTAL = 0x8000,
+    IBSP_PLAYERCLIP = 0x10000,
+    IBSP_MONSTERCLIP = 0x20000,
+    IBSP_CLUSTERPORTAL = 0x100000,
+    IBSP_DONOTENTER = 0x200000,
+    IBSP_BOTCLIP = 0x400000,
+    IBSP_ORIGIN = 0x1000000,
+    IBSP_DETAIL = 0x8000000,
+    IBSP_STRUCTURAL = 0x10000000,
+    IBSP_TRANSLUCENT = 0x20000000,
+    IBSP_TRIGGER = 0x40000000,
+    IBSP_LIQUID = IBSP_LAVA | IBSP_SLIME | IBSP_WATER,
+};
+#define IBSP_NODROP 0x80000000U
+
+enum {
+    SURF_NODAMAGE = 0x1,
+    SURF_SLICK = 0x2,
+    SURF_SKY = 0x4,
+    SURF_LADDER = 0x8,
+    SURF_NOIMPACT = 0x10,
+    SURF_NOMARKS = 0x20,
+    SURF_FLESH = 0x40,
+    SURF_NODRAW = 0x80,
+    SURF_HINT = 0x100,
+    SURF_NOLIGHTMAP = 0x400,
+    SURF_POINTLIGHT = 0x800,
+    SURF_METALSTEPS = 0x1000,
+    SURF_NOSTEPS = 0x2000,
+    SURF_NONSOLID = 0x4000,
+    SURF_LIGHTFILTER = 0x8000,
+    SURF_ALPHASHADOW = 0x10000,
+    SURF_NODLIGHT = 0x20000,
+    SURF_DUST = 0x40000,
+};
+
+enum {
+    IBSP_PAGE_SIDE = 128,
+    IBSP_PAGE_BYTES = 3 * IBSP_PAGE_SIDE * IBSP_PAGE_SIDE,
+    IBSP_VERTEX_LIT = -3, /* as a surface's page */
+    IBSP_GRID_POINT_BYTES = 8,
+    IBSP_BOX_SIDES = 6, /* a brush starts with these: -X, +X, -Y, +Y, -Z, +Z */
+    IBSP_MOST_CONTROLS = 31,
+    IBSP_MOST_FOGS = 30,
+    IBSP_MOST_AREAS = 256,
+    IBSP_MOST_VERTICES = 999, /* of one surface */
+    IBSP_MOST_INDICES = 5997,
+    IBSP_USUAL_LUXEL = 16,
+};
+
+/* The BSPX lump with each leaf's cluster as the portal file numbers them, once mapvis has merged some. */
+#define IBSP_PORTAL_CLUSTERS_LUMP "PORTALCLUSTERS"
+
+static inline const BspShader *ibsp_shader_of(const Bsp *bsp, const BspSurface *surface) {
+    return &bsp->shaders.items[surface->shader];
+}
+
+static inline Plane ibsp_side_plane(const Bsp *bsp, const BspBrush *brush, int side) {
+    return bsp_plane(bsp, bsp->sides.items[brush->first_side + side].plane);
+}
+Box ibsp_brush_box(const Bsp *bsp, const BspBrush *brush);
+/* How far `point` is outside the brush's farthest side; negative inside. */
+double ibsp_brush_height(const Bsp *bsp, const BspBrush *brush, Vec3 point);
+/* Faces are labelled by side. */
+Polytope ibsp_brush_polytope(Arena *arena, const Bsp *bsp, const BspBrush *brush);
+
+/* Triangles, clockwise from the front. */
+typedef struct {
+    const BspPoint *points;
+    const int *indices;
+    int point_count, index_count;
+} Mesh;
+
+static inline Vec3 mesh_corner(const Mesh *mesh, int index) {
+    return vec3_of_floats(mesh->points[mesh->indices[index]].at);
+}
+
+/* The point of a curve at (u, v), each from 0 to 1 over the whole of it. The normal is the curve's own. */
+BspPoint curve_point(const BspPoint *controls, int width, int height, double u, double v);
+/* A curve is divided until it strays by about `tolerance` units at most. Other surfaces are not copied. */
+Mesh ibsp_surface_mesh(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance);
+
+/* The light grid as the engine lays it out, x fastest. */
+typedef struct {
+    Vec3 origin, step;
+    int counts[3];
+} IbspGrid;
+
+IbspGrid ibsp_grid(const Bsp *bsp);
+static inline double ibsp_grid_size(const IbspGrid *grid) {
+    return (double)grid->counts[0] * grid->counts[1] * grid->counts[2];
+}
+
+/* Null where the cluster sees everything, as in a map without visibility. */
+const uint8_t *ibsp_vis_row(const Bsp *bsp, int cluster);
+static inline bool ibsp_row_holds(const uint8_t *row, int cluster) {
+    return cluster >= 0 && (!row || row[cluster / 8] >> cluster % 8 & 1);
+}
