@@ -153,9 +153,9 @@ static const Case suns[] = {
      MIDDLE,
      GREY(20)},
     {"a _suntexture that no face has",
-     {.light = "_sun=1;_suntexture=sky2", .ceiling = "sky1"},
+     {.light = "_sun=1;_suntexture=sky2", .second = "_sun=1;light=40", .ceiling = "sky1"},
      MIDDLE,
-     GREY(150)},
+     GREY(20)},
 };
 
 static const Case shadows[] = {
