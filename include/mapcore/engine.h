@@ -46,6 +46,8 @@ typedef struct {
 const Engine *engine_of(EngineId id);
 /* The engine `id`, or the target's usual one if that is negative. */
 const Engine *engine_for(const Target *target, int id);
+/* Likewise by its name, which may be null or another game's. */
+const Engine *engine_named(const Target *target, const char *name);
 const char *budget_name(Budget budget);
 /* The lower of the engine's and the format's; INT32_MAX if neither has one. */
 int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget);

@@ -31,6 +31,10 @@ bool folder_provide(const char *path);
 /* Only if it is empty. */
 void folder_discard(const char *path);
 
+bool folder_exists(const char *path);
+/* Makes it, and those above it, if they are not there. */
+bool folder_provide_all(const char *path, Diag *diag);
+
 /* The file at `path` as Windows would find it: with either slash, in any case. Null if there is none. */
 const char *file_find(Arena *arena, const char *path);
 /* The names in `folder` that end in `suffix` (in any case), sorted. */

@@ -71,6 +71,8 @@ void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const
                         void *settings, Diag *diag);
 /* Where any of `names` (a|b) last stands among the flags, from 1; 0 if absent. */
 int options_position(const Arguments *arguments, const char *names);
+/* The first value of that one; null if it is absent or has none. */
+const char *options_value(const Arguments *arguments, const char *names);
 
 void options_write_help(Writer *out, OptionSet set);
 void options_write_markdown(Writer *out, OptionSet set);

@@ -20,6 +20,11 @@ int pool_default_size(void);
 Pool *pool_create(Arena *arena, int threads, Diag *diag);
 void pool_destroy(Pool *pool);
 int pool_size(const Pool *pool);
+/* If make has passed on its jobserver, threads start only as it has jobs to spare. Call it before any work.
+ */
+bool pool_join_make(Pool *pool);
+/* Starts all that it can now, and returns how many there are. */
+int pool_start_threads(Pool *pool);
 
 /* Runs `task` for each index below `count`, handing them out in rising order, and waits for them.
  * With a `label`, progress is shown. Tasks call worker_for instead. */

@@ -41,6 +41,8 @@ int text_scan_numbers(const char *text, double *values, int most);
 /* True if all of `text` is one number. */
 bool text_is_number(const char *text, double *value);
 
+/* The length of the well-formed UTF-8 sequence of several bytes at `at`, or 0. */
+int text_utf8_length(const uint8_t *at);
 /* A text file as people save it, made plain: UTF-16 becomes UTF-8, a byte-order mark goes, and every
  * line ends in \n alone. Null if it holds a zero byte, as binary files do. */
 char *text_decode(Arena *arena, Bytes file);

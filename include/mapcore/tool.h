@@ -29,13 +29,22 @@ typedef struct {
     bool verbose, chart, strict;
     struct ToolLog *log;
     bool incremental;
-    bool json;    /* standard output is one JSON document, with a version field; messages go to stderr */
-    bool in_mode; /* one of the command's modes was asked for: no .log or .err is read or written */
+    bool json;        /* standard output is one JSON document, with a version field; messages go to stderr */
+    bool in_mode;     /* one of the command's modes was asked for: no .log or .err is read or written */
+    const char *home; /* the output as it would be without -o: NAME.rad and the like lie there */
+    TextArray budgets;
+    const char *depfile;
 } Tool;
 
 /* ".map", and those of editors' own files; then null. */
 extern const char *const tool_source_extensions[];
 bool tool_is_source_name(const char *name);
+/* Less the extension of a source, a .bsp or a .prt. */
+const char *tool_bare_name(Arena *arena, const char *name);
+/* The file that was named; for a bare name, a .map before an editor's file. It may not exist. */
+const char *tool_find_source(Arena *arena, const char *named);
+/* A usage error if a report is to go to what looks like a source or a map, as when its name was left out. */
+bool tool_may_write(const char *path, Diag *diag);
 
 /* False on a usage error and after -help or -version; call tool_finish either way. Later stages refuse
  * to start while NAME.err holds an earlier stage's failure, as editors ignore exit codes. */

@@ -5,7 +5,7 @@
 
 /* Classnames, one on each line, of entities that may stand outside the level. */
 static bool read_void_classes(Tool *tool, BspOptions *options) {
-    const char *const paths[] = {tool_path(tool, ".void"), "entities.void",
+    const char *const paths[] = {text_format(tool->arena, "%s.void", tool->home), "entities.void",
                                  path_join(tool->arena, tool->program_folder, "entities.void")};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!file_is_there(tool->arena, paths[i])) continue;

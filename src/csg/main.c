@@ -27,25 +27,13 @@ static bool write_results(Tool *tool, const CsgResult *result) {
     return true;
 }
 
-/* The file that was named; for a bare name, a .map before an editor's file. */
-static const char *source_path(const Tool *tool) {
-    const char *named = tool->arguments.names.items[0], *found = NULL;
-    if (tool_is_source_name(named)) {
-        found = file_find(tool->arena, named);
-        return found ? found : named;
-    }
-    for (int i = 0; tool_source_extensions[i] && !found; i++)
-        found =
-            file_find(tool->arena, text_format(tool->arena, "%s%s", tool->input, tool_source_extensions[i]));
-    return found ? found : text_format(tool->arena, "%s.map", tool->input);
-}
-
 static bool run(Tool *tool) {
     CsgOptions early = csg_default_options(), options = csg_default_options();
     early.program_folder = options.program_folder = tool->program_folder;
     Map map;
     if (!tool_apply_options(tool, NULL, &early) ||
-        !source_read(tool->arena, tool->pool, source_path(tool), early.source, &map, tool->diag))
+        !source_read(tool->arena, tool->pool, tool_find_source(tool->arena, tool->arguments.names.items[0]),
+                     early.source, &map, tool->diag))
         return false;
 
     const char *reason;

@@ -1,4 +1,5 @@
 #include "wads.h"
+#include "core/base/system.h"
 #include "mapcore/file.h"
 #include <stdlib.h>
 
@@ -8,7 +9,7 @@ static TextArray search_folders(Arena *arena, const Map *map, const CsgOptions *
         ARRAY_PUSH(arena, &folders, options->wad_folders.items[i]);
     for (int i = 0; i < options->external_wad_folders.count; i++)
         ARRAY_PUSH(arena, &folders, options->external_wad_folders.items[i]);
-    const char *const usual[] = {path_folder(arena, map->path), ".", getenv("WADROOT"),
+    const char *const usual[] = {path_folder(arena, map->path), ".", system_variable(arena, "WADROOT"),
                                  options->program_folder};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         if (usual[i]) ARRAY_PUSH(arena, &folders, usual[i]);

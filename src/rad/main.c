@@ -19,8 +19,15 @@ static bool run(Tool *tool) {
     if (!tool_apply_options(tool, target_for_format(bsp.format), &options)) return false;
     rad_options_settle(&options, &tool->arguments, &bsp);
 
-    RadJob job = {tool->arena, tool->pool, tool->diag,   tool->simd,
-                  &options,    &bsp,       tool->output, tool->program_folder};
+    RadJob job = {tool->arena,
+                  tool->pool,
+                  tool->diag,
+                  tool->simd,
+                  &options,
+                  &bsp,
+                  tool->home,
+                  tool->program_folder,
+                  .output_path = tool->output};
     RadFiles files;
     if (!rad_light(&job, &files)) return false;
     tool_chart(tool, &bsp);

@@ -16,6 +16,7 @@ typedef struct {
     /* Where to look for WADs, .rad files and models. Either may be null. */
     const char *map_path; /* without an extension */
     const char *program_folder;
+    const char *output_path; /* where mapcsg left NAME.wa_, if not at map_path */
 } RadJob;
 
 /* The files that go beside the .bsp; empty where there is to be none. */

@@ -47,7 +47,8 @@ bool scene_find_textures(Scene *scene, const RadJob *job) {
         ARRAY_PUSH(arena, &folders, job->options->wad_folders.items[i]);
     if (job->map_path) {
         ARRAY_PUSH(arena, &folders, path_folder(arena, job->map_path));
-        const char *copies = text_format(arena, "%s.wa_", job->map_path);
+        const char *copies =
+            text_format(arena, "%s.wa_", job->output_path ? job->output_path : job->map_path);
         if (any_lacks_pixels(scene) && file_is_there(arena, copies) && !take_from_wad(scene, copies))
             return false;
     }

@@ -1,18 +1,15 @@
-#define _POSIX_C_SOURCE 200809L /* NOLINT: the name is the C library's */
 #include "mapcore/file.h"
 #include "mapcore/file_record.h"
-#include "mapcore/hash.h"
 #include "system.h"
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 bool file_exists(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+    EntryKind kind = system_status(path).kind;
+    return kind != ENTRY_NONE && kind != ENTRY_FOLDER;
 }
+
+bool folder_exists(const char *path) { return system_status(path).kind == ENTRY_FOLDER; }
 
 bool file_is_there(Arena *arena, const char *path) {
     bool exists = file_exists(path);
@@ -20,29 +17,20 @@ bool file_is_there(Arena *arena, const char *path) {
     return exists;
 }
 
-uint64_t file_stamp(const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0) return 0;
-    uint64_t stamp = hash_mix(hash_mix(0, (uint64_t)status.st_size), (uint64_t)status.st_ino);
-    stamp = hash_mix(hash_mix(stamp, (uint64_t)status.st_mtime), (uint64_t)status.st_ctime);
-#ifdef __linux__
-    stamp = hash_mix(stamp, (uint64_t)status.st_ctim.tv_nsec);
-#endif
-    return stamp | 1;
-}
+uint64_t file_stamp(const char *path) { return system_status(path).stamp; }
 
 static bool read_whole(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
-    struct stat status;
-    bool found = stat(path, &status) == 0;
-    if (found && (!S_ISREG(status.st_mode) || status.st_size >= INT_MAX))
+    EntryStatus status = system_status(path);
+    bool found = status.kind != ENTRY_NONE;
+    if (found && (status.kind != ENTRY_FILE || status.size >= INT_MAX))
         return diag_error(diag, source_file(path), "unreadable-file",
                           "this is not an ordinary file under 2 GB; check the name");
-    FILE *file = found ? fopen(path, "rb") : NULL;
+    FILE *file = found ? system_open(path, "rb") : NULL;
     if (!file)
         return diag_error(diag, source_file(path), "unreadable-file",
                           "cannot open it (%s); check the name and the folder", strerror(errno));
-    uint8_t *data = ARENA_RAW(arena, uint8_t, status.st_size + 1);
-    size_t size = fread(data, 1, (size_t)status.st_size, file);
+    uint8_t *data = ARENA_RAW(arena, uint8_t, status.size + 1);
+    size_t size = fread(data, 1, (size_t)status.size, file);
     int error = ferror(file) ? errno : 0;
     fclose(file);
     if (error)
@@ -91,7 +79,7 @@ char *file_read_text(Arena *arena, const char *path, Diag *diag) {
 }
 
 static bool write_whole(const char *path, const char *mode, const Bytes *pieces, int count) {
-    FILE *file = fopen(path, mode);
+    FILE *file = system_open(path, mode);
     if (!file) return false;
     bool written = true;
     for (int i = 0; i < count && written; i++)
@@ -105,33 +93,47 @@ bool file_write(const char *path, Bytes contents, Diag *diag) {
 
 bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count) {
     const char *temporary = text_format(scratch, "%s.%d.tmp", path, system_process_id());
-    if (write_whole(temporary, "wb", pieces, count) && rename(temporary, path) == 0) return true;
+    if (write_whole(temporary, "wb", pieces, count) && system_replace(temporary, path)) return true;
     int error = errno;
-    remove(temporary);
+    system_remove(temporary);
     errno = error;
     return false;
 }
 
 bool file_append(const char *path, Bytes contents) { return write_whole(path, "ab", &contents, 1); }
 
-void file_discard(const char *path) { remove(path); }
+void file_discard(const char *path) { system_remove(path); }
 
-bool folder_provide(const char *path) { return mkdir(path, 0777) == 0 || errno == EEXIST; }
+bool folder_provide(const char *path) {
+    return system_make_folder(path) || errno == EEXIST || folder_exists(path);
+}
 
-void folder_discard(const char *path) { rmdir(path); }
+bool folder_provide_all(const char *path, Diag *diag) {
+    for (const char *end = path + strspn(path, "/\\"); *end && !folder_exists(path);
+         end += strspn(end, "/\\")) {
+        end += strcspn(end, "/\\");
+        folder_provide(text_copy(diag->arena, path, (size_t)(end - path)));
+    }
+    return folder_exists(path) ||
+           diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
+                     "cannot make this folder; check its name, and that the one above it is writable");
+}
+
+void folder_discard(const char *path) { system_remove_folder(path); }
 
 bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
     file_record_add(diag->arena, FILE_WRITTEN, path, "");
     if (file_save(diag->arena, path, pieces, count)) return true;
     int error = errno;
     return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
-                     "cannot write it (%s); check that the folder exists, is writable and has room",
+                     "cannot write it (%s); check that the folder exists, is writable and has room, and that "
+                     "no other program holds the file",
                      strerror(error));
 }
 
 bool file_remove(const char *path, Diag *diag) {
     file_record_add(diag->arena, FILE_REMOVED, path, "");
-    if (!file_exists(path) || remove(path) == 0) return true;
+    if (!file_exists(path) || system_remove(path)) return true;
     return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
                      "cannot remove this outdated file (%s); check that the folder is writable",
                      strerror(errno));
@@ -144,12 +146,9 @@ static int compare_names(const void *a, const void *b, const void *context) {
 
 static TextArray list_names(Arena *arena, const char *folder, const char *suffix) {
     TextArray names = {0};
-    DIR *listing = opendir(folder);
-    if (!listing) return names;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        if (text_ends_nocase(entry->d_name, suffix))
-            ARRAY_PUSH(arena, &names, text_copy(arena, entry->d_name, strlen(entry->d_name)));
-    closedir(listing);
+    TextArray all = system_list(arena, folder);
+    for (int i = 0; i < all.count; i++)
+        if (text_ends_nocase(all.items[i], suffix)) ARRAY_PUSH(arena, &names, all.items[i]);
     array_sort(arena, names.items, names.count, sizeof *names.items, compare_names, NULL);
     return names;
 }
@@ -160,9 +159,8 @@ TextArray file_list(Arena *arena, const char *folder, const char *suffix) {
 }
 
 static const char *find_in_folder(Arena *arena, const char *folder, const char *name) {
-    struct stat status;
     const char *exact = path_join(arena, folder, name);
-    if (stat(exact, &status) == 0) return exact;
+    if (system_status(exact).kind != ENTRY_NONE) return exact;
     TextArray similar = list_names(arena, folder, name);
     for (int i = 0; i < similar.count; i++)
         if (text_equals_nocase(similar.items[i], name)) return path_join(arena, folder, similar.items[i]);

@@ -2,7 +2,7 @@
  * large regions, in huge pages where the system has them, and what was used before is handed out first. */
 #include "heap.h"
 #include "system.h"
-#include <pthread.h>
+#include "threads.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +22,7 @@ typedef struct Region {
 } Region;
 
 struct Heap {
-    pthread_mutex_t lock;
+    Lock lock;
     Region *regions;
     Stretch fresh;  /* the untouched end of the newest region */
     Stretch *spare; /* by address; no two touch */
@@ -31,7 +31,7 @@ struct Heap {
 
 Heap *heap_create(void) {
     Heap *heap = calloc(1, sizeof *heap);
-    if (heap) pthread_mutex_init(&heap->lock, NULL);
+    if (heap) lock_create(&heap->lock);
     return heap;
 }
 
@@ -40,7 +40,7 @@ void heap_destroy(Heap *heap) {
         previous = region->previous;
         free(region);
     }
-    pthread_mutex_destroy(&heap->lock);
+    lock_destroy(&heap->lock);
     free(heap->spare);
     free(heap);
 }
@@ -116,12 +116,12 @@ void heap_start_small(Heap *heap) {
 }
 
 void *heap_take(Heap *heap, size_t size) {
-    pthread_mutex_lock(&heap->lock);
+    lock_take(&heap->lock);
     void *memory = size <= LARGEST_SHARED ? take_spare(heap, size) : malloc(size);
     if (size > LARGEST_SHARED && memory) system_choose_pages(memory, size, true);
     if (size <= LARGEST_SHARED && !memory && (heap->fresh.size >= size || add_region(heap)))
         memory = take_front(&heap->fresh, size);
-    pthread_mutex_unlock(&heap->lock);
+    lock_release(&heap->lock);
     return memory;
 }
 
@@ -130,7 +130,7 @@ void heap_give_back(Heap *heap, void *memory, size_t size) {
         free(memory);
         return;
     }
-    pthread_mutex_lock(&heap->lock);
+    lock_take(&heap->lock);
     add_spare(heap, (Stretch){memory, size});
-    pthread_mutex_unlock(&heap->lock);
+    lock_release(&heap->lock);
 }

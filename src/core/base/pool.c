@@ -1,7 +1,8 @@
 /* Tasks are claimed through their batch's atomic counter. The thread that posted a batch works on it, and
  * then, until its helpers are done, on other inner batches. */
 #include "mapcore/pool.h"
-#include <pthread.h>
+#include "system.h"
+#include "threads.h"
 #include <stdatomic.h>
 
 enum { STACK_BYTES = 16 << 20 };
@@ -24,7 +25,7 @@ typedef struct {
 
 typedef struct {
     Worker worker;
-    pthread_t thread;
+    Thread thread;
     int task;
     ARRAY(HeldMessage) held;
     unsigned char padding[64]; /* keeps `task` off the next thread's cache line */
@@ -35,8 +36,9 @@ struct Pool {
     Diag *diag;
     Seat *seats;
     int size, started;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
+    Tokens *tokens; /* of make; each thread but the first needs one */
+    Lock lock;
+    Condition changed;
 
     /* These change only under the lock. */
     Batch *batches; /* oldest first, as those tend to have the largest tasks */
@@ -74,37 +76,33 @@ static void help(Pool *pool, Seat *seat, bool only_inner) {
         batch = batch->later;
     if (!batch) {
         pool->sleepers++;
-        pthread_cond_wait(&pool->changed, &pool->lock);
+        condition_wait(&pool->changed, &pool->lock);
         pool->sleepers--;
         return;
     }
     batch->helpers++;
-    pthread_mutex_unlock(&pool->lock);
+    lock_release(&pool->lock);
     run_tasks(seat, batch);
-    pthread_mutex_lock(&pool->lock);
-    if (!--batch->helpers) pthread_cond_broadcast(&pool->changed);
+    lock_take(&pool->lock);
+    if (!--batch->helpers) condition_wake_all(&pool->changed);
 }
 
-static void *serve(void *argument) {
+static void serve(void *argument) {
     Seat *seat = argument;
     Pool *pool = seat->worker.pool;
-    pthread_mutex_lock(&pool->lock);
+    lock_take(&pool->lock);
     while (!pool->closing) help(pool, seat, false);
-    pthread_mutex_unlock(&pool->lock);
-    return NULL;
+    lock_release(&pool->lock);
 }
 
 /* With the lock held. If the system refuses a thread, those that exist do its share. */
 static void start_threads(Pool *pool, int wanted) {
-    if (pool->started >= wanted || pool->started >= pool->size) return;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     for (; pool->started < wanted && pool->started < pool->size; pool->started++) {
+        if (pool->tokens && !system_tokens_take(pool->tokens)) return;
         Seat *seat = &pool->seats[pool->started];
-        if (pthread_create(&seat->thread, &attributes, serve, seat)) break;
+        seat->thread = (Thread){serve, seat};
+        if (!thread_start(&seat->thread, STACK_BYTES)) return;
     }
-    pthread_attr_destroy(&attributes);
 }
 
 Pool *pool_create(Arena *arena, int threads, Diag *diag) {
@@ -115,8 +113,8 @@ Pool *pool_create(Arena *arena, int threads, Diag *diag) {
     pool->size = threads;
     pool->started = 1;
     pool->seats = ARENA_NEW(arena, Seat, threads);
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->changed, NULL);
+    lock_create(&pool->lock);
+    condition_create(&pool->changed);
     for (int i = 0; i < threads; i++) {
         Worker *worker = &pool->seats[i].worker;
         *worker = (Worker){.pool = pool, .index = i};
@@ -130,14 +128,33 @@ Pool *pool_create(Arena *arena, int threads, Diag *diag) {
 }
 
 void pool_destroy(Pool *pool) {
-    pthread_mutex_lock(&pool->lock);
+    lock_take(&pool->lock);
     pool->closing = true;
-    pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
-    for (int i = 1; i < pool->started; i++) pthread_join(pool->seats[i].thread, NULL);
-    pthread_cond_destroy(&pool->changed);
-    pthread_mutex_destroy(&pool->lock);
+    condition_wake_all(&pool->changed);
+    lock_release(&pool->lock);
+    for (int i = 1; i < pool->started; i++) thread_join(&pool->seats[i].thread);
+    if (pool->tokens) system_tokens_close(pool->tokens);
+    condition_destroy(&pool->changed);
+    lock_destroy(&pool->lock);
     arena_destroy(pool->arena);
+}
+
+bool pool_join_make(Pool *pool) {
+    const char *flags = system_variable(pool->arena, "MAKEFLAGS"), *address = NULL;
+    TextArray words = text_split(pool->arena, flags ? flags : "", " ");
+    for (int i = 0; i < words.count && !text_equals(words.items[i], "--"); i++)
+        if (text_starts(words.items[i], "--jobserver-auth=") ||
+            text_starts(words.items[i], "--jobserver-fds="))
+            address = strchr(words.items[i], '=') + 1;
+    if (address && !pool->tokens) pool->tokens = system_tokens_open(pool->arena, address);
+    return pool->tokens != NULL;
+}
+
+int pool_start_threads(Pool *pool) {
+    lock_take(&pool->lock);
+    start_threads(pool, pool->size);
+    lock_release(&pool->lock);
+    return pool->started;
 }
 
 int pool_size(const Pool *pool) { return pool->size; }
@@ -173,16 +190,16 @@ static void run_batch(Seat *seat, Batch *batch) {
         run_tasks(seat, batch);
         return;
     }
-    pthread_mutex_lock(&pool->lock);
+    lock_take(&pool->lock);
     *link_to(pool, NULL) = batch;
     start_threads(pool, pool->started + batch->count - 1 - pool->sleepers);
-    pthread_cond_broadcast(&pool->changed);
-    pthread_mutex_unlock(&pool->lock);
+    condition_wake_all(&pool->changed);
+    lock_release(&pool->lock);
     run_tasks(seat, batch);
-    pthread_mutex_lock(&pool->lock);
+    lock_take(&pool->lock);
     *link_to(pool, batch) = batch->later;
     while (batch->helpers) help(pool, seat, true);
-    pthread_mutex_unlock(&pool->lock);
+    lock_release(&pool->lock);
 }
 
 void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *context) {

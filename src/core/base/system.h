@@ -1,11 +1,12 @@
-/* What the core needs from the operating system beyond C11 and threads. */
+/* What the core needs from the operating system beyond C11: system_posix.c and system_windows.c. Texts are
+ * UTF-8 on both, and a call that fails sets errno. */
 #pragma once
+#include "mapcore/array.h"
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 
 double system_seconds(void);
-bool system_is_terminal(FILE *stream);
+void system_sleep(double seconds);
 int system_process_id(void);
 /* Lets other programs go first. */
 void system_lower_priority(void);
@@ -13,3 +14,49 @@ void system_lower_priority(void);
 void system_ignore_write_signals(void);
 /* A wish, which systems without huge pages ignore. */
 void system_choose_pages(void *memory, size_t size, bool huge);
+
+/* Windows gives main its arguments in an 8-bit code page; this replaces them. */
+void system_widen_arguments(Arena *arena, int *argc, char ***argv);
+/* Null if it is not set. */
+const char *system_variable(Arena *arena, const char *name);
+/* Where the running program lies, given its first argument. */
+const char *system_program_path(Arena *arena, const char *called_as);
+
+bool system_is_terminal(FILE *stream);
+/* Text for people, at once, in the encoding that the console or an editor's window expects. */
+void system_show(FILE *stream, const char *text);
+
+typedef enum { ENTRY_NONE, ENTRY_FILE, ENTRY_FOLDER, ENTRY_OTHER } EntryKind;
+
+typedef struct {
+    EntryKind kind;
+    int64_t size;
+    uint64_t stamp; /* changes when it is written or replaced */
+} EntryStatus;
+
+EntryStatus system_status(const char *path);
+FILE *system_open(const char *path, const char *mode);
+bool system_replace(const char *from, const char *to);
+bool system_remove(const char *path);
+bool system_make_folder(const char *path);
+bool system_remove_folder(const char *path);
+/* In no order, and with any "." and "..". */
+TextArray system_list(Arena *arena, const char *folder);
+
+#ifdef _WIN32
+#define PROGRAM_SUFFIX ".exe"
+#else
+#define PROGRAM_SUFFIX ""
+#endif
+enum { RUN_NOT_STARTED = -1 };
+/* Runs the program at words[0], with no shell, and returns its exit code; 128 or more if it was ended. */
+int system_run(Arena *scratch, const TextArray *words, bool silent);
+
+/* A jobserver of make: a process may use one core, and another for each token that it holds. */
+typedef struct Tokens Tokens;
+/* `address` is the value of --jobserver-auth. Null if make did not pass the jobserver on. */
+Tokens *system_tokens_open(Arena *arena, const char *address);
+/* Never waits. */
+bool system_tokens_take(Tokens *tokens);
+/* Gives them all back. */
+void system_tokens_close(Tokens *tokens);

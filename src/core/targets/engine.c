@@ -64,6 +64,13 @@ const Engine *engine_for(const Target *target, int id) {
     return &engines[id >= 0 ? (EngineId)id : usual[target->game]];
 }
 
+const Engine *engine_named(const Target *target, const char *name) {
+    for (int id = 0; name && id < ENGINE_COUNT; id++)
+        if (text_equals_nocase(engine_names[id], name) && engines[id].game == target->game)
+            return &engines[id];
+    return engine_for(target, -1);
+}
+
 const char *budget_name(Budget budget) { return budgets[budget].name; }
 
 int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget) {

@@ -25,6 +25,13 @@ int options_position(const Arguments *arguments, const char *names) {
     return position;
 }
 
+const char *options_value(const Arguments *arguments, const char *names) {
+    int position = options_position(arguments, names);
+    return position && arguments->flags.items[position - 1].value_count
+               ? arguments->flags.items[position - 1].values[0]
+               : NULL;
+}
+
 static bool is_switch_value(const char *word) {
     return text_equals(word, "0") || text_equals(word, "1") || text_equals(word, "-1");
 }

@@ -1,11 +1,12 @@
 #include "mapcore/tool.h"
 #include "core/base/system.h"
-#include "mapcore/engine.h"
+#include "mapcore/budget.h"
 #include "mapcore/file.h"
 #include "mapcore/file_record.h"
 #include "mapcore/stage.h"
 #include "option_rows.h"
 #include "tool_log.h"
+#include "tool_report.h"
 #include <stdlib.h>
 
 typedef struct {
@@ -13,7 +14,8 @@ typedef struct {
     bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
     bool incremental;
     bool json;
-    const char *log_path;
+    const char *log_path, *out_folder, *depfile, *report_path;
+    TextArray budgets;
 } CommonOptions;
 
 static const char *const simd_choices[] = {"none", "avx2", "avx512", "neon", "auto", NULL};
@@ -23,10 +25,19 @@ static const Option common_rows[] = {
     {"help|h|?", "show this text", FIELD(help)},
     {"reference", "show the flags as the manual's tables", FIELD(reference)},
     {"version", "show the version", FIELD(version)},
-    {"threads", "worker threads; the default, and 0, is every core that the process may use", FIELD(threads),
-     .kind = OPTION_INT, .min = -1, .max = 1024},
+    {"threads",
+     "worker threads; the default, and 0, is every core that the process may use or that make has to spare",
+     FIELD(threads), .kind = OPTION_INT, .min = -1, .max = 1024},
     {"simd", "force the kernels of one instruction set; the output is the same", FIELD(simd),
      .kind = OPTION_CHOICE, .choices = simd_choices},
+    {"o", "write to this folder, and take the earlier stages' files from it", FIELD(out_folder),
+     .kind = OPTION_TEXT, .placeholder = "DIR"},
+    {"depfile", "write a rule for make or ninja that names the files read", FIELD(depfile),
+     .kind = OPTION_TEXT, .placeholder = "FILE"},
+    {"budget", "fail if the map uses more, as in clipnodes=90%, faces=20000 or all=95%; may be repeated",
+     FIELD(budgets), .kind = OPTION_LIST, .placeholder = "NAME=AMOUNT"},
+    {"reportfile", "how mapcompile learns of a run; scripts should use -json", FIELD(report_path),
+     .kind = OPTION_TEXT, .placeholder = "FILE"},
     {"chart", "show how much of each engine limit the map uses", FIELD(chart)},
     {"verbose|v", "show details, and every repeat of a warning", FIELD(verbose)},
     {"strict", "fail if there is any warning", FIELD(strict)},
@@ -138,14 +149,31 @@ bool tool_is_source_name(const char *name) {
     return false;
 }
 
-static const char *without_extension(Arena *arena, const char *name) {
+const char *tool_bare_name(Arena *arena, const char *name) {
     bool known =
         tool_is_source_name(name) || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
     return known ? text_copy(arena, name, strlen(name) - 4) : name;
 }
 
+const char *tool_find_source(Arena *arena, const char *named) {
+    const char *bare = tool_bare_name(arena, named), *found = NULL;
+    if (tool_is_source_name(named)) {
+        found = file_find(arena, named);
+        return found ? found : named;
+    }
+    for (int i = 0; tool_source_extensions[i] && !found; i++)
+        found = file_find(arena, text_format(arena, "%s%s", bare, tool_source_extensions[i]));
+    return found ? found : text_format(arena, "%s.map", bare);
+}
+
+bool tool_may_write(const char *path, Diag *diag) {
+    return !(tool_is_source_name(path) || text_ends_nocase(path, ".bsp") || text_ends_nocase(path, ".wad")) ||
+           diag_fail(diag, FAILURE_USAGE, source_file(path), "bad-flag-value",
+                     "a report would overwrite this file; give it a name of its own");
+}
+
 /* Later stages take IN.map OUT.bsp too, so that one line of a profile serves every stage. */
-static bool take_names(Tool *tool) {
+static bool take_names(Tool *tool, const char *out_folder) {
     const TextArray *names = &tool->arguments.names;
     if (!names->count)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
@@ -156,9 +184,11 @@ static bool take_names(Tool *tool) {
                          "both \"%s\" and \"%s\" look like map names; put quotes round a name with spaces, "
                          "and end an output name in .bsp",
                          names->items[0], names->items[1]);
-    tool->input = without_extension(tool->arena, names->items[0]);
-    tool->output = without_extension(tool->arena, last);
-    return true;
+    tool->input = tool_bare_name(tool->arena, names->items[0]);
+    tool->output = tool->home = tool_bare_name(tool->arena, last);
+    if (!out_folder || !*out_folder) return true;
+    tool->output = path_join(tool->arena, out_folder, path_name(tool->home));
+    return folder_provide_all(out_folder, tool->diag);
 }
 
 static bool choose_simd(Tool *tool, int choice) {
@@ -178,7 +208,7 @@ static void open_log(Tool *tool, const CommonOptions *common) {
     const char *path = common->log_path ? common->log_path : tool_path(tool, ".log");
     if (tool_is_source_name(path) || text_ends_nocase(path, ".bsp"))
         path = text_format(tool->arena, "%s.log", path);
-    log->file = fopen(path, tool->command->first_stage && !common->append_log ? "w" : "a");
+    log->file = system_open(path, tool->command->first_stage && !common->append_log ? "w" : "a");
     if (!log->file)
         diag_note(tool->diag, source_file(path), "unwritable-file",
                   "cannot write the log; going on without it");
@@ -216,7 +246,8 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     file_record_start(tool->arena);
     tool->diag = diag_create(tool->arena);
     tool->log = tool_log_create(tool->diag);
-    tool->program_folder = path_folder(tool->arena, argc ? argv[0] : "");
+    system_widen_arguments(tool->arena, &argc, &argv);
+    tool->program_folder = path_folder(tool->arena, system_program_path(tool->arena, argc ? argv[0] : ""));
     system_ignore_write_signals();
 
     CommonOptions common = {.simd = SIMD_LEVEL_COUNT, .log = true, .progress = true};
@@ -234,18 +265,24 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     if (tool->json) tool_log_use_stderr(tool->log);
     tool->in_mode = asks_for_mode(tool);
     if (tool->in_mode) common.log = common.progress = false;
-    if (!take_names(tool) || !choose_simd(tool, common.simd)) return false;
+    if (!take_names(tool, common.out_folder) ||
+        !budget_rules_are_sound(tool->arena, &common.budgets, tool->diag) ||
+        (common.depfile && !tool_may_write(common.depfile, tool->diag)) || !choose_simd(tool, common.simd))
+        return false;
     tool->verbose = common.verbose || common.developer_level > 0;
     tool->chart = common.chart;
     tool->strict = common.strict;
+    tool->budgets = common.budgets;
+    tool->depfile = common.depfile;
     tool->incremental = common.incremental;
     if (common.low_priority) system_lower_priority();
     open_log(tool, &common);
     int threads = common.threads > 0 ? common.threads : pool_default_size();
     tool->pool = pool_create(tool->arena, threads, tool->diag);
+    bool shares = common.threads <= 0 && pool_join_make(tool->pool);
     if (!tool->in_mode)
-        diag_info(tool->diag, "%s %s: %s, %d thread%s", command->name, MAPTOOLS_VERSION, tool->input, threads,
-                  threads == 1 ? "" : "s");
+        diag_info(tool->diag, "%s %s: %s, %d thread%s%s", command->name, MAPTOOLS_VERSION, tool->input,
+                  threads, threads == 1 ? "" : "s", shares ? " at most, as make has jobs to spare" : "");
     note_misplaced_flags(tool);
     return !common.log || earlier_stages_passed(tool);
 }
@@ -259,13 +296,14 @@ const char *tool_path(const Tool *tool, const char *extension) {
 }
 
 const char *tool_source_path(const Tool *tool, const char *extension) {
-    bool from_input = text_ends_nocase(tool->arguments.names.items[0], ".bsp");
+    /* A script with -o may go on calling the map NAME.bsp, though it is in the other folder. */
+    const char *named = tool->arguments.names.items[0];
+    bool from_input = text_ends_nocase(named, ".bsp") && (tool->output == tool->home || file_exists(named));
     return text_format(tool->arena, "%s%s", from_input ? tool->input : tool->output, extension);
 }
 
 bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
-    const char *waiting =
-        text_format(tool->arena, "%s" STAGE_FIRST_BSP, without_extension(tool->arena, path));
+    const char *waiting = text_format(tool->arena, "%s" STAGE_FIRST_BSP, tool_bare_name(tool->arena, path));
     if (file_is_there(tool->arena, waiting))
         return diag_error(tool->diag, source_file(path), "stale-bsp",
                           "mapcsg has run, but mapbsp has not finished since; run mapbsp, or delete %s to go "
@@ -297,6 +335,7 @@ static void update_error_file(Tool *tool, Failure failure) {
 }
 
 int tool_finish(Tool *tool, bool succeeded) {
+    if (succeeded && !tool->in_mode) tool_close_accounts(tool);
     if (tool->strict && succeeded && tool->diag->warning_count)
         diag_error(tool->diag, NO_SOURCE, "strict",
                    "there are warnings, and -strict is given; mend them, or drop the flag");
@@ -314,6 +353,7 @@ int tool_finish(Tool *tool, bool succeeded) {
         if (tool->log->keeps_files) update_error_file(tool, failure);
         pool_destroy(tool->pool);
     }
+    if (tool->pool || failure) tool_report(tool, failure, system_seconds() - tool->log->started_at);
     if (tool->log->file) fclose(tool->log->file);
     arena_destroy(tool->arena);
     return (int)failure;

@@ -3,8 +3,15 @@
 
 enum { REPEATS_SHOWN = 10, BAR_WIDTH = 30 };
 
+PRINTF_LIKE(2, 3) static void show(const ToolLog *log, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    system_show(log->console, text_vformat(log->diag->arena, format, arguments));
+    va_end(arguments);
+}
+
 static void clear_bar(ToolLog *log) {
-    if (log->bar_visible) fprintf(log->console, "\r%79s\r", "");
+    if (log->bar_visible) show(log, "\r%79s\r", "");
     log->bar_visible = false;
 }
 
@@ -27,8 +34,7 @@ static void print_message(void *owner, const Message *message) {
     if (message->severity >= SEVERITY_WARNING && !verbose && tally(log, message->name) > REPEATS_SHOWN)
         return;
     clear_bar(log);
-    fprintf(log->console, "%s\n", message->text);
-    fflush(log->console);
+    show(log, "%s\n", message->text);
 }
 
 static void print_progress(void *owner, const char *label, int done, int total) {
@@ -41,13 +47,12 @@ static void print_progress(void *owner, const char *label, int done, int total) 
     log->progress_shown_at = now;
     double share = (double)done / total;
     if (log->terminal) {
-        fprintf(log->console, "\r  %.36s [%-*.*s] %3.0f%%", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
-                "##############################", 100 * share);
+        show(log, "\r  %.36s [%-*.*s] %3.0f%%", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
+             "##############################", 100 * share);
         log->bar_visible = true;
     } else {
-        fprintf(log->console, "  %s: %.0f%%\n", label, 100 * share);
+        show(log, "  %s: %.0f%%\n", label, 100 * share);
     }
-    fflush(log->console);
 }
 
 ToolLog *tool_log_create(Diag *diag) {
@@ -73,7 +78,7 @@ void tool_log_summarise(ToolLog *log) {
     for (int i = 0; i < log->tallies.count; i++) {
         MessageTally repeats = log->tallies.items[i];
         if (repeats.count > REPEATS_SHOWN)
-            fprintf(log->console, "%d more of [%s]; %s\n", repeats.count - REPEATS_SHOWN, repeats.name,
-                    log->file ? "the log has them all" : "-verbose shows them");
+            show(log, "%d more of [%s]; %s\n", repeats.count - REPEATS_SHOWN, repeats.name,
+                 log->file ? "the log has them all" : "-verbose shows them");
     }
 }

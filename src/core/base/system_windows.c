@@ -1,0 +1,289 @@
+#include "system.h"
+#ifdef _WIN32
+#include "mapcore/hash.h"
+#include "mapcore/pool.h"
+#include "threads.h"
+#include <errno.h>
+#include <io.h>
+#include <process.h>
+#include <stdlib.h>
+#include <wchar.h>
+#include <windows.h>
+
+#include <shellapi.h>
+
+enum { LONGEST_PATH = 32768, RETRIES = 20 };
+
+/* On the heap; null if there is no room. Editors write paths into maps in the system's code page. */
+static wchar_t *widen(const char *text) {
+    UINT page = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, NULL, 0) ? CP_UTF8 : CP_ACP;
+    int size = MultiByteToWideChar(page, 0, text, -1, NULL, 0);
+    wchar_t *wide = calloc((size_t)size + 1, sizeof *wide);
+    if (wide) MultiByteToWideChar(page, 0, text, -1, wide, size);
+    return wide;
+}
+
+static char *narrow(Arena *arena, const wchar_t *wide) {
+    int size = WideCharToMultiByte(CP_UTF8, 0, wide, -1, NULL, 0, NULL, NULL);
+    char *text = ARENA_NEW(arena, char, size + 1);
+    WideCharToMultiByte(CP_UTF8, 0, wide, -1, text, size, NULL, NULL);
+    return text;
+}
+
+typedef struct {
+    wchar_t text[LONGEST_PATH];
+} WidePath;
+
+/* In full, and with the prefix that lifts the limit of 260 characters. Empty if it cannot be a path. */
+static const wchar_t *long_path(const char *path, WidePath *room) {
+    enum { PREFIX_ROOM = 8 };
+    wchar_t *wide = widen(path), *full = room->text + PREFIX_ROOM;
+    DWORD length = wide ? GetFullPathNameW(wide, LONGEST_PATH - PREFIX_ROOM, full, NULL) : 0;
+    free(wide);
+    if (!length || length >= LONGEST_PATH - PREFIX_ROOM) return L"";
+    if (full[0] != L'\\') return wmemcpy(full - 4, L"\\\\?\\", 4);
+    if (full[2] == L'?' || full[2] == L'.') return full;
+    return wmemcpy(full - 6, L"\\\\?\\UNC", 7);
+}
+
+static bool checked(BOOL succeeded) {
+    if (succeeded) return true;
+    DWORD error = GetLastError();
+    errno = EACCES;
+    if (error == ERROR_FILE_NOT_FOUND || error == ERROR_PATH_NOT_FOUND || error == ERROR_INVALID_NAME)
+        errno = ENOENT;
+    if (error == ERROR_DISK_FULL) errno = ENOSPC;
+    if (error == ERROR_ALREADY_EXISTS) errno = EEXIST;
+    return false;
+}
+
+double system_seconds(void) {
+    LARGE_INTEGER ticks, rate;
+    QueryPerformanceCounter(&ticks);
+    QueryPerformanceFrequency(&rate);
+    return (double)ticks.QuadPart / (double)rate.QuadPart;
+}
+
+void system_sleep(double seconds) { Sleep((DWORD)(1000 * seconds)); }
+
+int system_process_id(void) { return (int)GetCurrentProcessId(); }
+
+void system_lower_priority(void) { SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS); }
+
+void system_ignore_write_signals(void) {} /* Windows sends none */
+
+void system_choose_pages(void *memory, size_t size, bool huge) {
+    (void)memory;
+    (void)size;
+    (void)huge;
+}
+
+int pool_default_size(void) {
+    DWORD_PTR allowed, all;
+    return GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) && allowed
+               ? __builtin_popcountll(allowed)
+               : 1;
+}
+
+void system_widen_arguments(Arena *arena, int *argc, char ***argv) {
+    int count;
+    wchar_t **words = CommandLineToArgvW(GetCommandLineW(), &count);
+    if (!words) return;
+    *argc = count;
+    *argv = arena_alloc_zeroed(arena, (size_t)count + 1, sizeof(char *));
+    for (int i = 0; i < count; i++) (*argv)[i] = narrow(arena, words[i]);
+    LocalFree(words);
+}
+
+const char *system_variable(Arena *arena, const char *name) {
+    wchar_t *wide = widen(name);
+    const wchar_t *value = wide ? _wgetenv(wide) : NULL;
+    free(wide);
+    return value ? narrow(arena, value) : NULL;
+}
+
+const char *system_program_path(Arena *arena, const char *called_as) {
+    WidePath path;
+    return GetModuleFileNameW(NULL, path.text, LONGEST_PATH) ? narrow(arena, path.text) : called_as;
+}
+
+static HANDLE handle_of(FILE *stream) { return (HANDLE)_get_osfhandle(_fileno(stream)); }
+
+bool system_is_terminal(FILE *stream) { return GetConsoleMode(handle_of(stream), &(DWORD){0}); }
+
+void system_show(FILE *stream, const char *text) {
+    wchar_t *wide = widen(text);
+    if (!wide) return;
+    if (system_is_terminal(stream)) {
+        WriteConsoleW(handle_of(stream), wide, (DWORD)wcslen(wide), &(DWORD){0}, NULL);
+    } else {
+        int size = WideCharToMultiByte(CP_ACP, 0, wide, -1, NULL, 0, NULL, NULL);
+        char *local = malloc((size_t)size + 1);
+        if (local && WideCharToMultiByte(CP_ACP, 0, wide, -1, local, size, NULL, NULL)) fputs(local, stream);
+        fflush(stream);
+        free(local);
+    }
+    free(wide);
+}
+
+static uint64_t joined(DWORD high, DWORD low) { return (uint64_t)high << 32 | low; }
+
+EntryStatus system_status(const char *path) {
+    WidePath room;
+    HANDLE file = CreateFileW(long_path(path, &room), FILE_READ_ATTRIBUTES,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
+                              FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    if (!checked(file != INVALID_HANDLE_VALUE)) return (EntryStatus){ENTRY_NONE};
+    BY_HANDLE_FILE_INFORMATION facts;
+    FILE_BASIC_INFO times = {0};
+    bool known = GetFileInformationByHandle(file, &facts);
+    GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times);
+    CloseHandle(file);
+    if (!known) return (EntryStatus){ENTRY_OTHER, 0, 1};
+    uint64_t size = joined(facts.nFileSizeHigh, facts.nFileSizeLow);
+    uint64_t stamp = hash_mix(hash_mix(0, size), joined(facts.nFileIndexHigh, facts.nFileIndexLow));
+    stamp =
+        hash_mix(stamp, joined(facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime));
+    stamp = hash_mix(stamp, (uint64_t)times.ChangeTime.QuadPart);
+    return (EntryStatus){facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? ENTRY_FOLDER : ENTRY_FILE,
+                         (int64_t)size, stamp | 1};
+}
+
+FILE *system_open(const char *path, const char *mode) {
+    WidePath room;
+    /* N keeps it from the programs that this one starts. */
+    const wchar_t wide_mode[] = {(wchar_t)mode[0], mode[1] ? L'b' : L't', L'N', 0};
+    return _wfopen(long_path(path, &room), wide_mode);
+}
+
+/* Virus scanners and indexers hold a new file for a moment. */
+bool system_replace(const char *from, const char *to) {
+    WidePath rooms[2];
+    const wchar_t *old_name = long_path(from, &rooms[0]), *new_name = long_path(to, &rooms[1]);
+    for (int tries = 1; !checked(MoveFileExW(old_name, new_name, MOVEFILE_REPLACE_EXISTING)); tries++) {
+        if (errno != EACCES || tries == RETRIES) return false;
+        Sleep(50);
+    }
+    return true;
+}
+
+bool system_remove(const char *path) {
+    WidePath room;
+    return checked(DeleteFileW(long_path(path, &room)));
+}
+
+bool system_make_folder(const char *path) {
+    WidePath room;
+    return checked(CreateDirectoryW(long_path(path, &room), NULL));
+}
+
+bool system_remove_folder(const char *path) {
+    WidePath room;
+    return checked(RemoveDirectoryW(long_path(path, &room)));
+}
+
+TextArray system_list(Arena *arena, const char *folder) {
+    TextArray names = {0};
+    WidePath room;
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(
+        long_path(text_format(arena, "%s%s*", folder, text_equals(folder, "/") ? "" : "/"), &room), &entry);
+    if (search == INVALID_HANDLE_VALUE) return names;
+    do ARRAY_PUSH(arena, &names, narrow(arena, entry.cFileName));
+    while (FindNextFileW(search, &entry));
+    FindClose(search);
+    return names;
+}
+
+/* Backslashes are doubled only before a quote. */
+static void write_argument(Writer *out, const char *word) {
+    write_8(out, '"');
+    for (int backslashes = 0;; word++) {
+        if (!*word || *word == '"')
+            for (int i = 0; i < backslashes + (*word == '"'); i++) write_8(out, '\\');
+        if (!*word) break;
+        backslashes = *word == '\\' ? backslashes + 1 : 0;
+        write_8(out, *word);
+    }
+    write_text(out, "\" ");
+}
+
+int system_run(Arena *scratch, const TextArray *words, bool silent) {
+    Writer line = {.arena = scratch};
+    for (int i = 0; i < words->count; i++) write_argument(&line, words->items[i]);
+    HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
+    if (silent)
+        output = CreateFileW(L"NUL", GENERIC_WRITE, FILE_SHARE_WRITE,
+                             &(SECURITY_ATTRIBUTES){sizeof(SECURITY_ATTRIBUTES), NULL, TRUE}, OPEN_EXISTING,
+                             0, NULL);
+    STARTUPINFOW start = {.cb = sizeof start,
+                          .dwFlags = STARTF_USESTDHANDLES,
+                          .hStdInput = GetStdHandle(STD_INPUT_HANDLE),
+                          .hStdOutput = output,
+                          .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+    PROCESS_INFORMATION child;
+    WidePath room;
+    wchar_t *command = widen(writer_text(&line));
+    bool started = command && checked(CreateProcessW(long_path(words->items[0], &room), command, NULL, NULL,
+                                                     TRUE, 0, NULL, NULL, &start, &child));
+    free(command);
+    if (silent) CloseHandle(output);
+    if (!started) return RUN_NOT_STARTED;
+    DWORD code = 255;
+    WaitForSingleObject(child.hProcess, INFINITE);
+    GetExitCodeProcess(child.hProcess, &code);
+    CloseHandle(child.hThread);
+    CloseHandle(child.hProcess);
+    return code < 255 ? (int)code : 255;
+}
+
+struct Tokens {
+    HANDLE semaphore;
+    int count;
+};
+
+Tokens *system_tokens_open(Arena *arena, const char *address) {
+    Tokens tokens = {OpenSemaphoreA(SEMAPHORE_MODIFY_STATE | SYNCHRONIZE, FALSE, address)};
+    return tokens.semaphore ? ARENA_COPY(arena, Tokens, &tokens, 1) : NULL;
+}
+
+bool system_tokens_take(Tokens *tokens) {
+    bool taken = WaitForSingleObject(tokens->semaphore, 0) == WAIT_OBJECT_0;
+    tokens->count += taken;
+    return taken;
+}
+
+void system_tokens_close(Tokens *tokens) {
+    if (tokens->count) ReleaseSemaphore(tokens->semaphore, tokens->count, NULL);
+    CloseHandle(tokens->semaphore);
+}
+
+void lock_create(Lock *lock) { InitializeSRWLock((SRWLOCK *)lock); }
+void lock_destroy(Lock *lock) { (void)lock; }
+void lock_take(Lock *lock) { AcquireSRWLockExclusive((SRWLOCK *)lock); }
+void lock_release(Lock *lock) { ReleaseSRWLockExclusive((SRWLOCK *)lock); }
+
+void condition_create(Condition *condition) { InitializeConditionVariable((CONDITION_VARIABLE *)condition); }
+void condition_destroy(Condition *condition) { (void)condition; }
+void condition_wait(Condition *condition, Lock *lock) {
+    SleepConditionVariableSRW((CONDITION_VARIABLE *)condition, (SRWLOCK *)lock, INFINITE, 0);
+}
+void condition_wake_all(Condition *condition) { WakeAllConditionVariable((CONDITION_VARIABLE *)condition); }
+
+static unsigned __stdcall run_thread(void *argument) {
+    const Thread *thread = argument;
+    thread->body(thread->argument);
+    return 0;
+}
+
+bool thread_start(Thread *thread, size_t stack_bytes) {
+    thread->handle = (HANDLE)_beginthreadex(NULL, (unsigned)stack_bytes, run_thread, thread,
+                                            STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    return thread->handle != NULL;
+}
+
+void thread_join(Thread *thread) {
+    WaitForSingleObject(thread->handle, INFINITE);
+    CloseHandle(thread->handle);
+}
+#endif

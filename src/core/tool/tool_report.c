@@ -1,0 +1,64 @@
+#include "tool_report.h"
+#include "mapcore/budget.h"
+#include "mapcore/file.h"
+#include "mapcore/report.h"
+#include "mapcore/stage.h"
+
+/* From the file, as a stage that reuses its last run never has the map in memory. */
+static bool read_result(Tool *tool, Bsp *bsp, const Engine **engine) {
+    Bytes file;
+    if (!tool->output || tool->command->first_stage || file_exists(tool_path(tool, STAGE_FIRST_BSP)) ||
+        !file_load(tool->arena, tool_path(tool, ".bsp"), &file) ||
+        !bsp_parse(tool->arena, file, "", bsp, diag_create(tool->arena)))
+        return false;
+    *engine = engine_named(target_for_format(bsp->format), options_value(&tool->arguments, "engine"));
+    return true;
+}
+
+static void write_depfile(Tool *tool, const char *path) {
+    FileUses uses = file_record_uses(tool->arena);
+    TextArray inputs = files_read(tool->arena, &uses);
+    Writer out = {.arena = tool->arena};
+    depfile_write_rule(&out, tool_path(tool, tool->command->first_stage ? ".hsz" : ".bsp"), &inputs);
+    file_write(path, bytes_of(&out.bytes), tool->diag);
+}
+
+void tool_close_accounts(Tool *tool) {
+    Bsp bsp;
+    const Engine *engine;
+    if (tool->budgets.count && read_result(tool, &bsp, &engine))
+        budget_rules_are_met(tool->arena, &tool->budgets, engine, &bsp, tool_path(tool, ".bsp"), tool->diag);
+    else if (tool->budgets.count)
+        diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
+                  "-budget has no effect: the budgets are known once mapbsp has made a .bsp");
+    if (tool->depfile) write_depfile(tool, tool->depfile);
+}
+
+static void print_json(Tool *tool, const Report *report) {
+    Json json = {.out.arena = tool->arena, .indented_depth = 2};
+    report_json_start(&json, report->tool);
+    json_text(&json, "map", tool->input);
+    report_json_outcome(&json, report);
+    Bsp bsp;
+    const Engine *engine;
+    if (tool->output && files_change(&report->files, tool_path(tool, ".bsp")) &&
+        read_result(tool, &bsp, &engine))
+        budgets_json(&json, engine, &bsp);
+    TextArray inputs = files_read(tool->arena, &report->files),
+              outputs = files_written(tool->arena, &report->files);
+    report_json_files(&json, &inputs, &outputs);
+    report_json_print(&json);
+}
+
+void tool_report(Tool *tool, Failure failure, double seconds) {
+    /* Taken from the arguments, as a wrong flag is worth reporting too. */
+    const char *path = options_value(&tool->arguments, "reportfile");
+    bool prints = tool->json && !tool->in_mode;
+    if (!path && !prints) return;
+    Report report = report_make(tool->arena, tool->command->name, tool->diag, failure, seconds);
+    if (prints) print_json(tool, &report);
+    Writer out = {.arena = tool->arena};
+    report_write(&out, &report);
+    if (path && tool_may_write(path, tool->diag))
+        file_save(tool->arena, path, (Bytes[]){bytes_of(&out.bytes)}, 1);
+}
