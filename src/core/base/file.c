@@ -57,7 +57,7 @@ int64_t file_size(const char *path) {
 
 Bytes file_read_range(Arena *arena, const char *path, int64_t offset, int64_t size) {
     Bytes range = {0};
-    FILE *file = fopen(path, "rb");
+    FILE *file = system_open(path, "rb");
     if (!file) return range;
     setvbuf(file, NULL, _IONBF, 0);
     if (fseek(file, 0, SEEK_END) == 0 && offset + size <= ftell(file) &&
