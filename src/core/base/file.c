@@ -51,8 +51,8 @@ bool file_load(Arena *arena, const char *path, Bytes *contents) {
 }
 
 int64_t file_size(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (int64_t)status.st_size : -1;
+    EntryStatus status = system_status(path);
+    return status.kind == ENTRY_FILE ? status.size : -1;
 }
 
 Bytes file_read_range(Arena *arena, const char *path, int64_t offset, int64_t size) {
