@@ -21,6 +21,7 @@ STAGES = $(patsubst src/%/main.c,%,$(wildcard src/*/main.c))
 TOOLS = $(STAGES:%=$(BUILD)/bin/map%)
 SCRIPTS = $(patsubst src/scripts/%,$(BUILD)/bin/%,$(wildcard src/scripts/mapcompile))
 CORE = $(BUILD)/lib/libmapcore.a
+MODES = $(BUILD)/lib/libmapmodes.a
 STAGE_OBJECTS = $(call objects_of,$(filter-out %/main.c,$(foreach stage,$(STAGES),$(call sources_in,src/$(stage)))))
 SUITES = $(patsubst tests/test_%.c,%,$(sort $(wildcard tests/test_*.c)))
 
@@ -41,11 +42,15 @@ $(BUILD)/obj/%.o: %.c
 	$(COMPILE) $(KERNEL_FLAGS) -I$(BUILD)/tests -MMD -MP -c $< -o $@
 
 $(CORE): $(call objects_of,$(call sources_in,src/core))
+# What reads a finished .bsp. The decompiler makes mapcsg's kind of map.
+$(MODES): $(BUILD)/obj/page_template.o $(call objects_of,$(wildcard src/csg/map_*.c) \
+	$(foreach part,probe export decompile,$(call sources_in,src/$(part))))
+$(CORE) $(MODES):
 	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(TOOLS): $(BUILD)/bin/map%: $$(call objects_of,$$(call sources_in,src/$$*)) $(CORE)
+$(TOOLS): $(BUILD)/bin/map%: $$(call objects_of,$$(call sources_in,src/$$*)) $(MODES) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK)
 
@@ -63,7 +68,7 @@ $(BUILD)/tests/suites.inc: always
 TEST_OBJECTS = $(call objects_of,$(wildcard tests/*.c tests/support/*.c))
 $(TEST_OBJECTS): $(BUILD)/tests/suites.inc
 
-$(BUILD)/tests/run: $(TEST_OBJECTS) $(STAGE_OBJECTS) $(CORE)
+$(BUILD)/tests/run: $(TEST_OBJECTS) $(STAGE_OBJECTS) $(MODES) $(CORE)
 	$(LINK)
 
 test: all $(BUILD)/tests/run
@@ -86,5 +91,5 @@ install: all
 clean:
 	rm -rf $(BUILD)
 
--include maps/samples.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+-include src/export/export.mk maps/samples.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

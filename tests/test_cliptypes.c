@@ -1,5 +1,5 @@
 /* The clip hulls of GoldSrc, measured in the compiled clipnodes. */
-#include "support/player.h"
+#include "probe/sweep.h"
 #include "support/sketch.h"
 
 typedef enum { BY_BOX, BY_SQUARES, BY_FOOT, OFFSET_KINDS } OffsetKind;
@@ -184,7 +184,8 @@ static double landing_margin(const Bsp *bsp, int model, int hull, Vec3 centre, V
     double edge = 200 - distance_to_change(bsp, model, hull, above, vec3(0, 0, -1));
     for (int step = 64; step > 0; step--) {
         Vec3 to = vec3(centre.x, centre.y, edge - (step - 0.5) / 1024);
-        if (player_move(bsp, model, hull, vec3_along(to, out, 70), to).normal.z > 0.7) return step / 1024.0;
+        if (sweep_hull((Hull){bsp, model, hull}, vec3_along(to, out, 70), to, NULL).plane.normal.z > 0.7)
+            return step / 1024.0;
     }
     return 0;
 }
@@ -238,12 +239,12 @@ static int count_catches(Test *t, const Bsp *bsp) {
     for (int i = 0; i < SLIDES; i++) {
         Vec3 top = vec3(test_random(t, -150, 150), test_random(t, -150, 150), 215),
              way = vec3(test_random(t, -1, 1), test_random(t, -1, 1), 0);
-        Stop ground = player_move(bsp, 0, 1, top, vec3(top.x, top.y, 0));
-        way = vec3_unit(vec3_along(way, ground.normal, -vec3_dot(way, ground.normal)));
-        Vec3 from = vec3_along(ground.end, ground.normal, test_random(t, -0.031, 0));
+        Sweep ground = sweep_hull((Hull){bsp, 0, 1}, top, vec3(top.x, top.y, 0), NULL);
+        way = vec3_unit(vec3_along(way, ground.plane.normal, -vec3_dot(way, ground.plane.normal)));
+        Vec3 from = vec3_along(ground.end, ground.plane.normal, test_random(t, -0.031, 0));
         if (bsp_contents_at(bsp, 0, 1, from) == CONTENTS_SOLID) continue;
-        Stop stop = player_move(bsp, 0, 1, from, vec3_along(from, way, 30));
-        catches += stop.hit && stop.normal.z < 0.7;
+        Sweep stop = sweep_hull((Hull){bsp, 0, 1}, from, vec3_along(from, way, 30), NULL);
+        catches += stop.hit && stop.plane.normal.z < 0.7;
     }
     return catches;
 }

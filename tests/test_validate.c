@@ -3,9 +3,10 @@
 #include "support/validate.h"
 
 static const char *findings(Test *t, const Bsp *bsp) {
-    TextArray found = validate_findings(t->arena, bsp);
+    Findings found = validate_findings(t->arena, bsp);
     Writer out = {.arena = t->arena};
-    for (int i = 0; i < found.count; i++) write_text(&out, text_format(t->arena, "%s\n", found.items[i]));
+    for (int i = 0; i < found.count; i++)
+        write_text(&out, text_format(t->arena, "%s\n", found.items[i].text));
     return writer_text(&out);
 }
 

@@ -1,7 +1,7 @@
 /* Texture archives: WAD2 (Quake) and WAD3 (GoldSrc). Only the directory is read until a texture is asked for.
  */
 #pragma once
-#include "mapcore/diag.h"
+#include "mapcore/entity.h"
 #include "mapcore/hash.h"
 #include "mapcore/texture.h"
 
@@ -27,3 +27,12 @@ Bytes wad_encode(Arena *arena, const Texture *textures, int count, bool with_pal
 /* Finds a WAD that an editor named on another machine: `written` is tried as it is, then each shorter
  * tail of it under each of `folders`, in any case. Null if it is nowhere. */
 const char *wad_locate(Arena *arena, const char *written, const TextArray *folders);
+
+static inline bool texture_lacks_pixels(const Texture *texture) {
+    return !texture->mips[0] && !texture->absent;
+}
+/* Gives pixels to those of a .bsp's textures that lack them, where it can: from `output`.wa_, then from the
+ * WADs that `world` names, under `folders` or beside `map`. The two names may be null. False if a WAD is
+ * damaged. */
+bool wad_fill_textures(Arena *arena, Texture *textures, int count, const Entity *world, const char *map,
+                       const char *output, const TextArray *folders, Diag *diag);

@@ -2,6 +2,7 @@
 #include "bsp_stage.h"
 #include "mapcore/file.h"
 #include "mapcore/tool.h"
+#include "probe/modes.h"
 
 /* Classnames, one on each line, of entities that may stand outside the level. */
 static bool read_void_classes(Tool *tool, BspOptions *options) {
@@ -96,8 +97,9 @@ static bool run(Tool *tool) {
 
 int main(int argc, char **argv) {
     const Command command = {"mapbsp", "builds the trees, finds leaks and writes a playable .bsp",
-                             bsp_option_set};
+                             bsp_option_set, .modes = bsp_modes};
     Tool tool;
-    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    bool succeeded =
+        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? bsp_modes_run(&tool) : run(&tool));
     return tool_finish(&tool, succeeded);
 }

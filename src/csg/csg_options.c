@@ -105,7 +105,7 @@ static const Option quake_rows[] = {
      .kind = OPTION_LIST, .placeholder = "FILE"},
     {"lmscale", "lightmaps keep 16 texels to the luxel; maprad's -world_units_per_luxel gives finer ones",
      IGNORED(1)},
-    {"convert", "maps are compiled, not converted; TrenchBroom saves either syntax", IGNORED(1)},
+    {"convert", "to convert a map, give a file's name, such as OUT.map", IGNORED(1)},
     {"epsilon|microvolume", "the tolerances are fixed, and thin brushes are kept", IGNORED(1)},
     {"basedir|gamedir|filepriority|tex_saturation_boost", "no game files are read; -wadpath finds WADs",
      IGNORED(1)},

@@ -1,5 +1,6 @@
 /* mapcsg: from a .map to the polygons and brushes of each hull. */
 #include "csg.h"
+#include "csg_modes.h"
 #include "mapcore/file.h"
 #include "mapcore/tool.h"
 #include "mapcore/wad.h"
@@ -28,32 +29,23 @@ static bool write_results(Tool *tool, const CsgResult *result) {
 }
 
 static bool run(Tool *tool) {
-    CsgOptions early = csg_default_options(), options = csg_default_options();
-    early.program_folder = options.program_folder = tool->program_folder;
     Map map;
-    if (!tool_apply_options(tool, NULL, &early) ||
-        !source_read(tool->arena, tool->pool, tool_find_source(tool->arena, tool->arguments.names.items[0]),
-                     early.source, &map, tool->diag))
-        return false;
-
-    const char *reason;
-    const Target *target = csg_choose_target(tool->arena, &map, &early, &reason);
-    diag_info(tool->diag, "  game: %s, %s", target->title, reason);
-    source_name_tools(tool->arena, &map, target, tool->diag);
+    const Target *target;
+    CsgOptions options;
+    if (!csg_open_source(tool, &map, &target, &options)) return false;
     if (file_is_there(tool->arena, "qbsp.ini"))
         diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
                   "this file is not read; give its flags on the command line");
     CsgResult result;
-    if (!tool_apply_options(tool, target, &options) ||
-        !csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag))
-        return false;
+    if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
     return result.only_entities ? replace_entities(tool, &result) : write_results(tool, &result);
 }
 
 int main(int argc, char **argv) {
     const Command command = {"mapcsg", "turns a .map into the polygons and brushes of each hull",
-                             csg_option_set, .first_stage = true};
+                             csg_option_set, .first_stage = true, .modes = csg_modes};
     Tool tool;
-    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    bool succeeded =
+        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? csg_modes_run(&tool) : run(&tool));
     return tool_finish(&tool, succeeded);
 }

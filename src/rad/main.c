@@ -1,4 +1,5 @@
 /* maprad: lightmaps. */
+#include "export/preview.h"
 #include "mapcore/file.h"
 #include "mapcore/surface_keys.h"
 #include "mapcore/tool.h"
@@ -38,9 +39,12 @@ static bool run(Tool *tool) {
 }
 
 int main(int argc, char **argv) {
-    const Command command = {
-        .name = "maprad", .summary = "lights a compiled map", .options = rad_option_set()};
+    const Command command = {.name = "maprad",
+                             .summary = "lights a compiled map",
+                             .options = rad_option_set(),
+                             .modes = preview_modes};
     Tool tool;
-    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    bool succeeded =
+        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? preview_run(&tool) : run(&tool));
     return tool_finish(&tool, succeeded);
 }

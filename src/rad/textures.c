@@ -1,30 +1,6 @@
 /* The pixels of a map's textures. */
-#include "mapcore/file.h"
 #include "mapcore/wad.h"
 #include "scene.h"
-
-static bool lacks_pixels(const Texture *texture) { return !texture->mips[0] && !texture->absent; }
-
-static bool any_lacks_pixels(const Scene *scene) {
-    for (int i = 0; i < scene->bsp->textures.count; i++)
-        if (lacks_pixels(&scene->textures[i])) return true;
-    return false;
-}
-
-static bool take_from_wad(Scene *scene, const char *path) {
-    Wad wad;
-    if (!wad_open(scene->arena, path, &wad, scene->diag)) return false;
-    for (int i = 0; i < scene->bsp->textures.count; i++) {
-        Texture *texture = &scene->textures[i];
-        const WadEntry *entry = lacks_pixels(texture) ? wad_find(&wad, texture->name) : NULL;
-        Texture found;
-        if (!entry) continue;
-        if (!wad_read_texture(scene->arena, &wad, entry, &found, scene->diag)) return false;
-        memcpy(found.name, texture->name, sizeof found.name);
-        *texture = found;
-    }
-    return true;
-}
 
 static void warn_of_missing(const Scene *scene) {
     const Bsp *bsp = scene->bsp;
@@ -32,7 +8,8 @@ static void warn_of_missing(const Scene *scene) {
     for (int i = 0; i < bsp->faces.count; i++) {
         const BspTexinfo *texinfo = &bsp->texinfos.items[bsp->faces.items[i].texinfo];
         const Texture *texture = &scene->textures[texinfo->texture];
-        if (texinfo->flags & TEXINFO_SPECIAL || !lacks_pixels(texture) || warned[texinfo->texture]) continue;
+        if (texinfo->flags & TEXINFO_SPECIAL || !texture_lacks_pixels(texture) || warned[texinfo->texture])
+            continue;
         warned[texinfo->texture] = true;
         diag_warning(scene->diag, NO_SOURCE, "missing-texture",
                      "%s is in no WAD, so it is lit as plain grey; name the WADs' folder with -wadpath",
@@ -41,23 +18,10 @@ static void warn_of_missing(const Scene *scene) {
 }
 
 bool scene_find_textures(Scene *scene, const RadJob *job) {
-    Arena *arena = scene->arena;
-    TextArray folders = {0};
-    for (int i = 0; i < job->options->wad_folders.count; i++)
-        ARRAY_PUSH(arena, &folders, job->options->wad_folders.items[i]);
-    if (job->map_path) {
-        ARRAY_PUSH(arena, &folders, path_folder(arena, job->map_path));
-        const char *copies =
-            text_format(arena, "%s.wa_", job->output_path ? job->output_path : job->map_path);
-        if (any_lacks_pixels(scene) && file_is_there(arena, copies) && !take_from_wad(scene, copies))
-            return false;
-    }
-    const Entity *world = scene->models[0].entity;
-    TextArray wads = text_split(arena, entity_text(world, entity_has(world, "_wad") ? "_wad" : "wad"), ";");
-    for (int i = 0; i < wads.count && any_lacks_pixels(scene); i++) {
-        const char *path = wad_locate(arena, wads.items[i], &folders);
-        if (path && !take_from_wad(scene, path)) return false;
-    }
+    if (!wad_fill_textures(scene->arena, scene->textures, scene->bsp->textures.count, scene->models[0].entity,
+                           job->map_path, job->output_path ? job->output_path : job->map_path,
+                           &job->options->wad_folders, scene->diag))
+        return false;
     warn_of_missing(scene);
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct {
     const VisKernels *kernels;
     BitMatrix seen;
     CellTasks tasks;
+    int64_t *beams; /* optional, by face */
 } Flow;
 
 typedef struct {
@@ -51,8 +52,9 @@ static void sweep_task(void *context, int index, Worker *worker) {
     int end = flow->graph->first_face[task.end_cell];
     for (int first = flow->graph->first_face[task.first_cell]; first < end; first += SWEEP_FACES) {
         Face faces[SWEEP_FACES];
-        Sweep sweep = {flow->graph,     faces,      min_int(end - first, SWEEP_FACES), waves->effort, *queue,
-                       waves->finished, &flow->seen};
+        Sweep sweep = {
+            flow->graph,     faces,       min_int(end - first, SWEEP_FACES),       waves->effort, *queue,
+            waves->finished, &flow->seen, flow->beams ? flow->beams + first : NULL};
         for (int i = 0; i < sweep.face_count; i++) faces[i] = cells_face(flow->graph, first + i);
         flow->kernels->sweep_faces(&sweep);
     }
@@ -112,4 +114,20 @@ BitMatrix flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Portal
     /* Each direction errs only toward seeing too much, and they seldom err alike. */
     matrix_keep_mutual(pool, &flow.seen);
     return flow.seen;
+}
+
+FlowCosts flow_costs(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, SimdLevel simd) {
+    const CellGraph *graph = cells_build(arena, portals);
+    Flow flow = {graph, kernels_by_level[simd], matrix_create(arena, portals->cluster_count),
+                 tasks_plan(arena, graph, SWEEP_FACES), ARENA_NEW(arena, int64_t, graph->face_count)};
+    see_neighbours(&flow.seen, portals);
+    sweep_in_waves(arena, pool, &flow, bsp, efforts[FLOW_NORMAL]);
+    FlowCosts costs = {0};
+    for (int i = 0; i < graph->face_count; i++) {
+        Face face = cells_face(graph, i);
+        ARRAY_PUSH(
+            arena, &costs,
+            (FlowCost){flow.beams[i], vec3_add(vec3_of_floats(face.centre), graph->origin), face.cell});
+    }
+    return costs;
 }

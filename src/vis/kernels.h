@@ -18,6 +18,7 @@ typedef struct {
     BeamQueue *queue;
     const bool *finished;  /* by cell: whether its row is final */
     const BitMatrix *seen; /* only the rows of the faces' cells are written */
+    int64_t *beams;        /* optional: counts those followed from each face */
 } Sweep;
 
 typedef struct {

@@ -2,6 +2,7 @@
 #include "mapcore/surface_keys.h"
 #include "mapcore/tool.h"
 #include "vis.h"
+#include "vis_report.h"
 
 static bool run(Tool *tool) {
     Bsp bsp;
@@ -22,8 +23,9 @@ static bool run(Tool *tool) {
 
 int main(int argc, char **argv) {
     const Command command = {"mapvis", "finds which leaves of a map can see each other", vis_option_set,
-                             false};
+                             .modes = vis_modes};
     Tool tool;
-    bool succeeded = tool_start(&tool, &command, argc, argv) && run(&tool);
+    bool succeeded =
+        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? vis_report_run(&tool) : run(&tool));
     return tool_finish(&tool, succeeded);
 }

@@ -204,6 +204,7 @@ static bool follow_round(const Sweep *sweep, Batch *batch) {
                 count = 0;
             }
             beam->followed = true;
+            if (sweep->beams) sweep->beams[beam->face]++;
             find_planes(sweep, &batch->flights[count++], beam);
         }
     follow_flights(sweep, batch, count);

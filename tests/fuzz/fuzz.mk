@@ -12,7 +12,7 @@ fuzz:
 
 fuzz-all: $(FUZZ_TARGETS:%=fuzz-one-%)
 
-$(BUILD)/fuzzer: $(call objects_of,$(FUZZ_SOURCES)) $(CORE)
+$(BUILD)/fuzzer: $(call objects_of,$(FUZZ_SOURCES)) $(MODES) $(CORE)
 	$(LINK) -fsanitize=fuzzer
 
 fuzz-one-%: $(BUILD)/fuzzer

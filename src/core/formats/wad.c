@@ -88,3 +88,42 @@ const char *wad_locate(Arena *arena, const char *written, const TextArray *folde
     }
     return found;
 }
+
+static bool any_lacks_pixels(const Texture *textures, int count) {
+    for (int i = 0; i < count; i++)
+        if (texture_lacks_pixels(&textures[i])) return true;
+    return false;
+}
+
+static bool take_from_wad(Arena *arena, Texture *textures, int count, const char *path, Diag *diag) {
+    Wad wad;
+    if (!wad_open(arena, path, &wad, diag)) return false;
+    for (Texture *texture = textures; texture < textures + count; texture++) {
+        const WadEntry *entry = texture_lacks_pixels(texture) ? wad_find(&wad, texture->name) : NULL;
+        Texture found;
+        if (!entry) continue;
+        if (!wad_read_texture(arena, &wad, entry, &found, diag)) return false;
+        memcpy(found.name, texture->name, sizeof found.name);
+        *texture = found;
+    }
+    return true;
+}
+
+bool wad_fill_textures(Arena *arena, Texture *textures, int count, const Entity *world, const char *map,
+                       const char *output, const TextArray *folders, Diag *diag) {
+    TextArray places = {0};
+    for (int i = 0; i < folders->count; i++) ARRAY_PUSH(arena, &places, folders->items[i]);
+    if (map) {
+        ARRAY_PUSH(arena, &places, path_folder(arena, map));
+        const char *copies = text_format(arena, "%s.wa_", output);
+        if (any_lacks_pixels(textures, count) && file_is_there(arena, copies) &&
+            !take_from_wad(arena, textures, count, copies, diag))
+            return false;
+    }
+    TextArray wads = text_split(arena, entity_text(world, entity_has(world, "_wad") ? "_wad" : "wad"), ";");
+    for (int i = 0; i < wads.count && any_lacks_pixels(textures, count); i++) {
+        const char *path = wad_locate(arena, wads.items[i], &places);
+        if (path && !take_from_wad(arena, textures, count, path, diag)) return false;
+    }
+    return true;
+}

@@ -4,7 +4,7 @@
 #include "bake.h"
 #include "mapcore/engine.h"
 #include "mapcore/hash.h"
-#include "palette.h"
+#include "mapcore/palette.h"
 
 enum { PREFIX_LENGTH = 5, TEXINFO_DIGITS = 5, COARSEST = 16, MOST_TEXELS = 1 << 28 };
 

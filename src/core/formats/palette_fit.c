@@ -1,6 +1,6 @@
 /* The pixels start as one group. The group that varies most along some channel is cut at that channel's mean,
  * until there are enough groups; each then gives its mean colour. */
-#include "palette.h"
+#include "mapcore/palette.h"
 
 typedef struct {
     Pixel *pixels;

@@ -1,0 +1,79 @@
+#include "meshes.h"
+#include "mapcore/file.h"
+#include "probe/hull.h"
+#include "shape.h"
+
+static void add_polygons(Arena *arena, const Stage *stage, const StageShape *shape, MeshNode *node) {
+    for (const StagePolygon *polygon = shape->polygons.items;
+         polygon < shape->polygons.items + shape->polygons.count; polygon++) {
+        if (!(polygon->flags & POLYGON_DRAWN)) continue;
+        const BspTexinfo *texinfo = &stage->texinfos.items[polygon->texinfo];
+        mesh_node_add_face(arena, node, polygon->winding, stage->planes.items[polygon->plane].normal, texinfo,
+                           &stage->bsp.textures.items[texinfo->texture], 0);
+    }
+}
+
+/* Hull 1 has just the brushes that block a player. Grown by the exact offsets, they shrink back exactly. */
+static void add_collision(Arena *arena, const Stage *stage, const StageBrush *brush, MeshNode *node) {
+    Planes planes = {0};
+    int *ids = ARENA_RAW(arena, int, brush->plane_count);
+    for (int i = 0; i < brush->plane_count; i++) {
+        Plane plane = stage->planes.items[brush->planes[i]];
+        plane.dist += box_span(&stage->hull_boxes[1], (Plane){plane.normal}).least;
+        ARRAY_PUSH(arena, &planes, plane);
+        ids[i] = i;
+    }
+    Winding *faces = ARENA_RAW(arena, Winding, planes.count);
+    polytope_faces(arena, shape_from_planes(arena, &planes, ids, planes.count), faces, planes.count);
+    Mesh mesh = {NO_MATERIAL};
+    for (int i = 0; i < planes.count; i++)
+        mesh_add_polygon(arena, &mesh, faces[i], planes.items[i].normal, 0);
+    if (mesh.indices.count) ARRAY_PUSH(arena, &node->collisions, mesh);
+}
+
+/* No side may stay behind when its brush grows. */
+static void forget_hull_tricks(Arena *arena, Map *map) {
+    static const char *const keys[] = {"zhlt_cliptype", "zhlt_hull1", "defaulthulls"};
+    for (int i = 0; i < map->textures.count; i++) {
+        if (text_starts_nocase(map->textures.items[i], "bevel")) map->textures.items[i] = "null";
+        if (text_starts_nocase(map->textures.items[i], "clipbevel")) map->textures.items[i] = "clip";
+    }
+    for (MapEntity *entity = map->entities.items; entity < map->entities.items + map->entities.count;
+         entity++) {
+        for (size_t i = 0; i < COUNT_OF(keys); i++) entity_remove(&entity->keys, keys[i]);
+        if (entity_is(&entity->keys, "info_compile_parameters"))
+            entity_set(arena, &entity->keys, "cliptype", text_format(arena, "%d", CLIP_SMALLEST));
+    }
+}
+
+bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions options, bool with_collisions,
+                    MeshScene *scene) {
+    Arena *arena = tool->arena;
+    CsgResult *result = ARENA_NEW(arena, CsgResult, 1);
+    const Stage *stage = &result->stage;
+    options.clip_type = CLIP_SMALLEST;
+    options.clip_hulls = with_collisions;
+    options.embed_all = true;
+    options.embed_none = false;
+    forget_hull_tricks(arena, map);
+    if (target->files_into_leaves)
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
+                         "compile a %s map, and export its .bsp with mapbsp", target->title);
+    if (!csg_compile(arena, tool->pool, map, target, &options, result, tool->diag)) return false;
+    if (result->only_entities)
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage", "-onlyents leaves nothing to export");
+    *scene = mesh_scene_start(arena, path_name(tool->input), target, &stage->bsp.entities);
+    scene->has_convex_collisions = true;
+    mesh_scene_add_textures(arena, scene, stage->bsp.textures.items, stage->bsp.textures.count);
+    for (MeshNode *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++) {
+        int model = entity_model(node->entity);
+        if (model < 0 || model >= stage->models.count) continue;
+        add_polygons(arena, stage, &stage->shapes[0][model], node);
+        const StageShape *clip = &stage->shapes[1][model];
+        for (int i = 0; with_collisions && entity_blocks_players(node->entity) && i < clip->brushes.count;
+             i++)
+            if (fill_contents(clip->brushes.items[i].fill) == CONTENTS_SOLID)
+                add_collision(arena, stage, &clip->brushes.items[i], node);
+    }
+    return true;
+}

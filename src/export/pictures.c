@@ -1,0 +1,147 @@
+#include "pictures.h"
+#include "mapcore/file.h"
+#include "mapcore/hash.h"
+#include "mapcore/palette.h"
+
+enum { FIRST_GLOWING_COLOUR = 224, CACHE_SIZE = 4096 };
+
+typedef struct {
+    const uint8_t *colours;
+    int count, ordinary; /* those from `ordinary` on serve only where they match exactly */
+    bool is_masked;
+    struct {
+        int colour_plus_one, index;
+    } cache[CACHE_SIZE];
+} Matcher;
+
+static uint8_t nearest_index(Matcher *matcher, const uint8_t *pixel) {
+    if (matcher->is_masked && pixel[3] < 128) return TEXTURE_CLEAR_INDEX;
+    int colour = 1 + (pixel[0] | pixel[1] << 8 | pixel[2] << 16), least = INT32_MAX;
+    size_t slot = hash_mix(0, (uint64_t)colour) % CACHE_SIZE;
+    for (int i = 0; matcher->cache[slot].colour_plus_one != colour && i < matcher->count && least; i++) {
+        int error = 0;
+        for (int c = 0; c < 3; c++)
+            error += (pixel[c] - matcher->colours[3 * i + c]) * (pixel[c] - matcher->colours[3 * i + c]);
+        if (error >= least || (error && i >= matcher->ordinary)) continue;
+        least = error;
+        matcher->cache[slot].index = i;
+    }
+    matcher->cache[slot].colour_plus_one = colour;
+    return (uint8_t)matcher->cache[slot].index;
+}
+
+static const uint8_t *fit_palette(Arena *arena, Image image, bool is_masked) {
+    uint8_t *palette = ARENA_NEW(arena, uint8_t, PALETTE_SIZE);
+    Arena *scratch = arena_create_child(arena);
+    int size = image.width * image.height, count = 0;
+    Pixel *pixels = ARENA_RAW(scratch, Pixel, size);
+    for (int i = 0; i < size; i++) {
+        const uint8_t *pixel = image.pixels + 4 * (size_t)i;
+        if (!is_masked || pixel[3] >= 128) pixels[count++] = (Pixel){{pixel[0], pixel[1], pixel[2]}, i};
+    }
+    palette_fit(pixels, count, 256 - is_masked, palette, ARENA_RAW(scratch, uint8_t, size));
+    if (is_masked) palette[PALETTE_SIZE - 1] = 255; /* editors expect pure blue */
+    arena_destroy(scratch);
+    return palette;
+}
+
+/* The mean of a square of pixels, leaving out the clear ones; clear if most are. */
+static void average(Image image, int left, int top, int side, bool is_masked, uint8_t mean[4]) {
+    int sums[3] = {0}, count = 0;
+    for (int i = 0; i < side * side; i++) {
+        const uint8_t *pixel = image_pixel(image, left + i % side, top + i / side);
+        if (is_masked && pixel[3] < 128) continue;
+        for (int c = 0; c < 3; c++) sums[c] += pixel[c];
+        count++;
+    }
+    for (int c = 0; c < 3; c++) mean[c] = (uint8_t)((sums[c] + count / 2) / max_int(count, 1));
+    mean[3] = 2 * count >= side * side ? 255 : 0;
+}
+
+Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target) {
+    bool is_masked = *name == '{';
+    /* Pure blue is the older way to mark what is clear. */
+    for (size_t at = 0; is_masked && at < 4 * (size_t)image.width * (size_t)image.height; at += 4)
+        if (memcmp(image.pixels + at, "\0\0\xff", 3) == 0) image.pixels[at + 3] = 0;
+    Texture texture = {.width = image.width, .height = image.height};
+    for (int i = 0; i < TEXTURE_NAME_SIZE - 1 && name[i]; i++) texture.name[i] = name[i];
+    if (target->textures_have_palettes) texture.palette = fit_palette(arena, image, is_masked);
+    Matcher matcher = {texture_palette(&texture), 256 - is_masked,
+                       texture.palette ? 256 : FIRST_GLOWING_COLOUR, is_masked};
+    for (int mip = 0; mip < TEXTURE_MIPS; mip++) {
+        int width = image.width >> mip, size = width * (image.height >> mip);
+        uint8_t *indices = ARENA_RAW(arena, uint8_t, size), mean[4];
+        for (int i = 0; i < size; i++) {
+            average(image, i % width << mip, i / width << mip, 1 << mip, is_masked, mean);
+            indices[i] = nearest_index(&matcher, mean);
+        }
+        texture.mips[mip] = indices;
+    }
+    return texture;
+}
+
+static const char hex_digits[] = "0123456789abcdef";
+
+static const char *name_of_file(Arena *arena, const char *file) {
+    Writer name = {.arena = arena};
+    for (const char *at = file, *end = strrchr(file, '.'); at < end; at++) {
+        const char *high = *at == '%' && at + 2 < end ? strchr(hex_digits, text_lower(at[1])) : NULL,
+                   *low = high ? strchr(hex_digits, text_lower(at[2])) : NULL;
+        if (low)
+            write_8(&name, 16 * (high - hex_digits) + (low - hex_digits));
+        else
+            write_8(&name, at == file && *at == '#' ? '*' : *at); /* as other Quake tools spell it */
+        if (low) at += 2;
+    }
+    return writer_text(&name);
+}
+
+static void read_picture(Arena *arena, const char *path, const Target *target, Textures *textures,
+                         Diag *diag) {
+    const char *name = name_of_file(arena, path_name(path));
+    bool is_taken = false;
+    for (int i = 0; i < textures->count; i++) is_taken |= text_equals_nocase(textures->items[i].name, name);
+    if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || is_taken) {
+        diag_error(diag, source_file(path), "bad-texture-name",
+                   "a texture's name has 1 to 15 characters, and is used once; rename the file");
+        return;
+    }
+    Arena *scratch = arena_create_child(arena);
+    Image image;
+    if (image_read(scratch, path, &image, diag) &&
+        (image.width % 16 + image.height % 16 == 0 ||
+         diag_error(diag, source_file(path), "bad-texture-size", "it is %d by %d; make both multiples of 16",
+                    image.width, image.height))) {
+        if (*name != '{' && !image_is_opaque(image))
+            diag_warning(diag, source_file(path), "bad-texture-name",
+                         "its transparency is lost; start the name with { to keep it");
+        ARRAY_PUSH(arena, textures, picture_to_texture(arena, name, image, target));
+    }
+    arena_destroy(scratch);
+}
+
+bool pictures_read(Arena *arena, const char *folder, const Target *target, Textures *textures, Diag *diag) {
+    TextArray files = file_list(arena, folder, "");
+    for (int i = 0; i < files.count; i++)
+        if (text_ends_nocase(files.items[i], ".png") || text_ends_nocase(files.items[i], ".tga"))
+            read_picture(arena, path_join(arena, folder, files.items[i]), target, textures, diag);
+    return !diag->error_count &&
+           (textures->count || diag_error(diag, source_file(folder), "missing-file",
+                                          "this is not a folder with .png or .tga files"));
+}
+
+bool pictures_write(Arena *arena, const char *folder, const Textures *textures, Diag *diag) {
+    if (!folder_provide_all(folder, diag)) return false;
+    for (const Texture *texture = textures->items; texture < textures->items + textures->count; texture++) {
+        Writer file = {.arena = arena};
+        for (const char *at = texture->name; *at; at++) {
+            bool is_plain = *at > ' ' && *at <= '~' && !strchr("\"#%*./:<>?\\|", *at);
+            write_text(&file, text_format(arena, is_plain ? "%c" : "%%%02X", (uint8_t)*at));
+        }
+        write_text(&file, ".png");
+        if (!file_write(path_join(arena, folder, writer_text(&file)),
+                        image_encode_png(arena, image_from_texture(arena, texture)), diag))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,13 @@
+/* Between textures and folders of pictures. A file has its texture's name, with %2A for * and the like. */
+#pragma once
+#include "mapcore/image.h"
+#include "mapcore/target.h"
+
+typedef ARRAY(Texture) Textures;
+
+/* Each .png and .tga, by name. GoldSrc's textures get a palette each; Quake's take the game's. */
+bool pictures_read(Arena *arena, const char *folder, const Target *target, Textures *textures, Diag *diag);
+/* The textures must have pixels. */
+bool pictures_write(Arena *arena, const char *folder, const Textures *textures, Diag *diag);
+/* The picture's sides are multiples of 16. */
+Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target);

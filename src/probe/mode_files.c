@@ -1,0 +1,228 @@
+/* -export, -import and -decompile. */
+#include "decompile/decompile.h"
+#include "decompile/source_write.h"
+#include "export/page.h"
+#include "export/pictures.h"
+#include "mapcore/file.h"
+#include "mapcore/portals.h"
+#include "mapcore/wad.h"
+#include "modes.h"
+#include "script.h"
+#include "spots.h"
+#include "sweep.h"
+
+/* A file that lies beside the .bsp; null if there is none. */
+static const char *companion(const Probe *probe, const char *extension) {
+    const char *path = tool_source_path(probe->tool, extension);
+    return file_exists(path) ? path : NULL;
+}
+
+/* Gives the textures whose pixels are in WADs those pixels, where it finds them. */
+static bool find_textures(Probe *probe) {
+    Bsp *bsp = &probe->bsp;
+    if (!wad_fill_textures(probe->arena, bsp->textures.items, bsp->textures.count, bsp->entities.items,
+                           probe->tool->input, probe->tool->output, &probe->options.wad_folders, probe->diag))
+        return false;
+    for (const Texture *texture = bsp->textures.items; texture < bsp->textures.items + bsp->textures.count;
+         texture++)
+        if (texture_lacks_pixels(texture))
+            diag_warning(probe->diag, NO_SOURCE, "missing-texture",
+                         "%s is in no WAD; name the WADs' folder with -wadpath", texture->name);
+    return true;
+}
+
+bool probe_scene(Probe *probe, MeshScene *scene) {
+    const char *lit = companion(probe, ".lit");
+    Bytes colours = {0};
+    if (!find_textures(probe) || (lit && !file_read(probe->arena, lit, &colours, probe->diag))) return false;
+    *scene = mesh_scene_of_bsp(probe->arena, path_name(probe->tool->input), &probe->bsp, colours);
+    return true;
+}
+
+static Overlay hull_overlay(Arena *arena, const Level *level, int number) {
+    static const Vec3 colours[MAX_HULLS] = {{{1, 1, 1}}, {{0.2, 0.8, 1}}, {{1, 0.6, 0.1}}, {{0.5, 1, 0.3}}};
+    Overlay overlay = {text_format(arena, "Hull %d", number), colours[number]};
+    for (const Obstacle *obstacle = level->obstacles.items;
+         obstacle < level->obstacles.items + level->obstacles.count; obstacle++) {
+        Hull hull = {level->bsp, obstacle->model, number};
+        HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
+        for (int i = 0; i < faces.count; i++)
+            ARRAY_PUSH(arena, &overlay.shapes,
+                       hull_face_move(arena, faces.items[i], obstacle->origin).winding);
+    }
+    return overlay;
+}
+
+static Overlay snag_overlay(Arena *arena, const Bsp *bsp, int hull) {
+    Overlay overlay = {"Snags", {{1, 0.2, 0.2}}};
+    Spots spots = spots_of_snags(arena, bsp, hull > 0 ? hull : 1);
+    for (int i = 0; i < spots.count; i++)
+        for (int j = 0; j < spots.items[i].faces.count; j++)
+            ARRAY_PUSH(arena, &overlay.shapes, spots.items[i].faces.items[j].winding);
+    return overlay;
+}
+
+/* The page is of use without them, so a file that does not fit the map only gives a note. */
+static Overlay portal_overlay(Probe *probe) {
+    Overlay overlay = {"Portals", {{0.8, 0.4, 1}}};
+    const char *path = companion(probe, ".prt");
+    PortalGraph graph;
+    if (!path) return overlay;
+    if (portals_read(probe->arena, path, &probe->bsp, &graph, diag_create(probe->arena)))
+        for (int i = 0; i < graph.portals.count; i++)
+            ARRAY_PUSH(probe->arena, &overlay.shapes, graph.portals.items[i].winding);
+    else
+        diag_note(probe->diag, source_file(path), "stale-portals",
+                  "this does not fit the .bsp, so no portals are shown");
+    return overlay;
+}
+
+static Overlay trail_overlay(Probe *probe) {
+    Overlay overlay = {"Leak trail", {{1, 0, 0}}};
+    const char *path = companion(probe, ".pts");
+    Lines lines = {path ? file_read_text(probe->arena, path, diag_create(probe->arena)) : NULL};
+    Vec3 ends[2] = {0};
+    int count = 0;
+    for (const char *line; lines.rest && (line = lines_next(probe->arena, &lines));) {
+        if (text_scan_numbers(line, ends[1].at, 3) < 3) continue;
+        if (count++)
+            ARRAY_PUSH(probe->arena, &overlay.shapes, winding_copy(probe->arena, (Winding){ends, 2}));
+        ends[0] = ends[1];
+    }
+    return overlay;
+}
+
+static Bytes encode_page(Probe *probe, const MeshScene *scene) {
+    Arena *arena = probe->arena;
+    Level level = level_of(arena, &probe->bsp);
+    Overlays overlays = {0};
+    for (int hull = 0; hull < target_for_format(probe->bsp.format)->hull_count; hull++)
+        ARRAY_PUSH(arena, &overlays, hull_overlay(arena, &level, hull));
+    ARRAY_PUSH(arena, &overlays, portal_overlay(probe));
+    ARRAY_PUSH(arena, &overlays, snag_overlay(arena, &probe->bsp, probe->options.hull));
+    ARRAY_PUSH(arena, &overlays, trail_overlay(probe));
+    return page_encode(arena, scene, &overlays, &probe->bsp);
+}
+
+static Textures textures_with_pixels(const Probe *probe) {
+    Textures textures = {0};
+    for (int i = 0; i < probe->bsp.textures.count; i++)
+        if (probe->bsp.textures.items[i].mips[0])
+            ARRAY_PUSH(probe->arena, &textures, probe->bsp.textures.items[i]);
+    return textures;
+}
+
+static Bytes encode_wad(const Probe *probe, const Textures *textures) {
+    return wad_encode(probe->arena, textures->items, textures->count,
+                      target_for_format(probe->bsp.format)->textures_have_palettes);
+}
+
+static bool export_textures(Probe *probe, const char *path) {
+    if (!find_textures(probe)) return false;
+    Textures textures = textures_with_pixels(probe);
+    answer_int(&probe->answer, "textures", textures.count);
+    if (!text_ends_nocase(path, ".wad")) return pictures_write(probe->arena, path, &textures, probe->diag);
+    return source_may_write(path, probe->options.overwrites, probe->diag) &&
+           answer_file(&probe->answer, "wad", path, encode_wad(probe, &textures), probe->diag);
+}
+
+bool mode_export(Probe *probe) {
+    const char *path = probe->options.export_path;
+    if (text_ends_nocase(path, ".ent"))
+        return answer_file(&probe->answer, "entities", path,
+                           bytes_of_text(entities_text(probe->arena, &probe->bsp.entities)), probe->diag);
+    if (text_ends_nocase(path, ".wad") || (*path && !*path_name(path))) return export_textures(probe, path);
+    bool is_page = text_ends_nocase(path, ".html");
+    if (!is_page && !export_takes(path))
+        return diag_fail(
+            probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+            "-export takes a name that ends in .html, .glb, .gltf, .obj, .ent, .wad or /, not \"%s\"", path);
+    MeshScene scene;
+    if (!probe_scene(probe, &scene)) return false;
+    if (is_page) return answer_file(&probe->answer, "page", path, encode_page(probe, &scene), probe->diag);
+    if (!probe->options.export.omits_collisions) mesh_scene_add_collisions(probe->arena, &scene, &probe->bsp);
+    return export_scene(probe->arena, &scene, &probe->options.export, path, &probe->answer, probe->diag);
+}
+
+static bool import_entities(Probe *probe, const char *path) {
+    const char *text = file_read_text(probe->arena, path, probe->diag);
+    Entities entities = {0};
+    if (!text || !entities_parse(probe->arena, text, path, &entities, probe->diag)) return false;
+    if (!entities.count || !entity_is(entities.items, "worldspawn"))
+        return diag_error(probe->diag, source_file(path), "no-worldspawn",
+                          "the first entity must be worldspawn");
+    for (const Entity *entity = entities.items; entity < entities.items + entities.count; entity++)
+        if (entity_model(entity) >= probe->bsp.models.count)
+            diag_error(probe->diag, entity_key_source(entity, "model"), "missing-model",
+                       "the map has no model %s; its last is *%d", entity_text(entity, "model"),
+                       probe->bsp.models.count - 1);
+    probe->bsp.entities = entities;
+    answer_int(&probe->answer, "entities", entities.count);
+    return !probe->diag->error_count;
+}
+
+static bool read_wad(Probe *probe, const char *path, Textures *textures) {
+    Wad wad;
+    if (!wad_open(probe->arena, path, &wad, probe->diag)) return false;
+    if (wad.has_palettes != target_for_format(probe->bsp.format)->textures_have_palettes)
+        return diag_error(probe->diag, source_file(path), "foreign-source",
+                          "this WAD is for another game than the map");
+    for (int i = 0; i < probe->bsp.textures.count; i++) {
+        const WadEntry *entry = wad_find(&wad, probe->bsp.textures.items[i].name);
+        Texture texture;
+        if (entry && !wad_read_texture(probe->arena, &wad, entry, &texture, probe->diag)) return false;
+        if (entry) ARRAY_PUSH(probe->arena, textures, texture);
+    }
+    return true;
+}
+
+static bool import_textures(Probe *probe, const char *path) {
+    Bsp *bsp = &probe->bsp;
+    Textures found = {0};
+    if (!(text_ends_nocase(path, ".wad")
+              ? read_wad(probe, path, &found)
+              : pictures_read(probe->arena, path, target_for_format(bsp->format), &found, probe->diag)))
+        return false;
+    int replaced = 0;
+    for (Texture *old = bsp->textures.items; old < bsp->textures.items + bsp->textures.count; old++) {
+        Texture *new = found.items;
+        while (new < found.items + found.count && !text_equals_nocase(new->name, old->name)) new ++;
+        if (new == found.items + found.count) continue;
+        if (new->width != old->width || new->height != old->height)
+            diag_warning(probe->diag, source_file(path), "bad-texture-size",
+                         "%s was %d by %d and is now %d by %d, so it repeats differently", old->name,
+                         old->width, old->height, new->width, new->height);
+        memcpy(new->name, old->name, sizeof new->name);
+        *old = *new;
+        replaced++;
+    }
+    answer_int(&probe->answer, "textures", replaced);
+    return replaced || diag_error(probe->diag, source_file(path), "missing-texture",
+                                  "this holds none of the map's textures");
+}
+
+bool mode_import(Probe *probe) {
+    const char *path = probe->options.import_path;
+    Bytes file;
+    return (text_ends_nocase(path, ".ent") ? import_entities : import_textures)(probe, path) &&
+           bsp_encode(probe->arena, &probe->bsp, &file, probe->diag) &&
+           bsp_parse(probe->arena, file, path, &(Bsp){0}, probe->diag) &&
+           answer_file(&probe->answer, "map",
+                       probe->tool->arguments.names.count > 1 ? tool_path(probe->tool, ".bsp") : probe->path,
+                       file, probe->diag);
+}
+
+bool mode_decompile(Probe *probe) {
+    Arena *arena = probe->arena;
+    const char *path = probe->options.decompile;
+    if (!source_takes(path, probe->diag) || !source_may_write(path, probe->options.overwrites, probe->diag))
+        return false;
+    Textures textures = textures_with_pixels(probe);
+    const char *wad = text_format(arena, "%.*s.textures.wad", (int)strlen(path) - 4, path);
+    if (textures.count &&
+        (!source_may_write(wad, probe->options.overwrites, probe->diag) ||
+         !answer_file(&probe->answer, "wad", wad, encode_wad(probe, &textures), probe->diag)))
+        return false;
+    Map map = decompile(arena, &probe->bsp, textures.count ? path_name(wad) : NULL);
+    return source_write(arena, &map, path, &probe->answer, probe->diag);
+}

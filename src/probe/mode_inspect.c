@@ -1,0 +1,158 @@
+/* -info, -check and -point. */
+#include "cliptype.h"
+#include "core/formats/bsp_layout.h"
+#include "mapcore/engine.h"
+#include "modes.h"
+#include "sight.h"
+#include "validate.h"
+
+static const Engine *chosen_engine(const Probe *probe) {
+    return engine_for(target_for_format(probe->bsp.format), probe->options.engine);
+}
+
+static void report_lump(Answer *answer, const char *name, size_t size) {
+    answer_row(answer);
+    answer_text(answer, "name", name);
+    answer_int(answer, "bytes", (int64_t)size);
+}
+
+static void report_lumps(Probe *probe) {
+    static const char *const names[LUMP_COUNT] = {
+        "entities", "planes",    "textures", "vertices",     "visibility", "nodes",     "texinfos", "faces",
+        "lighting", "clipnodes", "leaves",   "marksurfaces", "edges",      "surfedges", "models"};
+    answer_list(&probe->answer, "lumps");
+    for (size_t i = 0; i < LUMP_COUNT; i++)
+        report_lump(&probe->answer, names[i], read_u32(&(Reader){probe->file, 8 + 8 * i}));
+    for (int i = 0; i < probe->bsp.extras.count; i++)
+        report_lump(&probe->answer, probe->bsp.extras.items[i].name, probe->bsp.extras.items[i].data.size);
+    answer_end_list(&probe->answer);
+}
+
+static void report_budgets(Probe *probe) {
+    const Engine *engine = chosen_engine(probe);
+    Answer *answer = &probe->answer;
+    Usage usage = engine_measure(probe->arena, engine, &probe->bsp, true);
+    answer_text(answer, "engine", engine->title);
+    answer_list(answer, "budgets");
+    for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
+        int64_t limit = engine_limit(engine, probe->bsp.format, budget);
+        answer_row(answer);
+        answer_text(answer, "name", budget_name(budget));
+        answer_int(answer, "used", usage.used[budget]);
+        if (limit == INT32_MAX) continue;
+        answer_int(answer, "limit", limit);
+        answer_number(answer, "percent", 100.0 * (double)usage.used[budget] / (double)limit, 1);
+    }
+    answer_end_list(answer);
+}
+
+static void report_textures(Probe *probe) {
+    const Bsp *bsp = &probe->bsp;
+    Answer *answer = &probe->answer;
+    int *faces = ARENA_NEW(probe->arena, int, bsp->textures.count);
+    for (int i = 0; i < bsp->faces.count; i++)
+        faces[bsp->texinfos.items[bsp->faces.items[i].texinfo].texture]++;
+    answer_list(answer, "textures");
+    for (int i = 0; i < bsp->textures.count; i++) {
+        const Texture *texture = &bsp->textures.items[i];
+        answer_row(answer);
+        answer_text(answer, "name", texture->name);
+        answer_int(answer, "width", texture->width);
+        answer_int(answer, "height", texture->height);
+        answer_int(answer, "faces", faces[i]);
+        answer_bool(answer, "embedded", texture->mips[0] != NULL);
+    }
+    answer_end_list(answer);
+    TextArray wads = text_split(probe->arena, entity_text(bsp->entities.items, "wad"), ";");
+    answer_texts(answer, "wads", &wads);
+}
+
+bool mode_info(Probe *probe) {
+    static const char *const formats[] = {
+        [BSP_GOLDSRC] = "BSP30", [BSP_29] = "BSP29", [BSP_2] = "BSP2", [BSP_2PSB] = "2PSB"};
+    const Bsp *bsp = &probe->bsp;
+    Answer *answer = &probe->answer;
+    answer_text(answer, "game", target_for_format(bsp->format)->name);
+    answer_text(answer, "format", formats[bsp->format]);
+    answer_int(answer, "bytes", (int64_t)probe->file.size);
+    answer_int(answer, "entities", bsp->entities.count);
+    answer_vector(answer, "mins", bsp->models.items[0].box.min, 3);
+    answer_vector(answer, "maxs", bsp->models.items[0].box.max, 3);
+    if (bsp->format == BSP_GOLDSRC) {
+        CliptypeGuess guess = cliptype_guess(probe->arena, bsp);
+        answer_texts(answer, "possible_cliptypes", &guess.names);
+        answer_int(answer, "slopes_measured", guess.slopes);
+        answer_int(answer, "edges_measured", guess.edges);
+    }
+    report_lumps(probe);
+    report_budgets(probe);
+    report_textures(probe);
+    return true;
+}
+
+bool mode_check(Probe *probe) {
+    Source source = source_file(probe->path);
+    Findings findings = validate_findings(probe->arena, &probe->bsp);
+    TextArray rules = {0};
+    for (int i = 0; i < findings.count; i++) {
+        ARRAY_PUSH(probe->arena, &rules, findings.items[i].rule);
+        if (findings.items[i].is_harmful)
+            diag_error(probe->diag, source, "invalid-bsp", "%s; compile the map again",
+                       findings.items[i].text);
+        else
+            diag_warning(probe->diag, source, "untidy-bsp", "%s", findings.items[i].text);
+    }
+    const Engine *engine = chosen_engine(probe);
+    Usage usage = engine_measure(probe->arena, engine, &probe->bsp, false);
+    for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
+        long long used = usage.used[budget], limit = engine_limit(engine, probe->bsp.format, budget);
+        if (used <= limit) continue;
+        const char *text = text_format(probe->arena, "%s: %lld, and %s takes %lld", budget_name(budget), used,
+                                       engine->title, limit);
+        ARRAY_PUSH(probe->arena, &rules, budget_name(budget));
+        if (probe->options.engine >= 0)
+            diag_fail(probe->diag, FAILURE_LIMIT, source, "engine-limit", "%s", text);
+        else
+            diag_warning(probe->diag, source, "engine-limit", "%s", text);
+    }
+    answer_texts(&probe->answer, "broken_rules", &rules);
+    answer_bool(&probe->answer, "valid", !probe->diag->error_count);
+    return !probe->diag->error_count;
+}
+
+static void report_contents(Probe *probe, const Entity *entity) {
+    int model = max_int(entity_model(entity), 0);
+    Vec3 point =
+        model ? vec3_sub(probe->options.point, entity_vector(entity, "origin")) : probe->options.point;
+    TextArray names = {0};
+    bool is_inside = !model;
+    for (int hull = 0; hull < target_for_format(probe->bsp.format)->hull_count; hull++) {
+        Contents contents = bsp_contents_at(&probe->bsp, model, hull, point);
+        is_inside |= contents != CONTENTS_EMPTY;
+        ARRAY_PUSH(probe->arena, &names, contents_name(contents));
+    }
+    if (!is_inside) return;
+    answer_row(&probe->answer);
+    answer_int(&probe->answer, "model", model);
+    answer_text(&probe->answer, "classname", entity_class(entity));
+    answer_texts(&probe->answer, "hulls", &names);
+}
+
+bool mode_point(Probe *probe) {
+    const Bsp *bsp = &probe->bsp;
+    Answer *answer = &probe->answer;
+    int leaf = bsp_leaf_at(bsp, 0, probe->options.point);
+    Sight sight = sight_from_leaf(probe->arena, bsp, leaf);
+    answer_int(answer, "leaf", leaf);
+    answer_vector(answer, "mins", bsp->leaves.items[leaf].box.min, 3);
+    answer_vector(answer, "maxs", bsp->leaves.items[leaf].box.max, 3);
+    answer_list(answer, "contents");
+    for (int i = 0; i < bsp->entities.count; i++)
+        if (!i || entity_model(&bsp->entities.items[i]) > 0) report_contents(probe, &bsp->entities.items[i]);
+    answer_end_list(answer);
+    answer_int(answer, "leaves_seen", sight.leaves);
+    answer_int(answer, "world_leaves", bsp->models.items[0].leaf_count);
+    answer_int(answer, "faces_seen", sight.faces);
+    answer_int(answer, "world_faces", bsp->models.items[0].face_count);
+    return true;
+}

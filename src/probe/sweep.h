@@ -1,0 +1,38 @@
+/* Moving a point through hulls as the engines do, in single precision. */
+#pragma once
+#include "hull.h"
+
+typedef struct {
+    bool hit;
+    bool starts_solid, all_solid;
+    double fraction;
+    Vec3 end;
+    Plane plane;     /* that was hit, facing the start */
+    int model, node; /* whose plane that is */
+} Sweep;
+
+/* Where sweeps list the nodes that they pass, in order. */
+typedef struct {
+    Arena *arena;
+    IntArray nodes;
+} SweepPath;
+
+/* `path` may be null. */
+Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path);
+
+typedef struct {
+    int model;
+    Vec3 origin;
+} Obstacle;
+
+/* The world, and the brush entities that block players, where the map puts them. */
+typedef struct {
+    const Bsp *bsp;
+    ARRAY(Obstacle) obstacles;
+} Level;
+
+Level level_of(Arena *arena, const Bsp *bsp);
+/* The earliest hit among the obstacles. `path` gets the nodes of the model that is hit, or else the world's. */
+Sweep sweep_level(const Level *level, int hull, Vec3 from, Vec3 to, SweepPath *path);
+
+static inline Vec3 vec3_in_floats(Vec3 v) { return vec3((float)v.x, (float)v.y, (float)v.z); }
