@@ -145,7 +145,8 @@ static bool is_accepted(Test *t, const char *text, const World *world) {
     int errors = t->diag->error_count;
     bool accepted = parse(t, text, world, &graph);
     EXPECT_EQ(t, t->diag->error_count, errors + !accepted);
-    if (accepted) flow_visibility(t->arena, t->pool, &world->bsp, &graph, FLOW_NORMAL, simd_best());
+    if (accepted)
+        flow_visibility(t->arena, t->pool, &world->bsp, &graph, (FlowPlan){FLOW_NORMAL, simd_best()});
     return accepted;
 }
 

@@ -232,12 +232,6 @@ static void test_command(Test *t) {
     ran = test_run(t, folder,
                    "mapvis -fast hall.bsp rough.bsp && cmp hall.bsp old.bsp && ! cmp rough.bsp old.bsp");
     EXPECT_EQ(t, ran.status, 0);
-
-    test_case(t, "without portals, mapvis fails and leaves the map alone");
-    ran = test_run(t, folder, "rm hall.prt && mapvis -fast hall");
-    EXPECT_EQ(t, ran.status, FAILURE_INPUT);
-    EXPECT_CONTAINS(t, ran.output, "[missing-portals]");
-    EXPECT_EQ(t, test_run(t, folder, "cmp hall.bsp old.bsp && test -f hall.err").status, 0);
 }
 
 void test_vis(Test *t) {

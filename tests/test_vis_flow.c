@@ -79,7 +79,8 @@ static bool is_symmetric(const BitMatrix *seen) {
 }
 
 static BitMatrix flow(Test *t, const World *world, FlowMode mode) {
-    return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, mode, simd_best());
+    return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, (FlowPlan){mode, simd_best()})
+        .seen;
 }
 
 static void test_random_worlds(Test *t) {
@@ -130,8 +131,9 @@ static void test_same_everywhere(Test *t) {
         for (int level = 0; level < SIMD_LEVEL_COUNT; level++) {
             if (!simd_supported((SimdLevel)level)) continue;
             Pool *pool = pool_create(t->arena, level == SIMD_NONE ? 7 : 1, t->diag);
-            BitMatrix seen =
-                flow_visibility(t->arena, pool, &world.bsp, &world.portals, modes[i], (SimdLevel)level);
+            BitMatrix seen = flow_visibility(t->arena, pool, &world.bsp, &world.portals,
+                                             (FlowPlan){modes[i], (SimdLevel)level})
+                                 .seen;
             pool_destroy(pool);
             EXPECT(t, same_pairs(&seen, &expected));
         }

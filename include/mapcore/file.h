@@ -24,7 +24,7 @@ bool file_remove(const char *path, Diag *diag);
 /* For caches, which a run can do without: these give no message, and stay out of the record of files. */
 bool file_load(Arena *arena, const char *path, Bytes *contents);
 bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count);
-bool file_append(const char *path, Bytes contents);
+bool file_append(const char *path, const Bytes *pieces, int count);
 void file_discard(const char *path);
 /* Makes the folder if it is not there. */
 bool folder_provide(const char *path);

@@ -78,8 +78,9 @@ static const Option csg_rows[] = {
      "defaultpaths|nodefaultpaths|chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|"
      "nosoftware|nomergeacrossliquids|contenthack|noextendedsurfflags|noextendedcontentflags|loghulls|"
      "logbmodels|objexport|outsidedebug|debugchop|debugleak|debugbspbrushes|debugleafvolumes|"
-     "debug_missing_portal_sides|expand|bspleak|oldleak",
+     "debug_missing_portal_sides|expand|bspleak|oldleak|noregion",
      "it is a flag of mapcsg; give it there", IGNORED(0)},
+    {"region", "it is a flag of mapcsg; give it there", IGNORED(6), .optional = true},
     {"game|hidden|wadpath|xwadpath|path|basedir|gamedir|filepriority|tex_saturation_boost|add|aliasdef|"
      "texturedefs|"
      "scale|"
@@ -103,11 +104,13 @@ const BspRules *bsp_rules(const Target *target) {
                           .zero_origin_seeds = true,
                           .starts_try_offsets = true,
                           .seed_lift = 1,
-                          .writes_zhlt_files = true},
+                          .writes_zhlt_files = true,
+                          .entities_only_seed = true},
         [GAME_QUAKE] = {.most_edges = 64,
                         .fills_clip_cavities = true,
                         .fills_detail_pockets = true,
-                        .has_wide_format = true},
+                        .has_wide_format = true,
+                        .entities_only_seed = true},
     };
     return &rules[target->game];
 }

@@ -1,6 +1,7 @@
 /* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
  * beside those of another. */
 #include "emit.h"
+#include "seed_maps.h"
 
 typedef struct {
     Job job, hull_jobs[MAX_HULLS];
@@ -67,6 +68,9 @@ static void build_hull(void *context, int hull, Worker *worker) {
     run->floods[hull] = job_build_trees(job, hull);
     if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
     if (run->floods[hull].leaker && job->options->stops_at_leak) return;
+    SeedMaps *maps = job->options->seed_maps;
+    if (maps && hull < (int)COUNT_OF(maps->finished))
+        maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
     if (hull)
         run->guards[hull] = guards_find(job, hull);
     else
@@ -102,7 +106,7 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
         result->leak_trail = run.floods[hull].trail;
         if (options->stops_at_leak) return false;
     }
-    job_check_places(&run.job);
+    job_check_places(&run.job, (Locator){run.job.trees[0]}, (Locator){run.job.trees[1]});
     run.emitter.job = &run.job;
     emit_clip_hulls(&run.emitter, run.guards);
 

@@ -27,6 +27,7 @@ typedef struct {
     int subdivide, most_edges;
     JunctionMode junctions;
     PortalDialect portal_dialect;
+    struct SeedMaps *seed_maps; /* if not null, it is filled in */
 } BspOptions;
 
 /* What differs between games in this stage. */
@@ -39,7 +40,9 @@ typedef struct {
     bool orders_clip_planes; /* slopes below walls */
     bool zero_origin_seeds, starts_try_offsets;
     double seed_lift;
-    bool writes_zhlt_files; /* .ext, and a portal file for J.A.C.K. */
+    bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
+    bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
+                                them */
 } BspRules;
 
 extern const OptionSet bsp_option_set;

@@ -29,5 +29,13 @@ typedef struct {
 /* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
 Flood job_build_trees(Job *job, int hull);
 void job_report_leak(const Job *job, int hull, const Flood *flood);
+/* Finds leaves in either kind of tree. */
+typedef struct {
+    const Tree *tree; /* or, if that is null, */
+    const struct SeedMap *map;
+} Locator;
+
 /* Warns of player starts and lights that are in the solid. */
-void job_check_places(const Job *job);
+void job_check_places(const Job *job, Locator drawn, Locator clipped);
+/* Warns of entities that are too far out for the engine. */
+void job_check_reach(const Job *job);

@@ -209,7 +209,9 @@ static void save_lightmap_pages(const Job *job, const Engine *engine, Bsp *bsp, 
 }
 
 /* Mods change the protocol, so this is never an error. Lights are not sent. */
-static void check_entity_reach(const Job *job, const Engine *engine, const Bsp *bsp) {
+void job_check_reach(const Job *job) {
+    const Engine *engine = engine_for(job->stage->target, job->options->engine);
+    const Bsp *bsp = &job->stage->bsp;
     const Entity *first = NULL;
     int count = 0;
     for (int i = bsp->entities.count - 1; i > 0 && engine->entity_reach; i--) {
@@ -243,7 +245,7 @@ bool limits_check(const Job *job, Bsp *bsp) {
     const Engine *engine = engine_for(job->stage->target, job->options->engine);
     Usage usage = engine_measure(job->arena, engine, bsp, false);
     save_lightmap_pages(job, engine, bsp, &usage);
-    check_entity_reach(job, engine, bsp);
+    job_check_reach(job);
     if (!engine->reads_wide_formats && (bsp->format == BSP_2 || bsp->format == BSP_2PSB))
         diag_fail(job->diag, FAILURE_LIMIT, map, "engine-limit",
                   "%s reads only BSP29; drop mapcsg's -bsp2 or make the map smaller, or name another -engine",

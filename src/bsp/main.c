@@ -1,5 +1,6 @@
 /* mapbsp: from the polygons and brushes of each hull to a playable .bsp. */
-#include "bsp_stage.h"
+#include "bsp_reuse.h"
+#include "core/formats/stage_tables.h"
 #include "mapcore/file.h"
 #include "mapcore/tool.h"
 #include "probe/modes.h"
@@ -68,6 +69,18 @@ static bool write_results(Tool *tool, const Target *target, const BspOptions *op
            (!result->has_bsp || write_map(tool, target, options, result));
 }
 
+static bool read_options(Tool *tool, const Stage *stage, BspOptions *options) {
+    *options = bsp_default_options(stage->target);
+    options->simd = tool->simd;
+    if (!tool_apply_options(tool, stage->target, options) ||
+        !bsp_options_from_map(&stage->bsp.entities, options, tool->diag) || !read_void_classes(tool, options))
+        return false;
+    return options->engine < 0 || engine_of((EngineId)options->engine)->game == stage->target->game ||
+           diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                     "-engine %s does not run %s maps; choose another, or change mapcsg's -game",
+                     engine_names[options->engine], stage->target->title);
+}
+
 static bool run(Tool *tool) {
     BspOptions early = {0};
     if (!tool_apply_options(tool, NULL, &early)) return false;
@@ -76,23 +89,30 @@ static bool run(Tool *tool) {
         return true;
     }
     Stage stage;
-    if (!stage_read(tool->arena, tool->pool, tool->output, &stage, tool->diag)) return false;
-    BspOptions options = bsp_default_options(stage.target);
-    options.simd = tool->simd;
-    if (!tool_apply_options(tool, stage.target, &options) ||
-        !bsp_options_from_map(&stage.bsp.entities, &options, tool->diag) ||
-        !read_void_classes(tool, &options))
+    BspOptions options;
+    Cache cache = cache_of_tool(tool, "");
+    Reuse reuse = {tool, &cache};
+    SeedMaps seed_maps = {0};
+    if (tool->incremental) {
+        uint64_t digest;
+        if (!stage_read_tables(tool->arena, tool->output, &stage, &digest, tool->diag) ||
+            !read_options(tool, &stage, &options))
+            return false;
+        if (bsp_reuse_find(&reuse, &stage, digest, &options))
+            return reuse_restore(&reuse, &stage.bsp.entities);
+        options.seed_maps = &seed_maps;
+    }
+    if (!stage_read(tool->arena, tool->pool, tool->output, &stage, tool->diag) ||
+        (!tool->incremental && !read_options(tool, &stage, &options)))
         return false;
-    if (options.engine >= 0 && engine_of((EngineId)options.engine)->game != stage.target->game)
-        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
-                         "-engine %s does not run %s maps; choose another, or change mapcsg's -game",
-                         engine_names[options.engine], stage.target->title);
 
     BspResult result;
     bool compiled = bsp_compile(tool->arena, tool->pool, &stage, &options, &result, tool->diag);
     if (tool->chart && result.bsp.models.count)
         engine_chart(tool->arena, engine_for(stage.target, options.engine), &result.bsp, tool->diag);
-    return write_results(tool, stage.target, &options, &result) && compiled;
+    if (!write_results(tool, stage.target, &options, &result) || !compiled) return false;
+    if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &options);
+    return true;
 }
 
 int main(int argc, char **argv) {

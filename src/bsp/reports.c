@@ -1,5 +1,6 @@
 /* Telling the mapper of leaks, and of entities in the solid. */
-#include "job.h"
+#include "mapcore/entity_kinds.h"
+#include "seed_maps.h"
 
 enum { MOST_HOLES = 32, MOST_NEIGHBOURS = 4 };
 
@@ -83,46 +84,34 @@ void job_report_leak(const Job *job, int hull, const Flood *flood) {
     }
 }
 
+static bool is_opaque_at(Locator where, Vec3 point) {
+    return where.tree
+               ? fill_is_opaque(where.tree->nodes[tree_leaf_at(where.tree, point, NULL)].filling.fill)
+               : seed_map_spaces(where.map, seed_map_leaf_at(where.map, point, NULL)).room == SPACE_SOLID;
+}
+
 /* Whether it is solid `margin` away, too, in every direction. */
-static bool is_buried(const Tree *tree, Vec3 point, double margin) {
+static bool is_buried(Locator where, Vec3 point, double margin) {
     for (int corner = 0; corner < 8; corner++) {
         Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1 : -1, corner & 4 ? 1 : -1);
-        if (!fill_is_opaque(
-                tree->nodes[tree_leaf_at(tree, vec3_along(point, nudge, margin), NULL)].filling.fill))
-            return false;
+        if (!is_opaque_at(where, vec3_along(point, nudge, margin))) return false;
     }
     return true;
 }
 
-static bool is_start(const Entity *entity) {
-    return entity_is(entity, "info_player_start") || entity_is(entity, "info_player_deathmatch") ||
-           entity_is(entity, "info_player_coop") || entity_is(entity, "info_vip_start");
-}
-
-/* Suns, and lights that only describe others, may stand anywhere. */
-static bool shines_from_its_place(const Entity *entity) {
-    static const char *const placeless[] = {"light_environment", "light_surface", "light_shadow",
-                                            "light_bounce"};
-    for (size_t i = 0; i < COUNT_OF(placeless); i++)
-        if (entity_is(entity, placeless[i])) return false;
-    return text_starts(entity_class(entity), "light") && !entity_int(entity, "_sun", 0) &&
-           !entity_int(entity, "_sunlight2", 0) && !entity_int(entity, "_sunlight3", 0) &&
-           !entity_has(entity, "_surface") && !entity_has(entity, "_tex") && !entity_int(entity, "_sky", 0);
-}
-
-void job_check_places(const Job *job) {
+void job_check_places(const Job *job, Locator drawn, Locator clipped) {
     const Entities *entities = &job->stage->bsp.entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!entity_has(entity, "origin")) continue;
         Vec3 origin = entity_vector(entity, "origin");
         /* Games put the player down one unit higher. */
-        if (is_start(entity) && job->trees[1] &&
-            is_buried(job->trees[1], vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON))
+        if (entity_is_start(entity) && (clipped.tree || clipped.map) &&
+            is_buried(clipped, vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON))
             diag_warning(job->diag, entity->source, "entity-in-solid",
                          "a player who starts at the %s at " VEC3_FORMAT
                          " is stuck; move it clear of floors and walls",
                          entity_class(entity), VEC3_ARGS(origin));
-        if (shines_from_its_place(entity) && is_buried(job->trees[0], origin, 2))
+        if (entity_shines_from_its_place(entity) && is_buried(drawn, origin, 2))
             diag_warning(
                 job->diag, entity->source, "entity-in-solid",
                 "the %s at " VEC3_FORMAT

@@ -1,5 +1,5 @@
 /* The stage, step by step. */
-#include "csg.h"
+#include "csg_reuse.h"
 #include "hulls.h"
 #include "wads.h"
 
@@ -51,6 +51,25 @@ static Scene start_scene(Arena *arena, Map *map, const Target *target, const Csg
     return scene;
 }
 
+/* The steps that take the time. */
+static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
+    const CsgOptions *options = &scene->options;
+    Stage *stage = &result->stage;
+    if (!scene_shape(scene, pool)) return false;
+    if (result->only_entities) {
+        entity_remove(scene->entities.items, "wad");
+        entity_remove(scene->entities.items, "_wad");
+        return true;
+    }
+    if (options->brush_list || options->brush_list_only)
+        bsp_set_extra(scene->arena, &stage->bsp, "BRUSHLIST", brush_list_encode(scene));
+    for (int i = 0; i < scene->brushes.count && (!options->clip_hulls || options->brush_list_only); i++)
+        scene->brushes.items[i].hulls &= 1;
+    TextureTable textures = textures_start(scene, stage);
+    hulls_build(scene, pool, &textures, stage);
+    return textures_load(&textures, result);
+}
+
 bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
                  CsgResult *result, Diag *diag) {
     Stage *stage = &result->stage;
@@ -62,20 +81,14 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
                          target->title);
 
     Scene scene = start_scene(arena, map, target, options, diag);
-    if (!scene_read(&scene) || !scene_shape(&scene, pool)) return false;
+    if (!scene_read(&scene)) return false;
     result->only_entities = scene.options.only_entities;
-    if (result->only_entities) {
-        entity_remove(scene.entities.items, "wad");
-        entity_remove(scene.entities.items, "_wad");
-    } else {
-        if (options->brush_list || options->brush_list_only)
-            bsp_set_extra(arena, &stage->bsp, "BRUSHLIST", brush_list_encode(&scene));
-        for (int i = 0; i < scene.brushes.count && (!scene.options.clip_hulls || options->brush_list_only);
-             i++)
-            scene.brushes.items[i].hulls &= 1;
-        TextureTable textures = textures_start(&scene, stage);
-        hulls_build(&scene, pool, &textures, stage);
-        if (!textures_load(&textures, result)) return false;
+    CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
+    int texture_count;
+    if (!reuse || !csg_reuse_find(reuse, &scene, &texture_count)) {
+        if (!make_shapes(&scene, pool, result)) return false;
+        texture_count = stage->bsp.textures.count;
+        if (reuse) csg_reuse_note(reuse, &scene, texture_count);
     }
     scene.rules->finish(&scene);
     scene_check_entities(&scene);
@@ -87,7 +100,7 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
         stage->hull_boxes[hull] =
             (Box){vec3_negate(scene.hull_reach[hull].max), vec3_negate(scene.hull_reach[hull].min)};
     diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,
-              scene.models.count, scene.brushes.count, stage->bsp.textures.count);
+              scene.models.count, scene.brushes.count, texture_count);
     return !diag->error_count;
 }
 

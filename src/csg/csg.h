@@ -40,6 +40,10 @@ typedef struct {
         model_liquids;
     bool omit_layers, omit_detail, omit_walls, omit_fences, omit_illusionary, lock_origin_textures;
     bool trigger_models, brush_list, brush_list_only;
+
+    const char *region; /* two corners, or "" for the map's own; null if not asked for */
+    bool ignores_regions;
+    struct CsgReuse *reuse; /* may be null */
 } CsgOptions;
 
 extern const OptionSet csg_option_set;

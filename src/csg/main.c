@@ -1,6 +1,6 @@
 /* mapcsg: from a .map to the polygons and brushes of each hull. */
-#include "csg.h"
 #include "csg_modes.h"
+#include "csg_reuse.h"
 #include "mapcore/file.h"
 #include "mapcore/tool.h"
 #include "mapcore/wad.h"
@@ -14,8 +14,9 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
     return bsp_write(&bsp, path, tool->diag);
 }
 
-static bool write_results(Tool *tool, const CsgResult *result) {
+static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
     if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
+    if (reuse && reuse->is_found) return csg_reuse_restore(reuse, &result->stage);
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
                                 result->stage.target->textures_have_palettes);
     if (!file_write(tool_path(tool, ".wa_"), textures, tool->diag) ||
@@ -25,6 +26,7 @@ static bool write_results(Tool *tool, const CsgResult *result) {
     static const char *const outdated[] = {".prt", ".pts", ".lin", ".jack.prt"};
     for (size_t i = 0; i < COUNT_OF(outdated); i++)
         if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
+    if (reuse) csg_reuse_keep(reuse, &result->stage);
     return true;
 }
 
@@ -37,8 +39,12 @@ static bool run(Tool *tool) {
         diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
                   "this file is not read; give its flags on the command line");
     CsgResult result;
+    Cache cache = cache_of_tool(tool, "");
+    CsgReuse reuse = {{tool, &cache}};
+    if (tool->incremental) options.reuse = &reuse;
     if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
-    return result.only_entities ? replace_entities(tool, &result) : write_results(tool, &result);
+    return result.only_entities ? replace_entities(tool, &result)
+                                : write_results(tool, &result, options.reuse);
 }
 
 int main(int argc, char **argv) {

@@ -40,6 +40,8 @@ typedef struct {
     HashIndex texture_index;
     const char *editor_game; /* from a "// Game:" comment, or "" */
     bool has_valve_sides;
+    Box cordon; /* the editor's; without size if there is none */
+    bool cordon_is_on;
 } Map;
 
 /* An error, and so false. */

@@ -1,6 +1,7 @@
 /* From the map's entities to models and brushes. */
 #include "scene.h"
 #include "mapcore/file.h"
+#include "regions.h"
 
 const char *scene_read_file(Scene *scene, const char *name) {
     const char *const folders[] = {path_folder(scene->arena, scene->map->path), ".",
@@ -208,8 +209,9 @@ bool scene_read(Scene *scene) {
     Map *map = scene->map;
     drop_omitted_layers(scene);
     note_foreign_names(scene);
-    if (!scene->rules->prepare(scene)) return false;
+    if (!scene->rules->prepare(scene) || !scene_apply_regions(scene)) return false;
     if (scene->options.scale != 1) scale_map(scene);
+    scene_mark_visclusters(scene);
     scene->meanings = ARENA_RAW(scene->arena, TextureMeaning, map->textures.count);
     for (int i = 0; i < map->textures.count; i++)
         scene->meanings[i] = scene->rules->texture_meaning(scene, map->textures.items[i]);

@@ -96,7 +96,9 @@ typedef struct {
     bool weaker_loses_faces; /* inside any stronger brush, not only inside solid and sky */
     bool later_wad_wins, embeds_textures, has_random_tiles;
     bool whole_number_origins;
-    bool numbers_styles; /* of switched lights; otherwise maprad does */
+    bool shapes_only_brushes; /* entities reach the geometry only through a Brush, so it outlasts a change to
+                                 them */
+    bool numbers_styles;      /* of switched lights; otherwise maprad does */
 
     const char *const
         *foreign_names; /* prefixes of the other game's compiler keys and classes; ends in null */

@@ -7,6 +7,7 @@
 #include "fans.h"
 #include "highlights.h"
 #include "mapcore/hash.h"
+#include "recall.h"
 
 enum {
     LINK_RAYS = 12,
@@ -217,6 +218,46 @@ static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, 
     return tracer.links;
 }
 
+/* Nearly all links are plain, and then only their sources are kept. */
+static void keep_links(Worker *worker, Memo *memo, uint64_t key, Links links, int rays) {
+    int32_t *sources = ARENA_RAW(worker->scratch, int32_t, links.count);
+    bool unusual = links.count != rays;
+    for (int i = 0; i < links.count; i++) {
+        Link link = links.items[i];
+        sources[i] = link.source;
+        unusual |= (link.style | link.dim[0] | link.dim[1] | link.dim[2]) != 0;
+    }
+    memo_keep(memo, worker, key,
+              unusual ? (Bytes){(const uint8_t *)links.items, (size_t)links.count * sizeof(Link)}
+                      : (Bytes){(const uint8_t *)sources, (size_t)rays * sizeof *sources});
+}
+
+static Links read_links(Arena *arena, Bytes kept, int rays) {
+    if (kept.size != (size_t)rays * sizeof(int32_t)) {
+        int count = (int)(kept.size / sizeof(Link));
+        return (Links){ARENA_COPY(arena, Link, kept.data, count), count, count};
+    }
+    Links links = {ARENA_NEW(arena, Link, rays), rays, rays};
+    for (int i = 0; i < rays; i++)
+        memcpy(&links.items[i].source, kept.data + (size_t)i * sizeof(int32_t), sizeof(int32_t));
+    return links;
+}
+
+/* Where rays go does not depend on the lights, so those of an earlier run serve. */
+static Links find_links(Arena *arena, Worker *worker, const Gather *gather, int index, const Fan *fan,
+                        uint64_t salt) {
+    const Patch *patch = &gather->patches->items[index];
+    Memo *memo = gather->scene->memo;
+    if (!memo_is_awake(memo, worker)) return cast_links(arena, gather, patch, fan, salt);
+    int rays = side_count(reflector_of(gather, patch)) * fan->count;
+    uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)rays);
+    Bytes kept;
+    if (memo_find(memo, key, &kept)) return read_links(arena, kept, rays);
+    Links links = cast_links(arena, gather, patch, fan, salt);
+    keep_links(worker, memo, key, links, rays);
+    return links;
+}
+
 static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link, float weight) {
     Rgb kept =
         rgb_scale((Rgb){(float)(255 - link.dim[0]), (float)(255 - link.dim[1]), (float)(255 - link.dim[2])},
@@ -269,8 +310,7 @@ static void link_surface(void *context, int surface, Worker *worker) {
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++)
         if (gather->patches->items[i].area > 0)
-            gather->links[i] =
-                cast_links(worker->keep, gather, &gather->patches->items[i], link_fan(gather), 1);
+            gather->links[i] = find_links(worker->keep, worker, gather, i, link_fan(gather), 1);
 }
 
 static void reflect_once(Gather *gather, int index) {
@@ -385,7 +425,7 @@ static void gather_surface(void *context, int surface, Worker *worker) {
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
-        Links links = cast_links(worker->scratch, gather, patch, fan, 2);
+        Links links = find_links(worker->scratch, worker, gather, i, fan, 2);
         fade_highlights(gather, patch, links);
         sum_links(&sums, gather, patch, links, fan->count);
         patch->own = style_sums_brightest(&sums);

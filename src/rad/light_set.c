@@ -1,4 +1,5 @@
 #include "light_set.h"
+#include "recall.h"
 
 enum {
     GROUP_LIGHTS = 4 * TRACE_WIDTH,
@@ -60,6 +61,7 @@ static void fill_group(void *context, int group, Worker *worker) {
     for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, set->points.count); i++) {
         Light *light = &set->points.items[i];
         light->least_weight = set->gate / greatest_of(strength_of(light), 1e-20f);
+        set->digests[i] = light_digest(light);
         put_in_block(&set->blocks[i / TRACE_WIDTH], i % TRACE_WIDTH, light);
         set->reach[group] = box_union(set->reach[group], reach_of(light, set->gate));
     }
@@ -114,7 +116,10 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     sort_by_leaf(arena, &builder);
     set.blocks = arena_alloc_aligned(arena, (size_t)set.points.count / TRACE_WIDTH + 1, sizeof *set.blocks);
     set.reach = ARENA_RAW(arena, Box, groups_for(set.points.count));
+    set.digests = ARENA_RAW(arena, uint64_t, set.points.count);
     pool_for(scene->pool, NULL, groups_for(set.points.count), fill_group, &builder);
+    for (int i = 0; i < set.suns.count; i++)
+        set.suns_digest = digest_number(set.suns_digest, light_digest(&set.suns.items[i]));
     if (set.suns.count > FEW_SUNS) set.sky_row = find_sky_row(arena, scene);
     return set;
 }

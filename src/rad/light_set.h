@@ -19,6 +19,7 @@ typedef struct {
     uint32_t *lit_row, *sky_row;
     float gate; /* less light than this is none */
     Tolerance tolerance;
+    uint64_t *digests, suns_digest; /* for recall.h: of each of the points, and of all suns */
 } LightSet;
 
 LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,

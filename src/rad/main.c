@@ -1,6 +1,7 @@
 /* maprad: lightmaps. */
 #include "export/preview.h"
 #include "mapcore/file.h"
+#include "mapcore/reuse.h"
 #include "mapcore/surface_keys.h"
 #include "mapcore/tool.h"
 #include "rad.h"
@@ -11,7 +12,7 @@ static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
     return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
 }
 
-static bool run(Tool *tool) {
+static bool light_map(Tool *tool, const Cache *cache) {
     Bsp bsp;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
@@ -28,7 +29,8 @@ static bool run(Tool *tool) {
                   &bsp,
                   tool->home,
                   tool->program_folder,
-                  .output_path = tool->output};
+                  .output_path = tool->output,
+                  .cache = cache};
     RadFiles files;
     if (!rad_light(&job, &files)) return false;
     tool_chart(tool, &bsp);
@@ -36,6 +38,11 @@ static bool run(Tool *tool) {
     if (!bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
     return options.quake.only_entities ||
            (replace_file(tool, ".lit", files.lit) && replace_file(tool, ".lux", files.lux));
+}
+
+static bool run(Tool *tool) {
+    Cache cache = cache_of_tool(tool, "");
+    return reuse_or_run(tool, &cache, rad_digest_entities, light_map);
 }
 
 int main(int argc, char **argv) {

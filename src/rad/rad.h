@@ -1,6 +1,7 @@
 /* The light stage: gives a compiled map its lightmaps. */
 #pragma once
 #include "mapcore/bsp.h"
+#include "mapcore/cache.h"
 #include "mapcore/pool.h"
 #include "mapcore/simd.h"
 #include "options.h"
@@ -17,6 +18,8 @@ typedef struct {
     const char *map_path; /* without an extension */
     const char *program_folder;
     const char *output_path; /* where mapcsg left NAME.wa_, if not at map_path */
+
+    const Cache *cache; /* may be null */
 } RadJob;
 
 /* The files that go beside the .bsp; empty where there is to be none. */
@@ -25,3 +28,7 @@ typedef struct {
 } RadFiles;
 
 bool rad_light(const RadJob *job, RadFiles *files);
+
+/* The digest of all that the stage may read of the entities; and the same less the lamps. */
+uint64_t rad_digest_entities(Arena *scratch, const Entities *entities);
+uint64_t rad_digest_scenery(Arena *scratch, const Entities *entities);

@@ -59,6 +59,8 @@ typedef struct {
     struct View *leaf_views;  /* by leaf: its row of the visibility data */
     IntArray solid_models;    /* samples cannot lie inside these */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
+
+    struct Memo *memo; /* see recall.h; may be null */
 } Scene;
 
 /* Models stand at their `origin`. Fails on a tree that is not fit to walk. */

@@ -71,13 +71,6 @@ static BitMatrix find_makers(Arena *arena, const Bsp *bsp, const BitMatrix *seen
     return makers;
 }
 
-static bool hears(const BitMatrix *seen, int cluster, const BitMatrix *makers, int sound) {
-    const uint64_t *visible = matrix_word(seen, cluster, 0), *making = matrix_word(makers, sound, 0);
-    for (int i = 0; i < seen->row_words; i++)
-        if (visible[i] & making[i]) return true;
-    return false;
-}
-
 bool ambient_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag) {
     SurfaceKeys keys;
@@ -89,7 +82,8 @@ bool ambient_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGr
         int cluster = leaf_clusters->items[i];
         for (int sound = 0; sound < AMBIENT_COUNT; sound++)
             bsp->leaves.items[i + 1].ambient[sound] =
-                cluster >= 0 && hears(seen, cluster, &makers, sound) ? FULL_VOLUME : 0;
+                cluster >= 0 && matrix_row_meets(seen, cluster, matrix_word(&makers, sound, 0)) ? FULL_VOLUME
+                                                                                                : 0;
     }
     return true;
 }

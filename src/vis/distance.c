@@ -16,10 +16,6 @@ typedef struct {
     double limit;
 } Limit;
 
-static double box_gap(Box a, Box b) {
-    return vec3_length(vec3_max(vec3_max(vec3_sub(a.min, b.max), vec3_sub(b.min, a.max)), vec3_splat(0)));
-}
-
 static double fraction_of(double part, double whole) { return whole > 0 ? clamp_to(part / whole, 0, 1) : 0; }
 
 /* Ericson, "Real-Time Collision Detection", 5.1.9. */

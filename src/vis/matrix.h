@@ -31,3 +31,19 @@ static inline void matrix_set(const BitMatrix *matrix, int row, int column) {
 static inline void matrix_clear(const BitMatrix *matrix, int row, int column) {
     *matrix_word(matrix, row, column) &= ~matrix_bit(column);
 }
+
+/* `bits` is a row of this matrix, or of one as wide. */
+static inline void matrix_add_row(const BitMatrix *matrix, int row, const uint64_t *bits) {
+    for (int i = 0; i < matrix->row_words; i++) matrix_word(matrix, row, 0)[i] |= bits[i];
+}
+
+static inline bool matrix_row_meets(const BitMatrix *matrix, int row, const uint64_t *bits) {
+    for (int i = 0; i < matrix->row_words; i++)
+        if (matrix_word(matrix, row, 0)[i] & bits[i]) return true;
+    return false;
+}
+
+/* Also sets the row's padding, which matrix_keep_mutual clears. */
+static inline void matrix_fill_row(const BitMatrix *matrix, int row) {
+    memset(matrix_word(matrix, row, 0), 0xff, (size_t)matrix->row_words * sizeof *matrix->words);
+}

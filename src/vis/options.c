@@ -10,6 +10,11 @@ static const Option flow_rows[] = {
      .max = VIS_TOP_LEVEL},
     {"maxdistance|visdist", "hide clusters that are this far apart; 0 (the default) is no limit",
      FIELD(max_distance), .kind = OPTION_NUMBER, .max = 1e9, .placeholder = "UNITS"},
+    {"time",
+     "end after this long, with a result that is safe, and as tight as it got; 0 (the default) is no limit",
+     FIELD(seconds), .kind = OPTION_NUMBER, .max = 1e9, .placeholder = "SECONDS"},
+    {"blame", "name the N brushes (10) that cause the most portals, as candidates for detail", FIELD(blamed),
+     .kind = OPTION_INT, .max = 1e6, .value = 10, .optional = true},
 };
 
 static const Option ambient_rows[] = {
@@ -23,7 +28,8 @@ static const Option ambient_rows[] = {
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
 static const Option needless_rows[] = {
     {"nofixprt", "mapvis never changes the .prt", IGNORED(0)},
-    {"nostate|autoclean|noautoclean", "mapvis keeps no state file", IGNORED(0)},
+    {"nostate|autoclean|noautoclean",
+     "a long run keeps its state in NAME.cache until it ends; -noincremental turns that off", IGNORED(0)},
     {"targetchecks", "merging beams does that job; -full gives the tightest sets", IGNORED(1)},
     {"nosort", "the order of the portals does not matter to the speed", IGNORED(0)},
     {"server", "mapvis runs on one machine, on all of its cores", IGNORED(0)},
@@ -41,7 +47,9 @@ static const OptionGroup needless_group = {"Other compilers' flags", OPTION_ROWS
 static const OptionGroup *const groups[] = {&flow_group, &ambient_group, &needless_group};
 const OptionSet vis_option_set = {groups, (int)COUNT_OF(groups)};
 
-VisOptions vis_default_options(void) { return (VisOptions){.level = VIS_TOP_LEVEL, .simd = simd_best()}; }
+VisOptions vis_default_options(void) {
+    return (VisOptions){.level = VIS_TOP_LEVEL, .blamed = -1, .simd = simd_best()};
+}
 
 bool vis_options_from_map(VisOptions *options, const Bsp *bsp, Diag *diag) {
     enum { UNSET = -1, OFF, FAST, NORMAL, FULL };

@@ -3,6 +3,10 @@
 #include "matrix.h"
 #include "vis.h"
 
+static inline double box_gap(Box a, Box b) {
+    return vec3_length(vec3_max(vec3_max(vec3_sub(a.min, b.max), vec3_sub(b.min, a.max)), vec3_splat(0)));
+}
+
 /* Hides the clusters whose nearest portals are `max_distance` or more apart. */
 void distance_limit(Arena *arena, Pool *pool, const BitMatrix *seen, const PortalGraph *portals,
                     double max_distance);

@@ -1,5 +1,9 @@
-#include "flow.h"
+#include "core/base/system.h"
+#include "groups.h"
 #include "steps.h"
+#include <float.h>
+
+#define SECONDS_PER_PAIR 4e-9
 
 static FlowMode flow_mode(const VisOptions *options) {
     if (options->fast) return FLOW_FAST;
@@ -7,11 +11,45 @@ static FlowMode flow_mode(const VisOptions *options) {
     return options->level < VIS_TOP_LEVEL ? FLOW_LOOSE : FLOW_NORMAL;
 }
 
+uint64_t vis_digest_entities(Arena *scratch, const Entities *entities) {
+    static const char *const classes[] = {"info_compile_parameters", "info_overview_point", "info_portal",
+                                          "info_leaf"};
+    uint64_t digest = digest_text(0, entities->count ? entity_text(entities->items, "_noambient") : "");
+    for (int i = 0; i < entities->count; i++) {
+        bool is_read = is_viscluster(&entities->items[i]);
+        for (size_t k = 0; k < COUNT_OF(classes); k++) is_read |= entity_is(&entities->items[i], classes[k]);
+        if (is_read) digest = digest_entity(digest_number(digest, (uint64_t)i), &entities->items[i]);
+    }
+    (void)scratch;
+    return digest;
+}
+
+/* Writing takes about as long as reading did, and packing the rows longer the more they hold. */
+static double flow_deadline(const VisOptions *options, Pool *pool, const PortalGraph *portals) {
+    if (options->seconds <= 0) return 0;
+    double pairs = (double)portals->cluster_count * portals->leaf_clusters.count;
+    double reserve = system_seconds() - options->started_at + pairs * SECONDS_PER_PAIR / pool_size(pool);
+    return max_of(options->started_at + 0.97 * options->seconds - reserve, DBL_MIN);
+}
+
 bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals, const VisOptions *options,
                  Diag *diag) {
     diag_info(diag, "%d leaves in %d clusters, %d portals", portals->leaf_clusters.count,
               portals->cluster_count, portals->portals.count);
-    BitMatrix seen = flow_visibility(arena, pool, bsp, portals, flow_mode(options), options->simd);
+    FlowPlan plan = {flow_mode(options),
+                     options->simd,
+                     groups_find(arena, bsp, portals, diag),
+                     flow_deadline(options, pool, portals),
+                     options->cache,
+                     diag};
+    FlowResult flow = flow_visibility(arena, pool, bsp, portals, plan);
+    if (flow.unfinished)
+        diag_note(diag, NO_SOURCE, "out-of-time",
+                  "-time ended the flow with %d of %d clusters to go, so more is drawn than need be; nothing "
+                  "that can be seen is "
+                  "hidden, and -blame says what takes the time",
+                  flow.unfinished, portals->cluster_count);
+    BitMatrix seen = flow.seen;
     if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
     overrides_apply(arena, &seen, bsp, portals, diag);
     return ambient_store(arena, bsp, &seen, portals, options, diag) &&

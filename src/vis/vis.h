@@ -1,5 +1,6 @@
 /* mapvis as a function: fills in the visibility and the ambient sounds of a map. */
 #pragma once
+#include "mapcore/cache.h"
 #include "mapcore/options.h"
 #include "mapcore/pool.h"
 #include "mapcore/portals.h"
@@ -11,6 +12,10 @@ typedef struct {
     double max_distance; /* 0: none */
     bool no_ambient, no_sky_sound, no_water_sound, no_slime_sound, no_lava_sound;
     SimdLevel simd;
+    double seconds;     /* the time limit; 0 for none */
+    double started_at;  /* from when that counts, by system_seconds */
+    int blamed;         /* how many brushes to name; -1 for a few if the run is slow */
+    const Cache *cache; /* may be null */
 } VisOptions;
 
 enum { VIS_TOP_LEVEL = 4 };
@@ -21,6 +26,17 @@ VisOptions vis_default_options(void);
 
 /* Obeys info_compile_parameters, which outranks the command line. False if that forbids this stage. */
 bool vis_options_from_map(VisOptions *options, const Bsp *bsp, Diag *diag);
+
+/* The digest of all that the stage may read of the entities. */
+uint64_t vis_digest_entities(Arena *scratch, const Entities *entities);
+
+/* For a map without the portal file `file`. Refuses one whose outside is open. Frees what the pool's workers
+ * keep. */
+bool portals_from_tree(Arena *arena, Pool *pool, const Bsp *bsp, const char *file, PortalGraph *graph,
+                       Diag *diag);
+/* Names the `most` brushes that cause the most portals, from mapcsg's files for `name`. */
+void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int most,
+                   Diag *diag);
 
 /* `portals` must fit `bsp`, as those of portals_parse do. Frees what the pool's workers keep. */
 bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals, const VisOptions *options,

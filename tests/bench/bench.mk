@@ -1,9 +1,9 @@
-# make bench, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
+# make bench, bench-incremental, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
 # through the environment.
 
 BENCH_HELPERS = $(patsubst tests/bench/%.c,$(BUILD)/tools/%,$(wildcard tests/bench/*.c))
 
-.PHONY: bench bench-parse bench-scaling bench-rays bench-helpers
+.PHONY: bench bench-incremental bench-parse bench-scaling bench-rays bench-helpers
 bench-helpers: $(BENCH_HELPERS)
 test: bench-helpers
 
@@ -13,6 +13,10 @@ $(BENCH_HELPERS): $(BUILD)/tools/%: $(BUILD)/obj/tests/bench/%.o $(CORE)
 
 bench: all bench-helpers $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/bench/bench.sh
+	@echo && BUILD=$(BUILD) sh tests/bench/incremental.sh
+
+bench-incremental: all bench-helpers $(SAMPLE_SOURCES)
+	@BUILD=$(BUILD) sh tests/bench/incremental.sh
 
 bench-parse: all bench-helpers $(SAMPLE_WADS)
 	@BUILD=$(BUILD) sh tests/bench/parse.sh

@@ -165,7 +165,9 @@ static void write_jmf(Writer *out, EditorScene scene) {
     write_32(out, scene.version);
     write_32(out, 1);
     jmf_string(out, "C:/maps/a.map");
-    write_zeros(out, (scene.version >= 122 ? 3 * 36 : 0) + 36);
+    write_zeros(out, (scene.version >= 122 ? 3 * 36 : 0) + 8);
+    for (int i = 0; i < 6; i++) write_f32(out, (float)(i < 3 ? -scene.cordon_reach : scene.cordon_reach));
+    write_zeros(out, 4);
     write_32(out, scene.path_direction_plus_one > 0);
     if (scene.path_direction_plus_one) jmf_path(out, scene);
     jmf_entity(out, scene, "worldspawn", false, 2);

@@ -7,6 +7,7 @@ typedef struct {
     int version;                 /* an .rmf's in tenths, from 14; a .jmf's */
     int path_direction_plus_one; /* adds a path "p" of three nodes, the second named "turn" */
     double corner_lift;          /* bends the top faces */
+    double cordon_reach;         /* of a .jmf's, round the origin */
 } EditorScene;
 
 /* The kind is told from the end of `name`. */

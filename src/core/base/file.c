@@ -100,7 +100,9 @@ bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count)
     return false;
 }
 
-bool file_append(const char *path, Bytes contents) { return write_whole(path, "ab", &contents, 1); }
+bool file_append(const char *path, const Bytes *pieces, int count) {
+    return write_whole(path, "ab", pieces, count);
+}
 
 void file_discard(const char *path) { system_remove(path); }
 

@@ -1,12 +1,13 @@
 /* The files between mapcsg and mapbsp. Each has an 8-byte magic, a u32 version, and then blocks, which
  * threads can write and read apart: a u32 size, the u64 hash of the contents, and the contents. Numbers are
  * little-endian. Geometry is in doubles, or in floats where those hold it exactly. NAME.hsz has one block,
- * which ends with a hash of each other file's hashes; it is written last. */
+ * which starts with where the entities came from and ends with a hash of each other file's hashes; it is
+ * written last. */
 #pragma once
 #include "mapcore/stage.h"
 
 #define STAGE_MAGIC "maptools"
-enum { STAGE_VERSION = 1, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
+enum { STAGE_VERSION = 2, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
 /* Among a polygon's flags. */
 enum { STORED_AS_FLOATS = 128 };
 
@@ -36,6 +37,8 @@ static inline int64_t stage_record_count(const Stage *stage, StageFile file) {
 static inline int stage_block_count(int64_t records) {
     return (int)((records + RECORDS_PER_BLOCK - 1) / RECORDS_PER_BLOCK);
 }
+
+static inline void stage_skip_entity_sources(Reader *in) { read_bytes(in, (size_t)8 * read_u32(in)); }
 
 /* Ties the stage files to a .bsp by what neither mapbsp nor -onlyents changes: its format and textures.
  * Lighting may add textures after the first `texture_count`. */

@@ -1,8 +1,10 @@
 /* The hash catches accidents. Counts, indices and coordinates are checked as well, by marking the
  * reader as overrun, so that no file can steer mapbsp out of bounds. */
 #include "bsp_layout.h"
+#include "mapcore/digest.h"
 #include "mapcore/file.h"
 #include "stage_layout.h"
+#include "stage_tables.h"
 
 #define FARTHEST 1e8
 
@@ -137,6 +139,8 @@ static void read_filed(Arena *arena, Reader *in, Bsp *bsp) {
 
 static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     Bsp *bsp = &stage->bsp;
+    Reader sources = *in;
+    stage_skip_entity_sources(in);
     BspFormat format = (BspFormat)read_below(in, 4, BSP_46 + 1);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
@@ -154,7 +158,8 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     in->overrun |= stage->target->files_into_leaves && bsp->models.count != stage->models.count;
     for (int i = 0; i < bsp->surfaces.count; i++)
         in->overrun |= bsp->surfaces.items[i].page >= stage->surface_keys.groups.count;
-    read_entity_sources(in, stage->map_path, &bsp->entities);
+    read_entity_sources(&sources, stage->map_path, &bsp->entities);
+    in->overrun |= sources.overrun;
     read_record_counts(arena, in, stage);
 }
 
@@ -263,7 +268,9 @@ static void read_records(void *context, int index, Worker *worker) {
     if (fault) refuse(path, fault, worker->diag);
 }
 
-bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag) {
+/* `block` gets the bytes of the tables. */
+static bool start_reading(Arena *arena, const char *name, Stage *stage, Reading *reading, Bytes *block,
+                          Diag *diag) {
     *stage = (Stage){0};
     const char *bsp_path = text_format(arena, "%s" STAGE_FIRST_BSP, name),
                *path = text_format(arena, "%s.hsz", name);
@@ -281,10 +288,34 @@ bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *
     stage->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
     bsp_set_extra(arena, &stage->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
     read_tables(arena, &tables.in, stage);
-    Reading reading = {stage, name};
-    int errors = diag->error_count, files = 2 * stage->target->hull_count;
-    for (int i = 0; i < files; i++) reading.hashes[i] = read_unsigned(&tables.in, 8);
-    if (tables.in.overrun) return refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
-    pool_for(pool, NULL, files, read_records, &reading);
+    *reading = (Reading){stage, name};
+    *block = tables.in.bytes;
+    for (int i = 0; i < 2 * stage->target->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
+    return !tables.in.overrun || refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
+}
+
+bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag) {
+    Reading reading;
+    Bytes tables;
+    if (!start_reading(arena, name, stage, &reading, &tables, diag)) return false;
+    int errors = diag->error_count;
+    pool_for(pool, NULL, 2 * stage->target->hull_count, read_records, &reading);
     return diag->error_count == errors;
+}
+
+bool stage_read_tables(Arena *arena, const char *name, Stage *stage, uint64_t *digest, Diag *diag) {
+    Reading reading;
+    Reader in = {0};
+    if (!start_reading(arena, name, stage, &reading, &in.bytes, diag)) return false;
+    stage_skip_entity_sources(&in);
+    Bsp first = stage->bsp;
+    first.entities.count = 0;
+    Arena *scratch = arena_create_child(arena);
+    Bytes file;
+    bool is_encoded = bsp_encode(scratch, &first, &file, diag);
+    if (is_encoded)
+        *digest =
+            digest_bytes(digest_bytes(0, file.data, file.size), in.bytes.data + in.at, in.bytes.size - in.at);
+    arena_destroy(scratch);
+    return is_encoded;
 }

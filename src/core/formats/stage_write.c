@@ -1,5 +1,6 @@
 #include "mapcore/file.h"
 #include "stage_layout.h"
+#include "stage_tables.h"
 
 static void write_vector(Writer *out, Vec3 vector) {
     for (int axis = 0; axis < 3; axis++) write_f64(out, vector.at[axis]);
@@ -53,7 +54,16 @@ static void write_filed(Writer *out, const Stage *stage) {
     write_bytes(out, bytes);
 }
 
+static void write_entity_sources(Writer *out, const Entities *entities) {
+    write_32(out, entities->count);
+    for (int i = 0; i < entities->count; i++) {
+        write_32(out, entities->items[i].source.line);
+        write_32(out, entities->items[i].source.entity_plus_one);
+    }
+}
+
 static void write_tables(Writer *out, const Stage *stage) {
+    write_entity_sources(out, &stage->bsp.entities);
     write_32(out, stage->bsp.format);
     write_32(out, stage->bsp.textures.count);
     write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
@@ -76,11 +86,6 @@ static void write_tables(Writer *out, const Stage *stage) {
         write_32(out, stage->surface_keys.of_texinfo.items[i]);
     }
     write_string(out, entities_text(out->arena, &stage->surface_keys.groups));
-    write_32(out, stage->bsp.entities.count);
-    for (int i = 0; i < stage->bsp.entities.count; i++) {
-        write_32(out, stage->bsp.entities.items[i].source.line);
-        write_32(out, stage->bsp.entities.items[i].source.entity_plus_one);
-    }
     for (int i = 0; i < 2 * stage->target->hull_count; i++)
         for (int model = 0; model < stage->models.count; model++)
             write_32(out, stage_records_in(stage, stage_file(i), model));
@@ -185,4 +190,17 @@ bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
                    file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
     arena_destroy(arena);
     return written;
+}
+
+Bytes stage_tables_for_entities(Arena *arena, Bytes old, const Entities *entities) {
+    Writer file = {.arena = arena}, block = start_block(arena, old.size);
+    write_bytes(&file, file_header(arena));
+    Reader in = {old};
+    read_bytes(&in, (size_t)file.bytes.count + BLOCK_HEADER_SIZE);
+    stage_skip_entity_sources(&in);
+    write_entity_sources(&block, entities);
+    write_bytes(&block, read_bytes(&in, old.size - in.at));
+    finish_block(&block);
+    write_bytes(&file, bytes_of(&block.bytes));
+    return bytes_of(&file.bytes);
 }

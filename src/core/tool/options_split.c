@@ -1,6 +1,8 @@
 /* Telling flags, their values and names apart, before the game is known. */
 #include "option_rows.h"
 
+enum { MOST_NUMBERS = 6 }; /* that one flag takes */
+
 bool option_is_named(const char *names, const char *name) {
     for (;; names++) {
         const char *at = name;
@@ -15,7 +17,7 @@ int option_arity(const Option *option) {
     switch (option->kind) {
     case OPTION_VECTOR: return 3;
     case OPTION_IGNORED: return option->arguments;
-    default: return 1;
+    default: return max_int(option->arguments, 1);
     }
 }
 
@@ -42,14 +44,14 @@ static int values_taken(const Option *option, char *const *words, int count) {
                      option->kind == OPTION_CONSTANT ||
                      (option->kind == OPTION_IGNORED && !option->arguments);
     if (is_switch) return count && is_switch_value(words[0]);
-    double numbers[3];
-    if (option->kind == OPTION_VECTOR && count && text_scan_numbers(words[0], numbers, 3) == 3) return 1;
+    double numbers[MOST_NUMBERS];
+    int taken = 0, arity = option_arity(option);
+    if (arity > 1 && count && text_scan_numbers(words[0], numbers, arity) == arity) return 1;
     bool numeric = option->optional || option->kind == OPTION_INT || option->kind == OPTION_NUMBER ||
                    option->kind == OPTION_VECTOR;
-    int taken = 0, arity = option_arity(option);
     while (taken < arity && taken < count && (!numeric || text_is_number(words[taken], numbers))) taken++;
     if (taken == arity) return taken;
-    return option->optional ? 0 : -1;
+    return option->optional && (taken < 2 || option->kind != OPTION_TEXT) ? 0 : -1;
 }
 
 static bool refuse_unknown(Arena *arena, OptionSet set, const char *name, Diag *diag) {
@@ -93,7 +95,8 @@ bool options_split(Arena *arena, OptionSet set, int count, char *const *words, A
         if (flag.value_count < 0)
             return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                              "-%s needs %s after it; see -help", flag.name,
-                             known->kind == OPTION_VECTOR ? "three numbers"
+                             known->kind == OPTION_VECTOR                     ? "three numbers"
+                             : known->kind == OPTION_TEXT && known->arguments ? known->placeholder
                              : known->kind == OPTION_INT || known->kind == OPTION_NUMBER
                                  ? "a number, such as 2 or 0.5,"
                                  : "a value");

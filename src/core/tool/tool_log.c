@@ -1,7 +1,8 @@
 #include "tool_log.h"
 #include "core/base/system.h"
+#include <math.h>
 
-enum { REPEATS_SHOWN = 10, BAR_WIDTH = 30 };
+enum { REPEATS_SHOWN = 10, BAR_WIDTH = 20 };
 
 PRINTF_LIKE(2, 3) static void show(const ToolLog *log, const char *format, ...) {
     va_list arguments;
@@ -37,21 +38,41 @@ static void print_message(void *owner, const Message *message) {
     show(log, "%s\n", message->text);
 }
 
+/* Past the Diag, whose messages a run that reuses this one repeats. */
+static void print_time(ToolLog *log, const char *label, double seconds) {
+    print_message(log, &(Message){SEVERITY_INFO,
+                                  .text = text_format(log->diag->arena, "  %s: %.2f s", label, seconds)});
+}
+
+/* By the pace of late, as the longest tasks come first, and those of a resumed run take no time. */
+static const char *time_left(ToolLog *log, double now, int done, int total) {
+    if (now - log->marks[1].at >= (now - log->phase_started_at) / 8) {
+        log->marks[0] = log->marks[1];
+        log->marks[1] = (ProgressMark){now, done};
+    }
+    if (now - log->phase_started_at < 0.5 || done <= log->marks[0].done) return "";
+    double seconds = ceil((total - done) * (now - log->marks[0].at) / (done - log->marks[0].done));
+    return seconds < 100 ? text_format(log->diag->arena, ", about %.0f s left", seconds)
+                         : text_format(log->diag->arena, ", about %.0f min left", seconds / 60);
+}
+
 static void print_progress(void *owner, const char *label, int done, int total) {
     ToolLog *log = owner;
     double now = system_seconds();
     if (!done) log->phase_started_at = log->progress_shown_at = now;
-    if (done == total) diag_info(log->diag, "  %s: %.2f s", label, now - log->phase_started_at);
+    if (!done) log->marks[0] = log->marks[1] = (ProgressMark){now, 0};
+    if (done == total) print_time(log, label, now - log->phase_started_at);
     if (done == total || !log->show_progress || now - log->progress_shown_at < (log->terminal ? 0.1 : 2.0))
         return;
     log->progress_shown_at = now;
     double share = (double)done / total;
+    const char *left = time_left(log, now, done, total);
     if (log->terminal) {
-        show(log, "\r  %.36s [%-*.*s] %3.0f%%", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
-             "##############################", 100 * share);
+        show(log, "\r  %.26s [%-*.*s] %3.0f%%%-22s", label, BAR_WIDTH, (int)(share * BAR_WIDTH),
+             "####################", 100 * share, left);
         log->bar_visible = true;
     } else {
-        show(log, "  %s: %.0f%%\n", label, 100 * share);
+        show(log, "  %s: %.0f%%%s\n", label, 100 * share, left);
     }
 }
 

@@ -8,6 +8,11 @@ typedef struct {
     int count;
 } MessageTally;
 
+typedef struct {
+    double at;
+    int done;
+} ProgressMark;
+
 typedef struct ToolLog {
     Diag *diag;
     FILE *console, *file;
@@ -15,6 +20,7 @@ typedef struct ToolLog {
     bool show_progress, terminal, bar_visible;
     bool keeps_files; /* NAME.log and NAME.err */
     double started_at, phase_started_at, progress_shown_at;
+    ProgressMark marks[2]; /* the older first */
     ARRAY(MessageTally) tallies;
 } ToolLog;
 

@@ -20,7 +20,7 @@ static void read_pairs(Import *import, Reader *in, Entity *keys) {
     }
 }
 
-static void skip_tables(Reader *in, int version) {
+static void read_tables(Map *map, Reader *in, int version) {
     for (int exports = import_count(in, 4); exports; exports--) skip_string(in);
     for (int background = 0; background < 3 && version >= 122; background++) {
         skip_string(in);
@@ -31,8 +31,9 @@ static void skip_tables(Reader *in, int version) {
         skip_string(in);
         read_bytes(in, 9);
     }
-    read_bytes(in, 24); /* the cordon, with nothing to say whether it is on */
-    skip_list(in, 32);  /* cameras */
+    map->cordon.min = import_vector(in); /* nothing says whether it is on */
+    map->cordon.max = import_vector(in);
+    skip_list(in, 32); /* cameras */
 }
 
 static Path read_path(Import *import, Reader *in) {
@@ -124,7 +125,7 @@ bool jmf_parse(Import *import, Bytes file) {
     if (!text_equals(magic, "JHMF") || version < 121 || version > 122)
         return diag_error(import->diag, source_file(import->map->path), "foreign-source",
                           "this is not a .jmf file of version 121 or 122; export a .map from its editor");
-    skip_tables(&in, version);
+    read_tables(import->map, &in, version);
     ARRAY(Path) paths = {0};
     for (int count = import_count(&in, 24); count && !in.overrun; count--)
         ARRAY_PUSH(import->arena, &paths, read_path(import, &in));

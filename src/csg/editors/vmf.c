@@ -132,9 +132,9 @@ static bool read_solids(const Vmf *vmf, int entity, const Item *block, bool is_h
 }
 
 static bool is_source_class(const char *classname) {
-    static const char *const prefixes[] = {"prop_",         "func_instance",   "func_areaportal",
-                                           "func_occluder", "func_viscluster", "info_overlay",
-                                           "env_cubemap",   "sky_camera"};
+    static const char *const prefixes[] = {"prop_",         "func_instance", "func_areaportal",
+                                           "func_occluder", "info_overlay",  "env_cubemap",
+                                           "sky_camera"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts(classname, prefixes[i])) return true;
     return false;
@@ -160,17 +160,35 @@ static bool read_entity(const Vmf *vmf, int entity, const Item *block, bool is_h
     return true;
 }
 
+static bool is_active(const Item *block) { return text_equals(value_of(block, "active"), "1"); }
+
+/* Round the block's own corners, and those of the active cordons in it. */
+static Box cordon_box(const Item *block) {
+    Box box = box_empty();
+    for (const Item *item = block->first; item; item = item->next) {
+        Vec3 corner;
+        if (is_block(item, "box") || (is_block(item, "cordon") && is_active(item)))
+            box = box_union(box, cordon_box(item));
+        else if (item->value &&
+                 (text_equals_nocase(item->name, "mins") || text_equals_nocase(item->name, "maxs")) &&
+                 text_scan_numbers(item->value + (*item->value == '('), corner.at, 3) == 3)
+            box = box_add(box, corner);
+    }
+    return box;
+}
+
 static bool read_blocks(const Vmf *vmf, const Item *first, bool is_hidden) {
     for (const Item *item = first; item; item = item->next) {
         if ((is_block(item, "world") && !read_entity(vmf, 0, item, is_hidden)) ||
             (is_block(item, "entity") && !read_entity(vmf, import_entity(vmf->import, 0), item, is_hidden)) ||
             (is_block(item, "hidden") && !read_blocks(vmf, item->first, true)))
             return false;
-        if ((is_block(item, "cordon") || is_block(item, "cordons")) &&
-            text_equals(value_of(item, "active"), "1"))
-            diag_warning(
-                vmf->import->diag, source_line(vmf->import->map->path, item->line), "no-equivalent",
-                "the cordon is on, but the whole map is compiled; turn it off to be rid of this warning");
+        if (is_block(item, "cordon") || is_block(item, "cordons")) {
+            Box box = cordon_box(item);
+            if (box_is_empty(box)) continue;
+            vmf->import->map->cordon = box;
+            vmf->import->map->cordon_is_on = is_active(item);
+        }
     }
     return true;
 }

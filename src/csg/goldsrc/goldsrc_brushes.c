@@ -289,6 +289,7 @@ const CsgRules goldsrc_rules = {
     .has_random_tiles = true,
     .whole_number_origins = true,
     .numbers_styles = true,
+    .shapes_only_brushes = true,
     .foreign_names = foreign_names,
     .prepare = goldsrc_prepare,
     .texture_meaning = texture_meaning,

@@ -4,5 +4,3 @@
 
 /* -add, -aliasdef, misc_external_map and -texturedefs. */
 bool quake_prepare(Scene *scene);
-/* Cuts the map down as its region and antiregion brushes ask. */
-void quake_apply_regions(Scene *scene);

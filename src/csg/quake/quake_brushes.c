@@ -231,6 +231,7 @@ const CsgRules quake_rules = {
     .world_extent = MAP_REACH,
     .later_wad_wins = true,
     .embeds_textures = true,
+    .shapes_only_brushes = true,
     .foreign_names = foreign_names,
     .prepare = quake_prepare,
     .texture_meaning = texture_meaning,

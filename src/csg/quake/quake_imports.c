@@ -121,6 +121,5 @@ bool quake_prepare(Scene *scene) {
             sound &= import_external_map(scene, &scene->map->entities.items[i]);
     for (int i = 0; i < options->texture_rename_files.count; i++)
         sound &= rename_textures(scene, options->texture_rename_files.items[i]);
-    if (sound) quake_apply_regions(scene);
     return sound;
 }

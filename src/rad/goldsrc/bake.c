@@ -1,4 +1,5 @@
 #include "bake.h"
+#include "../recall.h"
 #include "../smoothing.h"
 #include "goldsrc.h"
 
@@ -71,6 +72,17 @@ static void add_sky_and_bounce(Bake *bake) {
     scene_for_surfaces(&bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 
+static uint64_t digest_rules(const Bake *bake) {
+    uint64_t digest = DIGEST_NUMBERS(DIGEST_OF(0, bake->coring), bake->has_negative_lights,
+                                     light_set_is_empty(&bake->patch_set));
+    for (int i = 0; i < bake->environments.count && !bake->options->sky_fix; i++) {
+        int entity = bake->environments.items[i];
+        digest = DIGEST_NUMBERS(digest, entity,
+                                VEC3_ARGS(entity_position(&bake->scene.bsp->entities.items[entity])));
+    }
+    return digest;
+}
+
 static bool map_forbids_lighting(const RadJob *job) {
     const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
     if (!parameters || entity_int(parameters, "hlrad", 0)) return false;
@@ -91,8 +103,10 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
 
     bake.faces = ARENA_NEW(job->arena, FaceLight, bake.scene.surface_count);
     bake.dirt = dirt_rays(80, bake.options->occlusion_depth, true);
+    recall_open(&bake.scene, job, digest_rules(&bake));
     scene_for_surfaces(&bake.scene, "direct light", goldsrc_light_surface_directly, &bake);
     add_sky_and_bounce(&bake);
+    memo_close(bake.scene.memo, true, job->diag);
 
     const Vec3 gamma = bake.options->colour_gamma;
     for (int i = 0; i < 3; i++)

@@ -1,5 +1,6 @@
 /* The light that reaches a face straight from the lights: on its samples, then on its patches. */
 #include "../direct.h"
+#include "../recall.h"
 #include "sampling.h"
 
 /* Where a face is, as the lights see it. */
@@ -10,6 +11,8 @@ typedef struct {
     View view;
     Box box;
     int only_sun;
+    Recall *recall;       /* may be null */
+    const Nearby *nearby; /* where the view is from; null if it holds everything */
 } Site;
 
 static Layers light_front(const Site *site, const LightSet *set, const Samples *samples) {
@@ -17,6 +20,7 @@ static Layers light_front(const Site *site, const LightSet *set, const Samples *
     LightChoice choice = light_set_choose(site->scratch, set, &site->view, site->box);
     choice.only_sun = site->only_sun;
     add_direct_light(site->scratch, &site->bake->scene, &choice, samples, false, &layers);
+    recall_note(site->recall, &choice, site->nearby, site->box, samples);
     return layers;
 }
 
@@ -38,6 +42,7 @@ static void mix_in_back(const Site *site, const LightSet *set, const Samples *sa
     Rgb share = site->reflector->translucency;
     Site behind = *site;
     behind.view = (View){.sees_everything = true};
+    behind.nearby = NULL;
     Samples back_samples = samples_behind(site, samples);
     Layers back = light_front(&behind, set, &back_samples);
     for (int k = 0; k < layers->count; k++)
@@ -93,14 +98,17 @@ static int first_environment(const Bake *bake, const View *view) {
     return -1;
 }
 
-void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
-    Bake *bake = context;
+static void light_face(Bake *bake, int index, Recall *recall, Worker *worker) {
     const Scene *scene = &bake->scene;
-    if (!scene->surfaces[index].lit) return;
     Sampling sampling = goldsrc_place_samples(worker->scratch, bake, &scene->surfaces[index]);
-    Site site = {
-        worker->scratch, bake, &bake->reflectors[index], view_from(worker->scratch, scene, &sampling.nearby),
-        sampling.box,    -1};
+    Site site = {worker->scratch,
+                 bake,
+                 &bake->reflectors[index],
+                 view_from(worker->scratch, scene, &sampling.nearby),
+                 sampling.box,
+                 -1,
+                 recall,
+                 &sampling.nearby};
     if (!bake->options->sky_fix) {
         int sky = bake->reflectors[index].sky = first_environment(bake, &site.view);
         site.only_sun = sky < 0 ? 0 : bake->environments.items[sky];
@@ -117,6 +125,44 @@ void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
     Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
     light = light_samples(&site, &bake->patch_set, &points);
     patches_add_own(&bake->patches, index, &light);
+}
+
+/* All that light_face sets. */
+static void write_face(Writer *out, const Bake *bake, int index) {
+    const FaceLight *face = &bake->faces[index];
+    const PatchGrid *grid = &bake->patches.grids[index];
+    write_32(out, bake->reflectors[index].sky);
+    write_layers(out, &face->direct);
+    write_optional(out, face->normals, (size_t)face->direct.size * sizeof(Vec3));
+    write_optional(out, face->openness, (size_t)face->direct.size * sizeof(Rgb));
+    write_raw(out, &bake->patches.items[grid->first], (size_t)patch_grid_size(grid) * sizeof(Patch));
+}
+
+static void read_face(Arena *arena, Reader *in, Bake *bake, int index) {
+    FaceLight *face = &bake->faces[index];
+    const PatchGrid *grid = &bake->patches.grids[index];
+    bake->reflectors[index].sky = read_i32(in);
+    face->direct = read_layers(arena, in, lattice_size(&bake->scene.surfaces[index].lattice));
+    face->normals = read_optional(arena, in, (size_t)face->direct.size * sizeof(Vec3));
+    face->openness = read_optional(arena, in, (size_t)face->direct.size * sizeof(Rgb));
+    read_raw(in, &bake->patches.items[grid->first], (size_t)patch_grid_size(grid) * sizeof(Patch));
+}
+
+void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
+    Bake *bake = context;
+    if (!bake->scene.surfaces[index].lit) return;
+    const LightSet *const sets[] = {&bake->sample_set, &bake->patch_set, NULL};
+    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT, index, sets);
+    Reader in;
+    if (recall_find(&recall, &in)) {
+        read_face(worker->keep, &in, bake, index);
+        return;
+    }
+    light_face(bake, index, &recall, worker);
+    if (!recall.is_awake) return;
+    Writer out = {.arena = worker->scratch};
+    write_face(&out, bake, index);
+    recall_keep(&recall, &out);
 }
 
 void goldsrc_add_highlights(void *context, int index, Worker *worker) {

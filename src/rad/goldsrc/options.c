@@ -66,7 +66,7 @@ static const Option rows[] = {
     {"drawoverload", "dim every luxel that is under the limiter, to show those over it",
      FIELD(draw_overload)},
     {"vismatrix|compress|rgbcompress", NO_MATRIX, .kind = OPTION_IGNORED, .arguments = 1},
-    {"sparse|nomatrix|incremental", NO_MATRIX, .kind = OPTION_IGNORED},
+    {"sparse|nomatrix", NO_MATRIX, .kind = OPTION_IGNORED},
     {"bscale", "it is obsolete; -texreflectscale sets the strength of bounce", .kind = OPTION_IGNORED,
      .arguments = 1},
     {"circus|drawlerp|drawnudge|drawpatch|drawedge|dump", "it shows the workings of another compiler",

@@ -62,32 +62,70 @@ static const float *occlusion_of(Arena *arena, const Bake *bake, const Samples *
     return occlusion;
 }
 
-/* With bounce, a face cannot be finished before all the others are lit, so its samples are kept. */
-static void light_surface(void *context, int index, Worker *worker) {
-    Bake *bake = context;
+/* It does not depend on the lights, so it is kept apart from what does. */
+static float *recall_occlusion(const Recall *recall, int surface, int count) {
+    Reader in = {0};
+    if (!recall->is_awake || !memo_find(recall->scene->memo, recall_key(RECALL_DIRT, surface), &in.bytes))
+        return NULL;
+    return read_optional(recall->worker->scratch, &in, (size_t)count * sizeof(float));
+}
+
+static const float *find_occlusion(const Bake *bake, const Recall *recall, int surface,
+                                   const Samples *samples) {
+    Arena *scratch = recall->worker->scratch;
+    const float *occlusion = occlusion_of(scratch, bake, samples);
+    if (!recall->is_awake) return occlusion;
+    Writer out = {.arena = scratch};
+    write_optional(&out, occlusion, (size_t)samples_count(samples) * sizeof(float));
+    memo_keep(bake->scene.memo, recall->worker, recall_key(RECALL_DIRT, surface), bytes_of(&out.bytes));
+    return occlusion;
+}
+
+/* Also sets the face's `live` and `occlusion`. All is in the worker's scratch. */
+static Layers light_samples(Bake *bake, int index, Worker *worker) {
     const Surface *surface = &bake->scene.surfaces[index];
     FaceLight *face = &bake->faces[index];
-    *face = (FaceLight){0};
-    if (!surface->lit) return;
+    const LightSet *const sets[] = {&bake->sets.items[0], NULL};
+    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT, index, sets);
+    Layers layers = {.size = lattice_size(&surface->lattice) * bake->options->extra * bake->options->extra};
+    bool takes_dirt = bake->uses_dirt && surface->material.takes_dirt;
+    if (takes_dirt) face->occlusion = recall_occlusion(&recall, index, layers.size);
+    Reader in;
+    if ((!takes_dirt || face->occlusion) && recall_find(&recall, &in)) {
+        face->live = read_optional(worker->scratch, &in, (size_t)layers.size * sizeof(bool));
+        return read_layers(worker->scratch, &in, layers.size);
+    }
     Sampling sampling = quake_place_samples(worker->scratch, bake, surface, bake->options->extra);
+    sampling.recall = &recall;
     Samples *samples = &sampling.samples;
-    if (bake->uses_dirt && surface->material.takes_dirt)
-        samples->occlusion = occlusion_of(worker->scratch, bake, samples);
-    Layers layers = {.size = samples_count(samples)};
+    if (takes_dirt && !face->occlusion) face->occlusion = find_occlusion(bake, &recall, index, samples);
+    samples->occlusion = face->occlusion;
+    face->live = samples->live;
     if (bake->options->view != SHOW_LIGHT && bake->options->view != SHOW_BOUNCE)
         show_samples(bake, samples, layers_get(worker->scratch, &layers, 0, ROLE_ADD));
     else if (!bake->rules[index].keys->ignores_lights)
-        quake_shine_on(worker->scratch, bake, &bake->sets.items[0], &sampling, bake->wants_directions,
-                       &layers);
-    face->live = samples->live;
-    face->occlusion = samples->occlusion;
+        quake_shine_on(worker->scratch, bake, sets[0], &sampling, bake->wants_directions, &layers);
+    if (!recall.is_awake) return layers;
+    Writer out = {.arena = worker->scratch};
+    write_optional(&out, face->live, (size_t)layers.size * sizeof(bool));
+    write_layers(&out, &layers);
+    recall_keep(&recall, &out);
+    return layers;
+}
+
+/* With bounce, a face cannot be finished before all the others are lit, so its samples are kept. */
+static void light_surface(void *context, int index, Worker *worker) {
+    Bake *bake = context;
+    FaceLight *face = &bake->faces[index];
+    *face = (FaceLight){0};
+    if (!bake->scene.surfaces[index].lit) return;
+    Layers layers = light_samples(bake, index, worker);
     if (bake->options->bounces <= 0) {
         quake_finish_surface(worker, bake, index, &layers);
         return;
     }
-    face->live = ARENA_COPY(worker->keep, bool, samples->live, layers.size);
-    if (samples->occlusion)
-        face->occlusion = ARENA_COPY(worker->keep, float, samples->occlusion, layers.size);
+    face->live = ARENA_COPY(worker->keep, bool, face->live, layers.size);
+    if (face->occlusion) face->occlusion = ARENA_COPY(worker->keep, float, face->occlusion, layers.size);
     quake_note_gain(worker, bake, index, &layers);
     face->samples = bake->options->view == SHOW_BOUNCE ? (Layers){.size = layers.size}
                                                        : layers_copy(worker->keep, &layers);
@@ -110,11 +148,13 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
 
     bake.faces = ARENA_RAW(job->arena, FaceLight, bake.scene.surface_count);
     if (options->bounces <= 0) quake_measure_model_light(&bake);
+    recall_open(&bake.scene, job, bake.uses_dirt);
     scene_for_surfaces(&bake.scene, "direct light", light_surface, &bake);
     if (options->bounces > 0) {
         quake_add_bounces(&bake);
         quake_measure_model_light(&bake);
         scene_for_surfaces(&bake.scene, NULL, finish_kept_surface, &bake);
     }
+    memo_close(bake.scene.memo, true, job->diag);
     return quake_store_lightmaps(&bake, files);
 }

@@ -3,6 +3,7 @@
 #include "../direct.h"
 #include "../dirt.h"
 #include "../power_table.h"
+#include "../recall.h"
 
 #define SAMPLE_LIFT 1.0 /* how far off a face its light is measured */
 #define SAMPLE_CLEARANCE 0.1
@@ -113,6 +114,8 @@ typedef struct {
     Samples samples;
     View view;
     Box box;
+    Nearby nearby;
+    Recall *recall; /* may be null */
 } Sampling;
 Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surface, int per_luxel);
 void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,

@@ -80,19 +80,35 @@ static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, 
     }
 }
 
+static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    int bounce = bake->sets.count - 1;
+    const LightSet *const sets[] = {&bake->sets.items[bounce], NULL};
+    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT + bounce, index, sets);
+    Layers luxels = {.size = lattice_size(&surface->lattice)};
+    Reader in;
+    if (recall_find(&recall, &in)) return read_layers(worker->scratch, &in, luxels.size);
+    Sampling sampling = quake_place_samples(worker->scratch, bake, surface, 1);
+    sampling.recall = &recall;
+    quake_shine_on(worker->scratch, bake, sets[0], &sampling, false, &luxels);
+    for (int k = 0; k < luxels.count && bake->options->extra > 1; k++)
+        fill_unknown(worker->scratch, luxels.items[k].values, sampling.samples.live, surface->lattice.width,
+                     surface->lattice.height);
+    if (!recall.is_awake) return luxels;
+    Writer out = {.arena = worker->scratch};
+    write_layers(&out, &luxels);
+    recall_keep(&recall, &out);
+    return luxels;
+}
+
 static void bounce_on_surface(void *context, int index, Worker *worker) {
     Bake *bake = context;
     const Surface *surface = &bake->scene.surfaces[index];
     if (!surface->lit || bake->rules[index].keys->ignores_lights) return;
     FaceLight *face = &bake->faces[index];
-    Sampling sampling = quake_place_samples(worker->scratch, bake, surface, 1);
-    Layers luxels = {.size = lattice_size(&surface->lattice)}, gain = {.size = face->samples.size};
-    quake_shine_on(worker->scratch, bake, &bake->sets.items[bake->sets.count - 1], &sampling, false, &luxels);
+    Layers luxels = bounce_on_luxels(bake, index, worker), gain = {.size = face->samples.size};
     for (int k = 0; k < luxels.count; k++) {
         const Layer *layer = &luxels.items[k];
-        if (bake->options->extra > 1)
-            fill_unknown(worker->scratch, layer->values, sampling.samples.live, surface->lattice.width,
-                         surface->lattice.height);
         Rgb *values = layers_get(worker->scratch, &gain, layer->style, ROLE_ADD);
         spread_to_samples(bake, index, layer->values, values);
         /* Floors come before bounce, so where there is one it is raised too. */

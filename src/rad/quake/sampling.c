@@ -52,6 +52,7 @@ Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surf
     Nearby nearby = nearby_space(arena, &bake->scene, sampling.box);
     for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++)
         samples->live[i] = samples->live[i] && step_clear(&nearby, &samples->items[i]);
+    sampling.nearby = nearby;
     sampling.view = view_from(arena, &bake->scene, &nearby);
     return sampling;
 }
@@ -60,4 +61,5 @@ void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const S
                     bool with_directions, Layers *layers) {
     LightChoice choice = light_set_choose(arena, set, &sampling->view, sampling->box);
     add_direct_light(arena, &bake->scene, &choice, &sampling->samples, with_directions, layers);
+    recall_note(sampling->recall, &choice, &sampling->nearby, sampling->box, &sampling->samples);
 }

@@ -1,0 +1,156 @@
+/* A file is the magic, a u32 version, the tool's version as text and the u64 key. A block is its u64 size,
+ * its u64 checksum, its bytes, and zeros up to a multiple of 8. */
+#include "mapcore/cache.h"
+#include "core/base/system.h"
+#include "core/tool/option_rows.h"
+#include "mapcore/file.h"
+
+#define CACHE_MAGIC "mapcache"
+enum { CACHE_VERSION = 1, TOOL_VERSION_SIZE = 20, ALIGNMENT = 8, LONG_RUN_SECONDS = 5 };
+
+static bool is_own_flag(const Tool *tool, const char *name) {
+    for (OptionRow row = {0}; option_next(tool->command->options, &row);)
+        if (option_is_named(row.option->name, name)) return true;
+    return false;
+}
+
+static uint64_t digest_flags(const Tool *tool, const char *idle_flags) {
+    uint64_t digest = 0;
+    for (int i = 0; i < tool->arguments.flags.count; i++) {
+        Flag flag = tool->arguments.flags.items[i];
+        if (!is_own_flag(tool, flag.name) || option_is_named(idle_flags, flag.name)) continue;
+        digest = digest_number(digest_text(digest, flag.name), (uint64_t)flag.value_count);
+        for (int k = 0; k < flag.value_count; k++) digest = digest_text(digest, flag.values[k]);
+    }
+    return digest;
+}
+
+/* Two builds of one version may give different results. */
+static uint64_t digest_program(const Tool *tool) {
+    const char *name = tool->command->name;
+    uint64_t stamp = file_stamp(
+        path_join(tool->arena, tool->program_folder, text_format(tool->arena, "%s" PROGRAM_SUFFIX, name)));
+    return digest_text(digest_number(stamp, sizeof(void *)), name);
+}
+
+Cache cache_of_tool(const Tool *tool, const char *idle_flags) {
+    bool is_off = options_position(&tool->arguments, "noincremental");
+    return (Cache){.use = tool->incremental ? CACHE_KEEPS
+                          : is_off          ? CACHE_OFF
+                                            : CACHE_RESUMES,
+                   .folder = tool_path(tool, ".cache"),
+                   .program = digest_program(tool),
+                   .flags = digest_flags(tool, idle_flags),
+                   .long_run_seconds = LONG_RUN_SECONDS};
+}
+
+CacheFile cache_file(Arena *arena, const Cache *cache, const char *name, uint64_t key) {
+    return (CacheFile){cache->folder, text_format(arena, "%s/%s", cache->folder, name),
+                       digest_number(cache->program, key)};
+}
+
+static Bytes file_header(Arena *arena, uint64_t key) {
+    Writer out = {.arena = arena};
+    write_text(&out, CACHE_MAGIC);
+    write_32(&out, CACHE_VERSION);
+    write_name(&out, MAPTOOLS_VERSION, TOOL_VERSION_SIZE);
+    write_unsigned(&out, key, 8);
+    return bytes_of(&out.bytes);
+}
+
+static size_t padding_after(size_t size) { return (0 - size) % ALIGNMENT; }
+
+typedef struct {
+    Bytes bytes;
+    uint64_t key, checksum;
+    bool is_sound;
+} Block;
+
+static void check_block(void *context, int index, Worker *worker) {
+    Block *block = (Block *)context + index;
+    block->is_sound = digest_bytes(block->key, block->bytes.data, block->bytes.size) == block->checksum;
+    (void)worker;
+}
+
+CacheContents cache_read(Arena *arena, Pool *pool, CacheFile file) {
+    CacheContents contents = {0};
+    Reader in = {0};
+    if (!file_load(arena, file.path, &in.bytes)) return contents;
+    Bytes expected = file_header(arena, file.key), header = read_bytes(&in, expected.size);
+    if (in.overrun || memcmp(header.data, expected.data, expected.size) != 0) return contents;
+    ARRAY(Block) blocks = {0};
+    while (in.at < in.bytes.size && !in.overrun) {
+        uint64_t size = read_unsigned(&in, 8);
+        Block block = {.key = file.key, .checksum = read_unsigned(&in, 8)};
+        block.bytes = read_bytes(&in, size < INT32_MAX ? (size_t)size : INT32_MAX);
+        read_bytes(&in, padding_after(block.bytes.size));
+        if (!in.overrun) ARRAY_PUSH(arena, &blocks, block);
+    }
+    pool_for(pool, NULL, blocks.count, check_block, blocks.items);
+    for (int i = 0; i < blocks.count && blocks.items[i].is_sound; i++)
+        ARRAY_PUSH(arena, &contents.blocks, blocks.items[i].bytes);
+    contents.is_whole = !in.overrun && contents.blocks.count == blocks.count;
+    return contents;
+}
+
+enum { BLOCK_PIECES = 3 };
+
+static void frame_block(Arena *arena, uint64_t key, Bytes block, Bytes pieces[BLOCK_PIECES]) {
+    static const uint8_t zeros[ALIGNMENT] = {0};
+    Writer head = {.arena = arena};
+    write_unsigned(&head, block.size, 8);
+    write_unsigned(&head, digest_bytes(key, block.data, block.size), 8);
+    pieces[0] = bytes_of(&head.bytes);
+    pieces[1] = block;
+    pieces[2] = (Bytes){zeros, padding_after(block.size)};
+}
+
+bool cache_write(Arena *scratch, CacheFile file, const Bytes *blocks, int count) {
+    Bytes *pieces = ARENA_RAW(scratch, Bytes, 1 + BLOCK_PIECES * count);
+    pieces[0] = file_header(scratch, file.key);
+    for (int i = 0; i < count; i++) frame_block(scratch, file.key, blocks[i], &pieces[1 + BLOCK_PIECES * i]);
+    file_discard(file.path); /* some file systems wait for the disk when a file replaces another */
+    return folder_provide(file.folder) && file_save(scratch, file.path, pieces, 1 + BLOCK_PIECES * count);
+}
+
+bool cache_append(Arena *scratch, CacheFile file, Bytes block) {
+    Bytes pieces[BLOCK_PIECES];
+    frame_block(scratch, file.key, block, pieces);
+    return file_append(file.path, pieces, BLOCK_PIECES);
+}
+
+void cache_discard(CacheFile file) {
+    file_discard(file.path);
+    folder_discard(file.folder);
+}
+
+void cache_note_unwritable(CacheFile file, Diag *diag) {
+    diag_note(diag, source_file(file.path), "unwritable-cache",
+              "cannot write this cache, so the next run starts afresh; check that its folder is writable and "
+              "has room, or give -noincremental");
+}
+
+void write_sized(Writer *out, Bytes bytes) {
+    write_32(out, (int64_t)bytes.size);
+    write_bytes(out, bytes);
+}
+
+Bytes read_sized(Reader *in) { return read_bytes(in, read_u32(in)); }
+
+void write_sized_text(Writer *out, const char *text) {
+    write_sized(out, (Bytes){(const uint8_t *)text, strlen(text) + 1});
+}
+
+const char *read_sized_text(Reader *in) {
+    Bytes text = read_sized(in);
+    in->overrun |= !text.size || text.data[text.size - 1];
+    return in->overrun ? "" : (const char *)text.data;
+}
+
+void read_raw(Reader *in, void *data, size_t size) {
+    Bytes bytes = read_bytes(in, size);
+    if (bytes.size)
+        memcpy(data, bytes.data, size);
+    else if (size)
+        memset(data, 0, size);
+}

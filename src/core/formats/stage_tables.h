@@ -1,0 +1,8 @@
+/* NAME.hsz alone, for runs that reuse an earlier one's polygons. */
+#pragma once
+#include "mapcore/stage.h"
+
+/* As stage_read, but without the brushes and polygons. `digest` stands for all but the entities. */
+bool stage_read_tables(Arena *arena, const char *name, Stage *stage, uint64_t *digest, Diag *diag);
+/* The file `old` with the sources of other entities. */
+Bytes stage_tables_for_entities(Arena *arena, Bytes old, const Entities *entities);

@@ -1,0 +1,228 @@
+/* A face has two entries in the memo. Its notes say where its tiles are, so that their candidates can be
+ * found without placing a sample. The digest of those candidates is the key of its light. */
+#include "recall.h"
+#include "mapcore/surface_keys.h"
+
+static uint64_t digest_texture(uint64_t digest, const Texture *texture) {
+    digest = DIGEST_NUMBERS(digest_text(digest, texture->name), texture->width, texture->height);
+    if (texture->palette) digest = digest_bytes(digest, texture->palette, PALETTE_SIZE);
+    return digest_bytes(digest, texture->mips[0],
+                        texture->mips[0] ? (size_t)texture->width * (size_t)texture->height : 0);
+}
+
+/* Without the old lighting, so that a map that is lit again counts as the same. */
+static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
+    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->planes), bsp->vertices), bsp->texinfos);
+    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->edges), bsp->surfedges), bsp->marks);
+    for (int i = 0; i < bsp->faces.count; i++)
+        digest = digest_bytes(digest, &bsp->faces.items[i], offsetof(BspFace, styles));
+    for (const BspNode *node = bsp->nodes.items; node < bsp->nodes.items + bsp->nodes.count; node++)
+        digest = DIGEST_NUMBERS(DIGEST_OF(digest, node->box), node->plane, node->children[0],
+                                node->children[1], node->first_face, node->face_count);
+    for (const BspLeaf *leaf = bsp->leaves.items; leaf < bsp->leaves.items + bsp->leaves.count; leaf++)
+        digest = DIGEST_NUMBERS(DIGEST_OF(digest, leaf->box), leaf->contents, leaf->vis_offset,
+                                leaf->first_mark, leaf->mark_count);
+    for (const BspModel *model = bsp->models.items; model < bsp->models.items + bsp->models.count; model++)
+        digest = DIGEST_NUMBERS(DIGEST_OF(digest, model->box), model->heads[0], model->leaf_count,
+                                model->first_face, model->face_count);
+    Bytes keys = bsp_extra(bsp, SURFACE_KEYS_LUMP);
+    return digest_bytes(digest_bytes(digest, keys.data, keys.size), bsp->visibility.data,
+                        bsp->visibility.size);
+}
+
+/* The casters that come from other files. */
+static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
+    for (int i = 0; i < scene->extras.count; i++)
+        digest = digest_bytes(digest, &scene->extras.items[i], offsetof(TraceQuad, filtered));
+    const Texture *last = NULL;
+    for (const Caster *caster = scene->casters.items + scene->surface_count;
+         caster < scene->casters.items + scene->casters.count; caster++) {
+        digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->least_distance,
+                                caster->texture == last);
+        if (caster->texture && caster->texture != last)
+            digest = digest_texture(digest, last = caster->texture);
+    }
+    return digest;
+}
+
+typedef struct {
+    const Scene *scene;
+    Arena *scratch;
+    uint64_t settings;
+} Context;
+
+static uint64_t digest_scene(const void *owner) {
+    const Context *context = owner;
+    const Scene *scene = context->scene;
+    uint64_t digest =
+        digest_number(context->settings, rad_digest_scenery(context->scratch, &scene->bsp->entities));
+    for (int i = 0; i < scene->bsp->textures.count; i++) digest = digest_texture(digest, &scene->textures[i]);
+    return digest_extras(digest_geometry(digest, scene->bsp), scene);
+}
+
+void recall_open(Scene *scene, const RadJob *job, uint64_t rules) {
+    if (!job->cache) return;
+    Context context = {scene, arena_create_child(scene->arena), digest_number(job->cache->flags, rules)};
+    scene->memo = memo_open(scene->arena, scene->pool, job->cache, "light", digest_scene,
+                            ARENA_COPY(scene->arena, Context, &context, 1));
+}
+
+uint64_t light_digest(const Light *light) {
+    const LightDirt *dirt = &light->dirt;
+    uint64_t digest = DIGEST_NUMBERS(digest_bytes(0, light, offsetof(Light, is_sun)), light->has_axis,
+                                     light->reaches_behind, light->is_area, light->role, light->style,
+                                     light->outline_range, light->outline_gain, dirt->on, dirt->scale,
+                                     dirt->gain, dirt->off_radius, dirt->on_radius, light->panes,
+                                     light->channels, light->shadow_channels, light->gap_texels);
+    if (light->outline)
+        digest = digest_bytes(digest, light->outline, (size_t)light->corner_count * sizeof *light->outline);
+    if (light->sky_texture) digest = digest_text(digest, light->sky_texture);
+    const Projection *picture = light->projection;
+    if (!picture) return digest;
+    digest = DIGEST_OF(DIGEST_OF(DIGEST_OF(digest, picture->forward), picture->right), picture->down);
+    return digest_text(digest, picture->texture->name);
+}
+
+/* One call of add_direct_light. Its leaves follow, and then its tiles. */
+typedef struct {
+    Box box;
+    int32_t set, only_sun;
+    int32_t leaf_count; /* -1 if no view rules out a light */
+    int32_t tile_count;
+} Note;
+
+/* All that find_candidates reads of a tile. */
+typedef struct {
+    float bounds[2][3], main_normal[3], normal_spread, floor;
+} TileNote;
+
+Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, const LightSet *const *sets) {
+    return (Recall){scene,
+                    worker,
+                    sets,
+                    recall_key(pass, surface),
+                    memo_is_awake(scene->memo, worker),
+                    {.arena = worker->scratch}};
+}
+
+void recall_note(Recall *recall, const LightChoice *choice, const Nearby *nearby, Box box,
+                 const Samples *samples) {
+    if (!recall || !recall->is_awake) return;
+    Note note = {box, 0, choice->only_sun, nearby ? nearby->leaves.count : -1};
+    while (recall->sets[note.set] != choice->set) note.set++;
+    int start = recall->notes.bytes.count;
+    write_raw(&recall->notes, &note, sizeof note);
+    if (nearby) write_raw(&recall->notes, nearby->leaves.items, (size_t)note.leaf_count * sizeof(int));
+    TileWalk walk;
+    for (tile_walk_start(&walk, recall->scene, samples); tile_walk_next(&walk); note.tile_count++) {
+        TileNote tile = {.normal_spread = walk.tile.normal_spread, .floor = walk.tile.floor};
+        memcpy(tile.bounds, walk.tile.rays.beam.start, sizeof tile.bounds);
+        memcpy(tile.main_normal, walk.tile.main_normal, sizeof tile.main_normal);
+        write_raw(&recall->notes, &tile, sizeof tile);
+    }
+    memcpy(recall->notes.bytes.items + start, &note, sizeof note);
+}
+
+static View read_view(const Recall *recall, Reader *in, int leaf_count) {
+    Arena *scratch = recall->worker->scratch;
+    Nearby nearby = {0};
+    for (int i = 0, leaf; i < leaf_count && !in->overrun; i++) {
+        read_raw(in, &leaf, sizeof leaf);
+        in->overrun |= leaf < 0 || leaf >= recall->scene->bsp->leaves.count;
+        ARRAY_PUSH(scratch, &nearby.leaves, leaf);
+    }
+    return leaf_count < 0 || in->overrun ? (View){.sees_everything = true}
+                                         : view_from(scratch, recall->scene, &nearby);
+}
+
+static uint64_t digest_suns(uint64_t digest, const LightSet *set, int only_sun) {
+    if (only_sun < 0) return digest_number(digest, set->suns_digest);
+    for (int i = 0; i < set->suns.count; i++)
+        if (set->suns.items[i].entity == only_sun)
+            digest = digest_number(digest, light_digest(&set->suns.items[i]));
+    return digest;
+}
+
+static uint64_t digest_candidates(uint64_t digest, const Recall *recall, Reader *in) {
+    Arena *scratch = recall->worker->scratch;
+    Note note;
+    read_raw(in, &note, sizeof note);
+    const LightSet *const *sets = recall->sets;
+    for (int i = 0; i < note.set && sets[1]; i++) sets++;
+    const LightSet *set = *sets;
+    View view = read_view(recall, in, note.leaf_count);
+    LightChoice choice = light_set_choose(scratch, set, &view, note.box);
+    digest = DIGEST_NUMBERS(digest, set->gate, set->tolerance.absolute, set->tolerance.relative);
+    if (choice.sees_sky) digest = digest_suns(digest, set, note.only_sun);
+    Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
+    Tile tile;
+    for (int i = 0; i < note.tile_count && !in->overrun; i++) {
+        TileNote noted;
+        read_raw(in, &noted, sizeof noted);
+        memcpy(tile.rays.beam.start, noted.bounds, sizeof noted.bounds);
+        memcpy(tile.main_normal, noted.main_normal, sizeof noted.main_normal);
+        tile.normal_spread = noted.normal_spread;
+        tile.floor = noted.floor;
+        int count = recall->scene->kernels->find_candidates(
+            set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->gate, candidates);
+        /* The lights' digests are well mixed, so a weighted sum tells both the set and its order. */
+        uint64_t sum = 0;
+        for (int k = 0; k < count; k++) sum += set->digests[candidates[k].light] * (2 * (uint64_t)k + 1);
+        digest = digest_number(digest, sum);
+    }
+    return digest;
+}
+
+static uint64_t key_of_light(const Recall *recall, Bytes notes) {
+    uint64_t key = digest_number(recall->key, notes.size);
+    ArenaMark mark = arena_mark(recall->worker->scratch);
+    for (Reader in = {notes}; in.at < notes.size && !in.overrun;) key = digest_candidates(key, recall, &in);
+    arena_rewind(recall->worker->scratch, mark);
+    return key;
+}
+
+bool recall_find(const Recall *recall, Reader *result) {
+    Memo *memo = recall->scene->memo;
+    Bytes notes;
+    *result = (Reader){0};
+    return recall->is_awake && memo_find(memo, recall->key, &notes) &&
+           memo_find(memo, key_of_light(recall, notes), &result->bytes);
+}
+
+void recall_keep(const Recall *recall, const Writer *result) {
+    Memo *memo = recall->scene->memo;
+    Bytes notes = bytes_of(&recall->notes.bytes), known;
+    if (!memo_find(memo, recall->key, &known)) memo_keep(memo, recall->worker, recall->key, notes);
+    memo_keep(memo, recall->worker, key_of_light(recall, notes), bytes_of(&result->bytes));
+}
+
+void write_layers(Writer *out, const Layers *layers) {
+    write_32(out, layers->count);
+    for (int i = 0; i < layers->count; i++) {
+        write_8(out, layers->items[i].style);
+        write_8(out, layers->items[i].role);
+        write_raw(out, layers->items[i].values, (size_t)layers->size * sizeof(Rgb));
+    }
+}
+
+Layers read_layers(Arena *arena, Reader *in, int size) {
+    Layers layers = {.size = size};
+    for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
+        int style = read_u8(in);
+        LightRole role = (LightRole)read_u8(in);
+        read_raw(in, layers_get(arena, &layers, style, role), (size_t)size * sizeof(Rgb));
+    }
+    return layers;
+}
+
+void write_optional(Writer *out, const void *data, size_t size) {
+    write_8(out, data != NULL);
+    if (data) write_raw(out, data, size);
+}
+
+void *read_optional(Arena *arena, Reader *in, size_t size) {
+    if (!read_u8(in)) return NULL;
+    void *data = arena_alloc(arena, size, 1);
+    read_raw(in, data, size);
+    return data;
+}

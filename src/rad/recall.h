@@ -1,0 +1,44 @@
+/* Recalling a face's light from an earlier run. It holds for as long as the scene is the same, and each of
+ * the face's tiles has the same lights as candidates.
+ *
+ *     Recall recall = recall_start(...);
+ *     if (recall_find(&recall, &in)) read the result;
+ *     else work it out, with a recall_note for each add_direct_light, and recall_keep it. */
+#pragma once
+#include "layers.h"
+#include "light_set.h"
+#include "mapcore/memo.h"
+#include "samples.h"
+
+/* Sets the scene's `memo`, once its shadows are built. `rules` is the digest of all else that its game has
+ * derived from the lights, and that changes how a face takes them. */
+void recall_open(Scene *scene, const RadJob *job, uint64_t rules);
+uint64_t light_digest(const Light *light);
+
+typedef enum { RECALL_DIRT, RECALL_LINKS, RECALL_DIRECT /* and then each bounce */ } RecallPass;
+
+static inline uint64_t recall_key(int pass, int index) {
+    return digest_number(digest_number(0, (uint64_t)pass), (uint64_t)index);
+}
+
+typedef struct {
+    const Scene *scene;
+    Worker *worker;
+    const LightSet *const *sets; /* those that the pass may use; ends in null */
+    uint64_t key;
+    bool is_awake; /* if not, nothing is found or kept */
+    Writer notes;
+} Recall;
+
+Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, const LightSet *const *sets);
+bool recall_find(const Recall *recall, Reader *result);
+/* The lights were chosen by the view from `nearby`, or by none if that is null. `recall` may be null. */
+void recall_note(Recall *recall, const LightChoice *choice, const Nearby *nearby, Box box,
+                 const Samples *samples);
+void recall_keep(const Recall *recall, const Writer *result);
+
+void write_layers(Writer *out, const Layers *layers);
+Layers read_layers(Arena *arena, Reader *in, int size);
+/* `size` bytes that may be missing, and are then null. */
+void write_optional(Writer *out, const void *data, size_t size);
+void *read_optional(Arena *arena, Reader *in, size_t size);
