@@ -2,9 +2,12 @@
 #include "test.h"
 
 static const char stand_in[] = "#!/bin/sh\n"
+                               "[ \"$1\" != -as-mapcompile ] || exec \"$TEST_BUILD/bin/mapcsg\" \"$@\"\n"
                                "printf %s \"${0##*/map}\"\n"
-                               "printf '<%s>' \"$@\"\n"
+                               "shift 2\n"
+                               "for word; do [ \"$word\" = -incremental ] || printf '<%s>' \"$word\"; done\n"
                                "printf ' '\n"
+                               "[ \"${0##*/map}\" != \"$KILLED\" ] || kill -9 $$\n"
                                "[ \"${0##*/map}\" != \"$FAILING\" ] || exit 3\n";
 
 static const char *install_stand_ins(Test *t) {
@@ -26,22 +29,31 @@ void test_mapcompile(Test *t) {
     } cases[] = {
         {"'my bin/mapcompile' m", 0, "csg<m> bsp<m> vis<m> rad<m> "},
         {"./link 'a b.map' 'c d.bsp'", 0, "vis<a b.map><c d.bsp> rad<a b.map><c d.bsp> "},
-        {"./link -fast m", 0, "csg<m> bsp<m> vis<-fast><m> rad<-fast><m> "},
-        {"./link m -fast -final", 0, "csg<m> bsp<m> vis<-full><m> rad<-extra><m> "},
-        {"./link -rad '-extra 0' m -final", 0, "rad<-extra><-extra><0><m> "},
-        {"./link -threads 3 m -chart", 0, "bsp<-threads><3><m><-chart> vis<-threads><3><m><-chart> "},
+        {"./link -fast m", 0, "csg<m> bsp<m> vis<m><-fast> rad<m><-fast> "},
+        {"./link m -fast -final", 0, "csg<m> bsp<m> vis<m><-full> rad<m><-extra> "},
+        {"./link -rad '-extra 0' m -final", 0, "rad<m><-extra><-extra><0> "},
+        {"./link -threads 3 m -chart", 0, "bsp<m><-threads><3><-chart> vis<m><-threads><3><-chart> "},
         {"./link -game quake -wadpath 'a b' -wadpath -fast m", 0,
-         "csg<-game><quake><-wadpath><a b><-wadpath><-fast><m> bsp<m> vis<m> "},
+         "csg<m><-game><quake><-wadpath><a b><-wadpath><-fast> bsp<m> vis<m> "},
         {"./link -csg ' -a  1 ' -bsp '' -vis -b -vis -c -rad -vis m", 0,
-         "csg<-a><1><m> bsp<m> vis<-b><-c><m> rad<-vis><m> "},
-        {"./link -rad '-lights \"my lamps.rad\" -x' m", 0, "rad<-lights><my lamps.rad><-x><m> "},
-        {"./link -rad '* $HOME $(x) `y`; a\\b \"' '$z *'", 0, "rad<*><$HOME><$(x)><`y`;><a\\b><\"><$z *> "},
-        {"./link -csg -onlyents m && echo end", 0, "csg<-onlyents><m> end"},
+         "csg<m><-a><1> bsp<m> vis<m><-b><-c> rad<m><-vis> "},
+        {"./link -rad '-lights \"my lamps.rad\" -x' m", 0, "rad<m><-lights><my lamps.rad><-x> "},
+        {"./link -rad '* $HOME $(x) `y`; a\\b \"' '$z *'", 0, "rad<$z *><*><$HOME><$(x)><`y`;><a\\b><\"> "},
+        {"./link -csg -onlyents m && echo end", 0, "csg<m><-onlyents> end"},
         {"FAILING=bsp ./link m; echo \"code $?\"", 0, "csg<m> bsp<m> code 3"},
         {"FAILING=rad ./link m", 3, "rad<m> "},
+        {"KILLED=vis ./link m", 5, "mapvis ended with status 137"},
+        {"./link -noincremental -budget faces=9 m", 0,
+         "csg<m><-noincremental> bsp<m><-noincremental><-budget><faces=9> vis"},
+        {"printf '\\357\\273\\277# a\\r\\n-final -csg \"-a 1\" // b\\r\\n' >f.flags; ./link -fast -csg -b f",
+         0, "csg<f><-a><1><-b> bsp<f> vis<f><-fast>"},
+        {"echo ' -watch' >g.flags; ./link g", 2,
+         "g.flags:1: error: mapcompile has no flag -watch for one map"},
+        {"./link m -junit m.map", 2, "would overwrite"},
+        {"./link m -shard 3/2", 2, "-shard takes I/N"},
         {"./link -help", 0, "usage: mapcompile"},
         {"./link -fast", 2, "name a map"},
-        {"./link m -threads", 2, "-threads needs a value"},
+        {"./link m -threads", 2, "-threads needs a number"},
         {"./link -extra m", 2, "-rad \"-extra\""},
         {"./alone m", 5, "mapcsg is not in ."},
     };

@@ -145,7 +145,9 @@ static void expect_same_bytes(Test *t, const char *sample, const char *first, co
     TextArray names = file_list(t->arena, first, "");
     for (int i = 0; i < names.count; i++) {
         const char *name = names.items[i];
-        if (!text_starts(name, "my map.") || text_ends_nocase(name, ".log")) continue;
+        if (!text_starts(name, "my map.") || text_ends_nocase(name, ".log") ||
+            text_ends_nocase(name, ".cache"))
+            continue;
         Bytes a, b;
         bool same = file_read(t->arena, path_join(t->arena, first, name), &a, t->diag) &&
                     file_read(t->arena, path_join(t->arena, folder, name), &b, t->diag) && a.size == b.size &&
@@ -185,7 +187,11 @@ static void test_install(Test *t) {
     expect_run(t, folder,
                "cd -P \"$OLDPWD\" && MAKEFLAGS= ${MAKE:-make} install BUILD=\"${TEST_BUILD#\"$PWD\"/}\" "
                "PREFIX=/opt/maps DESTDIR=\"$TEST_FOLDER/my root\"",
-               FAILURE_NONE, "my root/opt/maps/bin");
+               FAILURE_NONE, "");
+    expect_run(t, folder,
+               "cd 'my root/opt/maps' && ls include/mapcore/bsp.h lib/libmapcore.a lib/pkgconfig/mapcore.pc "
+               "share/maptools/lights.rad && cat share/man/man1/mapvis.1",
+               FAILURE_NONE, "\\-threads N");
     EXPECT_TEXT(t, test_run(t, folder, "ls 'my root/opt/maps/bin'").output,
                 "mapbsp\nmapcompile\nmapcsg\nmaprad\nmapvis\n");
     expect_run(t, folder,

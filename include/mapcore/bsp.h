@@ -156,6 +156,10 @@ bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
 bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess);
 bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag);
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag);
+/* bsp_read and bsp_write, with the lumps shared out among threads. Not from within a task. */
+struct Pool;
+bool bsp_read_shared(Arena *arena, struct Pool *pool, const char *path, Bsp *bsp, Diag *diag);
+bool bsp_write_shared(struct Pool *pool, const Bsp *bsp, const char *path, Diag *diag);
 
 /* BSPX lumps. An absent one reads as empty, and setting one to empty removes it. */
 Bytes bsp_extra(const Bsp *bsp, const char *name);

@@ -4,11 +4,13 @@
 #include "mapcore/file_record.h"
 #include "mapcore/json.h"
 
+typedef ARRAY(Message) Diagnostics; /* notes, warnings and errors */
+
 typedef struct {
     const char *tool;
     Failure failure;
     double seconds;
-    ARRAY(Message) diagnostics; /* notes, warnings and errors */
+    Diagnostics diagnostics;
     FileUses files;
 } Report;
 

@@ -52,8 +52,8 @@ static bool write_map(Tool *tool, const Target *target, const BspOptions *option
     Arena *arena = tool->arena;
     const Bytes none = {0};
     bool for_zhlt = bsp_rules(target)->writes_zhlt_files;
-    return bsp_write(&result->bsp, tool_path(tool, ".bsp"), tool->diag) && update_file(tool, ".lit", none) &&
-           update_file(tool, ".lux", none) &&
+    return bsp_write_shared(tool->pool, &result->bsp, tool_path(tool, ".bsp"), tool->diag) &&
+           update_file(tool, ".lit", none) && update_file(tool, ".lux", none) &&
            (!result->has_portals ||
             update_file(tool, ".prt", portals_encode(arena, &result->portals, options->portal_dialect))) &&
            (!result->has_portals || !for_zhlt ||

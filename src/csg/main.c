@@ -1,4 +1,5 @@
 /* mapcsg: from a .map to the polygons and brushes of each hull. */
+#include "compile/compile.h"
 #include "csg_modes.h"
 #include "csg_reuse.h"
 #include "mapcore/file.h"
@@ -30,6 +31,14 @@ static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
     return true;
 }
 
+/* J.A.C.K.'s own command lists stop unless there is a .bsp after this stage. */
+static void provide_bsp(Tool *tool) {
+    const char *path = tool_path(tool, ".bsp");
+    Bytes first;
+    if (!file_exists(path) && file_load(tool->arena, tool_path(tool, STAGE_FIRST_BSP), &first))
+        file_save(tool->arena, path, &first, 1);
+}
+
 static bool run(Tool *tool) {
     Map map;
     const Target *target;
@@ -43,11 +52,14 @@ static bool run(Tool *tool) {
     CsgReuse reuse = {{tool, &cache}};
     if (tool->incremental) options.reuse = &reuse;
     if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
-    return result.only_entities ? replace_entities(tool, &result)
-                                : write_results(tool, &result, options.reuse);
+    if (result.only_entities) return replace_entities(tool, &result);
+    if (!write_results(tool, &result, options.reuse)) return false;
+    provide_bsp(tool);
+    return true;
 }
 
 int main(int argc, char **argv) {
+    if (argc > 2 && text_equals(argv[1], COMPILE_FLAG)) return compile_main(argc, argv);
     const Command command = {"mapcsg", "turns a .map into the polygons and brushes of each hull",
                              csg_option_set, .first_stage = true, .modes = csg_modes};
     Tool tool;

@@ -20,7 +20,7 @@ Findings validate_findings(Arena *arena, const Bsp *bsp) {
         {"lightmaps", validate_lightmaps, true},
     };
     Findings findings = {0};
-    const char *damage = bsp_find_damage(arena, bsp);
+    const char *damage = bsp_find_damage(arena, NULL, bsp);
     if (damage) ARRAY_PUSH(arena, &findings, (Finding){"indices", damage, true});
     for (size_t i = 0; !damage && i < COUNT_OF(rules); i++) {
         const char *text = rules[i].check(arena, bsp);

@@ -35,7 +35,7 @@ static bool light_map(Tool *tool, const Cache *cache) {
     if (!rad_light(&job, &files)) return false;
     tool_chart(tool, &bsp);
     if (options.quake.lit_only) return replace_file(tool, ".lit", files.lit);
-    if (!bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
+    if (!bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
     return options.quake.only_entities ||
            (replace_file(tool, ".lit", files.lit) && replace_file(tool, ".lux", files.lux));
 }

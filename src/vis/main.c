@@ -35,7 +35,7 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
     tool_chart(tool, &bsp);
-    return bsp_write(&bsp, tool_path(tool, ".bsp"), tool->diag);
+    return bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag);
 }
 
 static bool run(Tool *tool) {

@@ -202,13 +202,24 @@ static bool is_tangled(Arena *scratch, const Bsp *bsp, bool clip) {
     return peeled < count;
 }
 
-const char *bsp_find_damage(Arena *scratch, const Bsp *bsp) {
-    const char *damage = bsp->format == BSP_46 ? ibsp_find_damage(bsp) : geometry_damage(bsp);
-    if (!damage) damage = tree_damage(bsp);
-    if (!damage) damage = model_damage(bsp);
-    ArenaMark mark = arena_mark(scratch);
-    if (!damage && (is_tangled(scratch, bsp, false) || is_tangled(scratch, bsp, true)))
-        damage = "its nodes do not form a tree";
-    arena_rewind(scratch, mark);
-    return damage;
+typedef struct {
+    const Bsp *bsp;
+    const char *found[3];
+} Checks;
+
+static void run_check(void *context, int index, Arena *scratch) {
+    Checks *checks = context;
+    const Bsp *bsp = checks->bsp;
+    const char **found = &checks->found[index];
+    if (index == 0) *found = bsp->format == BSP_46 ? ibsp_find_damage(bsp) : geometry_damage(bsp);
+    if (index == 1) *found = tree_damage(bsp);
+    if (index == 1 && !*found && (is_tangled(scratch, bsp, false) || is_tangled(scratch, bsp, true)))
+        *found = "its nodes do not form a tree";
+    if (index == 2) *found = model_damage(bsp);
+}
+
+const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp) {
+    Checks checks = {bsp};
+    bsp_for_lumps(scratch, pool, COUNT_OF(checks.found), run_check, &checks);
+    return checks.found[0] ? checks.found[0] : checks.found[1] ? checks.found[1] : checks.found[2];
 }

@@ -1,6 +1,7 @@
 /* What the reader and the writer of .bsp files share. */
 #pragma once
 #include "mapcore/bsp.h"
+#include "mapcore/pool.h"
 
 typedef enum {
     LUMP_ENTITIES,
@@ -40,7 +41,11 @@ static inline BspLayout bsp_layout(BspFormat format) {
 /* bsp_parse without bsp_find_damage, for the first .bsp, which has no tree. */
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 /* What is wrong with the indices and numbers of a Bsp just read, or null. */
-const char *bsp_find_damage(Arena *scratch, const Bsp *bsp);
+const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp);
+
+/* One step for each lump or check, with an arena that lasts as `arena` does. `pool` may be null. */
+typedef void LumpStep(void *context, int index, Arena *arena);
+void bsp_for_lumps(Arena *arena, Pool *pool, int count, LumpStep *step, void *context);
 /* The same for what BSP_46 files into its leaves, which the first .bsp has too. */
 const char *ibsp_find_damage(const Bsp *bsp);
 

@@ -89,32 +89,46 @@ static void read_model(LumpReader *r, BspModel *model) {
     model->face_count = read_i32(&r->in);
 }
 
-static bool read_records(Arena *arena, const Bytes *lumps, Bsp *bsp) {
-    BspLayout layout = bsp_layout(bsp->format);
-    size_t index = (size_t)layout.index_size, box = layout.float_boxes ? 24 : 12;
-    bool whole = true;
-    bsp->visibility = bytes_kept(arena, lumps[LUMP_VISIBILITY]);
-    bsp->lighting = bytes_kept(arena, lumps[LUMP_LIGHTING]);
-#define READ_LUMP(lump, array, record_size, read_record)                                                     \
-    do {                                                                                                     \
-        LumpReader r = {{.bytes = lumps[lump]}, layout};                                                     \
-        size_t count = lumps[lump].size / (record_size);                                                     \
-        whole &= lumps[lump].size % (record_size) == 0;                                                      \
-        ARRAY_RESERVE(arena, &bsp->array, count);                                                            \
-        for (size_t i = 0; i < count; i++) read_record(&r, &bsp->array.items[bsp->array.count++]);           \
-    } while (0)
-    READ_LUMP(LUMP_PLANES, planes, 20, read_plane);
-    READ_LUMP(LUMP_VERTICES, vertices, 12, read_vertex);
-    READ_LUMP(LUMP_NODES, nodes, 4 + 4 * index + box, read_node);
-    READ_LUMP(LUMP_TEXINFOS, texinfos, 40, read_texinfo);
-    READ_LUMP(LUMP_FACES, faces, 12 + 4 * index, read_face);
-    READ_LUMP(LUMP_CLIPNODES, clipnodes, 4 + 2 * index, read_clipnode);
-    READ_LUMP(LUMP_LEAVES, leaves, 12 + 2 * index + box, read_leaf);
-    READ_LUMP(LUMP_MARKS, marks, index, read_mark);
-    READ_LUMP(LUMP_EDGES, edges, 2 * index, read_edge);
-    READ_LUMP(LUMP_SURFEDGES, surfedges, 4, read_surfedge);
-    READ_LUMP(LUMP_MODELS, models, 64, read_model);
-    return whole;
+typedef struct {
+    const Bytes *lumps;
+    Bsp *bsp;
+    bool is_ragged[LUMP_COUNT];
+} Decoding;
+
+static void decode_lump(void *context, int lump, Arena *arena) {
+    Decoding *decoding = context;
+    Bsp *bsp = decoding->bsp;
+    Bytes bytes = decoding->lumps[lump];
+    LumpReader r = {{.bytes = bytes}, bsp_layout(bsp->format)};
+    size_t index = (size_t)r.layout.index_size, box = r.layout.float_boxes ? 24 : 12, size = 1;
+#define READ_RECORDS(array, record_size, read_record)                                                        \
+    size = (record_size);                                                                                    \
+    ARRAY_RESERVE(arena, &bsp->array, bytes.size / size);                                                    \
+    bsp->array.count = (int)(bytes.size / size);                                                             \
+    for (size_t i = 0, count = bytes.size / size; i < count; i++) read_record(&r, &bsp->array.items[i])
+    switch (lump) {
+    case LUMP_PLANES: READ_RECORDS(planes, 20, read_plane); break;
+    case LUMP_VERTICES: READ_RECORDS(vertices, 12, read_vertex); break;
+    case LUMP_NODES: READ_RECORDS(nodes, 4 + 4 * index + box, read_node); break;
+    case LUMP_TEXINFOS: READ_RECORDS(texinfos, 40, read_texinfo); break;
+    case LUMP_FACES: READ_RECORDS(faces, 12 + 4 * index, read_face); break;
+    case LUMP_CLIPNODES: READ_RECORDS(clipnodes, 4 + 2 * index, read_clipnode); break;
+    case LUMP_LEAVES: READ_RECORDS(leaves, 12 + 2 * index + box, read_leaf); break;
+    case LUMP_MARKS: READ_RECORDS(marks, index, read_mark); break;
+    case LUMP_EDGES: READ_RECORDS(edges, 2 * index, read_edge); break;
+    case LUMP_SURFEDGES: READ_RECORDS(surfedges, 4, read_surfedge); break;
+    case LUMP_MODELS: READ_RECORDS(models, 64, read_model); break;
+    case LUMP_VISIBILITY: bsp->visibility = bytes_kept(arena, bytes); break;
+    case LUMP_LIGHTING: bsp->lighting = bytes_kept(arena, bytes); break;
+    default: break;
+    }
+    decoding->is_ragged[lump] = bytes.size % size;
+}
+
+static bool read_records(Arena *arena, Pool *pool, const Bytes *lumps, Bsp *bsp) {
+    Decoding decoding = {lumps, bsp};
+    bsp_for_lumps(arena, pool, LUMP_COUNT, decode_lump, &decoding);
+    return !memchr(decoding.is_ragged, true, LUMP_COUNT);
 }
 
 static bool read_textures(Arena *arena, Bytes lump, Bsp *bsp) {
@@ -148,7 +162,7 @@ static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
     return !in.overrun;
 }
 
-static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) {
+static const char *read_lumps(Arena *arena, Pool *pool, Reader *in, Bytes *lumps, Bsp *bsp) {
     size_t end = 0;
     bool is_ibsp = bsp->format == BSP_46;
     for (int i = 0; i < (is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT); i++) {
@@ -156,7 +170,7 @@ static const char *read_lumps(Arena *arena, Reader *in, Bytes *lumps, Bsp *bsp) 
         if (!bytes_slice(in->bytes, offset, size, &lumps[i]) || in->overrun) return "it is cut short";
         if ((size_t)(offset + size) > end) end = (size_t)(offset + size);
     }
-    if (!(is_ibsp ? ibsp_decode_lumps : read_records)(arena, lumps, bsp))
+    if (!(is_ibsp ? ibsp_decode_lumps(arena, lumps, bsp) : read_records(arena, pool, lumps, bsp)))
         return "a lump ends in the middle of a record";
     if (!is_ibsp && !read_textures(arena, bytes_kept(arena, lumps[LUMP_TEXTURES]), bsp))
         return "a texture lies outside its lump";
@@ -168,7 +182,7 @@ static bool refuse(const char *file, const char *damage, Diag *diag) {
                       "%s; compile the map again with mapcsg and mapbsp", damage);
 }
 
-bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+static bool decode(Arena *arena, Pool *pool, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
     *bsp = (Bsp){0};
     Reader in = {.bytes = bytes};
     uint32_t version = read_u32(&in);
@@ -179,7 +193,7 @@ bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, 
                           "this is not a GoldSrc or Quake .bsp, nor one of Quake 3; compile the map with "
                           "mapcsg and mapbsp");
     Bytes lumps[IBSP_LUMP_COUNT];
-    const char *damage = read_lumps(arena, &in, lumps, bsp);
+    const char *damage = read_lumps(arena, pool, &in, lumps, bsp);
     if (damage) return refuse(file, damage, diag);
     Arena *scratch = arena_create_child(arena);
     const char *text = text_copy(scratch, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
@@ -188,16 +202,29 @@ bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, 
     return parsed;
 }
 
-bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
-    if (!bsp_parse_unchecked(arena, bytes, file, bsp, diag)) return false;
-    const char *damage = bsp_find_damage(arena, bsp);
+bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+    return decode(arena, NULL, bytes, file, bsp, diag);
+}
+
+static bool is_sound(Arena *arena, Pool *pool, const char *file, const Bsp *bsp, Diag *diag) {
+    Arena *scratch = arena_create_child(arena);
+    const char *damage = bsp_find_damage(scratch, pool, bsp);
+    arena_destroy(scratch);
     return !damage || refuse(file, damage, diag);
 }
 
-bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {
+bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
+    return decode(arena, NULL, bytes, file, bsp, diag) && is_sound(arena, NULL, file, bsp, diag);
+}
+
+bool bsp_read_shared(Arena *arena, Pool *pool, const char *path, Bsp *bsp, Diag *diag) {
     Bytes bytes;
     Arena *scratch = arena_create_child(arena);
-    bool read = file_read(scratch, path, &bytes, diag) && bsp_parse(arena, bytes, path, bsp, diag);
+    bool read = file_read(scratch, path, &bytes, diag) && decode(arena, pool, bytes, path, bsp, diag);
     arena_destroy(scratch);
-    return read;
+    return read && is_sound(arena, pool, path, bsp, diag);
+}
+
+bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {
+    return bsp_read_shared(arena, NULL, path, bsp, diag);
 }

@@ -194,7 +194,17 @@ bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
     return !*excess;
 }
 
-static bool encode_pieces(Pieces *file, const Bsp *bsp, Diag *diag) {
+typedef struct {
+    const Bsp *bsp;
+    Bytes lumps[IBSP_LUMP_COUNT];
+} Encoding;
+
+static void encode_step(void *context, int lump, Arena *arena) {
+    Encoding *encoding = context;
+    encoding->lumps[lump] = encode_lump(arena, encoding->bsp, lump);
+}
+
+static bool encode_pieces(Pieces *file, Pool *pool, const Bsp *bsp, Diag *diag) {
     /* The customary order, which some older tools take for granted. */
     static const Lump order[LUMP_COUNT] = {LUMP_PLANES,     LUMP_LEAVES,   LUMP_VERTICES,  LUMP_NODES,
                                            LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKS,
@@ -213,9 +223,11 @@ static bool encode_pieces(Pieces *file, const Bsp *bsp, Diag *diag) {
     int table = head.bytes.count, count = is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT;
     write_name(&head, "", (size_t)8 * (size_t)count);
     add_padded(file, bytes_of(&head.bytes));
+    Encoding encoding = {bsp};
+    bsp_for_lumps(file->arena, pool, count, encode_step, &encoding);
     for (int i = 0; i < count; i++) {
         int number = is_ibsp ? i : (int)order[i];
-        Bytes lump = encode_lump(file->arena, bsp, number);
+        Bytes lump = encoding.lumps[number];
         write_32_at(&head, table + 8 * number, file->size);
         write_32_at(&head, table + 8 * number + 4, (int64_t)lump.size);
         add_padded(file, lump);
@@ -228,7 +240,7 @@ static bool encode_pieces(Pieces *file, const Bsp *bsp, Diag *diag) {
 
 bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
     Pieces file = {.arena = arena};
-    if (!encode_pieces(&file, bsp, diag)) return false;
+    if (!encode_pieces(&file, NULL, bsp, diag)) return false;
     Writer out = {.arena = arena};
     ARRAY_RESERVE(arena, &out.bytes, file.size);
     for (int i = 0; i < file.pieces.count; i++) write_bytes(&out, file.pieces.items[i]);
@@ -237,8 +249,12 @@ bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
 }
 
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag) {
+    return bsp_write_shared(NULL, bsp, path, diag);
+}
+
+bool bsp_write_shared(Pool *pool, const Bsp *bsp, const char *path, Diag *diag) {
     Pieces file = {.arena = arena_create_child(diag->arena)};
-    bool written = encode_pieces(&file, bsp, diag) &&
+    bool written = encode_pieces(&file, pool, bsp, diag) &&
                    file_write_pieces(path, file.pieces.items, file.pieces.count, diag);
     arena_destroy(file.arena);
     return written;

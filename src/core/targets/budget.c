@@ -1,7 +1,7 @@
 #include "mapcore/budget.h"
 
 typedef struct {
-    int budget; /* BUDGET_COUNT for all */
+    int budget; /* BUDGET_COUNT for all but the extent, which faces are cut to fill */
     double amount;
     bool is_percent;
 } Rule;
@@ -70,7 +70,7 @@ bool budget_rules_are_met(Arena *arena, const TextArray *rules, const Engine *en
         Rule rule;
         if (!read_rule(arena, rules->items[i], &rule)) continue;
         for (int budget = 0; budget < BUDGET_COUNT; budget++)
-            if (rule.budget == budget || rule.budget == BUDGET_COUNT)
+            if (rule.budget == budget || (rule.budget == BUDGET_COUNT && budget != BUDGET_EXTENT))
                 check_rule(rule, (Budget)budget, usage.used[budget],
                            engine_limit(engine, bsp->format, (Budget)budget), rules->items[i], path, diag);
     }

@@ -309,7 +309,7 @@ bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
                           "mapcsg has run, but mapbsp has not finished since; run mapbsp, or delete %s to go "
                           "on with the old map",
                           waiting);
-    return bsp_read(tool->arena, path, bsp, tool->diag);
+    return bsp_read_shared(tool->arena, tool->pool, path, bsp, tool->diag);
 }
 
 void tool_chart(const Tool *tool, const Bsp *bsp) {

@@ -1,0 +1,131 @@
+/* One map, through the stages. */
+#include "core/base/system.h"
+#include "mapcore/file.h"
+#include "pack.h"
+
+static bool has_word(const TextArray *words, const char *word) {
+    for (int i = 0; i < words->count; i++)
+        if (text_equals_nocase(words->items[i], word)) return true;
+    return false;
+}
+
+const char *pack_tool(const Pack *pack, Arena *arena, StageId stage) {
+    return text_format(arena, "%s/%s" PROGRAM_SUFFIX, pack->tools_folder, stage_tools[stage]);
+}
+
+/* Names come first, so that no flag can take one for its value; the user's flags come last, to win. */
+static TextArray command_for(const Pack *pack, const Build *build, StageId stage, const TextArray *flags,
+                             int threads) {
+    Arena *arena = build->arena;
+    TextArray words = {0};
+    ARRAY_PUSH(arena, &words, pack_tool(pack, arena, stage));
+    ARRAY_PUSH(arena, &words, "-reportfile");
+    ARRAY_PUSH(arena, &words, build_path(build, ".report.tmp"));
+    for (int i = 0; i < build->names.count; i++) ARRAY_PUSH(arena, &words, build->names.items[i]);
+    if (threads) ARRAY_PUSH(arena, &words, "-threads");
+    if (threads) ARRAY_PUSH(arena, &words, text_format(arena, "%d", threads));
+    if (pack->settings->quiet) ARRAY_PUSH(arena, &words, "-quiet");
+    for (int i = 0; i < flags->count; i++) ARRAY_PUSH(arena, &words, flags->items[i]);
+    return words;
+}
+
+static bool take_report(Build *build, Report *report) {
+    const char *path = build_path(build, ".report.tmp");
+    Reader in = {0};
+    if (!file_load(build->arena, path, &in.bytes)) return false;
+    file_discard(path);
+    Report read = report_read(build->arena, &in);
+    if (!in.overrun) *report = read;
+    return !in.overrun;
+}
+
+static void run_stage(const Pack *pack, Build *build, StageId stage, const TextArray *flags, Cores *cores,
+                      Diag *diag) {
+    int threads = cores_take(cores);
+    TextArray command = command_for(pack, build, stage, flags, threads);
+    file_discard(build_path(build, ".report.tmp"));
+    int status = system_run(build->arena, &command, pack_is_silent(pack));
+    cores_give_back(cores, threads);
+    bool is_ours = status >= FAILURE_NONE && status <= FAILURE_SYSTEM;
+    Report report = {stage_tools[stage]};
+    bool has_report = take_report(build, &report);
+    report.failure = build->failure = is_ours ? (Failure)status : FAILURE_SYSTEM;
+    ARRAY_PUSH(build->arena, &build->reports, report);
+    if (status == RUN_NOT_STARTED)
+        diag_fail(diag, FAILURE_SYSTEM, source_file(command.items[0]), "missing-tool",
+                  "this tool cannot be started; install it again");
+    else if (!is_ours || (status && !has_report && pack_is_silent(pack)))
+        diag_fail(diag, build->failure, source_file(build->source), "stage-ended",
+                  "%s ended with status %d and left no report; run it alone to see why", stage_tools[stage],
+                  status);
+}
+
+static bool is_ready(const Pack *pack, const Build *build, Diag *diag) {
+    const MapSettings *settings = &build->settings;
+    if (pack->is_many && !file_exists(build->source))
+        return diag_error(diag, source_file(build->source), "missing-file",
+                          "there is no such map; mend its line of the list");
+    if (settings->install_folder && !folder_exists(settings->install_folder))
+        return diag_fail(diag, FAILURE_USAGE, source_file(settings->install_folder), "bad-flag-value",
+                         "there is no such folder; give -install the game's folder, or its maps folder");
+    return !settings->out_folder || !*settings->out_folder || folder_provide_all(settings->out_folder, diag);
+}
+
+static void run_stages(const Pack *pack, Build *build, Cores *cores, Diag *diag) {
+    for (StageId stage = 0; stage < STAGE_COUNT; stage++) {
+        TextArray flags = settings_stage_flags(build->arena, &build->settings, stage);
+        run_stage(pack, build, stage, &flags, cores, diag);
+        if (build->failure || has_word(&flags, "-leakonly")) return;
+        if (has_word(&flags, "-onlyents")) break;
+    }
+    build_deliver(build, diag);
+    if (build->settings.strict && diag->warning_count && !diag->error_count)
+        diag_error(diag, NO_SOURCE, "strict",
+                   "there are warnings, and -strict is given; mend them, or drop the flag");
+}
+
+void build_run(const Pack *pack, Build *build, Cores *cores) {
+    Arena *arena = build->arena;
+    double start = system_seconds();
+    build->was_up_to_date = pack->is_many && !build->settings.no_cache && build_recall(build);
+    if (build->was_up_to_date) return;
+    /* Another release may make another map. */
+    FileUses own_inputs = {0};
+    for (StageId stage = 0; stage < STAGE_COUNT; stage++) {
+        const char *path = pack_tool(pack, arena, stage);
+        ARRAY_PUSH(arena, &own_inputs, (FileUse){FILE_READ, path, "", file_stamp(path)});
+    }
+    ARRAY_PUSH(arena, &own_inputs, (FileUse){FILE_READ, build->source, "", file_stamp(build->source)});
+    Diag *diag = diag_create(arena);
+    if (is_ready(pack, build, diag)) run_stages(pack, build, cores, diag);
+    ARRAY_PUSH(arena, &build->reports,
+               report_make(arena, "mapcompile", diag, build->failure ? FAILURE_NONE : diag->failure, 0));
+    if (!build->failure) build->failure = diag->failure;
+    FileUses uses = build_files(build);
+    for (int i = 0; i < own_inputs.count; i++) ARRAY_PUSH(arena, &uses, own_inputs.items[i]);
+    build->state = state_of_inputs(arena, &uses);
+    if (!build->failure && !build->settings.no_cache) build_remember(build);
+    build->seconds = system_seconds() - start;
+}
+
+FileUses build_files(const Build *build) {
+    FileUses uses = {0};
+    for (int i = 0; i < build->reports.count; i++)
+        for (int j = 0; j < build->reports.items[i].files.count; j++)
+            ARRAY_PUSH(build->arena, &uses, build->reports.items[i].files.items[j]);
+    return uses;
+}
+
+Diagnostics build_diagnostics(const Build *build) {
+    Diagnostics all = {0};
+    for (int i = 0; i < build->reports.count; i++)
+        for (int j = 0; j < build->reports.items[i].diagnostics.count; j++)
+            ARRAY_PUSH(build->arena, &all, build->reports.items[i].diagnostics.items[j]);
+    return all;
+}
+
+const Report *build_failed_report(const Build *build) {
+    for (int i = 0; i < build->reports.count; i++)
+        if (build->reports.items[i].failure) return &build->reports.items[i];
+    return NULL;
+}

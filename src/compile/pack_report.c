@@ -1,0 +1,115 @@
+/* How a pack fared: as a table, as JSON, and as rules for make. */
+#include "mapcore/budget.h"
+#include "mapcore/file.h"
+#include "pack.h"
+
+static int count_warnings(const Build *build) {
+    Diagnostics all = build_diagnostics(build);
+    int count = 0;
+    for (int i = 0; i < all.count; i++) count += all.items[i].severity == SEVERITY_WARNING;
+    return count;
+}
+
+static const char *result_of(const Build *build) {
+    static const char *const failures[] = {"",       "bad input", "bad flags",
+                                           "a leak", "a limit",   "a system fault"};
+    const Report *failed = build_failed_report(build);
+    if (failed) return text_format(build->arena, "FAILED in %s: %s", failed->tool, failures[failed->failure]);
+    return build->was_up_to_date ? "up to date" : "compiled";
+}
+
+static void show_table(const Pack *pack) {
+    int width = 3, failed = 0, current = 0;
+    for (int i = 0; i < pack->builds.count; i++)
+        width = max_int(width, (int)strlen(pack->builds.items[i].output));
+    diag_info(pack->diag, "\n%-*s  seconds  warnings  result", width, "map");
+    for (int i = 0; i < pack->builds.count; i++) {
+        const Build *build = &pack->builds.items[i];
+        diag_info(pack->diag, "%-*s  %7.2f  %8d  %s", width, build->output, build->seconds,
+                  count_warnings(build), result_of(build));
+        failed += build->failure != FAILURE_NONE;
+        current += build->was_up_to_date;
+    }
+    diag_info(pack->diag, "%d compiled, %d up to date, %d failed, in %.2f s",
+              pack->builds.count - failed - current, current, failed, pack->seconds);
+}
+
+static void json_budgets(Json *json, const Build *build) {
+    Arena *scratch = arena_create_child(build->arena);
+    TextArray flags = settings_stage_flags(scratch, &build->settings, STAGE_BSP);
+    const char *engine = NULL;
+    for (int i = 1; i < flags.count; i++)
+        if (text_equals_nocase(flags.items[i - 1], "-engine")) engine = flags.items[i];
+    Bytes file;
+    Bsp bsp;
+    if (file_load(scratch, build_path(build, ".bsp"), &file) &&
+        bsp_parse(scratch, file, "", &bsp, diag_create(scratch)))
+        budgets_json(json, engine_named(target_for_format(bsp.format), engine), &bsp);
+    arena_destroy(scratch);
+}
+
+static void json_build(Json *json, const Build *build) {
+    json_object(json, NULL);
+    json_text(json, "map", build->source);
+    json_text(json, "result", build->failure ? "failed" : result_of(build));
+    json_int(json, "exit_code", build->failure);
+    json_number(json, "seconds", build->seconds, 3);
+    json_array(json, "stages");
+    for (int i = 0; i < build->reports.count; i++) {
+        json_object(json, NULL);
+        json_text(json, "tool", build->reports.items[i].tool);
+        report_json_outcome(json, &build->reports.items[i]);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    FileUses uses = build_files(build);
+    TextArray inputs = files_read(build->arena, &uses), written = files_written(build->arena, &uses),
+              outputs = {0};
+    for (int i = 0; i < written.count; i++)
+        if (is_product(written.items[i])) ARRAY_PUSH(build->arena, &outputs, written.items[i]);
+    if (files_change(&uses, build_path(build, ".bsp"))) json_budgets(json, build);
+    report_json_files(json, &inputs, &outputs);
+    json_end_object(json);
+}
+
+static void print_json(const Pack *pack) {
+    Json json = {.out.arena = pack->arena, .indented_depth = 4};
+    Report own = report_make(pack->arena, "mapcompile", pack->diag, pack_failure(pack), pack->seconds);
+    report_json_start(&json, own.tool);
+    report_json_outcome(&json, &own);
+    json_array(&json, "maps");
+    for (int i = 0; i < pack->builds.count; i++) json_build(&json, &pack->builds.items[i]);
+    json_end_array(&json);
+    report_json_print(&json);
+}
+
+/* The list and the .flags files count for every map. */
+static void write_depfile(const Pack *pack, const char *path) {
+    Writer out = {.arena = pack->arena};
+    FileUses shared = file_record_uses(pack->arena);
+    for (int i = 0; i < pack->builds.count; i++) {
+        const Build *build = &pack->builds.items[i];
+        FileUses uses = build_files(build);
+        for (int j = 0; j < shared.count; j++) ARRAY_PUSH(build->arena, &uses, shared.items[j]);
+        TextArray inputs = files_read(build->arena, &uses);
+        depfile_write_rule(&out, build_path(build, ".bsp"), &inputs);
+    }
+    file_write(path, bytes_of(&out.bytes), pack->diag);
+}
+
+Failure pack_failure(const Pack *pack) {
+    Failure highest = pack->diag->failure;
+    for (int i = 0; i < pack->builds.count; i++)
+        if (pack->builds.items[i].failure > highest) highest = pack->builds.items[i].failure;
+    return highest;
+}
+
+void pack_report(const Pack *pack) {
+    const Settings *settings = pack->settings;
+    bool has_run = !pack->diag->error_count;
+    if (has_run && pack->is_many) show_table(pack);
+    if (has_run && settings->depfile) write_depfile(pack, settings->depfile);
+    if (has_run && settings->junit_path) pack_write_junit(pack, settings->junit_path);
+    if (settings->annotate) pack_annotate(pack);
+    if (settings->json) print_json(pack);
+}

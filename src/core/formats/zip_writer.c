@@ -1,0 +1,55 @@
+#include "mapcore/zip_writer.h"
+#include "mapcore/deflate.h"
+#include "mapcore/file.h"
+
+enum { ZIP_VERSION = 20, NAMES_ARE_UTF8 = 1 << 11, STORED = 0, DEFLATED = 8, FIRST_OF_1980 = 1 << 5 | 1 };
+
+static void add_piece(ZipWriter *zip, Bytes piece) {
+    ARRAY_PUSH(zip->directory.arena, &zip->pieces, piece);
+    zip->size += (int64_t)piece.size;
+}
+
+void zip_writer_add(ZipWriter *zip, const char *name, Bytes contents) {
+    Bytes packed = deflate_bytes(zip->directory.arena, contents);
+    bool shrinks = packed.size < contents.size;
+    Writer header = {.arena = zip->directory.arena};
+    write_text(&header, "PK\3\4");
+    write_16(&header, ZIP_VERSION);
+    write_16(&header, NAMES_ARE_UTF8);
+    write_16(&header, shrinks ? DEFLATED : STORED);
+    write_16(&header, 0);
+    write_16(&header, FIRST_OF_1980);
+    write_32(&header, crc32_of(contents));
+    write_32(&header, (int64_t)(shrinks ? packed : contents).size);
+    write_32(&header, (int64_t)contents.size);
+    write_16(&header, (int64_t)strlen(name));
+    write_16(&header, 0);
+
+    write_text(&zip->directory, "PK\1\2");
+    write_16(&zip->directory, ZIP_VERSION);
+    write_bytes(&zip->directory, (Bytes){header.bytes.items + 4, (size_t)header.bytes.count - 4});
+    write_name(&zip->directory, "", 10); /* no comment, disk or attributes */
+    write_32(&zip->directory, zip->size);
+    write_text(&zip->directory, name);
+
+    write_text(&header, name);
+    add_piece(zip, bytes_of(&header.bytes));
+    add_piece(zip, shrinks ? packed : contents);
+    zip->count++;
+}
+
+bool zip_writer_save(ZipWriter *zip, const char *path, Diag *diag) {
+    Writer *out = &zip->directory;
+    int directory_size = out->bytes.count;
+    if (zip->size + directory_size > UINT32_MAX || zip->count > UINT16_MAX)
+        return diag_fail(diag, FAILURE_LIMIT, source_file(path), "format-limit",
+                         "a plain .zip holds at most 4 GiB and 65,535 files; pack fewer");
+    write_text(out, "PK\5\6");
+    write_32(out, 0);
+    for (int i = 0; i < 2; i++) write_16(out, zip->count);
+    write_32(out, directory_size);
+    write_32(out, zip->size);
+    write_16(out, 0);
+    add_piece(zip, bytes_of(&out->bytes));
+    return file_write_pieces(path, zip->pieces.items, zip->pieces.count, diag);
+}
