@@ -239,6 +239,8 @@ static const SketchCase flags[] = {
     {"-tiny", "box 0 0 100 4 4 200 stone",
      "face 1 2 200 +z = none; face 4 1 150 +x = stone; contents 2 2 150 = solid", "-tiny 20"},
     {"-worldextent", "", "result = fails; says outside-world = beyond 200", "-worldextent 400"},
+    {"a stray brush far beyond the world", "box 40000 0 0 40008 8 8 stone",
+     "says outside-world = so it is left out; contents 0 0 128 = empty"},
     {"a brush beyond the world", "box 32000 0 0 33000 8 8 stone",
      "result = fails; says outside-world = brush 6"},
     {"-brushunion", "block stone | box 0 -32 96 64 32 160 stone", "says overlapping-brushes = share 50%",

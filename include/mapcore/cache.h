@@ -2,6 +2,7 @@
  * bytes with a checksum each. What does not fit is ignored, and no run fails for want of a cache. */
 #pragma once
 #include "mapcore/digest.h"
+#include "mapcore/file_record.h"
 #include "mapcore/tool.h"
 
 typedef enum {
@@ -40,6 +41,10 @@ bool cache_append(Arena *scratch, CacheFile file, Bytes block);
 /* The folder goes with its last file. */
 void cache_discard(CacheFile file);
 void cache_note_unwritable(CacheFile file, Diag *diag);
+
+/* A number for what the same use would give now: where a file is found, a folder's names, or else its stamp.
+ */
+uint64_t file_use_repeat(Arena *scratch, const FileUse *use);
 
 /* Within blocks: bytes or a text after their size. A text that is read lies in the block. */
 void write_sized(Writer *out, Bytes bytes);

@@ -90,6 +90,7 @@ static void weld_faces(Stitcher *stitcher) {
     Faces *faces = stitcher->faces;
     int kept = 0;
     hash_index_reserve(stitcher->job->arena, &stitcher->index, 2 * faces->count);
+    ARRAY_RESERVE(stitcher->job->arena, &stitcher->bsp->vertices, 2 * faces->count);
     for (int i = 0; i < faces->count; i++) {
         Face face = faces->items[i];
         Lightmap map = {stitcher->job, face.polygon, face.winding};

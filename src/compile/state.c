@@ -13,22 +13,13 @@ static uint64_t digest_or_none(uint64_t digest, const char *text) {
     return digest_text(digest, text ? text : "");
 }
 
-static uint64_t look_again(Arena *scratch, const FileUse *use) {
-    switch (use->kind) {
-    case FILE_TESTED: return digest_or_none(0, file_exists(use->path) ? use->path : NULL);
-    case FILE_SOUGHT: return digest_or_none(0, file_find(scratch, use->path));
-    case FILE_LISTED: return digest_texts(0, file_list(scratch, use->path, use->detail));
-    default: return file_stamp(use->path);
-    }
-}
-
 FileUses state_of_inputs(Arena *arena, const FileUses *uses) {
     FileUses state = {0};
     for (int i = 0; i < uses->count; i++) {
         FileUse use = uses->items[i];
         if (files_change(uses, use.path)) continue;
         if (use.kind == FILE_TESTED || use.kind == FILE_SOUGHT) use.stamp = digest_text(0, use.detail);
-        if (use.kind == FILE_LISTED) use.stamp = look_again(arena, &use);
+        if (use.kind == FILE_LISTED) use.stamp = file_use_repeat(arena, &use);
         ARRAY_PUSH(arena, &state, use);
     }
     return state;
@@ -38,7 +29,7 @@ bool state_update(Arena *scratch, const FileUses *state) {
     int recorded = file_record_uses(scratch).count;
     bool same = true;
     for (int i = 0; i < state->count; i++) {
-        uint64_t now = look_again(scratch, &state->items[i]);
+        uint64_t now = file_use_repeat(scratch, &state->items[i]);
         same &= now == state->items[i].stamp;
         state->items[i].stamp = now;
     }

@@ -94,6 +94,14 @@ static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Dia
         (scene->options.world_extent > 0 ? scene->options.world_extent : scene->rules->world_extent) / 2;
     if (vec3_near(brush->box.min, vec3_splat(0), limit) && vec3_near(brush->box.max, vec3_splat(0), limit))
         return true;
+    /* One that reaches into the world may be a floor that players would miss. */
+    if (!box_overlaps(&brush->box, &(Box){vec3_splat(-limit), vec3_splat(limit)})) {
+        diag_warning(diag, source, "outside-world",
+                     "this brush, at " VEC3_FORMAT
+                     ", lies wholly beyond %.0f units from the centre, so it is left out; move or delete it",
+                     VEC3_ARGS(box_centre(brush->box)), limit);
+        return false;
+    }
     return diag_error(diag, source, "outside-world",
                       "this brush spans " VEC3_FORMAT " to " VEC3_FORMAT
                       ", beyond %.0f units from the centre; move, redraw or delete it",

@@ -130,6 +130,19 @@ void cache_note_unwritable(CacheFile file, Diag *diag) {
               "has room, or give -noincremental");
 }
 
+uint64_t file_use_repeat(Arena *scratch, const FileUse *use) {
+    if (use->kind == FILE_TESTED) return digest_text(0, file_exists(use->path) ? use->path : "");
+    if (use->kind == FILE_SOUGHT) {
+        const char *found = file_find(scratch, use->path);
+        return digest_text(0, found ? found : "");
+    }
+    if (use->kind != FILE_LISTED) return file_stamp(use->path);
+    TextArray names = file_list(scratch, use->path, use->detail);
+    uint64_t digest = 0;
+    for (int i = 0; i < names.count; i++) digest = digest_text(digest, names.items[i]);
+    return digest;
+}
+
 void write_sized(Writer *out, Bytes bytes) {
     write_32(out, (int64_t)bytes.size);
     write_bytes(out, bytes);

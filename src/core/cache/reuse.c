@@ -24,29 +24,13 @@ static uint64_t digest_file(Arena *scratch, const char *path) {
     return file_load(scratch, path, &bytes) ? digest_bytes(0, bytes.data, bytes.size) : 0;
 }
 
-static uint64_t digest_listing(Arena *scratch, const char *folder, const char *suffix) {
-    TextArray names = file_list(scratch, folder, suffix);
-    uint64_t digest = 0;
-    for (int i = 0; i < names.count; i++) digest = digest_text(digest, names.items[i]);
-    return digest;
-}
-
 /* What the same use of the file would give now. Archives and outputs are too large to read for that. */
 static uint64_t present_state(Arena *scratch, const FileUse *use) {
     static const char *const archives[] = {".wad", ".pk3", ".dpk", ".pak", ".zip", NULL};
     ArenaMark mark = arena_mark(scratch);
-    uint64_t state;
-    if (use->kind == FILE_TESTED || use->kind == FILE_SOUGHT) {
-        const char *found = use->kind == FILE_SOUGHT ? file_find(scratch, use->path)
-                            : file_exists(use->path) ? use->path
-                                                     : NULL;
-        state = digest_text(0, found ? found : "");
-    } else if (use->kind == FILE_LISTED) {
-        state = digest_listing(scratch, use->path, use->detail);
-    } else {
-        state = is_output(use) || ends_in_any(use->path, archives) ? file_stamp(use->path)
-                                                                   : digest_file(scratch, use->path);
-    }
+    uint64_t state = use->kind == FILE_READ && !ends_in_any(use->path, archives)
+                         ? digest_file(scratch, use->path)
+                         : file_use_repeat(scratch, use);
     arena_rewind(scratch, mark);
     return state;
 }
