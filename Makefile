@@ -100,5 +100,5 @@ docs: $(BUILD)/docs/flags.md
 clean:
 	rm -rf $(BUILD)
 
--include src/export/export.mk src/release.mk maps/samples.mk tests/bench/bench.mk tests/fuzz/fuzz.mk
+-include src/export/export.mk src/release.mk maps/samples.mk $(wildcard tests/*/*.mk)
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

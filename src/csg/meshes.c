@@ -1,16 +1,58 @@
 #include "meshes.h"
+#include "mapcore/box_tree.h"
 #include "mapcore/file.h"
 #include "probe/hull.h"
 #include "shape.h"
 
+#define ON_EDGE 0.002
+
+typedef ARRAY(Vec3) Points;
+
+static int nearer_first(const void *a, const void *b, const void *context) {
+    Vec3 from = *(const Vec3 *)context;
+    double first = vec3_distance(*(const Vec3 *)a, from), second = vec3_distance(*(const Vec3 *)b, from);
+    return (first > second) - (first < second);
+}
+
+/* Adds the other polygons' corners that lie along its edges; pixels would sparkle there. */
+static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners, const BoxTree *tree) {
+    Points mended = {0};
+    IntArray near = {0};
+    for (int i = 0; i < winding.count; i++, near.count = 0) {
+        Vec3 from = winding.points[i], to = winding.points[(i + 1) % winding.count],
+             way = vec3_unit(vec3_sub(to, from));
+        Points along = {0};
+        box_tree_find(arena, tree, box_grow(box_add((Box){from, from}, to), ON_EDGE), &near);
+        for (int j = 0; j < near.count; j++)
+            if (vec3_length(vec3_cross(way, vec3_sub(corners[near.items[j]].min, from))) < ON_EDGE)
+                ARRAY_PUSH(arena, &along, corners[near.items[j]].min);
+        array_sort(arena, along.items, along.count, sizeof(Vec3), nearer_first, &from);
+        ARRAY_PUSH(arena, &mended, from);
+        for (const Vec3 *point = along.items; point < along.items + along.count; point++)
+            if (!vec3_near(*point, mended.items[mended.count - 1], 4 * ON_EDGE) &&
+                !vec3_near(*point, to, 4 * ON_EDGE))
+                ARRAY_PUSH(arena, &mended, *point);
+    }
+    return (Winding){mended.items, mended.count};
+}
+
 static void add_polygons(Arena *arena, const Stage *stage, const StageShape *shape, MeshNode *node) {
-    for (const StagePolygon *polygon = shape->polygons.items;
-         polygon < shape->polygons.items + shape->polygons.count; polygon++) {
+    const StagePolygon *first = shape->polygons.items, *end = first + shape->polygons.count;
+    Arena *scratch = arena_create_child(arena);
+    ARRAY(Box) corners = {0};
+    for (const StagePolygon *polygon = first; polygon < end; polygon++)
+        for (int i = 0; polygon->flags & POLYGON_DRAWN && i < polygon->winding.count; i++)
+            ARRAY_PUSH(scratch, &corners, (Box){polygon->winding.points[i], polygon->winding.points[i]});
+    BoxTree tree = box_tree_build(arena, scratch, corners.items, corners.count);
+    ArenaMark mark = arena_mark(scratch);
+    for (const StagePolygon *polygon = first; polygon < end; polygon++, arena_rewind(scratch, mark)) {
         if (!(polygon->flags & POLYGON_DRAWN)) continue;
         const BspTexinfo *texinfo = &stage->texinfos.items[polygon->texinfo];
-        mesh_node_add_face(arena, node, polygon->winding, stage->planes.items[polygon->plane].normal, texinfo,
+        mesh_node_add_face(arena, node, mend_junctions(scratch, polygon->winding, corners.items, &tree),
+                           stage->planes.items[polygon->plane].normal, texinfo,
                            &stage->bsp.textures.items[texinfo->texture], 0);
     }
+    arena_destroy(scratch);
 }
 
 /* Hull 1 has just the brushes that block a player. Grown by the exact offsets, they shrink back exactly. */

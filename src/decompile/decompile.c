@@ -6,14 +6,19 @@
 typedef struct {
     const char *editor_game;
     const char *undrawn, *sky, *water, *slime, *lava;
-    const char *nothing;        /* leaves a brush without contents or faces */
-    const char *illusion_class; /* holds the world's brushes that are only drawn; null if `nothing` does that */
+    const char *nothing; /* leaves a brush without contents or faces */
+    const char
+        *illusion_class;      /* holds the world's brushes that are only drawn; null if `nothing` does that */
+    const char *passable_key; /* set to 1, it keeps an entity out of the clip hulls */
     bool reverses_keys;
 } Dialect;
 
 static const Dialect *dialect_of(const Bsp *bsp) {
-    static const Dialect goldsrc = {"Half-Life", "null", "sky", "!water", "!slime", "!lava", "contentempty", NULL, true},
-                         quake = {"Quake", "skip", "sky1", "*waterskip", "*slimeskip", "*lavaskip", "hintskip", "func_detail_illusionary"};
+    static const Dialect goldsrc = {"Half-Life", "null",         "sky", "!water",      "!slime",
+                                    "!lava",     "contentempty", NULL,  "zhlt_noclip", true},
+                         quake = {"Quake",      "skip",      "sky1",     "*waterskip",
+                                  "*slimeskip", "*lavaskip", "hintskip", "func_detail_illusionary",
+                                  "_hulls"};
     return bsp->format == BSP_GOLDSRC ? &goldsrc : &quake;
 }
 
@@ -28,7 +33,9 @@ typedef struct {
     MapEntity illusions;
 } Decompiler;
 
-static int texture_named(Decompiler *job, const char *name) { return map_texture(job->arena, &job->map, name, strlen(name)); }
+static int texture_named(Decompiler *job, const char *name) {
+    return map_texture(job->arena, &job->map, name, strlen(name));
+}
 
 static const char *look_texture(const Bsp *bsp, int look) {
     const char *name = bsp->textures.items[bsp->texinfos.items[look].texture].name;
@@ -66,9 +73,11 @@ static MapBrush brush_of(Decompiler *job, const Solid *solid, int usual) {
     MapBrush brush = {ARENA_RAW(job->arena, MapSide, solid->walls.count), solid->walls.count};
     for (int i = 0; i < brush.side_count; i++) {
         Wall wall = solid->walls.items[i];
-        int look = wall.look == LOOK_ANY || (wall.look < 0 && solid->contents != CONTENTS_SOLID) ? usual : wall.look;
+        int look =
+            wall.look == LOOK_ANY || (wall.look < 0 && solid->contents != CONTENTS_SOLID) ? usual : wall.look;
         brush.sides[i] = map_plain_side(
-            wall.plane, texture_named(job, look < 0 ? undrawn_texture(job->dialect, solid->contents) : look_texture(job->bsp, look)));
+            wall.plane, texture_named(job, look < 0 ? undrawn_texture(job->dialect, solid->contents)
+                                                    : look_texture(job->bsp, look)));
         for (int j = 0; j < 8 && wall.look >= 0; j++)
             brush.sides[i].projection.axes[j / 4][j % 4] = job->bsp->texinfos.items[look].axes[j / 4][j % 4];
     }
@@ -77,23 +86,31 @@ static MapBrush brush_of(Decompiler *job, const Solid *solid, int usual) {
 
 static void add_brushes(Decompiler *job, int model, MapEntity *entity) {
     Arena *scratch = arena_create_child(job->arena);
-    Solids solids = solids_of_model(scratch, (Hull){job->bsp, model, 0, job->planes}, job->look_numbers, job->growth);
+    Solids solids =
+        solids_of_model(scratch, (Hull){job->bsp, model, 0, job->planes}, job->look_numbers, job->growth);
     for (const Solid *solid = solids.items; solid < solids.items + solids.count; solid++) {
-        MapEntity *owner = !model && solid->contents == CONTENTS_EMPTY && job->dialect->illusion_class ? &job->illusions : entity;
+        MapEntity *owner = !model && solid->contents == CONTENTS_EMPTY && job->dialect->illusion_class
+                               ? &job->illusions
+                               : entity;
         ARRAY_PUSH(job->arena, &owner->brushes, brush_of(job, solid, usual_look(&solids, solid)));
     }
     arena_destroy(scratch);
     if (!model) return;
+    if (!hull_surface(job->arena, (Hull){job->bsp, model, 1}, ~contents_bit(CONTENTS_EMPTY)).faces.count &&
+        entity_blocks_players(&entity->keys))
+        entity_set(job->arena, &entity->keys, job->dialect->passable_key, "1");
     if (!entity->brushes.count) /* then its box is all that it has */
         ARRAY_PUSH(job->arena, &entity->brushes,
-                   map_box_brush(job->arena, box_grow(job->bsp->models.items[model].box, 1), texture_named(job, job->dialect->nothing)));
+                   map_box_brush(job->arena, box_grow(job->bsp->models.items[model].box, 1),
+                                 texture_named(job, job->dialect->nothing)));
     Transform move = transform_make(vec3_splat(1), vec3_splat(0), entity_vector(&entity->keys, "origin"));
     for (int i = 0; i < entity->brushes.count; i++) map_brush_transform(&entity->brushes.items[i], &move);
 }
 
 /* Less those that a compiler wrote, and those that name what is gone. */
 static Entity keys_of(Decompiler *job, const Entity *entity) {
-    static const char *const dropped[] = {"compiler", "model_center", "zhlt_hull1", "zhlt_hull2", "zhlt_hull3", "zhlt_transform"};
+    static const char *const dropped[] = {"compiler",   "model_center", "zhlt_hull1",
+                                          "zhlt_hull2", "zhlt_hull3",   "zhlt_transform"};
     Entity keys = {0};
     entity_set(job->arena, &keys, "classname", entity_class(entity));
     for (int i = 0; i < entity->pairs.count; i++) {
@@ -112,7 +129,9 @@ static void add_entity(Decompiler *job, const Entity *entity, int model) {
     ARRAY_PUSH(job->arena, &job->map.entities, result);
 }
 
-static bool has_brushes(const Entity *entity) { return entity_model(entity) > 0 && !entity_has(entity, "zhlt_usemodel"); }
+static bool has_brushes(const Entity *entity) {
+    return entity_model(entity) > 0 && !entity_has(entity, "zhlt_usemodel");
+}
 
 static int by_model(const void *a, const void *b, const void *context) {
     const Entity *entities = context;

@@ -19,9 +19,9 @@ static void read_goldsrc_light(MeshNode *node) {
     int count = text_scan_numbers(entity_text(entity, "_light"), numbers, 4);
     Vec3 colour = count < 3 ? vec3_splat(numbers[0]) : vec3(numbers[0], numbers[1], numbers[2]);
     double most = max_of(colour.at[vec3_major_axis(colour)], 1);
-    node->light = (MeshLight){entity_is(entity, "light_spot") ? MESH_LIGHT_SPOT : MESH_LIGHT_POINT, vec3_scale(colour, 1 / most),
-                              most * (count == 4 ? numbers[3] / 255 : 1), entity_number(entity, "_cone", 10),
-                              entity_number(entity, "_cone2", 0)};
+    node->light = (MeshLight){entity_is(entity, "light_spot") ? MESH_LIGHT_SPOT : MESH_LIGHT_POINT,
+                              vec3_scale(colour, 1 / most), most * (count == 4 ? numbers[3] / 255 : 1),
+                              entity_number(entity, "_cone", 10), entity_number(entity, "_cone2", 0)};
     if (entity_is(entity, "light_environment")) node->light.kind = MESH_LIGHT_SUN;
     /* Here a positive pitch is up. */
     node->pitch = entity_number(entity, "pitch", 0) != 0 ? entity_number(entity, "pitch", 0) : -node->pitch;
@@ -35,7 +35,8 @@ static Vec3 quake_colour(const Entity *entity, const char *key) {
 static void read_quake_light(MeshNode *node) {
     const Entity *entity = node->entity;
     double cone = entity_number(entity, "angle", 40) / 2;
-    node->light = (MeshLight){entity_has(entity, "mangle") ? MESH_LIGHT_SPOT : MESH_LIGHT_POINT, quake_colour(entity, "_color"),
+    node->light = (MeshLight){entity_has(entity, "mangle") ? MESH_LIGHT_SPOT : MESH_LIGHT_POINT,
+                              quake_colour(entity, "_color"),
                               entity_number(entity, "light", entity_number(entity, "_light", 300)),
                               entity_number(entity, "_softangle", 2 * cone) / 2, cone};
     if (entity_int(entity, "_sun", 0)) node->light.kind = MESH_LIGHT_SUN;
@@ -52,15 +53,18 @@ static void add_world_sun(Arena *arena, MeshScene *scene, const Entity *world) {
     entity_set(arena, sun, "classname", "sunlight");
     ARRAY_PUSH(arena, &scene->nodes,
                (MeshNode){sun, .yaw = mangle.x, .pitch = mangle.y,
-                          .light = {MESH_LIGHT_SUN, quake_colour(world, "_sunlight_color"), entity_number(world, "_sunlight", 0)}});
+                          .light = {MESH_LIGHT_SUN, quake_colour(world, "_sunlight_color"),
+                                    entity_number(world, "_sunlight", 0)}});
 }
 
 static double opacity_of(const Entity *entity) {
-    static const char *const unseen[] = {"trigger_", "func_ladder", "func_buyzone", "func_bomb_", "func_hostage_",
-                                         "func_monsterclip", "func_mortar_field", "env_bubbles", "game_zone"};
+    static const char *const unseen[] = {"trigger_",          "func_ladder",   "func_buyzone",
+                                         "func_bomb_",        "func_hostage_", "func_monsterclip",
+                                         "func_mortar_field", "env_bubbles",   "game_zone"};
     for (size_t i = 0; i < COUNT_OF(unseen); i++)
         if (text_starts(entity_class(entity), unseen[i])) return 0;
-    if (entity_int(entity, "rendermode", 0)) return clamp_to(entity_number(entity, "renderamt", 0) / 255, 0, 1);
+    if (entity_int(entity, "rendermode", 0))
+        return clamp_to(entity_number(entity, "renderamt", 0) / 255, 0, 1);
     double alpha = entity_number(entity, "alpha", 0);
     return alpha > 0 && alpha < 1 ? alpha : 1;
 }
@@ -68,12 +72,15 @@ static double opacity_of(const Entity *entity) {
 MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target, const Entities *entities) {
     enum { RENDER_ADDITIVE = 5 };
     bool is_goldsrc = target->game == GAME_GOLDSRC;
-    MeshScene scene = {name, is_goldsrc ? 39.37 : 32, is_goldsrc ? 28 : 22, .lightmap_scale = is_goldsrc ? 1.25 : 2};
+    MeshScene scene = {name, is_goldsrc ? 39.37 : 32, is_goldsrc ? 28 : 22,
+                       .lightmap_scale = is_goldsrc ? 1.25 : 2};
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         MeshNode node = {entity, .opacity = i ? opacity_of(entity) : 1,
                          .is_additive = entity_int(entity, "rendermode", 0) == RENDER_ADDITIVE};
-        if (i) node.origin = vec3_max(vec3_min(entity_vector(entity, "origin"), vec3_splat(1e9)), vec3_splat(-1e9));
+        if (i)
+            node.origin =
+                vec3_max(vec3_min(entity_vector(entity, "origin"), vec3_splat(1e9)), vec3_splat(-1e9));
         if (i && entity_model(entity) < 0) {
             node.yaw = entity_angles(entity).y;
             node.pitch = -entity_angles(entity).x;
@@ -88,11 +95,27 @@ MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target,
     return scene;
 }
 
+/* Quake's sky is two squares: clouds, which are clear where black, and what lies behind them. */
+static void join_sky_layers(Image sky) {
+    for (int y = 0; y < sky.height; y++) {
+        for (int x = 0; x < sky.height; x++) {
+            uint8_t *cloud = image_pixel(sky, x, y), *behind = image_pixel(sky, x + sky.height, y);
+            if (cloud[0] || cloud[1] || cloud[2])
+                memcpy(behind, cloud, 4);
+            else
+                memcpy(cloud, behind, 4);
+        }
+    }
+}
+
 void mesh_scene_add_textures(Arena *arena, MeshScene *scene, const Texture *textures, int count) {
-    for (const Texture *texture = textures; texture < textures + count; texture++)
-        ARRAY_PUSH(arena, &scene->materials,
-                   (MeshMaterial){texture->name, texture->mips[0] ? image_from_texture(arena, texture) : (Image){0},
-                                  text_starts_nocase(texture->name, "sky")});
+    for (const Texture *texture = textures; texture < textures + count; texture++) {
+        MeshMaterial material = {texture->name, .is_sky = text_starts_nocase(texture->name, "sky")};
+        if (texture->mips[0]) material.image = image_from_texture(arena, texture);
+        if (material.is_sky && material.image.width == 2 * material.image.height)
+            join_sky_layers(material.image);
+        ARRAY_PUSH(arena, &scene->materials, material);
+    }
 }
 
 Mesh *mesh_node_mesh(Arena *arena, MeshNode *node, int material) {
@@ -141,15 +164,16 @@ MeshVertex *mesh_add_polygon(Arena *arena, Mesh *mesh, Winding winding, Vec3 nor
     return mesh->vertices.items + mesh->vertices.count - winding.count;
 }
 
-MeshVertex *mesh_node_add_face(Arena *arena, MeshNode *node, Winding winding, Vec3 normal, const BspTexinfo *texinfo,
-                               const Texture *texture, int face) {
+MeshVertex *mesh_node_add_face(Arena *arena, MeshNode *node, Winding winding, Vec3 normal,
+                               const BspTexinfo *texinfo, const Texture *texture, int face) {
     Mesh *mesh = mesh_node_mesh(arena, node, texinfo->texture);
     MeshVertex *vertices = mesh_add_polygon(arena, mesh, winding, normal, face);
     if (!mesh->indices.count) node->meshes.count--;
     const int sizes[2] = {texture->width ? texture->width : 64, texture->height ? texture->height : 64};
     for (int i = 0; vertices && i < 2 * winding.count; i++)
         vertices[i / 2].uv[i % 2] =
-            (float)(clamp_to(bsp_texel_coordinate(texinfo, i % 2, winding.points[i / 2]), -1e9, 1e9) / sizes[i % 2]);
+            (float)(clamp_to(bsp_texel_coordinate(texinfo, i % 2, winding.points[i / 2]), -1e9, 1e9) /
+                    sizes[i % 2]);
     return vertices;
 }
 

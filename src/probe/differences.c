@@ -12,7 +12,8 @@ static double run_length(Hull hull, int node, Vec3 from, Vec3 way, PlaneSpan ran
                end = plane_distance(at.plane, vec3_along(from, way, range.most));
         if ((start < 0) != (end < 0)) {
             double cut = range.least + (range.most - range.least) * start / (start - end);
-            double length = run_length(hull, at.children[start < 0], from, way, (PlaneSpan){range.least, cut}, blocks);
+            double length =
+                run_length(hull, at.children[start < 0], from, way, (PlaneSpan){range.least, cut}, blocks);
             if (length < cut) return length;
             range.least = cut;
         }
@@ -52,11 +53,14 @@ static void compare_face(const Comparison *job, HullFace face) {
     }
     for (int i = 0; i < pieces.count; i++) {
         Vec3 centre = winding_centre(pieces.items[i].winding);
-        bool buried = hull_blocks(job->other, centre);
-        double depth = depth_at(job->other, centre, face.plane.normal, buried);
+        bool buried = hull_blocks(job->other, vec3_along(centre, face.plane.normal, SLACK));
+        Vec3 point = vec3_along(centre, face.plane.normal, buried ? SLACK : -SLACK);
+        if (hull_blocks(job->own, point) == hull_blocks(job->other, point)) continue;
+        double depth = depth_at(job->other, point, face.plane.normal, buried);
         if (depth > SLACK)
             ARRAY_PUSH(job->arena, job->samples,
-                       spot_sample(job->arena, job->own, pieces.items[i], job->origin, job->kinds[buried], depth));
+                       spot_sample(job->arena, job->own, pieces.items[i], job->origin, job->kinds[buried],
+                                   min_of(depth + SLACK, LARGEST_SPOT_SIZE)));
     }
 }
 

@@ -49,7 +49,6 @@ static bool find_point(Arena *arena, const Bsp *bsp, View *view) {
 static void report_views(Arena *arena, const Bsp *bsp, int top, Answer *answer) {
     ARRAY(View) views = {0};
     bool *is_counted = ARENA_NEW(arena, bool, bsp->visibility.size);
-    double sum = 0;
     for (int i = 1; i <= bsp->models.items[0].leaf_count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
         View view = {i};
@@ -59,12 +58,10 @@ static void report_views(Arena *arena, const Bsp *bsp, int top, Answer *answer) 
             continue;
         is_counted[leaf->vis_offset] = true;
         view.sight = sight_from_leaf(arena, bsp, i);
-        sum += view.sight.faces;
         ARRAY_PUSH(arena, &views, view);
     }
     array_sort(arena, views.items, views.count, sizeof(View), more_faces_first, NULL);
     answer_int(answer, "world_faces", bsp->models.items[0].face_count);
-    answer_number(answer, "mean_faces", sum / max_int(views.count, 1), 0);
     answer_list(answer, "viewpoints");
     for (int i = 0; i < views.count && (!top || i < top); i++) {
         answer_row(answer);

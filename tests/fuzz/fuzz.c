@@ -5,8 +5,18 @@
 #include "bsp/bsp_stage.h"
 #include "core/formats/stage_layout.h"
 #include "csg/csg.h"
+#include "decompile/decompile.h"
+#include "decompile/source_write.h"
+#include "export/export.h"
+#include "export/page.h"
+#include "export/render.h"
+#include "mapcore/deflate.h"
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
+#include "probe/cliptype.h"
+#include "probe/script.h"
+#include "probe/spots.h"
+#include "probe/validate.h"
 #include "rad/goldsrc/studio_model.h"
 #include "rad/rad_file.h"
 #include <stdio.h>
@@ -91,6 +101,50 @@ static void fuzz_bsp(const Run *run) {
     bsp_encode(run->arena, &bsp, &file, run->diag);
 }
 
+/* What the modes do with a .bsp that could be read. */
+static void fuzz_modes(const Run *run) {
+    Arena *arena = run->arena;
+    Bsp bsp;
+    if (!bsp_read(arena, run->name, &bsp, run->diag) || bsp.format == BSP_46 ||
+        !hull_check_trees(&bsp, run->name, run->diag))
+        return;
+    validate_findings(arena, &bsp);
+    if (bsp.format == BSP_GOLDSRC) cliptype_guess(arena, &bsp);
+    spots_of_snags(arena, &bsp, 1);
+    spots_of_differences(arena, &bsp, &bsp, 0);
+    sight_from_leaf(arena, &bsp, bsp_leaf_at(&bsp, 0, vec3(1, 2, 3)));
+    Answer answer = answer_start(arena, true);
+    script_run(arena, &bsp, "+forward; wait 0.5", "script", false, &answer, run->diag);
+    MeshScene scene = mesh_scene_of_bsp(arena, "a", &bsp, (Bytes){0});
+    mesh_scene_add_collisions(arena, &scene, &bsp);
+    export_scene(arena, &scene, &(ExportOptions){0}, "a.glb", &answer, run->diag);
+    page_encode(arena, &scene, &(Overlays){0}, &bsp);
+    render_view(arena, &scene, (Viewpoint){0}, 90, 8, 8);
+    render_overview(arena, &scene, 8, 8);
+    Map map = decompile(arena, &bsp, NULL);
+    source_encode(arena, &map, (const char *[]){"a.map", "a.vmf", "a.rmf"}[run->input.size % 3], &(int){0},
+                  run->diag);
+}
+
+static void fuzz_script(const Run *run) {
+    Bsp bsp;
+    if (!bsp_read(run->arena, "room.bsp", &bsp, run->diag)) abort();
+    const char *text = text_decode(run->arena, run->input);
+    Answer answer = answer_start(run->arena, true);
+    if (text) script_run(run->arena, &bsp, text, run->name, false, &answer, run->diag);
+}
+
+/* Checksums would keep most changes from a PNG's pixels, so the input is also tried as a bare stream. */
+static void fuzz_image(const Run *run) {
+    Image image;
+    Bytes again;
+    image_parse(run->arena, run->input, run->name, &image, run->diag);
+    inflate_bytes(run->arena, run->input, 4096, &again);
+    if (!zlib_unpack(run->arena, zlib_pack(run->arena, run->input), run->input.size, &again) ||
+        (again.size && memcmp(again.data, run->input.data, again.size) != 0))
+        abort();
+}
+
 static void fuzz_portals(const Run *run) {
     Bsp bsp;
     PortalGraph graph;
@@ -159,13 +213,23 @@ static const struct {
     const char *name, *file;
     void (*fuzz)(const Run *run);
 } targets[] = {
-    {"map", "input.map", fuzz_source},        {"rmf", "input.rmf", fuzz_source},
-    {"jmf", "input.jmf", fuzz_source},        {"vmf", "input.vmf", fuzz_source},
-    {"settings", "input.txt", fuzz_settings}, {"bsp", "input.bsp", fuzz_bsp},
-    {"prt", "input.prt", fuzz_portals},       {"json", "input.json", fuzz_texinfo_keys},
-    {"wad", "input.wad", fuzz_wad},           {"rad", "input.rad", fuzz_rad},
-    {"mdl", "input.mdl", fuzz_model},         {"hsz", "input.hsz", fuzz_stage},
-    {"p0", "input.p0", fuzz_stage},           {"b0", "input.b0", fuzz_stage},
+    {"modes", "input.bsp", fuzz_modes},
+    {"script", "input.sim", fuzz_script},
+    {"image", "input.img", fuzz_image},
+    {"map", "input.map", fuzz_source},
+    {"rmf", "input.rmf", fuzz_source},
+    {"jmf", "input.jmf", fuzz_source},
+    {"vmf", "input.vmf", fuzz_source},
+    {"settings", "input.txt", fuzz_settings},
+    {"bsp", "input.bsp", fuzz_bsp},
+    {"prt", "input.prt", fuzz_portals},
+    {"json", "input.json", fuzz_texinfo_keys},
+    {"wad", "input.wad", fuzz_wad},
+    {"rad", "input.rad", fuzz_rad},
+    {"mdl", "input.mdl", fuzz_model},
+    {"hsz", "input.hsz", fuzz_stage},
+    {"p0", "input.p0", fuzz_stage},
+    {"b0", "input.b0", fuzz_stage},
 };
 
 static size_t chosen_target(void) {
@@ -243,6 +307,15 @@ static void add_seeds(const Run *run, const BspResult *room) {
         run, ".json", 0,
         bytes_of_text("{\"0\": {\"phong_angle\": 89.0, \"no_dirt\": true, \"minlight_color\": [1, 2, 3]}}"));
     add_seed(run, ".wad", 0, wad_encode(arena, room->bsp.textures.items, room->bsp.textures.count, true));
+    add_seed(run, ".sim", 0,
+             bytes_of_text(
+                 "fps 50; start 0 -30 0; +forward; +duck # x\nwait 0.2; +jump; frames 9; expect z >= 1"));
+    add_seed(run, ".sim", 1,
+             bytes_of_text("ball 0; velocity 9 99 9; bounce 0.9; wait 1; expect bounces = 2 1"));
+    add_seed(run, ".img", 0, image_encode_png(arena, image_create(arena, 5, 3)));
+    add_seed(run, ".img", 1,
+             (Bytes){(const uint8_t *)"\0\0\x0a\0\0\0\0\0\0\0\0\0\2\0\2\0\x18\0\x83\3\2\1", 22});
+    add_seed(run, ".img", 2, deflate_bytes(arena, room_text(arena)));
     add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
     add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
     add_seed(run, ".hsz", 0, block_of(run, "room.hsz"));
