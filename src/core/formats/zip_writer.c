@@ -4,6 +4,8 @@
 
 enum { ZIP_VERSION = 20, NAMES_ARE_UTF8 = 1 << 11, STORED = 0, DEFLATED = 8, FIRST_OF_1980 = 1 << 5 | 1 };
 
+enum { MADE_ON_UNIX = 3 << 8, PLAIN_FILE_MODE = 0100644 };
+
 static void add_piece(ZipWriter *zip, Bytes piece) {
     ARRAY_PUSH(zip->directory.arena, &zip->pieces, piece);
     zip->size += (int64_t)piece.size;
@@ -26,9 +28,10 @@ void zip_writer_add(ZipWriter *zip, const char *name, Bytes contents) {
     write_16(&header, 0);
 
     write_text(&zip->directory, "PK\1\2");
-    write_16(&zip->directory, ZIP_VERSION);
+    write_16(&zip->directory, MADE_ON_UNIX | ZIP_VERSION); /* or unzip takes the names for DOS's */
     write_bytes(&zip->directory, (Bytes){header.bytes.items + 4, (size_t)header.bytes.count - 4});
-    write_name(&zip->directory, "", 10); /* no comment, disk or attributes */
+    write_name(&zip->directory, "", 8); /* no comment, disk or DOS attributes */
+    write_16(&zip->directory, PLAIN_FILE_MODE);
     write_32(&zip->directory, zip->size);
     write_text(&zip->directory, name);
 

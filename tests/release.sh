@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Packs the release for each system, and uses each as its users would, outside the checkout. All must give the same
+# bytes. `.ci/run release` runs it; MAPS names more sources to compile, as one list for mapcompile.
+set -euo pipefail
+
+: "${BUILD:=build/release}" "${MAPS:=}"
+project=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+export LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX=$project/$BUILD/wine CFLAGS='-O2 -Werror'
+
+# Leaves the release in a folder with blanks and accents, and names that in $home.
+unpack() {
+    local system=$1
+    shift
+    make BUILD="$BUILD/$system" "$@" dist
+    home="$work/$system/mes outils à côté"
+    mkdir -p "$work/$system"
+    case $system in
+    windows) unzip -q "$BUILD/$system"/dist/*.zip -d "$work/$system" ;;
+    *) tar -xzf "$BUILD/$system"/dist/*.tar.gz -C "$work/$system" ;;
+    esac
+    mv "$work/$system"/maptools-* "$home"
+}
+
+# compile SYSTEM COMMAND...
+compile() {
+    local system=$1 file count=0
+    shift
+    (cd "$work/$system" && "$@" -quiet -o "cartes été" ../sources ${MAPS:+"../more.txt"} </dev/null >said) || { cat "$work/$system/said" && false; }
+    for file in "$work/linux/cartes été"/*.{bsp,lit}; do
+        cmp "$file" "$work/$system/cartes été/${file##*/}"
+        count=$((count + 1))
+    done
+    echo "$system: the same $count files"
+}
+
+make samples
+cp -R build/maps "$work/sources"
+[ -z "$MAPS" ] || cp "$MAPS" "$work/more.txt"
+
+unpack linux
+compile linux "$home/bin/mapcompile"
+if ldd "$home"/bin/map{csg,bsp,vis,rad} | grep '=>' | grep -v 'lib[cm]\.so'; then exit 1; fi
+
+git clone -q "file://$project" "$work/clone"
+make -C "$work/clone" install PREFIX="$work/installed/prefix"
+rm -rf "$work/clone"
+compile installed "$work/installed/prefix/bin/mapcompile"
+read -ra flags < <(PKG_CONFIG_PATH=$work/installed/prefix/lib/pkgconfig pkg-config --cflags --libs mapcore)
+cc -o "$work/drop" "$work/installed/prefix/share/doc/maptools/docs/examples/drop.c" "${flags[@]}"
+"$work/drop" "$work/sources/courtyard.bsp" | grep -c info_player_start >/dev/null
+
+unpack musl CC=musl-gcc LDFLAGS=-static
+compile musl "$home/bin/mapcompile"
+
+unpack arm CC=aarch64-linux-gnu-gcc LDFLAGS=-static
+mkdir "$work/arm/emulated"
+for tool in "$home"/bin/map{csg,bsp,vis,rad}; do
+    printf '#!/bin/sh\nexec qemu-aarch64 "%s" "$@"\n' "$tool" >"$work/arm/emulated/${tool##*/}"
+    chmod +x "$work/arm/emulated/${tool##*/}"
+done
+cp "$home/bin/mapcompile" "$work/arm/emulated"
+compile arm "$work/arm/emulated/mapcompile"
+
+unpack windows CC=x86_64-w64-mingw32-gcc
+compile windows wine cmd /c 'mes outils à côté\bin\mapcompile.bat'
