@@ -5,6 +5,7 @@
 #include "direct.h"
 #include "dirt.h"
 #include "mapcore/hash.h"
+#include "shadow_log.h"
 
 enum {
     FEW_LIGHTS = 16,      /* this many are all traced */
@@ -24,6 +25,7 @@ typedef struct {
     Arena *arena;
     const Scene *scene;
     const LightSet *set;
+    ShadowLog *log;
     bool with_directions;
     ARRAY(TileLayer) layers;
     LightDirt dirt; /* that which `dirt_factor` holds */
@@ -139,32 +141,51 @@ static void clear_gap(Lighter *lighter, const Light *light) {
             clear_ray_bit(tile->rays.live, ray);
 }
 
-static void shine_point(Lighter *lighter, const Light *light, float strength) {
-    const Kernels *kernels = lighter->scene->kernels;
-    Tile *tile = &lighter->walk.tile;
-    if (!(light->channels & lighter->walk.samples->channels) || !kernels->shade_point(light, tile)) return;
-    if (light->gap_texels > 0 && lighter->walk.samples->lattice) clear_gap(lighter, light);
-    passage_begin(&lighter->walk.passage, &tile->rays, light->style, light->shadow_channels);
-    if (kernels->trace_shadows(&lighter->scene->shadows, &tile->rays))
-        add_live_rays(lighter, light, rgb_scale(light->colour, strength));
-}
-
-static void shine_sun(Lighter *lighter, const Light *light) {
+/* Leaves live the rays that arrive, and says whether there are any. */
+static bool trace_rays(Lighter *lighter, const Light *light) {
     const Scene *scene = lighter->scene;
     Tile *tile = &lighter->walk.tile;
-    if (!(light->channels & lighter->walk.samples->channels) || !scene->kernels->shade_sun(light, tile))
-        return;
-    passage_begin(&lighter->walk.passage, &tile->rays, light->style, 1);
+    if (!light->is_sun) return scene->kernels->trace_shadows(&scene->shadows, &tile->rays);
     scene->kernels->trace_nearest(&scene->sky, &tile->rays);
-    if (!scene->kernels->keep_hits(&tile->rays)) return;
+    if (!scene->kernels->keep_hits(&tile->rays)) return false;
     for (int ray = 0; light->sky_texture && ray < tile->count; ray++) {
         const Texture *texture =
             ray_bit(tile->rays.live, ray) ? scene->casters.items[tile->rays.hit[ray]].texture : NULL;
         if (!texture || !text_equals_nocase(texture->name, light->sky_texture))
             clear_ray_bit(tile->rays.live, ray);
     }
-    if (scene->kernels->trace_shadows(&scene->shadows, &tile->rays))
-        add_live_rays(lighter, light, light->colour);
+    return scene->kernels->trace_shadows(&scene->shadows, &tile->rays);
+}
+
+/* Rays that were tinted or switched on the way are not logged. */
+static bool rays_arrive(Lighter *lighter, const Light *light) {
+    if (!lighter->log) return trace_rays(lighter, light);
+    Bundle *rays = &lighter->walk.tile.rays;
+    uint8_t aimed[BUNDLE_PACKETS];
+    memcpy(aimed, rays->live, (size_t)rays->packet_count);
+    uint64_t key = shadow_log_key(lighter->log, &lighter->walk, light);
+    bool any;
+    if (!shadow_log_find(lighter->log, key, rays, &any)) any = trace_rays(lighter, light);
+    if (!any || !lighter->walk.passage.any_noted) shadow_log_add(lighter->log, key, aimed, rays, any);
+    return any;
+}
+
+static void shine_point(Lighter *lighter, const Light *light, float strength) {
+    const Kernels *kernels = lighter->scene->kernels;
+    Tile *tile = &lighter->walk.tile;
+    if (!(light->channels & lighter->walk.samples->channels) || !kernels->shade_point(light, tile)) return;
+    if (light->gap_texels > 0 && lighter->walk.samples->lattice) clear_gap(lighter, light);
+    passage_begin(&lighter->walk.passage, &tile->rays, light->style, light->shadow_channels);
+    if (rays_arrive(lighter, light)) add_live_rays(lighter, light, rgb_scale(light->colour, strength));
+}
+
+static void shine_sun(Lighter *lighter, const Light *light) {
+    Tile *tile = &lighter->walk.tile;
+    if (!(light->channels & lighter->walk.samples->channels) ||
+        !lighter->scene->kernels->shade_sun(light, tile))
+        return;
+    passage_begin(&lighter->walk.passage, &tile->rays, light->style, 1);
+    if (rays_arrive(lighter, light)) add_live_rays(lighter, light, light->colour);
 }
 
 static uint32_t float_bits(float value) {
@@ -249,6 +270,7 @@ void add_direct_light(Arena *arena, const Scene *scene, const LightChoice *choic
     lighter.arena = arena;
     lighter.scene = scene;
     lighter.set = set;
+    lighter.log = choice->log;
     lighter.with_directions = with_directions;
     memset(&lighter.layers, 0, sizeof lighter.layers);
     Candidate *candidates = ARENA_RAW(arena, Candidate, 2 * room);

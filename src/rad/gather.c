@@ -6,6 +6,7 @@
 #include "directions.h"
 #include "fans.h"
 #include "highlights.h"
+#include "links.h"
 #include "mapcore/hash.h"
 #include "recall.h"
 
@@ -20,15 +21,6 @@ enum {
 
 #define NOISE_BYTES 2.5f /* allowed if the rays were random; spirals and blending leave far less */
 #define DARK_LEVEL 0.2f  /* noise shows no more in the black than in this much light */
-
-typedef struct {
-    int32_t source;
-    uint8_t style;  /* of a switchable shadow on the way, or 0 */
-    uint8_t dim[3]; /* what is lost on the way, in 255ths */
-} Link;
-
-/* One for each ray, in the fan's order and side by side; then one for each veil that a ray crossed. */
-typedef ARRAY(Link) Links;
 
 /* Finds the patch that a ray hit. */
 typedef struct {
@@ -218,43 +210,17 @@ static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, 
     return tracer.links;
 }
 
-/* Nearly all links are plain, and then only their sources are kept. */
-static void keep_links(Worker *worker, Memo *memo, uint64_t key, Links links, int rays) {
-    int32_t *sources = ARENA_RAW(worker->scratch, int32_t, links.count);
-    bool unusual = links.count != rays;
-    for (int i = 0; i < links.count; i++) {
-        Link link = links.items[i];
-        sources[i] = link.source;
-        unusual |= (link.style | link.dim[0] | link.dim[1] | link.dim[2]) != 0;
-    }
-    memo_keep(memo, worker, key,
-              unusual ? (Bytes){(const uint8_t *)links.items, (size_t)links.count * sizeof(Link)}
-                      : (Bytes){(const uint8_t *)sources, (size_t)rays * sizeof *sources});
-}
-
-static Links read_links(Arena *arena, Bytes kept, int rays) {
-    if (kept.size != (size_t)rays * sizeof(int32_t)) {
-        int count = (int)(kept.size / sizeof(Link));
-        return (Links){ARENA_COPY(arena, Link, kept.data, count), count, count};
-    }
-    Links links = {ARENA_NEW(arena, Link, rays), rays, rays};
-    for (int i = 0; i < rays; i++)
-        memcpy(&links.items[i].source, kept.data + (size_t)i * sizeof(int32_t), sizeof(int32_t));
-    return links;
-}
-
 /* Where rays go does not depend on the lights, so those of an earlier run serve. */
 static Links find_links(Arena *arena, Worker *worker, const Gather *gather, int index, const Fan *fan,
                         uint64_t salt) {
     const Patch *patch = &gather->patches->items[index];
     Memo *memo = gather->scene->memo;
     if (!memo_is_awake(memo, worker)) return cast_links(arena, gather, patch, fan, salt);
-    int rays = side_count(reflector_of(gather, patch)) * fan->count;
-    uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)rays);
+    uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
     Bytes kept;
-    if (memo_find(memo, key, &kept)) return read_links(arena, kept, rays);
+    if (memo_find(memo, key, &kept)) return links_unpack(arena, kept);
     Links links = cast_links(arena, gather, patch, fan, salt);
-    keep_links(worker, memo, key, links, rays);
+    memo_keep(memo, worker, key, links_pack(worker->scratch, links));
     return links;
 }
 

@@ -108,6 +108,17 @@ static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     return row;
 }
 
+static void sum_digests(Arena *arena, LightSet *set, int leaf_count) {
+    for (int i = 0; i < set->suns.count; i++)
+        set->suns_digest = digest_number(set->suns_digest, light_digest(&set->suns.items[i]));
+    set->digest_sums = ARENA_NEW(arena, uint64_t, set->points.count + 1);
+    for (int leaf = 0; leaf < leaf_count; leaf++)
+        for (int i = set->first_in_leaf[leaf]; i < set->first_in_leaf[leaf + 1]; i++)
+            set->digest_sums[i + 1] =
+                set->digest_sums[i] +
+                digest_number(set->digests[i], (uint64_t)(i - set->first_in_leaf[leaf]));
+}
+
 LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
                          Tolerance tolerance) {
     LightSet set = {.gate = gate, .tolerance = tolerance};
@@ -118,8 +129,7 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     set.reach = ARENA_RAW(arena, Box, groups_for(set.points.count));
     set.digests = ARENA_RAW(arena, uint64_t, set.points.count);
     pool_for(scene->pool, NULL, groups_for(set.points.count), fill_group, &builder);
-    for (int i = 0; i < set.suns.count; i++)
-        set.suns_digest = digest_number(set.suns_digest, light_digest(&set.suns.items[i]));
+    sum_digests(arena, &set, scene->bsp->leaves.count);
     if (set.suns.count > FEW_SUNS) set.sky_row = find_sky_row(arena, scene);
     return set;
 }
@@ -150,6 +160,16 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view
             choose_range(arena, &choice, &box, first[lowest_bit(lit)], first[lowest_bit(lit) + 1]);
     }
     return choice;
+}
+
+uint64_t light_set_digest_in_view(const LightSet *set, const View *view) {
+    uint64_t sum = set->digest_sums[view->sees_everything ? set->points.count : set->first_in_leaf[1]];
+    for (const ViewWord *word = view->words; word < view->words + view->count && set->points.count; word++) {
+        const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word->at + 1];
+        for (uint32_t lit = word->bits & set->lit_row[word->at]; lit; lit &= lit - 1)
+            sum += set->digest_sums[first[lowest_bit(lit) + 1]] - set->digest_sums[first[lowest_bit(lit)]];
+    }
+    return digest_number(sum, set->suns_digest);
 }
 
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,

@@ -20,6 +20,8 @@ typedef struct {
     float gate; /* less light than this is none */
     Tolerance tolerance;
     uint64_t *digests, suns_digest; /* for recall.h: of each of the points, and of all suns */
+    uint64_t *
+        digest_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
 } LightSet;
 
 LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
@@ -32,10 +34,14 @@ typedef struct {
     const LightSet *set;
     ARRAY(BlockChoice) blocks;
     bool sees_sky;
-    int only_sun; /* the entity whose suns shine there, or -1 for all */
+    int only_sun;          /* the entity whose suns shine there, or -1 for all */
+    struct ShadowLog *log; /* may be null */
 } LightChoice;
 
 LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box);
+
+/* Changes with any light that the view does not rule out. */
+uint64_t light_set_digest_in_view(const LightSet *set, const View *view);
 
 /* Warns that a surface had to do without a style, naming the nearest light that has it. */
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,

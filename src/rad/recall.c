@@ -1,5 +1,6 @@
-/* A face has two entries in the memo. Its notes say where its tiles are, so that their candidates can be
- * found without placing a sample. The digest of those candidates is the key of its light. */
+/* A face has three entries in the memo. Its notes say where its tiles are, so that their candidates can be
+ * found without placing a sample. The digest of those candidates is the key of its light. The third is its
+ * shadow log. */
 #include "recall.h"
 #include "mapcore/surface_keys.h"
 
@@ -102,15 +103,17 @@ Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, c
                     sets,
                     recall_key(pass, surface),
                     memo_is_awake(scene->memo, worker),
-                    {.arena = worker->scratch}};
+                    {.arena = worker->scratch},
+                    {.written.arena = worker->scratch}};
 }
 
-void recall_note(Recall *recall, const LightChoice *choice, const Nearby *nearby, Box box,
-                 const Samples *samples) {
+void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box box, const Samples *samples) {
     if (!recall || !recall->is_awake) return;
     Note note = {box, 0, choice->only_sun, nearby ? nearby->leaves.count : -1};
     while (recall->sets[note.set] != choice->set) note.set++;
     int start = recall->notes.bytes.count;
+    recall->log.call = (uint64_t)start;
+    choice->log = &recall->log;
     write_raw(&recall->notes, &note, sizeof note);
     if (nearby) write_raw(&recall->notes, nearby->leaves.items, (size_t)note.leaf_count * sizeof(int));
     TileWalk walk;
@@ -143,16 +146,10 @@ static uint64_t digest_suns(uint64_t digest, const LightSet *set, int only_sun) 
     return digest;
 }
 
-static uint64_t digest_candidates(uint64_t digest, const Recall *recall, Reader *in) {
+static uint64_t digest_candidates(uint64_t digest, const Recall *recall, const LightSet *set,
+                                  const View *view, Note note, Reader *in) {
     Arena *scratch = recall->worker->scratch;
-    Note note;
-    read_raw(in, &note, sizeof note);
-    const LightSet *const *sets = recall->sets;
-    for (int i = 0; i < note.set && sets[1]; i++) sets++;
-    const LightSet *set = *sets;
-    View view = read_view(recall, in, note.leaf_count);
-    LightChoice choice = light_set_choose(scratch, set, &view, note.box);
-    digest = DIGEST_NUMBERS(digest, set->gate, set->tolerance.absolute, set->tolerance.relative);
+    LightChoice choice = light_set_choose(scratch, set, view, note.box);
     if (choice.sees_sky) digest = digest_suns(digest, set, note.only_sun);
     Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
     Tile tile;
@@ -173,27 +170,67 @@ static uint64_t digest_candidates(uint64_t digest, const Recall *recall, Reader 
     return digest;
 }
 
-static uint64_t key_of_light(const Recall *recall, Bytes notes) {
-    uint64_t key = digest_number(recall->key, notes.size);
+/* Of each tile's candidates, or else of all that is in view. */
+static uint64_t digest_lights(const Recall *recall, Bytes notes, bool by_tile) {
+    uint64_t digest = digest_number(recall->key, notes.size);
     ArenaMark mark = arena_mark(recall->worker->scratch);
-    for (Reader in = {notes}; in.at < notes.size && !in.overrun;) key = digest_candidates(key, recall, &in);
+    for (Reader in = {notes}; in.at < notes.size && !in.overrun;) {
+        Note note;
+        read_raw(&in, &note, sizeof note);
+        const LightSet *const *set = recall->sets;
+        for (int i = 0; i < note.set && set[1]; i++) set++;
+        View view = read_view(recall, &in, note.leaf_count);
+        digest = DIGEST_NUMBERS(digest, (*set)->gate, (*set)->tolerance.absolute, (*set)->tolerance.relative);
+        if (by_tile) {
+            digest = digest_candidates(digest, recall, *set, &view, note, &in);
+        } else {
+            digest = digest_number(digest, light_set_digest_in_view(*set, &view));
+            read_bytes(&in, (size_t)note.tile_count * sizeof(TileNote));
+        }
+    }
     arena_rewind(recall->worker->scratch, mark);
-    return key;
+    return digest;
 }
 
-bool recall_find(const Recall *recall, Reader *result) {
+static void keep_notes(const Recall *recall, Bytes notes) {
+    Writer out = {.arena = recall->worker->scratch};
+    write_raw(&out, &recall->keys, sizeof recall->keys);
+    write_bytes(&out, notes);
+    memo_keep(recall->scene->memo, recall->worker, recall->key, bytes_of(&out.bytes));
+}
+
+static uint64_t key_of_log(const Recall *recall) { return ~recall->key; }
+
+bool recall_find(Recall *recall, Reader *result) {
     Memo *memo = recall->scene->memo;
-    Bytes notes;
+    Reader in = {0};
     *result = (Reader){0};
-    return recall->is_awake && memo_find(memo, recall->key, &notes) &&
-           memo_find(memo, key_of_light(recall, notes), &result->bytes);
+    if (!recall->is_awake || !memo_find(memo, recall->key, &in.bytes)) return false;
+    read_raw(&in, &recall->keys, sizeof recall->keys);
+    Bytes notes = read_bytes(&in, in.bytes.size - in.at), log = {0};
+    uint64_t in_view = digest_lights(recall, notes, false);
+    if (in_view != recall->keys.in_view) {
+        recall->keys = (RecallKeys){in_view, digest_lights(recall, notes, true)};
+        keep_notes(recall, notes);
+    }
+    recall->has_keys = true;
+    memo_find(memo, key_of_log(recall), &log); /* which keeps it for a later edit, too */
+    if (memo_find(memo, recall->keys.of_light, &result->bytes)) return true;
+    recall->log = shadow_log_start(recall->worker->scratch, log);
+    return false;
 }
 
-void recall_keep(const Recall *recall, const Writer *result) {
+void recall_keep(Recall *recall, const Writer *result) {
     Memo *memo = recall->scene->memo;
-    Bytes notes = bytes_of(&recall->notes.bytes), known;
-    if (!memo_find(memo, recall->key, &known)) memo_keep(memo, recall->worker, recall->key, notes);
-    memo_keep(memo, recall->worker, key_of_light(recall, notes), bytes_of(&result->bytes));
+    Bytes notes = bytes_of(&recall->notes.bytes);
+    if (!recall->has_keys) {
+        recall->keys = (RecallKeys){digest_lights(recall, notes, false), digest_lights(recall, notes, true)};
+        keep_notes(recall, notes);
+    }
+    /* Later edits are served about as well by the first log as by this one. */
+    if (!recall->log.old.size)
+        memo_keep(memo, recall->worker, key_of_log(recall), bytes_of(&recall->log.written.bytes));
+    memo_keep(memo, recall->worker, recall->keys.of_light, bytes_of(&result->bytes));
 }
 
 void write_layers(Writer *out, const Layers *layers) {
@@ -201,28 +238,34 @@ void write_layers(Writer *out, const Layers *layers) {
     for (int i = 0; i < layers->count; i++) {
         write_8(out, layers->items[i].style);
         write_8(out, layers->items[i].role);
-        write_raw(out, layers->items[i].values, (size_t)layers->size * sizeof(Rgb));
+        write_optional(out, layers->items[i].values, (size_t)layers->size * sizeof(Rgb));
     }
 }
 
 Layers read_layers(Arena *arena, Reader *in, int size) {
-    Layers layers = {.size = size};
-    for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
-        int style = read_u8(in);
-        LightRole role = (LightRole)read_u8(in);
-        read_raw(in, layers_get(arena, &layers, style, role), (size_t)size * sizeof(Rgb));
+    int room = (int)(read_u32(in) % (STYLE_COUNT * (ROLE_DIRECTION + 1) + 1));
+    Layers layers = {ARENA_RAW(arena, Layer, room), 0, room, size};
+    while (layers.count < room) {
+        Layer layer = {.style = read_u8(in)};
+        layer.role = (LightRole)read_u8(in);
+        layer.values = (Rgb *)read_optional(in, (size_t)size * sizeof(Rgb));
+        if (!layer.values) break;
+        layers.items[layers.count++] = layer;
     }
     return layers;
 }
 
+enum { ALIGNMENT = 8 };
+
 void write_optional(Writer *out, const void *data, size_t size) {
     write_8(out, data != NULL);
-    if (data) write_raw(out, data, size);
+    if (!data) return;
+    write_padding(out, ALIGNMENT);
+    write_raw(out, data, size);
 }
 
-void *read_optional(Arena *arena, Reader *in, size_t size) {
+const void *read_optional(Reader *in, size_t size) {
     if (!read_u8(in)) return NULL;
-    void *data = arena_alloc(arena, size, 1);
-    read_raw(in, data, size);
-    return data;
+    read_bytes(in, (0 - in->at) % ALIGNMENT);
+    return read_bytes(in, size).data;
 }

@@ -3,12 +3,12 @@
  *
  *     Recall recall = recall_start(...);
  *     if (recall_find(&recall, &in)) read the result;
- *     else work it out, with a recall_note for each add_direct_light, and recall_keep it. */
+ *     else work it out, with a recall_note before each add_direct_light, and recall_keep it. */
 #pragma once
 #include "layers.h"
 #include "light_set.h"
 #include "mapcore/memo.h"
-#include "samples.h"
+#include "shadow_log.h"
 
 /* Sets the scene's `memo`, once its shadows are built. `rules` is the digest of all else that its game has
  * derived from the lights, and that changes how a face takes them. */
@@ -21,6 +21,11 @@ static inline uint64_t recall_key(int pass, int index) {
     return digest_number(digest_number(0, (uint64_t)pass), (uint64_t)index);
 }
 
+/* While the lights in view are the same, the candidates need not be found. */
+typedef struct {
+    uint64_t in_view, of_light;
+} RecallKeys;
+
 typedef struct {
     const Scene *scene;
     Worker *worker;
@@ -28,17 +33,21 @@ typedef struct {
     uint64_t key;
     bool is_awake; /* if not, nothing is found or kept */
     Writer notes;
+    ShadowLog log;
+    RecallKeys keys;
+    bool has_keys;
 } Recall;
 
 Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, const LightSet *const *sets);
-bool recall_find(const Recall *recall, Reader *result);
-/* The lights were chosen by the view from `nearby`, or by none if that is null. `recall` may be null. */
-void recall_note(Recall *recall, const LightChoice *choice, const Nearby *nearby, Box box,
-                 const Samples *samples);
-void recall_keep(const Recall *recall, const Writer *result);
+bool recall_find(Recall *recall, Reader *result);
+/* The lights were chosen by the view from `nearby`, or by none if that is null. It gives `choice` the log.
+ * `recall` may be null. */
+void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box box, const Samples *samples);
+void recall_keep(Recall *recall, const Writer *result);
 
+/* Results are read in place, so they last until the memo is closed, and must not be changed. */
 void write_layers(Writer *out, const Layers *layers);
 Layers read_layers(Arena *arena, Reader *in, int size);
-/* `size` bytes that may be missing, and are then null. */
+/* `size` bytes that may be missing, and are then null. They start at a multiple of 8. */
 void write_optional(Writer *out, const void *data, size_t size);
-void *read_optional(Arena *arena, Reader *in, size_t size);
+const void *read_optional(Reader *in, size_t size);

@@ -55,13 +55,17 @@ edit() {
     done
 }
 
-# The entities' middle half along x and their middle quarter along y, at every height: an eighth of them.
+# The box of an eighth of the brushes, by their first points: the middle half along x, and of those the middle
+# quarter along y.
 eighth() {
-    for axis in 2 3; do
-        awk -v axis=$axis '$1 == "\"origin\"" { sub(/"/, "", $axis); print $axis + 0 }' "$map" | sort -n |
-            awk -v share=$((axis * 4 - 4)) '{ at[NR] = $1 }
-                END { printf "%d %d ", at[int(NR / 2 - NR / share) + 1], at[int(NR / 2 + NR / share)] }'
-    done | awk '{ print $1, $3, -4096, $2, $4, 4096 }'
+    awk '$1 == "(" && last != "(" { print $2, $3 } { last = $1 }' "$map" | sort -n | middle 4 >"$folder/strip"
+    printf '%s\n' "$(sed -n '1p;$p' "$folder/strip")" "$(sort -n -k 2 "$folder/strip" | middle 8 | sed -n '1p;$p')" |
+        awk '{ at[NR] = int(NR < 3 ? $1 : $2) } END { print at[1], at[3], -4096, at[2], at[4], 4096 }'
+}
+
+# middle N: the lines within an Nth of all from the middle one.
+middle() {
+    awk -v n="$1" '{ lines[NR] = $0 } END { for (i = int(NR / 2 - NR / n) + 1; i <= NR / 2 + NR / n; i++) print lines[i] }'
 }
 
 run_case() {

@@ -106,12 +106,12 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
     recall_open(&bake.scene, job, digest_rules(&bake));
     scene_for_surfaces(&bake.scene, "direct light", goldsrc_light_surface_directly, &bake);
     add_sky_and_bounce(&bake);
-    memo_close(bake.scene.memo, true, job->diag);
 
     const Vec3 gamma = bake.options->colour_gamma;
     for (int i = 0; i < 3; i++)
         bake.gamma[i] =
             i && gamma.at[i] == gamma.x ? bake.gamma[0] : power_table(job->arena, 256, gamma.at[i]);
     scene_for_surfaces(&bake.scene, NULL, goldsrc_encode_surface, &bake);
+    memo_close(bake.scene.memo, true, job->diag);
     return goldsrc_store_lightmaps(&bake) && goldsrc_embed_lightmaps(&bake);
 }

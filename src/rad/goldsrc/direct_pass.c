@@ -19,8 +19,8 @@ static Layers light_front(const Site *site, const LightSet *set, const Samples *
     Layers layers = {.size = samples_count(samples)};
     LightChoice choice = light_set_choose(site->scratch, set, &site->view, site->box);
     choice.only_sun = site->only_sun;
-    add_direct_light(site->scratch, &site->bake->scene, &choice, samples, false, &layers);
     recall_note(site->recall, &choice, site->nearby, site->box, samples);
+    add_direct_light(site->scratch, &site->bake->scene, &choice, samples, false, &layers);
     return layers;
 }
 
@@ -127,7 +127,7 @@ static void light_face(Bake *bake, int index, Recall *recall, Worker *worker) {
     patches_add_own(&bake->patches, index, &light);
 }
 
-/* All that light_face sets. */
+/* All that light_face sets, but for what is quick to work out from the rest. */
 static void write_face(Writer *out, const Bake *bake, int index) {
     const FaceLight *face = &bake->faces[index];
     const PatchGrid *grid = &bake->patches.grids[index];
@@ -135,7 +135,11 @@ static void write_face(Writer *out, const Bake *bake, int index) {
     write_layers(out, &face->direct);
     write_optional(out, face->normals, (size_t)face->direct.size * sizeof(Vec3));
     write_optional(out, face->openness, (size_t)face->direct.size * sizeof(Rgb));
-    write_raw(out, &bake->patches.items[grid->first], (size_t)patch_grid_size(grid) * sizeof(Patch));
+    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
+        const Patch *patch = &bake->patches.items[i];
+        write_raw(out, patch, offsetof(Patch, direct));
+        write_raw(out, &patch->own, offsetof(PatchLight, styled) + patch->own.count * sizeof(Rgb));
+    }
 }
 
 static void read_face(Arena *arena, Reader *in, Bake *bake, int index) {
@@ -143,9 +147,16 @@ static void read_face(Arena *arena, Reader *in, Bake *bake, int index) {
     const PatchGrid *grid = &bake->patches.grids[index];
     bake->reflectors[index].sky = read_i32(in);
     face->direct = read_layers(arena, in, lattice_size(&bake->scene.surfaces[index].lattice));
-    face->normals = read_optional(arena, in, (size_t)face->direct.size * sizeof(Vec3));
-    face->openness = read_optional(arena, in, (size_t)face->direct.size * sizeof(Rgb));
-    read_raw(in, &bake->patches.items[grid->first], (size_t)patch_grid_size(grid) * sizeof(Patch));
+    face->normals = read_optional(in, (size_t)face->direct.size * sizeof(Vec3));
+    face->openness = read_optional(in, (size_t)face->direct.size * sizeof(Rgb));
+    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
+        Patch *patch = &bake->patches.items[i];
+        *patch = (Patch){0};
+        read_raw(in, patch, offsetof(Patch, direct));
+        read_raw(in, &patch->own, offsetof(PatchLight, styled));
+        read_raw(in, patch->own.styled, (size_t)min_int(patch->own.count, PATCH_STYLES) * sizeof(Rgb));
+    }
+    patches_set_direct(&bake->patches, &bake->scene, index, &face->direct);
 }
 
 void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {

@@ -63,11 +63,11 @@ static const float *occlusion_of(Arena *arena, const Bake *bake, const Samples *
 }
 
 /* It does not depend on the lights, so it is kept apart from what does. */
-static float *recall_occlusion(const Recall *recall, int surface, int count) {
+static const float *recall_occlusion(const Recall *recall, int surface, int count) {
     Reader in = {0};
     if (!recall->is_awake || !memo_find(recall->scene->memo, recall_key(RECALL_DIRT, surface), &in.bytes))
         return NULL;
-    return read_optional(recall->worker->scratch, &in, (size_t)count * sizeof(float));
+    return read_optional(&in, (size_t)count * sizeof(float));
 }
 
 static const float *find_occlusion(const Bake *bake, const Recall *recall, int surface,
@@ -81,7 +81,7 @@ static const float *find_occlusion(const Bake *bake, const Recall *recall, int s
     return occlusion;
 }
 
-/* Also sets the face's `live` and `occlusion`. All is in the worker's scratch. */
+/* Also sets the face's `live` and `occlusion`. Nothing need outlast the task. */
 static Layers light_samples(Bake *bake, int index, Worker *worker) {
     const Surface *surface = &bake->scene.surfaces[index];
     FaceLight *face = &bake->faces[index];
@@ -91,9 +91,10 @@ static Layers light_samples(Bake *bake, int index, Worker *worker) {
     bool takes_dirt = bake->uses_dirt && surface->material.takes_dirt;
     if (takes_dirt) face->occlusion = recall_occlusion(&recall, index, layers.size);
     Reader in;
-    if ((!takes_dirt || face->occlusion) && recall_find(&recall, &in)) {
-        face->live = read_optional(worker->scratch, &in, (size_t)layers.size * sizeof(bool));
-        return read_layers(worker->scratch, &in, layers.size);
+    if (recall_find(&recall, &in) && (!takes_dirt || face->occlusion)) {
+        face->live = read_optional(&in, (size_t)layers.size * sizeof(bool));
+        layers = read_layers(worker->scratch, &in, layers.size);
+        return layers_copy(worker->scratch, &layers);
     }
     Sampling sampling = quake_place_samples(worker->scratch, bake, surface, bake->options->extra);
     sampling.recall = &recall;

@@ -60,6 +60,6 @@ Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surf
 void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
                     bool with_directions, Layers *layers) {
     LightChoice choice = light_set_choose(arena, set, &sampling->view, sampling->box);
-    add_direct_light(arena, &bake->scene, &choice, &sampling->samples, with_directions, layers);
     recall_note(sampling->recall, &choice, &sampling->nearby, sampling->box, &sampling->samples);
+    add_direct_light(arena, &bake->scene, &choice, &sampling->samples, with_directions, layers);
 }

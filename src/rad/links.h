@@ -1,0 +1,16 @@
+/* What the rays of a patch hit. */
+#pragma once
+#include "mapcore/bytes.h"
+
+typedef struct {
+    int32_t source;
+    uint8_t style;  /* of a switchable shadow on the way, or 0 */
+    uint8_t dim[3]; /* what is lost on the way, in 255ths */
+} Link;
+
+/* One for each ray, in the fan's order and side by side; then one for each veil that a ray crossed. */
+typedef ARRAY(Link) Links;
+
+/* For the memo, where they would take most of the room. */
+Bytes links_pack(Arena *arena, Links links);
+Links links_unpack(Arena *arena, Bytes packed);
