@@ -28,7 +28,9 @@ static const Effort efforts[] = {
 /* More waves prune hardly more, and each ends with threads waiting for the last task. */
 enum { WAVES = 2 };
 
-#define SWEEPING_SHARE 0.7 /* of a limited time; the rest is for flooding the cells that are left */
+/* Of a limited time. If that is not enough, the cells that are left are flooded, which hides the most for its
+ * cost, and then the sweeps go on. */
+#define FIRST_SWEEPS_SHARE 0.1
 
 typedef struct {
     const PortalGraph *portals;
@@ -170,7 +172,7 @@ static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     if (flow->plan.mode == FLOW_FAST)
         return run_wave(pool, &fine, "portal flood") ? 0 : loosen_unfinished(&fine, NULL);
     fine.queues = arena_alloc_zeroed(arena, (size_t)pool_size(pool), sizeof(BeamQueue *));
-    if (deadline != 0) fine.deadline -= (1 - SWEEPING_SHARE) * (deadline - system_seconds());
+    if (deadline != 0) fine.deadline -= (1 - FIRST_SWEEPS_SHARE) * (deadline - system_seconds());
     if (sweep_in_waves(pool, &fine)) return 0;
     Pass rough = {flow,
                   matrix_create(arena, flow->seen.size),

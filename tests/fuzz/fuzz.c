@@ -2,7 +2,8 @@
  * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
 #include "../support/editor_files.h"
 #include "../support/plate_model.h"
-#include "bsp/bsp_stage.h"
+#include "bsp/seed_maps.h"
+#include "core/formats/bsp_entities.h"
 #include "core/formats/stage_layout.h"
 #include "csg/csg.h"
 #include "decompile/decompile.h"
@@ -12,13 +13,18 @@
 #include "export/render.h"
 #include "mapcore/deflate.h"
 #include "mapcore/file.h"
+#include "mapcore/memo.h"
+#include "mapcore/reuse.h"
 #include "mapcore/wad.h"
 #include "probe/cliptype.h"
 #include "probe/script.h"
 #include "probe/spots.h"
 #include "probe/validate.h"
 #include "rad/goldsrc/studio_model.h"
+#include "rad/links.h"
 #include "rad/rad_file.h"
+#include "rad/shadow_log.h"
+#include "vis/vis.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -92,8 +98,13 @@ static void fuzz_settings(const Run *run) {
 static void fuzz_bsp(const Run *run) {
     Bsp bsp;
     SurfaceKeys keys;
-    Bytes file;
+    Bytes file, pieces[BSP_FILE_PIECES];
+    if (bsp_file_entities(run->input, &file)) {
+        bsp_file_with_entities(run->arena, run->input, "{\n}\n", pieces);
+        for (int i = 0; i < BSP_FILE_PIECES; i++) digest_bytes(0, pieces[i].data, pieces[i].size);
+    }
     if (!bsp_read(run->arena, run->name, &bsp, run->diag)) return;
+    portals_from_tree(run->arena, run->pool, &bsp, run->name, &(PortalGraph){0}, run->diag);
     surface_keys_read(run->arena, &bsp, &keys, run->diag);
     engine_chart(run->arena, engine_for(target_for_format(bsp.format), -1), &bsp, run->diag);
     for (int i = 0; i < bsp.faces.count; i++) bsp_face_winding(run->arena, &bsp, &bsp.faces.items[i]);
@@ -209,6 +220,62 @@ static void fuzz_stage(const Run *run) {
     stage_read(run->arena, run->pool, "room", &stage, run->diag);
 }
 
+static uint64_t no_context(const void *owner) { return owner != NULL; }
+
+static Tool cache_tool(const Run *run) {
+    static const Command command = {"stage"};
+    return (Tool){&command,      run->arena,           run->pool, run->diag, .output = "out",
+                  .home = "out", .program_folder = "."};
+}
+
+static const Cache fuzz_cache_place = {CACHE_KEEPS, "."};
+
+/* The input stands for all that follows a cache's header; and, past the checksums, for each kind of block. */
+static void fuzz_cache(const Run *run) {
+    Arena *arena = run->arena;
+    CacheFile file = cache_file(arena, &fuzz_cache_place, "work", 0);
+    file.key = digest_number(file.key, 0);
+    cache_write(arena, file, &run->input, 1);
+    file_append(file.path, &run->input, 1);
+    memo_close(memo_open(arena, run->pool, &fuzz_cache_place, "work", no_context, NULL), true, run->diag);
+
+    Tool tool = cache_tool(run);
+    Reuse reuse = {&tool, &fuzz_cache_place};
+    file_discard("stage");
+    reuse_find(&reuse, 0);
+    cache_write(arena, reuse.file, (const Bytes[]){run->input, {0}, read_whole(run, "room.bsp")}, 3);
+    if (reuse_find(&reuse, 0)) reuse_repeat_messages(&reuse, "");
+
+    Reader in = {run->input};
+    Plane plane = {vec3(1, 0, 0)};
+    const Planes planes = {&plane, 1, 1};
+    SeedMaps maps = seed_maps_read(arena, &in, &planes);
+    if (!in.overrun) seed_map_leaf_at(&maps.finished[0], vec3(1, 2, 3), NULL);
+    links_unpack(arena, run->input);
+    ShadowLog log = shadow_log_start(arena, run->input);
+    shadow_log_find(&log, read_unsigned(&(Reader){run->input}, 8), &(Bundle){.packet_count = 1},
+                    &(bool){false});
+}
+
+static Bytes cache_seed(const Run *run) {
+    static const char *const none[] = {NULL};
+    Run recorded = *run;
+    recorded.arena = arena_create_child(run->arena);
+    file_record_start(recorded.arena);
+    recorded.diag = diag_create(recorded.arena);
+    Tool tool = cache_tool(&recorded);
+    Reuse reuse = {&tool, &fuzz_cache_place, none};
+    file_discard("stage");
+    reuse_find(&reuse, 0);
+    file_find(recorded.arena, "room.map");
+    diag_note(recorded.diag, NO_SOURCE, "region", "a note");
+    Bytes room = read_whole(&recorded, "room.bsp"), entities;
+    save(&recorded, "out.bsp", room);
+    if (!bsp_file_entities(room, &entities)) abort();
+    reuse_keep(&reuse, (const char *)entities.data, (Bytes){0});
+    return cache_read(run->arena, run->pool, reuse.file).blocks.items[0];
+}
+
 static const struct {
     const char *name, *file;
     void (*fuzz)(const Run *run);
@@ -230,6 +297,7 @@ static const struct {
     {"hsz", "input.hsz", fuzz_stage},
     {"p0", "input.p0", fuzz_stage},
     {"b0", "input.b0", fuzz_stage},
+    {"cache", "input.cache", fuzz_cache},
 };
 
 static size_t chosen_target(void) {
@@ -318,6 +386,8 @@ static void add_seeds(const Run *run, const BspResult *room) {
     add_seed(run, ".img", 2, deflate_bytes(arena, room_text(arena)));
     add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
     add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
+    add_seed(run, ".cache", 0, cache_seed(run));
+    add_seed(run, ".cache", 1, links_pack(arena, (Links){(Link[]){{7}, {8, 1}}, 2, 2}));
     add_seed(run, ".hsz", 0, block_of(run, "room.hsz"));
     add_seed(run, ".p0", 0, block_of(run, "room.p0"));
     add_seed(run, ".b0", 0, block_of(run, "room.b0"));

@@ -6,7 +6,13 @@
 #include "mapcore/file.h"
 
 #define CACHE_MAGIC "mapcache"
-enum { CACHE_VERSION = 1, TOOL_VERSION_SIZE = 20, ALIGNMENT = 8, LONG_RUN_SECONDS = 5 };
+enum {
+    CACHE_VERSION = 1,
+    TOOL_VERSION_SIZE = 20,
+    BLOCK_HEADER_SIZE = 16,
+    ALIGNMENT = 8,
+    LONG_RUN_SECONDS = 5
+};
 
 static bool is_own_flag(const Tool *tool, const char *name) {
     for (OptionRow row = {0}; option_next(tool->command->options, &row);)
@@ -61,35 +67,53 @@ static Bytes file_header(Arena *arena, uint64_t key) {
 static size_t padding_after(size_t size) { return (0 - size) % ALIGNMENT; }
 
 typedef struct {
+    int64_t offset, size;
+    uint64_t checksum;
     Bytes bytes;
-    uint64_t key, checksum;
     bool is_sound;
 } Block;
 
-static void check_block(void *context, int index, Worker *worker) {
-    Block *block = (Block *)context + index;
-    block->is_sound = digest_bytes(block->key, block->bytes.data, block->bytes.size) == block->checksum;
-    (void)worker;
+typedef struct {
+    CacheFile file;
+    ARRAY(Block) blocks;
+    Arena **arenas;
+} Loading;
+
+static void load_block(void *context, int index, Worker *worker) {
+    const Loading *loading = context;
+    Block *block = &loading->blocks.items[index];
+    block->bytes =
+        file_read_range(loading->arenas[worker->index], loading->file.path, block->offset, block->size);
+    block->is_sound =
+        digest_bytes(loading->file.key, block->bytes.data, block->bytes.size) == block->checksum;
+}
+
+/* Returns whether they end where the file does. */
+static bool find_blocks(Arena *arena, Loading *loading, int64_t at) {
+    int64_t end = file_size(loading->file.path);
+    while (at < end) {
+        Reader in = {file_read_range(arena, loading->file.path, at, BLOCK_HEADER_SIZE)};
+        uint64_t size = read_unsigned(&in, 8);
+        Block block = {at + BLOCK_HEADER_SIZE, (int64_t)(size & INT32_MAX), read_unsigned(&in, 8)};
+        at = block.offset + block.size + (int64_t)padding_after((size_t)block.size);
+        if (in.overrun || size > INT32_MAX || at > end) return false;
+        ARRAY_PUSH(arena, &loading->blocks, block);
+    }
+    return true;
 }
 
 CacheContents cache_read(Arena *arena, Pool *pool, CacheFile file) {
     CacheContents contents = {0};
-    Reader in = {0};
-    if (!file_load(arena, file.path, &in.bytes)) return contents;
-    Bytes expected = file_header(arena, file.key), header = read_bytes(&in, expected.size);
-    if (in.overrun || memcmp(header.data, expected.data, expected.size) != 0) return contents;
-    ARRAY(Block) blocks = {0};
-    while (in.at < in.bytes.size && !in.overrun) {
-        uint64_t size = read_unsigned(&in, 8);
-        Block block = {.key = file.key, .checksum = read_unsigned(&in, 8)};
-        block.bytes = read_bytes(&in, size < INT32_MAX ? (size_t)size : INT32_MAX);
-        read_bytes(&in, padding_after(block.bytes.size));
-        if (!in.overrun) ARRAY_PUSH(arena, &blocks, block);
-    }
-    pool_for(pool, NULL, blocks.count, check_block, blocks.items);
-    for (int i = 0; i < blocks.count && blocks.items[i].is_sound; i++)
-        ARRAY_PUSH(arena, &contents.blocks, blocks.items[i].bytes);
-    contents.is_whole = !in.overrun && contents.blocks.count == blocks.count;
+    Bytes expected = file_header(arena, file.key),
+          header = file_read_range(arena, file.path, 0, (int64_t)expected.size);
+    if (header.size != expected.size || memcmp(header.data, expected.data, expected.size) != 0)
+        return contents;
+    Loading loading = {file, .arenas = pool_arenas(pool, arena)};
+    bool ends_well = find_blocks(arena, &loading, (int64_t)expected.size);
+    pool_for(pool, NULL, loading.blocks.count, load_block, &loading);
+    for (int i = 0; i < loading.blocks.count && loading.blocks.items[i].is_sound; i++)
+        ARRAY_PUSH(arena, &contents.blocks, loading.blocks.items[i].bytes);
+    contents.is_whole = ends_well && contents.blocks.count == loading.blocks.count;
     return contents;
 }
 

@@ -164,9 +164,14 @@ static void drop_unused(Memo *memo) {
     ARRAY(Bytes) blocks = {0};
     Writer out = {.arena = memo->arena};
     ARRAY_RESERVE(memo->arena, &out.bytes, used + (size_t)ALIGNMENT * (size_t)memo->entries.count);
-    for (const Entry *entry = memo->entries.items; entry < memo->entries.items + memo->entries.count; entry++)
+    int start = 0;
+    for (int i = 0; i < memo->entries.count; i++) {
+        const Entry *entry = &memo->entries.items[i];
         if (entry->is_used) write_entry(&out, entry->key, entry->result);
-    ARRAY_PUSH(memo->arena, &blocks, bytes_of(&out.bytes));
+        if (out.bytes.count - start < (i + 1 < memo->entries.count ? BLOCK_BYTES : 1)) continue;
+        ARRAY_PUSH(memo->arena, &blocks, (Bytes){out.bytes.items + start, (size_t)(out.bytes.count - start)});
+        start = out.bytes.count;
+    }
     CacheContents now = cache_read(memo->arena, memo->pool, memo->file);
     for (int i = memo->old_blocks; i < now.blocks.count; i++)
         ARRAY_PUSH(memo->arena, &blocks, now.blocks.items[i]);
