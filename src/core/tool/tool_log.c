@@ -51,7 +51,10 @@ static const char *time_left(ToolLog *log, double now, int done, int total) {
         log->marks[1] = (ProgressMark){now, done};
     }
     if (now - log->phase_started_at < 0.5 || done <= log->marks[0].done) return "";
-    double seconds = ceil((total - done) * (now - log->marks[0].at) / (done - log->marks[0].done));
+    double spent = now - log->phase_started_at, pace = (now - log->marks[0].at) / (done - log->marks[0].done);
+    double power =
+        fmax(pace * done / spent, 0.3); /* below 1, the tasks are getting shorter, and will go on so */
+    double seconds = ceil(power < 1 ? spent * (pow((double)total / done, power) - 1) : (total - done) * pace);
     return seconds < 100 ? text_format(log->diag->arena, ", about %.0f s left", seconds)
                          : text_format(log->diag->arena, ", about %.0f min left", seconds / 60);
 }
