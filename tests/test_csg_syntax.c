@@ -147,7 +147,32 @@ static void test_damage(Test *t, Game game) {
     }
 }
 
+/* Short whole numbers and repeated ends of lines each have a quick way through the reader. */
+static void test_quick_ways(Test *t) {
+    enum { SIDES = 600 };
+    test_case(t, "numbers of every length, and ends of lines that repeat or nearly do");
+    int numbers[SIDES][2];
+    Writer out = {.arena = t->arena};
+    write_text(&out, "{\n\"classname\" \"worldspawn\"\n{\n");
+    for (int i = 0; i < SIDES; i++) {
+        numbers[i][0] = (int)test_random(t, -16e6, 16e6) >> i % 24;
+        numbers[i][1] = (int)test_random(t, 0, 200);
+        write_text(&out, text_format(t->arena,
+                                     "( 1 %d 2 ) ( 0 0 0 ) ( 0 0 1 ) t%d [ 1 0 0 %d ] [ 0 1 0 0 ] 0 1 1\n",
+                                     numbers[i][0], i % 2, numbers[i][1]));
+    }
+    write_text(&out, "}\n}");
+    Map map;
+    if (!EXPECT(t, map_parse(t->arena, t->pool, writer_text(&out), "test.map", &map, t->diag))) return;
+    for (int i = 0; i < SIDES; i++) {
+        const MapSide *side = &map.entities.items->brushes.items->sides[i];
+        EXPECT(t, side->point.y == numbers[i][0] && side->projection.axes[0][3] == numbers[i][1] &&
+                      side->texture == i % 2 && side->line == 4 + i);
+    }
+}
+
 void test_csg_syntax(Test *t) {
+    test_quick_ways(t);
     test_lookahead(t);
     for (Game game = 0; game <= GAME_QUAKE; game++) {
         test_sides(t, game);

@@ -3,6 +3,7 @@
 #include "../support/editor_files.h"
 #include "../support/plate_model.h"
 #include "bsp/seed_maps.h"
+#include "compile/pack.h"
 #include "core/formats/bsp_entities.h"
 #include "core/formats/stage_layout.h"
 #include "csg/csg.h"
@@ -276,6 +277,17 @@ static Bytes cache_seed(const Run *run) {
     return cache_read(run->arena, run->pool, reuse.file).blocks.items[0];
 }
 
+/* As a pack's list, of which nothing is compiled, and as a stage's report. */
+static void fuzz_list(const Run *run) {
+    const char *name = run->name;
+    Pack pack = {run->arena, run->diag, ".", &(Arguments){.names = {&name, 1, 1}}, &(Settings){0}};
+    pack_find_maps(&pack);
+    for (int i = 0; i < pack.builds.count; i++)
+        settings_stage_flags(run->arena, &pack.builds.items[i].settings, STAGE_RAD);
+    Report report = report_read(run->arena, &(Reader){run->input});
+    report_json_outcome(&(Json){.out.arena = run->arena}, &report);
+}
+
 static const struct {
     const char *name, *file;
     void (*fuzz)(const Run *run);
@@ -298,6 +310,7 @@ static const struct {
     {"p0", "input.p0", fuzz_stage},
     {"b0", "input.b0", fuzz_stage},
     {"cache", "input.cache", fuzz_cache},
+    {"list", "input.list.txt", fuzz_list},
 };
 
 static size_t chosen_target(void) {
@@ -384,6 +397,7 @@ static void add_seeds(const Run *run, const BspResult *room) {
     add_seed(run, ".img", 1,
              (Bytes){(const uint8_t *)"\0\0\x0a\0\0\0\0\0\0\0\0\0\2\0\2\0\x18\0\x83\3\2\1", 22});
     add_seed(run, ".img", 2, deflate_bytes(arena, room_text(arena)));
+    add_seed(run, ".list.txt", 9, bytes_of_text("# x\nroom a.bsp -fast -rad '-lights \"a b\"'\n. -o out\n"));
     add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
     add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
     add_seed(run, ".cache", 0, cache_seed(run));
