@@ -1,4 +1,5 @@
 /* Traces, the simulated player, snags, differences and the telling of cliptypes. */
+#include "mapcore/each.h"
 #include "probe/cliptype.h"
 #include "probe/script.h"
 #include "probe/spots.h"
@@ -137,7 +138,7 @@ static void test_traces(Test *t) {
 
 static void expect_spot(Test *t, const Spots *spots, const char *kind, int hull, double size, Vec3 near) {
     int found = 0;
-    for (const Spot *spot = spots->items; spot < spots->items + spots->count; spot++)
+    FOR_EACH (const Spot, spot, *spots)
         found += text_equals(spot->kind, kind) && spot->hull == hull && fabs(spot->size - size) < 0.01 &&
                  vec3_near(spot->position, near, 80);
     test_check(t, found == 1, __FILE__, __LINE__,

@@ -67,7 +67,7 @@ static bool convert(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
     const Target *target;
     CsgOptions options;
     if (!source_takes(mode->convert, tool->diag) ||
-        !source_may_write(mode->convert, mode->overwrites, tool->diag) ||
+        !answer_may_replace(mode->convert, mode->overwrites, tool->diag) ||
         !csg_open_source(tool, &map, &target, &options))
         return false;
     if (target->files_into_leaves)
@@ -84,7 +84,7 @@ static bool make_wad(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
     Textures textures = {0};
     if (!text_ends_nocase(mode->wad, ".wad")) return refuse(tool, "-makewad takes a name that ends in .wad");
     if (!tool_apply_options(tool, NULL, &options) ||
-        !source_may_write(mode->wad, mode->overwrites, tool->diag))
+        !answer_may_replace(mode->wad, mode->overwrites, tool->diag))
         return false;
     const Target *target = target_for_game(options.game == NOT_CHOSEN ? GAME_GOLDSRC : (Game)options.game);
     if (!pictures_read(tool->arena, tool->arguments.names.items[0], target, &textures, tool->diag))

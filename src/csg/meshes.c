@@ -1,5 +1,6 @@
 #include "meshes.h"
 #include "mapcore/box_tree.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "probe/hull.h"
 #include "shape.h"
@@ -28,7 +29,7 @@ static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners,
                 ARRAY_PUSH(arena, &along, corners[near.items[j]].min);
         array_sort(arena, along.items, along.count, sizeof(Vec3), nearer_first, &from);
         ARRAY_PUSH(arena, &mended, from);
-        for (const Vec3 *point = along.items; point < along.items + along.count; point++)
+        FOR_EACH (const Vec3, point, along)
             if (!vec3_near(*point, mended.items[mended.count - 1], 4 * ON_EDGE) &&
                 !vec3_near(*point, to, 4 * ON_EDGE))
                 ARRAY_PUSH(arena, &mended, *point);
@@ -37,15 +38,15 @@ static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners,
 }
 
 static void add_polygons(Arena *arena, const Stage *stage, const StageShape *shape, MeshNode *node) {
-    const StagePolygon *first = shape->polygons.items, *end = first + shape->polygons.count;
     Arena *scratch = arena_create_child(arena);
     ARRAY(Box) corners = {0};
-    for (const StagePolygon *polygon = first; polygon < end; polygon++)
+    FOR_EACH (const StagePolygon, polygon, shape->polygons)
         for (int i = 0; polygon->flags & POLYGON_DRAWN && i < polygon->winding.count; i++)
             ARRAY_PUSH(scratch, &corners, (Box){polygon->winding.points[i], polygon->winding.points[i]});
     BoxTree tree = box_tree_build(arena, scratch, corners.items, corners.count);
     ArenaMark mark = arena_mark(scratch);
-    for (const StagePolygon *polygon = first; polygon < end; polygon++, arena_rewind(scratch, mark)) {
+    FOR_EACH (const StagePolygon, polygon, shape->polygons) {
+        arena_rewind(scratch, mark);
         if (!(polygon->flags & POLYGON_DRAWN)) continue;
         const BspTexinfo *texinfo = &stage->texinfos.items[polygon->texinfo];
         mesh_node_add_face(arena, node, mend_junctions(scratch, polygon->winding, corners.items, &tree),
@@ -80,8 +81,7 @@ static void forget_hull_tricks(Arena *arena, Map *map) {
         if (text_starts_nocase(map->textures.items[i], "bevel")) map->textures.items[i] = "null";
         if (text_starts_nocase(map->textures.items[i], "clipbevel")) map->textures.items[i] = "clip";
     }
-    for (MapEntity *entity = map->entities.items; entity < map->entities.items + map->entities.count;
-         entity++) {
+    FOR_EACH (MapEntity, entity, map->entities) {
         for (size_t i = 0; i < COUNT_OF(keys); i++) entity_remove(&entity->keys, keys[i]);
         if (entity_is(&entity->keys, "info_compile_parameters"))
             entity_set(arena, &entity->keys, "cliptype", text_format(arena, "%d", CLIP_SMALLEST));
@@ -107,7 +107,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions optio
     *scene = mesh_scene_start(arena, path_name(tool->input), target, &stage->bsp.entities);
     scene->has_convex_collisions = true;
     mesh_scene_add_textures(arena, scene, stage->bsp.textures.items, stage->bsp.textures.count);
-    for (MeshNode *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++) {
+    FOR_EACH (MeshNode, node, scene->nodes) {
         int model = entity_model(node->entity);
         if (model < 0 || model >= stage->models.count) continue;
         add_polygons(arena, stage, &stage->shapes[0][model], node);

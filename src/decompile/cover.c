@@ -1,7 +1,8 @@
-/* Greedy: the largest piece that is left starts a solid, which takes in its neighbours for as long as one can be
- * fitted round them all. What the solid then holds is cut out of the pieces. */
+/* Greedy: the largest piece that is left starts a solid, which takes in its neighbours for as long as one can
+ * be fitted round them all. What the solid then holds is cut out of the pieces. */
 #include "cover.h"
 #include "csg/map.h"
+#include "mapcore/each.h"
 
 /* The far side of a thick wall is this near. */
 #define NEIGHBOURHOOD 48.0
@@ -43,8 +44,10 @@ BoxTree pieces_tree(Arena *arena, const Pieces *pieces) {
 }
 
 Polytope walls_polytope(Arena *arena, const Walls *walls) {
-    Polytope body = polytope_from_box(arena, (Box){vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)}, (int[6]){-1, -1, -1, -1, -1, -1});
-    for (int i = 0; i < walls->count; i++) body = polytope_keep_back(arena, body, walls->items[i].plane, i, NULL);
+    Polytope body = polytope_from_box(arena, (Box){vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)},
+                                      (int[6]){-1, -1, -1, -1, -1, -1});
+    for (int i = 0; i < walls->count; i++)
+        body = polytope_keep_back(arena, body, walls->items[i].plane, i, NULL);
     return body;
 }
 
@@ -67,7 +70,8 @@ Solid solid_of(Arena *arena, const Walls *walls, Contents contents) {
 
 /* Faces come before volumes. */
 static double size_of(const Piece *piece) {
-    return piece->cell.count ? -1 / (1 + vec3_length(box_size(piece_box(piece)))) : winding_area(piece->face.winding);
+    return piece->cell.count ? -1 / (1 + vec3_length(box_size(piece_box(piece))))
+                             : winding_area(piece->face.winding);
 }
 
 static void add_remnant(Cover *cover, Remnant **list, Piece piece) {
@@ -89,7 +93,8 @@ static Piece keep_back(Arena *arena, Piece piece, Plane plane) {
 static bool overlaps(Arena *arena, const Walls *walls, Piece piece) {
     if (!piece.cell.count) return walls_contact(arena, walls, &piece.face).part.count;
     for (int i = 0; i < walls->count && piece.cell.count; i++)
-        piece = keep_back(arena, piece, (Plane){walls->items[i].plane.normal, walls->items[i].plane.dist - FIT_SLACK});
+        piece = keep_back(arena, piece,
+                          (Plane){walls->items[i].plane.normal, walls->items[i].plane.dist - FIT_SLACK});
     return piece.cell.count;
 }
 
@@ -99,20 +104,23 @@ static Remnants remnants_near(const Cover *cover, Box box) {
     box_tree_find(cover->growing, &cover->tree, box, &near);
     for (int i = 0; i < near.count; i++)
         for (Remnant *remnant = cover->remnants[near.items[i]]; remnant; remnant = remnant->next)
-            if (!remnant->is_covered && box_overlaps(&remnant->box, &box)) ARRAY_PUSH(cover->growing, &found, remnant);
+            if (!remnant->is_covered && box_overlaps(&remnant->box, &box))
+                ARRAY_PUSH(cover->growing, &found, remnant);
     return found;
 }
 
 static void subtract(Cover *cover, const Walls *walls) {
-    Remnants near = remnants_near(cover, box_grow(polytope_box(walls_polytope(cover->growing, walls)), FIT_SLACK));
+    Remnants near =
+        remnants_near(cover, box_grow(polytope_box(walls_polytope(cover->growing, walls)), FIT_SLACK));
     ArenaMark mark = arena_mark(cover->scratch);
     for (int i = 0; i < near.count; i++, arena_rewind(cover->scratch, mark)) {
         Piece piece = near.items[i]->piece;
         if (!overlaps(cover->scratch, walls, piece)) continue;
         near.items[i]->is_covered = true;
-        for (const Wall *wall = walls->items; wall < walls->items + walls->count; wall++) {
+        FOR_EACH (const Wall, wall, *walls) {
             if (piece_span(&piece, wall->plane).most <= FIT_SLACK) continue;
-            add_remnant(cover, &near.items[i]->next, keep_back(cover->scratch, piece, plane_flip(wall->plane)));
+            add_remnant(cover, &near.items[i]->next,
+                        keep_back(cover->scratch, piece, plane_flip(wall->plane)));
             piece = keep_back(cover->scratch, piece, wall->plane);
         }
     }
@@ -128,7 +136,9 @@ static const Piece *refit(Cover *cover, const Draft *draft, Rigour rigour, Walls
     ArenaMark mark = arena_mark(cover->scratch);
     Walls fitted;
     const Piece *obstacle = draft_fit(cover->scratch, draft, &cover->mass, walls, rigour, &fitted);
-    if (!obstacle) *walls = (Walls){ARENA_COPY(cover->growing, Wall, fitted.items, fitted.count), fitted.count, fitted.count};
+    if (!obstacle)
+        *walls =
+            (Walls){ARENA_COPY(cover->growing, Wall, fitted.items, fitted.count), fitted.count, fitted.count};
     arena_rewind(cover->scratch, mark);
     return obstacle;
 }
@@ -159,8 +169,10 @@ static void grow(Cover *cover, Draft *draft, Walls *walls) {
             Remnant *remnant = near.items[i];
             bool goes_on = false;
             for (int j = 0; j < draft->faces.count && !goes_on; j++)
-                goes_on = vec3_near(draft->faces.items[j].plane.normal, remnant->piece.face.plane.normal, 1e-5);
-            if (remnant->tried_in != cover->serial && (stalled || goes_on)) grew |= take_in(cover, remnant, draft, walls);
+                goes_on =
+                    vec3_near(draft->faces.items[j].plane.normal, remnant->piece.face.plane.normal, 1e-5);
+            if (remnant->tried_in != cover->serial && (stalled || goes_on))
+                grew |= take_in(cover, remnant, draft, walls);
         }
         stalled = grew ? 0 : stalled + 1;
     }
@@ -170,7 +182,8 @@ static void grow(Cover *cover, Draft *draft, Walls *walls) {
 static bool divide(Cover *cover, Remnant *seed, const HullFace *obstacle) {
     const double shortest = 0.25;
     for (int i = -1; i < obstacle->winding.count; i++) {
-        Plane plane = i < 0 ? obstacle->plane : plane_through_edge(obstacle->winding, i, obstacle->plane.normal);
+        Plane plane =
+            i < 0 ? obstacle->plane : plane_through_edge(obstacle->winding, i, obstacle->plane.normal);
         if (span_side(piece_span(&seed->piece, plane), shortest) != SIDE_BOTH) continue;
         add_remnant(cover, &seed->next, keep_back(cover->growing, seed->piece, plane));
         add_remnant(cover, &seed->next, keep_back(cover->growing, seed->piece, plane_flip(plane)));
@@ -199,8 +212,12 @@ static void start_solid(Cover *cover, Remnant *seed, Solids *solids) {
 }
 
 Solids cover(Arena *arena, const CoverJob *job) {
-    Cover state = {arena, arena_create_child(arena), arena_create_child(arena), job,
-                   {job->surface, pieces_tree(arena, &job->surface), job->thickness, job->margin}, pieces_tree(arena, &job->wanted)};
+    Cover state = {arena,
+                   arena_create_child(arena),
+                   arena_create_child(arena),
+                   job,
+                   {job->surface, pieces_tree(arena, &job->surface), job->thickness, job->margin},
+                   pieces_tree(arena, &job->wanted)};
     state.remnants = arena_alloc_zeroed(arena, (size_t)job->wanted.count, sizeof(Remnant *));
     Remnants seeds = {0};
     for (int i = 0; i < job->wanted.count; i++) {
@@ -209,7 +226,8 @@ Solids cover(Arena *arena, const CoverJob *job) {
     }
     array_sort(state.scratch, seeds.items, seeds.count, sizeof(Remnant *), larger_first, NULL);
     ArenaMark mark = arena_mark(state.growing);
-    for (int i = 0; i < job->given.count; i++, arena_rewind(state.growing, mark)) subtract(&state, &job->given.items[i].walls);
+    for (int i = 0; i < job->given.count; i++, arena_rewind(state.growing, mark))
+        subtract(&state, &job->given.items[i].walls);
     Solids solids = {0};
     for (int i = 0; i < seeds.count; i++)
         for (Remnant *seed = seeds.items[i]; seed; seed = seed->next, arena_rewind(state.growing, mark))

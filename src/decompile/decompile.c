@@ -1,5 +1,6 @@
 /* The entities, and the textures of the solids' sides. */
 #include "decompile.h"
+#include "mapcore/each.h"
 #include "solids.h"
 #include "source_write.h"
 
@@ -88,7 +89,7 @@ static void add_brushes(Decompiler *job, int model, MapEntity *entity) {
     Arena *scratch = arena_create_child(job->arena);
     Solids solids =
         solids_of_model(scratch, (Hull){job->bsp, model, 0, job->planes}, job->look_numbers, job->growth);
-    for (const Solid *solid = solids.items; solid < solids.items + solids.count; solid++) {
+    FOR_EACH (const Solid, solid, solids) {
         MapEntity *owner = !model && solid->contents == CONTENTS_EMPTY && job->dialect->illusion_class
                                ? &job->illusions
                                : entity;

@@ -3,6 +3,7 @@
  * solid gains a real face, or else one through an edge. What is left holds no surface, so it is all inside
  * the mass. */
 #include "fit.h"
+#include "mapcore/each.h"
 
 /* A solid reaches at least this far behind the middle of each face. */
 #define LEAST_DEPTH 0.05
@@ -71,7 +72,7 @@ static void add_point(Arena *arena, Draft *draft, Vec3 point) {
 bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece) {
     const HullFace *face = &piece->face;
     bool is_new_face = !piece->cell.count;
-    for (const Wall *wall = draft->faces.items; wall < draft->faces.items + draft->faces.count; wall++) {
+    FOR_EACH (const Wall, wall, draft->faces) {
         if (piece_span(piece, wall->plane).most > FIT_SLACK) return false;
         if (piece->cell.count || !lies_on(face, wall->plane)) continue;
         if (!looks_agree(wall->look, piece->look)) return false;
@@ -152,7 +153,7 @@ static bool find_cut(const Draft *draft, const Walls *hints, const HullFace *fac
 }
 
 static void add_wall(Arena *arena, Walls *walls, Plane plane) {
-    for (const Wall *wall = walls->items; wall < walls->items + walls->count; wall++)
+    FOR_EACH (const Wall, wall, *walls)
         if (vec3_near(wall->plane.normal, plane.normal, 1e-7) && wall->plane.dist < plane.dist + FIT_SLACK)
             return;
     if (!vec3_is_zero(plane.normal)) ARRAY_PUSH(arena, walls, (Wall){plane, LOOK_ANY});

@@ -1,4 +1,5 @@
 #include "looks.h"
+#include "mapcore/each.h"
 #include "mapcore/hash.h"
 
 /* Compilers weld corners that are this near. */
@@ -16,7 +17,8 @@ static Plane exact_plane(Plane plane) {
         Vec3 scaled = vec3_scale(plane.normal, k / major), whole = rounded(scaled);
         if (!vec3_near(scaled, whole, 1.3e-7 * k)) continue;
         double length = vec3_length(whole), dist = round(plane.dist * length) / length;
-        return (Plane){vec3_unit(whole), fabs(dist - plane.dist) < 1e-4 + 1e-7 * fabs(dist) ? dist : plane.dist};
+        return (Plane){vec3_unit(whole),
+                       fabs(dist - plane.dist) < 1e-4 + 1e-7 * fabs(dist) ? dist : plane.dist};
     }
     return (Plane){vec3_unit(plane.normal), plane.dist};
 }
@@ -35,7 +37,9 @@ static BspTexinfo essence(const Bsp *bsp, BspTexinfo texinfo) {
     for (int i = 0; i < 8; i++) {
         float *value = &texinfo.axes[i / 4][i % 4];
         double size = i % 4 == 3 ? sizes[i / 4] : 0;
-        *value = text_starts_nocase(texture->name, "sky") ? 0 : (float)(*value - (size > 0 ? floor(*value / size) * size : 0) + 0.0);
+        *value = text_starts_nocase(texture->name, "sky")
+                     ? 0
+                     : (float)(*value - (size > 0 ? floor(*value / size) * size : 0) + 0.0);
     }
     return texinfo;
 }
@@ -60,9 +64,11 @@ static Winding clean_winding(Arena *arena, Winding winding, Plane plane) {
     Vec3 *points = ARENA_RAW(arena, Vec3, winding.count);
     int count = 0;
     for (int i = 0; i < winding.count; i++) {
-        Vec3 point = winding.points[i], before = count ? points[count - 1] : winding.points[winding.count - 1],
+        Vec3 point = winding.points[i],
+             before = count ? points[count - 1] : winding.points[winding.count - 1],
              after = i + 1 < winding.count || !count ? winding.points[(i + 1) % winding.count] : points[0];
-        if (vec3_length(vec3_cross(vec3_unit(vec3_sub(after, before)), vec3_sub(point, before))) < STRAY) continue;
+        if (vec3_length(vec3_cross(vec3_unit(vec3_sub(after, before)), vec3_sub(point, before))) < STRAY)
+            continue;
         if (vec3_near(point, rounded(point), 0.002)) point = rounded(point);
         points[count++] = vec3_along(point, plane.normal, -plane_distance(plane, point));
     }
@@ -77,7 +83,9 @@ Looks looks_of_model(Arena *arena, Hull hull, const int *numbers) {
         const BspFace *face = &bsp->faces.items[i];
         Plane plane = face->side ? plane_flip(hull.planes[face->plane]) : hull.planes[face->plane];
         Winding winding = clean_winding(arena, bsp_face_winding(arena, bsp, face), plane);
-        if (winding.count) ARRAY_PUSH(arena, &looks.faces, (Piece){{winding, plane, CONTENTS_EMPTY}, numbers[face->texinfo]});
+        if (winding.count)
+            ARRAY_PUSH(arena, &looks.faces,
+                       (Piece){{winding, plane, CONTENTS_EMPTY}, numbers[face->texinfo]});
     }
     looks.tree = pieces_tree(arena, &looks.faces);
     return looks;
@@ -112,13 +120,15 @@ void looks_apply(Arena *arena, const Looks *looks, HullFace face, Pieces *pieces
             winding_side(drawn->face.winding, face.plane, 2 * STRAY) != SIDE_ON)
             continue;
         for (int j = 0, count = parts.count; j < count; j++) {
-            Piece under = parts.items[j].look == LOOK_UNDRAWN ? take_under(scratch, parts.items[j], drawn, &parts) : (Piece){0};
+            Piece under = parts.items[j].look == LOOK_UNDRAWN
+                              ? take_under(scratch, parts.items[j], drawn, &parts)
+                              : (Piece){0};
             if (under.face.winding.count) parts.items[j] = under;
         }
     }
     int look = LOOK_ANY;
     bool is_even = true;
-    for (Piece *part = parts.items; part < parts.items + parts.count; part++) {
+    FOR_EACH (Piece, part, parts) {
         if (piece_width(part) < SLIVER) part->look = LOOK_ANY;
         is_even &= look == LOOK_ANY || part->look == LOOK_ANY || part->look == look;
         if (part->look != LOOK_ANY) look = part->look;

@@ -1,6 +1,7 @@
-/* The world needs only its surface covered, as a compiler fills what is behind. Entities and liquids need their
- * volume. */
+/* The world needs only its surface covered, as a compiler fills what is behind. Entities and liquids need
+ * their volume. */
 #include "solids.h"
+#include "mapcore/each.h"
 
 #define WALL_THICKNESS 16.0
 /* Grown brushes match a clip hull no better than this. */
@@ -28,12 +29,14 @@ static CoverJob job_for(const Model *model, ContentsSet filling, ContentsSet ove
             ARRAY_PUSH(model->arena, &job.surface, (Piece){faces.items[i], LOOK_ANY});
     }
     for (int i = 0; i < job.surface.count; i++)
-        if (contents_bit(job.surface.items[i].face.contents) & filling) ARRAY_PUSH(model->arena, &job.wanted, job.surface.items[i]);
+        if (contents_bit(job.surface.items[i].face.contents) & filling)
+            ARRAY_PUSH(model->arena, &job.wanted, job.surface.items[i]);
     return job;
 }
 
 static void want_cells(Arena *arena, CoverJob *job, Polytopes cells, Contents contents) {
-    for (int i = 0; i < cells.count; i++) ARRAY_PUSH(arena, &job->wanted, (Piece){{.contents = contents}, LOOK_ANY, cells.items[i]});
+    for (int i = 0; i < cells.count; i++)
+        ARRAY_PUSH(arena, &job->wanted, (Piece){{.contents = contents}, LOOK_ANY, cells.items[i]});
 }
 
 /* An entity that was buried behind the new, thinner walls would stand in the void, and leak. Compilers look
@@ -46,9 +49,14 @@ static void bury_entities(Model *model, CoverJob job) {
     Polytopes cells = {0};
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         for (int i = 0; i < 16 && entity_has(entity, "origin"); i++) {
-            Vec3 point = vec3_add(entity_vector(entity, "origin"), vec3(i & 1 ? 0.2 : -0.2, i & 2 ? 0.2 : -0.2, (i & 4 ? 0.2 : -0.2) + (i >> 3)));
-            if (hull_blocks(model->hull, point) && box_holds((Box){vec3_splat(-65000), vec3_splat(65000)}, point))
-                ARRAY_PUSH(model->arena, &cells, polytope_from_box(model->arena, box_grow((Box){point, point}, 2 * FIT_SLACK), (int[6]){0}));
+            Vec3 point =
+                vec3_add(entity_vector(entity, "origin"),
+                         vec3(i & 1 ? 0.2 : -0.2, i & 2 ? 0.2 : -0.2, (i & 4 ? 0.2 : -0.2) + (i >> 3)));
+            if (hull_blocks(model->hull, point) &&
+                box_holds((Box){vec3_splat(-65000), vec3_splat(65000)}, point))
+                ARRAY_PUSH(model->arena, &cells,
+                           polytope_from_box(model->arena, box_grow((Box){point, point}, 2 * FIT_SLACK),
+                                             (int[6]){0}));
         }
     }
     want_cells(model->arena, &job, cells, CONTENTS_SOLID);
@@ -58,7 +66,8 @@ static void bury_entities(Model *model, CoverJob job) {
 static void add_opaque(Model *model) {
     Hull hull = model->hull;
     CoverJob job = job_for(model, hull_blockers(hull), 0);
-    if (hull.model) want_cells(model->arena, &job, hull_cells(model->arena, hull, hull_blockers(hull)), CONTENTS_SOLID);
+    if (hull.model)
+        want_cells(model->arena, &job, hull_cells(model->arena, hull, hull_blockers(hull)), CONTENTS_SOLID);
     add_solids(model, cover(model->arena, &job));
     if (!hull.model) bury_entities(model, job);
 }
@@ -84,7 +93,7 @@ static void add_liquids(Model *model) {
 static void add_illusions(Model *model) {
     Hull hull = model->hull;
     CoverJob job = {.thickness = 1, .narrowest = 0.25};
-    for (const Piece *face = model->looks.faces.items; face < model->looks.faces.items + model->looks.faces.count; face++) {
+    FOR_EACH (const Piece, face, model->looks.faces) {
         Vec3 centre = winding_centre(face->face.winding), normal = face->face.plane.normal;
         Contents before = hull_contents_below(hull, hull_head(hull), vec3_along(centre, normal, FIT_SLACK));
         if (!(contents_bit(before) & hull_blockers(hull)) && piece_width(face) > job.narrowest &&
@@ -116,13 +125,14 @@ static void add_clips(Model *model, Growth growth) {
     HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
     for (int i = 0; i < faces.count; i++) ARRAY_PUSH(arena, &job.surface, (Piece){faces.items[i], LOOK_ANY});
     job.wanted = job.surface;
-    for (const Solid *solid = model->solids.items; solid < model->solids.items + model->solids.count; solid++)
+    FOR_EACH (const Solid, solid, model->solids)
         ARRAY_PUSH(arena, &job.given, grown(arena, solid, hull_box(hull)));
     Solids found = cover(arena, &job);
     for (int i = 0; i < found.count; i++) {
         Walls *walls = &found.items[i].walls;
-        for (Wall *wall = walls->items; wall < walls->items + walls->count; wall++)
-            wall->plane.dist -= vec3_dot(wall->plane.normal, growth_shift(growth, hull_box(hull), wall->plane.normal));
+        FOR_EACH (Wall, wall, *walls)
+            wall->plane.dist -=
+                vec3_dot(wall->plane.normal, growth_shift(growth, hull_box(hull), wall->plane.normal));
         Solid clip = solid_of(arena, walls, CONTENTS_CLIP);
         if (clip.walls.count) ARRAY_PUSH(arena, &model->solids, clip);
     }

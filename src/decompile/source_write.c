@@ -16,12 +16,6 @@ bool source_takes(const char *path, Diag *diag) {
                      "cannot write \"%s\"; give a name that ends in .map, .vmf or .rmf", path);
 }
 
-bool source_may_write(const char *path, bool overwrites, Diag *diag) {
-    return overwrites || !file_exists(path) ||
-           diag_fail(diag, FAILURE_USAGE, source_file(path), "file-exists",
-                     "this file is there already; choose another name, or give -overwrite");
-}
-
 MapSide map_plain_side(Plane plane, int texture) {
     return (MapSide){plane.normal, vec3_scale(plane.normal, plane.dist),
                      projection_standard(plane.normal, (double[2]){0, 0}, 0, (double[2]){1, 1}), texture};

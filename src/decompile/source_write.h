@@ -3,9 +3,8 @@
 #include "csg/map.h"
 #include "probe/answer.h"
 
-/* Both give a usage error if not. A source is never replaced unasked. */
+/* A usage error if not. */
 bool source_takes(const char *path, Diag *diag);
-bool source_may_write(const char *path, bool overwrites, Diag *diag);
 
 /* The kind is told from the name's ending. Brushes that enclose nothing are left out, with a warning; so are
  * sides without area. May change `map`. */

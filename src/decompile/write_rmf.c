@@ -1,4 +1,5 @@
 /* Hammer's .rmf, version 2.2. */
+#include "mapcore/each.h"
 #include "source_write.h"
 
 enum { LONGEST_STRING = 254, TEXTURE_FIELD = 260, KIND_BRUSH = 0, KIND_POINT = 2 };
@@ -22,10 +23,10 @@ static void write_head(Writer *out, const char *type, int children) {
 }
 
 static void write_solids(Writer *out, const DrawnEntity *entity) {
-    for (const DrawnBrush *brush = entity->brushes.items; brush < entity->brushes.items + entity->brushes.count; brush++) {
+    FOR_EACH (const DrawnBrush, brush, entity->brushes) {
         write_head(out, "CMapSolid", 0);
         write_32(out, brush->count);
-        for (const DrawnSide *side = brush->items; side < brush->items + brush->count; side++) {
+        FOR_EACH (const DrawnSide, side, *brush) {
             write_name(out, side->texture, TEXTURE_FIELD);
             for (int axis = 0; axis < 2; axis++) {
                 write_vector(out, side->axes[axis]);
@@ -46,12 +47,13 @@ static void write_keys(Writer *out, const Entity *keys, bool is_point, Diag *dia
     write_32(out, entity_int(keys, "spawnflags", 0));
     int count_at = out->bytes.count, count = 0;
     write_32(out, 0);
-    for (const KeyValue *pair = keys->pairs.items; pair < keys->pairs.items + keys->pairs.count; pair++) {
-        if (text_equals(pair->key, "classname") || text_equals(pair->key, "spawnflags") || text_equals(pair->key, "mapversion") ||
-            (is_point && text_equals(pair->key, "origin")))
+    FOR_EACH (const KeyValue, pair, keys->pairs) {
+        if (text_equals(pair->key, "classname") || text_equals(pair->key, "spawnflags") ||
+            text_equals(pair->key, "mapversion") || (is_point && text_equals(pair->key, "origin")))
             continue;
         if (strlen(pair->key) > LONGEST_STRING || strlen(pair->value) > LONGEST_STRING)
-            diag_warning(diag, entity_key_source(keys, pair->key), "long-key", "%.40s is cut to the 254 bytes that a .rmf holds", pair->key);
+            diag_warning(diag, entity_key_source(keys, pair->key), "long-key",
+                         "%.40s is cut to the 254 bytes that a .rmf holds", pair->key);
         write_string(out, pair->key);
         write_string(out, pair->value);
         count++;

@@ -1,4 +1,5 @@
 /* .map and .vmf. */
+#include "mapcore/each.h"
 #include "source_write.h"
 
 /* Each number after a blank, but the first only if `is_spaced`. */
@@ -22,7 +23,7 @@ static void write_quoted(Writer *out, const char *text, bool has_escapes) {
 }
 
 static void write_keys(Writer *out, const Entity *keys, bool is_vmf) {
-    for (const KeyValue *pair = keys->pairs.items; pair < keys->pairs.items + keys->pairs.count; pair++) {
+    FOR_EACH (const KeyValue, pair, keys->pairs) {
         if (text_equals(pair->key, "mapversion") || (is_vmf && text_equals(pair->key, "id"))) continue;
         if (is_vmf) write_8(out, '\t');
         write_quoted(out, pair->key, !is_vmf);
@@ -65,12 +66,13 @@ static void write_map_side(Writer *out, const DrawnSide *side) {
 
 void drawing_write_map(Writer *out, const Drawing *drawing, Diag *diag) {
     (void)diag;
-    if (*drawing->editor_game) write_text(out, text_format(out->arena, "// Game: %s\n// Format: Valve\n", drawing->editor_game));
+    if (*drawing->editor_game)
+        write_text(out, text_format(out->arena, "// Game: %s\n// Format: Valve\n", drawing->editor_game));
     for (int i = 0; i < drawing->entities.count; i++) {
         const DrawnEntity *entity = &drawing->entities.items[i];
         write_text(out, i ? "{\n" : "{\n\"mapversion\" \"220\"\n");
         write_keys(out, entity->keys, false);
-        for (const DrawnBrush *brush = entity->brushes.items; brush < entity->brushes.items + entity->brushes.count; brush++) {
+        FOR_EACH (const DrawnBrush, brush, entity->brushes) {
             write_text(out, "{\n");
             for (int j = 0; j < brush->count; j++) write_map_side(out, &brush->items[j]);
             write_text(out, "}\n");
@@ -80,12 +82,19 @@ void drawing_write_map(Writer *out, const Drawing *drawing, Diag *diag) {
 }
 
 static void open_block(Writer *out, int depth, const char *name, int *last_id) {
-    write_text(out, text_format(out->arena, "%.*s%s\n%.*s{\n%.*s\"id\" \"%d\"\n", depth, "\t\t", name, depth, "\t\t", depth + 1, "\t\t\t", ++*last_id));
+    write_text(out, text_format(out->arena, "%.*s%s\n%.*s{\n%.*s\"id\" \"%d\"\n", depth, "\t\t", name, depth,
+                                "\t\t", depth + 1, "\t\t\t", ++*last_id));
 }
 
 static void write_editor_block(Writer *out, const char *indent) {
-    static const char *const lines[] = {"editor", "{", "\t\"color\" \"0 180 220\"", "\t\"visgroupshown\" \"1\"", "\t\"visgroupautoshown\" \"1\"", "}"};
-    for (size_t i = 0; i < COUNT_OF(lines); i++) write_text(out, text_format(out->arena, "%s%s\n", indent, lines[i]));
+    static const char *const lines[] = {"editor",
+                                        "{",
+                                        "\t\"color\" \"0 180 220\"",
+                                        "\t\"visgroupshown\" \"1\"",
+                                        "\t\"visgroupautoshown\" \"1\"",
+                                        "}"};
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        write_text(out, text_format(out->arena, "%s%s\n", indent, lines[i]));
 }
 
 static void write_vmf_side(Writer *out, const DrawnSide *side, int *last_id) {
@@ -100,19 +109,21 @@ static void write_vmf_side(Writer *out, const DrawnSide *side, int *last_id) {
         write_numbers(out, &side->scales[axis], 1, true);
         write_8(out, '"');
     }
-    write_text(out, "\n\t\t\t\"rotation\" \"0\"\n\t\t\t\"lightmapscale\" \"16\"\n\t\t\t\"smoothing_groups\" \"0\"\n\t\t}\n");
+    write_text(out, "\n\t\t\t\"rotation\" \"0\"\n\t\t\t\"lightmapscale\" \"16\"\n\t\t\t\"smoothing_groups\" "
+                    "\"0\"\n\t\t}\n");
 }
 
 void drawing_write_vmf(Writer *out, const Drawing *drawing, Diag *diag) {
     (void)diag;
     int last_object = 0, last_side = 0;
-    write_text(out, "versioninfo\n{\n\t\"editorversion\" \"400\"\n\t\"mapversion\" \"1\"\n\t\"formatversion\" \"100\"\n\t\"prefab\" \"0\"\n}\n"
+    write_text(out, "versioninfo\n{\n\t\"editorversion\" \"400\"\n\t\"mapversion\" "
+                    "\"1\"\n\t\"formatversion\" \"100\"\n\t\"prefab\" \"0\"\n}\n"
                     "visgroups\n{\n}\n");
     for (int i = 0; i < drawing->entities.count; i++) {
         const DrawnEntity *entity = &drawing->entities.items[i];
         open_block(out, 0, i ? "entity" : "world", &last_object);
         write_keys(out, entity->keys, true);
-        for (const DrawnBrush *brush = entity->brushes.items; brush < entity->brushes.items + entity->brushes.count; brush++) {
+        FOR_EACH (const DrawnBrush, brush, entity->brushes) {
             open_block(out, 1, "solid", &last_object);
             for (int j = 0; j < brush->count; j++) write_vmf_side(out, &brush->items[j], &last_side);
             write_editor_block(out, "\t\t");
@@ -122,5 +133,6 @@ void drawing_write_vmf(Writer *out, const Drawing *drawing, Diag *diag) {
         write_text(out, "}\n");
     }
     write_text(out, "cameras\n{\n\t\"activecamera\" \"-1\"\n}\n"
-                    "cordon\n{\n\t\"mins\" \"(-1024 -1024 -1024)\"\n\t\"maxs\" \"(1024 1024 1024)\"\n\t\"active\" \"0\"\n}\n");
+                    "cordon\n{\n\t\"mins\" \"(-1024 -1024 -1024)\"\n\t\"maxs\" \"(1024 1024 "
+                    "1024)\"\n\t\"active\" \"0\"\n}\n");
 }

@@ -1,4 +1,5 @@
 #include "export.h"
+#include "mapcore/each.h"
 
 static const char *const importer_names[] = {"any", "blender", "godot", "leadwerks", "unity", "unreal", NULL};
 static const Importer importers[] = {
@@ -31,7 +32,7 @@ bool export_scene(Arena *arena, const MeshScene *scene, const ExportOptions *opt
     Export export = {arena, scene, &importers[options->importer],
                      1 / (options->units_per_metre > 0 ? options->units_per_metre : scene->units_per_metre)};
     int triangles = 0, shapes = 0;
-    for (const MeshNode *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++) {
+    FOR_EACH (const MeshNode, node, scene->nodes) {
         for (int i = 0; i < node->meshes.count; i++) triangles += node->meshes.items[i].faces.count;
         shapes += node->collisions.count;
     }
@@ -65,7 +66,7 @@ const char *export_base64(Arena *arena, const char *prefix, Bytes bytes) {
 
 void export_keys(Json *json, const char *key, const Entity *entity) {
     json_object(json, key);
-    for (const KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count; pair++)
+    FOR_EACH (const KeyValue, pair, entity->pairs)
         if (entity_text(entity, pair->key) == pair->value)
             json_text(json, pair->key, pair->value); /* not a repeat */
     json_end_object(json);

@@ -1,4 +1,5 @@
 /* The faces of a .bsp as meshes, and their lightmaps as one picture. */
+#include "mapcore/each.h"
 #include "mapcore/engine.h"
 #include "mesh_scene.h"
 #include "probe/hull.h"
@@ -26,8 +27,9 @@ static Lighting choose_lighting(const Bsp *bsp, Bytes colours) {
         colours = bsp_extra(bsp, "RGBLIGHTING");
     else
         colours = (Bytes){colours.data + LIT_HEADER_SIZE, colours.size - LIT_HEADER_SIZE};
-    if (lighting.channels == 1 && colours.size == 3 * bsp->lighting.size) lighting = (Lighting){colours, 3, 3};
-    for (const Entity *light = bsp->entities.items; light < bsp->entities.items + bsp->entities.count; light++) {
+    if (lighting.channels == 1 && colours.size == 3 * bsp->lighting.size)
+        lighting = (Lighting){colours, 3, 3};
+    FOR_EACH (const Entity, light, bsp->entities) {
         int style = entity_int(light, "style", 0);
         if (text_starts(entity_class(light), "light") && style >= FIRST_SWITCHED_STYLE && style < NO_STYLE)
             lighting.starts_off[style] |= entity_int(light, "spawnflags", 0) & SPAWN_DARK;
@@ -103,16 +105,18 @@ static const Tile *make_atlas(Arena *arena, MeshScene *scene, const Bsp *bsp, By
     return tiles;
 }
 
-static void add_face(Arena *arena, Image atlas, MeshNode *node, const Bsp *bsp, int index, const Tile *tiles) {
+static void add_face(Arena *arena, Image atlas, MeshNode *node, const Bsp *bsp, int index,
+                     const Tile *tiles) {
     const BspFace *face = &bsp->faces.items[index];
     const BspTexinfo *texinfo = &bsp->texinfos.items[face->texinfo];
     Winding winding = bsp_face_winding(arena, bsp, face);
-    MeshVertex *vertices =
-        mesh_node_add_face(arena, node, winding, bsp_face_plane(bsp, face).normal, texinfo, bsp_face_texture(bsp, face), index);
+    MeshVertex *vertices = mesh_node_add_face(arena, node, winding, bsp_face_plane(bsp, face).normal, texinfo,
+                                              bsp_face_texture(bsp, face), index);
     for (int i = 0; vertices && tiles && i < 2 * winding.count; i++) {
         const Tile *tile = &tiles[index];
         int axis = i % 2;
-        double luxel = bsp_texel_coordinate(texinfo, axis, winding.points[i / 2]) / LUXEL_TEXELS - (double)tile->extents.first[axis];
+        double luxel = bsp_texel_coordinate(texinfo, axis, winding.points[i / 2]) / LUXEL_TEXELS -
+                       (double)tile->extents.first[axis];
         luxel = tile->place[axis] + 0.5 + clamp_to(luxel, 0, max_int(tile->extents.size[axis] - 1, 0));
         vertices[i / 2].lightmap_uv[axis] = (float)(luxel / (axis ? atlas.height : atlas.width));
     }
@@ -143,7 +147,8 @@ void mesh_scene_add_collisions(Arena *arena, MeshScene *scene, const Bsp *bsp) {
         if (hull.model < 0 || !entity_blocks_players(node->entity)) continue;
         HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
         Mesh mesh = {NO_MATERIAL};
-        for (int j = 0; j < faces.count; j++) mesh_add_polygon(arena, &mesh, faces.items[j].winding, faces.items[j].plane.normal, j);
+        for (int j = 0; j < faces.count; j++)
+            mesh_add_polygon(arena, &mesh, faces.items[j].winding, faces.items[j].plane.normal, j);
         if (mesh.indices.count) ARRAY_PUSH(arena, &node->collisions, mesh);
     }
 }

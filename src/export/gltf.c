@@ -1,5 +1,6 @@
 /* glTF 2.0, with the lights of KHR_lights_punctual. Each of the document's lists is written on its own. */
 #include "export.h"
+#include "mapcore/each.h"
 #include "mapcore/exact_math.h"
 
 typedef enum { NODES, MESHES, MATERIALS, TEXTURES, IMAGES, ACCESSORS, VIEWS, LIGHTS, LIST_COUNT } List;
@@ -52,7 +53,8 @@ static int add_accessor(Gltf *gltf, int start, int width, const Box *bounds) {
     static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3"};
     Json *json = open_item(gltf, ACCESSORS);
     json_int(json, "count", (gltf->buffer.bytes.count - start) / 4 / width);
-    json_int(json, "bufferView", add_view(gltf, start, width == 1 ? GL_ELEMENT_ARRAY_BUFFER : GL_ARRAY_BUFFER));
+    json_int(json, "bufferView",
+             add_view(gltf, start, width == 1 ? GL_ELEMENT_ARRAY_BUFFER : GL_ARRAY_BUFFER));
     json_int(json, "componentType", width == 1 ? GL_UNSIGNED_INT : GL_FLOAT);
     json_text(json, "type", types[width]);
     if (bounds) {
@@ -65,9 +67,10 @@ static int add_accessor(Gltf *gltf, int start, int width, const Box *bounds) {
 static int add_vectors(Gltf *gltf, const Mesh *mesh, bool normals) {
     int start = gltf->buffer.bytes.count;
     Box box = {vec3_splat(INFINITY), vec3_splat(-INFINITY)};
-    for (const MeshVertex *vertex = mesh->vertices.items; vertex < mesh->vertices.items + mesh->vertices.count; vertex++) {
-        Vec3 v = vec3_y_up(normals ? vec3_of_floats(vertex->normal)
-                                   : vec3_scale(vec3_of_floats(vertex->position), gltf->export->metres_per_unit));
+    FOR_EACH (const MeshVertex, vertex, mesh->vertices) {
+        Vec3 v =
+            vec3_y_up(normals ? vec3_of_floats(vertex->normal)
+                              : vec3_scale(vec3_of_floats(vertex->position), gltf->export->metres_per_unit));
         for (int axis = 0; axis < 3; axis++) write_f32(&gltf->buffer, (float)v.at[axis]);
         box = box_add(box, v);
     }
@@ -104,10 +107,13 @@ static void refer_to_texture(Json *json, const char *key, int texture, int coord
 /* glTF has no lightmaps. Importers keep a texture for occlusion, and its coordinates, so it goes there. */
 static int material_for(Gltf *gltf, Finish finish) {
     for (int i = 0; i < gltf->finishes.count; i++)
-        if (gltf->finishes.items[i].material == finish.material && gltf->finishes.items[i].opacity == finish.opacity) return i;
+        if (gltf->finishes.items[i].material == finish.material &&
+            gltf->finishes.items[i].opacity == finish.opacity)
+            return i;
     ARRAY_PUSH(gltf->export->arena, &gltf->finishes, finish);
     bool is_shown = finish.material != NO_MATERIAL;
-    MeshMaterial material = is_shown ? gltf->export->scene->materials.items[finish.material] : (MeshMaterial){"collision"};
+    MeshMaterial material =
+        is_shown ? gltf->export->scene->materials.items[finish.material] : (MeshMaterial){"collision"};
     Json *json = open_item(gltf, MATERIALS);
     json_text(json, "name", material.name);
     json_object(json, "pbrMetallicRoughness");
@@ -152,7 +158,8 @@ static int add_mesh(Gltf *gltf, const char *name, const Mesh *meshes, int count,
 
 /* A lamp of 200 gives pi lux, which viewers show as full light, at 128 units; so does a sun of 200. */
 static int add_light(Gltf *gltf, MeshLight light) {
-    static const char *const kinds[] = {[MESH_LIGHT_POINT] = "point", [MESH_LIGHT_SPOT] = "spot", [MESH_LIGHT_SUN] = "directional"};
+    static const char *const kinds[] = {
+        [MESH_LIGHT_POINT] = "point", [MESH_LIGHT_SPOT] = "spot", [MESH_LIGHT_SUN] = "directional"};
     double reach = light.kind == MESH_LIGHT_SUN ? 1 : 128 * gltf->export->metres_per_unit;
     Json *json = open_item(gltf, LIGHTS);
     json_text(json, "type", kinds[light.kind]);
@@ -171,7 +178,8 @@ static int add_light(Gltf *gltf, MeshLight light) {
 /* A node looks along its -Z. */
 static void add_rotation(Json *json, const MeshNode *node) {
     double yaw = (fmod(node->yaw, 360) - 90) / 2, pitch = fmod(node->pitch, 360) / 2;
-    double sy = exact_sin_degrees(yaw), cy = exact_cos_degrees(yaw), sp = exact_sin_degrees(pitch), cp = exact_cos_degrees(pitch);
+    double sy = exact_sin_degrees(yaw), cy = exact_cos_degrees(yaw), sp = exact_sin_degrees(pitch),
+           cp = exact_cos_degrees(pitch);
     add_floats(json, "rotation", (double[4]){cy * sp, sy * cp, -sy * sp, cy * cp}, 4);
 }
 
@@ -179,7 +187,8 @@ static void add_collision(Gltf *gltf, int owner, int index) {
     const char *name = export_collision_name(gltf->export, owner, index);
     Json *json = open_item(gltf, NODES);
     json_text(json, "name", name);
-    json_int(json, "mesh", add_mesh(gltf, name, &gltf->export->scene->nodes.items[owner].collisions.items[index], 1, 0));
+    json_int(json, "mesh",
+             add_mesh(gltf, name, &gltf->export->scene->nodes.items[owner].collisions.items[index], 1, 0));
     json_object(json, "extras");
     json_text(json, "collision", gltf->export->scene->has_convex_collisions ? "convex" : "mesh");
     json_end_object(json);
@@ -214,7 +223,8 @@ static int add_node(Gltf *gltf, int index) {
 
 /* The format forbids an empty one. */
 static void add_list(Json *json, const Gltf *gltf, List list) {
-    static const char *const keys[LIST_COUNT] = {"nodes", "meshes", "materials", "textures", "images", "accessors", "bufferViews", "lights"};
+    static const char *const keys[LIST_COUNT] = {"nodes",  "meshes",    "materials",   "textures",
+                                                 "images", "accessors", "bufferViews", "lights"};
     if (!gltf->counts[list]) return;
     json_array(json, keys[list]);
     write_bytes(&json->out, bytes_of(&gltf->lists[list].out.bytes));
@@ -270,7 +280,8 @@ static Bytes binary_container(Writer *text, Bytes buffer) {
 Bytes export_gltf(const Export *export, bool binary) {
     Arena *arena = export->arena;
     const MeshScene *scene = export->scene;
-    Gltf gltf = {export, .buffer.arena = arena, .textures_plus_one = ARENA_NEW(arena, int, scene->materials.count)};
+    Gltf gltf = {export, .buffer.arena = arena,
+                 .textures_plus_one = ARENA_NEW(arena, int, scene->materials.count)};
     for (List list = 0; list < LIST_COUNT; list++) gltf.lists[list].out.arena = arena;
     gltf.lightmap = scene->lightmap.pixels ? add_texture(&gltf, "lightmap", scene->lightmap) : -1;
     Json json = {.out.arena = arena};
@@ -287,7 +298,8 @@ Bytes export_gltf(const Export *export, bool binary) {
         json_array(&json, "buffers");
         json_object(&json, NULL);
         json_int(&json, "byteLength", (int64_t)buffer.size);
-        if (!binary) json_text(&json, "uri", export_base64(arena, "data:application/octet-stream;base64,", buffer));
+        if (!binary)
+            json_text(&json, "uri", export_base64(arena, "data:application/octet-stream;base64,", buffer));
         json_end_object(&json);
         json_end_array(&json);
     }

@@ -109,7 +109,8 @@ static void join_sky_layers(Image sky) {
 }
 
 void mesh_scene_add_textures(Arena *arena, MeshScene *scene, const Texture *textures, int count) {
-    for (const Texture *texture = textures; texture < textures + count; texture++) {
+    for (int i = 0; i < count; i++) {
+        const Texture *texture = &textures[i];
         MeshMaterial material = {texture->name, .is_sky = text_starts_nocase(texture->name, "sky")};
         if (texture->mips[0]) material.image = image_from_texture(arena, texture);
         if (material.is_sky && material.image.width == 2 * material.image.height)

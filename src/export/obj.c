@@ -1,5 +1,6 @@
 /* Wavefront OBJ: NAME.obj, NAME.mtl and NAME_textures/. It has no place for lightmaps, lights or keys. */
 #include "export.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 
 typedef struct {
@@ -32,8 +33,7 @@ static void write_mesh(Obj *obj, const Mesh *mesh, Vec3 origin) {
         obj->is_used[mesh->material] = true;
         write_text(out, text_format(export->arena, "usemtl %s\n", material_name(export, mesh->material)));
     }
-    for (const MeshVertex *vertex = mesh->vertices.items;
-         vertex < mesh->vertices.items + mesh->vertices.count; vertex++) {
+    FOR_EACH (const MeshVertex, vertex, mesh->vertices) {
         Vec3 normal = vec3_of_floats(vertex->normal),
              position = vec3_scale(vec3_add(vec3_of_floats(vertex->position), origin),
                                    export->metres_per_unit * export->importer->obj_units_per_metre);

@@ -1,6 +1,7 @@
 /* The page gets one JSON document. Long lists of numbers stand in it as base 64, of 32-bit words. */
 #include "page.h"
 #include "export.h"
+#include "mapcore/each.h"
 #include "probe/sweep.h"
 
 #define DATA_PLACE "@MAP@"
@@ -18,7 +19,9 @@ static void add_ints(Json *json, const char *key, const IntArray *values) {
 
 static void add_picture(Json *json, const char *key, Image image) {
     Arena *arena = json->out.arena;
-    json_text(json, key, image.pixels ? export_base64(arena, "data:image/png;base64,", image_encode_png(arena, image)) : NULL);
+    json_text(json, key,
+              image.pixels ? export_base64(arena, "data:image/png;base64,", image_encode_png(arena, image))
+                           : NULL);
 }
 
 static void write_vector(Writer *words, Vec3 v) {
@@ -27,7 +30,7 @@ static void write_vector(Writer *words, Vec3 v) {
 
 static void add_mesh(Json *json, const Mesh *mesh) {
     Writer words = {.arena = json->out.arena};
-    for (const MeshVertex *vertex = mesh->vertices.items; vertex < mesh->vertices.items + mesh->vertices.count; vertex++) {
+    FOR_EACH (const MeshVertex, vertex, mesh->vertices) {
         write_vector(&words, vec3_of_floats(vertex->position));
         for (int i = 0; i < 4; i++) write_f32(&words, (i < 2 ? vertex->uv : vertex->lightmap_uv)[i % 2]);
     }
@@ -48,7 +51,7 @@ static void add_scene(Json *json, const MeshScene *scene) {
     for (int i = 0; i < scene->materials.count; i++) add_picture(json, NULL, scene->materials.items[i].image);
     json_end_array(json);
     json_array(json, "nodes");
-    for (const MeshNode *node = scene->nodes.items; node < scene->nodes.items + scene->nodes.count; node++) {
+    FOR_EACH (const MeshNode, node, scene->nodes) {
         json_object(json, NULL);
         export_keys(json, "keys", node->entity);
         json_vector(json, "origin", node->origin, 3);
@@ -65,7 +68,7 @@ static void add_scene(Json *json, const MeshScene *scene) {
 
 static void add_overlay(Json *json, const Overlay *overlay) {
     Writer words = {.arena = json->out.arena};
-    for (const Winding *shape = overlay->shapes.items; shape < overlay->shapes.items + overlay->shapes.count; shape++) {
+    FOR_EACH (const Winding, shape, overlay->shapes) {
         write_f32(&words, (float)shape->count);
         for (int i = 0; i < shape->count; i++) write_vector(&words, shape->points[i]);
     }
@@ -83,13 +86,13 @@ static void add_trees(Json *json, const Bsp *bsp) {
         write_f32(&words, bsp->planes.items[i].dist);
     }
     add_words(json, "planes", &words);
-    for (const BspNode *node = bsp->nodes.items; node < bsp->nodes.items + bsp->nodes.count; node++)
+    FOR_EACH (const BspNode, node, bsp->nodes)
         for (int i = 0; i < 3; i++) write_32(&words, i ? node->children[i - 1] : node->plane);
     add_words(json, "nodes", &words);
-    for (const BspClipnode *node = bsp->clipnodes.items; node < bsp->clipnodes.items + bsp->clipnodes.count; node++)
+    FOR_EACH (const BspClipnode, node, bsp->clipnodes)
         for (int i = 0; i < 3; i++) write_32(&words, i ? node->children[i - 1] : node->plane);
     add_words(json, "clipnodes", &words);
-    for (const BspLeaf *leaf = bsp->leaves.items; leaf < bsp->leaves.items + bsp->leaves.count; leaf++) {
+    FOR_EACH (const BspLeaf, leaf, bsp->leaves) {
         write_32(&words, bsp->visibility.size ? leaf->vis_offset : -1);
         write_32(&words, leaf->first_mark);
         write_32(&words, leaf->mark_count);
@@ -102,7 +105,7 @@ static void add_trees(Json *json, const Bsp *bsp) {
 
     Level level = level_of(words.arena, bsp);
     json_array(json, "obstacles");
-    for (const Obstacle *obstacle = level.obstacles.items; obstacle < level.obstacles.items + level.obstacles.count; obstacle++) {
+    FOR_EACH (const Obstacle, obstacle, level.obstacles) {
         json_object(json, NULL);
         json_int(json, "head", hull_head((Hull){bsp, obstacle->model, 1}));
         json_vector(json, "origin", obstacle->origin, 3);

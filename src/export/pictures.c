@@ -1,7 +1,9 @@
 #include "pictures.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
 #include "mapcore/palette.h"
+#include "probe/answer.h"
 
 enum { FIRST_GLOWING_COLOUR = 224, CACHE_SIZE = 4096 };
 
@@ -96,12 +98,16 @@ static const char *name_of_file(Arena *arena, const char *file) {
     return writer_text(&name);
 }
 
+Texture *textures_find(const Textures *textures, const char *name) {
+    FOR_EACH (Texture, texture, *textures)
+        if (text_equals_nocase(texture->name, name)) return texture;
+    return NULL;
+}
+
 static void read_picture(Arena *arena, const char *path, const Target *target, Textures *textures,
                          Diag *diag) {
     const char *name = name_of_file(arena, path_name(path));
-    bool is_taken = false;
-    for (int i = 0; i < textures->count; i++) is_taken |= text_equals_nocase(textures->items[i].name, name);
-    if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || is_taken) {
+    if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || textures_find(textures, name)) {
         diag_error(diag, source_file(path), "bad-texture-name",
                    "a texture's name has 1 to 15 characters, and is used once; rename the file");
         return;
@@ -130,17 +136,18 @@ bool pictures_read(Arena *arena, const char *folder, const Target *target, Textu
                                           "this is not a folder with .png or .tga files"));
 }
 
-bool pictures_write(Arena *arena, const char *folder, const Textures *textures, Diag *diag) {
+bool pictures_write(Arena *arena, const char *folder, const Textures *textures, bool overwrites, Diag *diag) {
     if (!folder_provide_all(folder, diag)) return false;
-    for (const Texture *texture = textures->items; texture < textures->items + textures->count; texture++) {
+    FOR_EACH (const Texture, texture, *textures) {
         Writer file = {.arena = arena};
         for (const char *at = texture->name; *at; at++) {
             bool is_plain = *at > ' ' && *at <= '~' && !strchr("\"#%*./:<>?\\|", *at);
             write_text(&file, text_format(arena, is_plain ? "%c" : "%%%02X", (uint8_t)*at));
         }
         write_text(&file, ".png");
-        if (!file_write(path_join(arena, folder, writer_text(&file)),
-                        image_encode_png(arena, image_from_texture(arena, texture)), diag))
+        const char *path = path_join(arena, folder, writer_text(&file));
+        if (!answer_may_replace(path, overwrites, diag) ||
+            !file_write(path, image_encode_png(arena, image_from_texture(arena, texture)), diag))
             return false;
     }
     return true;

@@ -5,9 +5,11 @@
 
 typedef ARRAY(Texture) Textures;
 
+/* In any case; null if absent. */
+Texture *textures_find(const Textures *textures, const char *name);
 /* Each .png and .tga, by name. GoldSrc's textures get a palette each; Quake's take the game's. */
 bool pictures_read(Arena *arena, const char *folder, const Target *target, Textures *textures, Diag *diag);
 /* The textures must have pixels. */
-bool pictures_write(Arena *arena, const char *folder, const Textures *textures, Diag *diag);
+bool pictures_write(Arena *arena, const char *folder, const Textures *textures, bool overwrites, Diag *diag);
 /* The picture's sides are multiples of 16. */
 Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target);

@@ -140,6 +140,12 @@ void answer_end_list(Answer *answer) {
     answer->in_list = answer->in_row = false;
 }
 
+bool answer_may_replace(const char *path, bool overwrites, Diag *diag) {
+    return overwrites || !file_exists(path) ||
+           diag_fail(diag, FAILURE_USAGE, source_file(path), "file-exists",
+                     "this file is there already; choose another name, or give -overwrite");
+}
+
 bool answer_file(Answer *answer, const char *key, const char *path, Bytes contents, Diag *diag) {
     if (!file_write(path, contents, diag)) return false;
     answer_text(answer, key, path);

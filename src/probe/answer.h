@@ -26,6 +26,8 @@ void answer_list(Answer *answer, const char *key);
 void answer_row(Answer *answer);
 void answer_end_list(Answer *answer);
 
+/* For a kind of file that people edit: a usage error if it is there, unless `overwrites`. */
+bool answer_may_replace(const char *path, bool overwrites, Diag *diag);
 /* Writes a file, and says so. */
 bool answer_file(Answer *answer, const char *key, const char *path, Bytes contents, Diag *diag);
 

@@ -3,6 +3,7 @@
 #include "decompile/source_write.h"
 #include "export/page.h"
 #include "export/pictures.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "mapcore/portals.h"
 #include "mapcore/wad.h"
@@ -23,8 +24,7 @@ static bool find_textures(Probe *probe) {
     if (!wad_fill_textures(probe->arena, bsp->textures.items, bsp->textures.count, bsp->entities.items,
                            probe->tool->input, probe->tool->output, &probe->options.wad_folders, probe->diag))
         return false;
-    for (const Texture *texture = bsp->textures.items; texture < bsp->textures.items + bsp->textures.count;
-         texture++)
+    FOR_EACH (const Texture, texture, bsp->textures)
         if (texture_lacks_pixels(texture))
             diag_warning(probe->diag, NO_SOURCE, "missing-texture",
                          "%s is in no WAD; name the WADs' folder with -wadpath", texture->name);
@@ -42,8 +42,7 @@ bool probe_scene(Probe *probe, MeshScene *scene) {
 static Overlay hull_overlay(Arena *arena, const Level *level, int number) {
     static const Vec3 colours[MAX_HULLS] = {{{1, 1, 1}}, {{0.2, 0.8, 1}}, {{1, 0.6, 0.1}}, {{0.5, 1, 0.3}}};
     Overlay overlay = {text_format(arena, "Hull %d", number), colours[number]};
-    for (const Obstacle *obstacle = level->obstacles.items;
-         obstacle < level->obstacles.items + level->obstacles.count; obstacle++) {
+    FOR_EACH (const Obstacle, obstacle, level->obstacles) {
         Hull hull = {level->bsp, obstacle->model, number};
         HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
         for (int i = 0; i < faces.count; i++)
@@ -121,15 +120,17 @@ static bool export_textures(Probe *probe, const char *path) {
     if (!find_textures(probe)) return false;
     Textures textures = textures_with_pixels(probe);
     answer_int(&probe->answer, "textures", textures.count);
-    if (!text_ends_nocase(path, ".wad")) return pictures_write(probe->arena, path, &textures, probe->diag);
-    return source_may_write(path, probe->options.overwrites, probe->diag) &&
+    if (!text_ends_nocase(path, ".wad"))
+        return pictures_write(probe->arena, path, &textures, probe->options.overwrites, probe->diag);
+    return answer_may_replace(path, probe->options.overwrites, probe->diag) &&
            answer_file(&probe->answer, "wad", path, encode_wad(probe, &textures), probe->diag);
 }
 
 bool mode_export(Probe *probe) {
     const char *path = probe->options.export_path;
     if (text_ends_nocase(path, ".ent"))
-        return answer_file(&probe->answer, "entities", path,
+        return answer_may_replace(path, probe->options.overwrites, probe->diag) &&
+               answer_file(&probe->answer, "entities", path,
                            bytes_of_text(entities_text(probe->arena, &probe->bsp.entities)), probe->diag);
     if (text_ends_nocase(path, ".wad") || (*path && !*path_name(path))) return export_textures(probe, path);
     bool is_page = text_ends_nocase(path, ".html");
@@ -151,7 +152,7 @@ static bool import_entities(Probe *probe, const char *path) {
     if (!entities.count || !entity_is(entities.items, "worldspawn"))
         return diag_error(probe->diag, source_file(path), "no-worldspawn",
                           "the first entity must be worldspawn");
-    for (const Entity *entity = entities.items; entity < entities.items + entities.count; entity++)
+    FOR_EACH (const Entity, entity, entities)
         if (entity_model(entity) >= probe->bsp.models.count)
             diag_error(probe->diag, entity_key_source(entity, "model"), "missing-model",
                        "the map has no model %s; its last is *%d", entity_text(entity, "model"),
@@ -184,16 +185,15 @@ static bool import_textures(Probe *probe, const char *path) {
               : pictures_read(probe->arena, path, target_for_format(bsp->format), &found, probe->diag)))
         return false;
     int replaced = 0;
-    for (Texture *old = bsp->textures.items; old < bsp->textures.items + bsp->textures.count; old++) {
-        Texture *new = found.items;
-        while (new < found.items + found.count && !text_equals_nocase(new->name, old->name)) new ++;
-        if (new == found.items + found.count) continue;
-        if (new->width != old->width || new->height != old->height)
+    FOR_EACH (Texture, old, bsp->textures) {
+        Texture *fresh = textures_find(&found, old->name);
+        if (!fresh) continue;
+        if (fresh->width != old->width || fresh->height != old->height)
             diag_warning(probe->diag, source_file(path), "bad-texture-size",
                          "%s was %d by %d and is now %d by %d, so it repeats differently", old->name,
-                         old->width, old->height, new->width, new->height);
-        memcpy(new->name, old->name, sizeof new->name);
-        *old = *new;
+                         old->width, old->height, fresh->width, fresh->height);
+        memcpy(fresh->name, old->name, sizeof fresh->name);
+        *old = *fresh;
         replaced++;
     }
     answer_int(&probe->answer, "textures", replaced);
@@ -215,12 +215,12 @@ bool mode_import(Probe *probe) {
 bool mode_decompile(Probe *probe) {
     Arena *arena = probe->arena;
     const char *path = probe->options.decompile;
-    if (!source_takes(path, probe->diag) || !source_may_write(path, probe->options.overwrites, probe->diag))
+    if (!source_takes(path, probe->diag) || !answer_may_replace(path, probe->options.overwrites, probe->diag))
         return false;
     Textures textures = textures_with_pixels(probe);
     const char *wad = text_format(arena, "%.*s.textures.wad", (int)strlen(path) - 4, path);
     if (textures.count &&
-        (!source_may_write(wad, probe->options.overwrites, probe->diag) ||
+        (!answer_may_replace(wad, probe->options.overwrites, probe->diag) ||
          !answer_file(&probe->answer, "wad", wad, encode_wad(probe, &textures), probe->diag)))
         return false;
     Map map = decompile(arena, &probe->bsp, textures.count ? path_name(wad) : NULL);

@@ -1,16 +1,20 @@
 #include "sight.h"
+#include "mapcore/each.h"
 
 Vec3 entity_angles(const Entity *entity) {
-    return entity_has(entity, "angles") ? entity_vector(entity, "angles") : vec3(0, entity_number(entity, "angle", 0), 0);
+    return entity_has(entity, "angles") ? entity_vector(entity, "angles")
+                                        : vec3(0, entity_number(entity, "angle", 0), 0);
 }
 
 Viewpoints player_starts(Arena *arena, const Entities *entities) {
     Viewpoints starts = {0};
     for (int pass = 0; pass < 2; pass++) {
-        for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
-            bool is_start = text_starts(entity_class(entity), "info_player_") && !entity_is(entity, "info_player_intermission");
+        FOR_EACH (const Entity, entity, *entities) {
+            bool is_start = text_starts(entity_class(entity), "info_player_") &&
+                            !entity_is(entity, "info_player_intermission");
             if (is_start && entity_is(entity, "info_player_start") == !pass)
-                ARRAY_PUSH(arena, &starts, (Viewpoint){entity_vector(entity, "origin"), entity_angles(entity)});
+                ARRAY_PUSH(arena, &starts,
+                           (Viewpoint){entity_vector(entity, "origin"), entity_angles(entity)});
         }
     }
     return starts;

@@ -1,4 +1,5 @@
 /* The player's box is put on each piece of a clip hull's surface, and compared with the surface of hull 0. */
+#include "mapcore/each.h"
 #include "spots.h"
 #include "sweep.h"
 
@@ -42,7 +43,8 @@ static Vec3 foremost(Winding winding, Vec3 normal) {
     return vec3_scale(sum, 1.0 / count);
 }
 
-/* Whether something visible in `box` comes to an end along `normal`: a face, an edge or a corner to run into. */
+/* Whether something visible in `box` comes to an end along `normal`: a face, an edge or a corner to run into.
+ */
 static bool shows_obstacle(const Search *search, Box box, Vec3 normal) {
     HullFaces parts = {0};
     hull_surface_within(search->scratch, &search->visible, box_grow(box, SLACK), &parts);
@@ -52,7 +54,8 @@ static bool shows_obstacle(const Search *search, Box box, Vec3 normal) {
         hull_surface_within(search->scratch, &search->visible, box_grow((Box){tip, tip}, 4 * SLACK), &around);
         bool goes_on = false;
         for (int j = 0; j < around.count; j++)
-            goes_on |= winding_span(around.items[j].winding, (Plane){normal, vec3_dot(normal, tip)}).most > SLACK / 4;
+            goes_on |= winding_span(around.items[j].winding, (Plane){normal, vec3_dot(normal, tip)}).most >
+                       SLACK / 4;
         if (!goes_on || vec3_near(parts.items[i].plane.normal, normal, 0.001)) return true;
     }
     return false;
@@ -60,16 +63,19 @@ static bool shows_obstacle(const Search *search, Box box, Vec3 normal) {
 
 /* Its narrowest width, across any of its edges. */
 static void measure_step(Spot *spot) {
+    enum { FACES_TRIED = 16 };
     spot->size = INFINITY;
     Box box = box_empty();
-    for (const HullFace *face = spot->faces.items; face < spot->faces.items + spot->faces.count; face++) {
+    FOR_EACH (const HullFace, face, spot->faces) {
         box = box_union(box, winding_box(face->winding));
-        for (int i = 0; i < face->winding.count && face < spot->faces.items + 16; i++) {
-            Vec3 edge = vec3_sub(face->winding.points[(i + 1) % face->winding.count], face->winding.points[i]);
+        for (int i = 0; i < face->winding.count && face - spot->faces.items < FACES_TRIED; i++) {
+            Vec3 edge =
+                vec3_sub(face->winding.points[(i + 1) % face->winding.count], face->winding.points[i]);
             if (vec3_length(edge) < 0.001) continue;
             PlaneSpan all = {INFINITY, -INFINITY};
             for (int j = 0; j < spot->faces.count; j++) {
-                PlaneSpan span = winding_span(spot->faces.items[j].winding, (Plane){vec3_unit(vec3_cross(edge, spot->normal))});
+                PlaneSpan span = winding_span(spot->faces.items[j].winding,
+                                              (Plane){vec3_unit(vec3_cross(edge, spot->normal))});
                 all = (PlaneSpan){min_of(all.least, span.least), max_of(all.most, span.most)};
             }
             spot->size = min_of(spot->size, all.most - all.least);
@@ -78,16 +84,20 @@ static void measure_step(Spot *spot) {
     spot->position = box_centre(box);
 }
 
-static void sample_face(Arena *arena, const Search *search, Hull hull, Vec3 origin, HullFace face, Spots *samples) {
+static void sample_face(Arena *arena, const Search *search, Hull hull, Vec3 origin, HullFace face,
+                        Spots *samples) {
     HullFaces pieces = {0};
     bool walkable = face.plane.normal.z > WALKABLE_NORMAL_Z;
     spots_chop(search->scratch, face, &pieces);
-    for (const HullFace *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+    FOR_EACH (const HullFace, piece, pieces) {
         ArenaMark mark = arena_mark(search->scratch);
         Box box = box_move(hull_box(hull), winding_centre(piece->winding));
         if (!touches(search, box_grow(box, SLACK)))
-            ARRAY_PUSH(arena, samples, spot_sample(arena, hull, *piece, origin, walkable ? "ledge" : "wall", clearance(search, box)));
-        else if (!walkable && touches(search, box_grow(box, -SLACK)) && !shows_obstacle(search, box, face.plane.normal))
+            ARRAY_PUSH(arena, samples,
+                       spot_sample(arena, hull, *piece, origin, walkable ? "ledge" : "wall",
+                                   clearance(search, box)));
+        else if (!walkable && touches(search, box_grow(box, -SLACK)) &&
+                 !shows_obstacle(search, box, face.plane.normal))
             ARRAY_PUSH(arena, samples, spot_sample(arena, hull, *piece, origin, "step", 0));
         arena_rewind(search->scratch, mark);
     }

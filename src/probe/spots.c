@@ -1,4 +1,5 @@
 #include "spots.h"
+#include "mapcore/each.h"
 
 #define SAMPLE_SIZE 32.0
 #define TOUCHING 0.25
@@ -61,7 +62,7 @@ void spots_join(Arena *arena, const Spots *samples, Spots *spots) {
             near.count = 0;
             box_tree_find(scratch, &surface.tree,
                           box_grow(winding_box(spot.faces.items[next].winding), TOUCHING), &near);
-            for (const int *other = near.items; other < near.items + near.count; other++) {
+            FOR_EACH (const int, other, near) {
                 const Spot *sample = &samples->items[*other];
                 /* A step is measured in its plane. */
                 if (taken[*other] || !text_equals(sample->kind, spot.kind) ||

@@ -15,6 +15,7 @@ Findings validate_findings(Arena *arena, const Bsp *bsp) {
         {"visibility", validate_visibility, true},
         {"polygons", validate_polygons},
         {"edges", validate_edges},
+        {"extents", validate_extents},
         {"junctions", validate_junctions},
         {"marks", validate_marks},
         {"lightmaps", validate_lightmaps, true},

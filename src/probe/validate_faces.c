@@ -185,7 +185,6 @@ const char *validate_marks(Arena *arena, const Bsp *bsp) {
 static const char *lightmap_fault(const Bsp *bsp, const BspFace *face) {
     if (bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) return NULL;
     LuxelExtents extents = bsp_face_extents(bsp, face);
-    if (max_int(extents.size[0], extents.size[1]) > MOST_LUXELS_ALONG) return "has bad surface extents";
     if (face->light_offset == -1 || !bsp->lighting.size) return NULL;
     int styles = 0, channels = target_for_format(bsp->format)->light_channels;
     while (styles < FACE_STYLES && face->styles[styles] != NO_STYLE) styles++;
@@ -202,6 +201,17 @@ const char *validate_lightmaps(Arena *arena, const Bsp *bsp) {
     for (int i = 0; i < bsp->faces.count; i++) {
         const char *fault = lightmap_fault(bsp, &bsp->faces.items[i]);
         if (fault) return about_face(arena, bsp, i, fault);
+    }
+    return NULL;
+}
+
+/* The first engines refuse more; later ones have their own limits. */
+const char *validate_extents(Arena *arena, const Bsp *bsp) {
+    for (int i = 0; i < bsp->faces.count; i++) {
+        if (bsp->texinfos.items[bsp->faces.items[i].texinfo].flags & TEXINFO_SPECIAL) continue;
+        LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
+        if (max_int(extents.size[0], extents.size[1]) > MOST_LUXELS_ALONG)
+            return about_face(arena, bsp, i, "has bad surface extents");
     }
     return NULL;
 }

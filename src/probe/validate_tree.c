@@ -1,4 +1,5 @@
 /* Rules for planes, nodes, leaves and clipnodes. */
+#include "mapcore/each.h"
 #include "validate_rules.h"
 
 /* Quake's model boxes are shrunk by one unit, and whole-number boxes may be off by as much. */
@@ -98,8 +99,7 @@ static bool holds_faces(const Bsp *bsp, Box box, int first, int count) {
 /* A node that is culled hides all below it, so its box must hold its descendants' faces too. */
 /* A mapper may choose a box that is smaller than the model. */
 static bool has_own_bounds(const Bsp *bsp, int model) {
-    for (const Entity *entity = bsp->entities.items; entity < bsp->entities.items + bsp->entities.count;
-         entity++)
+    FOR_EACH (const Entity, entity, bsp->entities)
         if (entity_model(entity) == model && entity_has(entity, "zhlt_minsmaxs")) return true;
     return false;
 }

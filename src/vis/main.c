@@ -1,21 +1,12 @@
 /* mapvis: which leaves can see each other. */
 #include "core/base/system.h"
 #include "core/tool/tool_log.h"
-#include "mapcore/file.h"
 #include "mapcore/reuse.h"
 #include "mapcore/surface_keys.h"
 #include "vis.h"
 #include "vis_report.h"
 
 enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5 };
-
-static bool find_portals(Tool *tool, const Bsp *bsp, PortalGraph *portals) {
-    const char *path = tool_source_path(tool, ".prt");
-    if (file_is_there(tool->arena, path)) return portals_read(tool->arena, path, bsp, portals, tool->diag);
-    if (!portals_from_tree(tool->arena, tool->pool, bsp, path, portals, tool->diag)) return false;
-    diag_info(tool->diag, "there is no %s, so the portals are made from the map's tree", path);
-    return true;
-}
 
 static bool find_visibility(Tool *tool, const Cache *cache) {
     Bsp bsp;
@@ -27,7 +18,7 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
-        !vis_options_from_map(&options, &bsp, tool->diag) || !find_portals(tool, &bsp, &portals))
+        !vis_options_from_map(&options, &bsp, tool->diag) || !vis_find_portals(tool, &bsp, &portals))
         return false;
     const char *name = tool_source_path(tool, "");
     if (options.blamed > 0) blame_portals(tool->arena, name, &bsp, &portals, options.blamed, tool->diag);

@@ -3,6 +3,7 @@
 #include "mapcore/file.h"
 #include "probe/answer.h"
 #include "probe/sight.h"
+#include "vis.h"
 
 typedef struct {
     bool report;
@@ -96,11 +97,19 @@ static void report_portals(Tool *tool, const Bsp *bsp, const PortalGraph *portal
     answer_end_list(answer);
 }
 
+bool vis_find_portals(Tool *tool, const Bsp *bsp, PortalGraph *portals) {
+    const char *path = tool_source_path(tool, ".prt");
+    if (file_is_there(tool->arena, path)) return portals_read(tool->arena, path, bsp, portals, tool->diag);
+    if (!portals_from_tree(tool->arena, tool->pool, bsp, path, portals, tool->diag)) return false;
+    diag_info(tool->diag, "there is no %s, so the portals are made from the map's tree", path);
+    return true;
+}
+
 static bool run(Tool *tool, Answer *answer) {
     ReportOptions options = {.top = 10};
     Bsp bsp;
     PortalGraph portals;
-    const char *path = tool_input_bsp(tool), *portal_path = tool_source_path(tool, ".prt");
+    const char *path = tool_input_bsp(tool);
     if (!options_apply(tool->arena, vis_modes, &tool->arguments, NULL, &options, tool->diag) ||
         !bsp_read(tool->arena, path, &bsp, tool->diag))
         return false;
@@ -108,12 +117,7 @@ static bool run(Tool *tool, Answer *answer) {
         diag_note(tool->diag, source_file(path), "stale-bsp",
                   "the map has no visibility, so every place draws all of it; run mapvis");
     report_views(tool->arena, &bsp, options.top, answer);
-    if (!file_exists(portal_path)) {
-        diag_note(tool->diag, source_file(portal_path), "missing-portals",
-                  "without this file the portals' costs are not known");
-        return true;
-    }
-    if (!portals_read(tool->arena, portal_path, &bsp, &portals, tool->diag)) return false;
+    if (!vis_find_portals(tool, &bsp, &portals)) return false;
     report_portals(tool, &bsp, &portals, options.top, answer);
     return true;
 }

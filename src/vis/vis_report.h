@@ -1,6 +1,10 @@
 /* mapvis -report. */
 #pragma once
+#include "mapcore/portals.h"
 #include "mapcore/tool.h"
 
 extern const OptionSet vis_modes;
 bool vis_report_run(Tool *tool);
+
+/* From NAME.prt, or else from the tree. */
+bool vis_find_portals(Tool *tool, const Bsp *bsp, PortalGraph *portals);
