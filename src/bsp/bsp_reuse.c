@@ -2,14 +2,15 @@
 #include "outside.h"
 
 /* Messages about limits name brush entities by their class and place. */
-static uint64_t digest_key(uint64_t digest, const Stage *stage, const BspOptions *options) {
+static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, const BspOptions *options) {
     const Entities *entities = &stage->bsp.entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->target)->entities_only_seed)
             digest = digest_entity(digest_source(digest, entity->source), entity);
         else if (entity_model(entity) >= 0)
-            digest = digest_text(digest_text(digest_source(digest, entity->source), entity_class(entity)),
-                                 entity_text(entity, "model"));
+            digest = digest_text(digest_source(digest, entity->source),
+                                 text_format(scratch, "%s|%s|%s", entity_class(entity),
+                                             entity_text(entity, "model"), entity_text(entity, "origin")));
     }
     for (int i = 0; i < options->void_classes.count; i++)
         digest = digest_text(digest, options->void_classes.items[i]);
@@ -35,7 +36,7 @@ bool bsp_reuse_find(Reuse *reuse, const Stage *stage, uint64_t digest, const Bsp
     static const char *const stage_files[] = {".hsz", ".p0", ".p1", ".p2",  ".p3",           ".b0",
                                               ".b1",  ".b2", ".b3", ".bsp", STAGE_FIRST_BSP, NULL};
     reuse->in_key = stage_files;
-    if (!reuse_find(reuse, digest_key(digest, stage, options))) return false;
+    if (!reuse_find(reuse, digest_key(reuse->tool->arena, digest, stage, options))) return false;
     Job job = job_of(reuse, stage, options);
     Reader in = {reuse->notes};
     uint64_t fills = read_unsigned(&in, 8);

@@ -14,9 +14,9 @@ static FlowMode flow_mode(const VisOptions *options) {
 uint64_t vis_digest_entities(Arena *scratch, const Entities *entities) {
     static const char *const classes[] = {"info_compile_parameters", "info_overview_point", "info_portal",
                                           "info_leaf"};
-    uint64_t digest = digest_text(0, entities->count ? entity_text(entities->items, "_noambient") : "");
+    uint64_t digest = 0;
     for (int i = 0; i < entities->count; i++) {
-        bool is_read = is_viscluster(&entities->items[i]);
+        bool is_read = !i || is_viscluster(&entities->items[i]);
         for (size_t k = 0; k < COUNT_OF(classes); k++) is_read |= entity_is(&entities->items[i], classes[k]);
         if (is_read) digest = digest_entity(digest_number(digest, (uint64_t)i), &entities->items[i]);
     }

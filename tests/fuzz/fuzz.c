@@ -2,7 +2,8 @@
  * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
 #include "../support/editor_files.h"
 #include "../support/plate_model.h"
-#include "bsp/seed_maps.h"
+#include "bsp/bsp_stage.h"
+#include "caches.h"
 #include "compile/pack.h"
 #include "core/formats/bsp_entities.h"
 #include "core/formats/stage_layout.h"
@@ -14,8 +15,6 @@
 #include "export/render.h"
 #include "mapcore/deflate.h"
 #include "mapcore/file.h"
-#include "mapcore/memo.h"
-#include "mapcore/reuse.h"
 #include "mapcore/wad.h"
 #include "probe/cliptype.h"
 #include "probe/script.h"
@@ -24,7 +23,6 @@
 #include "rad/goldsrc/studio_model.h"
 #include "rad/links.h"
 #include "rad/rad_file.h"
-#include "rad/shadow_log.h"
 #include "vis/vis.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -221,60 +219,9 @@ static void fuzz_stage(const Run *run) {
     stage_read(run->arena, run->pool, "room", &stage, run->diag);
 }
 
-static uint64_t no_context(const void *owner) { return owner != NULL; }
-
-static Tool cache_tool(const Run *run) {
-    static const Command command = {"stage"};
-    return (Tool){&command,      run->arena,           run->pool, run->diag, .output = "out",
-                  .home = "out", .program_folder = "."};
-}
-
-static const Cache fuzz_cache_place = {CACHE_KEEPS, "."};
-
-/* The input stands for all that follows a cache's header; and, past the checksums, for each kind of block. */
 static void fuzz_cache(const Run *run) {
-    Arena *arena = run->arena;
-    CacheFile file = cache_file(arena, &fuzz_cache_place, "work", 0);
-    file.key = digest_number(file.key, 0);
-    cache_write(arena, file, &run->input, 1);
-    file_append(file.path, &run->input, 1);
-    memo_close(memo_open(arena, run->pool, &fuzz_cache_place, "work", no_context, NULL), true, run->diag);
-
-    Tool tool = cache_tool(run);
-    Reuse reuse = {&tool, &fuzz_cache_place};
-    file_discard("stage");
-    reuse_find(&reuse, 0);
-    cache_write(arena, reuse.file, (const Bytes[]){run->input, {0}, read_whole(run, "room.bsp")}, 3);
-    if (reuse_find(&reuse, 0)) reuse_repeat_messages(&reuse, "");
-
-    Reader in = {run->input};
-    Plane plane = {vec3(1, 0, 0)};
-    const Planes planes = {&plane, 1, 1};
-    SeedMaps maps = seed_maps_read(arena, &in, &planes);
-    if (!in.overrun) seed_map_leaf_at(&maps.finished[0], vec3(1, 2, 3), NULL);
-    links_unpack(arena, run->input);
-    ShadowLog log = shadow_log_start(arena, run->input);
-    shadow_log_find(&log, read_unsigned(&(Reader){run->input}, 8), &(Bundle){.packet_count = 1},
-                    &(bool){false});
-}
-
-static Bytes cache_seed(const Run *run) {
-    static const char *const none[] = {NULL};
-    Run recorded = *run;
-    recorded.arena = arena_create_child(run->arena);
-    file_record_start(recorded.arena);
-    recorded.diag = diag_create(recorded.arena);
-    Tool tool = cache_tool(&recorded);
-    Reuse reuse = {&tool, &fuzz_cache_place, none};
-    file_discard("stage");
-    reuse_find(&reuse, 0);
-    file_find(recorded.arena, "room.map");
-    diag_note(recorded.diag, NO_SOURCE, "region", "a note");
-    Bytes room = read_whole(&recorded, "room.bsp"), entities;
-    save(&recorded, "out.bsp", room);
-    if (!bsp_file_entities(room, &entities)) abort();
-    reuse_keep(&reuse, (const char *)entities.data, (Bytes){0});
-    return cache_read(run->arena, run->pool, reuse.file).blocks.items[0];
+    cache_try(run->arena, run->pool, run->input);
+    links_unpack(run->arena, run->input);
 }
 
 /* As a pack's list, of which nothing is compiled, and as a stage's report. */
@@ -400,7 +347,7 @@ static void add_seeds(const Run *run, const BspResult *room) {
     add_seed(run, ".list.txt", 9, bytes_of_text("# x\nroom a.bsp -fast -rad '-lights \"a b\"'\n. -o out\n"));
     add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
     add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
-    add_seed(run, ".cache", 0, cache_seed(run));
+    add_seed(run, ".cache", 0, cache_seed(arena, run->pool));
     add_seed(run, ".cache", 1, links_pack(arena, (Links){(Link[]){{7}, {8, 1}}, 2, 2}));
     add_seed(run, ".hsz", 0, block_of(run, "room.hsz"));
     add_seed(run, ".p0", 0, block_of(run, "room.p0"));

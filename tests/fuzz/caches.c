@@ -1,0 +1,67 @@
+#include "caches.h"
+#include "bsp/seed_maps.h"
+#include "core/formats/bsp_entities.h"
+#include "mapcore/file.h"
+#include "mapcore/memo.h"
+#include "mapcore/reuse.h"
+#include "rad/shadow_log.h"
+#include <stdlib.h>
+
+static const Cache cache = {CACHE_KEEPS, "."};
+
+static uint64_t no_context(const void *owner) { return owner != NULL; }
+
+static void try_memo(Arena *arena, Pool *pool, Bytes input) {
+    CacheFile file = cache_file(arena, &cache, "work", 0);
+    file.key = digest_number(file.key, no_context(NULL));
+    cache_write(arena, file, &input, 1);
+    file_append(file.path, &input, 1);
+    memo_close(memo_open(arena, pool, &cache, "work", no_context, NULL), true, diag_create(arena));
+}
+
+/* With no earlier result. */
+static Reuse start_reuse(Arena *arena, Pool *pool, Bytes *room) {
+    static const Command command = {"stage"};
+    static const char *const none[] = {NULL};
+    Tool tool = {
+        &command, arena, pool, diag_create(arena), .output = "out", .home = "out", .program_folder = "."};
+    Reuse reuse = {ARENA_COPY(arena, Tool, &tool, 1), &cache, none};
+    file_discard(command.name);
+    if (reuse_find(&reuse, 0) || !file_read(arena, "room.bsp", room, tool.diag)) abort();
+    return reuse;
+}
+
+static void try_reuse(Arena *arena, Pool *pool, Bytes input) {
+    Bytes room;
+    Reuse reuse = start_reuse(arena, pool, &room);
+    cache_write(arena, reuse.file, (const Bytes[]){input, {0}, room}, 3);
+    if (reuse_find(&reuse, 0)) reuse_repeat_messages(&reuse, "");
+}
+
+static void try_notes(Arena *arena, Bytes input) {
+    Reader in = {input};
+    Plane plane = {vec3(1, 0, 0)};
+    const Planes planes = {&plane, 1, 1};
+    SeedMaps maps = seed_maps_read(arena, &in, &planes);
+    if (!in.overrun) seed_map_leaf_at(&maps.finished[0], vec3(1, 2, 3), NULL);
+    ShadowLog log = shadow_log_start(arena, input);
+    shadow_log_find(&log, read_unsigned(&(Reader){input}, 8), &(Bundle){.packet_count = 1}, &(bool){false});
+}
+
+void cache_try(Arena *arena, Pool *pool, Bytes input) {
+    try_memo(arena, pool, input);
+    try_reuse(arena, pool, input);
+    try_notes(arena, input);
+}
+
+Bytes cache_seed(Arena *arena, Pool *pool) {
+    arena = arena_create_child(arena);
+    file_record_start(arena);
+    Bytes room, entities;
+    Reuse reuse = start_reuse(arena, pool, &room);
+    file_find(arena, "room.map");
+    diag_note(reuse.tool->diag, NO_SOURCE, "region", "a note");
+    if (!file_write("out.bsp", room, reuse.tool->diag) || !bsp_file_entities(room, &entities)) abort();
+    reuse_keep(&reuse, (const char *)entities.data, (Bytes){0});
+    return cache_read(arena, pool, reuse.file).blocks.items[0];
+}
