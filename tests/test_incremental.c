@@ -217,6 +217,22 @@ static void test_resuming(Test *t, Game game) {
     expect_run(t, folder, "cmp kept/m.bsp clean/m.bsp && echo same", FAILURE_NONE, "same");
 }
 
+static void test_kills(Test *t) {
+    test_case(t, "a compile that is killed at any moment leaves caches that do no harm");
+    const char *folder = test_folder(t);
+    Level level = first_level(GAME_GOLDSRC, "-extra");
+    expect_same_as_clean(t, folder, &level);
+    for (int round = 0; round < 6; round++) {
+        /* The shell counts to wait, as not every sleep takes fractions. */
+        test_run(t, folder,
+                 "cd kept && rm -rf m.cache && for stage in csg bsp vis 'rad -extra'; do map$stage "
+                 "-incremental -threads 1 m & "
+                 "i=0; while [ $i -lt %d ]; do i=$((i + 1)); done; kill -9 $!; wait; done",
+                 (int)test_random(t, 0, 600 << round));
+        expect_same_as_clean(t, folder, &level);
+    }
+}
+
 enum { PIECES = 40, PIECE_BYTES = 100000 };
 
 typedef struct {
@@ -293,6 +309,7 @@ void test_incremental(Test *t) {
         test_what_is_reused(t, game);
         test_resuming(t, game);
     }
+    test_kills(t);
     test_random_edits(t, GAME_GOLDSRC, "-chop 128");
     test_random_edits(t, GAME_QUAKE, "-bounce 2 -dirt 1 -lux");
 }

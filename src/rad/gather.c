@@ -210,12 +210,11 @@ static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, 
     return tracer.links;
 }
 
-/* Where rays go does not depend on the lights, so those of an earlier run serve. */
-static Links find_links(Arena *arena, Worker *worker, const Gather *gather, int index, const Fan *fan,
-                        uint64_t salt) {
+/* Where rays go does not depend on the lights, so those of an earlier run serve. `memo` may be null. */
+static Links find_links(Arena *arena, Worker *worker, Memo *memo, const Gather *gather, int index,
+                        const Fan *fan, uint64_t salt) {
     const Patch *patch = &gather->patches->items[index];
-    Memo *memo = gather->scene->memo;
-    if (!memo_is_awake(memo, worker)) return cast_links(arena, gather, patch, fan, salt);
+    if (!memo) return cast_links(arena, gather, patch, fan, salt);
     uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
     Bytes kept;
     if (memo_find(memo, key, &kept)) return links_unpack(arena, kept);
@@ -273,10 +272,11 @@ static const Fan *link_fan(const Gather *gather) { return fan_of_about(&gather->
 
 static void link_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
+    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++)
         if (gather->patches->items[i].area > 0)
-            gather->links[i] = find_links(worker->keep, worker, gather, i, link_fan(gather), 1);
+            gather->links[i] = find_links(worker->keep, worker, memo, gather, i, link_fan(gather), 1);
 }
 
 static void reflect_once(Gather *gather, int index) {
@@ -384,6 +384,7 @@ static const Fan *final_fan(const Gather *gather, int index) {
 
 static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
+    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
         Patch *patch = &gather->patches->items[i];
@@ -391,7 +392,7 @@ static void gather_surface(void *context, int surface, Worker *worker) {
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
-        Links links = find_links(worker->scratch, worker, gather, i, fan, 2);
+        Links links = find_links(worker->scratch, worker, memo, gather, i, fan, 2);
         fade_highlights(gather, patch, links);
         sum_links(&sums, gather, patch, links, fan->count);
         patch->own = style_sums_brightest(&sums);
