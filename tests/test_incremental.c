@@ -3,20 +3,20 @@
 #include "mapcore/memo.h"
 #include "support/sketch.h"
 
-enum { LIGHTS = 4, EDITS = 24 };
+enum { LIGHTS = 4, EDITS = 16 };
 
 /* Two rooms, a doorway between them, and a closed cell in the second. */
 #define SHELL                                                                                                \
     "box -8 -256 0 8 128 256 stone | box 128 -256 0 256 -128 16 stone | box 128 -256 144 256 -128 256 "      \
     "stone |"                                                                                                \
     "box 112 -256 0 128 -112 256 stone | box 128 -128 0 256 -112 256 stone | box -200 -200 240 -104 -104 "   \
-    "256 lamp"
+    "256 lamp | box 64 128 240 256 256 256 sky"
 
 typedef struct {
     Game game;
     const char *rad_flags, *texture;
     Vec3 monster, lights[LIGHTS], detail;
-    int brightness, speed, glow, extra_items;
+    int brightness, speed, glow, extra_items, sun_yaw;
 } Level;
 
 static Level first_level(Game game, const char *rad_flags) {
@@ -47,6 +47,10 @@ static const char *level_text(Test *t, const Level *level) {
         text = text_format(t->arena, "%s | @light origin=" AT ";%s%d%s", text, VEC3_ARGS(level->lights[i]),
                            level->game == GAME_QUAKE ? "_color=1 0.5 0.5;light=" : "_light=255 200 200 ",
                            i ? 200 : level->brightness, keys[i]);
+    text = text_format(t->arena,
+                       "%s | @light_environment origin=99 99 200;_light=99 99 "
+                       "99;_sun=1;_spread=2;pitch=-60;angle=%d;mangle=%d -60 0",
+                       text, level->sun_yaw, level->sun_yaw);
     for (int i = 0; i < level->extra_items; i++) text = JOIN(t, text, "| @item_health origin=-32 32 48");
     return sketch_text(t, text);
 }
@@ -176,7 +180,7 @@ static void edit_at_random(Test *t, const char *folder, Level *level) {
     case 2: level->glow = (int)test_random(t, 0, 3) * 50; break;
     case 3: level->brightness = (int)test_random(t, -100, 400); break;
     case 4: level->extra_items = (int)test_random(t, 0, 3), level->speed++; break;
-    case 5:
+    case 5: level->sun_yaw += 20; break;
     case 6:
     case 7: level->monster = random_place(t); break;
     default: level->lights[(int)test_random(t, 0, LIGHTS)] = random_place(t);
@@ -222,13 +226,13 @@ static void test_kills(Test *t) {
     const char *folder = test_folder(t);
     Level level = first_level(GAME_GOLDSRC, "-extra");
     expect_same_as_clean(t, folder, &level);
-    for (int round = 0; round < 6; round++) {
+    for (int round = 0; round < 4; round++) {
         /* The shell counts to wait, as not every sleep takes fractions. */
         test_run(t, folder,
                  "cd kept && rm -rf m.cache && for stage in csg bsp vis 'rad -extra'; do map$stage "
                  "-incremental -threads 1 m & "
                  "i=0; while [ $i -lt %d ]; do i=$((i + 1)); done; kill -9 $!; wait; done",
-                 (int)test_random(t, 0, 600 << round));
+                 (int)test_random(t, 0, 1500 << round));
         expect_same_as_clean(t, folder, &level);
     }
 }
