@@ -62,6 +62,20 @@ enum {
 /* The BSPX lump with each leaf's cluster as the portal file numbers them, once mapvis has merged some. */
 #define IBSP_PORTAL_CLUSTERS_LUMP "PORTALCLUSTERS"
 
+/* What mapcsg tells the later stages of a surface (surface_keys.h, by surface in place of texinfo). */
+#define KEY_LUXEL_UNITS "_lightmapsamplesize"
+#define KEY_LUXEL_SCALE "_lightmapscale"
+#define KEY_SHADE_ANGLE "_shadeangle"
+#define KEY_TESS_UNITS "_tesssize"
+#define KEY_CASTS "_castShadows"
+#define KEY_RECEIVES "_receiveShadows"
+
+/* The width of a luxel, for a surface with these keys, which may be null. */
+double ibsp_luxel_units(const Entity *keys, double usual);
+static inline bool ibsp_takes_lightmap(const BspShader *shader) {
+    return !(shader->surface_flags & (SURF_NOLIGHTMAP | SURF_POINTLIGHT | SURF_NODRAW | SURF_SKY));
+}
+
 static inline const BspShader *ibsp_shader_of(const Bsp *bsp, const BspSurface *surface) {
     return &bsp->shaders.items[surface->shader];
 }
@@ -85,6 +99,22 @@ typedef struct {
 static inline Vec3 mesh_corner(const Mesh *mesh, int index) {
     return vec3_of_floats(mesh->points[mesh->indices[index]].at);
 }
+
+static inline void vec3_store(float to[3], Vec3 from) {
+    for (int axis = 0; axis < 3; axis++) to[axis] = (float)from.at[axis];
+}
+
+/* Towards the front, and as long as the area. */
+static inline Vec3 triangle_area_vector(const BspPoint *a, const BspPoint *b, const BspPoint *c) {
+    Vec3 apex = vec3_of_floats(a->at);
+    return vec3_scale(
+        vec3_cross(vec3_sub(vec3_of_floats(c->at), apex), vec3_sub(vec3_of_floats(b->at), apex)), 0.5);
+}
+
+Box points_box(const BspPoint *points, int count);
+/* Turns each point's normal to the mean of those at its place that are within its cosine of it. A point whose
+ * cosine is 1 takes no part. */
+void points_smooth_normals(Arena *scratch, BspPoint *points, const float *cosines, int count);
 
 /* The point of a curve at (u, v), each from 0 to 1 over the whole of it. The normal is the curve's own. */
 BspPoint curve_point(const BspPoint *controls, int width, int height, double u, double v);

@@ -21,6 +21,10 @@ Image image_from_texture(Arena *arena, const Texture *texture);
 
 /* The format is told by the content. `file` names it in messages. */
 bool image_parse(Arena *arena, Bytes bytes, const char *file, Image *image, Diag *diag);
+/* The same, where a picture up to eight times smaller will do. */
+bool image_parse_rough(Arena *arena, Bytes bytes, const char *file, Image *image, Diag *diag);
+/* The width and height, from the head of the file alone. */
+bool image_measure(Bytes bytes, const char *file, int size[2], Diag *diag);
 bool image_read(Arena *arena, const char *path, Image *image, Diag *diag);
 /* With a palette if there are at most 256 colours, and without alpha if it is opaque. */
 Bytes image_encode_png(Arena *arena, Image image);

@@ -2,11 +2,9 @@
 
 static const char *const flood_names[] = {"inside", "outside", "auto", NULL};
 static const char *const junction_names[] = {"none", "rotate", "retopologize", "mwt", NULL};
-static const char *const dialect_names[] = {[PORTALS_PRT] = "prt",
-                                            [PORTALS_CLUSTERS] = "prt1",
-                                            [PORTALS_ZHLT] = "zhlt",
-                                            [PORTALS_JACK] = "jack",
-                                            NULL};
+static const char *const dialect_names[] = {
+    [PORTALS_PRT] = "prt",   [PORTALS_CLUSTERS] = "prt1", [PORTALS_ZHLT] = "zhlt",
+    [PORTALS_JACK] = "jack", [PORTALS_QUAKE3] = "quake3", NULL};
 
 #define FIELD(name) .offset = offsetof(BspOptions, name)
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
@@ -14,7 +12,9 @@ static const char *const dialect_names[] = {[PORTALS_PRT] = "prt",
 static const Option general_rows[] = {
     {"engine", "fail if the map exceeds this engine's limits; without it they are warnings", FIELD(engine),
      .kind = OPTION_CHOICE, .choices = engine_names},
-    {"prt", "the dialect of NAME.prt: prt is PRT1 or PRT2 (the default), zhlt is for zhlt's VIS",
+    {"prt",
+     "the dialect of NAME.prt: prt is PRT1 or PRT2 (the default, but quake3 for that game), zhlt is for "
+     "zhlt's VIS",
      FIELD(portal_dialect), .kind = OPTION_CHOICE, .choices = dialect_names},
     {"onlyents", "do nothing, as mapcsg -onlyents leaves a finished .bsp", FIELD(only_entities)},
     {"leakonly", "stop at the first leak, and write only its trail", FIELD(stops_at_leak)},
@@ -27,10 +27,10 @@ static const Option general_rows[] = {
     {"noinsidefill", "keep closed rooms that hold no entity", FIELD(fills_cavities), .kind = OPTION_OFF},
     {"subdivide", "a lit face spans at most this many texels, plus one luxel (240); engines refuse more",
      FIELD(subdivide), .kind = OPTION_INT, .min = 0, .max = 65536},
-    {"maxnodesize",
-     "divide cells larger than this along an axis first; it helps visibility (GoldSrc 1024, Quake 0: off)",
+    {"maxnodesize|blocksize",
+     "divide cells larger than this along an axis first; it helps visibility (1024; Quake 0: off)",
      FIELD(largest_cell), .kind = OPTION_NUMBER, .min = 0, .max = 1e7},
-    {"maxedges", "most vertices of a face (GoldSrc 28, Quake 64); 0 for no limit", FIELD(most_edges),
+    {"maxedges", "most vertices of a face (64; GoldSrc 28); 0 for no limit", FIELD(most_edges),
      .kind = OPTION_INT, .min = 0, .max = 32767},
     {"notjunc", "do not repair T-junctions", FIELD(junctions), .kind = OPTION_CONSTANT,
      .value = JUNCTIONS_NONE},
@@ -68,6 +68,12 @@ static const Option quake_rows[] = {
     {"midsplitsurffraction|midsplitbrushfraction", "every node's plane is chosen with care", IGNORED(1)},
 };
 
+static const Option quake3_rows[] = {
+    {"gamedir|fs_basepath|fs_homepath|fs_basegame|fs_game|fs_pakpath|samplesize",
+     "it is a flag of mapcsg; give it there", IGNORED(1)},
+    {"meta", "faces are always merged and made into triangles", IGNORED(0)},
+};
+
 /* qbsp's flags are shared between two tools, and a profile may give both the whole list. */
 static const Option csg_rows[] = {
     {"bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|transsky|litwater|"
@@ -91,8 +97,9 @@ static const Option csg_rows[] = {
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
 static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
 static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
+static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows), .games = GAME_BIT(GAME_QUAKE3)};
 static const OptionGroup of_csg = {"Flags of mapcsg", OPTION_ROWS(csg_rows)};
-static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &of_csg};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &quake3, &of_csg};
 const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
 
 const BspRules *bsp_rules(const Target *target) {
@@ -111,6 +118,11 @@ const BspRules *bsp_rules(const Target *target) {
                         .fills_detail_pockets = true,
                         .has_wide_format = true,
                         .entities_only_seed = true},
+        [GAME_QUAKE3] = {.most_edges = 64,
+                         .largest_cell = 1024,
+                         .seed_lift = 1,
+                         .lin_lists_corners = true,
+                         .portal_dialect = PORTALS_QUAKE3},
     };
     return &rules[target->game];
 }
@@ -131,15 +143,19 @@ BspOptions bsp_default_options(const Target *target) {
         .drops_unused = true,
         .upgrades_format = rules->has_wide_format,
         .largest_cell = rules->largest_cell,
+        .reads_block_size = target->files_into_leaves,
         .merges = true,
         .shares_edges = true,
         .subdivide = 240,
         .most_edges = rules->most_edges,
         .junctions = JUNCTIONS_ROTATE,
+        .portal_dialect = rules->portal_dialect,
     };
 }
 
 bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag) {
+    if (options->reads_block_size && entity_has(entities->items, "_blocksize"))
+        options->largest_cell = clamp_to(entity_number(entities->items, "_blocksize", 0), 0, 1e7);
     const Entity *keys = entities_find(entities, "classname", "info_compile_parameters");
     if (!keys) return true;
     options->stops_at_leak |= entity_int(keys, "hlbsp", 1) == 2;

@@ -1,6 +1,6 @@
 /* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
  * beside those of another. */
-#include "emit.h"
+#include "filed/filed.h"
 #include "seed_maps.h"
 
 typedef struct {
@@ -73,6 +73,8 @@ static void build_hull(void *context, int hull, Worker *worker) {
         maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
     if (hull)
         run->guards[hull] = guards_find(job, hull);
+    else if (job->stage->target->files_into_leaves)
+        emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
 }
@@ -108,10 +110,10 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     }
     job_check_places(&run.job, (Locator){run.job.trees[0]}, (Locator){run.job.trees[1]});
     run.emitter.job = &run.job;
-    emit_clip_hulls(&run.emitter, run.guards);
+    if (hulls > 1) emit_clip_hulls(&run.emitter, run.guards);
 
-    diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count, bsp->leaves.count,
-              bsp->clipnodes.count, result->portals.portals.count);
+    diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
+              bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
     result->has_bsp = limits_check(&run.job, bsp);
     return !diag->error_count;
 }

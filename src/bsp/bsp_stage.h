@@ -22,6 +22,7 @@ typedef struct {
 
     bool clip_hulls, hull_2, repairs_brinks, shares_clipnodes, drops_unused, upgrades_format;
     double largest_cell;
+    bool reads_block_size; /* the world's _blocksize replaces that */
 
     bool merges, shares_edges;
     int subdivide, most_edges;
@@ -43,6 +44,8 @@ typedef struct {
     bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
     bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
                                 them */
+    bool lin_lists_corners; /* one on each line, as Radiant reads them */
+    PortalDialect portal_dialect;
 } BspRules;
 
 extern const OptionSet bsp_option_set;

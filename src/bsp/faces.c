@@ -129,7 +129,7 @@ static void collect(FaceWork *work) {
     work->batches.count = 0;
 }
 
-static uint8_t *open_leaves(Arena *arena, const Tree *tree) {
+uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
         rules[i] = fill_is_opaque(tree->nodes[i].filling.fill) || tree->nodes[i].filling.fill == FILL_SKY
@@ -145,7 +145,7 @@ Faces *faces_make(const Job *job) {
                      .faces = ARENA_NEW(job->arena, Faces, models),
                      .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
     for (int model = 0; model < models; model++) {
-        work.rules[model] = open_leaves(job->arena, &job->trees[0][model]);
+        work.rules[model] = faces_open_leaves(job->arena, &job->trees[0][model]);
         for (int first = 0, count = job->stage->shapes[0][model].polygons.count; first < count;
              first += POLYGONS_PER_TASK)
             ARRAY_PUSH(job->arena, &work.batches,

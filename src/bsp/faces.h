@@ -9,6 +9,7 @@ typedef struct {
     bool flipped;    /* looks the other way than its node's plane */
     IntArray leaves; /* the open ones that it looks into */
     IntArray vertices;
+    int fog; /* where the target has fogs; -1 for none */
 } Face;
 
 typedef ARRAY(Face) Faces;
@@ -16,6 +17,9 @@ typedef ARRAY(Winding) Windings;
 
 /* By model, in the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. */
 Faces *faces_make(const Job *job);
+
+/* For tree_sift: stop at the leaves that can be looked into. */
+uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
 
 /* Joins coplanar windings wherever the result is convex and, if `grid` is given, fits a lightmap. */
 typedef struct {

@@ -38,13 +38,17 @@ static bool update_file(Tool *tool, const char *extension, Bytes contents) {
     return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
 }
 
-static bool write_leak(Tool *tool, const BspOptions *options, const BspResult *result) {
+static bool write_leak(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
     const Bytes none = {0};
     bool leaks = result->leak_trail.count;
     return update_file(tool, ".pts",
                        leaks ? trail_encode_points(tool->arena, &result->leak_trail, options->trail_spacing)
                              : none) &&
-           update_file(tool, ".lin", leaks ? trail_encode_lines(tool->arena, &result->leak_trail) : none);
+           update_file(tool, ".lin",
+                       !leaks ? none
+                       : bsp_rules(target)->lin_lists_corners
+                           ? trail_encode_points(tool->arena, &result->leak_trail, 0)
+                           : trail_encode_lines(tool->arena, &result->leak_trail));
 }
 
 /* The old map's light files stay for as long as it does. */
@@ -64,7 +68,7 @@ static bool write_map(Tool *tool, const Target *target, const BspOptions *option
 
 static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
                           const BspResult *result) {
-    return write_leak(tool, options, result) && update_file(tool, ".prt", (Bytes){0}) &&
+    return write_leak(tool, target, options, result) && update_file(tool, ".prt", (Bytes){0}) &&
            update_file(tool, ".jack.prt", (Bytes){0}) &&
            (!result->has_bsp || write_map(tool, target, options, result));
 }

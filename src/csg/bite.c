@@ -20,6 +20,8 @@ static Effect effect_of_fill(const SolidSet *set, const Solid *own, const Solid 
     int lead = a->fill == b->fill
                    ? 0
                    : fill_strength(set->scene->target, b->fill) - fill_strength(set->scene->target, a->fill);
+    /* A decal lies flush with its wall, and caulk must not take the place of a drawn side. */
+    if (contact == CONTACT_COINCIDENT && set->scene->target->files_into_leaves) return EFFECT_NONE;
     bool chops = b->level - b->chop_down <= a->level + a->chop_up;
     if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->fill);
     if (lead == 0 && contact == CONTACT_COINCIDENT)

@@ -125,6 +125,36 @@ static void keep_piece(Carver *carver, unsigned traits, StagePolygon piece) {
     ARRAY_PUSH(worker->scratch, &carver->kept, piece);
 }
 
+static void start_side(Carver *carver, StagePolygon side, const IntArray *neighbours) {
+    carver->side = (Piece){side, winding_box(side.winding)};
+    for (int i = 0; i < neighbours->count; i++) carver->bites[i].effect = EFFECT_UNKNOWN;
+    carver->waiting.count = 0;
+    ARRAY_PUSH(carver->worker->scratch, &carver->waiting,
+               (Waiting){carver->side, neighbours->items, neighbours->count});
+}
+
+/* The next piece that outlasts all the bites, if there is one. */
+static inline bool next_piece(Carver *carver, StagePolygon *piece) {
+    while (carver->waiting.count) {
+        Waiting at = carver->waiting.items[--carver->waiting.count];
+        const Bite *bite = take_bite(carver, &at);
+        while (bite && bite_piece(carver, bite, &at)) bite = take_bite(carver, &at);
+        if (bite) continue;
+        *piece = at.piece.polygon;
+        return true;
+    }
+    return false;
+}
+
+/* Where faces need not lie on nodes, one whole face is cheaper to draw than its pieces. */
+static void keep_whole_if_seen(Carver *carver, StagePolygon side, const IntArray *neighbours) {
+    side.flags &= POLYGON_DRAWN;
+    StagePolygon piece = {0};
+    if (side.flags) start_side(carver, side, neighbours);
+    while (side.flags && !piece.flags && next_piece(carver, &piece)) continue;
+    if (piece.flags) keep_piece(carver, 0, side);
+}
+
 static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     const Solid *solid = carver->solid;
     unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
@@ -137,16 +167,14 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     if (solid->standing.fill == FILL_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return;
     side.flags = POLYGON_CUTS | (traits & SIDE_DRAWN ? POLYGON_DRAWN : 0) |
                  (traits & SIDE_HINT ? POLYGON_HINT : 0) | (traits & SIDE_UNMARKED ? POLYGON_UNMARKED : 0);
-    carver->side = (Piece){side, winding_box(side.winding)};
-    for (int i = 0; i < neighbours->count; i++) carver->bites[i].effect = EFFECT_UNKNOWN;
-    ARRAY_PUSH(carver->worker->scratch, &carver->waiting,
-               (Waiting){carver->side, neighbours->items, neighbours->count});
-    while (carver->waiting.count) {
-        Waiting at = carver->waiting.items[--carver->waiting.count];
-        const Bite *bite = take_bite(carver, &at);
-        while (bite && bite_piece(carver, bite, &at)) bite = take_bite(carver, &at);
-        if (!bite) keep_piece(carver, traits, at.piece.polygon);
+    side.flags |= traits & SIDE_BLINDS ? POLYGON_BLINDS : 0;
+    StagePolygon piece;
+    if (carver->set->scene->target->files_into_leaves) {
+        keep_whole_if_seen(carver, side, neighbours);
+        if (side.level) return;
+        side.flags &= ~(unsigned)POLYGON_DRAWN;
     }
+    for (start_side(carver, side, neighbours); next_piece(carver, &piece);) keep_piece(carver, traits, piece);
 }
 
 void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker) {

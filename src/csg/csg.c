@@ -4,7 +4,16 @@
 #include "wads.h"
 
 static const CsgRules *const rules_of_game[GAME_COUNT] = {
-    [GAME_GOLDSRC] = &goldsrc_rules, [GAME_QUAKE] = &quake_rules};
+    [GAME_GOLDSRC] = &goldsrc_rules, [GAME_QUAKE] = &quake_rules, [GAME_QUAKE3] = &quake3_rules};
+
+/* Its textures are all in folders, and it names no WAD. */
+static bool looks_like_quake3(const Map *map) {
+    int in_folders = 0;
+    for (int i = 0; i < map->textures.count; i++) in_folders += strchr(map->textures.items[i], '/') != NULL;
+    const Entity *world = &map->entities.items[0].keys;
+    return map->first_block.file ||
+           (2 * in_folders > map->textures.count && !entity_has(world, "wad") && !entity_has(world, "_wad"));
+}
 
 const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options,
                                 const char **reason) {
@@ -12,10 +21,8 @@ const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *
         const char *word;
         Game game;
     } editor_games[] = {
-        {"Half-Life", GAME_GOLDSRC},
-        {"Counter-Strike", GAME_GOLDSRC},
-        {"Sven", GAME_GOLDSRC},
-        {"Quake", GAME_QUAKE},
+        {"Half-Life", GAME_GOLDSRC}, {"Counter-Strike", GAME_GOLDSRC}, {"Sven", GAME_GOLDSRC},
+        {"Quake 3", GAME_QUAKE3},    {"Quake III", GAME_QUAKE3},       {"Quake", GAME_QUAKE},
     };
     *reason = "as the flags say";
     if (options->game != NOT_CHOSEN) return target_for_game((Game)options->game);
@@ -30,6 +37,7 @@ const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *
     if (path && wad_open(arena, path, &wad, diag_create(arena)))
         return target_for_game(wad.has_palettes ? GAME_GOLDSRC : GAME_QUAKE);
     *reason = "from the brush syntax; -game overrides it";
+    if (looks_like_quake3(map)) return target_for_game(GAME_QUAKE3);
     return target_for_game(map->has_valve_sides || !map->textures.count ? GAME_GOLDSRC : GAME_QUAKE);
 }
 
@@ -67,7 +75,7 @@ static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
         scene->brushes.items[i].hulls &= 1;
     TextureTable textures = textures_start(scene, stage);
     hulls_build(scene, pool, &textures, stage);
-    return textures_load(&textures, result);
+    return scene->rules->load_textures(&textures, result);
 }
 
 bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
@@ -80,14 +88,23 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
                          "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
                          target->title);
 
+    if (!target->files_into_leaves) {
+        if (map->first_block.file)
+            return diag_error(diag, map->first_block, "map-syntax",
+                              "this is Quake 3's syntax; give -game quake3, or save the map in the standard "
+                              "or the Valve 220 format");
+        map_drop_folders(arena, map);
+    }
+
     Scene scene = start_scene(arena, map, target, options, diag);
+    scene.pool = pool;
     if (!scene_read(&scene)) return false;
     result->only_entities = scene.options.only_entities;
-    CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
+    CsgReuse *reuse = result->only_entities || target->files_into_leaves ? NULL : options->reuse;
     int texture_count;
     if (!reuse || !csg_reuse_find(reuse, &scene, &texture_count)) {
         if (!make_shapes(&scene, pool, result)) return false;
-        texture_count = stage->bsp.textures.count;
+        texture_count = stage->bsp.textures.count + stage->bsp.shaders.count;
         if (reuse) csg_reuse_note(reuse, &scene, texture_count);
     }
     scene.rules->finish(&scene);

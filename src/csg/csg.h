@@ -1,6 +1,6 @@
 /* mapcsg: from a source map to each hull's brushes and visible polygons. */
 #pragma once
-#include "mapcore/options.h"
+#include "mapcore/game_files.h"
 #include "mapcore/pool.h"
 #include "mapcore/stage.h"
 #include "source.h"
@@ -44,6 +44,8 @@ typedef struct {
     const char *region; /* two corners, or "" for the map's own; null if not asked for */
     bool ignores_regions;
     struct CsgReuse *reuse; /* may be null */
+    GamePaths game_paths;
+    double luxel_units;
 } CsgOptions;
 
 extern const OptionSet csg_option_set;
@@ -56,6 +58,7 @@ typedef struct {
     Stage stage;
     bool only_entities;               /* then the stage holds only entities and model bounds */
     ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */
+    TextArray game_folders;           /* in place of those, for a game that has shaders */
 } CsgResult;
 
 /* Changes `map` as it goes. The result lives in `arena` and in the pool's workers. */

@@ -2,7 +2,8 @@
 
 const char *const clip_type_names[CLIP_TYPE_COUNT + 1] = {"smallest", "normalized", "simple",
                                                           "precise",  "legacy",     NULL};
-static const char *const game_names[GAME_COUNT + 1] = {[GAME_GOLDSRC] = "goldsrc", [GAME_QUAKE] = "quake"};
+static const char *const game_names[GAME_COUNT + 1] = {
+    [GAME_GOLDSRC] = "goldsrc", [GAME_QUAKE] = "quake", [GAME_QUAKE3] = "quake3"};
 
 #define FIELD(name) .offset = offsetof(CsgOptions, name)
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
@@ -126,6 +127,18 @@ static const Option quake_rows[] = {
     {"debugexpand", "it shows the workings of another compiler", IGNORED(1)},
 };
 
+static const Option quake3_rows[] = {
+    {"samplesize", "units to a luxel, where no shader or key gives them (16)", FIELD(luxel_units),
+     .kind = OPTION_NUMBER, .min = 1, .max = 1024},
+    {"fulldetail", "brushes that are marked as detail are structural", FIELD(detail_is_structural)},
+    {"nodetail", "leave them out", FIELD(omit_detail)},
+    {"meta", "faces are always merged and made into triangles", IGNORED(0)},
+    {"keeplights", "lights always stay in the .bsp", IGNORED(0)},
+    {"patchmeta|skyfix|flares|noflares|custinfoparms", "it asks for a step that mapcsg does not have",
+     IGNORED(0)},
+    {"mv|mi|np", "it tunes a step that mapcsg does not have", IGNORED(1)},
+};
+
 /* qbsp's flags are shared between two tools, and a profile may give both the whole list. */
 static const Option bsp_rows[] = {
     {"leakonly|leaktest|noleaktest|allowleak|keepprt|nofill|noinsidefill|filldetail|nosubdivide|notjunc|"
@@ -141,8 +154,11 @@ static const Option bsp_rows[] = {
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
 static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
 static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
+static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows), .games = GAME_BIT(GAME_QUAKE3)};
+static const OptionGroup game_files = {"Quake 3: the game's files", OPTION_ROWS(game_path_options),
+                                       FIELD(game_paths), .games = GAME_BIT(GAME_QUAKE3)};
 static const OptionGroup of_bsp = {"Flags of mapbsp", OPTION_ROWS(bsp_rows)};
-static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &of_bsp};
+static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &quake3, &game_files, &of_bsp};
 const OptionSet csg_option_set = {groups, COUNT_OF(groups)};
 
 CsgOptions csg_default_options(void) {

@@ -140,7 +140,8 @@ static void start_shapes(Arena *arena, const Hull *hull) {
         ARRAY_RESERVE(arena, &shape->brushes, set->count);
         for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
             polygons += solid->polygons.count;
-            if (solid->standing.fill != FILL_NOTHING && solid->side_count)
+            bool is_filed = set->scene->target->files_into_leaves && solid->standing.level;
+            if (solid->standing.fill != FILL_NOTHING && solid->side_count && !is_filed)
                 ARRAY_PUSH(arena, &shape->brushes, stage_brush(set->scene, solid));
         }
         ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);

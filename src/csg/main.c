@@ -15,12 +15,22 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
     return bsp_write(&bsp, path, tool->diag);
 }
 
+/* What maprad needs to find the textures' pixels. */
+static bool write_for_lighting(Tool *tool, const CsgResult *result) {
+    Writer list = {.arena = tool->arena};
+    for (int i = 0; i < result->game_folders.count; i++)
+        write_text(&list, text_format(tool->arena, "%s\n", result->game_folders.items[i]));
+    if (list.bytes.count)
+        return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
+    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
+                                result->stage.target->textures_have_palettes);
+    return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
+}
+
 static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
     if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
     if (reuse && reuse->is_found) return csg_reuse_restore(reuse, &result->stage);
-    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->stage.target->textures_have_palettes);
-    if (!file_write(tool_path(tool, ".wa_"), textures, tool->diag) ||
+    if (!write_for_lighting(tool, result) ||
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
         return false;
     /* Scripts tell a leak by its files, so those of the last compile must go. */

@@ -1,6 +1,6 @@
 /* A source map as the editor saved it: entities, brushes and sides, with nothing yet interpreted. */
 #pragma once
-#include "mapcore/entity.h"
+#include "mapcore/bsp.h"
 #include "mapcore/hash.h"
 #include "mapcore/polytope.h"
 #include "mapcore/pool.h"
@@ -18,18 +18,34 @@ typedef struct {
     Projection projection;
     int texture; /* in Map.textures */
     int line;
+    bool is_detail; /* as Quake 3's editors mark it */
 } MapSide;
 
 typedef struct {
     MapSide *sides;
     int side_count;
     Source source;
+    bool counts_in_images; /* a brushDef: its projections give whole images, not texels */
+    bool is_unseen;        /* it only collides */
 } MapBrush;
+
+/* A curve's control points, row by row; or without a width, a model's triangles. */
+typedef struct {
+    BspPoint *points;
+    int count, width, texture;
+    bool is_lightmapped; /* of triangles */
+    Source source;
+} MapMesh;
 
 typedef struct {
     Entity keys;
     ARRAY(MapBrush) brushes;
+    ARRAY(MapMesh) meshes;
 } MapEntity;
+
+static inline bool entity_has_shapes(const MapEntity *entity) {
+    return entity->brushes.count || entity->meshes.count;
+}
 
 typedef ARRAY(MapEntity) MapEntities;
 
@@ -42,6 +58,8 @@ typedef struct {
     bool has_valve_sides;
     Box cordon; /* the editor's; without size if there is none */
     bool cordon_is_on;
+    bool drops_folders; /* from the names of textures */
+    Source first_block; /* the first brushDef or patchDef2, if it has a file */
 } Map;
 
 /* An error, and so false. */
@@ -52,6 +70,10 @@ bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);
 /* The entities of another file, with their textures numbered as in `map`. */
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
 int map_texture(Arena *arena, Map *map, const char *name, size_t length);
+/* For the games whose textures have no folders. It holds for later imports too. */
+void map_drop_folders(Arena *arena, Map *map);
+/* Gives each side the texture `numbers`[its own]. */
+void map_renumber_textures(Map *map, const int *numbers);
 
 /* Sets the plane from three points that run clockwise. */
 static inline void map_side_through(MapSide *side, const Vec3 points[3]) {
@@ -77,6 +99,7 @@ typedef struct {
 Transform transform_make(Vec3 scale, Vec3 angles, Vec3 offset);
 /* The textures move with the brush. */
 void map_brush_transform(MapBrush *brush, const Transform *transform);
+void map_mesh_transform(MapMesh *mesh, const Transform *transform);
 /* Faces are labelled by side. Empty if the sides enclose nothing, or do not close. */
 Polytope map_brush_polytope(Arena *arena, const MapBrush *brush);
 /* Empty likewise. */

@@ -15,7 +15,7 @@ typedef struct {
     const char *text;
     size_t length; /* 0 if it cannot be used again */
     int texture;
-    bool is_valve;
+    bool is_valve, is_detail;
     union {
         Projection valve;
         double standard[5]; /* shifts, rotation and scales */

@@ -1,6 +1,7 @@
 /* Texture projections, and moving and measuring brushes as they were drawn. */
 #include "map.h"
 #include "mapcore/exact_math.h"
+#include "mapcore/ibsp.h"
 
 static Vec3 axis_of(const Projection *projection, int axis) {
     return vec3(projection->axes[axis][0], projection->axes[axis][1], projection->axes[axis][2]);
@@ -75,13 +76,27 @@ static Vec3 combine(const Vec3 columns[3], Vec3 weights) {
                       weights.z);
 }
 
-void map_brush_transform(MapBrush *brush, const Transform *transform) {
-    /* Normals and texture axes are gradients, so they go through the inverse transpose. */
-    const Vec3 *columns = transform->columns;
+/* Normals and texture axes are gradients, so they go through the inverse transpose. */
+static void find_gradients(const Vec3 columns[3], Vec3 gradients[3]) {
     double volume = vec3_dot(columns[0], vec3_cross(columns[1], columns[2]));
-    Vec3 gradients[3];
     for (int i = 0; i < 3; i++)
         gradients[i] = vec3_scale(vec3_cross(columns[(i + 1) % 3], columns[(i + 2) % 3]), 1 / volume);
+}
+
+void map_mesh_transform(MapMesh *mesh, const Transform *transform) {
+    Vec3 gradients[3];
+    find_gradients(transform->columns, gradients);
+    for (BspPoint *point = mesh->points; point < mesh->points + mesh->count; point++) {
+        Vec3 at = vec3_add(combine(transform->columns, vec3_of_floats(point->at)), transform->offset);
+        vec3_store(point->at, vec3_min(vec3_max(at, vec3_splat(-MAP_REACH)), vec3_splat(MAP_REACH)));
+        vec3_store(point->normal, vec3_unit(combine(gradients, vec3_of_floats(point->normal))));
+    }
+}
+
+void map_brush_transform(MapBrush *brush, const Transform *transform) {
+    const Vec3 *columns = transform->columns;
+    Vec3 gradients[3];
+    find_gradients(columns, gradients);
     for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         side->point = vec3_add(combine(columns, side->point), transform->offset);
         side->normal = vec3_unit(combine(gradients, side->normal));

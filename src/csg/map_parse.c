@@ -1,6 +1,7 @@
 /* The .map reader. Each function has its rule above it. The syntax of a side is told from the side
  * itself, never from the mapversion key, which editors and people forget. */
 #include "map_ahead.h"
+#include "map_primitives.h"
 #include "mapcore/bits.h"
 #include "mapcore/file.h"
 
@@ -12,7 +13,7 @@ typedef struct {
     int number;
 } Spelling;
 
-typedef struct {
+struct Parser {
     Arena *arena;
     Diag *diag;
     Map *map;
@@ -23,7 +24,7 @@ typedef struct {
     Spelling last_texture; /* most sides repeat it */
     const char *end;       /* of the text */
     Looks *looks;
-} Parser;
+};
 
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
 
@@ -135,8 +136,8 @@ int map_texture(Arena *arena, Map *map, const char *name, size_t length) {
     return map->textures.count - 1;
 }
 
-/* texture = string | any word, even one that starts like a comment or a brace. Folders are dropped. */
-static bool parse_texture(Parser *p, int *texture) {
+/* texture = string | any word, even one that starts like a comment or a brace. */
+bool parser_texture(Parser *p, int *texture) {
     skip_blanks_in_line(p);
     if (*p->at == '\n' || (p->at[0] == '/' && p->at[1] == '/')) skip_comments(p);
     const char *name = p->at, *end;
@@ -153,7 +154,7 @@ static bool parse_texture(Parser *p, int *texture) {
     size_t length = (size_t)(end - name);
     if (!p->last_texture.name || length != p->last_texture.length ||
         memcmp(name, p->last_texture.name, length) != 0) {
-        const char *start = end;
+        const char *start = p->map->drops_folders ? end : name;
         while (start > name && start[-1] != '/') start--;
         p->last_texture =
             (Spelling){name, length, map_texture(p->arena, p->map, start, (size_t)(end - start))};
@@ -178,16 +179,25 @@ static bool parse_alignment(Parser *p, Look *look) {
     return true;
 }
 
-/* look = texture alignment [number...] */
-static bool parse_look(Parser *p, Look *look) {
-    if (!parse_texture(p, &look->texture) || !parse_alignment(p, look)) return false;
-    while (*p->at != '\n') {
-        double surface_flag; /* Quake 2's, which these games do not have */
+/* Of contents, flags and a value, only one bit of the first has a meaning. */
+bool parser_side_flags(Parser *p) {
+    const double detail = 0x8000000;
+    bool is_detail = false;
+    for (bool is_first = true; *p->at != '\n'; is_first = false) {
+        double number;
         skip_blanks_in_line(p);
-        const char *end = text_scan_number(p->at, &surface_flag);
+        const char *end = text_scan_number(p->at, &number);
         if (!end) break;
+        if (is_first && number != 0) is_detail = fmod(floor(number / detail), 2) != 0;
         p->at = end;
     }
+    return is_detail;
+}
+
+/* look = texture alignment [number...] */
+static bool parse_look(Parser *p, Look *look) {
+    if (!parser_texture(p, &look->texture) || !parse_alignment(p, look)) return false;
+    look->is_detail = parser_side_flags(p);
     return true;
 }
 
@@ -242,6 +252,7 @@ static bool parse_side(Parser *p, MapSide *side) {
     const Look *look = recall_or_parse_look(p);
     if (!look) return false;
     side->texture = look->texture;
+    side->is_detail = look->is_detail;
     p->map->has_valve_sides |= look->is_valve;
     if (*p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2")))
         side->projection = projection_quark(points, p->at[4] == '2');
@@ -266,10 +277,6 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     MapSide few[32];
     ARRAY(MapSide) sides = {few, 0, (int)COUNT_OF(few)};
     while (!accept(p, '}')) {
-        if (*p->at != '(' && (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef")))
-            return diag_error(
-                p->diag, p->source, "map-syntax",
-                "this is Quake 3's syntax; save the map in the standard or the Valve 220 format");
         if (*p->at != '(') return expected(p, "a side or }");
         ARRAY_RESERVE(p->arena, &sides, 1);
         const char *start = p->at;
@@ -291,19 +298,53 @@ bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, Earl
     return true;
 }
 
-/* brush = "{" side... "}" */
+bool parser_accept(Parser *p, const char *word) {
+    skip_to_token(p);
+    if (!text_starts(p->at, word)) return false;
+    p->at += strlen(word);
+    return true;
+}
+
+bool parser_expect(Parser *p, const char *word) { return parser_accept(p, word) || expected(p, word); }
+bool parser_numbers(Parser *p, double *values, int count) { return parse_numbers(p, values, count); }
+
+bool parser_plane(Parser *p, MapSide *side) {
+    Vec3 points[3];
+    skip_to_token(p);
+    side->line = p->source.line;
+    if (*p->at != '(') return expected(p, "a side or }");
+    if (!parse_points(p, points)) return false;
+    map_side_through(side, points);
+    return true;
+}
+
+bool parser_skip_pairs(Parser *p) {
+    while (accept(p, '"'))
+        if (!parse_string(p, false)) return false;
+    return true;
+}
+
+/* brush = "{" side... "}" | "{" "brushDef" ... | "{" "patchDef2" ... */
 static bool parse_brush(Parser *p, MapEntity *entity) {
-    p->source.brush_plus_one = entity->brushes.count + 1;
+    p->source.brush_plus_one = entity->brushes.count + entity->meshes.count + 1;
+    MapMesh patch = {.source = p->source};
     MapBrush brush = {.source = p->source};
     const EarlyBrush *early = lookahead_take(&p->ahead, p->at, p->source.line, p->arena, p->map);
     if (early) {
         brush = (MapBrush){early->brush.sides, early->brush.side_count, p->source};
         p->at = early->end;
         p->source.line += early->lines;
-    } else if (!parse_sides(p, &brush)) {
+    } else if (!(parser_accept(p, "patchDef2")  ? parse_patch_def(p->arena, p, &patch, p->diag)
+                 : parser_accept(p, "brushDef") ? parse_brush_def(p->arena, p, &brush)
+                                                : parse_sides(p, &brush))) {
         return false;
     }
-    ARRAY_PUSH(p->arena, &entity->brushes, brush);
+    if ((patch.count || brush.counts_in_images) && !p->map->first_block.file)
+        p->map->first_block = brush.source;
+    if (patch.count)
+        ARRAY_PUSH(p->arena, &entity->meshes, patch);
+    else
+        ARRAY_PUSH(p->arena, &entity->brushes, brush);
     p->source.brush_plus_one = 0;
     return true;
 }

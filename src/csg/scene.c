@@ -21,6 +21,20 @@ void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen,
         VEC3_ARGS(chosen->source->point), names[chosen->source->texture], names[other->source->texture]);
 }
 
+static bool same_keys(const Entity *a, const Entity *b) {
+    bool same = a->pairs.count == b->pairs.count;
+    for (int i = 0; same && i < a->pairs.count; i++)
+        same = text_equals(a->pairs.items[i].value, entity_text(b, a->pairs.items[i].key));
+    return same;
+}
+
+int scene_group(Scene *scene, Entity keys) {
+    for (int i = 0; i < scene->groups.count; i++)
+        if (same_keys(&keys, &scene->groups.items[i])) return i;
+    ARRAY_PUSH(scene->arena, &scene->groups, keys);
+    return scene->groups.count - 1;
+}
+
 void scene_drop_discarded(Scene *scene) {
     MapEntities *entities = &scene->map->entities;
     int kept = 0;
@@ -35,7 +49,7 @@ static void drop_omitted_layers(Scene *scene) {
     MapEntities *entities = &scene->map->entities;
     bool default_omitted = entity_int(&entities->items[0].keys, "_tb_layer_omit_from_export", 0);
     bool drops = scene->options.omit_layers;
-    if (drops && default_omitted) entities->items[0].brushes.count = 0;
+    if (drops && default_omitted) entities->items[0].brushes.count = entities->items[0].meshes.count = 0;
     Entity omitted_ids = {0};
     for (int i = 1; i < entities->count; i++) {
         Entity *keys = &entities->items[i].keys;
@@ -60,6 +74,7 @@ static void drop_omitted_layers(Scene *scene) {
 static void transform_entity(MapEntity *entity, Transform transform) {
     for (int i = 0; i < entity->brushes.count; i++)
         map_brush_transform(&entity->brushes.items[i], &transform);
+    for (int i = 0; i < entity->meshes.count; i++) map_mesh_transform(&entity->meshes.items[i], &transform);
 }
 
 static void scale_map(Scene *scene) {
@@ -115,6 +130,10 @@ static bool take_origin_brushes(Scene *scene, MapEntity *entity, bool in_world) 
 /* Brushes are stored about the entity's origin. */
 static void centre_on_origin(const Scene *scene, MapEntity *entity) {
     Vec3 origin = entity_vector(&entity->keys, "origin");
+    for (int i = 0; i < entity->meshes.count; i++) {
+        Transform shift = transform_make(vec3_splat(1), vec3_splat(0), vec3_negate(origin));
+        map_mesh_transform(&entity->meshes.items[i], &shift);
+    }
     for (int i = 0; i < entity->brushes.count && !vec3_is_zero(origin); i++) {
         MapBrush *brush = &entity->brushes.items[i];
         for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
@@ -159,18 +178,18 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
                     .group = -1,
                     .hulls = ALL_HULLS,
                     .clip_type = scene->options.clip_type};
-    if (!in_world && had_origin_brush && !entity->brushes.count &&
+    if (!in_world && had_origin_brush && !entity_has_shapes(entity) &&
         !entity_has(&entity->keys, "zhlt_usemodel"))
         diag_warning(scene->diag, entity->keys.source, "empty-entity",
                      "this %s has only an origin brush; give it a brush to show, or delete it",
                      entity_class(&entity->keys));
-    if (!had_origin_brush && !entity->brushes.count && needs_brushes(&entity->keys) &&
+    if (!had_origin_brush && !entity_has_shapes(entity) && needs_brushes(&entity->keys) &&
         !entity_has(&entity->keys, "model") && !entity_has(&entity->keys, "zhlt_usemodel"))
         diag_warning(scene->diag, entity->keys.source, "empty-entity",
                      "this %s, at " VEC3_FORMAT ", has no brushes; tie some to it, or delete it",
                      entity_class(&entity->keys), VEC3_ARGS(entity_vector(&entity->keys, "origin")));
     scene->rules->read_entity(scene, entity, &common);
-    if (!in_world && entity->brushes.count) {
+    if (!in_world && entity_has_shapes(entity)) {
         centre_on_origin(scene, entity);
         entity_set(scene->arena, &entity->keys, "model", text_format(scene->arena, "*%d", common.model));
         ARRAY_PUSH(scene->arena, &scene->models,

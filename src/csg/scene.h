@@ -10,6 +10,7 @@ typedef enum {
     SIDE_HINT = 16,
     SIDE_SUGGESTS = 32, /* offers its plane to the tree, even where it is buried */
     SIDE_BEVEL = 64,    /* stays where it is in the clip hulls */
+    SIDE_BLINDS = 128,
 } SideTrait;
 
 typedef struct {
@@ -88,6 +89,7 @@ typedef struct {
 } TextureMeaning;
 
 typedef struct Scene Scene;
+struct TextureTable;
 
 /* All that differs between games in this stage. */
 typedef struct {
@@ -112,14 +114,17 @@ typedef struct {
     void (*read_entity)(Scene *scene, MapEntity *entity, Brush *common);
     /* Then what the textures give one brush. */
     void (*read_brush)(Scene *scene, const Entity *entity, Brush *brush);
+    /* With the polygons made: gives the stage its textures, or whatever the game has in their place. */
+    bool (*load_textures)(struct TextureTable *table, CsgResult *result);
     /* With the models measured: the last changes to the entities and bounds. */
     void (*finish)(Scene *scene);
 } CsgRules;
 
-extern const CsgRules goldsrc_rules, quake_rules;
+extern const CsgRules goldsrc_rules, quake_rules, quake3_rules;
 
 struct Scene {
     Arena *arena, *scratch;
+    Pool *pool;
     Diag *diag;
     const Target *target;
     const CsgRules *rules;
@@ -128,7 +133,8 @@ struct Scene {
     Box hull_reach[MAX_HULLS]; /* how far a plane moves: max for positive normals, min for negative ones */
     ARRAY(HullShape) hull_shapes;
     int default_hull_shapes[MAX_HULLS]; /* plus one */
-    TextArray invisible_names;
+    TextArray invisible_names, game_folders;
+    struct Quake3 *quake3;
 
     TextureMeaning *meanings; /* by texture */
     ARRAY(Brush) brushes;     /* by model, then in file order */
@@ -149,6 +155,8 @@ void scene_check_entities(Scene *scene);
 static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *side) {
     return scene->meanings[side->source->texture];
 }
+/* The number of the group with just these keys, which is added if it is new. */
+int scene_group(Scene *scene, Entity keys);
 /* `chosen` gave the brush its contents, and `other` disagrees. */
 void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other);
 /* Looks beside the map, in the working folder and beside the tool. Null, with an error, if it is not there.

@@ -41,14 +41,17 @@ static const char *tool_texture(const char *material, Game game) {
     static const struct {
         const char *material, *names[GAME_COUNT];
     } tools[] = {
-        {"toolsnodraw", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip"}},
-        {"toolsinvisible", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip"}},
-        {"toolsskip", {[GAME_GOLDSRC] = "skip", [GAME_QUAKE] = "hintskip"}},
-        {"toolshint", {[GAME_GOLDSRC] = "hint", [GAME_QUAKE] = "hint"}},
-        {"toolsclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip"}},
-        {"toolsplayerclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip"}},
-        {"toolstrigger", {[GAME_GOLDSRC] = "aaatrigger", [GAME_QUAKE] = "trigger"}},
-        {"toolsorigin", {[GAME_GOLDSRC] = "origin", [GAME_QUAKE] = "origin"}},
+        {"toolsnodraw", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip", [GAME_QUAKE3] = "common/caulk"}},
+        {"toolsinvisible",
+         {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip", [GAME_QUAKE3] = "common/invisible"}},
+        {"toolsskip", {[GAME_GOLDSRC] = "skip", [GAME_QUAKE] = "hintskip", [GAME_QUAKE3] = "common/skip"}},
+        {"toolshint", {[GAME_GOLDSRC] = "hint", [GAME_QUAKE] = "hint", [GAME_QUAKE3] = "common/hint"}},
+        {"toolsclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip", [GAME_QUAKE3] = "common/weapclip"}},
+        {"toolsplayerclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip", [GAME_QUAKE3] = "common/clip"}},
+        {"toolstrigger",
+         {[GAME_GOLDSRC] = "aaatrigger", [GAME_QUAKE] = "trigger", [GAME_QUAKE3] = "common/trigger"}},
+        {"toolsorigin",
+         {[GAME_GOLDSRC] = "origin", [GAME_QUAKE] = "origin", [GAME_QUAKE3] = "common/origin"}},
         {"toolsskybox", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
         {"toolsskybox2d", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
         {"toolsblack", {[GAME_GOLDSRC] = "black", [GAME_QUAKE] = "black"}},
@@ -69,6 +72,10 @@ void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag)
                          "%s has nothing like %s, which becomes an ordinary texture; remove its brushes",
                          target->title, material);
     }
+    map_renumber_textures(map, numbers);
+}
+
+void map_renumber_textures(Map *map, const int *numbers) {
     for (int i = 0; i < map->entities.count; i++) {
         const MapEntity *entity = &map->entities.items[i];
         for (int j = 0; j < entity->brushes.count; j++)
@@ -76,4 +83,20 @@ void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag)
                 entity->brushes.items[j].sides[k].texture =
                     numbers[entity->brushes.items[j].sides[k].texture];
     }
+}
+
+void map_drop_folders(Arena *arena, Map *map) {
+    const TextArray whole = map->textures;
+    map->drops_folders = true;
+    int first = 0;
+    while (first < whole.count && !strchr(whole.items[first], '/')) first++;
+    if (first == whole.count) return;
+    map->textures = (TextArray){0};
+    map->texture_index = (HashIndex){0};
+    int *numbers = ARENA_RAW(arena, int, whole.count);
+    for (int i = 0; i < whole.count; i++) {
+        const char *slash = strrchr(whole.items[i], '/'), *name = slash ? slash + 1 : whole.items[i];
+        numbers[i] = map_texture(arena, map, name, strlen(name));
+    }
+    map_renumber_textures(map, numbers);
 }

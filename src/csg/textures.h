@@ -7,7 +7,7 @@ typedef struct {
     Source first_use;
 } TextureUse;
 
-typedef struct {
+typedef struct TextureTable {
     Scene *scene;
     Stage *stage; /* gets the texinfos and their groups */
     HashIndex texinfo_index;

@@ -19,6 +19,10 @@ void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const 
 bool ambient_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag);
 
+/* For a target that has visibility by cluster: sets the lump and the leaves' clusters. */
+bool cluster_rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+                        Diag *diag);
+
 /* Sets the visibility lump and the leaves' offsets into it. */
 bool rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                 Diag *diag);

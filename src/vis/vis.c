@@ -52,6 +52,8 @@ bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals,
     BitMatrix seen = flow.seen;
     if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
     overrides_apply(arena, &seen, bsp, portals, diag);
+    if (target_for_format(bsp->format)->files_into_leaves)
+        return cluster_rows_store(arena, pool, bsp, &seen, portals, diag);
     return ambient_store(arena, bsp, &seen, portals, options, diag) &&
            rows_store(arena, pool, bsp, &seen, portals, diag);
 }

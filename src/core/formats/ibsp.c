@@ -26,6 +26,12 @@ Polytope ibsp_brush_polytope(Arena *arena, const Bsp *bsp, const BspBrush *brush
     return body;
 }
 
+double ibsp_luxel_units(const Entity *keys, double usual) {
+    double units = keys ? entity_number(keys, KEY_LUXEL_UNITS, 0) : 0,
+           scale = keys ? entity_number(keys, KEY_LUXEL_SCALE, 0) : 0;
+    return clamp_to((units > 0 ? units : usual) * (scale > 0 ? scale : 1), 1, 16384);
+}
+
 IbspGrid ibsp_grid(const Bsp *bsp) {
     const Vec3 usual = {{64, 64, 128}};
     IbspGrid grid = {.step = entity_vector(bsp->entities.items, "gridsize")};

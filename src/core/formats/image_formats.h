@@ -3,9 +3,13 @@
 #include "mapcore/image.h"
 
 #define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+#define JPEG_SIGNATURE "\xff\xd8\xff"
 
 typedef const char *ImageDecoder(Arena *arena, Bytes bytes, Image *image);
-ImageDecoder image_decode_png, image_decode_tga;
+ImageDecoder image_decode_png, image_decode_tga, image_decode_jpeg;
+ImageDecoder image_decode_jpeg_means; /* a pixel for each block of eight by eight */
+/* `in` is past the first marker. */
+void image_measure_jpeg(Reader *in, int64_t size[2]);
 
 static inline bool image_size_is_sane(int64_t width, int64_t height) {
     return width > 0 && height > 0 && width <= IMAGE_MAX_SIDE && height <= IMAGE_MAX_SIDE;

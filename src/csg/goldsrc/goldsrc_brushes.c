@@ -1,4 +1,5 @@
 /* Tool textures, and the keys of brush entities. */
+#include "../textures.h"
 #include "goldsrc.h"
 
 typedef enum {
@@ -296,5 +297,6 @@ const CsgRules goldsrc_rules = {
     .melts = melts,
     .read_entity = read_entity,
     .read_brush = read_brush,
+    .load_textures = textures_load,
     .finish = goldsrc_finish,
 };

@@ -1,4 +1,5 @@
 /* Texture names, the classes that melt into the world, and the keys of brush entities. */
+#include "../textures.h"
 #include "quake.h"
 
 typedef enum {
@@ -78,13 +79,6 @@ static bool is_read_later(const char *key) {
     return false;
 }
 
-static bool same_keys(const Entity *a, const Entity *b) {
-    bool same = a->pairs.count == b->pairs.count;
-    for (int i = 0; same && i < a->pairs.count; i++)
-        same = text_equals(a->pairs.items[i].value, entity_text(b, a->pairs.items[i].key));
-    return same;
-}
-
 /* The entity is about to vanish; what visibility and lighting need of it is kept as a group. */
 static int group_for(Scene *scene, const Entity *keys, const MeltingClass *class) {
     Entity group = {0};
@@ -93,10 +87,7 @@ static int group_for(Scene *scene, const Entity *keys, const MeltingClass *class
         if (is_read_later(keys->pairs.items[i].key) && *keys->pairs.items[i].value)
             ARRAY_PUSH(scene->arena, &group.pairs, keys->pairs.items[i]);
     if (group.pairs.count == 1 && (class->fill == FILL_SOLID || class->fill == FILL_WALL)) return -1;
-    for (int i = 0; i < scene->groups.count; i++)
-        if (same_keys(&group, &scene->groups.items[i])) return i;
-    ARRAY_PUSH(scene->arena, &scene->groups, group);
-    return scene->groups.count - 1;
+    return scene_group(scene, group);
 }
 
 static bool is_omitted(const CsgOptions *options, const MeltingClass *class) {
@@ -238,5 +229,6 @@ const CsgRules quake_rules = {
     .melts = melts,
     .read_entity = read_entity,
     .read_brush = read_brush,
+    .load_textures = textures_load,
     .finish = finish,
 };

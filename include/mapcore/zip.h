@@ -1,0 +1,18 @@
+/* Zip archives, such as .pk3 files. Only the directory is held in memory. */
+#pragma once
+#include "mapcore/diag.h"
+
+typedef struct {
+    const char *name; /* with forward slashes */
+    uint32_t offset, packed_size, size, crc;
+    uint16_t method, flags;
+} ZipEntry;
+
+typedef struct {
+    const char *path;
+    ARRAY(ZipEntry) entries; /* without the folders */
+} Zip;
+
+bool zip_open(Arena *arena, const char *path, Zip *zip, Diag *diag);
+/* Stored and deflated entries can be read. Threads may share the archive. */
+bool zip_read(Arena *arena, const Zip *zip, const ZipEntry *entry, Bytes *contents, Diag *diag);

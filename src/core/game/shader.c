@@ -1,0 +1,285 @@
+/* What a definition's directives mean. One takes the rest of its line. */
+#include "shader_text.h"
+
+enum { MOST_BASES = 8, MOST_ARGUMENTS = 16 };
+#define LARGEST_NUMBER 1e7
+
+typedef struct {
+    const char *name;
+    uint32_t surface_flags, contents;
+    unsigned traits;
+    bool clears_solid;
+} Parameter;
+
+static const Parameter parameters[] = {
+    {"lava", 0, IBSP_LAVA, SHADER_OPEN, true},
+    {"slime", 0, IBSP_SLIME, SHADER_OPEN, true},
+    {"water", 0, IBSP_WATER, SHADER_OPEN, true},
+    {"fog", 0, IBSP_FOG, SHADER_OPEN, true},
+    {"areaportal", 0, IBSP_AREAPORTAL, SHADER_OPEN, true},
+    {"playerclip", 0, IBSP_PLAYERCLIP, SHADER_OPEN | SHADER_DETAIL, true},
+    {"monsterclip", 0, IBSP_MONSTERCLIP, SHADER_OPEN | SHADER_DETAIL, true},
+    {"clusterportal", 0, IBSP_CLUSTERPORTAL, SHADER_OPEN, true},
+    {"donotenter", 0, IBSP_DONOTENTER, SHADER_OPEN, true},
+    {"botclip", 0, IBSP_BOTCLIP, SHADER_OPEN, true},
+    {"origin", 0, IBSP_ORIGIN, SHADER_OPEN, true},
+    {"trigger", 0, IBSP_TRIGGER, SHADER_OPEN, true},
+    {"nodrop", 0, IBSP_NODROP, SHADER_OPEN, true},
+    {"detail", 0, IBSP_DETAIL, SHADER_DETAIL},
+    {"structural", 0, IBSP_STRUCTURAL},
+    {"trans", 0, IBSP_TRANSLUCENT, SHADER_OPEN},
+    {"nonsolid", SURF_NONSOLID, 0, 0, true},
+    {"skip", 0, 0, SHADER_SKIP},
+    {"antiportal", 0, 0, SHADER_ANTIPORTAL},
+    {"lightgrid", 0, 0, SHADER_LIGHTGRID},
+    {"lightfilter", SURF_LIGHTFILTER, 0, SHADER_OPEN},
+    {"alphashadow", SURF_ALPHASHADOW, 0, SHADER_OPEN},
+    {"nolightmap", SURF_NOLIGHTMAP | SURF_POINTLIGHT},
+    {"pointlight", SURF_NOLIGHTMAP | SURF_POINTLIGHT},
+    {"nodamage", SURF_NODAMAGE},
+    {"slick", SURF_SLICK},
+    {"sky", SURF_SKY},
+    {"ladder", SURF_LADDER},
+    {"noimpact", SURF_NOIMPACT},
+    {"nomarks", SURF_NOMARKS},
+    {"flesh", SURF_FLESH},
+    {"nodraw", SURF_NODRAW},
+    {"hint", SURF_HINT},
+    {"metalsteps", SURF_METALSTEPS},
+    {"nosteps", SURF_NOSTEPS},
+    {"nodlight", SURF_NODLIGHT},
+    {"dust", SURF_DUST},
+};
+
+typedef struct {
+    const char *name;
+    unsigned traits;
+    int numbers; /* doubles that go to `offset`; -1 for a name */
+    size_t offset;
+} Directive;
+
+#define NUMBERS(count, field) .numbers = (count), .offset = offsetof(Shader, field)
+#define NAME(field) NUMBERS(-1, field)
+
+static const Directive directives[] = {
+    {"qer_editorImage", NAME(editor_image)},
+    {"q3map_lightImage", NAME(light_image)},
+    {"q3map_backShader", NAME(back)},
+    {"q3map_cloneShader", NAME(clone)},
+    {"q3map_textureSize", NUMBERS(2, size)},
+    {"q3map_surfaceLight", NUMBERS(1, light)},
+    {"q3map_lightRGB", NUMBERS(3, light_colour)},
+    {"q3map_lightSubdivide", NUMBERS(1, light_cell)},
+    {"q3map_backSplash", NUMBERS(2, backsplash)},
+    {"q3map_skyLight", NUMBERS(2, sky_light)},
+    {"q3map_bounceScale", NUMBERS(1, bounce_scale)},
+    {"q3map_bounce", NUMBERS(1, bounce_scale)},
+    {"q3map_lightmapSampleSize", NUMBERS(1, luxel_units)},
+    {"q3map_lightmapSampleOffset", NUMBERS(1, sample_lift)},
+    {"q3map_shadeAngle", NUMBERS(1, shade_angle)},
+    {"q3map_offset", NUMBERS(1, offset)},
+    {"q3map_fogDir", NUMBERS(3, fog_direction)},
+    {"q3map_tessSize", NUMBERS(1, tess_units)},
+    {"tessSize", NUMBERS(1, tess_units)},
+    {"fogParms", SHADER_FOGS},
+    {"q3map_noClip", SHADER_NO_CLIP},
+    {"q3map_noTJunc", SHADER_NO_JUNCTIONS},
+    {"q3map_noFog", SHADER_NO_FOG},
+    {"q3map_invert", SHADER_INVERTED},
+    {"q3map_clipModel", SHADER_CLIPS_MODEL},
+    {"q3map_forceMeta", SHADER_LIGHTMAPS_MODEL},
+    {"q3map_globalTexture", SHADER_GLOBAL_TEXTURE},
+    {"q3map_nonPlanar", SHADER_NON_PLANAR},
+};
+
+typedef struct {
+    Arena *arena;
+    Shaders *shaders;
+    Shader *shader;
+    Diag *diag;
+    int bases;
+    Source source; /* of the line */
+    TextArray words;
+    double numbers[MOST_ARGUMENTS];
+    int number_count;
+} Reading;
+
+static const char *word_at(const Reading *reading, int index) {
+    return index < reading->words.count ? reading->words.items[index] : "";
+}
+
+static bool has_word(const Reading *reading, int index, const char *word) {
+    return text_equals_nocase(word_at(reading, index), word);
+}
+
+static void note_no_effect(Reading *reading, const char *kind, const char *name) {
+    const char *key = game_name_of(reading->arena, name);
+    if (entity_has(&reading->shaders->noted, key)) return;
+    entity_set(reading->arena, &reading->shaders->noted, key, "1");
+    diag_note(reading->diag, reading->source, "key-without-effect",
+              "%s%s has no effect: the compiler does not know it", kind, name);
+}
+
+static bool has_numbers(const Reading *reading, int count) {
+    if (reading->number_count < count)
+        diag_warning(reading->diag, reading->source, "bad-shader",
+                     "%s takes %d number%s, so this line is left out; complete it", word_at(reading, 0),
+                     count, count > 1 ? "s" : "");
+    return reading->number_count >= count;
+}
+
+static Vec3 vector_at(const Reading *reading, int first) {
+    return vec3(reading->numbers[first], reading->numbers[first + 1], reading->numbers[first + 2]);
+}
+
+static bool apply_parameter(Shader *shader, const char *name) {
+    for (const Parameter *row = parameters; row < parameters + COUNT_OF(parameters); row++) {
+        if (!text_equals_nocase(row->name, name)) continue;
+        shader->surface_flags |= row->surface_flags;
+        shader->contents = (shader->contents | row->contents) & ~(uint32_t)(row->clears_solid * IBSP_SOLID);
+        shader->traits |= row->traits;
+        return true;
+    }
+    return false;
+}
+
+static bool apply_from_table(const Reading *reading) {
+    for (const Directive *row = directives; row < directives + COUNT_OF(directives); row++) {
+        if (!has_word(reading, 0, row->name)) continue;
+        void *field = (char *)reading->shader + row->offset;
+        reading->shader->traits |= row->traits;
+        if (row->numbers < 0 && reading->words.count > 1) *(const char **)field = word_at(reading, 1);
+        if (row->numbers > 0 && has_numbers(reading, row->numbers))
+            memcpy(field, reading->numbers, (size_t)row->numbers * sizeof(double));
+        return true;
+    }
+    return false;
+}
+
+static void add_sun(const Reading *reading) {
+    if (!has_numbers(reading, 6)) return;
+    const double *numbers = reading->numbers;
+    reading->shader->surface_flags |= SURF_SKY;
+    ARRAY_PUSH(
+        reading->arena, &reading->shader->suns,
+        (ShaderSun){vector_at(reading, 0), numbers[3], numbers[4], numbers[5], numbers[6], numbers[7]});
+}
+
+static void set_vectors(const Reading *reading) {
+    if (!has_numbers(reading, 6)) return;
+    reading->shader->traits |= SHADER_HAS_VECTORS;
+    for (int i = 0; i < 6; i++) {
+        double value = reading->numbers[i];
+        reading->shader->vectors[i / 3].at[i % 3] =
+            has_word(reading, 1, "ivector") && fabs(value) > 1e-3 ? 1 / value : value;
+    }
+}
+
+static void add_alpha_rule(Reading *reading) {
+    AlphaRule rule = {.direction = vector_at(reading, 0)};
+    if (has_word(reading, 1, "scale"))
+        rule.gain = reading->numbers[0];
+    else if (has_word(reading, 1, "set") || has_word(reading, 1, "const"))
+        rule.level = reading->numbers[0];
+    else if (has_word(reading, 1, "dotproduct"))
+        rule.power = 1;
+    else if (has_word(reading, 1, "dotproduct2"))
+        rule.power = 2;
+    else {
+        note_no_effect(reading, "q3map_alphaMod ", word_at(reading, 1));
+        return;
+    }
+    ARRAY_PUSH(reading->arena, &reading->shader->alpha_rules, rule);
+}
+
+static void read_definition(Reading reading, const char *name);
+
+static void apply_directive(Reading *reading) {
+    Shader *shader = reading->shader;
+    const char *name = word_at(reading, 0);
+    if (apply_from_table(reading)) return;
+    if (has_word(reading, 0, "surfaceparm")) {
+        /* Only the built-in shaders list several. */
+        for (int i = 1; i < (reading->source.file ? 2 : reading->words.count); i++)
+            if (!apply_parameter(shader, word_at(reading, i)))
+                note_no_effect(reading, "surfaceparm ", word_at(reading, i));
+    } else if (has_word(reading, 0, "cull")) {
+        if (has_word(reading, 1, "none") || has_word(reading, 1, "disable") ||
+            has_word(reading, 1, "twosided"))
+            shader->traits |= SHADER_TWO_SIDED;
+    } else if (has_word(reading, 0, "deformVertexes")) {
+        if (text_starts_nocase(word_at(reading, 1), "autosprite"))
+            shader->traits |= SHADER_SPRITE | SHADER_DETAIL | SHADER_NO_CLIP | SHADER_NO_JUNCTIONS;
+    } else if (has_word(reading, 0, "skyParms")) {
+        if (!shader->light_image && !has_word(reading, 1, "-"))
+            shader->light_image = text_format(reading->arena, "%s_up", word_at(reading, 1));
+    } else if (has_word(reading, 0, "q3map_sun") || has_word(reading, 0, "q3map_sunExt") ||
+               has_word(reading, 0, "sun")) {
+        add_sun(reading);
+    } else if (has_word(reading, 0, "q3map_tcGen")) {
+        set_vectors(reading);
+    } else if (has_word(reading, 0, "q3map_alphaMod") || has_word(reading, 0, "q3map_alphaGen")) {
+        add_alpha_rule(reading);
+    } else if (has_word(reading, 0, "q3map_baseShader")) {
+        if (reading->bases++ < MOST_BASES)
+            read_definition(*reading, game_name_of(reading->arena, word_at(reading, 1)));
+        reading->bases = MOST_BASES;
+    } else if (text_starts_nocase(name, "q3map_") && !apply_parameter(shader, name + strlen("q3map_"))) {
+        note_no_effect(reading, "", name);
+    }
+}
+
+static void note_stage_image(const Reading *reading) {
+    bool is_still =
+        has_word(reading, 0, "map") || has_word(reading, 0, "clampMap") || has_word(reading, 0, "diffuseMap");
+    const char *image = word_at(reading, is_still ? 1 : 2);
+    if ((is_still || has_word(reading, 0, "animMap")) && *image && *image != '$' && *image != '*' &&
+        !reading->shader->stage_image)
+        reading->shader->stage_image = image;
+}
+
+/* Up to the end of the line, or a brace. Brackets round numbers count for nothing. */
+static void read_line(Reading *reading, Script *script, Word word) {
+    reading->source = script->source;
+    reading->words.count = reading->number_count = 0;
+    memset(reading->numbers, 0, sizeof reading->numbers);
+    for (Script after = *script; word.start && !word_is(word, '{') && !word_is(word, '}');
+         word = script_word(&after, false)) {
+        *script = after;
+        const char *text = text_copy(reading->arena, word.start, word.length);
+        ARRAY_PUSH(reading->arena, &reading->words, text);
+        double value;
+        if (reading->number_count < MOST_ARGUMENTS && text_scan_number(text + (*text == '('), &value))
+            reading->numbers[reading->number_count++] = clamp_to(value, -LARGEST_NUMBER, LARGEST_NUMBER);
+    }
+}
+
+static void read_definition(Reading reading, const char *name) {
+    const ShaderText *text = shader_text_of(reading.shaders, name);
+    if (!text) return;
+    reading.shader->has_script = true;
+    reading.words = (TextArray){0};
+    Script script = text->body;
+    Word word;
+    for (int depth = 1; depth && (word = script_word(&script, true)).start;) {
+        if (word_is(word, '{') || word_is(word, '}')) {
+            depth += word_is(word, '{') ? 1 : -1;
+            continue;
+        }
+        read_line(&reading, &script, word);
+        if (depth == 1)
+            apply_directive(&reading);
+        else
+            note_stage_image(&reading);
+    }
+}
+
+Shader shaders_find(Arena *arena, Shaders *shaders, const char *name, Diag *diag) {
+    Shader shader = {.name = game_name_of(arena, name),
+                     .contents = IBSP_SOLID,
+                     .backsplash = {5, 23},
+                     .bounce_scale = 1,
+                     .sample_lift = 1};
+    read_definition((Reading){arena, shaders, &shader, diag}, shader.name);
+    return shader;
+}

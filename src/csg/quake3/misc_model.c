@@ -1,0 +1,172 @@
+/* A misc_model's triangles are baked into the map, and on request each gets a brush to collide with. */
+#include "mapcore/file.h"
+#include "model_files.h"
+#include "quake3.h"
+
+enum { FLAG_SOLID = 2, FLAG_LIGHTMAPPED = 4 };
+#define CLIP_DEPTH 2.0
+#define SMOOTH_COSINE 0.5F /* where the file has no normals */
+
+typedef struct {
+    const char *name;
+    int frame;
+    ModelFile file; /* without triangles if it could not be read */
+} Loaded;
+
+typedef ARRAY(Loaded) Library;
+
+/* Exporters write a path from the artist's disk, or none. */
+static const char *shader_name_of(Scene *scene, const char *model, ModelMaterial material) {
+    const char *name = game_name_of(scene->arena, material.name);
+    if (material.image && !text_starts(name, "textures/") && !text_starts(name, "models/"))
+        name = game_name_of(scene->arena, material.image);
+    const char *root = strstr(name, "models/");
+    if (!root || text_starts(name, "textures/")) root = strstr(name, "textures/");
+    if (root) return root;
+    if (strchr(name, '/') && !strchr(name, ':') && *name != '.') return name;
+    return *name ? path_join(scene->arena, path_folder(scene->arena, model), path_name(name)) : model;
+}
+
+static void supply_normals(Arena *scratch, ModelFile *file) {
+    int count = 3 * file->triangles.count;
+    BspPoint *points = ARENA_RAW(scratch, BspPoint, count);
+    float *cosines = ARENA_RAW(scratch, float, count);
+    for (int i = 0; i < count; i++) {
+        const BspPoint *corners = file->triangles.items[i / 3].corners;
+        points[i] = corners[i % 3];
+        cosines[i] = vec3_is_zero(vec3_of_floats(points[i].normal)) ? SMOOTH_COSINE : 1;
+        if (cosines[i] < 1)
+            vec3_store(points[i].normal, vec3_unit(triangle_area_vector(corners, corners + 1, corners + 2)));
+    }
+    points_smooth_normals(scratch, points, cosines, count);
+    for (int i = 0; i < count; i++) file->triangles.items[i / 3].corners[i % 3] = points[i];
+}
+
+static void read_materials(Scene *scene, Loaded *loaded, Diag *faults) {
+    Arena *arena = scene->arena;
+    ModelFile *model = &loaded->file;
+    GameFile file;
+    Bytes bytes;
+    const char *text;
+    if (model->library &&
+        game_files_find(arena, &scene->quake3->shaders.files,
+                        path_join(arena, path_folder(arena, loaded->name), model->library), &file) &&
+        game_file_read(arena, &file, &bytes, faults) && (text = text_decode(arena, bytes)))
+        model_read_library(arena, text, model);
+    for (int i = 0; i < model->materials.count; i++)
+        model->materials.items[i].name = game_name_of(
+            arena, shader_name_of(scene, game_name_of(arena, loaded->name), model->materials.items[i]));
+}
+
+static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
+    Loaded loaded = {entity_text(keys, "model"), entity_int(keys, "_frame", entity_int(keys, "frame", 0))};
+    for (const Loaded *known = library->items; known != NULL && known < library->items + library->count;
+         known++)
+        if (text_equals_nocase(known->name, loaded.name) && known->frame == loaded.frame) return known->file;
+    GameFile file;
+    Bytes bytes;
+    Diag *faults = diag_create(scene->arena);
+    if (!*loaded.name || !game_files_find(scene->arena, &scene->quake3->shaders.files, loaded.name, &file)) {
+        diag_warning(scene->diag, entity_key_source(keys, "model"), "missing-model",
+                     "the model \"%s\" was not found, so it is left out; name the game's folder with "
+                     "-gamedir or -fs_basepath",
+                     loaded.name);
+    } else if (game_file_read(scene->scratch, &file, &bytes, faults) &&
+               model_parse(scene->arena, bytes, file.path, loaded.frame, &loaded.file, faults)) {
+        read_materials(scene, &loaded, faults);
+        supply_normals(scene->scratch, &loaded.file);
+    } else {
+        loaded.file = (ModelFile){0};
+    }
+    diag_warn_of(scene->diag, faults);
+    ARRAY_PUSH(scene->scratch, library, loaded);
+    return loaded.file;
+}
+
+/* "_remap" "old;new". The longest name that ends the shader's wins, and * stands for any. */
+static const char *remapped(Arena *arena, const Entity *keys, const char *name) {
+    const char *best = name;
+    size_t longest = 0;
+    for (int i = 0; i < keys->pairs.count; i++) {
+        if (!text_starts_nocase(keys->pairs.items[i].key, "_remap")) continue;
+        TextArray names = text_split(arena, keys->pairs.items[i].value, ";");
+        if (names.count != 2 || strlen(names.items[0]) < longest) continue;
+        if (!text_equals(names.items[0], "*") && !text_ends_nocase(name, game_name_of(arena, names.items[0])))
+            continue;
+        longest = strlen(names.items[0]);
+        best = names.items[1];
+    }
+    return best;
+}
+
+static Transform transform_of(const Entity *keys) {
+    Vec3 scale = entity_has(keys, "modelscale_vec") ? entity_vector(keys, "modelscale_vec")
+                                                    : vec3_splat(entity_number(keys, "modelscale", 1));
+    for (int axis = 0; axis < 3; axis++)
+        scale.at[axis] = fabs(scale.at[axis]) < 1e-6 ? 1 : clamp_to(scale.at[axis], -1e6, 1e6);
+    Vec3 angles = entity_has(keys, "angles") ? entity_vector(keys, "angles")
+                                             : vec3(0, entity_number(keys, "angle", 0), 0);
+    return transform_make(scale, angles, entity_vector(keys, "origin"));
+}
+
+static void add_clip_brush(Scene *scene, MapEntity *owner, const MapMesh *mesh, const BspPoint *corners) {
+    enum { SIDES = 5 };
+    Vec3 area = triangle_area_vector(corners, corners + 1, corners + 2), normal = vec3_unit(area);
+    if (vec3_length(area) < 0.05 * vec3_length(box_size(points_box(corners, 3)))) return;
+    MapSide *sides = ARENA_NEW(scene->arena, MapSide, SIDES);
+    for (int i = 0; i < SIDES; i++) {
+        Vec3 from = vec3_of_floats(corners[i % 3].at),
+             edge = vec3_sub(vec3_of_floats(corners[(i + 1) % 3].at), from);
+        sides[i] = (MapSide){.normal = i < 3    ? vec3_unit(vec3_cross(normal, edge))
+                                       : i == 3 ? normal
+                                                : vec3_negate(normal),
+                             .point = i == 4 ? vec3_along(from, normal, -CLIP_DEPTH) : from,
+                             .texture = mesh->texture,
+                             .line = mesh->source.line};
+    }
+    ARRAY_PUSH(scene->arena, &owner->brushes, (MapBrush){sides, SIDES, mesh->source, .is_unseen = true});
+}
+
+static void add_part(Scene *scene, MapEntity *owner, const Entity *keys, const ModelFile *file,
+                     int material) {
+    Transform transform = transform_of(keys);
+    bool mirrors = vec3_dot(transform.columns[0], vec3_cross(transform.columns[1], transform.columns[2])) < 0;
+    ARRAY(BspPoint) points = {0};
+    for (const ModelTriangle *triangle = file->triangles.items;
+         triangle < file->triangles.items + file->triangles.count; triangle++)
+        for (int k = 0; k < 3 && triangle->material == material; k++)
+            ARRAY_PUSH(scene->arena, &points, triangle->corners[mirrors ? 2 - k : k]);
+    if (!points.count) return;
+    MapMesh mesh = {points.items, points.count, .source = keys->source,
+                    .texture = texture_of_shader(
+                        scene, remapped(scene->scratch, keys, file->materials.items[material].name))};
+    map_mesh_transform(&mesh, &transform);
+    const Shader *shader = &skin_of(scene, mesh.texture)->shader;
+    int flags = entity_int(keys, "spawnflags", 0);
+    mesh.is_lightmapped = flags & FLAG_LIGHTMAPPED || shader->traits & SHADER_LIGHTMAPS_MODEL;
+    ARRAY_PUSH(scene->arena, &owner->meshes, mesh);
+    bool collides = shader->traits & SHADER_CLIPS_MODEL ||
+                    (flags & FLAG_SOLID && shader->contents & (IBSP_SOLID | IBSP_PLAYERCLIP));
+    for (int i = 0; collides && i < mesh.count; i += 3) add_clip_brush(scene, owner, &mesh, mesh.points + i);
+}
+
+static MapEntity *owner_of(const Scene *scene, MapEntity *model) {
+    const MapEntities *entities = &scene->map->entities;
+    for (MapEntity *other = entities->items;
+         entity_has(&model->keys, "target") && other < entities->items + entities->count; other++)
+        if (!entity_is(&other->keys, "misc_model") && entity_has_shapes(other) &&
+            text_equals_nocase(entity_text(&other->keys, "targetname"), entity_text(&model->keys, "target")))
+            return other;
+    return model;
+}
+
+void quake3_place_models(Scene *scene) {
+    Library library = {0};
+    for (int i = 1; i < scene->map->entities.count; i++) {
+        MapEntity *entity = &scene->map->entities.items[i];
+        if (!entity_is(&entity->keys, "misc_model")) continue;
+        ModelFile file = load(scene, &library, &entity->keys);
+        for (int material = 0; material < file.materials.count; material++)
+            add_part(scene, owner_of(scene, entity), &entity->keys, &file, material);
+    }
+}

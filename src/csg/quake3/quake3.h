@@ -1,0 +1,42 @@
+/* What the files of Quake 3's rules share. */
+#pragma once
+#include "../textures.h"
+#include "mapcore/shader.h"
+
+/* What one of the map's textures stands for. A name that starts with a slash lacks the usual textures/. */
+typedef struct {
+    Shader shader;
+    double size[2];
+    int number_plus_one; /* among the .bsp's shaders */
+} Skin;
+
+typedef struct {
+    const MapMesh *mesh;
+    int model, group;
+} PlacedMesh;
+
+typedef struct Quake3 {
+    Shaders shaders;
+    ARRAY(Skin *) skins;      /* by texture */
+    ARRAY(PlacedMesh) meshes; /* by model */
+    Box grid_box;             /* round the lightgrid brushes */
+} Quake3;
+
+/* skins.c */
+Skin *skin_of(const Scene *scene, int texture);
+int texture_of_shader(const Scene *scene, const char *name);
+/* Reads the images' sizes, warns of those that are missing, and makes every side's alignment count texels. */
+void skins_measure(Scene *scene);
+int skin_number(Scene *scene, Bsp *bsp, int texture);
+/* The group that has the keys of `group`, which may be -1, and those that the shader adds. */
+int skin_group(Scene *scene, int group, const Shader *shader);
+
+/* misc_model.c: gives each misc_model, or the entity that it targets, the model's triangles. */
+void quake3_place_models(Scene *scene);
+
+/* quake3_brushes.c: the side whose shader gives the brush its contents. */
+const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush);
+
+/* quake3_records.c and quake3_meshes.c: what goes into the .bsp whole. */
+bool quake3_hand_over(TextureTable *table, CsgResult *result);
+void quake3_add_meshes(Scene *scene, Bsp *bsp);

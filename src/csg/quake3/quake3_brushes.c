@@ -1,0 +1,163 @@
+/* What shaders make of a brush, and which entities stay. */
+#include "mapcore/file.h"
+#include "quake3.h"
+
+enum { LEVEL_STRUCTURE, LEVEL_DETAIL };
+
+static void discard_unbuilt(Scene *scene) {
+    for (int i = 1; i < scene->map->entities.count; i++) {
+        Entity *keys = &scene->map->entities.items[i].keys;
+        if (!entity_is(keys, "_decal") && !entity_is(keys, "_skybox")) continue;
+        diag_note(scene->diag, keys->source, "key-without-effect", "%s has no effect, and is left out: %s",
+                  entity_class(keys),
+                  entity_is(keys, "_decal") ? "lay a patch with a polygonOffset shader on the wall instead"
+                                            : "build the scenery in the level, or use the shader's skyParms");
+        entity_set(scene->arena, keys, "classname", DISCARDED);
+    }
+    scene_drop_discarded(scene);
+}
+
+static bool prepare(Scene *scene) {
+    const char *path = scene->map->path, *dot = strrchr(path_name(path), '.');
+    scene->game_folders =
+        game_folders(scene->arena, &scene->options.game_paths,
+                     dot ? text_copy(scene->arena, path, (size_t)(dot - path)) : path, false, scene->diag);
+    scene->quake3 = ARENA_NEW(scene->arena, Quake3, 1);
+    scene->quake3->shaders = shaders_open(scene->arena, scene->pool, &scene->game_folders, scene->diag);
+    scene->quake3->grid_box = box_empty();
+    discard_unbuilt(scene);
+    quake3_place_models(scene);
+    skins_measure(scene);
+    return true;
+}
+
+static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
+    const Skin *skin = skin_of(scene, map_texture(scene->arena, scene->map, name, strlen(name)));
+    return (TextureMeaning){.marks_origin = skin->shader.contents & IBSP_ORIGIN};
+}
+
+static bool melts(const Entity *entity) {
+    return entity_is(entity, "func_group") || entity_is(entity, "misc_model");
+}
+
+static int group_for(Scene *scene, const Entity *keys) {
+    static const char *const spellings[][3] = {{KEY_LUXEL_SCALE, "lightmapscale", "_ls"},
+                                               {KEY_LUXEL_UNITS, "_samplesize", "_ss"},
+                                               {KEY_SHADE_ANGLE, "_smoothnormals", "_sn"},
+                                               {KEY_CASTS, "_cs", "_castshadows"},
+                                               {KEY_RECEIVES, "_rs", "_receiveshadows"}};
+    Entity group = {0};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        for (int k = 0; k < keys->pairs.count; k++)
+            for (int way = 0; way < 3; way++)
+                if (text_equals_nocase(keys->pairs.items[k].key, spellings[i][way]) &&
+                    *keys->pairs.items[k].value)
+                    entity_set(scene->arena, &group, spellings[i][0], keys->pairs.items[k].value);
+    return group.pairs.count ? scene_group(scene, group) : -1;
+}
+
+static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
+    common->hulls = 1;
+    common->clip_type = CLIP_SIMPLE;
+    if (entity_has_shapes(entity)) common->group = group_for(scene, &entity->keys);
+    for (int i = 0; i < entity->meshes.count; i++)
+        ARRAY_PUSH(scene->arena, &scene->quake3->meshes,
+                   (PlacedMesh){&entity->meshes.items[i], common->model, common->group});
+}
+
+static const Shader *shader_of_side(const Scene *scene, const BrushSide *side) {
+    return &skin_of(scene, side->source->texture)->shader;
+}
+
+/* The other sides of a pool or a volume are commonly nodraw, caulk or skip. */
+static int contents_rank(const Shader *shader) {
+    static const uint32_t order[] = {IBSP_LIQUID, IBSP_FOG, IBSP_PLAYERCLIP, IBSP_AREAPORTAL};
+    for (int i = 0; i < (int)COUNT_OF(order); i++)
+        if (shader->contents & order[i]) return i;
+    return (int)COUNT_OF(order) + (shader->contents & IBSP_SOLID ? 1 : 0);
+}
+
+const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush) {
+    const BrushSide *best = brush->sides;
+    for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
+        if (contents_rank(shader_of_side(scene, side)) < contents_rank(shader_of_side(scene, best)))
+            best = side;
+    return best;
+}
+
+/* A brush fills only for the sake of the tree, and to hide the faces that it covers. */
+static Fill fill_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
+    if (!is_detail) return is_open ? FILL_NOTHING : FILL_SOLID;
+    if (contents & IBSP_LIQUID)
+        return contents & IBSP_LAVA ? FILL_LAVA : contents & IBSP_SLIME ? FILL_SLIME : FILL_WATER;
+    return !is_open && is_drawn && contents & IBSP_SOLID ? FILL_SOLID : FILL_NOTHING;
+}
+
+static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
+    (void)keys;
+    if (!brush->side_count) return;
+    uint32_t contents = shader_of_side(scene, quake3_leading_side(scene, brush))->contents;
+    unsigned traits = 0;
+    bool is_marked = false, is_structural = false, is_drawn = false;
+    for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+        const Shader *shader = shader_of_side(scene, side);
+        traits |= shader->traits;
+        is_marked |= side->source->is_detail;
+        is_structural |= (shader->contents & IBSP_STRUCTURAL) != 0;
+        if (!(shader->surface_flags & SURF_NODRAW) && !brush->source->is_unseen)
+            side->traits = SIDE_DRAWN | SIDE_UNLIT;
+        is_drawn |= side->traits != 0;
+    }
+    if (is_marked && scene->options.omit_detail) brush->hulls = 0;
+    if (traits & SHADER_LIGHTGRID) {
+        scene->quake3->grid_box =
+            box_union(scene->quake3->grid_box, map_brush_box(scene->scratch, brush->source));
+        brush->hulls = 0;
+    }
+    is_marked &= !scene->options.detail_is_structural;
+    bool is_open = traits & SHADER_OPEN, parts_areas = contents & IBSP_AREAPORTAL;
+    bool is_detail = brush->model || brush->source->is_unseen ||
+                     (!is_structural && !parts_areas && (is_marked || is_open || traits & SHADER_DETAIL));
+    brush->standing = (Standing){.fill = fill_for(contents, is_open, is_detail, is_drawn),
+                                 .level = is_detail ? LEVEL_DETAIL : LEVEL_STRUCTURE,
+                                 .chop_up = CHOP_ALL};
+    for (BrushSide *side = brush->sides; is_open && !is_detail && side < brush->sides + brush->side_count;
+         side++) {
+        unsigned own = shader_of_side(scene, side)->traits;
+        if (parts_areas || !(own & SHADER_SKIP)) side->traits |= SIDE_HINT;
+        if (own & SHADER_ANTIPORTAL) side->traits |= SIDE_BLINDS;
+    }
+    if (parts_areas && brush->model)
+        diag_warning(scene->diag, brush->source->source, "misplaced-brush",
+                     "an areaportal works only in the world; take this brush out of its entity");
+}
+
+static void finish(Scene *scene) {
+    const Quake3 *game = scene->quake3;
+    for (int i = 0; i < game->meshes.count; i++) {
+        PlacedMesh placed = game->meshes.items[i];
+        SceneModel *model = &scene->models.items[placed.model];
+        if (!model->brush_count && (!i || game->meshes.items[i - 1].model != placed.model))
+            model->box = box_empty();
+        model->box = box_union(model->box, points_box(placed.mesh->points, placed.mesh->count));
+    }
+    if (!box_is_empty(game->grid_box)) scene->models.items[0].box = game->grid_box;
+}
+
+static const char *const foreign_names[] = {"zhlt_",  "func_detail", "_celshader", "_indexmap",
+                                            "_clone", "_floodlight", NULL};
+
+const CsgRules quake3_rules = {
+    .normal_epsilon = 5e-7,
+    .dist_epsilon = 1e-4,
+    .world_extent = 2 * 65536,
+    .whole_number_origins = true,
+    .foreign_names = foreign_names,
+    .prepare = prepare,
+    .texture_meaning = texture_meaning,
+    .melts = melts,
+    .read_entity = read_entity,
+    .read_brush = read_brush,
+    .load_textures = quake3_hand_over,
+    .finish = finish,
+};

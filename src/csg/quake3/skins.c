@@ -1,0 +1,136 @@
+/* From the map's texture names to shaders. */
+#include "quake3.h"
+
+#define STAND_IN_SIZE 64
+
+Skin *skin_of(const Scene *scene, int texture) {
+    Quake3 *game = scene->quake3;
+    while (game->skins.count <= texture) {
+        const char *name = scene->map->textures.items[game->skins.count];
+        if (*name != '/') name = text_format(scene->arena, "textures/%s", name);
+        Skin skin = {shaders_find(scene->arena, &game->shaders, name, scene->diag),
+                     {STAND_IN_SIZE, STAND_IN_SIZE}};
+        ARRAY_PUSH(scene->arena, &game->skins, ARENA_COPY(scene->arena, Skin, &skin, 1));
+    }
+    return game->skins.items[texture];
+}
+
+int texture_of_shader(const Scene *scene, const char *name) {
+    name = text_format(scene->scratch, "/%s", name);
+    return map_texture(scene->arena, scene->map, name, strlen(name));
+}
+
+typedef struct {
+    Source first;
+    bool needs_size;
+} Use;
+
+typedef struct {
+    const Scene *scene;
+    const Use *uses; /* by texture */
+} Survey;
+
+static void measure_skin(void *context, int texture, Worker *worker) {
+    const Survey *survey = context;
+    Use use = survey->uses[texture];
+    Skin *skin = survey->scene->quake3->skins.items[texture];
+    const Shader *shader = &skin->shader;
+    if (!use.first.file || shader->surface_flags & SURF_NODRAW || (shader->has_script && !use.needs_size))
+        return;
+    if (shader->size[0] >= 1 && shader->size[1] >= 1) {
+        memcpy(skin->size, shader->size, sizeof skin->size);
+        return;
+    }
+    GameFile file;
+    Bytes bytes;
+    int size[2];
+    Diag *faults = diag_create(worker->keep);
+    if (!shader_find_image(worker->scratch, &survey->scene->quake3->shaders, shader, IMAGE_FOR_SIZE, &file)) {
+        if (!(shader->surface_flags & SURF_SKY) && !(shader->traits & SHADER_FOGS))
+            diag_warning(worker->diag, use.first, "missing-texture",
+                         "%s has no image%s, so it counts as %d by %d; name the game's folder with -gamedir "
+                         "or -fs_basepath",
+                         shader->name, shader->has_script ? "" : " and no shader", STAND_IN_SIZE,
+                         STAND_IN_SIZE);
+    } else if (use.needs_size && game_file_read(worker->scratch, &file, &bytes, faults) &&
+               image_measure(bytes, file.path, size, faults)) {
+        for (int axis = 0; axis < 2; axis++) skin->size[axis] = size[axis];
+    }
+    diag_warn_of(worker->diag, faults);
+}
+
+static void note_uses(const MapEntity *entity, Use *uses) {
+    for (int i = entity->meshes.count - 1; i >= 0; i--)
+        uses[entity->meshes.items[i].texture].first = entity->meshes.items[i].source;
+    for (int i = entity->brushes.count - 1; i >= 0; i--) {
+        const MapBrush *brush = &entity->brushes.items[i];
+        for (int k = 0; k < brush->side_count && !brush->is_unseen; k++) {
+            uses[brush->sides[k].texture].first = brush->source;
+            uses[brush->sides[k].texture].needs_size |= !brush->counts_in_images;
+        }
+    }
+}
+
+static void count_in_texels(const Scene *scene, MapBrush *brush) {
+    for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+        const Skin *skin = skin_of(scene, side->texture);
+        bool replaced = skin->shader.traits & SHADER_HAS_VECTORS;
+        for (int i = 0; i < 8 && (replaced || brush->counts_in_images); i++) {
+            double *value = &side->projection.axes[i / 4][i % 4];
+            if (replaced) *value = i % 4 < 3 ? skin->shader.vectors[i / 4].at[i % 4] : 0;
+            *value *= skin->size[i / 4];
+        }
+    }
+}
+
+void skins_measure(Scene *scene) {
+    const Map *map = scene->map;
+    if (!map->textures.count) return;
+    skin_of(scene, map->textures.count - 1);
+    Use *uses = ARENA_NEW(scene->scratch, Use, map->textures.count);
+    for (int i = map->entities.count - 1; i >= 0; i--) note_uses(&map->entities.items[i], uses);
+    pool_for(scene->pool, NULL, map->textures.count, measure_skin, &(Survey){scene, uses});
+    for (int i = 0; i < map->entities.count; i++)
+        for (int k = 0; k < map->entities.items[i].brushes.count; k++)
+            count_in_texels(scene, &map->entities.items[i].brushes.items[k]);
+}
+
+int skin_number(Scene *scene, Bsp *bsp, int texture) {
+    Skin *skin = skin_of(scene, texture);
+    if (skin->number_plus_one) return skin->number_plus_one - 1;
+    BspShader record = {.surface_flags = skin->shader.surface_flags, .contents = skin->shader.contents};
+    size_t length = strlen(skin->shader.name);
+    if (length >= SHADER_NAME_SIZE)
+        diag_error(scene->diag, source_file(scene->map->path), "long-shader-name",
+                   "%s is longer than the %d characters that the engine reads; rename it", skin->shader.name,
+                   SHADER_NAME_SIZE - 1);
+    else
+        memcpy(record.name, skin->shader.name, length);
+    int number = 0;
+    while (number < bsp->shaders.count && !text_equals(bsp->shaders.items[number].name, record.name))
+        number++;
+    if (number == bsp->shaders.count) ARRAY_PUSH(scene->arena, &bsp->shaders, record);
+    skin->number_plus_one = number + 1;
+    return number;
+}
+
+static void set_number(Arena *arena, Entity *keys, const char *key, double value) {
+    if (value <= 0) return;
+    Writer text = {.arena = arena};
+    write_decimal(&text, value, 3);
+    entity_set(arena, keys, key, writer_text(&text));
+}
+
+int skin_group(Scene *scene, int group, const Shader *shader) {
+    Entity keys = {0};
+    set_number(scene->arena, &keys, KEY_LUXEL_UNITS,
+               shader->luxel_units > 0 ? shader->luxel_units : scene->options.luxel_units);
+    set_number(scene->arena, &keys, KEY_SHADE_ANGLE, shader->shade_angle);
+    set_number(scene->arena, &keys, KEY_TESS_UNITS, shader->tess_units);
+    if (!keys.pairs.count) return group;
+    for (int i = 0; group >= 0 && i < scene->groups.items[group].pairs.count; i++) {
+        KeyValue pair = scene->groups.items[group].pairs.items[i];
+        entity_set(scene->arena, &keys, pair.key, pair.value);
+    }
+    return scene_group(scene, keys);
+}
