@@ -18,8 +18,8 @@ extern const Option game_path_options[5];
 #define GAME_FOLDERS_FILE ".dirs"
 
 /* The folders for the map at `map_path`, which has no extension; a later one wins. Where `paths` names none
- * and `remembers`, they are those of mapcsg's last run. */
-TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_path, bool remembers,
+ * and mapcsg left its list at `output_path`, which may be null, they are those. */
+TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_path, const char *output_path,
                        Diag *diag);
 
 typedef struct {

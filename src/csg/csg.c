@@ -100,7 +100,7 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
     scene.pool = pool;
     if (!scene_read(&scene)) return false;
     result->only_entities = scene.options.only_entities;
-    CsgReuse *reuse = result->only_entities || target->files_into_leaves ? NULL : options->reuse;
+    CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
     int texture_count;
     if (!reuse || !csg_reuse_find(reuse, &scene, &texture_count)) {
         if (!make_shapes(&scene, pool, result)) return false;

@@ -69,10 +69,6 @@ static void fill_group(void *context, int group, Worker *worker) {
 
 static int groups_for(int lights) { return (lights + GROUP_LIGHTS - 1) / GROUP_LIGHTS; }
 
-static void mark_leaf(uint32_t *row, int leaf) {
-    if (leaf) row[(leaf - 1) / VIEW_WORD_LEAVES] |= 1U << (leaf - 1) % VIEW_WORD_LEAVES;
-}
-
 static void sort_by_leaf(Arena *arena, const Builder *builder) {
     LightSet *set = builder->set;
     const Lights *lights = builder->lights;
@@ -84,7 +80,7 @@ static void sort_by_leaf(Arena *arena, const Builder *builder) {
     set->points.count = ends[leaf_count + 1];
     set->lit_row = ARENA_NEW(arena, uint32_t, view_row_words(builder->scene->bsp));
     for (int i = 0; i < lights->count; i++) {
-        mark_leaf(set->lit_row, builder->leaves[i]);
+        view_row_mark(set->lit_row, builder->leaves[i]);
         if (lights->items[i].is_sun)
             ARRAY_PUSH(arena, &set->suns, lights->items[i]);
         else
@@ -103,7 +99,7 @@ static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     for (int i = 0; i < min_int(bsp->models.items[0].leaf_count, bsp->leaves.count - 1); i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i + 1];
         for (int mark = leaf->first_mark; mark < leaf->first_mark + leaf->mark_count; mark++)
-            if (scene->casters.items[bsp->marks.items[mark]].is_sky) mark_leaf(row, i + 1);
+            if (scene->casters.items[bsp->marks.items[mark]].is_sky) view_row_mark(row, i + 1);
     }
     return row;
 }
@@ -130,7 +126,7 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     set.digests = ARENA_RAW(arena, uint64_t, set.points.count);
     pool_for(scene->pool, NULL, groups_for(set.points.count), fill_group, &builder);
     sum_digests(arena, &set, scene->bsp->leaves.count);
-    if (set.suns.count > FEW_SUNS) set.sky_row = find_sky_row(arena, scene);
+    if (set.suns.count > FEW_SUNS && scene->surface_count) set.sky_row = find_sky_row(arena, scene);
     return set;
 }
 

@@ -1,20 +1,23 @@
 #include "goldsrc/goldsrc.h"
 #include "quake/quake.h"
+#include "quake3/quake3.h"
 
 static const Option shared_rows[] = {
     {"wadpath|waddir|path", "a folder of WADs, for textures that are not in the .bsp; may be repeated",
      .offset = offsetof(RadOptions, wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
 };
-static const OptionGroup shared_group = {"Both games", OPTION_ROWS(shared_rows)};
+static const OptionGroup shared_group = {"GoldSrc and Quake", OPTION_ROWS(shared_rows)};
 
 OptionSet rad_option_set(void) {
-    static const OptionGroup *const groups[] = {&shared_group, &goldsrc_option_group, &quake_option_group,
-                                                &quake_flag_group};
+    static const OptionGroup *const groups[] = {&shared_group,     &goldsrc_option_group, &quake_option_group,
+                                                &quake_flag_group, &quake3_option_group,  &quake3_path_group};
     return (OptionSet){groups, (int)COUNT_OF(groups)};
 }
 
 RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag) {
-    RadOptions options = {.goldsrc = goldsrc_default_options(), .quake = quake_default_options()};
+    RadOptions options = {.goldsrc = goldsrc_default_options(),
+                          .quake = quake_default_options(),
+                          .quake3 = quake3_default_options()};
     options_apply_keys(arena, rad_option_set(), &bsp->entities.items[0], target_for_format(bsp->format),
                        &options, diag);
     return options;

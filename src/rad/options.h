@@ -1,7 +1,7 @@
 /* The light stage's settings. Each game's options.c says what each one means. */
 #pragma once
 #include "mapcore/bsp.h"
-#include "mapcore/options.h"
+#include "mapcore/game_files.h"
 
 enum { UNSET = -2 }; /* for a switch that follows another unless it is given */
 
@@ -77,9 +77,20 @@ typedef struct {
 } QuakeOptions;
 
 typedef struct {
+    GamePaths paths;
+    bool fast, blurs, has_grid, bounces_into_grid, curves_cast, dirty;
+    int samples, bounces;
+    double luxel_units;
+    double scale, point_scale, area_scale, sky_scale, bounce_scale, grid_scale, grid_ambient_scale;
+    double gamma, exposure, compensate;
+    double dirt_depth, dirt_scale, dirt_gain;
+} Quake3Options;
+
+typedef struct {
     TextArray wad_folders;
     GoldsrcOptions goldsrc;
     QuakeOptions quake;
+    Quake3Options quake3;
 } RadOptions;
 
 OptionSet rad_option_set(void);

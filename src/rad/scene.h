@@ -1,6 +1,7 @@
 /* A map made ready for lighting. A game builds one in steps: scene_start, then its own models' places,
  * scene_add_surfaces, its own materials and casters, smooth_surfaces and shadows_build. */
 #pragma once
+#include "mapcore/box_tree.h"
 #include "mapcore/bsp.h"
 #include "rad.h"
 #include "surface.h"
@@ -56,8 +57,10 @@ typedef struct {
     TraceQuads extras;     /* quads that belong to no surface */
     TraceTree shadows, sky;
 
-    struct View *leaf_views;  /* by leaf: its row of the visibility data */
-    IntArray solid_models;    /* samples cannot lie inside these */
+    struct View *leaf_views; /* by leaf: its row of the visibility data */
+    IntArray solid_models;   /* samples cannot lie inside these */
+    IntArray solid_brushes;  /* nor inside these, which the tree does not know */
+    BoxTree solid_brush_tree;
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
 
     struct Memo *memo; /* see recall.h; may be null */

@@ -5,8 +5,7 @@ static bool is_plain(const Caster *caster) {
            !caster->pane && !caster->style && !caster->is_veil && caster->least_distance == 0;
 }
 
-/* Corners that only mend T-junctions would make needless quads. */
-static int drop_straight_corners(Vec3 *points, int count) {
+int drop_straight_corners(Vec3 *points, int count) {
     int kept = 0;
     Vec3 first = points[0], last = points[count - 1];
     for (int i = 0; i < count; i++) {

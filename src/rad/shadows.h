@@ -4,6 +4,8 @@
 
 /* Adds a caster that belongs to no surface, and returns its number. */
 int shadows_add_caster(Scene *scene, Caster caster);
+/* Corners that only mend T-junctions would make needless quads. Returns how many are left. */
+int drop_straight_corners(Vec3 *points, int count);
 /* Adds a convex polygon of such a caster. */
 void shadows_add_polygon(Scene *scene, int caster, Winding polygon, Plane plane);
 

@@ -1,4 +1,5 @@
 #include "space.h"
+#include "mapcore/ibsp.h"
 
 enum { OPEN = -1, BLOCKED = -2 };
 
@@ -13,7 +14,8 @@ typedef struct {
 
 /* A solid leaf of its own, rather than the shared leaf 0, is a fence: faces inside it are seen and lit. */
 static int prune_leaf(const Pruner *pruner, int leaf) {
-    if (leaf == 0 || pruner->bsp->leaves.items[leaf].contents == CONTENTS_SKY) return BLOCKED;
+    const BspLeaf *found = &pruner->bsp->leaves.items[leaf];
+    if (leaf == 0 || found->contents == CONTENTS_SKY || found->cluster < 0) return BLOCKED;
     if (pruner->is_world) ARRAY_PUSH(pruner->arena, &pruner->nearby->leaves, leaf);
     return OPEN;
 }
@@ -45,10 +47,37 @@ static void add_model(Arena *arena, Nearby *nearby, const Scene *scene, int mode
     if (root != OPEN) ARRAY_PUSH(arena, &nearby->roots, root);
 }
 
-Nearby nearby_space(Arena *arena, const Scene *scene, Box box) {
+/* A brush is a tree with a node for each side that cuts the box. */
+static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBrush *brush, const Box *box) {
+    int root = BLOCKED, untouched = nearby->nodes.count;
+    for (int i = brush->side_count - 1; i >= 0; i--) {
+        Plane plane = ibsp_side_plane(bsp, brush, i);
+        PlaneSpan span = box_span(box, plane);
+        if (span.least > 0) {
+            nearby->nodes.count = untouched;
+            return;
+        }
+        if (span.most < 0) continue;
+        ARRAY_PUSH(arena, &nearby->nodes, (NearbyNode){plane, {OPEN, root}});
+        root = nearby->nodes.count - 1;
+    }
+    ARRAY_PUSH(arena, &nearby->roots, root);
+}
+
+Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box) {
     Nearby nearby = {0};
+    if (!box_is_empty(box)) add_model(arena, &nearby, scene, 0, box);
+    return nearby;
+}
+
+Nearby nearby_space(Arena *arena, const Scene *scene, Box box) {
+    Nearby nearby = nearby_leaves(arena, scene, box);
     if (box_is_empty(box)) return nearby;
-    add_model(arena, &nearby, scene, 0, box);
+    IntArray brushes = {0};
+    if (scene->solid_brushes.count) box_tree_find(arena, &scene->solid_brush_tree, box, &brushes);
+    for (int i = 0; i < brushes.count; i++)
+        add_brush(arena, &nearby, scene->bsp,
+                  &scene->bsp->brushes.items[scene->solid_brushes.items[brushes.items[i]]], &box);
     for (int i = 0; i < scene->solid_models.count; i++) {
         int model = scene->solid_models.items[i];
         Box bounds = box_grow(box_move(scene->bsp->models.items[model].box, scene->models[model].offset), 2);

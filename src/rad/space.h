@@ -15,6 +15,8 @@ typedef struct {
 } Nearby;
 
 Nearby nearby_space(Arena *arena, const Scene *scene, Box box);
+/* The same from the world's tree alone, which is enough for the leaves. */
+Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box);
 
 /* Whether a point is at least `margin` from solid and sky. The box must hold it with that margin. */
 bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin);

@@ -1,6 +1,7 @@
 /* Each row is unpacked once, and without its zeros, so a face's view costs what it sees and not what the map
  * holds. */
 #include "views.h"
+#include "mapcore/ibsp.h"
 
 enum { LEAVES_PER_TASK = 256 };
 
@@ -24,6 +25,19 @@ static View unpack_row(const Bsp *bsp, int offset, ViewWord *words) {
     return (View){words, count, false};
 }
 
+static View cluster_row(const Bsp *bsp, int cluster, ViewWord *words) {
+    const uint8_t *row = ibsp_vis_row(bsp, cluster);
+    if (!row) return EVERYTHING;
+    int count = 0, clusters = min_int(read_i32(&(Reader){bsp->visibility}), bsp->leaves.count - 1);
+    for (int first = 0; first < clusters; first += VIEW_WORD_LEAVES) {
+        int bits = min_int(clusters - first, VIEW_WORD_LEAVES);
+        size_t size = (size_t)(bits + 7) / 8;
+        uint64_t word = read_unsigned(&(Reader){{row + first / 8, size}}, size) & (((uint64_t)1 << bits) - 1);
+        if (word) words[count++] = (ViewWord){first / VIEW_WORD_LEAVES, (uint32_t)word};
+    }
+    return (View){words, count, false};
+}
+
 /* The leaves of a cluster follow each other, and share a row. */
 static void unpack_some(void *context, int task, Worker *worker) {
     const Scene *scene = context;
@@ -34,8 +48,9 @@ static void unpack_some(void *context, int task, Worker *worker) {
     for (int leaf = task * LEAVES_PER_TASK, last_offset = -1; leaf < end; leaf++) {
         int offset =
             leaf && leaf <= bsp->models.items[0].leaf_count ? bsp->leaves.items[leaf].vis_offset : -1;
+        if (bsp->format == BSP_46) offset = bsp->leaves.items[leaf].cluster;
         if (offset != last_offset) {
-            view = unpack_row(bsp, offset, words);
+            view = (bsp->format == BSP_46 ? cluster_row : unpack_row)(bsp, offset, words);
             view.words = ARENA_COPY(worker->keep, ViewWord, view.words, view.count);
         }
         scene->leaf_views[leaf] = view;
@@ -97,7 +112,7 @@ bool view_holds(const View *view, int leaf) {
 
 int leaf_of_light(const Scene *scene, Vec3 point) {
     int leaf = bsp_leaf_at(scene->bsp, 0, point);
-    return has_row(scene, leaf) ? leaf : 0;
+    return has_row(scene, leaf) ? view_place_of(scene->bsp, leaf) : 0;
 }
 
 static bool sees_air(const Bsp *bsp, View view) {

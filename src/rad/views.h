@@ -20,6 +20,17 @@ typedef struct View {
 /* The words of a whole row. */
 static inline int view_row_words(const Bsp *bsp) { return bsp_vis_row_size(bsp) / (int)sizeof(uint32_t) + 1; }
 
+/* What a view holds to show this leaf: the leaf, or one more than its cluster where visibility is by cluster.
+ * 0 if views do not tell. */
+static inline int view_place_of(const Bsp *bsp, int leaf) {
+    int place = bsp->format == BSP_46 ? bsp->leaves.items[leaf].cluster + 1 : leaf;
+    return place > 0 && place < bsp->leaves.count ? place : 0;
+}
+
+static inline void view_row_mark(uint32_t *row, int place) {
+    if (place) row[(place - 1) / VIEW_WORD_LEAVES] |= 1U << (place - 1) % VIEW_WORD_LEAVES;
+}
+
 /* Sets the scene's `leaf_views`. */
 void views_unpack(Scene *scene);
 

@@ -56,12 +56,12 @@ static const char *game_of_map(Arena *arena, const char *map_path) {
                                                                                                   : folder;
 }
 
-TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_path, bool remembers,
+TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_path, const char *output_path,
                        Diag *diag) {
     TextArray folders = {0}, named = paths->folders;
     const char *game = game_of_map(arena, map_path),
-               *list = text_format(arena, "%s" GAME_FOLDERS_FILE, map_path);
-    if (remembers && !named.count && !paths->base_paths.count && !paths->mods.count &&
+               *list = output_path ? text_format(arena, "%s" GAME_FOLDERS_FILE, output_path) : NULL;
+    if (list && !named.count && !paths->base_paths.count && !paths->mods.count &&
         file_is_there(arena, list)) {
         const char *text = file_read_text(arena, list, diag);
         named = text_split(arena, text ? text : "", "\n");

@@ -21,7 +21,7 @@ static bool prepare(Scene *scene) {
     const char *path = scene->map->path, *dot = strrchr(path_name(path), '.');
     scene->game_folders =
         game_folders(scene->arena, &scene->options.game_paths,
-                     dot ? text_copy(scene->arena, path, (size_t)(dot - path)) : path, false, scene->diag);
+                     dot ? text_copy(scene->arena, path, (size_t)(dot - path)) : path, NULL, scene->diag);
     scene->quake3 = ARENA_NEW(scene->arena, Quake3, 1);
     scene->quake3->shaders = shaders_open(scene->arena, scene->pool, &scene->game_folders, scene->diag);
     scene->quake3->grid_box = box_empty();

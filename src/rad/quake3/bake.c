@@ -1,0 +1,76 @@
+#include "bake.h"
+#include "quake3.h"
+
+/* Where a luxel stands out from the line between its neighbours by this much, a shadow's edge may cross it.
+ */
+#define EDGE_STEPS 4
+
+static bool *find_edges(Arena *arena, const Chart *chart) {
+    bool *edges = ARENA_NEW(arena, bool, (size_t)chart->width *(size_t)chart->height);
+    for (int i = 0; i < chart->width * chart->height; i++) {
+        for (int axis = 0; axis < 2; axis++) {
+            int step = axis ? chart->width : 1, at = axis ? i / chart->width : i % chart->width;
+            int before = at ? i - step : i,
+                after = at + 1 < (axis ? chart->height : chart->width) ? i + step : i;
+            Rgb bend = rgb_sub(
+                rgb_mix(rgb_limit(chart->light[before], 255), rgb_limit(chart->light[after], 255), 0.5f),
+                rgb_limit(chart->light[i], 255));
+            edges[i] |= chart->owners[i] >= 0 && greatest_of(rgb_top(bend), -rgb_bottom(bend)) > EDGE_STEPS;
+        }
+    }
+    return edges;
+}
+
+static void refine_edges(Arena *scratch, const Bake *bake, const Chart *chart) {
+    fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
+    const bool *edges = find_edges(scratch, chart);
+    int n = bake->options->samples, *owners;
+    if (!memchr(edges, true, (size_t)samples_count(&chart->samples))) return;
+    Samples fine = chart_samples(scratch, bake, chart, n, edges, &owners);
+    const Rgb *light = chart_shine(scratch, bake, chart, &bake->sets, &fine);
+    for (int i = 0; i < chart->width * chart->height; i++) {
+        Rgb sum = rgb_grey(0);
+        int count = 0;
+        for (int k = 0; k < n * n && edges[i]; k++) {
+            int at = (i / chart->width * n + k / n) * fine.width + i % chart->width * n + k % n;
+            if (fine.live[at]) sum = rgb_add(sum, light[at]), count++;
+        }
+        if (count) chart->light[i] = rgb_scale(sum, 1 / (float)count);
+    }
+}
+
+static void light_chart(void *context, int index, Worker *worker) {
+    const Bake *bake = context;
+    Chart *chart = &bake->charts.items[index];
+    int *owners, count = chart->width * chart->height;
+    chart->samples = chart_samples(worker->keep, bake, chart, 1, NULL, &owners);
+    chart->owners = owners;
+    Nearby nearby =
+        nearby_leaves(worker->scratch, &bake->scene, box_union(samples_box(&chart->samples), chart->box));
+    chart->view = bake->sheets[chart->sheets.items[0]].is_shadowed
+                      ? view_from(worker->scratch, &bake->scene, &nearby)
+                      : (View){.sees_everything = true};
+    chart->view.words = ARENA_COPY(worker->keep, ViewWord, chart->view.words, chart->view.count);
+    chart->light = ARENA_COPY(worker->keep, Rgb,
+                              chart_shine(worker->scratch, bake, chart, &bake->sets, &chart->samples), count);
+    if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker->scratch, bake, chart);
+    for (int i = 0; i < count; i++) chart->light[i] = rgb_add(chart->light[i], bake->ambient);
+    if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
+}
+
+bool quake3_bake(const RadJob *job, RadFiles *files) {
+    (void)files;
+    Bake bake = {.job = job, .options = &job->options->quake3};
+    int page_count;
+    if (!scene_start(&bake.scene, job) || !quake3_read_surfaces(&bake) ||
+        !quake3_plan_charts(&bake, &page_count))
+        return false;
+    bake.ambient = quake3_least_light(&bake, "_ambient");
+    quake3_build_shadows(&bake);
+    quake3_find_lights(&bake);
+    pool_for(job->pool, "direct light", bake.charts.count, light_chart, &bake);
+    quake3_add_bounces(&bake);
+    quake3_light_grid(&bake);
+    quake3_store(&bake, page_count);
+    return true;
+}

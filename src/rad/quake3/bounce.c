@@ -1,0 +1,156 @@
+/* Each pass, blocks of luxels shine what they gained in the last one. That light changes slowly, so it is
+ * measured at every other luxel. */
+#include "bake.h"
+
+enum { MOST_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
+#define REFLECTANCE (140.625 / 255)
+#define BLOCK_UNITS 128
+#define GATE 0.002f
+
+/* The block from (left, top) on shines from its live sample that is nearest to the middle of its light. */
+static Light reflector_of(const Bake *bake, const Chart *chart, int left, int top, int side,
+                          double luxel_area) {
+    const Samples *samples = &chart->samples;
+    Rgb sum = rgb_grey(0);
+    Vec3 middle = vec3_splat(0);
+    double weights = 0, least = INFINITY;
+    int count = 0, nearest = -1;
+    for (int pass = 0; pass < 2 && (!pass || weights > 0); pass++) {
+        for (int y = top; y < min_int(top + side, chart->height); y++) {
+            for (int i = y * chart->width + left; i < y * chart->width + min_int(left + side, chart->width);
+                 i++) {
+                if (!samples->live[i]) continue;
+                Vec3 point = vec3_of_floats(samples->items[i].point);
+                if (pass) {
+                    double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
+                    if (distance < least) least = distance, nearest = i;
+                    continue;
+                }
+                const Finish *finish = bake->sheets[chart->owners[i]].finish;
+                Rgb light = rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), finish->colour),
+                                      (float)max_of(finish->shader.bounce_scale, 0));
+                sum = rgb_add(sum, light);
+                middle = vec3_along(middle, point, rgb_top(light));
+                weights += rgb_top(light);
+                count++;
+            }
+        }
+    }
+    if (nearest < 0) return (Light){.colour = {0, 0, 0}};
+    Light light = area_light_default(vec3_of_floats(samples->items[nearest].normal));
+    light_place(&light, vec3_of_floats(samples->items[nearest].point));
+    light.colour = rgb_scale(sum, (float)(REFLECTANCE * bake->options->bounce_scale * luxel_area / PI));
+    light.distance_least = (float)max_of(sqrt(count * luxel_area / 2), BLOCK_UNITS / 4.0);
+    return light;
+}
+
+static double luxel_area_of(const Bake *bake, const Chart *chart) {
+    double area = 0;
+    int needed = 0;
+    for (int i = 0; i < chart->sheets.count; i++) {
+        const Mesh *mesh = &bake->sheets[chart->sheets.items[i]].mesh;
+        for (const int *at = mesh->indices; at < mesh->indices + mesh->index_count; at += 3)
+            area += vec3_length(
+                triangle_area_vector(&mesh->points[at[0]], &mesh->points[at[1]], &mesh->points[at[2]]));
+    }
+    for (int i = 0; i < chart->width * chart->height; i++) needed += chart->owners[i] >= 0;
+    return area / max_int(needed, 1);
+}
+
+typedef struct {
+    Bake *bake;
+    Arena **arenas;
+    Lights *found; /* by task */
+    LightSets sets;
+} Pass;
+
+static void find_reflectors(void *context, int task, Worker *worker) {
+    const Pass *pass = context;
+    const Bake *bake = pass->bake;
+    for (int i = task * CHARTS_PER_TASK; i < min_int((task + 1) * CHARTS_PER_TASK, bake->charts.count); i++) {
+        const Chart *chart = &bake->charts.items[i];
+        if (chart->by_vertex) continue;
+        int side = (int)clamp_to(BLOCK_UNITS / chart->units / (chart->kin.count ? 1 : 2), 1, IBSP_PAGE_SIDE);
+        double luxel_area = luxel_area_of(bake, chart);
+        for (int top = 0; top < chart->height; top += side) {
+            for (int left = 0; left < chart->width; left += side) {
+                Light light = reflector_of(bake, chart, left, top, side, luxel_area);
+                if (rgb_top(light.colour) > 0)
+                    ARRAY_PUSH(pass->arenas[worker->index], &pass->found[task], light);
+            }
+        }
+    }
+}
+
+/* The faint ones are sampled systematically, each that stays carrying the light of those left out. */
+static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
+    double total = 0, owed = 0.5;
+    for (int i = 0; i < tasks; i++)
+        for (int k = 0; k < found[i].count; k++) total += rgb_top(found[i].items[k].colour);
+    Lights kept = {0};
+    for (int i = 0; i < tasks; i++) {
+        for (int k = 0; k < found[i].count; k++) {
+            Light light = found[i].items[k];
+            double chance = min_of(rgb_top(light.colour) * (double)MOST_REFLECTORS / total, 1);
+            if ((owed += chance) < 1) continue;
+            owed -= 1;
+            light.colour = rgb_scale(light.colour, (float)(1 / chance));
+            ARRAY_PUSH(arena, &kept, light);
+        }
+    }
+    return kept;
+}
+
+/* Sample (x, y) stands for luxel (2x, 2y), or for a live one beside it. */
+static Samples coarse_samples(Arena *arena, const Samples *fine) {
+    Samples coarse = *fine,
+            room = samples_create(arena, NULL, fine->width / COARSE + 1, fine->height / COARSE + 1, 1);
+    coarse.items = room.items;
+    coarse.live = room.live;
+    coarse.width = room.width;
+    coarse.height = room.height;
+    for (int i = 0; i < samples_count(&coarse); i++) {
+        for (int k = 0; k < COARSE * COARSE && !coarse.live[i]; k++) {
+            int x = min_int(i % coarse.width * COARSE + k % COARSE, fine->width - 1),
+                y = min_int(i / coarse.width * COARSE + k / COARSE, fine->height - 1);
+            if ((coarse.live[i] = fine->live[y * fine->width + x]))
+                coarse.items[i] = fine->items[y * fine->width + x];
+        }
+    }
+    return coarse;
+}
+
+static void bounce_on_chart(const Pass *pass, Chart *chart, Arena *scratch) {
+    Samples samples = chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples);
+    Rgb *light = chart_shine(scratch, pass->bake, chart, &pass->sets, &samples);
+    if (!chart->by_vertex) fill_unknown(scratch, light, samples.live, samples.width, samples.height);
+    for (int y = 0, i = 0; y < chart->height; y++) {
+        for (int x = 0; x < chart->width; x++, i++) {
+            chart->gained[i] = chart->by_vertex ? light[i]
+                                                : value_between(light, samples.width, samples.height,
+                                                                (float)x / COARSE, (float)y / COARSE);
+            chart->light[i] = rgb_add(chart->light[i], chart->gained[i]);
+        }
+    }
+}
+
+static void bounce_on_charts(void *context, int index, Worker *worker) {
+    const Pass *pass = context;
+    bounce_on_chart(pass, &pass->bake->charts.items[index], worker->scratch);
+}
+
+void quake3_add_bounces(Bake *bake) {
+    const Scene *scene = &bake->scene;
+    int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
+    for (int bounce = 0, count = 1; bounce < bake->options->bounces && count; bounce++) {
+        Arena *arena = arena_create_child(scene->arena);
+        Pass pass = {bake, pool_arenas(scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
+        pool_for(scene->pool, NULL, tasks, find_reflectors, &pass);
+        Lights lights = thin_out(arena, pass.found, tasks);
+        count = lights.count;
+        ARRAY_PUSH(arena, &pass.sets, light_set_build(arena, scene, &lights, GATE, (Tolerance){3, 0}));
+        pool_for(scene->pool, "bounce", bake->charts.count, bounce_on_charts, &pass);
+        if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, GATE);
+        arena_destroy(arena);
+    }
+}

@@ -1,0 +1,127 @@
+/* From light to the bytes of the pages and the vertices. */
+#include "bake.h"
+
+Rgb quake3_least_light(const Bake *bake, const char *key) {
+    const Entity *world = bake->scene.bsp->entities.items;
+    Vec3 colour = entity_vector(world, "_color");
+    double level = entity_number(world, key,
+                                 text_starts(key, "_min") ? entity_number(world, "_minlight", 0)
+                                                          : entity_number(world, key + 1, 0));
+    Rgb least = rgb_of(vec3_scale(vec3_is_zero(colour) ? vec3_splat(1) : colour, level));
+    return (Rgb){clamp_float(least.r, 0, 1e6f), clamp_float(least.g, 0, 1e6f), clamp_float(least.b, 0, 1e6f)};
+}
+
+void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]) {
+    const Quake3Options *options = bake->options;
+    double channels[3] = {light.r, light.g, light.b}, top = 0;
+    for (int i = 0; i < 3; i++) {
+        channels[i] = channels[i] > 0 ? min_of(channels[i], 1e12) : 0;
+        if (options->gamma != 1)
+            channels[i] = 255 * exact_pow(min_of(channels[i] / 255, 100), 1 / options->gamma);
+        top = max_of(top, channels[i]);
+    }
+    double shown = options->exposure > 0 ? 255 * (1 - exact_exp(max_of(-top / options->exposure, -50)))
+                                         : min_of(top, 255);
+    double gain = top > 0 ? shown / top / options->compensate : 0;
+    for (int i = 0; i < 3; i++) bytes[i] = (uint8_t)min_of(channels[i] * gain + 0.5, 255);
+}
+
+static uint8_t alpha_of(const Shader *shader, Vec3 normal) {
+    double alpha = 1;
+    for (int i = 0; i < shader->alpha_rules.count; i++) {
+        const AlphaRule *rule = &shader->alpha_rules.items[i];
+        double facing = max_of(vec3_dot(normal, rule->direction), 0);
+        alpha = clamp_to(alpha * rule->gain + rule->level +
+                             (rule->power == 2 ? facing * facing : rule->power * facing),
+                         0, 1);
+    }
+    return (uint8_t)(255 * alpha + 0.5);
+}
+
+static void blur(Arena *scratch, const Chart *chart) {
+    const Rgb *sharp = ARENA_COPY(scratch, Rgb, chart->light, chart->width * chart->height);
+    for (int y = 0; y < chart->height; y++) {
+        for (int x = 0; x < chart->width; x++) {
+            Rgb sum = rgb_grey(0);
+            for (int k = 0; k < 4; k++)
+                sum = rgb_add(sum, value_between(sharp, chart->width, chart->height,
+                                                 (float)x + (k & 1 ? 0.5f : -0.5f),
+                                                 (float)y + (k & 2 ? 0.5f : -0.5f)));
+            chart->light[y * chart->width + x] = rgb_scale(sum, 0.25f);
+        }
+    }
+}
+
+/* Vertices are in no order, so a buried one takes the mean of the others. */
+static void fill_vertices(const Chart *chart) {
+    Rgb sum = rgb_grey(0);
+    int count = samples_count(&chart->samples), live = 0;
+    for (int i = 0; i < count; i++)
+        if (chart->samples.live[i]) sum = rgb_add(sum, chart->light[i]), live++;
+    for (int i = 0; i < count && live; i++)
+        if (!chart->samples.live[i]) chart->light[i] = rgb_scale(sum, 1 / (float)live);
+}
+
+typedef struct {
+    const Bake *bake;
+    uint8_t *pages;
+    Rgb least, least_at_vertex;
+    DirtRays dirt;
+} Store;
+
+static void store_vertices(const Store *store, const Chart *chart, int index) {
+    Bsp *bsp = store->bake->job->bsp;
+    BspSurface *surface = &bsp->surfaces.items[index];
+    surface->page = chart->by_vertex ? IBSP_VERTEX_LIT : chart->page;
+    for (int i = 0; i < surface->point_count; i++) {
+        BspPoint *point = &bsp->points.items[surface->first_point + i];
+        Rgb light = chart->by_vertex ? chart->light[i]
+                                     : value_between(chart->light, chart->width, chart->height,
+                                                     point->lightmap[0], point->lightmap[1]);
+        quake3_encode(store->bake, rgb_max(light, store->least_at_vertex), point->colour);
+        const Shader *shader = &store->bake->sheets[index].finish->shader;
+        if (shader->alpha_rules.count) point->colour[3] = alpha_of(shader, vec3_of_floats(point->normal));
+        for (int k = 0; k < 2 && !chart->by_vertex; k++)
+            point->lightmap[k] = (point->lightmap[k] + (float)chart->corner[k] + 0.5f) / IBSP_PAGE_SIDE;
+    }
+}
+
+static void store_chart(void *context, int index, Worker *worker) {
+    const Store *store = context;
+    const Bake *bake = store->bake;
+    const Chart *chart = &bake->charts.items[index];
+    if (bake->options->dirty) {
+        const LightDirt dirt = {.scale = (float)bake->options->dirt_scale,
+                                .gain = (float)bake->options->dirt_gain};
+        const float *occlusion =
+            measure_occlusion(worker->scratch, &bake->scene, &store->dirt, &chart->samples);
+        for (int i = 0; i < chart->width * chart->height; i++)
+            if (chart->samples.live[i])
+                chart->light[i] = rgb_scale(chart->light[i], dirt_factor(&dirt, occlusion[i]));
+    }
+    if (chart->by_vertex) {
+        fill_vertices(chart);
+    } else {
+        fill_unknown(worker->scratch, chart->light, chart->samples.live, chart->width, chart->height);
+        if (bake->options->blurs) blur(worker->scratch, chart);
+    }
+    for (int y = 0; y < chart->height && !chart->by_vertex; y++) {
+        uint8_t *row = store->pages + (size_t)chart->page * IBSP_PAGE_BYTES +
+                       (size_t)(3 * ((chart->corner[1] + y) * IBSP_PAGE_SIDE + chart->corner[0]));
+        for (int x = 0; x < chart->width; x++, row += 3)
+            quake3_encode(bake, rgb_max(chart->light[y * chart->width + x], store->least), row);
+    }
+    for (int i = 0; i < chart->sheets.count; i++) store_vertices(store, chart, chart->sheets.items[i]);
+}
+
+void quake3_store(const Bake *bake, int page_count) {
+    Bsp *bsp = bake->job->bsp;
+    /* Given one page, id's renderer reads a second. */
+    size_t size = (size_t)(page_count == 1 ? 2 : page_count) * IBSP_PAGE_BYTES;
+    Store store = {bake, ARENA_NEW(bake->scene.arena, uint8_t, size), quake3_least_light(bake, "_minlight"),
+                   quake3_least_light(bake, "_minvertexlight"),
+                   dirt_rays(88, bake->options->dirt_depth, false)};
+    for (int i = 0; i < bsp->surfaces.count; i++) bsp->surfaces.items[i].page = IBSP_VERTEX_LIT;
+    pool_for(bake->scene.pool, NULL, bake->charts.count, store_chart, &store);
+    bsp->lighting = (Bytes){store.pages, size};
+}
