@@ -1,7 +1,7 @@
 # The sample maps are copied to $(BUILD)/maps and compiled there, beside their generated textures.
 
 SAMPLES = $(patsubst maps/%.map,%,$(wildcard maps/*.map))
-SAMPLE_WADS = $(BUILD)/maps/goldsrc.wad $(BUILD)/maps/quake.wad
+SAMPLE_WADS = $(BUILD)/maps/goldsrc.wad $(BUILD)/maps/quake.wad $(BUILD)/maps/scripts/foundry.shader
 SAMPLE_SOURCES = $(SAMPLES:%=$(BUILD)/maps/%.map) $(SAMPLE_WADS)
 
 .PHONY: samples
@@ -15,6 +15,12 @@ $(BUILD)/tools/make_wad: $(call objects_of,$(wildcard maps/textures/*.c)) $(CORE
 $(BUILD)/maps/%.wad: $(BUILD)/tools/make_wad
 	@mkdir -p $(@D)
 	$< $* $@
+
+# Quake 3's textures are pictures, beside the script that names them.
+$(BUILD)/maps/scripts/foundry.shader: maps/textures/foundry.shader $(BUILD)/tools/make_wad
+	@mkdir -p $(@D) $(BUILD)/maps/textures/foundry
+	$(BUILD)/tools/make_wad quake3 $(BUILD)/maps/textures/foundry
+	cp $< $@
 
 $(BUILD)/maps/%.map: maps/%.map
 	@mkdir -p $(@D)

@@ -1,7 +1,6 @@
 /* What the flags and surfaces of Quake 3's format, IBSP 46, mean. The records are in bsp.h. */
 #pragma once
 #include "mapcore/bsp.h"
-#include "mapcore/polytope.h"
 
 enum {
     IBSP_SOLID = 0x1,
@@ -86,23 +85,23 @@ static inline Plane ibsp_side_plane(const Bsp *bsp, const BspBrush *brush, int s
 Box ibsp_brush_box(const Bsp *bsp, const BspBrush *brush);
 /* How far `point` is outside the brush's farthest side; negative inside. */
 double ibsp_brush_height(const Bsp *bsp, const BspBrush *brush, Vec3 point);
-/* Faces are labelled by side. */
-Polytope ibsp_brush_polytope(Arena *arena, const Bsp *bsp, const BspBrush *brush);
+/* One for each side; a bevel's is empty. */
+const Winding *ibsp_brush_faces(Arena *arena, const Bsp *bsp, const BspBrush *brush);
 
 /* Triangles, clockwise from the front. */
 typedef struct {
     const BspPoint *points;
     const int *indices;
     int point_count, index_count;
-} Mesh;
+} Triangles;
 
-static inline Vec3 mesh_corner(const Mesh *mesh, int index) {
+static inline Vec3 triangles_corner(const Triangles *mesh, int index) {
     return vec3_of_floats(mesh->points[mesh->indices[index]].at);
 }
 
-static inline void vec3_store(float to[3], Vec3 from) {
-    for (int axis = 0; axis < 3; axis++) to[axis] = (float)from.at[axis];
-}
+/* Texture coordinate `axis`, times `size`, over the triangle that starts at `index`, which must have area: a
+ * direction, then an offset. */
+void triangles_texture_axis(const Triangles *mesh, int index, int axis, double size, double row[4]);
 
 /* Towards the front, and as long as the area. */
 static inline Vec3 triangle_area_vector(const BspPoint *a, const BspPoint *b, const BspPoint *c) {
@@ -119,7 +118,7 @@ void points_smooth_normals(Arena *scratch, BspPoint *points, const float *cosine
 /* The point of a curve at (u, v), each from 0 to 1 over the whole of it. The normal is the curve's own. */
 BspPoint curve_point(const BspPoint *controls, int width, int height, double u, double v);
 /* A curve is divided until it strays by about `tolerance` units at most. Other surfaces are not copied. */
-Mesh ibsp_surface_mesh(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance);
+Triangles ibsp_triangles(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance);
 
 /* The light grid as the engine lays it out, x fastest. */
 typedef struct {

@@ -78,6 +78,9 @@ typedef enum {
 /* From any thread. */
 bool shader_find_image(Arena *arena, const Shaders *shaders, const Shader *shader, ImageUse use,
                        GameFile *file);
-/* The same, and reads it; a `rough` one may be smaller. An unreadable one gets a warning. */
+enum { SHADER_STAND_IN_SIZE = 64 };
+/* The size that texels are counted in. False, with the stand-in's, if there is no image. */
+bool shader_measure(Arena *arena, const Shaders *shaders, const Shader *shader, int size[2], Diag *diag);
+/* Finds an image, and reads it; a `rough` one may be smaller. An unreadable one gets a warning. */
 bool shader_read_image(Arena *arena, const Shaders *shaders, const Shader *shader, ImageUse use, bool rough,
                        Image *image, Diag *diag);

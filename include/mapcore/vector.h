@@ -20,6 +20,9 @@ static inline int max_int(int a, int b) { return a > b ? a : b; }
 static inline Vec3 vec3(double x, double y, double z) { return (Vec3){{x, y, z}}; }
 static inline Vec3 vec3_splat(double value) { return vec3(value, value, value); }
 static inline Vec3 vec3_of_floats(const float at[3]) { return vec3(at[0], at[1], at[2]); }
+static inline void store_floats(float to[3], Vec3 from) {
+    for (int axis = 0; axis < 3; axis++) to[axis] = (float)from.at[axis];
+}
 static inline Vec3 vec3_axis(int axis, double length) {
     return vec3(axis == 0 ? length : 0, axis == 1 ? length : 0, axis == 2 ? length : 0);
 }

@@ -1,5 +1,6 @@
-/* Paints the textures of a sample map. usage: make_wad goldsrc|quake FILE.wad */
+/* Paints the textures of a sample map. usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER */
 #include "mapcore/file.h"
+#include "mapcore/image.h"
 #include "mapcore/target.h"
 #include "mapcore/wad.h"
 #include "patterns.h"
@@ -7,7 +8,7 @@
 
 enum { COLOURS = PALETTE_SIZE / 3, QUAKE_LIT_COLOURS = 224 /* those from here on ignore the lightmap */ };
 
-typedef enum { PLAIN, GLOWING, SKY } Finish;
+typedef enum { PLAIN, GLOWING, SKY, PIERCED } Finish;
 
 typedef struct {
     const char *name;
@@ -48,10 +49,25 @@ static const Material quake_materials[] = {
     {0},
 };
 
+static const Material quake3_materials[] = {
+    {"stone", pattern_blocks, {0x8f8068, 0xbfb094}, PLAIN},
+    {"brick", pattern_bricks, {0x6a4438, 0xa07058}, PLAIN},
+    {"plaster", pattern_plaster, {0x8c8878, 0xb8b09c}, PLAIN},
+    {"marble", pattern_marble, {0x9c9484, 0xd4ccb8}, PLAIN},
+    {"paving", pattern_cobbles, {0x68645c, 0x9c9080}, PLAIN},
+    {"tile", pattern_tiles, {0x485858, 0x88a09c}, PLAIN},
+    {"wood", pattern_planks, {0x503820, 0x946840}, PLAIN},
+    {"metal", pattern_plates, {0x484848, 0x74706c}, PLAIN},
+    {"grating", pattern_plates, {0x484848, 0x74706c}, PIERCED},
+    {"lamp", pattern_lamp, {0xf0a048, 0xfff8d8}, GLOWING},
+    {"sky", pattern_clouds, {0x5078b0, 0xc0c8d4}, PLAIN},
+    {0},
+};
+
 typedef struct {
     Vec3 *texels;
     int width, height;
-} Image;
+} Painting;
 
 static Vec3 colour_of(uint32_t rgb) { return vec3(rgb >> 16, rgb >> 8 & 255, rgb & 255); }
 
@@ -65,8 +81,8 @@ static Vec3 paint_texel(const Material *material, int x, int y) {
 }
 
 /* A sky is two layers side by side: the near one, where black lets the far one through, then the far. */
-static Image paint(Arena *arena, const Material *material) {
-    Image image = {.width = (material->finish == SKY ? 2 : 1) * PATTERN_SIZE, .height = PATTERN_SIZE};
+static Painting paint(Arena *arena, const Material *material) {
+    Painting image = {.width = (material->finish == SKY ? 2 : 1) * PATTERN_SIZE, .height = PATTERN_SIZE};
     image.texels = ARENA_NEW(arena, Vec3, image.width * image.height);
     for (int y = 0; y < image.height; y++) {
         for (int x = 0; x < image.width; x++) {
@@ -77,8 +93,9 @@ static Image paint(Arena *arena, const Material *material) {
     return image;
 }
 
-static Image halve(Arena *arena, Image whole) {
-    Image half = {ARENA_NEW(arena, Vec3, whole.width * whole.height / 4), whole.width / 2, whole.height / 2};
+static Painting halve(Arena *arena, Painting whole) {
+    Painting half = {ARENA_NEW(arena, Vec3, whole.width * whole.height / 4), whole.width / 2,
+                     whole.height / 2};
     for (int i = 0; i < whole.width * whole.height; i++) {
         Vec3 *texel = &half.texels[i / whole.width / 2 * half.width + i % whole.width / 2];
         *texel = vec3_along(*texel, whole.texels[i], 0.25);
@@ -92,7 +109,7 @@ static double colour_error(const uint8_t *rgb, Vec3 colour) {
 }
 
 /* Each colour is that of the texel which the colours before it match worst. */
-static const uint8_t *choose_palette(Arena *arena, Image image) {
+static const uint8_t *choose_palette(Arena *arena, Painting image) {
     int count = image.width * image.height, worst = 0;
     uint8_t *palette = ARENA_NEW(arena, uint8_t, PALETTE_SIZE);
     double *errors = ARENA_NEW(arena, double, count);
@@ -110,7 +127,7 @@ static const uint8_t *choose_palette(Arena *arena, Image image) {
     return palette;
 }
 
-static const uint8_t *quantise(Arena *arena, Image image, const uint8_t *palette, int colours) {
+static const uint8_t *quantise(Arena *arena, Painting image, const uint8_t *palette, int colours) {
     uint8_t *pixels = ARENA_NEW(arena, uint8_t, image.width * image.height);
     for (int i = 0; i < image.width * image.height; i++) {
         double least = INFINITY;
@@ -124,7 +141,7 @@ static const uint8_t *quantise(Arena *arena, Image image, const uint8_t *palette
 }
 
 static Texture make_texture(Arena *arena, const Material *material, const Target *target) {
-    Image image = paint(arena, material);
+    Painting image = paint(arena, material);
     Texture texture = {.width = image.width, .height = image.height};
     snprintf(texture.name, sizeof texture.name, "%s", material->name);
     if (target->textures_have_palettes) texture.palette = choose_palette(arena, image);
@@ -144,17 +161,40 @@ static bool write_wad(Arena *arena, const Target *target, const char *path, Diag
                       diag);
 }
 
+static bool write_pictures(Arena *arena, const char *folder, Diag *diag) {
+    enum { HOLE_SPACING = 64, BAR_WIDTH = 20 };
+    for (const Material *material = quake3_materials; material->name; material++) {
+        Image image = image_create(arena, PATTERN_SIZE, PATTERN_SIZE);
+        for (int i = 0; i < PATTERN_SIZE * PATTERN_SIZE; i++) {
+            int x = i % PATTERN_SIZE, y = i / PATTERN_SIZE;
+            Vec3 colour = paint_texel(material, x, y);
+            uint8_t *pixel = image_pixel(image, x, y);
+            for (int channel = 0; channel < 3; channel++)
+                pixel[channel] = (uint8_t)(colour.at[channel] + 0.5);
+            pixel[3] = material->finish == PIERCED && min_int(x % HOLE_SPACING, y % HOLE_SPACING) >= BAR_WIDTH
+                           ? 0
+                           : 255;
+        }
+        if (!file_write(text_format(arena, "%s/%s.png", folder, material->name),
+                        image_encode_png(arena, image), diag))
+            return false;
+    }
+    return true;
+}
+
 int main(int argc, char **argv) {
     const Target *target = NULL;
-    for (Game game = 0; argc == 3 && game <= GAME_QUAKE; game++)
+    for (Game game = 0; argc == 3 && game < GAME_COUNT; game++)
         if (text_equals(argv[1], target_for_game(game)->name)) target = target_for_game(game);
     if (!target) {
-        puts("usage: make_wad goldsrc|quake FILE.wad");
+        puts("usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER");
         return FAILURE_USAGE;
     }
     Arena *arena = arena_create(NULL, NULL);
     Diag *diag = diag_create(arena);
-    if (!write_wad(arena, target, argv[2], diag)) puts(diag->messages.items[0].text);
+    if (!(target->game == GAME_QUAKE3 ? write_pictures(arena, argv[2], diag)
+                                      : write_wad(arena, target, argv[2], diag)))
+        puts(diag->messages.items[0].text);
     Failure failure = diag->failure;
     arena_destroy(arena);
     return (int)failure;

@@ -12,6 +12,8 @@ static const Option map_rows[] = {
      .value = PRESET_FINAL},
     {"game", "the game, where the map does not show it", TEXT(map.game, "NAME")},
     {"wadpath", "a folder to look for WADs in; may be repeated", LIST(map.wad_folders, "DIR")},
+    {"gamedir", "a folder of Quake 3's files and .pk3 archives; may be repeated",
+     LIST(map.game_folders, "DIR")},
     {"csg", "flags for mapcsg, separated by blanks; double quotes hold a value that has one",
      LIST(map.stage_flags[STAGE_CSG], "FLAGS")},
     {"bsp", "likewise for mapbsp", LIST(map.stage_flags[STAGE_BSP], "FLAGS")},
@@ -122,6 +124,7 @@ TextArray settings_stage_flags(Arena *arena, const MapSettings *settings, StageI
     if (stage == STAGE_CSG) {
         add_value(arena, &flags, "-game", settings->game);
         add_values(arena, &flags, "-wadpath", &settings->wad_folders);
+        add_values(arena, &flags, "-gamedir", &settings->game_folders);
     }
     if (stage == STAGE_BSP) add_values(arena, &flags, "-budget", &settings->budgets);
     for (int i = 0; i < settings->stage_flags[stage].count; i++) {

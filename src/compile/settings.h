@@ -11,7 +11,7 @@ typedef enum { PRESET_NONE, PRESET_FAST, PRESET_FINAL } Preset;
 typedef struct {
     int preset;
     const char *game, *simd, *out_folder, *install_folder;
-    TextArray stage_flags[STAGE_COUNT], wad_folders, budgets, content_folders, stock_folders;
+    TextArray stage_flags[STAGE_COUNT], wad_folders, game_folders, budgets, content_folders, stock_folders;
     bool chart, strict, verbose, low_priority, no_log, no_cache, res, zip;
 } MapSettings;
 

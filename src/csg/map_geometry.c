@@ -88,8 +88,8 @@ void map_mesh_transform(MapMesh *mesh, const Transform *transform) {
     find_gradients(transform->columns, gradients);
     for (BspPoint *point = mesh->points; point < mesh->points + mesh->count; point++) {
         Vec3 at = vec3_add(combine(transform->columns, vec3_of_floats(point->at)), transform->offset);
-        vec3_store(point->at, vec3_min(vec3_max(at, vec3_splat(-MAP_REACH)), vec3_splat(MAP_REACH)));
-        vec3_store(point->normal, vec3_unit(combine(gradients, vec3_of_floats(point->normal))));
+        store_floats(point->at, vec3_min(vec3_max(at, vec3_splat(-MAP_REACH)), vec3_splat(MAP_REACH)));
+        store_floats(point->normal, vec3_unit(combine(gradients, vec3_of_floats(point->normal))));
     }
 }
 

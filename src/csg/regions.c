@@ -2,6 +2,7 @@
  * in it. */
 #include "regions.h"
 #include "mapcore/entity_kinds.h"
+#include "mapcore/ibsp.h"
 
 #define WALL_THICKNESS 16
 
@@ -74,7 +75,7 @@ static bool is_inside(const Scene *scene, const Entity *keys, Box region) {
 /* The world loses the brushes that miss the region; an entity stays whole, or goes. */
 static bool trim_entity(Scene *scene, MapEntity *entity, Box region) {
     Entity *keys = &entity->keys;
-    if (!entity->brushes.count && entity != scene->map->entities.items)
+    if (!entity_has_shapes(entity) && entity != scene->map->entities.items)
         return is_inside(scene, keys, region) || is_placeless(keys);
     bool is_world = entity == scene->map->entities.items || scene->rules->melts(keys);
     int kept = 0;
@@ -84,7 +85,15 @@ static bool trim_entity(Scene *scene, MapEntity *entity, Box region) {
         entity->brushes.items[kept++] = entity->brushes.items[i];
     }
     entity->brushes.count = kept;
-    return kept || entity == scene->map->entities.items;
+    kept = 0;
+    for (int i = 0; i < entity->meshes.count; i++) {
+        Box box = points_box(entity->meshes.items[i].points, entity->meshes.items[i].count);
+        if (!box_overlaps(&box, &region)) continue;
+        if (!is_world) return true;
+        entity->meshes.items[kept++] = entity->meshes.items[i];
+    }
+    entity->meshes.count = kept;
+    return entity_has_shapes(entity) || entity == scene->map->entities.items;
 }
 
 /* A spotlight must keep its aim, and games stop at a train without its path. */

@@ -2,6 +2,9 @@
 #pragma once
 #include "csg/map.h"
 #include "mapcore/bsp.h"
+#include "mapcore/shader.h"
 
 /* `bsp` must have passed hull_check_trees. `wad`, if not null, is added to the map's list. */
 Map decompile(Arena *arena, const Bsp *bsp, const char *wad);
+/* The same for BSP_46. The shaders give the sizes of the images. */
+Map decompile_ibsp(Arena *arena, const Bsp *bsp, Shaders *shaders, Diag *diag);

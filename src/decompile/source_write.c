@@ -90,7 +90,8 @@ static DrawnBrush draw_brush(Arena *arena, const Map *map, const MapBrush *brush
     for (int i = 0; i < brush->side_count; i++) {
         if (!faces[i].count) continue;
         const MapSide *side = &brush->sides[i];
-        DrawnSide result = {faces[i], .texture = map->textures.items[side->texture]};
+        DrawnSide result = {faces[i], .texture = map->textures.items[side->texture],
+                            .is_detail = side->is_detail};
         choose_points(arena, side, &result);
         Projection projection = side->projection;
         if (!projection_spans(&projection, side->normal))
@@ -108,12 +109,12 @@ static DrawnBrush draw_brush(Arena *arena, const Map *map, const MapBrush *brush
 }
 
 Bytes source_encode(Arena *arena, Map *map, const char *path, int *brush_count, Diag *diag) {
-    Drawing drawing = {map->editor_game};
+    Drawing drawing = {map->editor_game, &map->textures};
     *brush_count = 0;
     for (int i = 0; i < map->entities.count; i++) {
         MapEntity *entity = &map->entities.items[i];
         if (i && writer_for(path) == drawing_write_rmf) map_use_origin_brush(arena, map, entity);
-        DrawnEntity drawn = {&entity->keys};
+        DrawnEntity drawn = {&entity->keys, .source = entity};
         for (int j = 0; j < entity->brushes.count; j++) {
             DrawnBrush brush = draw_brush(arena, map, &entity->brushes.items[j]);
             if (brush.count >= 4)

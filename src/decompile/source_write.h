@@ -25,16 +25,19 @@ typedef struct {
     const char *texture;
     Vec3 axes[2]; /* of length 1 */
     double shifts[2], scales[2];
+    bool is_detail;
 } DrawnSide;
 typedef ARRAY(DrawnSide) DrawnBrush;
 
 typedef struct {
     const Entity *keys;
     ARRAY(DrawnBrush) brushes;
+    const MapEntity *source; /* for its curves */
 } DrawnEntity;
 
 typedef struct {
     const char *editor_game;
+    const TextArray *textures;
     ARRAY(DrawnEntity) entities;
 } Drawing;
 

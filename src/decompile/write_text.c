@@ -48,20 +48,45 @@ static void write_points(Writer *out, const DrawnSide *side, bool is_spaced) {
     }
 }
 
+static void write_texture(Writer *out, const char *name) {
+    if (!*name || strpbrk(name, " \t\r\n\"") || strstr(name, "//"))
+        write_quoted(out, name, false);
+    else
+        write_text(out, name);
+}
+
+static void write_curve(Writer *out, const MapMesh *curve, const char *texture) {
+    write_text(out, "{\npatchDef2\n{\n");
+    write_texture(out, texture);
+    write_text(out,
+               text_format(out->arena, "\n( %d %d 0 0 0 )\n(\n", curve->width, curve->count / curve->width));
+    for (int column = 0; column < curve->width; column++) {
+        write_text(out, "(");
+        for (int i = column; i < curve->count; i += curve->width) {
+            const BspPoint *point = &curve->points[i];
+            write_text(out, " (");
+            write_numbers(out,
+                          (const double[5]){point->at[0], point->at[1], point->at[2], point->texture[0],
+                                            point->texture[1]},
+                          5, true);
+            write_text(out, " )");
+        }
+        write_text(out, " )\n");
+    }
+    write_text(out, ")\n}\n}\n");
+}
+
 static void write_map_side(Writer *out, const DrawnSide *side) {
     write_points(out, side, true);
     write_8(out, ' ');
-    if (!*side->texture || strpbrk(side->texture, " \t\r\n\"") || strstr(side->texture, "//"))
-        write_quoted(out, side->texture, false);
-    else
-        write_text(out, side->texture);
+    write_texture(out, side->texture);
     for (int axis = 0; axis < 2; axis++) {
         write_8(out, ' ');
         write_axis(out, side, axis, true);
     }
     write_text(out, " 0");
     write_numbers(out, side->scales, 2, true);
-    write_8(out, '\n');
+    write_text(out, side->is_detail ? " 134217728 0 0\n" : "\n");
 }
 
 void drawing_write_map(Writer *out, const Drawing *drawing, Diag *diag) {
@@ -76,6 +101,10 @@ void drawing_write_map(Writer *out, const Drawing *drawing, Diag *diag) {
             write_text(out, "{\n");
             for (int j = 0; j < brush->count; j++) write_map_side(out, &brush->items[j]);
             write_text(out, "}\n");
+        }
+        for (int j = 0; j < entity->source->meshes.count; j++) {
+            const MapMesh *curve = &entity->source->meshes.items[j];
+            if (curve->width) write_curve(out, curve, drawing->textures->items[curve->texture]);
         }
         write_text(out, "}\n");
     }

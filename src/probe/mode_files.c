@@ -1,6 +1,7 @@
 /* -export, -import and -decompile. */
 #include "decompile/decompile.h"
 #include "decompile/source_write.h"
+#include "export/from_ibsp.h"
 #include "export/page.h"
 #include "export/pictures.h"
 #include "mapcore/each.h"
@@ -31,7 +32,26 @@ static bool find_textures(Probe *probe) {
     return true;
 }
 
+static Shaders open_shaders(const Probe *probe) {
+    const Tool *tool = probe->tool;
+    TextArray folders =
+        game_folders(probe->arena, &probe->options.game_paths, tool->input, tool->input, probe->diag);
+    return shaders_open(probe->arena, tool->pool, &folders, diag_create(probe->arena));
+}
+
+static bool has_own_textures(const Probe *probe) {
+    return probe->bsp.format != BSP_46 ||
+           diag_error(probe->diag, source_file(probe->path), "foreign-bsp",
+                      "a Quake 3 map holds no textures; they are in the game's .pk3 files");
+}
+
 bool probe_scene(Probe *probe, MeshScene *scene) {
+    if (probe->bsp.format == BSP_46) {
+        Shaders shaders = open_shaders(probe);
+        *scene = mesh_scene_of_ibsp(probe->arena, path_name(probe->tool->input), &probe->bsp, &shaders,
+                                    probe->diag);
+        return true;
+    }
     const char *lit = companion(probe, ".lit");
     Bytes colours = {0};
     if (!find_textures(probe) || (lit && !file_read(probe->arena, lit, &colours, probe->diag))) return false;
@@ -93,8 +113,13 @@ static Overlay trail_overlay(Probe *probe) {
 
 static Bytes encode_page(Probe *probe, const MeshScene *scene) {
     Arena *arena = probe->arena;
-    Level level = level_of(arena, &probe->bsp);
     Overlays overlays = {0};
+    if (probe->bsp.format == BSP_46) {
+        ARRAY_PUSH(arena, &overlays, portal_overlay(probe));
+        ARRAY_PUSH(arena, &overlays, trail_overlay(probe));
+        return page_encode(arena, scene, &overlays, NULL);
+    }
+    Level level = level_of(arena, &probe->bsp);
     for (int hull = 0; hull < target_for_format(probe->bsp.format)->hull_count; hull++)
         ARRAY_PUSH(arena, &overlays, hull_overlay(arena, &level, hull));
     ARRAY_PUSH(arena, &overlays, portal_overlay(probe));
@@ -117,7 +142,7 @@ static Bytes encode_wad(const Probe *probe, const Textures *textures) {
 }
 
 static bool export_textures(Probe *probe, const char *path) {
-    if (!find_textures(probe)) return false;
+    if (!has_own_textures(probe) || !find_textures(probe)) return false;
     Textures textures = textures_with_pixels(probe);
     answer_int(&probe->answer, "textures", textures.count);
     if (!text_ends_nocase(path, ".wad"))
@@ -141,7 +166,9 @@ bool mode_export(Probe *probe) {
     MeshScene scene;
     if (!probe_scene(probe, &scene)) return false;
     if (is_page) return answer_file(&probe->answer, "page", path, encode_page(probe, &scene), probe->diag);
-    if (!probe->options.export.omits_collisions) mesh_scene_add_collisions(probe->arena, &scene, &probe->bsp);
+    if (!probe->options.export.omits_collisions)
+        (probe->bsp.format == BSP_46 ? mesh_scene_add_ibsp_collisions
+                                     : mesh_scene_add_collisions)(probe->arena, &scene, &probe->bsp);
     return export_scene(probe->arena, &scene, &probe->options.export, path, &probe->answer, probe->diag);
 }
 
@@ -180,6 +207,7 @@ static bool read_wad(Probe *probe, const char *path, Textures *textures) {
 static bool import_textures(Probe *probe, const char *path) {
     Bsp *bsp = &probe->bsp;
     Textures found = {0};
+    if (!has_own_textures(probe)) return false;
     if (!(text_ends_nocase(path, ".wad")
               ? read_wad(probe, path, &found)
               : pictures_read(probe->arena, path, target_for_format(bsp->format), &found, probe->diag)))
@@ -212,11 +240,21 @@ bool mode_import(Probe *probe) {
                        file, probe->diag);
 }
 
+static bool decompile_with_shaders(Probe *probe, const char *path) {
+    if (!text_ends_nocase(path, ".map"))
+        return diag_fail(probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                         "only a .map can hold Quake 3's curves; give a name that ends in .map");
+    Shaders shaders = open_shaders(probe);
+    Map map = decompile_ibsp(probe->arena, &probe->bsp, &shaders, probe->diag);
+    return source_write(probe->arena, &map, path, &probe->answer, probe->diag);
+}
+
 bool mode_decompile(Probe *probe) {
     Arena *arena = probe->arena;
     const char *path = probe->options.decompile;
     if (!source_takes(path, probe->diag) || !answer_may_replace(path, probe->options.overwrites, probe->diag))
         return false;
+    if (probe->bsp.format == BSP_46) return decompile_with_shaders(probe, path);
     Textures textures = textures_with_pixels(probe);
     const char *wad = text_format(arena, "%.*s.textures.wad", (int)strlen(path) - 4, path);
     if (textures.count &&

@@ -20,9 +20,15 @@ static void report_lumps(Probe *probe) {
     static const char *const names[LUMP_COUNT] = {
         "entities", "planes",    "textures", "vertices",     "visibility", "nodes",     "texinfos", "faces",
         "lighting", "clipnodes", "leaves",   "marksurfaces", "edges",      "surfedges", "models"};
+    static const char *const ibsp_names[IBSP_LUMP_COUNT] = {
+        "entities",    "shaders",  "planes",    "nodes",      "leaves",    "leafsurfaces",
+        "leafbrushes", "models",   "brushes",   "brushsides", "vertices",  "indices",
+        "fogs",        "surfaces", "lightmaps", "lightgrid",  "visibility"};
+    bool is_ibsp = probe->bsp.format == BSP_46;
     answer_list(&probe->answer, "lumps");
-    for (size_t i = 0; i < LUMP_COUNT; i++)
-        report_lump(&probe->answer, names[i], read_u32(&(Reader){probe->file, 8 + 8 * i}));
+    for (size_t i = 0; i < (is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT); i++)
+        report_lump(&probe->answer, (is_ibsp ? ibsp_names : names)[i],
+                    read_u32(&(Reader){probe->file, (is_ibsp ? 12 : 8) + 8 * i}));
     for (int i = 0; i < probe->bsp.extras.count; i++)
         report_lump(&probe->answer, probe->bsp.extras.items[i].name, probe->bsp.extras.items[i].data.size);
     answer_end_list(&probe->answer);
@@ -67,9 +73,40 @@ static void report_textures(Probe *probe) {
     answer_texts(answer, "wads", &wads);
 }
 
+static void report_shaders(Probe *probe) {
+    const Bsp *bsp = &probe->bsp;
+    Answer *answer = &probe->answer;
+    int *surfaces = ARENA_NEW(probe->arena, int, bsp->shaders.count), curves = 0, clusters = -1, areas = -1;
+    for (int i = 0; i < bsp->surfaces.count; i++) {
+        surfaces[bsp->surfaces.items[i].shader]++;
+        curves += bsp->surfaces.items[i].kind == SURFACE_CURVE;
+    }
+    for (int i = 1; i < bsp->leaves.count; i++) {
+        clusters = max_int(clusters, bsp->leaves.items[i].cluster);
+        areas = max_int(areas, bsp->leaves.items[i].area);
+    }
+    answer_int(answer, "brushes", bsp->brushes.count);
+    answer_int(answer, "curves", curves);
+    answer_int(answer, "fogs", bsp->fogs.count);
+    answer_int(answer, "clusters", (int64_t)clusters + 1);
+    answer_int(answer, "areas", (int64_t)areas + 1);
+    answer_list(answer, "shaders");
+    for (int i = 0; i < bsp->shaders.count; i++) {
+        answer_row(answer);
+        answer_text(answer, "name", bsp->shaders.items[i].name);
+        answer_int(answer, "surfaces", surfaces[i]);
+        answer_int(answer, "surface_flags", bsp->shaders.items[i].surface_flags);
+        answer_int(answer, "contents", bsp->shaders.items[i].contents);
+    }
+    answer_end_list(answer);
+}
+
 bool mode_info(Probe *probe) {
-    static const char *const formats[] = {
-        [BSP_GOLDSRC] = "BSP30", [BSP_29] = "BSP29", [BSP_2] = "BSP2", [BSP_2PSB] = "2PSB"};
+    static const char *const formats[] = {[BSP_GOLDSRC] = "BSP30",
+                                          [BSP_29] = "BSP29",
+                                          [BSP_2] = "BSP2",
+                                          [BSP_2PSB] = "2PSB",
+                                          [BSP_46] = "IBSP46"};
     const Bsp *bsp = &probe->bsp;
     Answer *answer = &probe->answer;
     answer_text(answer, "game", target_for_format(bsp->format)->name);
@@ -86,7 +123,7 @@ bool mode_info(Probe *probe) {
     }
     report_lumps(probe);
     report_budgets(probe);
-    report_textures(probe);
+    (bsp->format == BSP_46 ? report_shaders : report_textures)(probe);
     return true;
 }
 

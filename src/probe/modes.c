@@ -48,13 +48,13 @@ static const OptionGroup mode_group = {"Modes, which read NAME.bsp and compile n
 static const OptionGroup setting_group = {"Flags of the modes", OPTION_ROWS(setting_rows)};
 static const OptionGroup export_group = {"Flags of -export", export_option_rows, EXPORT_OPTION_COUNT,
                                          offsetof(ModeOptions, export)};
-static const OptionGroup *const groups[] = {&mode_group, &setting_group, &export_group};
+static const OptionGroup path_group = {"Where a Quake 3 map's images are, if not where mapcsg found them",
+                                       OPTION_ROWS(game_path_options), FIELD(game_paths)};
+static const OptionGroup *const groups[] = {&mode_group, &setting_group, &export_group, &path_group};
 const OptionSet bsp_modes = {groups, COUNT_OF(groups)};
 
 bool probe_read(Arena *arena, const char *path, Bytes *file, Bsp *bsp, Diag *diag) {
     if (!file_read(arena, path, file, diag) || !bsp_parse(arena, *file, path, bsp, diag)) return false;
-    if (bsp->format == BSP_46)
-        return diag_error(diag, source_file(path), "foreign-bsp", "this mode reads GoldSrc and Quake maps");
     return hull_check_trees(bsp, path, diag);
 }
 
@@ -97,6 +97,10 @@ static bool run(Probe *probe) {
         return diag_fail(probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                          "this is a %s map, which has no such %s", target->title,
                          options->hull >= target->hull_count ? "-hull" : "-engine");
+    if (target->files_into_leaves && mode != mode_info && mode != mode_check && mode != mode_export &&
+        mode != mode_import && mode != mode_decompile)
+        return diag_error(probe->diag, source_file(probe->path), "foreign-bsp",
+                          "this mode reads clip hulls, which only GoldSrc and Quake maps have");
     return mode(probe);
 }
 

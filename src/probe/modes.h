@@ -2,6 +2,7 @@
 #pragma once
 #include "answer.h"
 #include "export/export.h"
+#include "mapcore/game_files.h"
 
 typedef struct {
     bool info, check, snags, overwrites;
@@ -10,6 +11,7 @@ typedef struct {
     int hull, top, engine;
     const char *point_file;
     TextArray wad_folders;
+    GamePaths game_paths;
     ExportOptions export;
 } ModeOptions;
 

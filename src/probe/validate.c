@@ -6,7 +6,7 @@ Findings validate_findings(Arena *arena, const Bsp *bsp) {
     static const struct {
         const char *name;
         ValidateRule *check;
-        bool is_harmful;
+        bool is_harmful, is_for_ibsp;
     } rules[] = {
         {"planes", validate_planes},
         {"nodes", validate_nodes},
@@ -19,12 +19,19 @@ Findings validate_findings(Arena *arena, const Bsp *bsp) {
         {"junctions", validate_junctions},
         {"marks", validate_marks},
         {"lightmaps", validate_lightmaps, true},
+        {"brushes", validate_brushes, true, true},
+        {"surfaces", validate_surfaces, true, true},
+        {"clusters", validate_clusters, true, true},
+        {"grid", validate_grid, false, true},
+        {"filing", validate_filing, false, true},
+        {"junctions", validate_seams, false, true},
     };
     Findings findings = {0};
     const char *damage = bsp_find_damage(arena, NULL, bsp);
     if (damage) ARRAY_PUSH(arena, &findings, (Finding){"indices", damage, true});
     for (size_t i = 0; !damage && i < COUNT_OF(rules); i++) {
-        const char *text = rules[i].check(arena, bsp);
+        const char *text =
+            rules[i].is_for_ibsp == (bsp->format == BSP_46) ? rules[i].check(arena, bsp) : NULL;
         if (text) ARRAY_PUSH(arena, &findings, (Finding){rules[i].name, text, rules[i].is_harmful});
     }
     return findings;

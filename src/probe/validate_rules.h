@@ -7,3 +7,6 @@ typedef const char *ValidateRule(Arena *arena, const Bsp *bsp);
 ValidateRule validate_extents;
 ValidateRule validate_planes, validate_nodes, validate_boxes, validate_clipnodes, validate_visibility;
 ValidateRule validate_polygons, validate_edges, validate_junctions, validate_marks, validate_lightmaps;
+/* Those of BSP_46. */
+ValidateRule validate_brushes, validate_surfaces, validate_clusters, validate_grid, validate_filing,
+    validate_seams;

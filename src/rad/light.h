@@ -82,10 +82,6 @@ typedef struct {
 
 typedef ARRAY(Light) Lights;
 
-static inline void store_floats(float to[3], Vec3 from) {
-    for (int axis = 0; axis < 3; axis++) to[axis] = (float)from.at[axis];
-}
-
 static inline void light_place(Light *light, Vec3 origin) {
     store_floats(light->origin, origin);
     store_floats(light->centre, origin);

@@ -92,8 +92,8 @@ static void add_points(const Maker *maker, Winding outline, const BspTexinfo *te
     }
     for (int i = 0; i < outline.count; i++) {
         BspPoint point = {.colour = {255, 255, 255, 255}};
-        vec3_store(point.at, outline.points[i]);
-        vec3_store(point.normal, normal);
+        store_floats(point.at, outline.points[i]);
+        store_floats(point.normal, normal);
         for (int axis = 0; axis < 2; axis++)
             point.texture[axis] = (float)(vec3_dot(outline.points[i], vec3_of_floats(texinfo->axes[axis])) +
                                           texinfo->axes[axis][3] - shifts[axis]);
@@ -114,7 +114,7 @@ static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
     BspSurface surface = {texinfo->texture,         face->fog,     SURFACE_FLAT,
                           maker->bsp->points.count, outline.count, maker->bsp->indices.count,
                           3 * (outline.count - 2)};
-    vec3_store(surface.vectors[2], normal);
+    store_floats(surface.vectors[2], normal);
     add_points(maker, outline, texinfo, normal);
     add_triangles(maker, scratch, outline);
     if (maker->model && !(texinfo->flags & SHADER_NO_FOG)) surface.fog = fog_round(maker, &surface);
@@ -159,10 +159,11 @@ static void file_curve(const Maker *maker, const BspSurface *curve) {
 
 static void file_triangles(const Maker *maker, const BspSurface *surface) {
     Arena *scratch = maker->job->worker->scratch;
-    Mesh mesh = ibsp_surface_mesh(scratch, maker->bsp, surface, 1);
+    Triangles mesh = ibsp_triangles(scratch, maker->bsp, surface, 1);
     for (int i = 0; i < mesh.index_count; i += 3) {
         ArenaMark mark = arena_mark(scratch);
-        const Vec3 corners[3] = {mesh_corner(&mesh, i), mesh_corner(&mesh, i + 1), mesh_corner(&mesh, i + 2)};
+        const Vec3 corners[3] = {triangles_corner(&mesh, i), triangles_corner(&mesh, i + 1),
+                                 triangles_corner(&mesh, i + 2)};
         Winding triangle = {corners, 3};
         SiftedArray parts = {0};
         tree_sift(scratch, maker->job->trees[0], maker->open, 0, triangle, winding_area_vector(triangle),
@@ -189,7 +190,7 @@ static void add_made_surface(Maker *maker, BspSurface surface) {
 /* The side of the brush that the largest of the fog's own faces lies on. */
 static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
     double *largest = ARENA_NEW(job->arena, double, bsp->fogs.count);
-    for (const Face *face = faces->items; face < faces->items + faces->count; face++) {
+    FOR_EACH (const Face, face, *faces) {
         if (face->fog < 0 || job->stage->bsp.fogs.items[face->fog].visible_side >= 0) continue;
         BspFog *fog = &bsp->fogs.items[face->fog];
         const BspBrush *brush = &bsp->brushes.items[fog->brush];

@@ -1,5 +1,6 @@
 /* Questions about a Quake 3 map, answered as its engine answers them. */
 #include "mapcore/ibsp.h"
+#include "mapcore/polytope.h"
 
 Box ibsp_brush_box(const Bsp *bsp, const BspBrush *brush) {
     Box box;
@@ -17,13 +18,20 @@ double ibsp_brush_height(const Bsp *bsp, const BspBrush *brush, Vec3 point) {
     return height;
 }
 
-Polytope ibsp_brush_polytope(Arena *arena, const Bsp *bsp, const BspBrush *brush) {
+const Winding *ibsp_brush_faces(Arena *arena, const Bsp *bsp, const BspBrush *brush) {
+    const double narrowest = 0.005; /* what rounding leaves of a bevel */
+    Winding *faces = ARENA_NEW(arena, Winding, brush->side_count);
     Box box = ibsp_brush_box(bsp, brush);
-    if (box.min.x >= box.max.x || box.min.y >= box.max.y || box.min.z >= box.max.z) return (Polytope){0};
+    if (box.min.x >= box.max.x || box.min.y >= box.max.y || box.min.z >= box.max.z) return faces;
     Polytope body = polytope_from_box(arena, box, (const int[IBSP_BOX_SIDES]){0, 1, 2, 3, 4, 5});
     for (int i = IBSP_BOX_SIDES; i < brush->side_count; i++)
         body = polytope_keep_back(arena, body, ibsp_side_plane(bsp, brush, i), i, NULL);
-    return body;
+    polytope_faces(arena, body, faces, brush->side_count);
+    for (int i = 0; i < brush->side_count; i++)
+        if (faces[i].count &&
+            winding_area(faces[i]) <= narrowest * vec3_length(box_size(winding_box(faces[i]))))
+            faces[i].count = 0;
+    return faces;
 }
 
 double ibsp_luxel_units(const Entity *keys, double usual) {

@@ -90,6 +90,8 @@ void diag_warn_of(Diag *diag, const Diag *faults) {
             message = (Message){SEVERITY_WARNING, FAILURE_NONE, message.name,
                                 text_format(diag->arena, "%.*swarning: %s", (int)(word - message.text),
                                             message.text, word + strlen("error: "))};
+        else
+            message.text = text_format(diag->arena, "%s", message.text);
         diag_add(diag, message);
     }
 }

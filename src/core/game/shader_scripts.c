@@ -176,9 +176,24 @@ bool shader_read_image(Arena *arena, const Shaders *shaders, const Shader *shade
     GameFile file;
     Bytes bytes;
     if (!shader_find_image(arena, shaders, shader, use, &file)) return false;
-    Diag *faults = diag_create(arena);
+    Diag *faults = diag_create(diag->arena);
     bool read = game_file_read(arena, &file, &bytes, faults) &&
                 (rough ? image_parse_rough : image_parse)(arena, bytes, file.path, image, faults);
     diag_warn_of(diag, faults);
     return read;
+}
+
+bool shader_measure(Arena *arena, const Shaders *shaders, const Shader *shader, int size[2], Diag *diag) {
+    bool is_given = shader->size[0] >= 1 && shader->size[1] >= 1;
+    for (int axis = 0; axis < 2; axis++)
+        size[axis] = is_given ? (int)shader->size[axis] : SHADER_STAND_IN_SIZE;
+    GameFile file;
+    if (is_given || !shader_find_image(arena, shaders, shader, IMAGE_FOR_SIZE, &file)) return is_given;
+    Diag *faults = diag_create(diag->arena);
+    Bytes bytes;
+    int found[2];
+    if (game_file_read(arena, &file, &bytes, faults) && image_measure(bytes, file.path, found, faults))
+        memcpy(size, found, sizeof found);
+    diag_warn_of(diag, faults);
+    return true;
 }

@@ -76,12 +76,12 @@ static Stops find_stops(Arena *arena, const BspPoint *controls, int count, int s
     return stops;
 }
 
-Mesh ibsp_surface_mesh(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance) {
-    if (!surface->point_count) return (Mesh){0};
+Triangles ibsp_triangles(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance) {
+    if (!surface->point_count) return (Triangles){0};
     const BspPoint *controls = &bsp->points.items[surface->first_point];
     if (surface->kind != SURFACE_CURVE)
-        return (Mesh){controls, surface->index_count ? &bsp->indices.items[surface->first_index] : NULL,
-                      surface->point_count, surface->index_count};
+        return (Triangles){controls, surface->index_count ? &bsp->indices.items[surface->first_index] : NULL,
+                           surface->point_count, surface->index_count};
     int width = surface->width, height = surface->height, count = 0;
     Stops us = find_stops(arena, controls, width, 1, height, width, tolerance),
           vs = find_stops(arena, controls, height, width, width, 1, tolerance);
@@ -94,5 +94,5 @@ Mesh ibsp_surface_mesh(Arena *arena, const Bsp *bsp, const BspSurface *surface, 
             for (int i = 0; x && y && i < 6; i++) indices[count++] = cell[i];
         }
     }
-    return (Mesh){points, indices, us.count * vs.count, count};
+    return (Triangles){points, indices, us.count * vs.count, count};
 }

@@ -9,6 +9,18 @@ Box points_box(const BspPoint *points, int count) {
     return box;
 }
 
+void triangles_texture_axis(const Triangles *mesh, int index, int axis, double size, double row[4]) {
+    Vec3 apex = triangles_corner(mesh, index), a = vec3_sub(triangles_corner(mesh, index + 1), apex),
+         b = vec3_sub(triangles_corner(mesh, index + 2), apex), across = vec3_cross(a, b);
+    double values[3];
+    for (int k = 0; k < 3; k++) values[k] = mesh->points[mesh->indices[index + k]].texture[axis] * size;
+    Vec3 slope = vec3_along(vec3_scale(vec3_cross(b, across), values[1] - values[0]), vec3_cross(across, a),
+                            values[2] - values[0]);
+    slope = vec3_scale(slope, 1 / vec3_dot(across, across));
+    memcpy(row, slope.at, sizeof slope.at);
+    row[3] = values[0] - vec3_dot(slope, apex);
+}
+
 static uint64_t hash_place(const BspPoint *point) {
     const float at[3] = {point->at[0] + 0, point->at[1] + 0, point->at[2] + 0};
     return hash_bytes(at, sizeof at);
@@ -36,7 +48,7 @@ void points_smooth_normals(Arena *scratch, BspPoint *points, const float *cosine
             }
             if (!pass && is_new && others < MOST_AT_A_PLACE)
                 hash_index_add(scratch, &index, hash_place(&points[i]), i);
-            if (pass && !vec3_is_zero(sum)) vec3_store(points[i].normal, vec3_unit(sum));
+            if (pass && !vec3_is_zero(sum)) store_floats(points[i].normal, vec3_unit(sum));
         }
     }
     arena_rewind(scratch, mark);

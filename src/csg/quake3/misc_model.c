@@ -36,7 +36,8 @@ static void supply_normals(Arena *scratch, ModelFile *file) {
         points[i] = corners[i % 3];
         cosines[i] = vec3_is_zero(vec3_of_floats(points[i].normal)) ? SMOOTH_COSINE : 1;
         if (cosines[i] < 1)
-            vec3_store(points[i].normal, vec3_unit(triangle_area_vector(corners, corners + 1, corners + 2)));
+            store_floats(points[i].normal,
+                         vec3_unit(triangle_area_vector(corners, corners + 1, corners + 2)));
     }
     points_smooth_normals(scratch, points, cosines, count);
     for (int i = 0; i < count; i++) file->triangles.items[i / 3].corners[i % 3] = points[i];
@@ -60,8 +61,7 @@ static void read_materials(Scene *scene, Loaded *loaded, Diag *faults) {
 
 static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
     Loaded loaded = {entity_text(keys, "model"), entity_int(keys, "_frame", entity_int(keys, "frame", 0))};
-    for (const Loaded *known = library->items; known != NULL && known < library->items + library->count;
-         known++)
+    FOR_EACH (const Loaded, known, *library)
         if (text_equals_nocase(known->name, loaded.name) && known->frame == loaded.frame) return known->file;
     GameFile file;
     Bytes bytes;
@@ -132,8 +132,7 @@ static void add_part(Scene *scene, MapEntity *owner, const Entity *keys, const M
     Transform transform = transform_of(keys);
     bool mirrors = vec3_dot(transform.columns[0], vec3_cross(transform.columns[1], transform.columns[2])) < 0;
     ARRAY(BspPoint) points = {0};
-    for (const ModelTriangle *triangle = file->triangles.items;
-         triangle < file->triangles.items + file->triangles.count; triangle++)
+    FOR_EACH (const ModelTriangle, triangle, file->triangles)
         for (int k = 0; k < 3 && triangle->material == material; k++)
             ARRAY_PUSH(scene->arena, &points, triangle->corners[mirrors ? 2 - k : k]);
     if (!points.count) return;

@@ -22,9 +22,9 @@ static BspPoint read_md3_corner(Reader *place, Reader *texture) {
     BspPoint corner = {0};
     for (int axis = 0; axis < 3; axis++) corner.at[axis] = (float)read_i16(place) / 64;
     double tilt = read_u8(place) * 360.0 / 256, turn = read_u8(place) * 360.0 / 256;
-    vec3_store(corner.normal,
-               vec3(exact_cos_degrees(turn) * exact_sin_degrees(tilt),
-                    exact_sin_degrees(turn) * exact_sin_degrees(tilt), exact_cos_degrees(tilt)));
+    store_floats(corner.normal,
+                 vec3(exact_cos_degrees(turn) * exact_sin_degrees(tilt),
+                      exact_sin_degrees(turn) * exact_sin_degrees(tilt), exact_cos_degrees(tilt)));
     for (int axis = 0; axis < 2; axis++) {
         float value = read_f32(texture);
         corner.texture[axis] = fabsf(value) < LARGEST ? value : 0;
@@ -146,7 +146,7 @@ static bool take_obj_corner(const char **at, const Vectors *lists, BspPoint *cor
         if (list == OBJ_TEXTURE)
             set_texture(corner, value);
         else
-            vec3_store(list == OBJ_PLACE ? corner->at : corner->normal, with_z_up(value));
+            store_floats(list == OBJ_PLACE ? corner->at : corner->normal, with_z_up(value));
     }
     return true;
 }
@@ -237,7 +237,7 @@ static bool read_ase_corners(const Ase *ase, const char *at, bool is_texture) {
         if (is_texture)
             set_texture(&face->corners[k], list->items[index]);
         else
-            vec3_store(face->corners[k].at, list->items[index]);
+            store_floats(face->corners[k].at, list->items[index]);
     }
     return true;
 }
@@ -275,7 +275,7 @@ static bool read_ase_word(Ase *ase, const char *line) {
     } else if ((at = after(line, "*MESH_VERTEXNORMAL")) && ase->normal_corner &&
                ase_face(ase, ase->normal_face)) {
         take_number(&at);
-        vec3_store(ase_face(ase, ase->normal_face)->corners[--ase->normal_corner].normal, take_vector(at));
+        store_floats(ase_face(ase, ase->normal_face)->corners[--ase->normal_corner].normal, take_vector(at));
     } else if ((at = after(line, "*MATERIAL_REF"))) {
         ase->material = (int)take_number(&at);
     } else if (after(line, "*GEOMOBJECT")) {

@@ -6,7 +6,7 @@
 /* What one of the map's textures stands for. A name that starts with a slash lacks the usual textures/. */
 typedef struct {
     Shader shader;
-    double size[2];
+    int size[2];
     int number_plus_one; /* among the .bsp's shaders */
 } Skin;
 

@@ -63,7 +63,7 @@ static void add_triangles(const Adder *adder, const MapMesh *mesh) {
         }
         Vec3 normal =
             vec3_unit(triangle_area_vector(&mesh->points[i], &mesh->points[i + 1], &mesh->points[i + 2]));
-        if (mesh->is_lightmapped) vec3_store(last_surface(adder)->vectors[2], normal);
+        if (mesh->is_lightmapped) store_floats(last_surface(adder)->vectors[2], normal);
         for (int k = 0; k < 3; k++) add_corner(adder, &index, &mesh->points[i + k]);
     }
 }
@@ -73,7 +73,7 @@ static MapMesh copy_of(Arena *arena, MapMesh mesh, bool turned) {
     mesh.points = ARENA_RAW(arena, BspPoint, mesh.count);
     for (int i = 0, run = mesh.width ? mesh.width : 3; i < mesh.count; i++) {
         mesh.points[i] = from[turned ? i - i % run + run - 1 - i % run : i];
-        if (turned) vec3_store(mesh.points[i].normal, vec3_negate(vec3_of_floats(mesh.points[i].normal)));
+        if (turned) store_floats(mesh.points[i].normal, vec3_negate(vec3_of_floats(mesh.points[i].normal)));
     }
     return mesh;
 }
@@ -87,7 +87,7 @@ static void add_mesh(Adder *adder, MapMesh mesh, int texture, int group, bool tu
         Vec3 at = vec3_of_floats(point->at);
         for (int axis = 0; axis < 2 && shader->traits & SHADER_HAS_VECTORS; axis++)
             point->texture[axis] = (float)vec3_dot(at, shader->vectors[axis]);
-        vec3_store(point->at, vec3_along(at, vec3_of_floats(point->normal), shader->offset));
+        store_floats(point->at, vec3_along(at, vec3_of_floats(point->normal), shader->offset));
     }
     if (shader->traits & SHADER_INVERTED) mesh = copy_of(scene->scratch, mesh, true);
     adder->common = (BspSurface){.shader = skin_number(scene, adder->bsp, texture),
@@ -145,8 +145,8 @@ static void share_boxes(Arena *scratch, Bsp *bsp, const BspModel *model) {
     for (int i = 0; i < curves.count; i++)
         boxes[sets_find(sets, i)] = box_union(boxes[sets_find(sets, i)], boxes[i]);
     for (int i = 0; i < curves.count; i++) {
-        vec3_store(surfaces[curves.items[i]].vectors[0], boxes[sets_find(sets, i)].min);
-        vec3_store(surfaces[curves.items[i]].vectors[1], boxes[sets_find(sets, i)].max);
+        store_floats(surfaces[curves.items[i]].vectors[0], boxes[sets_find(sets, i)].min);
+        store_floats(surfaces[curves.items[i]].vectors[1], boxes[sets_find(sets, i)].max);
     }
 }
 

@@ -41,8 +41,7 @@ static void add_brush(Scene *scene, Bsp *bsp, PlaneSet *planes, const Brush *bru
 
 static void add_brushes(Scene *scene, Bsp *bsp) {
     PlaneSet planes = {.normal_epsilon = 1e-7, .dist_epsilon = 1e-4};
-    for (const SceneModel *model = scene->models.items; model < scene->models.items + scene->models.count;
-         model++) {
+    FOR_EACH (const SceneModel, model, scene->models) {
         int first = bsp->brushes.count;
         for (int i = model->first_brush; i < model->first_brush + model->brush_count; i++)
             if (scene->brushes.items[i].hulls) add_brush(scene, bsp, &planes, &scene->brushes.items[i]);

@@ -1,15 +1,13 @@
 /* From the map's texture names to shaders. */
 #include "quake3.h"
 
-#define STAND_IN_SIZE 64
-
 Skin *skin_of(const Scene *scene, int texture) {
     Quake3 *game = scene->quake3;
     while (game->skins.count <= texture) {
         const char *name = scene->map->textures.items[game->skins.count];
         if (*name != '/') name = text_format(scene->arena, "textures/%s", name);
         Skin skin = {shaders_find(scene->arena, &game->shaders, name, scene->diag),
-                     {STAND_IN_SIZE, STAND_IN_SIZE}};
+                     {SHADER_STAND_IN_SIZE, SHADER_STAND_IN_SIZE}};
         ARRAY_PUSH(scene->arena, &game->skins, ARENA_COPY(scene->arena, Skin, &skin, 1));
     }
     return game->skins.items[texture];
@@ -37,26 +35,15 @@ static void measure_skin(void *context, int texture, Worker *worker) {
     const Shader *shader = &skin->shader;
     if (!use.first.file || shader->surface_flags & SURF_NODRAW || (shader->has_script && !use.needs_size))
         return;
-    if (shader->size[0] >= 1 && shader->size[1] >= 1) {
-        memcpy(skin->size, shader->size, sizeof skin->size);
-        return;
-    }
-    GameFile file;
-    Bytes bytes;
-    int size[2];
-    Diag *faults = diag_create(worker->keep);
-    if (!shader_find_image(worker->scratch, &survey->scene->quake3->shaders, shader, IMAGE_FOR_SIZE, &file)) {
-        if (!(shader->surface_flags & SURF_SKY) && !(shader->traits & SHADER_FOGS))
-            diag_warning(worker->diag, use.first, "missing-texture",
-                         "%s has no image%s, so it counts as %d by %d; name the game's folder with -gamedir "
-                         "or -fs_basepath",
-                         shader->name, shader->has_script ? "" : " and no shader", STAND_IN_SIZE,
-                         STAND_IN_SIZE);
-    } else if (use.needs_size && game_file_read(worker->scratch, &file, &bytes, faults) &&
-               image_measure(bytes, file.path, size, faults)) {
-        for (int axis = 0; axis < 2; axis++) skin->size[axis] = size[axis];
-    }
-    diag_warn_of(worker->diag, faults);
+    const Shaders *shaders = &survey->scene->quake3->shaders;
+    bool is_found = use.needs_size
+                        ? shader_measure(worker->scratch, shaders, shader, skin->size, worker->diag)
+                        : shader_find_image(worker->scratch, shaders, shader, IMAGE_FOR_SIZE, &(GameFile){0});
+    if (!is_found && !(shader->surface_flags & SURF_SKY) && !(shader->traits & SHADER_FOGS))
+        diag_warning(worker->diag, use.first, "missing-texture",
+                     "%s has no image%s, so it counts as %d by %d; name the game's folder with -gamedir or "
+                     "-fs_basepath",
+                     shader->name, shader->has_script ? "" : " and no shader", skin->size[0], skin->size[1]);
 }
 
 static void note_uses(const MapEntity *entity, Use *uses) {

@@ -20,7 +20,7 @@ typedef struct {
     int model;
     bool casts, is_shadowed;
     Vec3 offset, normal; /* the normal is zero unless it is flat */
-    Mesh mesh;           /* where it is lit; the lightmap coordinates are luxels of its chart */
+    Triangles mesh;      /* where it is lit; the lightmap coordinates are luxels of its chart */
     Box box;
 } Sheet;
 

@@ -48,7 +48,7 @@ static double luxel_area_of(const Bake *bake, const Chart *chart) {
     double area = 0;
     int needed = 0;
     for (int i = 0; i < chart->sheets.count; i++) {
-        const Mesh *mesh = &bake->sheets[chart->sheets.items[i]].mesh;
+        const Triangles *mesh = &bake->sheets[chart->sheets.items[i]].mesh;
         for (const int *at = mesh->indices; at < mesh->indices + mesh->index_count; at += 3)
             area += vec3_length(
                 triangle_area_vector(&mesh->points[at[0]], &mesh->points[at[1]], &mesh->points[at[2]]));

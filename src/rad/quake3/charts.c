@@ -39,8 +39,8 @@ static Chart chart_of_flat(const Bake *bake, const Flat *flat) {
     const Sheet *sheet = &bake->sheets[flat->sheet];
     Vec3 normal = sheet->normal;
     if (vec3_is_zero(normal)) {
-        Mesh mesh =
-            ibsp_surface_mesh(NULL, bake->scene.bsp, &bake->scene.bsp->surfaces.items[flat->sheet], 1);
+        Triangles mesh =
+            ibsp_triangles(NULL, bake->scene.bsp, &bake->scene.bsp->surfaces.items[flat->sheet], 1);
         for (int i = 0; i < mesh.point_count; i++)
             normal = vec3_add(normal, vec3_of_floats(mesh.points[i].normal));
     }
@@ -168,7 +168,7 @@ static int pack_charts(Bake *bake) {
     ARRAY(Shelf) shelves = {0};
     IntArray heights = {0}; /* by page: how much is taken */
     int first_open = 0;
-    for (Chart *chart = bake->charts.items; chart < bake->charts.items + bake->charts.count; chart++) {
+    FOR_EACH (Chart, chart, bake->charts) {
         if (chart->by_vertex) continue;
         while (first_open < shelves.count && shelves.items[first_open].used > IBSP_PAGE_SIDE - 2)
             first_open++;
@@ -213,11 +213,11 @@ static void make_meshes(void *context, int task, Worker *worker) {
     for (int i = task * SHEETS_PER_TASK; i < min_int((task + 1) * SHEETS_PER_TASK, bsp->surfaces.count);
          i++) {
         Sheet *sheet = &bake->sheets[i];
-        sheet->mesh = ibsp_surface_mesh(worker->keep, bsp, &bsp->surfaces.items[i], CURVE_TOLERANCE);
+        sheet->mesh = ibsp_triangles(worker->keep, bsp, &bsp->surfaces.items[i], CURVE_TOLERANCE);
         if (vec3_is_zero(sheet->offset)) continue;
         BspPoint *moved = ARENA_COPY(worker->keep, BspPoint, sheet->mesh.points, sheet->mesh.point_count);
         for (int k = 0; k < sheet->mesh.point_count; k++)
-            vec3_store(moved[k].at, vec3_add(vec3_of_floats(moved[k].at), sheet->offset));
+            store_floats(moved[k].at, vec3_add(vec3_of_floats(moved[k].at), sheet->offset));
         sheet->mesh.points = moved;
     }
 }

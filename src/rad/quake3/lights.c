@@ -243,7 +243,7 @@ static void add_set(Bake *bake, LightSets *sets, const Lights *lights, float gat
 
 /* A point in the air has no cosine, and no horizon to cut a polygon by. */
 void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate) {
-    for (Light *light = lights->items; light < lights->items + lights->count; light++) {
+    FOR_EACH (Light, light, *lights) {
         light->receiver_base = 1;
         light->receiver_slope = 0;
         if (light->outline) light->distance_least = sqrtf(1 / light->outline_gain);

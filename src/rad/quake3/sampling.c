@@ -49,7 +49,7 @@ static void try_edges(const Place corners[3], Place at, Spot spot, Spot *best) {
 /* A neighbour's triangle only moves samples that are needed anyway to where the neighbour has them, which
  * hides the seam. */
 static void draw_triangle(const Raster *raster, Spot spot, bool is_own) {
-    const Mesh *mesh = &raster->bake->sheets[spot.sheet].mesh;
+    const Triangles *mesh = &raster->bake->sheets[spot.sheet].mesh;
     Place c[3];
     for (int i = 0; i < 3; i++) c[i] = place_of(raster, &mesh->points[mesh->indices[spot.index + i]], is_own);
     Place a = {c[1].x - c[0].x, c[1].y - c[0].y}, b = {c[2].x - c[0].x, c[2].y - c[0].y};

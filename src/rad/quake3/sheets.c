@@ -126,7 +126,7 @@ static bool is_flat_and_convex(Winding outline, Vec3 normal) {
 /* mapbsp lists a face's vertices in their order round it. */
 static Winding whole_outline(Arena *arena, const Sheet *sheet) {
     enum { MOST_CORNERS = 64 };
-    const Mesh *mesh = &sheet->mesh;
+    const Triangles *mesh = &sheet->mesh;
     if (vec3_is_zero(sheet->normal) || mesh->point_count > MOST_CORNERS ||
         mesh->index_count != 3 * (mesh->point_count - 2))
         return (Winding){0};
@@ -138,19 +138,19 @@ static Winding whole_outline(Arena *arena, const Sheet *sheet) {
 }
 
 Outlines sheet_outlines(Arena *arena, const Sheet *sheet) {
-    const Mesh *mesh = &sheet->mesh;
+    const Triangles *mesh = &sheet->mesh;
     Outlines outlines = {0};
     Winding whole = mesh->index_count ? whole_outline(arena, sheet) : (Winding){0};
     if (whole.count) ARRAY_PUSH(arena, &outlines, whole);
     for (int i = 0; i < mesh->index_count && !whole.count; i += 3) {
         Vec3 *points = ARENA_RAW(arena, Vec3, 4);
-        for (int k = 0; k < 3; k++) points[k] = mesh_corner(mesh, i + k);
+        for (int k = 0; k < 3; k++) points[k] = triangles_corner(mesh, i + k);
         Winding outline = {points, 3};
         Vec3 area = winding_area_vector(outline);
         if (vec3_length(area) < 1e-3) continue;
         if (i + 3 < mesh->index_count && mesh->indices[i + 3] == mesh->indices[i] &&
             mesh->indices[i + 4] == mesh->indices[i + 2]) {
-            points[3] = mesh_corner(mesh, i + 5);
+            points[3] = triangles_corner(mesh, i + 5);
             if (vec3_distance(points[3], points[2]) > 0.1 && vec3_distance(points[3], points[0]) > 0.1 &&
                 fabs(vec3_dot(vec3_unit(area), vec3_sub(points[3], points[0]))) < 0.005 &&
                 is_flat_and_convex((Winding){points, 4}, vec3_unit(area)))
@@ -170,26 +170,19 @@ static void add_outline(Scene *scene, int caster, Winding outline) {
 
 /* Each triangle has its own way from points to texels. */
 static void add_filter(Scene *scene, const Sheet *sheet, int pane) {
-    const Mesh *mesh = &sheet->mesh;
+    const Triangles *mesh = &sheet->mesh;
     const Texture *filter = &sheet->finish->filter;
     for (int i = 0; i < mesh->index_count; i += 3) {
-        const Vec3 corners[3] = {mesh_corner(mesh, i), mesh_corner(mesh, i + 1), mesh_corner(mesh, i + 2)};
-        Vec3 a = vec3_sub(corners[1], corners[0]), b = vec3_sub(corners[2], corners[0]),
-             across = vec3_cross(a, b);
-        if (vec3_length(across) < 1e-3) continue;
+        const Vec3 corners[3] = {triangles_corner(mesh, i), triangles_corner(mesh, i + 1),
+                                 triangles_corner(mesh, i + 2)};
+        if (winding_area((Winding){corners, 3}) < 1e-3) continue;
         Caster caster = {SHADOWS_ALL, .channels = 1,
                          .pane = vec3_is_zero(sheet->normal) ? -scene->casters.count : pane, .texel_share = 1,
                          .texture = filter};
         for (int axis = 0; axis < 2; axis++) {
-            double texels[3];
-            for (int k = 0; k < 3; k++)
-                texels[k] = mesh->points[mesh->indices[i + k]].texture[axis] *
-                            (double)(axis ? filter->height : filter->width);
-            Vec3 slope = vec3_along(vec3_scale(vec3_cross(b, across), texels[1] - texels[0]),
-                                    vec3_cross(across, a), texels[2] - texels[0]);
-            slope = vec3_scale(slope, 1 / vec3_dot(across, across));
-            store_floats(caster.texel_axes[axis], slope);
-            caster.texel_axes[axis][3] = (float)(texels[0] - vec3_dot(slope, corners[0]));
+            double row[4];
+            triangles_texture_axis(mesh, i, axis, axis ? filter->height : filter->width, row);
+            for (int k = 0; k < 4; k++) caster.texel_axes[axis][k] = (float)row[k];
         }
         add_outline(scene, shadows_add_caster(scene, caster), (Winding){corners, 3});
     }
