@@ -1,5 +1,6 @@
 /* Faces become triangles, and join the curves and meshes that mapcsg made. */
 #include "filed.h"
+#include "mapcore/each.h"
 #include "mapcore/exact_math.h"
 #include "mapcore/shader.h"
 

@@ -1,4 +1,5 @@
 /* A misc_model's triangles are baked into the map, and on request each gets a brush to collide with. */
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "model_files.h"
 #include "quake3.h"

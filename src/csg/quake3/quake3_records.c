@@ -1,4 +1,5 @@
 /* The brushes as the engine collides with them, the fogs, and what shaders do to the drawn sides. */
+#include "mapcore/each.h"
 #include "quake3.h"
 
 #define SAME_NORMAL 1e-6

@@ -1,6 +1,7 @@
 /* Laying out the lightmaps. Flat surfaces are projected along an axis on to one lattice for the whole map, so
  * neighbours agree on their luxels; those that touch in one plane share a rectangle. */
 #include "bake.h"
+#include "mapcore/each.h"
 #include "mapcore/engine.h"
 
 enum { SHEETS_PER_TASK = 256, VERTICES_PER_ROW = 10, SPARE_LUXELS = 16 };

@@ -1,6 +1,7 @@
 /* Lights from entities and from shaders, with q3map2's strengths. */
 #include "../directions.h"
 #include "bake.h"
+#include "mapcore/each.h"
 
 #define POINT_SCALE 7500
 #define LINEAR_SCALE (POINT_SCALE / 8000.0)
