@@ -69,7 +69,9 @@ static const Option quake_rows[] = {
 };
 
 static const Option quake3_rows[] = {
-    {"gamedir|fs_basepath|fs_homepath|fs_basegame|fs_game|fs_pakpath|samplesize",
+    {"fulldetail|keeplights|patchmeta|skyfix|flares|noflares|custinfoparms",
+     "it is a flag of mapcsg; give it there", IGNORED(0)},
+    {"fs_basepath|fs_homepath|fs_basegame|fs_game|fs_pakpath|samplesize|mv|mi|np",
      "it is a flag of mapcsg; give it there", IGNORED(1)},
     {"meta", "faces are always merged and made into triangles", IGNORED(0)},
 };

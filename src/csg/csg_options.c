@@ -146,7 +146,7 @@ static const Option bsp_rows[] = {
      "noedgereuse|nohull2|brink|nobrink|noclipnodemerge|noopt|forceprt1|forcegoodtree|allowupgrade|"
      "noallowupgrade",
      "it is a flag of mapbsp; give it there", IGNORED(0)},
-    {"engine|prt|leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|"
+    {"blocksize|engine|prt|leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|"
      "midsplitbrushfraction",
      "it is a flag of mapbsp; give it there", IGNORED(1)},
 };

@@ -277,6 +277,10 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     MapSide few[32];
     ARRAY(MapSide) sides = {few, 0, (int)COUNT_OF(few)};
     while (!accept(p, '}')) {
+        if (*p->at != '(' && (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef")))
+            return diag_error(p->diag, p->source, "map-syntax",
+                              "only Quake 3's brushDef and patchDef2 are read, each in braces of its own; "
+                              "save the map again in such a format");
         if (*p->at != '(') return expected(p, "a side or }");
         ARRAY_RESERVE(p->arena, &sides, 1);
         const char *start = p->at;

@@ -63,11 +63,17 @@ static void add_triangles(Arena *arena, Mesh *mesh, const Triangles *triangles, 
     }
 }
 
+/* Fog is no picture, and would hide what lies in it. */
+static bool is_shown(const BspShader *shader) {
+    return !(shader->surface_flags & SURF_NODRAW) &&
+           (shader->contents & (IBSP_FOG | IBSP_LIQUID)) != IBSP_FOG;
+}
+
 static void add_surface(Arena *arena, const MeshScene *scene, Atlas *atlas, MeshNode *node, const Bsp *bsp,
                         int index) {
     const BspSurface *surface = &bsp->surfaces.items[index];
     Triangles triangles = ibsp_triangles(arena, bsp, surface, CURVE_TOLERANCE);
-    if (ibsp_shader_of(bsp, surface)->surface_flags & SURF_NODRAW || !triangles.index_count) return;
+    if (!is_shown(ibsp_shader_of(bsp, surface)) || !triangles.index_count) return;
     Mesh *mesh = mesh_node_mesh(arena, node, surface->shader);
     int first = mesh->vertices.count,
         page = surface->page >= 0 && surface->page < atlas->pages ? surface->page : atlas->pages;
@@ -94,7 +100,7 @@ static MeshMaterial material_of(Arena *arena, Shaders *shaders, const BspShader 
                                 Diag *diag) {
     MeshMaterial material = {stored->name, .is_sky = stored->surface_flags & SURF_SKY};
     Shader shader = shaders_find(arena, shaders, stored->name, diag_create(arena));
-    if (!is_used || stored->surface_flags & SURF_NODRAW) return material;
+    if (!is_used || !is_shown(stored)) return material;
     if (!shader_read_image(arena, shaders, &shader, IMAGE_FOR_LOOKS, false, &material.image, diag)) {
         diag_warning(diag, NO_SOURCE, "missing-texture",
                      "%s has no image; name the game's folder with -gamedir or -fs_basepath", stored->name);

@@ -5,8 +5,10 @@
 
 # shellcheck source=tests/bench/runs.sh
 . "$(dirname "$0")/runs.sh"
+# shellcheck source=tests/bench/quake3.sh
+. "$(dirname "$0")/quake3.sh"
 : "${CORPUS:=../shared/corpus}" "${ROWS:=geometry vis light extra all}" "${PEER_RUNS:=$RUNS}"
-: "${WITH:=sdhlt resdhlt ericw2 ericw018}" "${THREADS:=$(getconf _NPROCESSORS_ONLN)}"
+: "${WITH:=sdhlt resdhlt ericw2 ericw018 q3map2}" "${THREADS:=$(getconf _NPROCESSORS_ONLN)}"
 tab=$(printf '\t')
 
 # is_in WORD LIST
@@ -56,6 +58,7 @@ run_step() {
     *) set -- "$@" "$PEERS/$1/sdHLVIS" "$PEERS/$1/sdHLRAD" ;;
     esac
     case $1:$2 in
+    q3map2:*) run_q3map2 "$2" "$4" ;;
     maptools:geometry)
         timed "$4" "$build/bin/mapcsg" -threads "$THREADS" -game "$game" $csg "$stem"
         timed "$4" "$build/bin/mapbsp" -threads "$THREADS" $bsp "$stem"
@@ -134,8 +137,9 @@ prepare_case() {
     for file in "${map%/*}"/*.wad "${map%/*}"/*.rad "${map%/*}/gfx"; do
         [ ! -e "$file" ] || ln -s "$file" "$folder/source"
     done
+    [ "$game" != quake3 ] || prepare_quake3_case
     for peer in $peers; do
-        case $game:$peer in quake:ericw* | goldsrc:*sdhlt) rivals="$rivals $peer" ;; esac
+        case $game:$peer in quake:ericw* | goldsrc:*sdhlt | quake3:q3map2) rivals="$rivals $peer" ;; esac
     done
 }
 
@@ -160,7 +164,7 @@ done
 start_runs bench
 peers=$(find_peers) status=0
 [ -z "$peers" ] || PEERS=$(cd "$PEERS" && pwd)
-list_cases >"$work/cases.tsv"
+{ list_cases && list_quake3_cases; } >"$work/cases.tsv"
 while IFS=$tab read -r name map game csg bsp vis rad; do
     prepare_case
     run_case

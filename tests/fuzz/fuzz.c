@@ -2,20 +2,24 @@
  * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
 #include "../support/editor_files.h"
 #include "../support/plate_model.h"
+#include "../support/quake3_files.h"
 #include "bsp/bsp_stage.h"
 #include "caches.h"
 #include "compile/pack.h"
 #include "core/formats/bsp_entities.h"
 #include "core/formats/stage_layout.h"
 #include "csg/csg.h"
+#include "csg/quake3/model_files.h"
 #include "decompile/decompile.h"
 #include "decompile/source_write.h"
 #include "export/export.h"
+#include "export/from_ibsp.h"
 #include "export/page.h"
 #include "export/render.h"
 #include "mapcore/deflate.h"
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
+#include "mapcore/zip_writer.h"
 #include "probe/cliptype.h"
 #include "probe/script.h"
 #include "probe/spots.h"
@@ -149,10 +153,64 @@ static void fuzz_image(const Run *run) {
     Image image;
     Bytes again;
     image_parse(run->arena, run->input, run->name, &image, run->diag);
+    image_parse_rough(run->arena, run->input, run->name, &image, run->diag);
+    image_measure(run->input, run->name, (int[2]){0}, run->diag);
     inflate_bytes(run->arena, run->input, 4096, &again);
     if (!zlib_unpack(run->arena, zlib_pack(run->arena, run->input), run->input.size, &again) ||
         (again.size && memcmp(again.data, run->input.data, again.size) != 0))
         abort();
+}
+
+static Shaders shaders_here(const Run *run) {
+    return shaders_open(run->arena, run->pool, &(TextArray){(const char *[]){"."}, 1, 1}, run->diag);
+}
+
+static void fuzz_quake3_source(const Run *run) {
+    CsgResult carved;
+    BspResult built;
+    if (carve(run, run->name, csg_default_options(), GAME_QUAKE3, &carved)) build(run, &carved.stage, &built);
+}
+
+/* The input is the one script of a small map. */
+static void fuzz_shader(const Run *run) {
+    CsgResult carved;
+    BspResult built;
+    if (carve(run, "curves.map", csg_default_options(), GAME_QUAKE3, &carved))
+        build(run, &carved.stage, &built);
+}
+
+static void fuzz_zip(const Run *run) {
+    Zip zip;
+    if (!zip_open(run->arena, run->name, &zip, run->diag)) return;
+    for (int i = 0; i < zip.entries.count; i++)
+        zip_read(run->arena, &zip, &zip.entries.items[i], &(Bytes){0}, run->diag);
+}
+
+static void fuzz_mesh(const Run *run) {
+    static const char *const names[] = {"a.md3", "a.obj", "a.ase"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ModelFile model;
+        const char *text = text_decode(run->arena, run->input);
+        if (model_parse(run->arena, run->input, names[i], 1, &model, run->diag) && text)
+            model_read_library(run->arena, text, &model);
+    }
+}
+
+static void fuzz_ibsp(const Run *run) {
+    Arena *arena = run->arena;
+    Bsp bsp;
+    if (!bsp_read(arena, run->name, &bsp, run->diag) || bsp.format != BSP_46 ||
+        !hull_check_trees(&bsp, run->name, run->diag))
+        return;
+    validate_findings(arena, &bsp);
+    portals_read(arena, "curves.prt", &bsp, &(PortalGraph){0}, run->diag);
+    Shaders shaders = shaders_here(run);
+    MeshScene scene = mesh_scene_of_ibsp(arena, "a", &bsp, &shaders, run->diag);
+    mesh_scene_add_ibsp_collisions(arena, &scene, &bsp);
+    render_view(arena, &scene, (Viewpoint){0}, 90, 8, 8);
+    Map map = decompile_ibsp(arena, &bsp, &shaders, run->diag);
+    source_encode(arena, &map, "a.map", &(int){0}, run->diag);
+    bsp_encode(arena, &bsp, &(Bytes){0}, run->diag);
 }
 
 static void fuzz_portals(const Run *run) {
@@ -248,6 +306,11 @@ static const struct {
     {"vmf", "input.vmf", fuzz_source},
     {"settings", "input.txt", fuzz_settings},
     {"bsp", "input.bsp", fuzz_bsp},
+    {"q3map", "input.q3.map", fuzz_quake3_source},
+    {"shader", "scripts/input.shader", fuzz_shader},
+    {"zip", "input.zip", fuzz_zip},
+    {"mesh", "input.mesh", fuzz_mesh},
+    {"ibsp", "input.ibsp", fuzz_ibsp},
     {"prt", "input.prt", fuzz_portals},
     {"json", "input.json", fuzz_texinfo_keys},
     {"wad", "input.wad", fuzz_wad},
@@ -317,6 +380,53 @@ static void add_seed(const Run *run, const char *extension, int number, Bytes se
         save(run, text_format(run->arena, "corpus/seed%d", number), seed);
 }
 
+static Bytes curves_text(Arena *arena) {
+    static const char *const shaders[] = {"test/fog", "test/water", "common/areaportal", "test/flag"};
+    Writer out = {.arena = arena};
+    write_text(&out, "{\n\"classname\" \"worldspawn\"\n");
+    for (int wall = 0; wall < 6; wall++) {
+        int box[6] = {-99, -99, -99, 99, 99, 99};
+        box[(wall + 3) % 6] = wall < 3 ? -90 : 90;
+        write_box(&out, box, wall ? "test/wall 0 0 0 1 1 0 0 0\n" : "test/sun 0 0 0 1 1\n");
+    }
+    for (int i = 0; i < (int)COUNT_OF(shaders); i++)
+        write_box(&out, (int[6]){20 * i, -90, -90, 20 * i + 9, 90, 90},
+                  text_format(arena, "%s 0 0 0 1 1 134217728 0 0\n", shaders[i]));
+    write_text(&out, hump_patch(arena, "test/flag", 0, 16));
+    write_text(&out, "}\n{\n\"classname\" \"misc_model\"\n\"model\" \"plate.md3\"\n\"spawnflags\" \"2\"\n}\n"
+                     "{\n\"classname\" \"func_door\"\n\"origin\" \"-9 0 0\"\n{\nbrushDef\n");
+    write_box(&out, (int[6]){40, 40, -90, 60, 60, 0}, "( ( 0.1 0 0 ) ( 0 0.1 0 ) ) test/glass 0 0 0\n");
+    write_text(&out, "}\n}\n");
+    return bytes_of(&out.bytes);
+}
+
+static void add_quake3_seeds(const Run *run) {
+    static const char *const models[] = {".md3", ".obj", ".ase"};
+    Arena *arena = run->arena;
+    Bytes script = bytes_of_text(test_shader_script), file;
+    folder_provide("scripts");
+    save(run, "scripts/input.shader", script);
+    save(run, "plate.md3", square_model(arena, ".md3"));
+    save(run, "curves.map", curves_text(arena));
+    ZipWriter zip = zip_writer_start(arena);
+    zip_writer_add(&zip, "scripts/a.shader", script);
+    zip_writer_add(&zip, "a.jpg", gradient_jpeg(false));
+    CsgResult carved;
+    BspResult built;
+    if (!zip_writer_save(&zip, "seed.zip", run->diag) ||
+        !carve(run, "curves.map", csg_default_options(), GAME_QUAKE3, &carved) ||
+        !build(run, &carved.stage, &built) || !bsp_encode(arena, &built.bsp, &file, run->diag))
+        abort();
+    save(run, "curves.prt", portals_encode(arena, &built.portals, PORTALS_QUAKE3));
+    add_seed(run, ".ibsp", 0, file);
+    add_seed(run, ".bsp", 1, file);
+    add_seed(run, ".q3.map", 1, curves_text(arena));
+    add_seed(run, ".shader", 0, script);
+    add_seed(run, ".zip", 0, read_whole(run, "seed.zip"));
+    for (int i = 0; i < (int)COUNT_OF(models); i++) add_seed(run, ".mesh", i, square_model(arena, models[i]));
+    for (int i = 0; i < 2; i++) add_seed(run, ".img", 8 + i, gradient_jpeg(i));
+}
+
 static void add_seeds(const Run *run, const BspResult *room) {
     static const char *const settings[] = {"32 32 72\n64 64 64\n32 32 36\n",
                                            "a { include \"b c.wad\" d.wad }\n",
@@ -364,6 +474,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) { /* NOLINT: the signature is 
         !room.has_portals || !bsp_write(&room.bsp, "room.bsp", run.diag))
         abort();
     add_seeds(&run, &room);
+    add_quake3_seeds(&run);
     end_run(&run);
     (void)argc;
     (void)argv;

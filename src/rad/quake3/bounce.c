@@ -7,6 +7,16 @@ enum { MOST_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
 #define BLOCK_UNITS 128
 #define GATE 0.002f
 
+/* A luxel on the border of its surfaces stands for about half as much of them. */
+static float coverage_of(const Chart *chart, int luxel) {
+    int x = luxel % chart->width, y = luxel / chart->width;
+    const int *at = &chart->owners[luxel];
+    if (*at < 0) return 0;
+    bool inside_x = x && x + 1 < chart->width && at[-1] >= 0 && at[1] >= 0,
+         inside_y = y && y + 1 < chart->height && at[-chart->width] >= 0 && at[chart->width] >= 0;
+    return (inside_x ? 1 : 0.5f) * (inside_y ? 1 : 0.5f);
+}
+
 /* The block from (left, top) on shines from its live sample that is nearest to the middle of its light. */
 static Light reflector_of(const Bake *bake, const Chart *chart, int left, int top, int side,
                           double luxel_area) {
@@ -28,7 +38,7 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
                 }
                 const Finish *finish = bake->sheets[chart->owners[i]].finish;
                 Rgb light = rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), finish->colour),
-                                      (float)max_of(finish->shader.bounce_scale, 0));
+                                      coverage_of(chart, i) * (float)max_of(finish->shader.bounce_scale, 0));
                 sum = rgb_add(sum, light);
                 middle = vec3_along(middle, point, rgb_top(light));
                 weights += rgb_top(light);
@@ -45,16 +55,15 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
 }
 
 static double luxel_area_of(const Bake *bake, const Chart *chart) {
-    double area = 0;
-    int needed = 0;
+    double area = 0, covered = 0;
     for (int i = 0; i < chart->sheets.count; i++) {
         const Triangles *mesh = &bake->sheets[chart->sheets.items[i]].mesh;
         for (const int *at = mesh->indices; at < mesh->indices + mesh->index_count; at += 3)
             area += vec3_length(
                 triangle_area_vector(&mesh->points[at[0]], &mesh->points[at[1]], &mesh->points[at[2]]));
     }
-    for (int i = 0; i < chart->width * chart->height; i++) needed += chart->owners[i] >= 0;
-    return area / max_int(needed, 1);
+    for (int i = 0; i < chart->width * chart->height; i++) covered += coverage_of(chart, i);
+    return area / max_of(covered, 1);
 }
 
 typedef struct {

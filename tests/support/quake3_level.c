@@ -1,0 +1,88 @@
+#include "quake3_level.h"
+#include "mapcore/file.h"
+#include "mapcore/image.h"
+#include "validate.h"
+
+const char *quake3_game(Test *t) {
+    static const char *const folders[] = {"scripts", "textures", "textures/test", "models", "models/plate"};
+    static const char *const kinds[] = {".md3", ".obj", ".ase"};
+    const char *game = test_folder(t);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) folder_provide(path_join(t->arena, game, folders[i]));
+    test_write(t, game, "scripts/test.shader", bytes_of_text(test_shader_script));
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        test_write(t, game, JOIN(t, "models/plate/plate", kinds[i]), square_model(t->arena, kinds[i]));
+    Image image = image_create(t->arena, 128, 128);
+    memset(image.pixels, 255, (size_t)4 * 128 * 128);
+    test_write(t, game, "textures/test/white.png", image_encode_png(t->arena, image));
+    for (int i = 0; i < 128 * 128; i++)
+        memcpy(image_pixel(image, i % 128, i / 128), i % 128 < 64 ? "\0\xff\0\0" : "\xff\0\0\xff", 4);
+    test_write(t, game, "textures/test/pane.png", image_encode_png(t->arena, image));
+    return game;
+}
+
+Compiled quake3_compile(Test *t, const char *game, const char *map_text) {
+    Compiled compiled = compile_in(t, game, GAME_QUAKE3, map_text, NULL, NULL);
+    if (compiled.has_bsp) validate_bsp(t, &compiled.bsp);
+    return compiled;
+}
+
+const char *text_detail(Test *t, const char *brush) {
+    const char *end = strchr(strchr(brush, '('), '\n');
+    return text_format(t->arena, "%.*s 134217728 0 0%s", (int)(end - brush), brush, end);
+}
+
+static bool find_on_triangle(const Triangles *mesh, int index, Vec3 place, Vec3 normal, BspPoint *found) {
+    const BspPoint *corners[3];
+    for (int k = 0; k < 3; k++) corners[k] = &mesh->points[mesh->indices[index + k]];
+    Vec3 area = triangle_area_vector(corners[0], corners[1], corners[2]);
+    if (vec3_dot(vec3_unit(area), normal) < 0.9 ||
+        fabs(vec3_dot(vec3_unit(area), vec3_sub(place, vec3_of_floats(corners[0]->at)))) > 0.1)
+        return false;
+    *found = (BspPoint){0};
+    store_floats(found->at, place);
+    memcpy(found->colour, corners[0]->colour, sizeof found->colour);
+    for (int k = 0; k < 3; k++) {
+        float weight =
+            (float)(vec3_dot(triangle_area_vector(found, corners[(k + 1) % 3], corners[(k + 2) % 3]), area) /
+                    vec3_dot(area, area));
+        if (weight < -1e-4) return false;
+        for (int axis = 0; axis < 2; axis++) {
+            found->texture[axis] += weight * corners[k]->texture[axis];
+            found->lightmap[axis] += weight * corners[k]->lightmap[axis];
+        }
+    }
+    return true;
+}
+
+Found surface_at(Test *t, const Bsp *bsp, Vec3 place, Vec3 normal) {
+    Found found;
+    for (found.surface = 0; found.surface < bsp->models.items[0].surface_count; found.surface++) {
+        Triangles mesh = ibsp_triangles(t->arena, bsp, &bsp->surfaces.items[found.surface], 0.05);
+        for (int i = 0; i < mesh.index_count; i += 3)
+            if (find_on_triangle(&mesh, i, place, normal, &found.point)) return found;
+    }
+    return (Found){-1};
+}
+
+static uint32_t contents_below(const Bsp *bsp, int child, const Box *box) {
+    uint32_t contents = 0;
+    if (child >= 0) {
+        const BspNode *node = &bsp->nodes.items[child];
+        PlaneSpan span = box_span(box, bsp_plane(bsp, node->plane));
+        return (span.most >= 0 ? contents_below(bsp, node->children[0], box) : 0) |
+               (span.least < 0 ? contents_below(bsp, node->children[1], box) : 0);
+    }
+    const BspLeaf *leaf = &bsp->leaves.items[-1 - child];
+    for (int i = leaf->first_brush; i < leaf->first_brush + leaf->brush_count; i++) {
+        const BspBrush *brush = &bsp->brushes.items[bsp->leaf_brushes.items[i]];
+        int side = 0;
+        while (side < brush->side_count && box_span(box, ibsp_side_plane(bsp, brush, side)).least <= 0)
+            side++;
+        if (side == brush->side_count) contents |= bsp->shaders.items[brush->shader].contents;
+    }
+    return contents;
+}
+
+uint32_t contents_in_box(const Bsp *bsp, Vec3 centre, Vec3 half) {
+    return contents_below(bsp, 0, &(Box){vec3_sub(centre, half), vec3_add(centre, half)});
+}
