@@ -138,14 +138,15 @@ static void test_shadows(Test *t, const char *game) {
 }
 
 static void test_bounce_and_grid(Test *t, const char *game) {
-    test_case(t, "a bounce brings a lit floor's light to the shadow under it");
+    test_case(
+        t,
+        "a bounce brings a lit floor's light to the underside of a block, whose shadow falls between luxels");
     const char *table = text_detail(
-        t, text_box(t, BOX(-16, -16, 120, 16, 16, 128),
+        t, text_box(t, BOX(4, 4, 120, 12, 12, 128),
                     "common/caulk common/caulk common/caulk common/caulk test/white common/caulk"));
     Bsp bsp = lit(t, game, "test/sun", table, "", "-bounce 1");
-    Found under = surface_at(t, &bsp, vec3(0, 0, 120), vec3(0, 0, -1));
-    EXPECT_NEAR(t, under.point.colour[0],
-                55.1 * (form_factor_of_square(256 / 119.0) - form_factor_of_square(16 / 119.0)), 4);
+    Found under = surface_at(t, &bsp, vec3(8, 8, 120), vec3(0, 0, -1));
+    EXPECT_NEAR(t, under.point.colour[0], 55.1 * form_factor_of_square(256 / 119.0), 4);
 
     test_case(t, "a grid point has the light's strength and direction; one in a wall has nothing");
     bsp = lit(t, game, "test/white", text_box(t, BOX(96, 96, 0, 160, 160, 240), "test/wall"),
