@@ -45,7 +45,7 @@ static const char *level_text(Test *t, const Level *level) {
     static const char *const keys[LIGHTS] = {"", ";targetname=switch", ";style=3", ";target=dog"};
     for (int i = 0; i < LIGHTS; i++)
         text = text_format(t->arena, "%s | @light origin=" AT ";%s%d%s", text, VEC3_ARGS(level->lights[i]),
-                           level->game == GAME_QUAKE ? "_color=1 0.5 0.5;light=" : "_light=255 200 200 ",
+                           level->game != GAME_GOLDSRC ? "_color=1 0.5 0.5;light=" : "_light=255 200 200 ",
                            i ? 200 : level->brightness, keys[i]);
     text = text_format(t->arena,
                        "%s | @light_environment origin=99 99 200;_light=99 99 "
@@ -159,7 +159,7 @@ static Vec3 random_place(Test *t) {
 /* Cuts one short, changes a byte of it, or removes it. */
 static void spoil_cache(Test *t, const char *folder) {
     static const char *const names[] = {"mapcsg", "mapbsp", "mapvis", "maprad", "flow", "light"};
-    const char *name = JOIN(t, "kept/m.cache/", names[(int)test_random(t, 0, COUNT_OF(names))]);
+    const char *name = JOIN(t, "kept/m.cache/", names[(size_t)test_random(t, 0, 1e6) % COUNT_OF(names)]);
     Bytes file = contents_of(t, folder, name);
     if (!file.size) return;
     uint8_t *bytes = ARENA_COPY(t->arena, uint8_t, file.data, file.size);
@@ -219,6 +219,25 @@ static void test_resuming(Test *t, Game game) {
         EXPECT_CONTAINS(t, ran.output, "taken from earlier");
     }
     expect_run(t, folder, "cmp kept/m.bsp clean/m.bsp && echo same", FAILURE_NONE, "same");
+}
+
+static void test_quake3_edits(Test *t) {
+    test_case(t, "Quake 3: edits of lights, entities and a shader script");
+    const char *folder = test_folder(t);
+    Level level = first_level(GAME_QUAKE3, "-bounce 1 -samples 2");
+    level.texture = "test/glow";
+    EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "");
+    EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "cbvr");
+    level.extra_items++;
+    EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "vr");
+    level.lights[1].x += 16;
+    EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "vR");
+    expect_run(t, folder,
+               "for f in kept clean; do mkdir $f/scripts && printf '%s\\n' textures/test/glow { "
+               "'q3map_surfacelight 900' } "
+               ">$f/scripts/a.shader; done; echo done",
+               FAILURE_NONE, "done");
+    EXPECT(t, !strpbrk(expect_same_as_clean(t, folder, &level), "cr"));
 }
 
 static void test_kills(Test *t) {
@@ -314,6 +333,7 @@ void test_incremental(Test *t) {
         test_resuming(t, game);
     }
     test_kills(t);
+    test_quake3_edits(t);
     test_random_edits(t, GAME_GOLDSRC, "-chop 128");
     test_random_edits(t, GAME_QUAKE, "-bounce 2 -dirt 1 -lux");
 }

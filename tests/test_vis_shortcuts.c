@@ -152,7 +152,17 @@ static void test_own_portals(Test *t) {
     EXPECT(t, portals_parse(t->arena, writer_text(&text), "m.prt", &compiled.bsp, &again, t->diag));
 }
 
+static void test_filed_format(Test *t) {
+    test_case(t, "Quake 3 gets the same visibility without its portal file, and a sealed region");
+    const char *folder = compile_in_folder(t, GAME_QUAKE3, WINDING PILLAR "@info_null origin=0 -200 8");
+    expect_run(t, folder, "cp m.bsp with.bsp && mapbsp m && rm m.prt && mapvis m && cmp m.bsp with.bsp",
+               FAILURE_NONE, "made from the map's tree");
+    expect_run(t, folder, "mapcsg -game quake3 -region 0 -256 -8 300 256 300 m && mapbsp m && mapvis m",
+               FAILURE_NONE, "gets a player start");
+}
+
 void test_vis_shortcuts(Test *t) {
+    test_filed_format(t);
     test_deadlines(t);
     test_groups(t, FLOW_FAST);
     test_groups(t, FLOW_NORMAL);

@@ -78,6 +78,7 @@ static void read_notes(Reader *in, Scene *scene, int *texture_count) {
     }
 }
 
+/* Where the digest knows nothing of curves or models, the source counts as any other file that is read. */
 bool csg_reuse_find(CsgReuse *reuse, Scene *scene, int *texture_count) {
     static const char *const with_entities[] = {".hsz", STAGE_FIRST_BSP, NULL}, *const none[] = {NULL};
     reuse->stage.in_key = scene->rules->shapes_only_brushes ? tool_source_extensions : none;

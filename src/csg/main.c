@@ -60,8 +60,7 @@ static bool run(Tool *tool) {
     CsgResult result;
     Cache cache = cache_of_tool(tool, "");
     CsgReuse reuse = {{tool, &cache}};
-    /* Its digest knows nothing of curves, models or shaders. */
-    if (tool->incremental && !target->files_into_leaves) options.reuse = &reuse;
+    if (tool->incremental) options.reuse = &reuse;
     if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
     if (result.only_entities) return replace_entities(tool, &result);
     if (!write_results(tool, &result, options.reuse)) return false;

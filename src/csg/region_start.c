@@ -76,9 +76,10 @@ static Meeting player_meets(Search *search, Vec3 origin) {
 /* Lowers `point` until it is just above the ground. */
 static bool find_ground(Search *search, Vec3 *point) {
     if (!box_holds(search->room, *point) || player_meets(search, *point)) return false;
-    for (; point->z >= search->room.min.z; point->z -= STEP) {
+    while (point->z >= search->room.min.z) {
         Meeting below = player_meets(search, vec3(point->x, point->y, point->z - STEP));
         if (below) return below == MEETS_GROUND;
+        point->z -= STEP;
     }
     return false;
 }

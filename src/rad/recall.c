@@ -31,7 +31,7 @@ static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
                         bsp->visibility.size);
 }
 
-/* The casters that come from other files. */
+/* The casters that are not faces. */
 static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
     for (int i = 0; i < scene->extras.count; i++)
         digest = digest_bytes(digest, &scene->extras.items[i], offsetof(TraceQuad, filtered));
@@ -39,7 +39,9 @@ static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
     for (const Caster *caster = scene->casters.items + scene->surface_count;
          caster < scene->casters.items + scene->casters.count; caster++) {
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->least_distance,
-                                caster->texture == last);
+                                caster->texture == last, caster->shadows, caster->model, caster->channels,
+                                caster->is_sky, caster->is_masked, caster->pane, caster->tint.r,
+                                caster->tint.g, caster->tint.b, caster->texel_share);
         if (caster->texture && caster->texture != last)
             digest = digest_texture(digest, last = caster->texture);
     }
@@ -107,6 +109,17 @@ Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, c
                     {.written.arena = worker->scratch}};
 }
 
+void recall_place(Recall *recall, const View *view, const Samples *samples, bool is_shadowed) {
+    if (!recall->is_awake) return;
+    recall->view = view;
+    uint64_t key = DIGEST_NUMBERS(recall->key, view->sees_everything, samples->width, samples->height,
+                                  samples->per_luxel, samples->model, samples->facing, is_shadowed);
+    key = digest_bytes(key, view->words, (size_t)view->count * sizeof *view->words);
+    for (int i = 0; i < samples_count(samples); i++)
+        if (samples->live[i]) key = DIGEST_OF(key + (uint64_t)i, samples->items[i]);
+    recall->key = key;
+}
+
 void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box box, const Samples *samples) {
     if (!recall || !recall->is_awake) return;
     Note note = {box, 0, choice->only_sun, nearby ? nearby->leaves.count : -1};
@@ -128,6 +141,7 @@ void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box 
 
 static View read_view(const Recall *recall, Reader *in, int leaf_count) {
     Arena *scratch = recall->worker->scratch;
+    if (recall->view) return *recall->view;
     Nearby nearby = {0};
     for (int i = 0, leaf; i < leaf_count && !in->overrun; i++) {
         read_raw(in, &leaf, sizeof leaf);
@@ -220,7 +234,7 @@ bool recall_find(Recall *recall, Reader *result) {
     return false;
 }
 
-void recall_keep(Recall *recall, const Writer *result) {
+void recall_keep(Recall *recall, Bytes result) {
     Memo *memo = recall->scene->memo;
     Bytes notes = bytes_of(&recall->notes.bytes);
     if (!recall->has_keys) {
@@ -230,7 +244,7 @@ void recall_keep(Recall *recall, const Writer *result) {
     /* Later edits are served about as well by the first log as by this one. */
     if (!recall->log.old.size)
         memo_keep(memo, recall->worker, key_of_log(recall), bytes_of(&recall->log.written.bytes));
-    memo_keep(memo, recall->worker, recall->keys.of_light, bytes_of(&result->bytes));
+    memo_keep(memo, recall->worker, recall->keys.of_light, result);
 }
 
 void write_layers(Writer *out, const Layers *layers) {

@@ -15,7 +15,7 @@
 void recall_open(Scene *scene, const RadJob *job, uint64_t rules);
 uint64_t light_digest(const Light *light);
 
-typedef enum { RECALL_DIRT, RECALL_LINKS, RECALL_DIRECT /* and then each bounce */ } RecallPass;
+typedef enum { RECALL_DIRT, RECALL_LINKS, RECALL_EDGES, RECALL_DIRECT /* and then each bounce */ } RecallPass;
 
 static inline uint64_t recall_key(int pass, int index) {
     return digest_number(digest_number(0, (uint64_t)pass), (uint64_t)index);
@@ -36,14 +36,18 @@ typedef struct {
     ShadowLog log;
     RecallKeys keys;
     bool has_keys;
+    const View *view; /* set by recall_place */
 } Recall;
 
 Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, const LightSet *const *sets);
+/* For samples that do not follow from the scene alone. They are lit by `view`, so give recall_note no
+ * `nearby`. */
+void recall_place(Recall *recall, const View *view, const Samples *samples, bool is_shadowed);
 bool recall_find(Recall *recall, Reader *result);
 /* The lights were chosen by the view from `nearby`, or by none if that is null. It gives `choice` the log.
  * `recall` may be null. */
 void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box box, const Samples *samples);
-void recall_keep(Recall *recall, const Writer *result);
+void recall_keep(Recall *recall, Bytes result);
 
 /* Results are read in place, so they last until the memo is closed, and must not be changed. */
 void write_layers(Writer *out, const Layers *layers);

@@ -38,7 +38,7 @@ bool shadow_log_find(const ShadowLog *log, uint64_t key, Bundle *rays, bool *any
         Bytes live;
         uint64_t record = read_record(&(Reader){log->old, (size_t)search.value}, &live);
         if (key_part(record) != key) continue;
-        if (live.size == (size_t)rays->packet_count) memcpy(rays->live, live.data, live.size);
+        if (live.size && live.size == (size_t)rays->packet_count) memcpy(rays->live, live.data, live.size);
         *any_arrive = (record & OUTCOME_BITS) != NONE_ARRIVE;
         return true;
     }

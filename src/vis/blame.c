@@ -82,6 +82,7 @@ static int first_side_from(const Inquiry *inquiry, double dist) {
 
 /* Of two that are as near, the smaller is the likelier to be detail. */
 static void blame_portal(Inquiry *inquiry, Winding portal) {
+    if (!inquiry->sides.count) return;
     Vec3 normal = vec3_unit(winding_area_vector(portal));
     double dist = fabs(vec3_dot(normal, winding_centre(portal))), least = INFINITY;
     Box box = winding_box(portal);

@@ -1,5 +1,6 @@
-/* Portals from the world's tree alone. A .bsp does not say what was detail, so each leaf is a cluster. Only
- * leaf 0 and the sky block sight: other solid leaves are fences, and a liquid may be drawn clear. */
+/* Portals from the world's tree alone. A .bsp does not say what was detail, so each leaf is a cluster. In
+ * Quake and GoldSrc only leaf 0 and the sky block sight: other solid leaves are fences, and a liquid may be
+ * drawn clear. */
 #include "core/geometry/tree.h"
 #include "mapcore/polytope.h"
 #include "vis.h"
@@ -57,8 +58,10 @@ static bool copy_tree(Copy *copy, const Bsp *bsp, Box box) {
 }
 
 static bool lets_sight_in(const Bsp *bsp, int leaf) {
-    return leaf >= 1 && leaf <= bsp->models.items[0].leaf_count &&
-           bsp->leaves.items[leaf].contents != CONTENTS_SKY;
+    if (leaf < 1 || leaf > bsp->models.items[0].leaf_count) return false;
+    return target_for_format(bsp->format)->files_into_leaves
+               ? bsp->leaves.items[leaf].cluster >= 0
+               : bsp->leaves.items[leaf].contents != CONTENTS_SKY;
 }
 
 typedef struct {
@@ -83,11 +86,22 @@ static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *co
     tree_spread_skips(&linking.tree, rules);
     pool_for(pool, NULL, 1, find_links, &linking);
     for (const Link *link = linking.links.items; link < linking.links.items + linking.links.count; link++) {
-        int front = copy->leaves.items[link->cells[0]] - 1, back = copy->leaves.items[link->cells[1]] - 1;
+        int front = graph->leaf_clusters.items[copy->leaves.items[link->cells[0]] - 1],
+            back = graph->leaf_clusters.items[copy->leaves.items[link->cells[1]] - 1];
         if (front != back)
             ARRAY_PUSH(arena, &graph->portals, (Portal){winding_copy(arena, link->winding), {front, back}});
     }
     pool_release(pool);
+}
+
+/* Where leaves name their cluster, a solid one must name none. */
+static PortalGraph number_clusters(Arena *arena, const Bsp *bsp) {
+    PortalGraph graph = {0};
+    bool skips_solid = target_for_format(bsp->format)->files_into_leaves;
+    for (int leaf = 1; leaf <= bsp->models.items[0].leaf_count; leaf++)
+        ARRAY_PUSH(arena, &graph.leaf_clusters,
+                   skips_solid && !lets_sight_in(bsp, leaf) ? -1 : graph.cluster_count++);
+    return graph;
 }
 
 static bool is_open_outside(const Bsp *bsp, Box box) {
@@ -106,8 +120,7 @@ bool portals_from_tree(Arena *arena, Pool *pool, const Bsp *bsp, const char *fil
             diag, source_file(file), "missing-portals",
             "there is no portal file, and the map's outside is open, as after a leak or -nofill; seal "
             "the map and run mapbsp again");
-    *graph = (PortalGraph){.cluster_count = bsp->models.items[0].leaf_count};
-    for (int i = 0; i < graph->cluster_count; i++) ARRAY_PUSH(arena, &graph->leaf_clusters, i);
+    *graph = number_clusters(arena, bsp);
     Copy copy = {arena_create_child(arena)};
     copy.scratch = arena_create_child(copy.arena);
     bool is_tree = copy_tree(&copy, bsp, box);

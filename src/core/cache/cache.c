@@ -154,6 +154,11 @@ void cache_note_unwritable(CacheFile file, Diag *diag) {
               "has room, or give -noincremental");
 }
 
+/* A compile lists a whole folder only to find these. Its own files come and go there with each run. */
+static bool is_archive(const char *name) {
+    return text_contains_nocase(name, ".pk3") || text_contains_nocase(name, ".dpk");
+}
+
 uint64_t file_use_repeat(Arena *scratch, const FileUse *use) {
     if (use->kind == FILE_TESTED) return digest_text(0, file_exists(use->path) ? use->path : "");
     if (use->kind == FILE_SOUGHT) {
@@ -162,8 +167,9 @@ uint64_t file_use_repeat(Arena *scratch, const FileUse *use) {
     }
     if (use->kind != FILE_LISTED) return file_stamp(use->path);
     TextArray names = file_list(scratch, use->path, use->detail);
-    uint64_t digest = 0;
-    for (int i = 0; i < names.count; i++) digest = digest_text(digest, names.items[i]);
+    uint64_t digest = names.count > 0;
+    for (int i = 0; i < names.count; i++)
+        if (*use->detail || is_archive(names.items[i])) digest = digest_text(digest, names.items[i]);
     return digest;
 }
 

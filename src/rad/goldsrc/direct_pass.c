@@ -173,7 +173,7 @@ void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
     if (!recall.is_awake) return;
     Writer out = {.arena = worker->scratch};
     write_face(&out, bake, index);
-    recall_keep(&recall, &out);
+    recall_keep(&recall, bytes_of(&out.bytes));
 }
 
 void goldsrc_add_highlights(void *context, int index, Worker *worker) {

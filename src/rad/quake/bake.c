@@ -110,7 +110,7 @@ static Layers light_samples(Bake *bake, int index, Worker *worker) {
     Writer out = {.arena = worker->scratch};
     write_optional(&out, face->live, (size_t)layers.size * sizeof(bool));
     write_layers(&out, &layers);
-    recall_keep(&recall, &out);
+    recall_keep(&recall, bytes_of(&out.bytes));
     return layers;
 }
 

@@ -97,7 +97,7 @@ static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
     if (!recall.is_awake) return luxels;
     Writer out = {.arena = worker->scratch};
     write_layers(&out, &luxels);
-    recall_keep(&recall, &out);
+    recall_keep(&recall, bytes_of(&out.bytes));
     return luxels;
 }
 

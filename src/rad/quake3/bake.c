@@ -21,13 +21,14 @@ static bool *find_edges(Arena *arena, const Chart *chart) {
     return edges;
 }
 
-static void refine_edges(Arena *scratch, const Bake *bake, const Chart *chart) {
+static void refine_edges(Worker *worker, const Bake *bake, const Chart *chart) {
+    Arena *scratch = worker->scratch;
     fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
     const bool *edges = find_edges(scratch, chart);
     int n = bake->options->samples, *owners;
     if (!memchr(edges, true, (size_t)samples_count(&chart->samples))) return;
     Samples fine = chart_samples(scratch, bake, chart, n, edges, &owners);
-    const Rgb *light = chart_shine(scratch, bake, chart, &bake->sets, &fine);
+    const Rgb *light = chart_shine(worker, bake, chart, RECALL_EDGES, &bake->sets, &fine);
     for (int i = 0; i < chart->width * chart->height; i++) {
         Rgb sum = rgb_grey(0);
         int count = 0;
@@ -51,9 +52,10 @@ static void light_chart(void *context, int index, Worker *worker) {
                       ? view_from(worker->scratch, &bake->scene, &nearby)
                       : (View){.sees_everything = true};
     chart->view.words = ARENA_COPY(worker->keep, ViewWord, chart->view.words, chart->view.count);
-    chart->light = ARENA_COPY(worker->keep, Rgb,
-                              chart_shine(worker->scratch, bake, chart, &bake->sets, &chart->samples), count);
-    if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker->scratch, bake, chart);
+    chart->light =
+        ARENA_COPY(worker->keep, Rgb,
+                   chart_shine(worker, bake, chart, RECALL_DIRECT, &bake->sets, &chart->samples), count);
+    if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker, bake, chart);
     for (int i = 0; i < count; i++) chart->light[i] = rgb_add(chart->light[i], bake->ambient);
     if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
 }
@@ -68,9 +70,11 @@ bool quake3_bake(const RadJob *job, RadFiles *files) {
     bake.ambient = quake3_least_light(&bake, "_ambient");
     quake3_build_shadows(&bake);
     quake3_find_lights(&bake);
+    recall_open(&bake.scene, job, (uint64_t)bake.sets.count);
     pool_for(job->pool, "direct light", bake.charts.count, light_chart, &bake);
     quake3_add_bounces(&bake);
     quake3_light_grid(&bake);
+    memo_close(bake.scene.memo, true, job->diag);
     quake3_store(&bake, page_count);
     return true;
 }

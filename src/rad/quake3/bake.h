@@ -3,6 +3,7 @@
 #include "../area_light.h"
 #include "../direct.h"
 #include "../dirt.h"
+#include "../recall.h"
 #include "mapcore/shader.h"
 
 /* One of the .bsp's shaders. */
@@ -78,8 +79,9 @@ void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate);
 /* sampling.c. With `wanted`, only those luxels get samples. */
 Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int per_luxel, const bool *wanted,
                       int **owners);
-/* The light of `sets` on each of the samples. */
-Rgb *chart_shine(Arena *arena, const Bake *bake, const Chart *chart, const LightSets *sets,
+/* The light of `sets` on each of the samples, in the worker's scratch. `pass` tells it from the chart's
+ * others. */
+Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
                  const Samples *samples);
 /* Moves a point out of the solid by `step` or twice that. Returns whether it is in the open. */
 bool quake3_free_point(const Nearby *nearby, Vec3 *point, double step);

@@ -71,6 +71,7 @@ typedef struct {
     Arena **arenas;
     Lights *found; /* by task */
     LightSets sets;
+    int bounce;
 } Pass;
 
 static void find_reflectors(void *context, int task, Worker *worker) {
@@ -129,9 +130,11 @@ static Samples coarse_samples(Arena *arena, const Samples *fine) {
     return coarse;
 }
 
-static void bounce_on_chart(const Pass *pass, Chart *chart, Arena *scratch) {
+static void bounce_on_chart(const Pass *pass, Chart *chart, Worker *worker) {
+    Arena *scratch = worker->scratch;
     Samples samples = chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples);
-    Rgb *light = chart_shine(scratch, pass->bake, chart, &pass->sets, &samples);
+    Rgb *light =
+        chart_shine(worker, pass->bake, chart, RECALL_DIRECT + 1 + pass->bounce, &pass->sets, &samples);
     if (!chart->by_vertex) fill_unknown(scratch, light, samples.live, samples.width, samples.height);
     for (int y = 0, i = 0; y < chart->height; y++) {
         for (int x = 0; x < chart->width; x++, i++) {
@@ -145,7 +148,7 @@ static void bounce_on_chart(const Pass *pass, Chart *chart, Arena *scratch) {
 
 static void bounce_on_charts(void *context, int index, Worker *worker) {
     const Pass *pass = context;
-    bounce_on_chart(pass, &pass->bake->charts.items[index], worker->scratch);
+    bounce_on_chart(pass, &pass->bake->charts.items[index], worker);
 }
 
 void quake3_add_bounces(Bake *bake) {
@@ -153,7 +156,8 @@ void quake3_add_bounces(Bake *bake) {
     int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
     for (int bounce = 0, count = 1; bounce < bake->options->bounces && count; bounce++) {
         Arena *arena = arena_create_child(scene->arena);
-        Pass pass = {bake, pool_arenas(scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
+        Pass pass = {bake, pool_arenas(scene->pool, arena), ARENA_NEW(arena, Lights, tasks),
+                     .bounce = bounce};
         pool_for(scene->pool, NULL, tasks, find_reflectors, &pass);
         Lights lights = thin_out(arena, pass.found, tasks);
         count = lights.count;

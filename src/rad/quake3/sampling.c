@@ -208,16 +208,31 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
     return samples;
 }
 
-Rgb *chart_shine(Arena *arena, const Bake *bake, const Chart *chart, const LightSets *sets,
+Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
                  const Samples *samples) {
-    const Scene *scene = bake->sheets[chart->sheets.items[0]].is_shadowed ? &bake->scene : &bake->open_scene;
+    Arena *arena = worker->scratch;
+    bool is_shadowed = bake->sheets[chart->sheets.items[0]].is_shadowed;
+    const LightSet **listed = arena_alloc_zeroed(arena, (size_t)sets->count + 1, sizeof(const LightSet *));
+    for (int i = 0; i < sets->count; i++) listed[i] = &sets->items[i];
+    Recall recall = recall_start(&bake->scene, worker, pass, (int)(chart - bake->charts.items), listed);
+    recall_place(&recall, &chart->view, samples, is_shadowed);
     Layers layers = {.size = samples_count(samples)};
+    Rgb *light = layers_get(arena, &layers, 0, ROLE_ADD);
+    Reader in;
+    if (recall_find(&recall, &in)) {
+        read_raw(&in, light, (size_t)layers.size * sizeof *light);
+        return light;
+    }
     Box box = samples_box(samples);
     for (int i = 0; i < sets->count && !box_is_empty(box); i++) {
         LightChoice choice = light_set_choose(arena, &sets->items[i], &chart->view, box);
-        add_direct_light(arena, scene, &choice, samples, false, &layers);
+        recall_note(&recall, &choice, NULL, box, samples);
+        add_direct_light(arena, is_shadowed ? &bake->scene : &bake->open_scene, &choice, samples, false,
+                         &layers);
     }
-    return layers_get(arena, &layers, 0, ROLE_ADD);
+    if (recall.is_awake)
+        recall_keep(&recall, (Bytes){(const uint8_t *)light, (size_t)layers.size * sizeof *light});
+    return light;
 }
 
 bool quake3_free_point(const Nearby *nearby, Vec3 *point, double step) {
