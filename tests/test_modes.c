@@ -60,6 +60,7 @@ static void test_commands(Test *t, const char *folder) {
         {"mapbsp -diff a.bsp a", 0, "differences: none"},
         {"mapbsp -simulate 'wait 1; expect feet = 0' a", 0, "frame 100"},
         {"mapbsp -simulate 'wait 1; expect feet > 1' a", FAILURE_INPUT, "feet is 0.03"},
+        {"mapbsp -simulate 'start 0 0 40;' a", FAILURE_INPUT, "add a wait"},
         {"mapvis -report -top 1 a", 0, "from cluster"},
         {"mapvis -report -threads 1 a >one && mapvis -report -threads 2 -simd none a | cmp - one", 0, ""},
         {"maprad -preview -width 64 -height 48 a && test -s a.overview.png", 0, "a.start1.png"},

@@ -214,6 +214,8 @@ bool script_run(Arena *arena, const Bsp *bsp, const char *text, const char *file
         for (int i = 0; i < commands.count; i++)
             if (!obey(arena, &run, commands.items[i])) return false;
     }
+    if (!run.frame)
+        return diag_error(diag, source_file(file), "bad-script", "no time passes in this script; add a wait");
     answer_end_list(answer);
     answer_number(answer, "peak", run.peak, 4);
     answer_number(answer, "feet", feet_of(&run.body), 4);
