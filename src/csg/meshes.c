@@ -38,11 +38,12 @@ static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners,
 }
 
 static void add_polygons(Arena *arena, const Stage *stage, const StageShape *shape, MeshNode *node) {
-    Arena *scratch = arena_create_child(arena);
     ARRAY(Box) corners = {0};
     FOR_EACH (const StagePolygon, polygon, shape->polygons)
         for (int i = 0; polygon->flags & POLYGON_DRAWN && i < polygon->winding.count; i++)
-            ARRAY_PUSH(scratch, &corners, (Box){polygon->winding.points[i], polygon->winding.points[i]});
+            ARRAY_PUSH(arena, &corners, (Box){polygon->winding.points[i], polygon->winding.points[i]});
+    if (!corners.items) return;
+    Arena *scratch = arena_create_child(arena);
     BoxTree tree = box_tree_build(arena, scratch, corners.items, corners.count);
     ArenaMark mark = arena_mark(scratch);
     FOR_EACH (const StagePolygon, polygon, shape->polygons) {

@@ -148,8 +148,9 @@ static void add_entities(Decompiler *job) {
     array_sort(job->arena, owners.items, owners.count, sizeof(int), by_model, entities->items);
     add_entity(job, entities->items, 0);
     for (int i = 1, next = 0; i < entities->count; i++) {
-        const Entity *entity = &entities->items[has_brushes(&entities->items[i]) ? owners.items[next++] : i];
-        add_entity(job, entity, has_brushes(entity) ? entity_model(entity) : -1);
+        bool is_owner = next < owners.count && has_brushes(&entities->items[i]);
+        const Entity *entity = &entities->items[is_owner ? owners.items[next++] : i];
+        add_entity(job, entity, is_owner ? entity_model(entity) : -1);
     }
     if (!job->illusions.brushes.count) return;
     entity_set(job->arena, &job->illusions.keys, "classname", job->dialect->illusion_class);

@@ -99,8 +99,8 @@ static const char *name_of_file(Arena *arena, const char *file) {
 }
 
 Texture *textures_find(const Textures *textures, const char *name) {
-    FOR_EACH (Texture, texture, *textures)
-        if (text_equals_nocase(texture->name, name)) return texture;
+    for (int i = 0; i < textures->count; i++)
+        if (text_equals_nocase(textures->items[i].name, name)) return &textures->items[i];
     return NULL;
 }
 

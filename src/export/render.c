@@ -133,8 +133,8 @@ static Image draw(Arena *arena, Canvas canvas, int width, int height) {
     canvas.image = image_create(scratch, OVERSAMPLING * width, OVERSAMPLING * height);
     size_t count = (size_t)canvas.image.width * (size_t)canvas.image.height;
     canvas.depths = ARENA_RAW(scratch, float, count);
-    for (size_t i = 0; i < count; i++) canvas.depths[i] = INFINITY;
     memset(canvas.image.pixels, BACKGROUND, 4 * count);
+    for (size_t i = 0; i < count; i++) canvas.depths[i] = INFINITY;
     for (int clear = 0; clear < 2; clear++)
         FOR_EACH (const MeshNode, node, canvas.scene->nodes)
             if (node->opacity > 0 && is_clear(node) == clear) draw_node(&canvas, node);

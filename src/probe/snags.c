@@ -20,8 +20,9 @@ static bool touches(const Search *search, Box box) {
 /* How far `box` can grow before it touches. */
 static double clearance(const Search *search, Box box) {
     double clear = SLACK, blocked = 1;
-    for (; !touches(search, box_grow(box, blocked)); blocked *= 2) {
+    while (!touches(search, box_grow(box, blocked))) {
         clear = blocked;
+        blocked *= 2;
         if (clear >= LARGEST_SPOT_SIZE) return clear;
     }
     while (blocked - clear > 0.004) {
