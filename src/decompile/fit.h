@@ -47,7 +47,8 @@ typedef enum {
 /* False if that rules out a convex solid with one look on each side. `draft` is unchanged then. */
 bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece);
 /* `hints` are planes worth trying. Returns null, or the part of the surface that is in the way. */
-const Piece *draft_fit(Arena *arena, const Draft *draft, const Mass *mass, const Walls *hints, Rigour rigour, Walls *walls);
+const Piece *draft_fit(Arena *arena, const Draft *draft, const Mass *mass, const Walls *hints, Rigour rigour,
+                       Walls *walls);
 
 typedef struct {
     Winding part; /* empty if the face at most touches an edge */
@@ -57,5 +58,6 @@ typedef struct {
 Contact walls_contact(Arena *arena, const Walls *walls, const HullFace *face);
 Box piece_box(const Piece *piece);
 PlaneSpan piece_span(const Piece *piece, Plane plane);
-/* The plane through an edge that is parallel to `along`. With the face's normal it faces away from the face. */
+/* The plane through an edge that is parallel to `along`. With the face's normal it faces away from the face.
+ */
 Plane plane_through_edge(Winding winding, int edge, Vec3 along);

@@ -57,12 +57,12 @@ typedef struct {
 MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target, const Entities *entities);
 /* The node's mesh of that material. The pointer is good until the next call. */
 Mesh *mesh_node_mesh(Arena *arena, MeshNode *node, int material);
-/* Adds a convex polygon, and returns its vertices for the caller to give texture coordinates. Null if it has no
- * area. Corners along an edge are kept, and no triangle is flat. */
+/* Adds a convex polygon, and returns its vertices for the caller to give texture coordinates. Null if it has
+ * no area. Corners along an edge are kept, and no triangle is flat. */
 MeshVertex *mesh_add_polygon(Arena *arena, Mesh *mesh, Winding winding, Vec3 normal, int face);
 /* The same with a material for each texture, which must have been added in their order. */
-MeshVertex *mesh_node_add_face(Arena *arena, MeshNode *node, Winding winding, Vec3 normal, const BspTexinfo *texinfo,
-                               const Texture *texture, int face);
+MeshVertex *mesh_node_add_face(Arena *arena, MeshNode *node, Winding winding, Vec3 normal,
+                               const BspTexinfo *texinfo, const Texture *texture, int face);
 void mesh_scene_add_textures(Arena *arena, MeshScene *scene, const Texture *textures, int count);
 /* A name for engines and files: the node's targetname or class, and its number. */
 const char *mesh_node_name(Arena *arena, const MeshScene *scene, int node);

@@ -98,16 +98,16 @@ static const char *name_of_file(Arena *arena, const char *file) {
     return writer_text(&name);
 }
 
-Texture *textures_find(const Textures *textures, const char *name) {
+int textures_find(const Textures *textures, const char *name) {
     for (int i = 0; i < textures->count; i++)
-        if (text_equals_nocase(textures->items[i].name, name)) return &textures->items[i];
-    return NULL;
+        if (text_equals_nocase(textures->items[i].name, name)) return i;
+    return -1;
 }
 
 static void read_picture(Arena *arena, const char *path, const Target *target, Textures *textures,
                          Diag *diag) {
     const char *name = name_of_file(arena, path_name(path));
-    if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || textures_find(textures, name)) {
+    if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || textures_find(textures, name) >= 0) {
         diag_error(diag, source_file(path), "bad-texture-name",
                    "a texture's name has 1 to 15 characters, and is used once; rename the file");
         return;

@@ -5,8 +5,8 @@
 
 typedef ARRAY(Texture) Textures;
 
-/* In any case; null if absent. */
-Texture *textures_find(const Textures *textures, const char *name);
+/* In any case; -1 if absent. */
+int textures_find(const Textures *textures, const char *name);
 /* Each .png and .tga, by name. GoldSrc's textures get a palette each; Quake's take the game's. */
 bool pictures_read(Arena *arena, const char *folder, const Target *target, Textures *textures, Diag *diag);
 /* The textures must have pixels. */

@@ -130,16 +130,16 @@ static void shrink(Image large, Image small) {
 static Image draw(Arena *arena, Canvas canvas, int width, int height) {
     Arena *scratch = arena_create_child(arena);
     canvas.zoom *= OVERSAMPLING;
-    canvas.image = image_create(scratch, OVERSAMPLING * width, OVERSAMPLING * height);
-    size_t count = (size_t)canvas.image.width * (size_t)canvas.image.height;
+    Image large = canvas.image = image_create(scratch, OVERSAMPLING * width, OVERSAMPLING * height);
+    size_t count = (size_t)large.width * (size_t)large.height;
     canvas.depths = ARENA_RAW(scratch, float, count);
-    memset(canvas.image.pixels, BACKGROUND, 4 * count);
+    memset(large.pixels, BACKGROUND, 4 * count);
     for (size_t i = 0; i < count; i++) canvas.depths[i] = INFINITY;
     for (int clear = 0; clear < 2; clear++)
         FOR_EACH (const MeshNode, node, canvas.scene->nodes)
             if (node->opacity > 0 && is_clear(node) == clear) draw_node(&canvas, node);
     Image image = image_create(arena, width, height);
-    shrink(canvas.image, image);
+    shrink(large, image);
     arena_destroy(scratch);
     return image;
 }

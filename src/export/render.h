@@ -4,7 +4,8 @@
 #include "probe/sight.h"
 
 /* `fov_degrees` is from left to right. */
-Image render_view(Arena *arena, const MeshScene *scene, Viewpoint eye, double fov_degrees, int width, int height);
+Image render_view(Arena *arena, const MeshScene *scene, Viewpoint eye, double fov_degrees, int width,
+                  int height);
 
 typedef struct {
     Image image;

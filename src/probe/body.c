@@ -124,7 +124,8 @@ static void stand_up(Body *body) {
 
 static void fall(Body *body, double share_of_frame) {
     body->velocity.z -= body->physics.gravity * body->physics.frame_seconds * share_of_frame;
-    body->velocity = vec3_in_floats(vec3_max(vec3_min(body->velocity, vec3_splat(FASTEST)), vec3_splat(-FASTEST)));
+    body->velocity =
+        vec3_in_floats(vec3_max(vec3_min(body->velocity, vec3_splat(FASTEST)), vec3_splat(-FASTEST)));
 }
 
 static void jump(Body *body) {
@@ -143,7 +144,8 @@ static void brake(Body *body) {
     Body ahead = *body;
     ahead.origin = vec3_along(body->origin, body->velocity, 16 / speed);
     ahead.origin.z += hull_box((Hull){body->level->bsp, 0, body->hull}).min.z;
-    double friction = physics->friction * (sweep_by(&ahead, vec3(0, 0, -34)).fraction == 1 ? physics->edge_friction : 1);
+    double friction =
+        physics->friction * (sweep_by(&ahead, vec3(0, 0, -34)).fraction == 1 ? physics->edge_friction : 1);
     double loss = max_of(speed, physics->stop_speed) * friction * physics->frame_seconds;
     body->velocity = vec3_scale(body->velocity, max_of(speed - loss, 0) / speed);
 }
@@ -155,7 +157,8 @@ static void accelerate(Body *body, double wish) {
     double sine = exact_sin_degrees(body->yaw), cosine = exact_cos_degrees(body->yaw);
     Vec3 way = vec3_unit(vec3(ahead * cosine - left * sine, ahead * sine + left * cosine, 0));
     double lack = (body->on_ground ? wish : min_of(wish, AIR_WISH_LIMIT)) - vec3_dot(body->velocity, way);
-    double gain = (body->on_ground ? physics->accelerate : physics->air_accelerate) * wish * physics->frame_seconds;
+    double gain =
+        (body->on_ground ? physics->accelerate : physics->air_accelerate) * wish * physics->frame_seconds;
     body->velocity = vec3_in_floats(vec3_along(body->velocity, way, clamp_to(lack, 0, gain)));
 }
 

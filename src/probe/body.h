@@ -1,4 +1,5 @@
-/* A player, or a ball, that moves by Half-Life's rules, one frame at a time. There is no water and no ladder. */
+/* A player, or a ball, that moves by Half-Life's rules, one frame at a time. There is no water and no ladder.
+ */
 #pragma once
 #include "sweep.h"
 
@@ -19,8 +20,8 @@ typedef struct {
     int hull;
     unsigned keys, old_keys;
     bool is_ball, on_ground;
-    bool is_ducking;      /* on the way down, and still in the standing hull */
-    double ducked_for;    /* seconds */
+    bool is_ducking;   /* on the way down, and still in the standing hull */
+    double ducked_for; /* seconds */
     int bounces;
 } Body;
 

@@ -214,8 +214,9 @@ static bool import_textures(Probe *probe, const char *path) {
         return false;
     int replaced = 0;
     FOR_EACH (Texture, old, bsp->textures) {
-        Texture *fresh = textures_find(&found, old->name);
-        if (!fresh) continue;
+        int index = textures_find(&found, old->name);
+        if (index < 0) continue;
+        Texture *fresh = &found.items[index];
         if (fresh->width != old->width || fresh->height != old->height)
             diag_warning(probe->diag, source_file(path), "bad-texture-size",
                          "%s was %d by %d and is now %d by %d, so it repeats differently", old->name,

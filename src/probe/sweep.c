@@ -39,7 +39,8 @@ static bool pass(Move *move, int node, Station from, Station to) {
     while (node >= 0) {
         if (move->path) ARRAY_PUSH(move->path->arena, &move->path->nodes, node);
         HullNode at = hull_node(move->hull, node);
-        double start = (float)plane_distance(at.plane, from.point), end = (float)plane_distance(at.plane, to.point);
+        double start = (float)plane_distance(at.plane, from.point),
+               end = (float)plane_distance(at.plane, to.point);
         bool behind = start < 0;
         if (behind == (end < 0)) {
             node = at.children[behind];
@@ -78,7 +79,8 @@ Level level_of(Arena *arena, const Bsp *bsp) {
     for (int i = 1; i < bsp->entities.count; i++) {
         const Entity *entity = &bsp->entities.items[i];
         if (entity_model(entity) > 0 && entity_blocks_players(entity))
-            ARRAY_PUSH(arena, &level.obstacles, (Obstacle){entity_model(entity), entity_vector(entity, "origin")});
+            ARRAY_PUSH(arena, &level.obstacles,
+                       (Obstacle){entity_model(entity), entity_vector(entity, "origin")});
     }
     return level;
 }

@@ -32,7 +32,8 @@ typedef struct {
 } Level;
 
 Level level_of(Arena *arena, const Bsp *bsp);
-/* The earliest hit among the obstacles. `path` gets the nodes of the model that is hit, or else the world's. */
+/* The earliest hit among the obstacles. `path` gets the nodes of the model that is hit, or else the world's.
+ */
 Sweep sweep_level(const Level *level, int hull, Vec3 from, Vec3 to, SweepPath *path);
 
 static inline Vec3 vec3_in_floats(Vec3 v) { return vec3((float)v.x, (float)v.y, (float)v.z); }
