@@ -215,14 +215,14 @@ static bool import_textures(Probe *probe, const char *path) {
     int replaced = 0;
     FOR_EACH (Texture, old, bsp->textures) {
         int index = textures_find(&found, old->name);
-        if (index < 0) continue;
-        Texture *fresh = &found.items[index];
-        if (fresh->width != old->width || fresh->height != old->height)
+        if (index < 0 || index >= found.count) continue;
+        Texture fresh = found.items[index];
+        if (fresh.width != old->width || fresh.height != old->height)
             diag_warning(probe->diag, source_file(path), "bad-texture-size",
                          "%s was %d by %d and is now %d by %d, so it repeats differently", old->name,
-                         old->width, old->height, fresh->width, fresh->height);
-        memcpy(fresh->name, old->name, sizeof fresh->name);
-        *old = *fresh;
+                         old->width, old->height, fresh.width, fresh.height);
+        memcpy(fresh.name, old->name, sizeof fresh.name);
+        *old = fresh;
         replaced++;
     }
     answer_int(&probe->answer, "textures", replaced);
