@@ -3,8 +3,8 @@
 FUZZ_TARGETS ?= q3map shader zip mesh ibsp modes script image map rmf jmf vmf settings bsp prt json wad rad mdl hsz p0 b0 cache list
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-FUZZ_SOURCES = tests/fuzz/fuzz.c tests/support/quake3_files.c tests/support/editor_files.c tests/support/plate_model.c src/rad/rad_file.c \
-	tests/fuzz/caches.c src/rad/links.c src/rad/shadow_log.c src/vis/own_portals.c \
+FUZZ_SOURCES = $(wildcard tests/fuzz/*.c) tests/support/quake3_files.c tests/support/editor_files.c tests/support/plate_model.c src/rad/rad_file.c \
+	src/rad/links.c src/rad/shadow_log.c src/vis/own_portals.c \
 	src/rad/goldsrc/studio_model.c $(filter-out %/main.c,$(call sources_in,src/csg) $(call sources_in,src/bsp))
 
 .PHONY: fuzz fuzz-all

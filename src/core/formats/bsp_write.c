@@ -108,7 +108,7 @@ static void write_textures(Writer *out, const Bsp *bsp) {
 /* Records take about as much room on disk as in memory, or less. */
 static Bytes encode_lump(Arena *arena, const Bsp *bsp, int lump) {
     if (bsp->format == BSP_46 && lump != LUMP_ENTITIES) return ibsp_encode_lump(arena, bsp, lump);
-    LumpWriter w = {{.arena = arena}, bsp_layout(bsp->format)};
+    LumpWriter w = {{arena, {ARENA_RAW(arena, uint8_t, 0)}}, bsp_layout(bsp->format)};
 #define WRITE_RECORDS(array, write_record)                                                                   \
     ARRAY_RESERVE(arena, &w.out.bytes, (size_t)bsp->array.count * sizeof *bsp->array.items);                 \
     for (int i = 0; i < bsp->array.count; i++) write_record(&w, &bsp->array.items[i])

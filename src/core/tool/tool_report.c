@@ -1,8 +1,9 @@
-#include "tool_report.h"
+/* How a compile ends for other programs: -budget, -depfile, -json and -reportfile. */
 #include "mapcore/budget.h"
 #include "mapcore/file.h"
 #include "mapcore/report.h"
 #include "mapcore/stage.h"
+#include "tool_steps.h"
 
 /* From the file, as a stage that reuses its last run never has the map in memory. */
 static bool read_result(Tool *tool, Bsp *bsp, const Engine **engine) {

@@ -1,0 +1,42 @@
+#include "run.h"
+#include "core/formats/stage_layout.h"
+#include "mapcore/file.h"
+#include <stdlib.h>
+
+enum { FILE_HEADER_SIZE = 12 };
+
+Bytes read_whole(const Run *run, const char *path) {
+    Bytes bytes;
+    if (!file_read(run->arena, path, &bytes, run->diag)) abort();
+    return bytes;
+}
+
+void save(const Run *run, const char *path, Bytes bytes) {
+    if (!file_write(path, bytes, run->diag)) abort();
+}
+
+/* Without cutting faces to fit lightmaps, which a huge wall makes slow. What is written must read back. */
+bool build(const Run *run, const Stage *stage, BspResult *built) {
+    BspOptions options = bsp_default_options(stage->target);
+    options.subdivide = 0;
+    bsp_compile(run->arena, run->pool, stage, &options, built, run->diag);
+    Bytes file;
+    Bsp again;
+    if (!built->has_bsp || !bsp_encode(run->arena, &built->bsp, &file, run->diag)) return false;
+    if (!bsp_parse(run->arena, file, "built.bsp", &again, run->diag)) abort();
+    return true;
+}
+
+bool carve(const Run *run, const char *path, CsgOptions options, Game game, CsgResult *carved) {
+    Map map;
+    options.program_folder = ".";
+    if (!source_read(run->arena, run->pool, path, options.source, &map, run->diag)) return false;
+    source_name_tools(run->arena, &map, target_for_game(game), run->diag);
+    return csg_compile(run->arena, run->pool, &map, target_for_game(game), &options, carved, run->diag);
+}
+
+Bytes block_of(const Run *run, const char *path) {
+    Bytes file = read_whole(run, path);
+    return (Bytes){file.data + FILE_HEADER_SIZE + BLOCK_HEADER_SIZE,
+                   file.size - FILE_HEADER_SIZE - BLOCK_HEADER_SIZE};
+}
