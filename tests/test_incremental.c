@@ -70,10 +70,9 @@ static void save_level(Test *t, const char *folder, const Level *level) {
 }
 
 static Ran compile(Test *t, const char *folder, const char *place, const Level *level, const char *flag) {
-    return test_run(
-        t, folder,
-        "cd %s && f='-threads 1 %s'; mapcsg $f -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
-        place, flag, target_for_game(level->game)->name, level->rad_flags);
+    return test_run(t, folder,
+                    "cd %s && f='%s'; mapcsg $f -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
+                    place, flag, target_for_game(level->game)->name, level->rad_flags);
 }
 
 static int compare_lines(const void *a, const void *b, const void *context) {
@@ -101,8 +100,8 @@ static const char *expect_same_as_clean(Test *t, const char *folder, const Level
     static const char *const files[] = {"m.bsp", "m.lit", "m.lux", "m.prt", "m.ext",
                                         "m.pts", "m.hsz", "m.p0",  "m.wa_"};
     save_level(t, folder, level);
-    Ran kept = compile(t, folder, "kept", level, "-incremental"),
-        clean = compile(t, folder, "clean", level, "-noincremental");
+    Ran kept = compile(t, folder, "kept", level, "-incremental -threads 2"),
+        clean = compile(t, folder, "clean", level, "-noincremental -threads 1");
     EXPECT_EQ(t, kept.status, clean.status);
     EXPECT_TEXT(t, diagnostics_of(t, kept), diagnostics_of(t, clean));
     for (size_t i = 0; i < COUNT_OF(files); i++) {

@@ -44,7 +44,7 @@ typedef struct {
     bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
     bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
                                 them */
-    bool lin_lists_corners; /* one on each line, as Radiant reads them */
+    bool lin_lists_corners;  /* one on each line, as Radiant reads them */
     PortalDialect portal_dialect;
 } BspRules;
 
