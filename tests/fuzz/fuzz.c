@@ -19,6 +19,7 @@
 #include "probe/spots.h"
 #include "probe/validate.h"
 #include "rad/goldsrc/studio_model.h"
+#include "rad/links.h"
 #include "rad/rad_file.h"
 #include "run.h"
 #include "vis/vis.h"
