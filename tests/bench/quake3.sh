@@ -3,7 +3,7 @@
 
 : "${OPENARENA:=/usr/share/games/openarena}"
 quake3_pack=$OPENARENA/baseoa/z_oacmp-volume1-v3.pk3
-quake3_light='-fast -patchshadows -samples 2 -bounce 2'
+quake3_light='-fast -patchshadows -samples 2'
 
 list_quake3_cases() {
     if [ ! -f "$quake3_pack" ] || ! command -v unzip >/dev/null; then
@@ -15,7 +15,7 @@ list_quake3_cases() {
     unzip -q -j "$quake3_pack" 'sources/maps/*.map' -d "$work/quake3-sources"
     for map in "$work"/quake3-sources/*.map; do
         stem=$(basename "$map" .map) mark=-
-        ! is_in "$stem" "oacmpdm1 oacmpdm3 oacmpdm5" || mark=bench
+        ! is_in "$stem" "oacmpctf2 oacmpdm1 oacmpdm3 oacmpdm5 oacmpdm7" || mark=bench
         is_chosen "quake3/$stem" $mark || continue
         printf '%s\t%s\tquake3\t-\t-\t-\t%s\n' "quake3/$stem" "$map" "$quake3_light"
     done
