@@ -183,6 +183,30 @@ static void test_structure(Test *t, const char *game) {
         EXPECT_EQ(t, leaf_at(&map.bsp, 999, 9, 9)->cluster, -1);
     }
 
+    test_case(t, "a wall seals on a ramp whose slope an editor has rounded");
+    const char *ramp = text_hull(t,
+                                 (const Vec3[]){{{-256, -300, 144}},
+                                                {{-256, 300, 144}},
+                                                {{256, -300, 0}},
+                                                {{256, 300, 0}},
+                                                {{-256, -300, 0}},
+                                                {{-256, 300, 0}}},
+                                 6, "test/wall");
+    const char *wall = text_hull(t,
+                                 (const Vec3[]){{{-256, 0, 144}},
+                                                {{-256, 16, 144}},
+                                                {{199.125, 0, 16}},
+                                                {{199.125, 16, 16}},
+                                                {{199.125, 0, 256}},
+                                                {{199.125, 16, 256}},
+                                                {{-256, 0, 256}},
+                                                {{-256, 16, 256}}},
+                                 8, "test/wall");
+    map = quake3_compile(
+        t, game,
+        text_level(t, JOIN(t, ramp, wall, text_box(t, BOX(199.125, 0, 0, 256, 16, 256), "test/wall")), ""));
+    EXPECT_EQ(t, leaf_at(&map.bsp, 0, 99, 200)->cluster, -1);
+
     test_case(t, "detail does not seal");
     map =
         quake3_compile(t, game,

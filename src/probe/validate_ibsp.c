@@ -90,8 +90,9 @@ const char *validate_filing(Arena *arena, const Bsp *bsp) {
             const Vec3 corners[3] = {triangles_corner(&mesh, k), triangles_corner(&mesh, k + 1),
                                      triangles_corner(&mesh, k + 2)};
             Winding triangle = {corners, 3};
-            Vec3 area = winding_area_vector(triangle),
-                 before = vec3_along(winding_centre(triangle), vec3_unit(area), 0.02);
+            /* Uneven weights keep the point off the planes that maps are built on. */
+            Vec3 within = vec3_lerp(vec3_lerp(corners[0], corners[1], 0.4713), corners[2], 0.3171);
+            Vec3 area = winding_area_vector(triangle), before = vec3_along(within, vec3_unit(area), 0.05);
             const BspLeaf *leaf = &bsp->leaves.items[bsp_leaf_at(bsp, 0, before)];
             if (vec3_length(area) > vec3_length(box_size(winding_box(triangle))) && leaf->cluster >= 0 &&
                 !lists(&bsp->marks, leaf->first_mark, leaf->mark_count, i))

@@ -19,7 +19,7 @@ static bool has_room(const Bsp *bsp, Vec3 feet) {
 static void list_spots(const Bsp *bsp) {
     for (int i = 0, count = 0; i < bsp->entities.count && count < MOST_OF_A_KIND; i++) {
         const Entity *entity = &bsp->entities.items[i];
-        if (!entity_is(entity, "info_player_deathmatch")) continue;
+        if (!entity_is(entity, "info_player_deathmatch") && !entity_is(entity, "info_player_start")) continue;
         Vec3 origin = entity_vector(entity, "origin");
         printf("start %.0f %.0f %.0f %.0f %.0f\n", origin.x, origin.y, origin.z + 9,
                entity_number(entity, "angle", 0), origin.z);

@@ -2,7 +2,7 @@
 # Loads compiled maps in ioquake3, drops a player, and takes screenshots. `make engine-quake3` runs it.
 # shellcheck disable=SC2086
 
-: "${ENGINE:=/usr/lib/ioquake3/ioquake3}" "${OPENARENA:=/usr/lib/openarena}" "${RAD:=-fast}"
+: "${ENGINE:=/usr/lib/ioquake3/ioquake3}" "${OPENARENA:=/usr/lib/openarena}" "${RAD:=-samples 2}"
 pack=$OPENARENA/baseoa/z_oacmp-volume1-v3.pk3
 if [ ! -x "$ENGINE" ] || [ ! -f "$pack" ] || ! command -v xvfb-run >/dev/null || ! command -v unzip >/dev/null; then
     echo "skipped: this needs Debian's ioquake3, openarena, openarena-oacmp1, xvfb and unzip"
@@ -19,7 +19,7 @@ unzip -q -j "$pack" 'sources/maps/*.map' -d "$home/sources"
 
 # visit BSP SPOTS: console commands. The player flies to each spot, so that the teleport's push ends there.
 visit() {
-    printf 'devmap %s\nwait 60\ngod\nwait 4\n' "$1"
+    printf 'devmap %s\nwait 160\ngod\nwait 4\n' "$1"
     count=0
     while read -r kind x y z yaw _; do
         count=$((count + 1))
@@ -47,9 +47,11 @@ for map in $MAPS; do
         +set fixedtime 50 +set r_norefresh 1 +exec visit.cfg >"$home/$map.log" 2>&1 </dev/null
     # A player's eyes are 50 above his soles. He must rest where he does in the packaged map.
     awk -v map="$map" '
-        FNR == NR { kind[FNR] = $1; height[FNR] = $6; count = FNR; next }
+        FNR == NR { kind[FNR] = $1; x[FNR] = $2; y[FNR] = $3; height[FNR] = $6; count = FNR; next }
         $1 == "rest" { name = $2; spot = $3 }
-        /^\(-?[0-9]+ -?[0-9]+ -?[0-9]+\) : / { soles[name, spot] = $3 - 50 }
+        /^\(-?[0-9]+ -?[0-9]+ -?[0-9]+\) : / && (substr($1, 2) - x[spot]) ^ 2 + ($2 - y[spot]) ^ 2 < 64 ^ 2 {
+            soles[name, spot] = $3 - 50
+        }
         /^(ERROR|Error)|recursive error|light grid mismatch/ { print map ": " $0; failed = 1 }
         END {
             for (i = 1; i <= count; i++) {

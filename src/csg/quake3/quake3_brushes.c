@@ -148,8 +148,9 @@ static const char *const foreign_names[] = {"zhlt_",  "func_detail", "_celshader
                                             "_clone", "_floodlight", NULL};
 
 const CsgRules quake3_rules = {
-    .normal_epsilon = 5e-7,
-    .dist_epsilon = 1e-4,
+    /* Radiant rounds points to eighths, and maps rely on planes this near being one. */
+    .normal_epsilon = 2e-5,
+    .dist_epsilon = 0.02,
     .world_extent = 2 * 65536,
     .whole_number_origins = true,
     .foreign_names = foreign_names,
