@@ -258,6 +258,15 @@ static void test_surfaces(Test *t, const char *game) {
         if (EXPECT(t, map.succeeded)) expect_texture(t, &map.bsp, vec3(10, 20, 64), rows[i].s, rows[i].t);
     }
 
+    test_case(t, "a slope of all but 45 degrees is textured as a floor");
+    const Vec3 wedge[] = {{{0, 0, 0}},   {{0, 64, 0}},     {{64, 0, 0}},
+                          {{64, 64, 0}}, {{0, 0, 64.002}}, {{0, 64, 64.002}}};
+    Compiled slope = quake3_compile(t, game, text_level(t, text_hull(t, wedge, 6, "test/white"), ""));
+    EXPECT_NEAR(
+        t,
+        remainder(surface_at(t, &slope.bsp, vec3(16, 32, 48), vec3_unit(vec3(1, 0, 1))).point.texture[0], 1),
+        16 / 128.0, 1e-3);
+
     test_case(t, "covered and outer sides are not drawn, but one flush with caulk is, and a back shader");
     Compiled map =
         quake3_compile(t, game,

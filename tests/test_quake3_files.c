@@ -126,6 +126,7 @@ static void test_sample(Test *t) {
     EXPECT(t, before.surface >= 0 && fabsf(before.point.texture[0] - after.point.texture[0]) +
                                              fabsf(before.point.texture[1] - after.point.texture[1]) <
                                          1e-3);
+    expect_run(t, folder, "rm again.prt && mapvis again", FAILURE_INPUT, "[missing-portals]");
     expect_run(t, folder, "mapbsp -snags foundry", FAILURE_INPUT, "[foreign-bsp]");
 
     test_case(t, "a leak's .lin has one point on each line, as Radiant reads it");

@@ -18,7 +18,8 @@ typedef struct {
     Projection projection;
     int texture; /* in Map.textures */
     int line;
-    bool is_detail; /* as Quake 3's editors mark it */
+    bool is_detail;   /* as Quake 3's editors mark it */
+    bool is_standard; /* its projection came from projection_standard */
 } MapSide;
 
 typedef struct {
@@ -85,6 +86,8 @@ static inline void map_side_through(MapSide *side, const Vec3 points[3]) {
 /* The standard syntax, where the texture lies on the axial plane nearest to the side's. */
 Projection projection_standard(Vec3 normal, const double shift[2], double rotation_degrees,
                                const double scale[2]);
+/* The same as Quake 3's editors have it, for whom normals within 0.0001 tie. */
+Projection projection_with_loose_ties(const Projection *standard, Vec3 normal);
 /* QuArK's //TX1 and //TX2, where the side's three points place the texture. */
 Projection projection_quark(const Vec3 points[3], bool swapped);
 /* False if the texture would be smeared along one direction of the side. */

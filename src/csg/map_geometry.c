@@ -12,12 +12,32 @@ static void set_axis(Projection *projection, int axis, Vec3 direction, double sh
     projection->axes[axis][3] = shift;
 }
 
+typedef struct {
+    int across, up;
+} TextureAxes;
+
+/* Ties go to the floor, then to the X wall. */
+static inline TextureAxes nearest_axes(Vec3 normal, double tie) {
+    Vec3 size = vec3_abs(normal);
+    bool floor = size.z + tie >= size.x && size.z + tie >= size.y;
+    return (TextureAxes){!floor && size.x + tie >= size.y, floor ? 1 : 2};
+}
+
+Projection projection_with_loose_ties(const Projection *standard, Vec3 normal) {
+    TextureAxes from = nearest_axes(normal, 0), to = nearest_axes(normal, 1e-4);
+    Projection projection = {0};
+    for (int axis = 0; axis < 2; axis++) {
+        projection.axes[axis][to.across] = standard->axes[axis][from.across];
+        projection.axes[axis][to.up] = standard->axes[axis][from.up];
+        projection.axes[axis][3] = standard->axes[axis][3];
+    }
+    return projection;
+}
+
 Projection projection_standard(Vec3 normal, const double shift[2], double rotation_degrees,
                                const double scale[2]) {
-    /* Ties go to the floor, then to the X wall. */
-    Vec3 size = vec3_abs(normal);
-    bool floor = size.z >= size.x && size.z >= size.y;
-    int across = !floor && size.x >= size.y, up = floor ? 1 : 2;
+    TextureAxes on = nearest_axes(normal, 0);
+    int across = on.across, up = on.up;
     double sine = 0, cosine = 1;
     if (rotation_degrees != 0) {
         sine = exact_sin_degrees(rotation_degrees);

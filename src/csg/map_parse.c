@@ -254,7 +254,9 @@ static bool parse_side(Parser *p, MapSide *side) {
     side->texture = look->texture;
     side->is_detail = look->is_detail;
     p->map->has_valve_sides |= look->is_valve;
-    if (*p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2")))
+    bool is_quark = *p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2"));
+    side->is_standard = !is_quark && !look->is_valve;
+    if (is_quark)
         side->projection = projection_quark(points, p->at[4] == '2');
     else if (look->is_valve)
         side->projection = look->valve;

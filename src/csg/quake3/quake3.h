@@ -20,6 +20,7 @@ typedef struct Quake3 {
     ARRAY(Skin *) skins;      /* by texture */
     ARRAY(PlacedMesh) meshes; /* by model */
     Box grid_box;             /* round the lightgrid brushes */
+    bool has_lost_solid;
 } Quake3;
 
 /* skins.c */

@@ -93,10 +93,23 @@ static Fill fill_for(uint32_t contents, bool is_open, bool is_detail, bool is_dr
     return !is_open && is_drawn && contents & IBSP_SOLID ? FILL_SOLID : FILL_NOTHING;
 }
 
+/* Once, since old maps have many. */
+static void note_lost_solid(Scene *scene, const Brush *brush, uint32_t contents) {
+    if (contents & (IBSP_SOLID | IBSP_LIQUID | IBSP_FOG) ||
+        !(shader_of_side(scene, brush->sides)->contents & IBSP_SOLID) || scene->quake3->has_lost_solid)
+        return;
+    scene->quake3->has_lost_solid = true;
+    diag_note(scene->diag, brush->source->source, "mixed-contents",
+              "this brush is not solid, as one side has %s; GtkRadiant's compiler went by the first side, so "
+              "if players should stand on such brushes, retexture them",
+              shader_of_side(scene, quake3_leading_side(scene, brush))->name);
+}
+
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     (void)keys;
     if (!brush->side_count) return;
     uint32_t contents = shader_of_side(scene, quake3_leading_side(scene, brush))->contents;
+    note_lost_solid(scene, brush, contents);
     unsigned traits = 0;
     bool is_marked = false, is_structural = false, is_drawn = false;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {

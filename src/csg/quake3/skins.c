@@ -61,6 +61,7 @@ static void note_uses(const MapEntity *entity, Use *uses) {
 static void count_in_texels(const Scene *scene, MapBrush *brush) {
     for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         const Skin *skin = skin_of(scene, side->texture);
+        if (side->is_standard) side->projection = projection_with_loose_ties(&side->projection, side->normal);
         bool replaced = skin->shader.traits & SHADER_HAS_VECTORS;
         for (int i = 0; i < 8 && (replaced || brush->counts_in_images); i++) {
             double *value = &side->projection.axes[i / 4][i % 4];
