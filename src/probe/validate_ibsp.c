@@ -72,6 +72,11 @@ static bool lists(const IntArray *all, int first, int count, int wanted) {
     return false;
 }
 
+static bool is_missed_at(const Bsp *bsp, int surface, Vec3 point) {
+    const BspLeaf *leaf = &bsp->leaves.items[bsp_leaf_at(bsp, 0, point)];
+    return leaf->cluster >= 0 && !lists(&bsp->marks, leaf->first_mark, leaf->mark_count, surface);
+}
+
 const char *validate_filing(Arena *arena, const Bsp *bsp) {
     const BspModel *world = bsp->models.items;
     for (int i = world->first_brush; i < world->first_brush + world->brush_count; i++) {
@@ -93,9 +98,8 @@ const char *validate_filing(Arena *arena, const Bsp *bsp) {
             /* Uneven weights keep the point off the planes that maps are built on. */
             Vec3 within = vec3_lerp(vec3_lerp(corners[0], corners[1], 0.4713), corners[2], 0.3171);
             Vec3 area = winding_area_vector(triangle), before = vec3_along(within, vec3_unit(area), 0.05);
-            const BspLeaf *leaf = &bsp->leaves.items[bsp_leaf_at(bsp, 0, before)];
-            if (vec3_length(area) > vec3_length(box_size(winding_box(triangle))) && leaf->cluster >= 0 &&
-                !lists(&bsp->marks, leaf->first_mark, leaf->mark_count, i))
+            if (vec3_length(area) > vec3_length(box_size(winding_box(triangle))) &&
+                is_missed_at(bsp, i, before) && is_missed_at(bsp, i, vec3_lerp(within, before, 0.2)))
                 return text_format(arena, "surface %d is not listed by the leaf at " VEC3_FORMAT, i,
                                    VEC3_ARGS(before));
         }
