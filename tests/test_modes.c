@@ -43,8 +43,8 @@ static void test_commands(Test *t, const char *folder) {
         const char *part;
     } cases[] = {
         {"mapbsp -info a", 0, "name {bars, width 32, height 32, faces 6, embedded no"},
-        {"mapbsp -info -json a.bsp", 0, "\"wads\": [\n    \"art.wad\"\n  ],\n  \"ok\": true"},
-        {"mapbsp -info -json none 2>/dev/null", FAILURE_INPUT, "\"ok\": false"},
+        {"mapbsp -info -json a.bsp", 0, "\"wads\": [\n    \"art.wad\"\n  ],\n  \"exit_code\": 0"},
+        {"mapbsp -info -json none 2>/dev/null", FAILURE_INPUT, "\"exit_code\": 1"},
         {"mapbsp -check a", 0, "valid: yes"},
         {"mapbsp -check -engine quake a", FAILURE_USAGE, "no such -engine"},
         {"mapbsp -info -check a", FAILURE_USAGE, "second mode"},

@@ -102,7 +102,7 @@ static void test_reports(Test *t) {
         {"a stage's JSON", "mapbsp -json -o out 'src/b c' 2>/dev/null", FAILURE_NONE,
          "{\n  \"version\": 1,\n  \"tool\": \"mapbsp\","},
         {"its budgets", "mapbsp -json -o out 'src/b c' 2>/dev/null", FAILURE_NONE,
-         "{\"name\": \"models\", \"used\": 1, \"limit\": 512}"},
+         "{\"name\": \"models\", \"used\": 1, \"limit\": 512, \"percent\": 0.2}"},
         {"its diagnostics", "mapcsg leak >/dev/null; mapbsp -json leak 2>/dev/null", FAILURE_LEAK,
          "{\"severity\": \"error\", \"name\": \"leak\", \"file\": \"leak.map\", \"line\": "},
         {"a pack's JSON", "mapcompile -json -o out src 2>/dev/null", FAILURE_NONE,

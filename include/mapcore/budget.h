@@ -3,8 +3,6 @@
 #include "mapcore/engine.h"
 #include "mapcore/json.h"
 
-/* budget_name, as one word. */
-const char *budget_key(Arena *arena, Budget budget);
 /* A usage error for the first that cannot be read. */
 bool budget_rules_are_sound(Arena *arena, const TextArray *rules, Diag *diag);
 /* An error for each that the map breaks. */

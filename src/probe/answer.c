@@ -1,5 +1,8 @@
 #include "answer.h"
+#include "core/base/system.h"
+#include "core/tool/tool_log.h"
 #include "mapcore/file.h"
+#include "mapcore/report.h"
 #include <stdio.h>
 
 Answer answer_start(Arena *arena, bool is_json) {
@@ -16,12 +19,11 @@ bool answer_finish(Answer *answer, const Tool *tool, bool succeeded) {
     Json *json = &answer->json;
     if (answer->in_list) answer_end_list(answer);
     if (answer->is_json) {
-        json_bool(json, "ok", succeeded && !(tool->strict && diag->warning_count));
-        json_array(json, "messages");
-        for (int i = 0; i < diag->messages.count; i++)
-            if (diag->messages.items[i].severity >= SEVERITY_WARNING)
-                json_text(json, NULL, diag->messages.items[i].text);
-        json_end_array(json);
+        bool fails = !succeeded || (tool->strict && diag->warning_count);
+        Report report = report_make(tool->arena, tool->command->name, diag,
+                                    fails && !diag->failure ? FAILURE_INPUT : diag->failure,
+                                    system_seconds() - tool->log->started_at);
+        report_json_outcome(json, &report);
         json_end_object(json);
     }
     if (json->out.bytes.count) puts(writer_text(&json->out));

@@ -10,7 +10,7 @@ typedef struct {
 } Answer;
 
 Answer answer_start(Arena *arena, bool is_json);
-/* Prints it, and returns `succeeded`. JSON also gets "ok", and the warnings and errors as "messages". */
+/* Prints it, and returns `succeeded`. JSON also gets the exit code and the diagnostics. */
 bool answer_finish(Answer *answer, const Tool *tool, bool succeeded);
 
 void answer_text(Answer *answer, const char *key, const char *text);

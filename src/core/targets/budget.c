@@ -6,7 +6,8 @@ typedef struct {
     bool is_percent;
 } Rule;
 
-const char *budget_key(Arena *arena, Budget budget) {
+/* budget_name, as one word. */
+static const char *budget_key(Arena *arena, Budget budget) {
     char *key = text_format(arena, "%s", budget_name(budget));
     for (char *at = key; (at = strchr(at, ' '));) *at = '-';
     return key;
@@ -84,9 +85,11 @@ void budgets_json(Json *json, const Engine *engine, const Bsp *bsp) {
     for (int budget = 0; budget < BUDGET_COUNT; budget++) {
         int64_t limit = engine_limit(engine, bsp->format, (Budget)budget);
         json_object(json, NULL);
-        json_text(json, "name", budget_key(json->out.arena, (Budget)budget));
+        json_text(json, "name", budget_name((Budget)budget));
         json_int(json, "used", usage.used[budget]);
-        json_number(json, "limit", limit == INT32_MAX ? INFINITY : (double)limit, 0);
+        if (limit < INT32_MAX) json_int(json, "limit", limit);
+        if (limit < INT32_MAX)
+            json_number(json, "percent", 100.0 * (double)usage.used[budget] / (double)limit, 1);
         json_end_object(json);
     }
     json_end_array(json);
