@@ -3,22 +3,23 @@
 # bytes. `.ci/run release` runs it; MAPS names more sources to compile, as one list for mapcompile.
 set -euo pipefail
 
-: "${BUILD:=build/release}" "${MAPS:=}"
+: "${MAPS:=}"
+out=build/ci/release
 project=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-export LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX=$project/$BUILD/wine CFLAGS='-O2 -Werror'
+export LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX=$project/$out/wine CFLAGS='-O2 -Werror'
 
 # Leaves the release in a folder with blanks and accents, and names that in $home.
 unpack() {
     local system=$1
     shift
-    make BUILD="$BUILD/$system" "$@" dist
+    make BUILD="$out/$system" "$@" dist
     home="$work/$system/mes outils à côté"
     mkdir -p "$work/$system"
     case $system in
-    windows) unzip -q "$BUILD/$system"/dist/*.zip -d "$work/$system" ;;
-    *) tar -xzf "$BUILD/$system"/dist/*.tar.gz -C "$work/$system" ;;
+    windows) unzip -q "$out/$system"/dist/*.zip -d "$work/$system" ;;
+    *) tar -xzf "$out/$system"/dist/*.tar.gz -C "$work/$system" ;;
     esac
     mv "$work/$system"/maptools-* "$home"
 }
