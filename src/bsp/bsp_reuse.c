@@ -4,7 +4,8 @@
 /* Messages about limits name brush entities by their class and place. */
 static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, const BspOptions *options) {
     const Entities *entities = &stage->bsp.entities;
-    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
+    for (int i = 0; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i];
         if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->target)->entities_only_seed)
             digest = digest_entity(digest_source(digest, entity->source), entity);
         else if (entity_model(entity) >= 0)

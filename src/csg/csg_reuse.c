@@ -14,7 +14,8 @@ static uint64_t digest_brush(uint64_t digest, const Scene *scene, const Brush *b
             digest_number(digest, brush->hull_shapes[hull]
                                       ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
                                       : 0);
-    for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
+    for (int i = 0; i < brush->side_count; i++) {
+        const BrushSide *side = &brush->sides[i];
         digest = digest_bytes(digest, side->source, offsetof(MapSide, line) + sizeof side->source->line);
         digest = digest_number(digest, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
     }
@@ -31,9 +32,10 @@ static uint64_t digest_settings(uint64_t digest, const Scene *scene) {
                       entity_key_source(world, "wad"));
     for (const Entity *entity = world; entity < world + scene->entities.count; entity++)
         if (entity_is(entity, "info_compile_parameters")) digest = digest_entity(digest, entity);
-    for (const HullShape *shape = scene->hull_shapes.items;
-         shape < scene->hull_shapes.items + scene->hull_shapes.count; shape++)
+    for (int i = 0; i < scene->hull_shapes.count; i++) {
+        const HullShape *shape = &scene->hull_shapes.items[i];
         digest = digest_bytes(digest, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
+    }
     return digest;
 }
 

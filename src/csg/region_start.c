@@ -32,8 +32,8 @@ Box region_player_box(const Scene *scene) {
 
 static void add_obstacles(Search *search, const Scene *scene, const MapEntity *entity) {
     bool is_world = entity == scene->map->entities.items || scene->rules->melts(&entity->keys);
-    for (const MapBrush *brush = entity->brushes.items; brush < entity->brushes.items + entity->brushes.count;
-         brush++) {
+    for (int k = 0; k < entity->brushes.count; k++) {
+        const MapBrush *brush = &entity->brushes.items[k];
         bool is_hint = !brush->side_count,
              bears = is_world && !strstr(entity_class(&entity->keys), "illusionary");
         for (int i = 0; i < brush->side_count; i++) {
@@ -50,9 +50,11 @@ static void add_obstacles(Search *search, const Scene *scene, const MapEntity *e
 
 /* It errs toward touching, near a sloped edge. */
 static bool touches(const MapBrush *brush, Box box) {
-    for (const MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
+    for (int i = 0; i < brush->side_count; i++) {
+        const MapSide *side = &brush->sides[i];
         if (box_span(&box, (Plane){side->normal, vec3_dot(side->normal, side->point)}).least > 0)
             return false;
+    }
     return true;
 }
 
@@ -125,7 +127,8 @@ bool region_find_start(const Scene *scene, Box region, Vec3 *start) {
         (Box){vec3_sub(region.min, search.player.min), vec3_sub(region.max, search.player.max)}, -GAP);
     Points origins = {0}, grid = {0};
     const MapEntities *entities = &scene->map->entities;
-    for (const MapEntity *entity = entities->items; entity < entities->items + entities->count; entity++) {
+    for (int k = 0; k < entities->count; k++) {
+        const MapEntity *entity = &entities->items[k];
         if (!text_starts(entity_class(&entity->keys), "trigger_") &&
             !entity_is(&entity->keys, VISCLUSTER_CLASS))
             add_obstacles(&search, scene, entity);

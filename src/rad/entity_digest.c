@@ -25,8 +25,10 @@ static bool may_change_light(const Entity *entity) {
     const char *class = entity_class(entity);
     if (entity_model(entity) >= 0 || (starts_with_any(class, classes) && !starts_with_any(class, places)))
         return true;
-    for (const KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count; pair++)
+    for (int i = 0; i < entity->pairs.count; i++) {
+        const KeyValue *pair = &entity->pairs.items[i];
         if (starts_with_any(pair->key, keys) && !text_equals(pair->value, "0")) return true;
+    }
     return false;
 }
 
@@ -52,8 +54,8 @@ static uint64_t digest_entities(Arena *scratch, const Entities *entities, bool w
         const Entity *entity = &entities->items[i];
         if (i && (!may_change_light(entity) || (!with_lamps && is_plain_lamp(entity)))) continue;
         digest = digest_number(digest, with_lamps ? (uint64_t)i : 0); /* messages give the number */
-        for (const KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count;
-             pair++) {
+        for (int k = 0; k < entity->pairs.count; k++) {
+            const KeyValue *pair = &entity->pairs.items[k];
             if (is_for_the_game_alone(entity, pair->key)) continue;
             digest = digest_text(digest_text(digest, pair->key), pair->value);
             HashSearch search = hash_search(&named, text_hash_nocase(pair->value));
@@ -61,7 +63,8 @@ static uint64_t digest_entities(Arena *scratch, const Entities *entities, bool w
                 hash_index_add(scratch, &named, text_hash_nocase(pair->value), 0);
         }
     }
-    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
+    for (int j = 0; j < entities->count; j++) {
+        const Entity *entity = &entities->items[j];
         const char *name = entity_text(entity, "targetname");
         HashSearch search = hash_search(&named, text_hash_nocase(name));
         if (*name && hash_next(&search))

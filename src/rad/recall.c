@@ -17,15 +17,21 @@ static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
     digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->edges), bsp->surfedges), bsp->marks);
     for (int i = 0; i < bsp->faces.count; i++)
         digest = digest_bytes(digest, &bsp->faces.items[i], offsetof(BspFace, styles));
-    for (const BspNode *node = bsp->nodes.items; node < bsp->nodes.items + bsp->nodes.count; node++)
+    for (int k = 0; k < bsp->nodes.count; k++) {
+        const BspNode *node = &bsp->nodes.items[k];
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, node->box), node->plane, node->children[0],
                                 node->children[1], node->first_face, node->face_count);
-    for (const BspLeaf *leaf = bsp->leaves.items; leaf < bsp->leaves.items + bsp->leaves.count; leaf++)
+    }
+    for (int i = 0; i < bsp->leaves.count; i++) {
+        const BspLeaf *leaf = &bsp->leaves.items[i];
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, leaf->box), leaf->contents, leaf->vis_offset,
                                 leaf->first_mark, leaf->mark_count);
-    for (const BspModel *model = bsp->models.items; model < bsp->models.items + bsp->models.count; model++)
+    }
+    for (int i = 0; i < bsp->models.count; i++) {
+        const BspModel *model = &bsp->models.items[i];
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, model->box), model->heads[0], model->leaf_count,
                                 model->first_face, model->face_count);
+    }
     Bytes keys = bsp_extra(bsp, SURFACE_KEYS_LUMP);
     return digest_bytes(digest_bytes(digest, keys.data, keys.size), bsp->visibility.data,
                         bsp->visibility.size);
@@ -36,8 +42,8 @@ static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
     for (int i = 0; i < scene->extras.count; i++)
         digest = digest_bytes(digest, &scene->extras.items[i], offsetof(TraceQuad, filtered));
     const Texture *last = NULL;
-    for (const Caster *caster = scene->casters.items + scene->surface_count;
-         caster < scene->casters.items + scene->casters.count; caster++) {
+    for (int k = scene->surface_count; k < scene->casters.count; k++) {
+        const Caster *caster = &scene->casters.items[k];
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->least_distance,
                                 caster->texture == last, caster->shadows, caster->model, caster->channels,
                                 caster->is_sky, caster->is_masked, caster->pane, caster->tint.r,

@@ -200,10 +200,11 @@ static uint64_t digest_flow(const void *owner) {
     const PortalGraph *portals = flow->portals;
     size_t by_cell = (size_t)portals->cluster_count * sizeof(int32_t);
     uint64_t digest = DIGEST_NUMBERS(0, flow->plan.mode, portals->cluster_count);
-    for (const Portal *portal = portals->portals.items;
-         portal < portals->portals.items + portals->portals.count; portal++)
+    for (int i = 0; i < portals->portals.count; i++) {
+        const Portal *portal = &portals->portals.items[i];
         digest = digest_bytes(DIGEST_OF(digest, portal->clusters), portal->winding.points,
                               (size_t)portal->winding.count * sizeof(Vec3));
+    }
     if (flow->plan.groups.count) digest = digest_bytes(digest, flow->plan.groups.of_cluster, by_cell);
     if (flow->plan.mode == FLOW_FAST) return digest;
     return digest_bytes(DIGEST_ITEMS(digest, flow->order.nodes), flow->order.node_of_cell, by_cell);

@@ -20,8 +20,8 @@ static int compare_brushes(const void *a, const void *b, const void *context) {
 
 static Volume read_volume(Arena *arena, const Entity *entity) {
     Volume volume = {0};
-    for (const KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count;
-         pair++) {
+    for (int i = 0; i < entity->pairs.count; i++) {
+        const KeyValue *pair = &entity->pairs.items[i];
         double numbers[5];
         if (text_starts(pair->key, VISCLUSTER_SIDE_PREFIX) && text_scan_numbers(pair->value, numbers, 5) == 5)
             ARRAY_PUSH(arena, &volume,
@@ -63,8 +63,8 @@ static const Box *cluster_boxes(Arena *arena, const Bsp *bsp, const PortalGraph 
 ClusterGroups groups_find(Arena *arena, const Bsp *bsp, const PortalGraph *portals, Diag *diag) {
     int count = 0, *groups = NULL;
     const Box *boxes = NULL;
-    for (const Entity *entity = bsp->entities.items; entity < bsp->entities.items + bsp->entities.count;
-         entity++) {
+    for (int k = 0; k < bsp->entities.count; k++) {
+        const Entity *entity = &bsp->entities.items[k];
         if (!is_viscluster(entity)) continue;
         if (!groups) {
             boxes = cluster_boxes(arena, bsp, portals);

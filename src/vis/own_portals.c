@@ -85,7 +85,8 @@ static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *co
         rules[i] = lets_sight_in(bsp, copy->leaves.items[i]) ? SIFT_STOP : SIFT_SKIP;
     tree_spread_skips(&linking.tree, rules);
     pool_for(pool, NULL, 1, find_links, &linking);
-    for (const Link *link = linking.links.items; link < linking.links.items + linking.links.count; link++) {
+    for (int k = 0; k < linking.links.count; k++) {
+        const Link *link = &linking.links.items[k];
         int front = graph->leaf_clusters.items[copy->leaves.items[link->cells[0]] - 1],
             back = graph->leaf_clusters.items[copy->leaves.items[link->cells[1]] - 1];
         if (front != back)

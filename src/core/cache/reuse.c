@@ -168,7 +168,8 @@ static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
 static bool list_inputs(Keeping *keeping) {
     Arena *scratch = arena_create_child(keeping->arena);
     HashIndex listed = {0};
-    for (const FileUse *use = keeping->uses.items; use < keeping->uses.items + keeping->uses.count; use++) {
+    for (int i = 0; i < keeping->uses.count; i++) {
+        const FileUse *use = &keeping->uses.items[i];
         if (is_copied(keeping->reuse, use) ||
             (use->kind == FILE_READ && ends_in_any(use->path, keeping->reuse->in_key)))
             continue;
@@ -241,7 +242,8 @@ static bool is_removed_in_passing(const Keeping *keeping, const FileUse *use) {
 
 static bool list_outputs(Keeping *keeping, const char *entities) {
     const char *name = tool_path(keeping->reuse->tool, "");
-    for (const FileUse *use = keeping->uses.items; use < keeping->uses.items + keeping->uses.count; use++) {
+    for (int i = 0; i < keeping->uses.count; i++) {
+        const FileUse *use = &keeping->uses.items[i];
         if (!is_copied(keeping->reuse, use) || is_removed_in_passing(keeping, use)) continue;
         Bytes contents = {0};
         if (!text_starts(use->path, name)) return false;
