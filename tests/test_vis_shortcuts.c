@@ -143,10 +143,11 @@ static void test_own_portals(Test *t) {
     test_case(t, "the portals of a tree are mapbsp's, where there is no detail");
     Compiled compiled =
         compile_text(t, GAME_QUAKE, sketch_text(t, WINDING PILLAR "@info_null origin=0 -200 8"), NULL, NULL);
+    double area = total_area(&compiled.portals); /* before the pool lets go of them */
     PortalGraph own, again;
     if (!EXPECT(t, portals_from_tree(t->arena, t->pool, &compiled.bsp, "m.prt", &own, t->diag))) return;
     EXPECT_EQ(t, own.portals.count, compiled.portals.portals.count);
-    EXPECT_NEAR(t, total_area(&own), total_area(&compiled.portals), 1);
+    EXPECT_NEAR(t, total_area(&own), area, 1);
     Writer text = {.arena = t->arena};
     write_bytes(&text, portals_encode(t->arena, &own, PORTALS_PRT));
     EXPECT(t, portals_parse(t->arena, writer_text(&text), "m.prt", &compiled.bsp, &again, t->diag));

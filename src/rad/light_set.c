@@ -160,7 +160,8 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view
 
 uint64_t light_set_digest_in_view(const LightSet *set, const View *view) {
     uint64_t sum = set->digest_sums[view->sees_everything ? set->points.count : set->first_in_leaf[1]];
-    for (const ViewWord *word = view->words; word < view->words + view->count && set->points.count; word++) {
+    for (int i = 0; i < view->count && set->points.count; i++) {
+        const ViewWord *word = &view->words[i];
         const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word->at + 1];
         for (uint32_t lit = word->bits & set->lit_row[word->at]; lit; lit &= lit - 1)
             sum += set->digest_sums[first[lowest_bit(lit) + 1]] - set->digest_sums[first[lowest_bit(lit)]];
