@@ -126,6 +126,21 @@ static void test_shadows(Test *t, const char *game) {
     EXPECT_NEAR(t, light_at(t, &bsp, vec3(-16, 0, 30), 0), 100 / sqrt(1 + 1 / 16.0), 2);
     EXPECT_EQ(t, light_at(t, &bsp, vec3(140, 140, 64), 0), 100);
 
+    test_case(t, "a straight curve's lightmap is spread evenly, however its controls are");
+    bsp = lit(t, game, "test/sun",
+              "{\npatchDef2\n{\ntest/wall\n( 3 3 0 0 0 )\n(\n"
+              "( ( 0 0 8 0 0 ) ( 0 16 8 0 0 ) ( 0 64 8 0 0 ) )\n"
+              "( ( 0 0 8 0 0 ) ( 0 16 8 0 0 ) ( 0 64 8 0 0 ) )\n"
+              "( ( 64 0 8 0 0 ) ( 64 16 8 0 0 ) ( 64 64 8 0 0 ) )\n)\n}\n}\n",
+              "", "");
+    for (int i = 0; i < bsp.surfaces.count; i++) {
+        if (bsp.surfaces.items[i].kind != SURFACE_CURVE) continue;
+        const BspPoint *at = &bsp.points.items[bsp.surfaces.items[i].first_point];
+        for (int k = 0; k < 2; k++)
+            EXPECT_NEAR(t, (at[4].lightmap[k] - at[0].lightmap[k]) / (at[8].lightmap[k] - at[0].lightmap[k]),
+                        k ? 0.25 : 0, 1e-4);
+    }
+
     test_case(t, "a luxel under a detail brush takes its neighbours' light");
     bsp = lit(t, game, "test/sun", text_detail(t, text_box(t, BOX(-12, -12, 0, 12, 12, 64), "test/wall")), "",
               "");

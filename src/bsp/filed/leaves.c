@@ -7,11 +7,9 @@ enum { MOST_BRUSHES = 24, SURFACES_PER_BRUSH = 4, MOST_HALVINGS = 14 };
 #define NARROWEST_HALF 48
 
 void holdings_add(Arena *arena, Items *items, Item item) {
-    Item *last = items->count ? &items->items[items->count - 1] : NULL;
-    if (last && last->number == item.number)
-        last->box = box_union(last->box, item.box);
-    else
-        ARRAY_PUSH(arena, items, item);
+    if (!items->count || items->items[items->count - 1].number != item.number) ARRAY_PUSH(arena, items, item);
+    Item *last = &items->items[items->count - 1];
+    last->box = box_union(last->box, item.box);
 }
 
 /* The engine looks a unit past each plane, so what only touches one need not be on its other side. */

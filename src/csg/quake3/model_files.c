@@ -73,7 +73,8 @@ static int64_t read_md3_surface(Arena *arena, Reader in, int frame, ModelFile *m
 
 static const char *read_md3(Arena *arena, Bytes bytes, int frame, ModelFile *model) {
     Reader in = {.bytes = bytes};
-    if (read_u32(&in) != MD3_MAGIC || read_u32(&in) != MD3_VERSION) return "it is not an MD3";
+    uint32_t magic = read_u32(&in), version = read_u32(&in);
+    if (magic != MD3_MAGIC || version != MD3_VERSION) return "it is not an MD3";
     read_bytes(&in, MD3_NAME_SIZE + 12); /* flags, and the counts of frames and tags */
     int surfaces = read_i32(&in);
     read_bytes(&in, 12); /* the count of skins, and where the frames and tags are */

@@ -123,8 +123,8 @@ bool quake3_hand_over(TextureTable *table, CsgResult *result) {
         BspTexinfo *texinfo = &stage->texinfos.items[i];
         const char *name = table->uses.items[texinfo->texture].name;
         int texture = dresser.textures[i] = map_texture(scene->arena, scene->map, name, strlen(name));
-        for (int k = 0; k < 8; k++)
-            texinfo->axes[k / 4][k % 4] /= (float)skin_of(scene, texture)->size[k / 4];
+        for (int axis = 0; axis < 2; axis++)
+            for (int k = 0; k < 4; k++) texinfo->axes[axis][k] /= (float)skin_of(scene, texture)->size[axis];
         dress_texinfo(&dresser, i, texture);
     }
     for (int model = 0; model < scene->models.count; model++)

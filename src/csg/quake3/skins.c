@@ -64,9 +64,10 @@ static void count_in_texels(const Scene *scene, MapBrush *brush) {
         if (side->is_standard) side->projection = projection_with_loose_ties(&side->projection, side->normal);
         bool replaced = skin->shader.traits & SHADER_HAS_VECTORS;
         for (int i = 0; i < 8 && (replaced || brush->counts_in_images); i++) {
-            double *value = &side->projection.axes[i / 4][i % 4];
-            if (replaced) *value = i % 4 < 3 ? skin->shader.vectors[i / 4].at[i % 4] : 0;
-            *value *= skin->size[i / 4];
+            int axis = i / 4, part = i % 4;
+            double *value = &side->projection.axes[axis][part];
+            if (replaced) *value = part < 3 ? skin->shader.vectors[axis].at[part] : 0;
+            *value *= skin->size[axis];
         }
     }
 }

@@ -190,17 +190,45 @@ static int pack_charts(Bake *bake) {
     return heights.count;
 }
 
+/* How far along a curve's width (way 0) or height a control point is, from 0 to 1. It goes by distance, since
+ * the renderer drops the controls of a straight stretch and spreads the lightmap evenly over it. */
+static double share_along(const BspPoint *controls, const BspSurface *curve, int way, int control) {
+    int stride = way ? curve->width : 1, count = way ? curve->height : curve->width;
+    double before = 0, all = 0;
+    for (int i = 0; i < curve->point_count; i++) {
+        if (i / stride % count == 0) continue;
+        double leg = vec3_distance(vec3_of_floats(controls[i].at), vec3_of_floats(controls[i - stride].at));
+        all += leg;
+        if (i / stride % count <= control) before += leg;
+    }
+    return all > 0 ? before / all : control / (count - 1.0);
+}
+
+static void place_controls(BspPoint *controls, const BspSurface *curve, const Chart *chart) {
+    for (int x = 0; x < curve->width; x++) {
+        float place = (float)(share_along(controls, curve, 0, x) * (chart->width - 1));
+        for (int y = 0; y < curve->height; y++) controls[y * curve->width + x].lightmap[0] = place;
+    }
+    for (int y = 0; y < curve->height; y++) {
+        float place = (float)(share_along(controls, curve, 1, y) * (chart->height - 1));
+        for (int x = 0; x < curve->width; x++) controls[y * curve->width + x].lightmap[1] = place;
+    }
+}
+
 /* In luxels of the chart, until they are stored. */
 static void place_points(const Bake *bake, const Chart *chart, int index) {
     const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
+    BspPoint *points = &bake->scene.bsp->points.items[surface->first_point];
+    if (surface->kind == SURFACE_CURVE && !chart->by_vertex) {
+        place_controls(points, surface, chart);
+        return;
+    }
     for (int i = 0; i < surface->point_count; i++) {
-        BspPoint *point = &bake->scene.bsp->points.items[surface->first_point + i];
+        BspPoint *point = &points[i];
         for (int k = 0; k < 2; k++) {
             int last = (k ? chart->height : chart->width) - 1, axis = chart->axes[k];
-            double place = chart->by_vertex ? 0
-                           : surface->kind == SURFACE_CURVE
-                               ? (k ? i / surface->width : i % surface->width) * last /
-                                     ((k ? surface->height : surface->width) - 1.0)
+            double place = chart->by_vertex
+                               ? 0
                                : (point->at[axis] + bake->sheets[index].offset.at[axis]) / chart->units -
                                      chart->first[k];
             point->lightmap[k] = (float)clamp_to(place, 0, last);
