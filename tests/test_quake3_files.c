@@ -8,8 +8,8 @@
 static void test_jpeg(Test *t, bool is_progressive) {
     test_case(t, "a %s JPEG", is_progressive ? "progressive" : "baseline");
     Bytes file = gradient_jpeg(is_progressive);
-    Image image, rough;
-    int size[2];
+    Image image = {0}, rough = {0};
+    int size[2] = {0};
     if (!EXPECT(t, image_parse(t->arena, file, "a", &image, t->diag) &&
                        image_measure(file, "a", size, t->diag) &&
                        image_parse_rough(t->arena, file, "a", &rough, t->diag)))
@@ -115,7 +115,7 @@ static void test_sample(Test *t) {
                "again.map foundry && "
                "mapcompile -strict -gamedir \"$TEST_BUILD/maps\" again",
                FAILURE_NONE, "maprad finished");
-    Bsp first, again;
+    Bsp first = {0}, again = {0};
     if (!EXPECT(t, bsp_read(t->arena, JOIN(t, folder, "/first.bsp"), &first, t->diag) &&
                        bsp_read(t->arena, JOIN(t, folder, "/again.bsp"), &again, t->diag)))
         return;
@@ -126,7 +126,6 @@ static void test_sample(Test *t) {
     EXPECT(t, before.surface >= 0 && fabsf(before.point.texture[0] - after.point.texture[0]) +
                                              fabsf(before.point.texture[1] - after.point.texture[1]) <
                                          1e-3);
-    expect_run(t, folder, "rm again.prt && mapvis again", FAILURE_INPUT, "[missing-portals]");
     expect_run(t, folder, "mapbsp -snags foundry", FAILURE_INPUT, "[foreign-bsp]");
 
     test_case(t, "a leak's .lin has one point on each line, as Radiant reads it");

@@ -124,6 +124,7 @@ const char *validate_seams(Arena *arena, const Bsp *bsp) {
     for (int i = 0; i < world->surface_count; i++)
         for (int k = 0; k < first[i].point_count && first[i].kind == SURFACE_FLAT; k++)
             ARRAY_PUSH(arena, &corners, points_box(&bsp->points.items[first[i].first_point + k], 1));
+    if (!corners.count) return NULL;
     BoxTree tree = box_tree_build(arena, arena, corners.items, corners.count);
     IntArray near = {0};
     for (int i = 0; i < world->surface_count; i++) {

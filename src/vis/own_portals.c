@@ -107,10 +107,6 @@ static bool is_open_outside(const Bsp *bsp, Box box) {
 
 bool portals_from_tree(Arena *arena, Pool *pool, const Bsp *bsp, const char *file, PortalGraph *graph,
                        Diag *diag) {
-    if (bsp->format == BSP_46)
-        return diag_error(diag, source_file(file), "missing-portals",
-                          "there is no portal file, which a Quake 3 map cannot do without; seal the map and "
-                          "run mapbsp again");
     Box box = bsp->models.items[0].box;
     if (bsp->models.items[0].heads[0] >= 0)
         box = box_union(box, bsp->nodes.items[bsp->models.items[0].heads[0]].box);
