@@ -154,8 +154,10 @@ static void test_own_portals(Test *t) {
 }
 
 static void test_filed_format(Test *t) {
-    test_case(t, "Quake 3 gets a sealed region");
+    test_case(t, "Quake 3 gets the same visibility without its portal file, and a sealed region");
     const char *folder = compile_in_folder(t, GAME_QUAKE3, WINDING PILLAR "@info_null origin=0 -200 8");
+    expect_run(t, folder, "cp m.bsp with.bsp && mapbsp m && rm m.prt && mapvis m && cmp m.bsp with.bsp",
+               FAILURE_NONE, "made from the map's tree");
     expect_run(t, folder, "mapcsg -game quake3 -region 0 -256 -8 300 256 300 m && mapbsp m && mapvis m",
                FAILURE_NONE, "gets a player start");
 }

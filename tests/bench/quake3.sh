@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2086,SC2154
+# shellcheck shell=sh disable=SC2034,SC2086,SC2154
 # The Quake 3 cases of bench.sh: maps whose sources OpenArena's community pack holds, beside q3map2.
 
 : "${OPENARENA:=/usr/share/games/openarena}"
