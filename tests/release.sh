@@ -65,4 +65,4 @@ cp "$home/bin/mapcompile" "$work/arm/emulated"
 compile arm "$work/arm/emulated/mapcompile"
 
 unpack windows CC=x86_64-w64-mingw32-gcc
-compile windows wine cmd /c 'mes outils à côté\bin\mapcompile.bat'
+compile windows wine cmd /c call 'mes outils à côté\bin\mapcompile.bat'
