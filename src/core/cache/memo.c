@@ -6,7 +6,13 @@
 #include "mapcore/hash.h"
 #include <stdatomic.h>
 
-enum { ENTRY_HEADER_SIZE = 16, ALIGNMENT = 8, BLOCK_BYTES = 1 << 19, MOST_BYTES = 1 << 30 };
+enum {
+    ENTRY_HEADER_SIZE = 16,
+    ALIGNMENT = 8,
+    BLOCK_BYTES = 1 << 19,
+    MOST_WAITING_BYTES = 1 << 25,
+    MOST_BYTES = 1 << 30
+};
 
 #define SAVE_SECONDS 0.5 /* what a kill can lose */
 
@@ -150,7 +156,8 @@ static void save_block(Memo *memo, Desk *desk, Arena *scratch) {
 void memo_keep(Memo *memo, Worker *worker, uint64_t key, Bytes result) {
     Desk *desk = &memo->desks[worker->index];
     if (result.size > MOST_BYTES / 4) return;
-    write_entry(&desk->block, key, result);
+    /* While a slow disk holds the file, results are let go rather than piled up. */
+    if (desk->block.bytes.count < MOST_WAITING_BYTES) write_entry(&desk->block, key, result);
     if (desk->block.bytes.count >= BLOCK_BYTES || system_seconds() - desk->saved_at >= SAVE_SECONDS)
         save_block(memo, desk, worker->scratch);
 }
