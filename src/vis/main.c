@@ -1,12 +1,13 @@
 /* mapvis: which leaves can see each other. */
 #include "core/base/system.h"
 #include "core/tool/tool_log.h"
+#include "mapcore/file.h"
 #include "mapcore/reuse.h"
 #include "mapcore/surface_keys.h"
 #include "vis.h"
 #include "vis_report.h"
 
-enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5 };
+enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5, MOST_UNASKED_BYTES = 32 << 20 };
 
 static bool find_visibility(Tool *tool, const Cache *cache) {
     Bsp bsp;
@@ -23,7 +24,9 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     const char *name = tool_source_path(tool, "");
     if (options.blamed > 0) blame_portals(tool->arena, name, &bsp, &portals, options.blamed, tool->diag);
     if (!vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag)) return false;
-    if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS)
+    /* Blaming reads mapcsg's files, which for a huge map take more memory than the flow. */
+    if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
+        file_size(tool_source_path(tool, ".p0")) < MOST_UNASKED_BYTES)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
     tool_chart(tool, &bsp);
     return bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag);
