@@ -1,6 +1,7 @@
 /* Little-endian file data. */
 #pragma once
 #include "mapcore/array.h"
+#include "mapcore/vector.h"
 #include <stdbool.h>
 #include <string.h>
 
@@ -93,6 +94,9 @@ static inline void write_f64(Writer *out, double value) {
         uint64_t bits;
     } number = {value};
     write_unsigned(out, number.bits, 8);
+}
+static inline void write_vector_f32(Writer *out, Vec3 vector) {
+    for (int axis = 0; axis < 3; axis++) write_f32(out, (float)vector.at[axis]);
 }
 void write_bytes(Writer *out, Bytes bytes);
 /* Without the terminator. */

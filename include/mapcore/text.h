@@ -29,6 +29,9 @@ uint64_t text_hash_nocase(const char *text);
 /* Insertions, deletions, replacements and swaps that turn `a` into `b`, in any case. */
 int text_edit_distance(const char *a, const char *b);
 
+/* By their bytes. */
+void texts_sort(Arena *scratch, const TextArray *texts);
+
 /* The non-empty pieces between any of `separators`, without the blanks around them. */
 TextArray text_split(Arena *arena, const char *text, const char *separators);
 /* Likewise the lines, less any // comment. */

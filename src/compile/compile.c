@@ -54,7 +54,6 @@ static Diag *create_console(Arena *arena, const Settings *settings) {
 
 static bool is_unchanged(const Pack *pack, const FileUses *own_state) {
     Arena *scratch = arena_create_child(pack->arena);
-    file_record_start(scratch); /* so that looking does not add to the pack's */
     bool same = state_update(scratch, own_state);
     for (int i = 0; i < pack->builds.count; i++) same &= state_update(scratch, &pack->builds.items[i].state);
     arena_destroy(scratch);

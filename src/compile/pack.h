@@ -64,7 +64,7 @@ void build_deliver(const Build *build, Diag *diag);
 
 /* Of the inputs among `uses`, each with a number that changes when it does. */
 FileUses state_of_inputs(Arena *arena, const FileUses *uses);
-/* The numbers as they are now. True if none has changed. */
+/* The numbers as they are now. True if none has changed. The looking stays out of the record of files. */
 bool state_update(Arena *scratch, const FileUses *state);
 /* A finished build is remembered in NAME.cache. Recalling it succeeds if nothing has changed since. */
 void build_remember(const Build *build);

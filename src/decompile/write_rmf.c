@@ -11,10 +11,6 @@ static void write_string(Writer *out, const char *text) {
     write_8(out, 0);
 }
 
-static void write_vector(Writer *out, Vec3 v) {
-    for (int axis = 0; axis < 3; axis++) write_f32(out, (float)v.at[axis]);
-}
-
 static void write_head(Writer *out, const char *type, int children) {
     write_string(out, type);
     write_32(out, 0); /* no visgroup */
@@ -29,14 +25,14 @@ static void write_solids(Writer *out, const DrawnEntity *entity) {
         FOR_EACH (const DrawnSide, side, *brush) {
             write_name(out, side->texture, TEXTURE_FIELD);
             for (int axis = 0; axis < 2; axis++) {
-                write_vector(out, side->axes[axis]);
+                write_vector_f32(out, side->axes[axis]);
                 write_f32(out, (float)side->shifts[axis]);
             }
-            write_vector(out, vec3(0, side->scales[0], side->scales[1])); /* after the rotation */
+            write_vector_f32(out, vec3(0, side->scales[0], side->scales[1])); /* after the rotation */
             write_name(out, "", 16);
             write_32(out, side->winding.count);
-            for (int i = 0; i < side->winding.count; i++) write_vector(out, side->winding.points[i]);
-            for (int i = 0; i < 3; i++) write_vector(out, side->points[i]);
+            for (int i = 0; i < side->winding.count; i++) write_vector_f32(out, side->winding.points[i]);
+            for (int i = 0; i < 3; i++) write_vector_f32(out, side->points[i]);
         }
     }
 }
@@ -75,7 +71,7 @@ void drawing_write_rmf(Writer *out, const Drawing *drawing, Diag *diag) {
         write_solids(out, entity);
         write_keys(out, entity->keys, is_point, diag);
         write_16(out, is_point ? KIND_POINT : KIND_BRUSH);
-        write_vector(out, entity_vector(entity->keys, "origin"));
+        write_vector_f32(out, entity_vector(entity->keys, "origin"));
         write_32(out, 0);
     }
     write_keys(out, world->keys, false, diag);

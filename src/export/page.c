@@ -24,14 +24,10 @@ static void add_picture(Json *json, const char *key, Image image) {
                            : NULL);
 }
 
-static void write_vector(Writer *words, Vec3 v) {
-    for (int axis = 0; axis < 3; axis++) write_f32(words, (float)v.at[axis]);
-}
-
 static void add_mesh(Json *json, const Mesh *mesh) {
     Writer words = {.arena = json->out.arena};
     FOR_EACH (const MeshVertex, vertex, mesh->vertices) {
-        write_vector(&words, vec3_of_floats(vertex->position));
+        write_vector_f32(&words, vec3_of_floats(vertex->position));
         for (int i = 0; i < 4; i++) write_f32(&words, (i < 2 ? vertex->uv : vertex->lightmap_uv)[i % 2]);
     }
     json_object(json, NULL);
@@ -70,7 +66,7 @@ static void add_overlay(Json *json, const Overlay *overlay) {
     Writer words = {.arena = json->out.arena};
     FOR_EACH (const Winding, shape, overlay->shapes) {
         write_f32(&words, (float)shape->count);
-        for (int i = 0; i < shape->count; i++) write_vector(&words, shape->points[i]);
+        for (int i = 0; i < shape->count; i++) write_vector_f32(&words, shape->points[i]);
     }
     json_object(json, NULL);
     json_text(json, "name", overlay->name);
@@ -82,7 +78,7 @@ static void add_overlay(Json *json, const Overlay *overlay) {
 static void add_trees(Json *json, const Bsp *bsp) {
     Writer words = {.arena = json->out.arena};
     for (int i = 0; i < bsp->planes.count; i++) {
-        write_vector(&words, bsp_plane(bsp, i).normal);
+        write_vector_f32(&words, bsp_plane(bsp, i).normal);
         write_f32(&words, bsp->planes.items[i].dist);
     }
     add_words(json, "planes", &words);

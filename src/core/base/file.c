@@ -141,17 +141,12 @@ bool file_remove(const char *path, Diag *diag) {
                      strerror(errno));
 }
 
-static int compare_names(const void *a, const void *b, const void *context) {
-    (void)context;
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static TextArray list_names(Arena *arena, const char *folder, const char *suffix) {
     TextArray names = {0};
     TextArray all = system_list(arena, folder);
     for (int i = 0; i < all.count; i++)
         if (text_ends_nocase(all.items[i], suffix)) ARRAY_PUSH(arena, &names, all.items[i]);
-    array_sort(arena, names.items, names.count, sizeof *names.items, compare_names, NULL);
+    texts_sort(arena, &names);
     return names;
 }
 

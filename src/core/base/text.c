@@ -158,3 +158,12 @@ bool text_is_number(const char *text, double *value) {
     const char *end = text_scan_number(text, value);
     return end && !*end;
 }
+
+static int compare_texts(const void *a, const void *b, const void *context) {
+    (void)context;
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void texts_sort(Arena *scratch, const TextArray *texts) {
+    array_sort(scratch, texts->items, texts->count, sizeof *texts->items, compare_texts, NULL);
+}

@@ -14,17 +14,12 @@ enum {
     LONG_RUN_SECONDS = 5
 };
 
-static bool is_own_flag(const Tool *tool, const char *name) {
-    for (OptionRow row = {0}; option_next(tool->command->options, &row);)
-        if (option_is_named(row.option->name, name)) return true;
-    return false;
-}
-
 static uint64_t digest_flags(const Tool *tool, const char *idle_flags) {
     uint64_t digest = 0;
     for (int i = 0; i < tool->arguments.flags.count; i++) {
         Flag flag = tool->arguments.flags.items[i];
-        if (!is_own_flag(tool, flag.name) || option_is_named(idle_flags, flag.name)) continue;
+        if (!options_have(tool->command->options, flag.name) || option_is_named(idle_flags, flag.name))
+            continue;
         digest = digest_number(digest_text(digest, flag.name), (uint64_t)flag.value_count);
         for (int k = 0; k < flag.value_count; k++) digest = digest_text(digest, flag.values[k]);
     }

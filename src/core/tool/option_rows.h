@@ -26,6 +26,7 @@ static inline unsigned option_games(OptionRow row) {
 
 /* Whether `name` is one of `names` (a|b). */
 bool option_is_named(const char *names, const char *name);
+bool options_have(OptionSet set, const char *name);
 /* How many values it takes, at most. */
 int option_arity(const Option *option);
 const char *option_choices_text(Arena *arena, const Option *option, const char *separator);

@@ -13,6 +13,12 @@ bool option_is_named(const char *names, const char *name) {
     }
 }
 
+bool options_have(OptionSet set, const char *name) {
+    for (OptionRow row = {0}; option_next(set, &row);)
+        if (option_is_named(row.option->name, name)) return true;
+    return false;
+}
+
 int option_arity(const Option *option) {
     switch (option->kind) {
     case OPTION_VECTOR: return 3;

@@ -1,4 +1,5 @@
 #include "mapcore/report.h"
+#include "mapcore/cache.h"
 #include "mapcore/file.h"
 
 Report report_make(Arena *arena, const char *tool, const Diag *diag, Failure failure, double seconds) {
@@ -8,17 +9,6 @@ Report report_make(Arena *arena, const char *tool, const Diag *diag, Failure fai
     return report;
 }
 
-static void write_terminated(Writer *out, const char *text) {
-    write_text(out, text);
-    write_8(out, 0);
-}
-
-static const char *read_terminated(Reader *in) {
-    size_t start = in->at;
-    while (read_u8(in)) continue;
-    return in->overrun ? "" : (const char *)in->bytes.data + start;
-}
-
 static int read_below(Reader *in, int limit) {
     int value = read_u8(in);
     in->overrun |= value >= limit;
@@ -26,41 +16,41 @@ static int read_below(Reader *in, int limit) {
 }
 
 void report_write(Writer *out, const Report *report) {
-    write_terminated(out, report->tool);
+    write_sized_text(out, report->tool);
     write_8(out, report->failure);
     write_f64(out, report->seconds);
     write_32(out, report->diagnostics.count);
     for (int i = 0; i < report->diagnostics.count; i++) {
         const Message *message = &report->diagnostics.items[i];
         write_8(out, message->severity - SEVERITY_NOTE);
-        write_terminated(out, message->name);
-        write_terminated(out, message->text);
+        write_sized_text(out, message->name);
+        write_sized_text(out, message->text);
     }
     write_32(out, report->files.count);
     for (int i = 0; i < report->files.count; i++) {
         const FileUse *use = &report->files.items[i];
         write_8(out, use->kind);
-        write_terminated(out, use->path);
-        write_terminated(out, use->detail);
+        write_sized_text(out, use->path);
+        write_sized_text(out, use->detail);
         write_unsigned(out, use->stamp, 8);
     }
 }
 
 Report report_read(Arena *arena, Reader *in) {
-    Report report = {.tool = read_terminated(in)};
+    Report report = {.tool = read_sized_text(in)};
     report.failure = (Failure)read_below(in, FAILURE_SYSTEM + 1);
     report.seconds = read_f64(in);
     for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
         Message message = {(Severity)(SEVERITY_NOTE + read_below(in, SEVERITY_ERROR - SEVERITY_NOTE + 1)),
                            report.failure};
-        message.name = read_terminated(in);
-        message.text = read_terminated(in);
+        message.name = read_sized_text(in);
+        message.text = read_sized_text(in);
         ARRAY_PUSH(arena, &report.diagnostics, message);
     }
     for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
         FileUse use = {(FileUseKind)read_below(in, FILE_USE_KINDS)};
-        use.path = read_terminated(in);
-        use.detail = read_terminated(in);
+        use.path = read_sized_text(in);
+        use.detail = read_sized_text(in);
         use.stamp = read_unsigned(in, 8);
         ARRAY_PUSH(arena, &report.files, use);
     }
@@ -109,16 +99,11 @@ bool files_change(const FileUses *uses, const char *path) {
     return false;
 }
 
-static int compare_paths(const void *a, const void *b, const void *context) {
-    (void)context;
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static TextArray paths_of_kind(Arena *arena, const FileUses *uses, FileUseKind kind) {
     TextArray all = {0}, chosen = {0};
     for (int i = 0; i < uses->count; i++)
         if (uses->items[i].kind == kind) ARRAY_PUSH(arena, &all, uses->items[i].path);
-    array_sort(arena, all.items, all.count, sizeof *all.items, compare_paths, NULL);
+    texts_sort(arena, &all);
     for (int i = 0; i < all.count; i++)
         if ((!i || !text_equals(all.items[i], all.items[i - 1])) && file_exists(all.items[i]) &&
             (kind == FILE_WRITTEN || !files_change(uses, all.items[i])))

@@ -64,19 +64,13 @@ static OptionSet own_options(const Tool *tool) {
 
 static OptionSet all_options(const Tool *tool) { return joined(tool->arena, own_options(tool), common_set); }
 
-static bool has_flag(OptionSet set, const char *name) {
-    for (OptionRow row = {0}; option_next(set, &row);)
-        if (option_is_named(row.option->name, name)) return true;
-    return false;
-}
-
 /* A flag that compiles take too asks for a mode only if it is given a file's name. */
 bool tool_asks_for_mode(const Tool *tool) {
     const Command *command = tool->command;
     for (int i = 0; command->modes.count && i < tool->arguments.flags.count; i++) {
         Flag flag = tool->arguments.flags.items[i];
-        if (has_flag((OptionSet){command->modes.groups, 1}, flag.name) &&
-            (!has_flag(command->options, flag.name) || (flag.value_count && strchr(flag.values[0], '.'))))
+        if (options_have((OptionSet){command->modes.groups, 1}, flag.name) &&
+            (!options_have(command->options, flag.name) || (flag.value_count && strchr(flag.values[0], '.'))))
             return true;
     }
     return false;
@@ -91,7 +85,7 @@ void tool_note_misplaced_flags(const Tool *tool) {
     if (tool->in_mode && command->first_stage) return;
     OptionSet heeded = joined(tool->arena, tool->in_mode ? command->modes : command->options, common_set);
     for (int i = 0; i < tool->arguments.flags.count; i++)
-        if (!has_flag(heeded, tool->arguments.flags.items[i].name))
+        if (!options_have(heeded, tool->arguments.flags.items[i].name))
             diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                       "-%s has no effect: it is %sfor compiling", tool->arguments.flags.items[i].name,
                       tool->in_mode ? "" : "not ");

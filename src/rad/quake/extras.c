@@ -45,10 +45,6 @@ Bytes quake_encode_styles(const Bake *bake) {
     return bytes_of(&out.bytes);
 }
 
-static void write_vector(Writer *out, Vec3 vector) {
-    for (int axis = 0; axis < 3; axis++) write_f32(out, (float)vector.at[axis]);
-}
-
 /* A flat face's corners share their three vectors. */
 Bytes quake_encode_normals(const Bake *bake) {
     const Scene *scene = &bake->scene;
@@ -60,10 +56,11 @@ Bytes quake_encode_normals(const Bake *bake) {
         for (int corner = 0; corner < scene->bsp->faces.items[i].edge_count; corner++) {
             if (!corner || surface->normals) {
                 Vec3 normal = surface->normals ? surface->normals[corner].start : surface->plane.normal;
-                write_vector(&vectors, normal);
+                write_vector_f32(&vectors, normal);
                 for (int axis = 0; axis < 2; axis++) {
                     Vec3 along = vec3_of_floats(scene->casters.items[i].texel_axes[axis]);
-                    write_vector(&vectors, vec3_unit(vec3_along(along, normal, -vec3_dot(along, normal))));
+                    write_vector_f32(&vectors,
+                                     vec3_unit(vec3_along(along, normal, -vec3_dot(along, normal))));
                 }
                 count += 3;
             }
