@@ -39,7 +39,7 @@ static Vec3 point_on_a_portal(Test *t, const PortalGraph *graph) {
 }
 
 static BitMatrix seen_by_lines(Test *t, const World *world, int lines) {
-    BitMatrix seen = matrix_create(t->arena, world->portals.cluster_count);
+    BitMatrix seen = matrix_create(t->arena, t->pool, world->portals.cluster_count);
     for (int i = 0; i < seen.size; i++) matrix_set(&seen, i, i);
     const Box jitter = {vec3_splat(-2), vec3_splat(2)};
     for (int line = 0; line < lines; line++) {

@@ -160,6 +160,10 @@ bool bsp_write(const Bsp *bsp, const char *path, Diag *diag);
 struct Pool;
 bool bsp_read_shared(Arena *arena, struct Pool *pool, const char *path, Bsp *bsp, Diag *diag);
 bool bsp_write_shared(struct Pool *pool, const Bsp *bsp, const char *path, Diag *diag);
+/* With the files that go with it, as file_write_together does; the .bsp is the first. */
+struct FileOutput;
+bool bsp_write_with(struct Pool *pool, const Bsp *bsp, const char *path, const struct FileOutput *others,
+                    int count, Diag *diag);
 
 /* BSPX lumps. An absent one reads as empty, and setting one to empty removes it. */
 Bytes bsp_extra(const Bsp *bsp, const char *name);

@@ -10,6 +10,11 @@ typedef struct {
     size_t size;
 } Bytes;
 
+/* A copy. */
+static inline Bytes bytes_kept(Arena *arena, Bytes bytes) {
+    return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;
+}
+
 static inline Bytes bytes_of(const ByteArray *array) { return (Bytes){array->items, (size_t)array->count}; }
 static inline Bytes bytes_of_text(const char *text) { return (Bytes){(const uint8_t *)text, strlen(text)}; }
 

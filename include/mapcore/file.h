@@ -21,6 +21,25 @@ bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *d
 /* True if the file is gone, or never was. */
 bool file_remove(const char *path, Diag *diag);
 
+/* The same with the work shared out among threads, if `pool` is not null. Not from within a task. */
+struct Pool;
+bool file_read_shared(Arena *arena, struct Pool *pool, const char *path, Bytes *contents, Diag *diag);
+char *file_read_text_shared(Arena *arena, struct Pool *pool, const char *path, Diag *diag);
+
+typedef struct FileOutput {
+    const char *path;
+    const Bytes *pieces;
+    int count; /* 0 removes the file */
+} FileOutput;
+
+/* Empty contents remove the file, so that none is left from another run. */
+static inline FileOutput file_output(const char *path, const Bytes *contents) {
+    return (FileOutput){path, contents, contents->size > 0};
+}
+
+/* Files that belong together: none is replaced until all are written, and then they are in this order. */
+bool file_write_together(struct Pool *pool, const FileOutput *files, int count, Diag *diag);
+
 /* For caches, which a run can do without: these give no message, and stay out of the record of files. */
 bool file_load(Arena *arena, const char *path, Bytes *contents);
 bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count);

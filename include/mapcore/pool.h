@@ -32,7 +32,12 @@ void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *co
 /* The same from inside a task, to any depth: threads that have nothing else to do join in. Messages count as
  * the outermost task's, in no fixed order, so inner tasks should give none. */
 void worker_for(Worker *worker, int count, PoolTask *task, void *context);
+/* pool_for where `pool` may be null. Each step gets an arena that lasts as `arena` does. */
+typedef void PoolStep(void *context, int index, Arena *arena);
+void pool_steps(Arena *arena, Pool *pool, int count, PoolStep *step, void *context);
 /* An arena for each worker, by its index, that goes when `parent` does. */
 Arena **pool_arenas(const Pool *pool, Arena *parent);
+/* arena_alloc_zeroed for large arrays, whose first touch takes time. Not from within a task. */
+void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size);
 /* Frees what every worker's `keep` holds. */
 void pool_release(Pool *pool);

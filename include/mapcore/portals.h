@@ -27,3 +27,7 @@ Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect diale
 bool portals_parse(Arena *arena, const char *text, const char *file, const Bsp *bsp, PortalGraph *graph,
                    Diag *diag);
 bool portals_read(Arena *arena, const char *path, const Bsp *bsp, PortalGraph *graph, Diag *diag);
+/* The same, with the check shared out among threads. Not from within a task. */
+struct Pool;
+bool portals_read_shared(Arena *arena, struct Pool *pool, const char *path, const Bsp *bsp,
+                         PortalGraph *graph, Diag *diag);

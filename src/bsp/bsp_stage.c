@@ -8,6 +8,7 @@ typedef struct {
     Flood floods[MAX_HULLS];
     const Guards *guards[MAX_HULLS];
     Emitter emitter;
+    Usage usage;
     BspResult *result;
 } Run;
 
@@ -71,12 +72,15 @@ static void build_hull(void *context, int hull, Worker *worker) {
     SeedMaps *maps = job->options->seed_maps;
     if (maps && hull < (int)COUNT_OF(maps->finished))
         maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
-    if (hull)
+    if (hull) {
         run->guards[hull] = guards_find(job, hull);
-    else if (job->stage->target->files_into_leaves)
+        return;
+    }
+    if (job->stage->target->files_into_leaves)
         emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
+    run->usage = limits_measure(job, &run->result->bsp);
 }
 
 bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
@@ -86,6 +90,7 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
     bsp->extras.capacity = bsp->extras.count;
     Run run = {.job = {.arena = arena,
+                       .passing = arena_create_child(arena),
                        .diag = diag,
                        .stage = stage,
                        .options = options,
@@ -100,6 +105,7 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     for (int hull = 0; hull < hulls; hull++) {
         run.hull_jobs[hull] = run.job;
         run.hull_jobs[hull].arena = arena_create_child(arena);
+        run.hull_jobs[hull].passing = arena_create_child(run.job.passing);
     }
     pool_for(pool, "building hulls", hulls, build_hull, &run);
     for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
@@ -114,6 +120,7 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
 
     diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
-    result->has_bsp = limits_check(&run.job, bsp);
+    result->has_bsp = limits_check(&run.job, bsp, run.usage);
+    arena_destroy(run.job.passing);
     return !diag->error_count;
 }

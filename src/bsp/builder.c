@@ -5,8 +5,9 @@
 
 /* A subtree with this many cuts, or nodes, is worth a task of its own. */
 enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
-/* Nor is it if its sibling is this many times larger, which bounds the depth of calls. */
-enum { MOST_UNEVEN = 64 };
+/* Below so many forks, it is not if its sibling is this many times larger, which bounds the depth of calls.
+ */
+enum { FREE_FORKS = 128, MOST_UNEVEN = 64 };
 #define LEAST_AREA 1e-7
 #define THINNEST_CELL 64 /* in tolerances */
 
@@ -31,7 +32,8 @@ typedef struct {
     Winding
         lid; /* if any, only the part of `cell` behind it is meant: a leaf needs no more than its corners */
     Plane lid_plane;
-    int size; /* the result: nodes made */
+    int forks; /* above it */
+    int size;  /* the result: nodes made */
 } Pending;
 
 Cut cut_make(Winding winding, int plane, int level, unsigned flags) {
@@ -160,7 +162,8 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
         .plane_id = splitter->plane_id, .structural = splitter->level == 0, .plane = splitter->plane};
     branch->children = ARENA_RAW(at->builder->branches[worker->index], Branch, 2);
     for (int half = 0; half < 2; half++) {
-        halves[half] = (Pending){.builder = at->builder, .branch = &branch->children[half]};
+        halves[half] =
+            (Pending){.builder = at->builder, .branch = &branch->children[half], .forks = at->forks};
         branch->children[half].children = NULL;
     }
     branch->lesser = divide_cuts(worker->scratch, at, splitter, halves);
@@ -187,7 +190,9 @@ static void build_subtree(void *context, int index, Worker *worker) {
         Pending halves[2];
         divide(worker, &at, &splitter, halves);
         int lesser = at.branch->lesser;
-        bool forks = halves[lesser].count >= max_int(CUTS_PER_TASK, at.count / MOST_UNEVEN);
+        bool forks = halves[lesser].count >=
+                     max_int(CUTS_PER_TASK, at.forks < FREE_FORKS ? 0 : at.count / MOST_UNEVEN);
+        halves[0].forks = halves[1].forks += forks;
         ArenaMark mark = arena_mark(worker->scratch);
         if (forks)
             worker_for(worker, 2, build_subtree, halves);

@@ -46,5 +46,7 @@ typedef ARRAY(Guard) Guards;
 const Guards *guards_find(const Job *job, int hull);
 void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]);
 
+/* Needs only hull 0, so it can run beside the others. */
+Usage limits_measure(const Job *job, const Bsp *bsp);
 /* Checks the engine's limits, first reordering the faces if that saves lightmap pages. */
-bool limits_check(const Job *job, Bsp *bsp);
+bool limits_check(const Job *job, Bsp *bsp, Usage usage);

@@ -3,10 +3,34 @@
  * can be shared between hulls and between models. */
 #include "emit.h"
 
+/* Most clipnodes are the first to have their later child, which was made just before. So these need no look
+ * into a large index, which would miss the cache. */
 typedef struct {
     Emitter *emitter;
-    HashIndex index;
+    IntArray first_parents; /* by clipnode: the first whose later child it is, or 0 */
+    HashIndex index;        /* of the others */
 } ClipTable;
+
+static bool is_clipnode(const Bsp *bsp, int number, BspClipnode node) {
+    return memcmp(&bsp->clipnodes.items[number], &node, sizeof node) == 0;
+}
+
+/* The number of its like, or else the one that it is about to get. */
+static int find_or_enter(ClipTable *table, BspClipnode node) {
+    const Bsp *bsp = table->emitter->bsp;
+    int later = max_int(node.children[0], node.children[1]), next = bsp->clipnodes.count;
+    if (later >= 0) {
+        int *first = &table->first_parents.items[later];
+        if (!*first) return *first = next;
+        if (is_clipnode(bsp, *first, node)) return *first;
+    }
+    uint64_t hash = hash_mix(hash_mix((uint64_t)node.plane << 32, (uint32_t)node.children[0]),
+                             (uint32_t)node.children[1]);
+    for (HashSearch search = hash_search(&table->index, hash); hash_next(&search);)
+        if (is_clipnode(bsp, search.value, node)) return search.value;
+    hash_index_add(table->emitter->job->arena, &table->index, hash, next);
+    return next;
+}
 
 /* `unique` makes a new node even if its like exists. */
 static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int back, bool unique) {
@@ -14,10 +38,9 @@ static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int b
     Bsp *bsp = table->emitter->bsp;
     const Job *job = table->emitter->job;
     BspClipnode node = {emit_plane(table->emitter, like), {front, back}};
-    uint64_t hash = hash_mix(hash_mix((uint64_t)node.plane << 32, (uint32_t)front), (uint32_t)back);
-    for (HashSearch search = hash_search(&table->index, hash); !unique && hash_next(&search);)
-        if (memcmp(&bsp->clipnodes.items[search.value], &node, sizeof node) == 0) return search.value;
-    if (job->options->shares_clipnodes) hash_index_add(job->arena, &table->index, hash, bsp->clipnodes.count);
+    int number = job->options->shares_clipnodes ? find_or_enter(table, node) : bsp->clipnodes.count;
+    if (number < bsp->clipnodes.count && !unique) return number;
+    ARRAY_PUSH(job->arena, &table->first_parents, 0);
     ARRAY_PUSH(job->arena, &bsp->clipnodes, node);
     return bsp->clipnodes.count - 1;
 }
@@ -72,7 +95,7 @@ static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     for (int hull = 1; hull < MAX_HULLS; hull++) nodes += job->trees[hull] ? job->trees[hull]->count / 2 : 0;
     bsp->clipnodes.count = 0;
     ARRAY_RESERVE(job->arena, &bsp->clipnodes, nodes);
-    hash_index_reserve(job->arena, &table.index, nodes);
+    ARRAY_RESERVE(job->arena, &table.first_parents, nodes);
     for (int model = bsp->models.count - 1; model >= 0; model--)
         for (int hull = MAX_HULLS - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =

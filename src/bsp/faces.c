@@ -14,12 +14,13 @@ typedef struct {
 typedef struct {
     const Job *job;
     ARRAY(Batch) batches;
+    Arena **passing; /* by worker: the pieces' windings, and the batches' faces */
     Faces *faces;    /* by model */
     uint8_t **rules; /* by model: report the leaves that can be looked into */
 } FaceWork;
 
-static void place_polygon(const Tree *tree, const Planes *planes, const StagePolygon *polygon, Faces *pieces,
-                          Worker *worker) {
+static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const StagePolygon *polygon,
+                          Faces *pieces, Worker *worker) {
     SiftedArray waiting = {0};
     ARRAY_PUSH(worker->scratch, &waiting, (Sifted){0, polygon->winding});
     while (waiting.count) {
@@ -31,9 +32,11 @@ static void place_polygon(const Tree *tree, const Planes *planes, const StagePol
                         : winding_side(at.winding, node->plane, TREE_EPSILON);
         if (side == SIDE_ON) {
             double facing = vec3_dot(node->plane.normal, planes->items[polygon->plane].normal);
-            if (fabs(facing) > NEARLY_PARALLEL)
-                ARRAY_PUSH(worker->keep, pieces,
-                           (Face){winding_copy(worker->keep, at.winding), polygon, at.node, facing < 0});
+            if (fabs(facing) <= NEARLY_PARALLEL) continue;
+            bool is_whole = at.winding.points == polygon->winding.points;
+            ARRAY_PUSH(worker->scratch, pieces,
+                       (Face){is_whole ? at.winding : winding_copy(arena, at.winding), polygon, at.node,
+                              facing < 0});
         } else if (side == SIDE_BOTH) {
             WindingHalves halves = winding_split(worker->scratch, at.winding, node->plane, TREE_EPSILON);
             ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[0], halves.front});
@@ -44,6 +47,11 @@ static void place_polygon(const Tree *tree, const Planes *planes, const StagePol
     }
 }
 
+/* At its final size, as a list that grows leaves its shorter selves behind. */
+static void keep_made(Arena *arena, Faces *made) {
+    *made = (Faces){ARENA_COPY(arena, Face, made->items, made->count), made->count, made->count};
+}
+
 static void place_polygons(void *context, int index, Worker *worker) {
     const FaceWork *work = context;
     Batch *batch = &work->batches.items[index];
@@ -51,8 +59,10 @@ static void place_polygons(void *context, int index, Worker *worker) {
     for (int i = batch->first; i < batch->end; i++) {
         const StagePolygon *polygon = &stage->shapes[0][batch->model].polygons.items[i];
         if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
-            place_polygon(&work->job->trees[0][batch->model], &stage->planes, polygon, &batch->made, worker);
+            place_polygon(work->passing[worker->index], &work->job->trees[0][batch->model], &stage->planes,
+                          polygon, &batch->made, worker);
     }
+    keep_made(work->passing[worker->index], &batch->made);
 }
 
 /* Faces that compare equal may merge. */
@@ -92,7 +102,7 @@ static void finish_group(const FaceWork *work, Batch *batch, const Face *pieces,
         Face face = *pieces;
         face.winding = winding_copy(worker->keep, divided.items[i]);
         for (int j = 0; j < parts.count; j++) ARRAY_PUSH(worker->keep, &face.leaves, parts.items[j].node);
-        ARRAY_PUSH(worker->keep, &batch->made, face);
+        ARRAY_PUSH(work->passing[worker->index], &batch->made, face);
     }
 }
 
@@ -102,6 +112,7 @@ static void finish_pieces(void *context, int index, Worker *worker) {
     Face *pieces = work->faces[batch->model].items;
     array_sort(worker->scratch, pieces + batch->first, batch->end - batch->first, sizeof *pieces,
                compare_faces, NULL);
+    ARRAY_RESERVE(work->passing[worker->index], &batch->made, batch->end - batch->first);
     for (int first = batch->first, end = first; first < batch->end; first = end) {
         while (end < batch->end && !compare_faces(&pieces[first], &pieces[end], NULL)) end++;
         ArenaMark mark = arena_mark(worker->scratch);
@@ -111,8 +122,7 @@ static void finish_pieces(void *context, int index, Worker *worker) {
 }
 
 /* Moves the batches' faces to their models, sorted by node. */
-static void collect(FaceWork *work) {
-    Arena *arena = work->job->arena;
+static void collect(Arena *arena, FaceWork *work) {
     const Batch *batch = work->batches.items, *last = batch ? batch + work->batches.count : NULL;
     for (int model = 0; model < work->job->stage->models.count; model++) {
         int nodes = work->job->trees[0][model].count, *places = ARENA_NEW(arena, int, nodes + 1);
@@ -141,7 +151,9 @@ uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
 
 Faces *faces_make(const Job *job) {
     int models = job->stage->models.count;
+    Arena *passing = arena_create_child(job->passing);
     FaceWork work = {.job = job,
+                     .passing = pool_arenas(job->worker->pool, passing),
                      .faces = ARENA_NEW(job->arena, Faces, models),
                      .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
     for (int model = 0; model < models; model++) {
@@ -152,7 +164,7 @@ Faces *faces_make(const Job *job) {
                        (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});
     }
     worker_for(job->worker, work.batches.count, place_polygons, &work);
-    collect(&work);
+    collect(passing, &work);
     for (int model = 0; model < models; model++) {
         const Faces *pieces = &work.faces[model];
         for (int first = 0, end; first < pieces->count; first = end) {
@@ -163,6 +175,7 @@ Faces *faces_make(const Job *job) {
         }
     }
     worker_for(job->worker, work.batches.count, finish_pieces, &work);
-    collect(&work);
+    collect(job->passing, &work);
+    arena_destroy(passing);
     return work.faces;
 }

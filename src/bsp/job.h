@@ -5,6 +5,7 @@
 
 typedef struct {
     Arena *arena;
+    Arena *passing; /* for what the result does not need: trees and faces */
     Worker *worker;
     Diag *diag;
     const Stage *stage;

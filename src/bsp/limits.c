@@ -200,7 +200,7 @@ static void save_lightmap_pages(const Job *job, const Engine *engine, Bsp *bsp, 
     if (usage->used[BUDGET_LIGHTMAP_PAGES] <= engine->limits[BUDGET_LIGHTMAP_PAGES] || bsp->format == BSP_2)
         return;
     Bsp sorted = with_tall_faces_first(job->arena, bsp);
-    Usage sorted_usage = engine_measure(job->arena, engine, &sorted, false);
+    Usage sorted_usage = limits_measure(job, &sorted);
     if (sorted_usage.used[BUDGET_LIGHTMAP_PAGES] >= usage->used[BUDGET_LIGHTMAP_PAGES]) return;
     diag_info(job->diag, "  reordered the faces: %d lightmap pages, not %d",
               (int)sorted_usage.used[BUDGET_LIGHTMAP_PAGES], (int)usage->used[BUDGET_LIGHTMAP_PAGES]);
@@ -231,7 +231,11 @@ void job_check_reach(const Job *job) {
                      engine->entity_reach, engine->title);
 }
 
-bool limits_check(const Job *job, Bsp *bsp) {
+Usage limits_measure(const Job *job, const Bsp *bsp) {
+    return engine_measure(job->arena, engine_for(job->stage->target, job->options->engine), bsp, false);
+}
+
+bool limits_check(const Job *job, Bsp *bsp, Usage usage) {
     const Source map = source_file(job->stage->map_path);
     const char *excess;
     if (bsp->format == BSP_29 && job->options->upgrades_format && !bsp_fits(bsp, BSP_29, &excess)) {
@@ -243,7 +247,7 @@ bool limits_check(const Job *job, Bsp *bsp) {
     }
     bool fits = bsp_fits(bsp, bsp->format, &excess), binding = job->options->engine >= 0 || !fits;
     const Engine *engine = engine_for(job->stage->target, job->options->engine);
-    Usage usage = engine_measure(job->arena, engine, bsp, false);
+    usage.used[BUDGET_CLIPNODES] = bsp->clipnodes.count;
     save_lightmap_pages(job, engine, bsp, &usage);
     job_check_reach(job);
     if (!engine->reads_wide_formats && (bsp->format == BSP_2 || bsp->format == BSP_2PSB))

@@ -32,44 +32,43 @@ static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
     return bytes_of(&out.bytes);
 }
 
-/* Empty contents remove the file, so that none is left from another run. */
-static bool update_file(Tool *tool, const char *extension, Bytes contents) {
-    const char *path = tool_path(tool, extension);
-    return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
-}
-
+/* Also removes the portals of the last compile, which would not fit whatever follows. */
 static bool write_leak(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
-    const Bytes none = {0};
-    bool leaks = result->leak_trail.count;
-    return update_file(tool, ".pts",
-                       leaks ? trail_encode_points(tool->arena, &result->leak_trail, options->trail_spacing)
-                             : none) &&
-           update_file(tool, ".lin",
-                       !leaks ? none
-                       : bsp_rules(target)->lin_lists_corners
-                           ? trail_encode_points(tool->arena, &result->leak_trail, 0)
-                           : trail_encode_lines(tool->arena, &result->leak_trail));
+    const Trail *trail = &result->leak_trail;
+    Bytes points = {0}, lines = {0};
+    if (trail->count) {
+        points = trail_encode_points(tool->arena, trail, options->trail_spacing);
+        lines = bsp_rules(target)->lin_lists_corners ? trail_encode_points(tool->arena, trail, 0)
+                                                     : trail_encode_lines(tool->arena, trail);
+    }
+    const FileOutput files[] = {file_output(tool_path(tool, ".pts"), &points),
+                                file_output(tool_path(tool, ".lin"), &lines),
+                                {tool_path(tool, ".prt")},
+                                {tool_path(tool, ".jack.prt")}};
+    return file_write_together(NULL, files, (int)COUNT_OF(files), tool->diag);
 }
 
 /* The old map's light files stay for as long as it does. */
 static bool write_map(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
     Arena *arena = tool->arena;
-    const Bytes none = {0};
     bool for_zhlt = bsp_rules(target)->writes_zhlt_files;
-    return bsp_write_shared(tool->pool, &result->bsp, tool_path(tool, ".bsp"), tool->diag) &&
-           update_file(tool, ".lit", none) && update_file(tool, ".lux", none) &&
-           (!result->has_portals ||
-            update_file(tool, ".prt", portals_encode(arena, &result->portals, options->portal_dialect))) &&
-           (!result->has_portals || !for_zhlt ||
-            update_file(tool, ".jack.prt", portals_encode(arena, &result->portals, PORTALS_JACK))) &&
-           update_file(tool, ".ext", for_zhlt ? encode_extents(arena, &result->bsp) : none) &&
-           update_file(tool, STAGE_FIRST_BSP, none);
+    Bytes portals = {0}, jack_portals = {0}, extents = {0};
+    if (result->has_portals) portals = portals_encode(arena, &result->portals, options->portal_dialect);
+    if (result->has_portals && for_zhlt) jack_portals = portals_encode(arena, &result->portals, PORTALS_JACK);
+    if (for_zhlt) extents = encode_extents(arena, &result->bsp);
+    const FileOutput others[] = {{tool_path(tool, ".lit")},
+                                 {tool_path(tool, ".lux")},
+                                 file_output(tool_path(tool, ".prt"), &portals),
+                                 file_output(tool_path(tool, ".jack.prt"), &jack_portals),
+                                 file_output(tool_path(tool, ".ext"), &extents),
+                                 {tool_path(tool, STAGE_FIRST_BSP)}};
+    return bsp_write_with(tool->pool, &result->bsp, tool_path(tool, ".bsp"), others, (int)COUNT_OF(others),
+                          tool->diag);
 }
 
 static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
                           const BspResult *result) {
-    return write_leak(tool, target, options, result) && update_file(tool, ".prt", (Bytes){0}) &&
-           update_file(tool, ".jack.prt", (Bytes){0}) &&
+    return write_leak(tool, target, options, result) &&
            (!result->has_bsp || write_map(tool, target, options, result));
 }
 

@@ -216,7 +216,7 @@ Flood job_build_trees(Job *job, int hull) {
     Forest forest = {
         job,
         hull,
-        pool_arenas(worker->pool, job->arena),
+        pool_arenas(worker->pool, job->passing),
         {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
     forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
     /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */

@@ -438,7 +438,7 @@ bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map
 
 bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag) {
     Arena *text_arena = arena_create_child(arena);
-    const char *text = file_read_text(text_arena, path, diag);
+    const char *text = file_read_text_shared(text_arena, pool, path, diag);
     bool read = text && map_parse(arena, pool, text, path, map, diag);
     arena_destroy(text_arena);
     return read;

@@ -115,6 +115,7 @@ static void use_origin_brush(Scene *scene, Entity *keys, const MapBrush *brush, 
 
 /* Returns whether there was one. */
 static bool take_origin_brushes(Scene *scene, MapEntity *entity, bool in_world) {
+    if (!scene->has_origin_texture) return false;
     int count = entity->brushes.count;
     entity->brushes.count = 0;
     for (int i = 0; i < count; i++) {
@@ -232,8 +233,10 @@ bool scene_read(Scene *scene) {
     if (scene->options.scale != 1) scale_map(scene);
     scene_mark_visclusters(scene);
     scene->meanings = ARENA_RAW(scene->arena, TextureMeaning, map->textures.count);
-    for (int i = 0; i < map->textures.count; i++)
+    for (int i = 0; i < map->textures.count; i++) {
         scene->meanings[i] = scene->rules->texture_meaning(scene, map->textures.items[i]);
+        scene->has_origin_texture |= scene->meanings[i].marks_origin;
+    }
 
     int brush_count = 0;
     for (int i = 0; i < map->entities.count; i++) brush_count += map->entities.items[i].brushes.count;

@@ -137,7 +137,8 @@ struct Scene {
     struct Quake3 *quake3;
 
     TextureMeaning *meanings; /* by texture */
-    ARRAY(Brush) brushes;     /* by model, then in file order */
+    bool has_origin_texture;
+    ARRAY(Brush) brushes; /* by model, then in file order */
     ARRAY(SceneModel) models;
     Entities entities, groups;
     PlaneSet planes;

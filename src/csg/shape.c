@@ -44,7 +44,8 @@ typedef struct {
 /* A side that is all but axial is turned about its first point. Two sides in one plane must turn about the
  * same point, or a gap opens between their brushes. */
 static void share_pivot(const Scene *scene, Pivots *pivots, MapSide *side) {
-    if (plane_axis((Plane){side->normal}) >= 0 ||
+    double lean = vec3_dot(vec3_abs(side->normal), vec3_splat(1)) - 1; /* settles most in one branch */
+    if ((lean == 0) | (lean > 4 * scene->rules->normal_epsilon) ||
         plane_family(side->normal, scene->rules->normal_epsilon) >= AXIAL_FAMILIES)
         return;
     int id = plane_set_add(scene->scratch, &pivots->planes, side->normal, side->point);
@@ -79,11 +80,11 @@ static void number_planes(Scene *scene, Pivots *pivots, Brush *brush) {
 
 static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Diag *diag) {
     Source source = brush->source->source;
-    Vec3 near = brush->side_count ? brush->sides->source->point : vec3_splat(0);
     bool open = false;
     for (int i = 0; i < body.count; i++)
         open |= (body.corners[i].labels[0] | body.corners[i].labels[1] | body.corners[i].labels[2]) < 0;
     if (open || !body.count) {
+        Vec3 near = brush->side_count ? brush->sides->source->point : vec3_splat(0);
         diag_warning(diag, source, "bad-brush",
                      "the %d sides of this brush, near " VEC3_FORMAT
                      ", %s, so it is left out; delete or redraw it",
@@ -135,6 +136,9 @@ static void shape_brushes(void *context, int task, Worker *worker) {
 
 bool scene_shape(Scene *scene, Pool *pool) {
     Pivots pivots = {.planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4}};
+    /* A brush brings about two new planes, and each has its reverse. */
+    ARRAY_RESERVE(scene->arena, &scene->planes.planes, 4 * (size_t)scene->brushes.count);
+    hash_index_reserve(scene->arena, &scene->planes.index, 2 * scene->brushes.count);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.items[i];
         if (brush->side_count > MOST_SIDES)

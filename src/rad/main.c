@@ -6,12 +6,6 @@
 #include "mapcore/tool.h"
 #include "rad.h"
 
-/* An old file would no longer fit the lighting lump, so it goes even when there is no new one. */
-static bool replace_file(Tool *tool, const char *extension, Bytes contents) {
-    const char *path = tool_path(tool, extension);
-    return contents.size ? file_write(path, contents, tool->diag) : file_remove(path, tool->diag);
-}
-
 static bool light_map(Tool *tool, const Cache *cache) {
     Bsp bsp;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
@@ -34,10 +28,12 @@ static bool light_map(Tool *tool, const Cache *cache) {
     RadFiles files;
     if (!rad_light(&job, &files)) return false;
     tool_chart(tool, &bsp);
-    if (options.quake.lit_only) return replace_file(tool, ".lit", files.lit);
-    if (!bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag)) return false;
-    return options.quake.only_entities ||
-           (replace_file(tool, ".lit", files.lit) && replace_file(tool, ".lux", files.lux));
+    /* An old file would no longer fit the lighting lump, so it goes even when there is no new one. */
+    const FileOutput others[] = {file_output(tool_path(tool, ".lit"), &files.lit),
+                                 file_output(tool_path(tool, ".lux"), &files.lux)};
+    if (options.quake.lit_only) return file_write_together(NULL, others, 1, tool->diag);
+    return bsp_write_with(tool->pool, &bsp, tool_path(tool, ".bsp"), others,
+                          options.quake.only_entities ? 0 : (int)COUNT_OF(others), tool->diag);
 }
 
 static bool run(Tool *tool) {

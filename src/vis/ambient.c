@@ -2,7 +2,7 @@
 #include "mapcore/surface_keys.h"
 #include "steps.h"
 
-enum { FULL_VOLUME = 255 };
+enum { FULL_VOLUME = 255, CLUSTERS_PER_TASK = 256 };
 
 typedef struct {
     const char *texture_prefix;
@@ -71,19 +71,35 @@ static BitMatrix find_makers(Arena *arena, const Bsp *bsp, const BitMatrix *seen
     return makers;
 }
 
-bool ambient_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+typedef struct {
+    const BitMatrix *seen;
+    BitMatrix makers;
+    uint8_t *heard; /* by cluster */
+} Listening;
+
+static void listen_in_clusters(void *context, int task, Worker *worker) {
+    const Listening *work = context;
+    int end = min_int((task + 1) * CLUSTERS_PER_TASK, work->seen->size);
+    for (int cluster = task * CLUSTERS_PER_TASK; cluster < end; cluster++)
+        for (int sound = 0; sound < AMBIENT_COUNT; sound++)
+            if (matrix_row_meets(work->seen, cluster, matrix_word(&work->makers, sound, 0)))
+                work->heard[cluster] |= (uint8_t)(1 << sound);
+    (void)worker;
+}
+
+bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag) {
     SurfaceKeys keys;
     if (!surface_keys_read(arena, bsp, &keys, diag)) return false;
     const IntArray *leaf_clusters = &portals->leaf_clusters;
-    BitMatrix makers =
-        find_makers(arena, bsp, seen, leaf_clusters, sounds_by_texinfo(arena, bsp, &keys, options));
+    Listening work = {
+        seen, find_makers(arena, bsp, seen, leaf_clusters, sounds_by_texinfo(arena, bsp, &keys, options)),
+        ARENA_NEW(arena, uint8_t, seen->size)};
+    pool_for(pool, NULL, (seen->size + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK, listen_in_clusters, &work);
     for (int i = 0; i < leaf_clusters->count; i++) {
-        int cluster = leaf_clusters->items[i];
+        unsigned heard = leaf_clusters->items[i] < 0 ? 0 : work.heard[leaf_clusters->items[i]];
         for (int sound = 0; sound < AMBIENT_COUNT; sound++)
-            bsp->leaves.items[i + 1].ambient[sound] =
-                cluster >= 0 && matrix_row_meets(seen, cluster, matrix_word(&makers, sound, 0)) ? FULL_VOLUME
-                                                                                                : 0;
+            bsp->leaves.items[i + 1].ambient[sound] = heard >> sound & 1 ? FULL_VOLUME : 0;
     }
     return true;
 }

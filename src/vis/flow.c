@@ -175,7 +175,7 @@ static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     if (deadline != 0) fine.deadline -= (1 - FIRST_SWEEPS_SHARE) * (deadline - system_seconds());
     if (sweep_in_waves(pool, &fine)) return 0;
     Pass rough = {flow,
-                  matrix_create(arena, flow->seen.size),
+                  matrix_create(arena, pool, flow->seen.size),
                   ARENA_NEW(arena, bool, flow->tasks.count),
                   fine.is_done,
                   .deadline = deadline,
@@ -217,7 +217,7 @@ FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Porta
                  .plan = plan,
                  .graph = cells_build(scratch, portals),
                  .kernels = kernels_by_level[plan.simd],
-                 .seen = matrix_create(arena, portals->cluster_count),
+                 .seen = matrix_create(arena, pool, portals->cluster_count),
                  .finished = ARENA_NEW(scratch, bool, portals->cluster_count)};
     flow.tasks = tasks_plan(scratch, flow.graph, SWEEP_FACES);
     if (plan.mode != FLOW_FAST) flow.order = order_build(scratch, flow.graph, bsp);

@@ -2,9 +2,10 @@
 
 enum { TILE = 64 }; /* rows are padded to whole tiles, too */
 
-BitMatrix matrix_create(Arena *arena, int size) {
+BitMatrix matrix_create(Arena *arena, Pool *pool, int size) {
     int tiles = (size + TILE - 1) / TILE;
-    return (BitMatrix){ARENA_NEW(arena, uint64_t, (size_t)tiles * (size_t)tiles * TILE), size, tiles};
+    return (BitMatrix){pool_alloc_zeroed(pool, arena, (size_t)tiles * (size_t)tiles * TILE, sizeof(uint64_t)),
+                       size, tiles};
 }
 
 /* Swaps the corner quarters of ever smaller squares (Warren, "Hacker's Delight", 7-3). */

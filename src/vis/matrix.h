@@ -8,7 +8,7 @@ typedef struct {
 } BitMatrix;
 
 /* All clear. */
-BitMatrix matrix_create(Arena *arena, int size);
+BitMatrix matrix_create(Arena *arena, Pool *pool, int size);
 /* Clears each bit whose mirror image across the diagonal is clear. */
 void matrix_keep_mutual(Pool *pool, const BitMatrix *matrix);
 /* Lists the set columns of a row in `columns`, which has room for `size`; returns how many. */

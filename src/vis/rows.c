@@ -26,7 +26,9 @@ static size_t pack_row(const uint8_t *bits, int size, uint8_t *packed) {
         int start = at++;
         packed[length++] = bits[start];
         if (bits[start]) continue;
-        while (at < size && !bits[at] && at - start < LONGEST_RUN) at++;
+        int end = min_int(size, start + LONGEST_RUN);
+        while (end - at >= 8 && !read_unsigned(&(Reader){{bits + at, 8}}, 8)) at += 8;
+        while (at < end && !bits[at]) at++;
         packed[length++] = (uint8_t)(at - start);
     }
     return length;

@@ -16,7 +16,7 @@ void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const 
                      Diag *diag);
 
 /* Sets the ambient levels of the world's leaves. */
-bool ambient_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag);
 
 /* For a target that has visibility by cluster: sets the lump and the leaves' clusters. */

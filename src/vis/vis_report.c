@@ -99,7 +99,8 @@ static void report_portals(Tool *tool, const Bsp *bsp, const PortalGraph *portal
 
 bool vis_find_portals(Tool *tool, const Bsp *bsp, PortalGraph *portals) {
     const char *path = tool_source_path(tool, ".prt");
-    if (file_is_there(tool->arena, path)) return portals_read(tool->arena, path, bsp, portals, tool->diag);
+    if (file_is_there(tool->arena, path))
+        return portals_read_shared(tool->arena, tool->pool, path, bsp, portals, tool->diag);
     if (!portals_from_tree(tool->arena, tool->pool, bsp, path, portals, tool->diag)) return false;
     diag_info(tool->diag, "there is no %s, so the portals are made from the map's tree", path);
     return true;

@@ -1,8 +1,13 @@
+/* Finding and reading files, and making folders. */
 #include "mapcore/file.h"
 #include "mapcore/file_record.h"
+#include "mapcore/pool.h"
 #include "system.h"
 #include <errno.h>
 #include <limits.h>
+#include <stdatomic.h>
+
+enum { PART_BYTES = 2 << 20 };
 
 bool file_exists(const char *path) {
     EntryKind kind = system_status(path).kind;
@@ -19,7 +24,33 @@ bool file_is_there(Arena *arena, const char *path) {
 
 uint64_t file_stamp(const char *path) { return system_status(path).stamp; }
 
-static bool read_whole(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
+typedef struct {
+    const char *path;
+    uint8_t *data;
+    size_t size;
+    atomic_bool failed;
+} Parts;
+
+static void read_part(void *context, int index, Worker *worker) {
+    Parts *parts = context;
+    size_t first = (size_t)index * PART_BYTES, left = parts->size - first,
+           size = left < PART_BYTES ? left : PART_BYTES;
+    FILE *file = system_open(parts->path, "rb");
+    if (!file || fseek(file, (long)first, SEEK_SET) != 0 || fread(parts->data + first, 1, size, file) != size)
+        atomic_store(&parts->failed, true);
+    if (file) fclose(file);
+    (void)worker;
+}
+
+/* False if it is not worth it, or the parts may not be of one whole file. */
+static bool read_in_parts(Pool *pool, Parts *parts, uint64_t stamp) {
+    int count = (int)((parts->size + PART_BYTES - 1) / PART_BYTES);
+    if (!pool || pool_size(pool) == 1 || count < 3) return false;
+    pool_for(pool, NULL, count, read_part, parts);
+    return !atomic_load(&parts->failed) && file_stamp(parts->path) == stamp;
+}
+
+static bool read_whole(Arena *arena, Pool *pool, const char *path, Bytes *contents, Diag *diag) {
     EntryStatus status = system_status(path);
     bool found = status.kind != ENTRY_NONE;
     if (found && (status.kind != ENTRY_FILE || status.size >= INT_MAX))
@@ -30,7 +61,8 @@ static bool read_whole(Arena *arena, const char *path, Bytes *contents, Diag *di
         return diag_error(diag, source_file(path), "unreadable-file",
                           "cannot open it (%s); check the name and the folder", strerror(errno));
     uint8_t *data = ARENA_RAW(arena, uint8_t, status.size + 1);
-    size_t size = fread(data, 1, (size_t)status.size, file);
+    size_t size = (size_t)status.size;
+    if (!read_in_parts(pool, &(Parts){path, data, size}, status.stamp)) size = fread(data, 1, size, file);
     int error = ferror(file) ? errno : 0;
     fclose(file);
     if (error)
@@ -41,13 +73,17 @@ static bool read_whole(Arena *arena, const char *path, Bytes *contents, Diag *di
     return true;
 }
 
-bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
+bool file_read_shared(Arena *arena, Pool *pool, const char *path, Bytes *contents, Diag *diag) {
     file_record_add(arena, FILE_READ, path, "");
-    return read_whole(arena, path, contents, diag);
+    return read_whole(arena, pool, path, contents, diag);
+}
+
+bool file_read(Arena *arena, const char *path, Bytes *contents, Diag *diag) {
+    return file_read_shared(arena, NULL, path, contents, diag);
 }
 
 bool file_load(Arena *arena, const char *path, Bytes *contents) {
-    return read_whole(arena, path, contents, &(Diag){.arena = arena});
+    return read_whole(arena, NULL, path, contents, &(Diag){.arena = arena});
 }
 
 int64_t file_size(const char *path) {
@@ -70,41 +106,17 @@ Bytes file_read_range(Arena *arena, const char *path, int64_t offset, int64_t si
 }
 
 char *file_read_text(Arena *arena, const char *path, Diag *diag) {
+    return file_read_text_shared(arena, NULL, path, diag);
+}
+
+char *file_read_text_shared(Arena *arena, Pool *pool, const char *path, Diag *diag) {
     Bytes bytes;
-    if (!file_read(arena, path, &bytes, diag)) return NULL;
+    if (!file_read_shared(arena, pool, path, &bytes, diag)) return NULL;
     char *text = text_decode_in_place(arena, (char *)bytes.data, bytes.size);
     if (!text)
         diag_error(diag, source_file(path), "not-text", "this is not a text file; save or export it again");
     return text;
 }
-
-static bool write_whole(const char *path, const char *mode, const Bytes *pieces, int count) {
-    FILE *file = system_open(path, mode);
-    if (!file) return false;
-    bool written = true;
-    for (int i = 0; i < count && written; i++)
-        written = !pieces[i].size || fwrite(pieces[i].data, 1, pieces[i].size, file) == pieces[i].size;
-    return fclose(file) == 0 && written;
-}
-
-bool file_write(const char *path, Bytes contents, Diag *diag) {
-    return file_write_pieces(path, &contents, 1, diag);
-}
-
-bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count) {
-    const char *temporary = text_format(scratch, "%s.%d.tmp", path, system_process_id());
-    if (write_whole(temporary, "wb", pieces, count) && system_replace(temporary, path)) return true;
-    int error = errno;
-    system_remove(temporary);
-    errno = error;
-    return false;
-}
-
-bool file_append(const char *path, const Bytes *pieces, int count) {
-    return write_whole(path, "ab", pieces, count);
-}
-
-void file_discard(const char *path) { system_remove(path); }
 
 bool folder_provide(const char *path) {
     return system_make_folder(path) || errno == EEXIST || folder_exists(path);
@@ -122,24 +134,6 @@ bool folder_provide_all(const char *path, Diag *diag) {
 }
 
 void folder_discard(const char *path) { system_remove_folder(path); }
-
-bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
-    file_record_add(diag->arena, FILE_WRITTEN, path, "");
-    if (file_save(diag->arena, path, pieces, count)) return true;
-    int error = errno;
-    return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
-                     "cannot write it (%s); check that the folder exists, is writable and has room, and that "
-                     "no other program holds the file",
-                     strerror(error));
-}
-
-bool file_remove(const char *path, Diag *diag) {
-    file_record_add(diag->arena, FILE_REMOVED, path, "");
-    if (!file_exists(path) || system_remove(path)) return true;
-    return diag_fail(diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
-                     "cannot remove this outdated file (%s); check that the folder is writable",
-                     strerror(errno));
-}
 
 static TextArray list_names(Arena *arena, const char *folder, const char *suffix) {
     TextArray names = {0};
@@ -176,29 +170,4 @@ const char *file_find(Arena *arena, const char *path) {
     const char *found = find_in_any_case(arena, path);
     file_record_add(arena, FILE_SOUGHT, path, found ? found : "");
     return found;
-}
-
-static bool is_slash(char c) { return c == '/' || c == '\\'; }
-
-static bool has_drive(const char *path) {
-    return text_lower(*path) >= 'a' && text_lower(*path) <= 'z' && path[1] == ':';
-}
-
-const char *path_name(const char *path) {
-    const char *name = has_drive(path) ? path + 2 : path;
-    for (; *path; path++)
-        if (is_slash(*path)) name = path + 1;
-    return name;
-}
-
-const char *path_folder(Arena *arena, const char *path) {
-    size_t length = (size_t)(path_name(path) - path);
-    return length ? text_copy(arena, path, length - (length > 1 && is_slash(path[length - 1]))) : ".";
-}
-
-bool path_is_absolute(const char *path) { return is_slash(*path) || has_drive(path); }
-
-const char *path_join(Arena *arena, const char *folder, const char *name) {
-    if (path_is_absolute(name) || !*folder || text_equals(folder, ".")) return name;
-    return text_format(arena, "%s%s%s", folder, is_slash(folder[strlen(folder) - 1]) ? "" : "/", name);
 }

@@ -6,7 +6,10 @@ uint64_t hash_bytes(const void *bytes, size_t size) {
     Reader in = {.bytes = {bytes, size}};
     uint64_t hash = hash_mix(0, size);
     while (size - in.at >= 8) hash = hash_mix(hash, read_unsigned(&in, 8));
-    return hash_mix(hash, size > in.at ? read_unsigned(&in, size - in.at) : 0);
+    size_t left = size - in.at;
+    if (size < 8) return hash_mix(hash, left ? read_unsigned(&in, left) : 0);
+    in.at = size - 8; /* a read of fixed size is much quicker */
+    return hash_mix(hash, read_unsigned(&in, 8) >> 8 >> 8 * (7 - left));
 }
 
 static void place(HashIndex *index, struct HashSlot slot) {

@@ -5,7 +5,7 @@
 #include "threads.h"
 #include <stdatomic.h>
 
-enum { STACK_BYTES = 16 << 20 };
+enum { STACK_BYTES = 16 << 20, CLEARED_PER_TASK = 4 << 20 };
 
 typedef struct Batch {
     PoolTask *task;
@@ -221,6 +221,40 @@ Arena **pool_arenas(const Pool *pool, Arena *parent) {
     Arena **arenas = arena_alloc(parent, (size_t)pool->size, sizeof(Arena *));
     for (int i = 0; i < pool->size; i++) arenas[i] = arena_create_child(parent);
     return arenas;
+}
+
+typedef struct {
+    PoolStep *step;
+    void *context;
+    Arena **arenas;
+} Steps;
+
+static void run_step(void *context, int index, Worker *worker) {
+    const Steps *steps = context;
+    steps->step(steps->context, index, steps->arenas[worker->index]);
+}
+
+void pool_steps(Arena *arena, Pool *pool, int count, PoolStep *step, void *context) {
+    if (pool) pool_for(pool, NULL, count, run_step, &(Steps){step, context, pool_arenas(pool, arena)});
+    for (int i = 0; i < count && !pool; i++) step(context, i, arena);
+}
+
+typedef struct {
+    unsigned char *start;
+    size_t size;
+} Clearing;
+
+static void clear_part(void *context, int index, Worker *worker) {
+    const Clearing *whole = context;
+    size_t first = (size_t)index * CLEARED_PER_TASK, left = whole->size - first;
+    memset(whole->start + first, 0, left < CLEARED_PER_TASK ? left : CLEARED_PER_TASK);
+    (void)worker;
+}
+
+void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size) {
+    Clearing whole = {arena_alloc(arena, count, item_size), count * item_size};
+    pool_for(pool, NULL, (int)((whole.size + CLEARED_PER_TASK - 1) / CLEARED_PER_TASK), clear_part, &whole);
+    return whole.start;
 }
 
 void pool_release(Pool *pool) {

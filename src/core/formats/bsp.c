@@ -114,20 +114,3 @@ bool bsp_vis_row(const Bsp *bsp, int leaf, uint8_t *row) {
     if (!has_data || in.overrun) memset(row, 0xff, (size_t)size);
     return !in.overrun;
 }
-
-typedef struct {
-    LumpStep *step;
-    void *context;
-    Arena **arenas;
-} LumpWork;
-
-static void run_lump_step(void *context, int index, Worker *worker) {
-    const LumpWork *work = context;
-    work->step(work->context, index, work->arenas[worker->index]);
-}
-
-void bsp_for_lumps(Arena *arena, Pool *pool, int count, LumpStep *step, void *context) {
-    if (pool)
-        pool_for(pool, NULL, count, run_lump_step, &(LumpWork){step, context, pool_arenas(pool, arena)});
-    for (int i = 0; i < count && !pool; i++) step(context, i, arena);
-}

@@ -220,6 +220,6 @@ static void run_check(void *context, int index, Arena *scratch) {
 
 const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp) {
     Checks checks = {bsp};
-    bsp_for_lumps(scratch, pool, COUNT_OF(checks.found), run_check, &checks);
+    pool_steps(scratch, pool, COUNT_OF(checks.found), run_check, &checks);
     return checks.found[0] ? checks.found[0] : checks.found[1] ? checks.found[1] : checks.found[2];
 }

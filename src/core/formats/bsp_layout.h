@@ -42,16 +42,8 @@ static inline BspLayout bsp_layout(BspFormat format) {
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 /* What is wrong with the indices and numbers of a Bsp just read, or null. */
 const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp);
-
-/* One step for each lump or check, with an arena that lasts as `arena` does. `pool` may be null. */
-typedef void LumpStep(void *context, int index, Arena *arena);
-void bsp_for_lumps(Arena *arena, Pool *pool, int count, LumpStep *step, void *context);
 /* The same for what BSP_46 files into its leaves, which the first .bsp has too. */
 const char *ibsp_find_damage(const Bsp *bsp);
-
-static inline Bytes bytes_kept(Arena *arena, Bytes bytes) {
-    return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;
-}
 
 /* The number follows the magic. Lump 0 is the entities, which these two leave to the caller. */
 enum { IBSP_VERSION = 46, IBSP_LUMP_COUNT = 17 };

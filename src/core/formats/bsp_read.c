@@ -127,7 +127,7 @@ static void decode_lump(void *context, int lump, Arena *arena) {
 
 static bool read_records(Arena *arena, Pool *pool, const Bytes *lumps, Bsp *bsp) {
     Decoding decoding = {lumps, bsp};
-    bsp_for_lumps(arena, pool, LUMP_COUNT, decode_lump, &decoding);
+    pool_steps(arena, pool, LUMP_COUNT, decode_lump, &decoding);
     return !memchr(decoding.is_ragged, true, LUMP_COUNT);
 }
 
@@ -220,7 +220,8 @@ bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag
 bool bsp_read_shared(Arena *arena, Pool *pool, const char *path, Bsp *bsp, Diag *diag) {
     Bytes bytes;
     Arena *scratch = arena_create_child(arena);
-    bool read = file_read(scratch, path, &bytes, diag) && decode(arena, pool, bytes, path, bsp, diag);
+    bool read =
+        file_read_shared(scratch, pool, path, &bytes, diag) && decode(arena, pool, bytes, path, bsp, diag);
     arena_destroy(scratch);
     return read && is_sound(arena, pool, path, bsp, diag);
 }

@@ -224,7 +224,7 @@ static bool encode_pieces(Pieces *file, Pool *pool, const Bsp *bsp, Diag *diag) 
     write_name(&head, "", (size_t)8 * (size_t)count);
     add_padded(file, bytes_of(&head.bytes));
     Encoding encoding = {bsp};
-    bsp_for_lumps(file->arena, pool, count, encode_step, &encoding);
+    pool_steps(file->arena, pool, count, encode_step, &encoding);
     for (int i = 0; i < count; i++) {
         int number = is_ibsp ? i : (int)order[i];
         Bytes lump = encoding.lumps[number];
@@ -253,9 +253,17 @@ bool bsp_write(const Bsp *bsp, const char *path, Diag *diag) {
 }
 
 bool bsp_write_shared(Pool *pool, const Bsp *bsp, const char *path, Diag *diag) {
+    return bsp_write_with(pool, bsp, path, NULL, 0, diag);
+}
+
+bool bsp_write_with(Pool *pool, const Bsp *bsp, const char *path, const FileOutput *others, int count,
+                    Diag *diag) {
     Pieces file = {.arena = arena_create_child(diag->arena)};
-    bool written = encode_pieces(&file, pool, bsp, diag) &&
-                   file_write_pieces(path, file.pieces.items, file.pieces.count, diag);
+    bool written = encode_pieces(&file, pool, bsp, diag);
+    FileOutput *files = ARENA_RAW(file.arena, FileOutput, 1 + count);
+    files[0] = (FileOutput){path, file.pieces.items, file.pieces.count};
+    for (int i = 0; i < count; i++) files[1 + i] = others[i];
+    written = written && file_write_together(pool, files, 1 + count, diag);
     arena_destroy(file.arena);
     return written;
 }

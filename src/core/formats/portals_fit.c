@@ -7,6 +7,8 @@
 /* Compilers take planes this near to each other for one. */
 #define SLIVER_DEPTH 0.2
 
+enum { PORTALS_PER_STEP = 1024 };
+
 static Vec3 point_beside(const Portal *portal, int side, double depth) {
     Vec3 front = vec3_unit(winding_area_vector(portal->winding));
     return vec3_along(winding_centre(portal->winding), front, side ? -depth : depth);
@@ -46,13 +48,33 @@ static bool side_fits(const PortalGraph *graph, const Bsp *bsp, const Portal *po
     return !turned && is_near_cluster(graph, bsp, winding_centre(portal->winding), portal->clusters[side]);
 }
 
-int portals_find_misfit(const PortalGraph *graph, const Bsp *bsp) {
-    for (int i = 0; i < graph->portals.count; i++) {
+typedef struct {
+    const PortalGraph *graph;
+    const Bsp *bsp;
+    int *misfits; /* by step: its first, or -1 */
+} Fitting;
+
+static void fit_portals(void *context, int step, Arena *arena) {
+    const Fitting *fitting = context;
+    const PortalGraph *graph = fitting->graph;
+    int end = min_int((step + 1) * PORTALS_PER_STEP, graph->portals.count), misfit = -1;
+    for (int i = step * PORTALS_PER_STEP; i < end && misfit < 0; i++) {
         const Portal *portal = &graph->portals.items[i];
         double length = vec3_length(box_size(winding_box(portal->winding)));
         if (winding_area(portal->winding) <= LEAST_TELLING_WIDTH * length) continue;
-        if (!side_fits(graph, bsp, portal, 0) || !side_fits(graph, bsp, portal, 1)) return i;
+        if (!side_fits(graph, fitting->bsp, portal, 0) || !side_fits(graph, fitting->bsp, portal, 1))
+            misfit = i;
     }
+    fitting->misfits[step] = misfit;
+    (void)arena;
+}
+
+int portals_find_misfit(Arena *arena, Pool *pool, const PortalGraph *graph, const Bsp *bsp) {
+    int steps = (graph->portals.count + PORTALS_PER_STEP - 1) / PORTALS_PER_STEP;
+    Fitting fitting = {graph, bsp, ARENA_RAW(arena, int, steps)};
+    pool_steps(arena, pool, steps, fit_portals, &fitting);
+    for (int i = 0; i < steps; i++)
+        if (fitting.misfits[i] >= 0) return fitting.misfits[i];
     return -1;
 }
 

@@ -26,6 +26,7 @@ typedef struct {
     PortalGraph *graph;
     int portal_count;
     bool has_flags;
+    Pool *pool; /* or null */
 } Parser;
 
 static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
@@ -240,10 +241,11 @@ static bool cluster_count_fits(const Parser *parser) {
                                      graph->leaf_clusters.count));
 }
 
-static bool fits_as_leaves(PortalGraph *graph, const Bsp *bsp) {
+static bool fits_as_leaves(const Parser *parser, const Bsp *bsp) {
+    const PortalGraph *graph = parser->graph;
     if (graph->cluster_count != graph->leaf_clusters.count) return false;
     for (int i = 0; i < graph->cluster_count; i++) graph->leaf_clusters.items[i] = i;
-    return portals_find_misfit(graph, bsp) < 0;
+    return portals_find_misfit(parser->arena, parser->pool, graph, bsp) < 0;
 }
 
 static bool fits_tree(const Parser *parser, const Bsp *bsp) {
@@ -252,32 +254,42 @@ static bool fits_tree(const Parser *parser, const Bsp *bsp) {
         if (graph->leaf_clusters.items[i] == NO_CLUSTER &&
             bsp->leaves.items[i + 1].contents != CONTENTS_SOLID)
             return stale(parser, text_format(parser->arena, "leaf %d is in no cluster", i + 1));
-    int misfit = portals_find_misfit(graph, bsp);
+    int misfit = portals_find_misfit(parser->arena, parser->pool, graph, bsp);
     if (misfit < 0) return true;
     Vec3 centre = winding_centre(graph->portals.items[misfit].winding);
     return stale(parser, text_format(parser->arena, "the portal at " VEC3_FORMAT " is not between its leaves",
                                      VEC3_ARGS(centre)));
 }
 
-bool portals_parse(Arena *arena, const char *text, const char *file, const Bsp *bsp, PortalGraph *graph,
-                   Diag *diag) {
+static bool parse(Arena *arena, Pool *pool, const char *text, const char *file, const Bsp *bsp,
+                  PortalGraph *graph, Diag *diag) {
     int leaves = bsp->models.items[0].leaf_count;
     *graph = (PortalGraph){.leaf_clusters = {ARENA_RAW(arena, int, leaves), leaves, leaves}};
     for (int i = 0; i < leaves; i++) graph->leaf_clusters.items[i] = NO_CLUSTER;
 
-    Parser parser = {arena, diag, text, text, file, graph, 0};
+    Parser parser = {arena, diag, text, text, file, graph, .pool = pool};
     bool names_clusters = false;
     if (!read_file(&parser, bsp, &names_clusters) || !cluster_count_fits(&parser)) return false;
     if (!names_clusters && bsp->format == BSP_46)
         return take_own_clusters(&parser, bsp) && fits_tree(&parser, bsp);
     if (!names_clusters) {
-        if (fits_as_leaves(graph, bsp)) return true;
+        if (fits_as_leaves(&parser, bsp)) return true;
         portals_place_leaves(arena, graph, bsp);
     }
     return fits_tree(&parser, bsp);
 }
 
+bool portals_parse(Arena *arena, const char *text, const char *file, const Bsp *bsp, PortalGraph *graph,
+                   Diag *diag) {
+    return parse(arena, NULL, text, file, bsp, graph, diag);
+}
+
 bool portals_read(Arena *arena, const char *path, const Bsp *bsp, PortalGraph *graph, Diag *diag) {
+    return portals_read_shared(arena, NULL, path, bsp, graph, diag);
+}
+
+bool portals_read_shared(Arena *arena, Pool *pool, const char *path, const Bsp *bsp, PortalGraph *graph,
+                         Diag *diag) {
     if (!file_exists(path))
         return diag_error(
             diag, source_file(path), "missing-portals",
@@ -285,7 +297,7 @@ bool portals_read(Arena *arena, const char *path, const Bsp *bsp, PortalGraph *g
             "so seal the map and " REMEDY);
     Arena *scratch = arena_create_child(arena);
     const char *text = file_read_text(scratch, path, diag);
-    bool parsed = text && portals_parse(arena, text, path, bsp, graph, diag);
+    bool parsed = text && parse(arena, pool, text, path, bsp, graph, diag);
     arena_destroy(scratch);
     return parsed;
 }

@@ -168,13 +168,14 @@ static void write_records(Writing *writing, int index, Worker *worker) {
     arena_destroy(arena);
 }
 
-/* The tables, and then the hulls' files. */
+/* One thread writes each file, so the largest go first: the polygons of the clip hulls. */
 static void write_part(void *context, int index, Worker *worker) {
     Writing *writing = context;
-    if (index == 0)
-        write_tables(&writing->tables, writing->stage);
+    int hulls = writing->stage->target->hull_count;
+    if (index < 2 * hulls)
+        write_records(writing, 2 * (hulls - 1 - index % hulls) + index / hulls, worker);
     else
-        write_records(writing, index - 1, worker);
+        write_tables(&writing->tables, writing->stage);
 }
 
 bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {

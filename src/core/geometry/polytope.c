@@ -2,6 +2,7 @@
  * convex polyhedra" (1994): decide once which corners go, and let the topology follow from that. */
 #include "mapcore/polytope.h"
 #include "mapcore/array.h"
+#include <string.h>
 
 #define ON_PLANE 1e-7 /* rounding error, not a tolerance for the mapper's geometry */
 #define SAME_POINT 1e-5
@@ -59,9 +60,10 @@ static inline bool is_same_point(Vec3 a, Vec3 b) {
 /* Stores the face that `first` borders in `points`, without repeats. `visited` may be null. */
 static inline Winding walk_face(const Corner *corners, int first, bool *visited, Vec3 *points) {
     int edge = first, count = 0;
+    Vec3 last = vec3_splat(INFINITY);
     do {
-        points[count] = corners[corner_of(edge)].point;
-        count += !count || !is_same_point(points[count], points[count - 1]);
+        const Vec3 *point = &corners[corner_of(edge)].point;
+        if (!is_same_point(*point, last)) last = points[count++] = *point;
         if (visited) visited[edge] = true;
         edge = next_of(corners, edge);
     } while (edge != first);
@@ -170,8 +172,9 @@ Polytope polytope_keep_back(Arena *arena, Polytope polytope, Plane plane, int la
 }
 
 void polytope_faces(Arena *arena, Polytope polytope, Winding *faces, int count) {
-    bool few[3 * ON_STACK] = {0},
-                 *visited = polytope.count <= ON_STACK ? few : ARENA_NEW(arena, bool, 3 * polytope.count);
+    bool few[3 * ON_STACK],
+        *visited = polytope.count <= ON_STACK ? few : ARENA_RAW(arena, bool, 3 * polytope.count);
+    memset(visited, 0, 3 * (size_t)polytope.count);
     Vec3 few_points[3 * ON_STACK],
         *points = polytope.count <= ON_STACK ? few_points : ARENA_RAW(arena, Vec3, 3 * polytope.count);
     int used = 0;

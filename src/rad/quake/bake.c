@@ -142,12 +142,15 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
     const QuakeOptions *options = &job->options->quake;
     if (!quake_assign_styles(job)) return false;
     if (options->only_entities) return true;
-    Bake bake = {.job = job, .options = options, .wants_directions = options->lux || options->bspx_lux};
-    if (options->gamma != 1) bake.gamma = power_table(job->arena, 255, 1 / max_of(options->gamma, 0.01));
+    /* Writing the files can use the bake's memory again. */
+    RadJob passing = *job;
+    passing.arena = arena_create_child(job->arena);
+    Bake bake = {.job = &passing, .options = options, .wants_directions = options->lux || options->bspx_lux};
+    if (options->gamma != 1) bake.gamma = power_table(passing.arena, 255, 1 / max_of(options->gamma, 0.01));
     if (!build_scene(&bake) || !find_lights(&bake)) return false;
     diag_info(job->diag, "%d faces, %d lights", bake.scene.surface_count, bake.lights.count);
 
-    bake.faces = ARENA_RAW(job->arena, FaceLight, bake.scene.surface_count);
+    bake.faces = ARENA_RAW(passing.arena, FaceLight, bake.scene.surface_count);
     if (options->bounces <= 0) quake_measure_model_light(&bake);
     recall_open(&bake.scene, job, bake.uses_dirt);
     scene_for_surfaces(&bake.scene, "direct light", light_surface, &bake);
@@ -157,5 +160,7 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
         scene_for_surfaces(&bake.scene, NULL, finish_kept_surface, &bake);
     }
     memo_close(bake.scene.memo, true, job->diag);
-    return quake_store_lightmaps(&bake, files);
+    bool stored = quake_store_lightmaps(job->arena, &bake, files);
+    arena_destroy(passing.arena);
+    return stored;
 }

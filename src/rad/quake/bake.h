@@ -135,7 +135,7 @@ void quake_measure_model_light(Bake *bake);
 bool quake_encode_light_grid(const Bake *bake, Bytes *lump);
 
 /* store.c */
-bool quake_store_lightmaps(Bake *bake, RadFiles *files);
+bool quake_store_lightmaps(Arena *arena, Bake *bake, RadFiles *files);
 
 /* extras.c: the BSPX lumps that describe faces. `offsets` are those of their own lightmaps. */
 Bytes quake_encode_decoupled(const Bake *bake, const int32_t *offsets);

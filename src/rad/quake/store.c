@@ -10,6 +10,7 @@ typedef struct {
 } Need;
 
 typedef struct {
+    Arena *arena; /* for the lumps and files */
     Bake *bake;
     Need *needs;       /* by surface */
     bool two_lattices; /* engines that read the BSPX lumps get other lightmaps than the rest */
@@ -148,7 +149,8 @@ static void put_surface(void *context, int index, Worker *worker) {
 
 static uint8_t *create_plane(const Store *store, bool wanted, size_t luxel_bytes, uint32_t version) {
     if (!wanted) return NULL;
-    uint8_t *bytes = ARENA_NEW(store->bake->scene.arena, uint8_t, HEADER_BYTES + luxel_bytes * store->size);
+    uint8_t *bytes =
+        pool_alloc_zeroed(store->bake->scene.pool, store->arena, HEADER_BYTES + luxel_bytes * store->size, 1);
     for (int i = 0; i < 4; i++) {
         bytes[i] = (uint8_t) "QLIT"[i];
         bytes[4 + i] = (uint8_t)(version >> 8 * i);
@@ -172,28 +174,32 @@ static bool store_lumps(const Store *store) {
     Bytes grid = none;
     if (options->grid && !quake_encode_light_grid(bake, &grid)) return false;
     bool decoupled = options->units_per_luxel > 0, shifted = store->two_lattices && !decoupled;
-    Arena *arena = bake->scene.arena;
+    Arena *arena = store->arena;
     Bsp *bsp = bake->job->bsp;
     bsp->lighting =
         (Bytes){store->grey, options->vanilla || !(options->bspx_lit || options->bspx_hdr) ? store->size : 0};
     bsp_set_extra(arena, bsp, "RGBLIGHTING", lump_of(store, options->bspx_lit, store->colours, 3));
     bsp_set_extra(arena, bsp, "LIGHTINGDIR", lump_of(store, options->bspx_lux, store->directions, 3));
     bsp_set_extra(arena, bsp, "LIGHTING_E5BGR9", lump_of(store, options->bspx_hdr, store->hdr, 4));
-    bsp_set_extra(arena, bsp, "DECOUPLED_LM",
-                  decoupled ? quake_encode_decoupled(bake, store->own_offsets) : none);
-    bsp_set_extra(arena, bsp, "LMSHIFT", shifted ? quake_encode_shifts(bake) : none);
-    bsp_set_extra(arena, bsp, "LMOFFSET", shifted ? quake_encode_offsets(bake, store->own_offsets) : none);
-    bsp_set_extra(arena, bsp, "LMSTYLE", quake_encode_styles(bake));
-    bsp_set_extra(arena, bsp, "LMSTYLE16", none);
-    bsp_set_extra(arena, bsp, "FACENORMALS", options->normals ? quake_encode_normals(bake) : none);
-    bsp_set_extra(arena, bsp, "LIGHTGRID_OCTREE", grid);
+    const BspxLump described[] = {
+        {"DECOUPLED_LM", decoupled ? quake_encode_decoupled(bake, store->own_offsets) : none},
+        {"LMSHIFT", shifted ? quake_encode_shifts(bake) : none},
+        {"LMOFFSET", shifted ? quake_encode_offsets(bake, store->own_offsets) : none},
+        {"LMSTYLE", quake_encode_styles(bake)},
+        {"LMSTYLE16", none},
+        {"FACENORMALS", options->normals ? quake_encode_normals(bake) : none},
+        {"LIGHTGRID_OCTREE", grid},
+    };
+    for (size_t i = 0; i < COUNT_OF(described); i++)
+        bsp_set_extra(arena, bsp, described[i].name, bytes_kept(arena, described[i].data));
     return true;
 }
 
-bool quake_store_lightmaps(Bake *bake, RadFiles *files) {
+bool quake_store_lightmaps(Arena *arena, Bake *bake, RadFiles *files) {
     const QuakeOptions *options = bake->options;
     const Scene *scene = &bake->scene;
-    Store store = {.bake = bake, .own_offsets = ARENA_RAW(scene->arena, int32_t, scene->surface_count)};
+    Store store = {
+        .arena = arena, .bake = bake, .own_offsets = ARENA_RAW(scene->arena, int32_t, scene->surface_count)};
     if (options->lit_only)
         store.size = scene->bsp->lighting.size;
     else
@@ -209,7 +215,7 @@ bool quake_store_lightmaps(Bake *bake, RadFiles *files) {
 
     bool lit =
         options->lit || options->lit_only || (store.coloured && !options->bspx_lit && !options->bspx_hdr);
-    store.grey = ARENA_NEW(scene->arena, uint8_t, store.size);
+    store.grey = pool_alloc_zeroed(scene->pool, arena, store.size, 1);
     store.colours = create_plane(&store, lit || options->bspx_lit, 3, LIT_VERSION);
     store.hdr = create_plane(&store, options->hdr || options->bspx_hdr, 4, HDR_LIT_VERSION);
     store.directions = create_plane(&store, bake->wants_directions, 3, LIT_VERSION);

@@ -218,7 +218,13 @@ static void make_items(void *context, int task, Worker *worker) {
 /* Turns the divided level into nodes, and returns the size of the level below, which takes its place. */
 static int close_level(Arena *scratch, Builder *builder, int count) {
     ARRAY(Division) below = {0};
-    int first_below = builder->nodes.count + count;
+    int first_below = builder->nodes.count + count, parts = 0, inner = 0;
+    for (const Division *division = builder->level; division < builder->level + count; division++)
+        for (int slot = 0; slot < division->child_count; slot++, parts++)
+            inner += division->child[slot].count > TRACE_WIDTH;
+    ARRAY_RESERVE(scratch, &below, inner);
+    ARRAY_RESERVE(scratch, &builder->leaves, parts - inner);
+    ARRAY_RESERVE(scratch, &builder->nodes, count + inner);
     for (const Division *division = builder->level; division < builder->level + count; division++) {
         TraceNode node = {0};
         for (int slot = 0; slot < TRACE_WIDTH; slot++) {
