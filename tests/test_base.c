@@ -128,6 +128,48 @@ static void test_files(Test *t) {
     EXPECT_EQ(t, t->diag->failure, FAILURE_SYSTEM);
 }
 
+static void test_shared_memory_work(Test *t) {
+    test_case(t, "a large array is cleared to its last byte");
+    enum { SIZE = (9 << 20) + 5 };
+    ArenaMark mark = arena_mark(t->arena);
+    memset(ARENA_RAW(t->arena, uint8_t, SIZE), 1, SIZE);
+    arena_rewind(t->arena, mark);
+    uint8_t *bytes = pool_alloc_zeroed(t->pool, t->arena, SIZE, 1);
+    EXPECT(t, !memchr(bytes, 1, SIZE));
+
+    test_case(t, "a large file is read whole by several threads");
+    for (int i = 0; i < SIZE; i++) bytes[i] = (uint8_t)(i % 251 + 1);
+    const char *path = test_write(t, test_folder(t), "large", (Bytes){bytes, SIZE});
+    Bytes read;
+    if (EXPECT(t, file_read_shared(t->arena, t->pool, path, &read, t->diag)) && EXPECT_EQ(t, read.size, SIZE))
+        EXPECT(t, memcmp(read.data, bytes, SIZE) == 0 && !read.data[SIZE]);
+    file_discard(path);
+
+    test_case(t, "the hash that files hold takes little-endian words, the last padded with zeros");
+    for (size_t size = 0; size < 26; size++) {
+        uint64_t words[4] = {0}, hash = hash_mix(0, size);
+        for (size_t i = 0; i < size; i++) words[i / 8] |= (uint64_t)bytes[i] << 8 * (i % 8);
+        for (size_t i = 0; i <= size / 8; i++) hash = hash_mix(hash, words[i]);
+        EXPECT(t, hash_bytes(bytes, size) == hash);
+    }
+}
+
+static void test_files_together(Test *t) {
+    test_case(t, "if one of several files cannot be written, none is replaced or removed");
+    const Bytes old = bytes_of_text("old"), new = bytes_of_text("new"), none = {0};
+    const char *folder = test_folder(t), *kept = test_write(t, folder, "a.bsp", old),
+               *outdated = test_write(t, folder, "a.lux", old);
+    const FileOutput files[] = {file_output(kept, &new), file_output(outdated, &none),
+                                file_output(path_join(t->arena, folder, "absent/a.lit"), &new)};
+    EXPECT(t, !file_write_together(t->pool, files, 3, t->diag));
+    EXPECT_MESSAGE(t, "unwritable-file", "a.lit: error:");
+    EXPECT_TEXT(t, test_run(t, folder, "ls; cat *").output, "a.bsp\na.lux\noldold");
+
+    test_case(t, "of several files, the empty ones are removed");
+    EXPECT(t, file_write_together(t->pool, files, 2, t->diag));
+    EXPECT_TEXT(t, test_run(t, folder, "ls; cat *").output, "a.bsp\nnew");
+}
+
 void test_base(Test *t) {
     test_numbers(t);
     test_decoding(t);
@@ -135,4 +177,6 @@ void test_base(Test *t) {
     test_containers(t);
     test_pool(t);
     test_files(t);
+    test_shared_memory_work(t);
+    test_files_together(t);
 }

@@ -50,4 +50,11 @@ void test_bench(Test *t) {
     Bytes file;
     if (EXPECT(t, bsp_encode(t->arena, &bsp, &file, t->diag))) test_write(t, folder, "cube.bsp", file);
     EXPECT_TEXT(t, test_run(t, folder, HELPER "visible cube.bsp").output, "1\n");
+
+    test_case(t, "a map that is large enough for every shared step gives the same file on any threads");
+    expect_run(t, folder,
+               "cp \"$TEST_BUILD/maps/quake.wad\" . && " HELPER
+               "generate quake rooms 2500 a.map && mapcsg -bsp2 a && "
+               "mapbsp -threads 1 a && cp a.bsp one.bsp && mapbsp -threads 3 a && cmp a.bsp one.bsp",
+               FAILURE_NONE, "mapbsp finished");
 }

@@ -1,4 +1,5 @@
 /* mapbsp: leaks, filling, faces, flags and engine limits. */
+#include "bsp/weld.h"
 #include "support/sketch.h"
 
 /* A room like the usual one, without its ceiling. */
@@ -289,6 +290,35 @@ static void test_random_brushes(Test *t, Game game, int round) {
     EXPECT_EQ(t, wrong, 0);
 }
 
+typedef struct {
+    Arena *arena;
+    const Faces *faces;
+    IntArray leaders;
+} Welding;
+
+static void weld_in_task(void *context, int index, Worker *worker) {
+    Welding *welding = context;
+    welding->leaders = weld_find_leaders(welding->arena, worker, welding->faces);
+    (void)index;
+}
+
+/* Wherever tasks divide space, some of these pairs lie across the line. */
+static void test_welding(Test *t) {
+    enum { PAIRS = 20000 };
+    test_case(t, "corners that are near weld, and no others do");
+    Faces faces = {0};
+    for (int i = 0; i < 2 * PAIRS; i++) {
+        Vec3 point = vec3(i % PAIRS - PAIRS / 2.0 - 0.4 + (i < PAIRS ? -0.005 : 0.005), 7, 9);
+        ARRAY_PUSH(t->arena, &faces, (Face){.winding = {ARENA_COPY(t->arena, Vec3, &point, 1), 1}});
+    }
+    Welding welding = {t->arena, &faces};
+    pool_for(t->pool, NULL, 1, weld_in_task, &welding);
+    int wrong = 0;
+    for (int i = 0; i < welding.leaders.count; i++) wrong += welding.leaders.items[i] != i % PAIRS;
+    EXPECT_EQ(t, welding.leaders.count, 2 * PAIRS);
+    EXPECT_EQ(t, wrong, 0);
+}
+
 void test_bsp(Test *t) {
     for (Game game = 0; game <= GAME_QUAKE; game++) {
         RUN_SKETCHES(t, game, either_game);
@@ -303,4 +333,5 @@ void test_bsp(Test *t) {
     test_extents(t);
     test_largest_cell(t);
     test_page_order(t);
+    test_welding(t);
 }

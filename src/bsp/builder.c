@@ -2,6 +2,7 @@
  * they come from the solids themselves, and no lost sliver of a polygon can turn a leaf inside out. */
 #include "builder.h"
 #include "mapcore/polytope.h"
+#include <stdatomic.h>
 
 /* A subtree with this many cuts, or nodes, is worth a task of its own. */
 enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
@@ -109,18 +110,53 @@ static double tolerance_for(const Pending *at, Plane plane) {
     return clamp_to(min_of(front, back) / THINNEST_CELL, CELL_EPSILON, TREE_EPSILON);
 }
 
-/* The greater half takes the place of the whole. Returns the other's index. */
-static int divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter, Pending halves[2]) {
-    int fronts = 0, backs = 0, axis = plane_axis(splitter->plane);
-    double epsilon = tolerance_for(at, splitter->plane);
-    for (Cut *cut = at->cuts; cut < at->cuts + at->count; cut++) {
-        Side side = side_of_cut(cut, splitter, axis, epsilon);
+typedef struct {
+    Cut *cuts;
+    int count;
+    const Splitter *splitter;
+    double epsilon;
+    atomic_int fronts, backs;
+} Siding;
+
+typedef struct {
+    int fronts, backs;
+} SideCounts;
+
+static inline SideCounts mark_sides(const Siding *siding, int first, int end) {
+    SideCounts counts = {0};
+    int axis = plane_axis(siding->splitter->plane);
+    for (Cut *cut = siding->cuts + first; cut < siding->cuts + end; cut++) {
+        Side side = side_of_cut(cut, siding->splitter, axis, siding->epsilon);
         cut->side = (uint8_t)side;
-        fronts += (side & SIDE_FRONT) != 0;
-        backs += (side & SIDE_BACK) != 0;
+        counts.fronts += (side & SIDE_FRONT) != 0;
+        counts.backs += (side & SIDE_BACK) != 0;
     }
-    int lesser = backs < fronts;
-    halves[lesser].cuts = ARENA_RAW(arena, Cut, min_int(fronts, backs));
+    return counts;
+}
+
+static void mark_some_sides(void *context, int task, Worker *worker) {
+    Siding *siding = context;
+    SideCounts counts = mark_sides(siding, task * CUTS_PER_PASS_TASK,
+                                   min_int((task + 1) * CUTS_PER_PASS_TASK, siding->count));
+    atomic_fetch_add(&siding->fronts, counts.fronts);
+    atomic_fetch_add(&siding->backs, counts.backs);
+    (void)worker;
+}
+
+static SideCounts mark_all_sides(Worker *worker, Siding *siding) {
+    if (siding->count <= CUTS_PER_PASS_TASK) return mark_sides(siding, 0, siding->count);
+    worker_for(worker, (siding->count + CUTS_PER_PASS_TASK - 1) / CUTS_PER_PASS_TASK, mark_some_sides,
+               siding);
+    return (SideCounts){atomic_load(&siding->fronts), atomic_load(&siding->backs)};
+}
+
+/* The greater half takes the place of the whole. Returns the other's index. */
+static int divide_cuts(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
+    Arena *arena = worker->scratch;
+    double epsilon = tolerance_for(at, splitter->plane);
+    SideCounts counts = mark_all_sides(worker, &(Siding){at->cuts, at->count, splitter, epsilon});
+    int lesser = counts.backs < counts.fronts;
+    halves[lesser].cuts = ARENA_RAW(arena, Cut, min_int(counts.fronts, counts.backs));
     halves[!lesser].cuts = at->cuts;
     Cut *ends[2] = {halves[0].cuts, halves[1].cuts};
     for (int i = 0; i < at->count; i++) {
@@ -142,11 +178,11 @@ static int divide_cuts(Arena *arena, const Pending *at, const Splitter *splitter
 }
 
 /* The tolerance lets a cut overhang its cell, so its plane may miss the cell altogether. */
-static bool find_splitter(Arena *scratch, Pending *at, Splitter *splitter) {
+static bool find_splitter(Worker *worker, Pending *at, Splitter *splitter) {
     for (;;) {
-        ArenaMark mark = arena_mark(scratch);
-        bool found = splitter_choose(scratch, at->builder->order, at->cuts, at->count, splitter);
-        arena_rewind(scratch, mark);
+        ArenaMark mark = arena_mark(worker->scratch);
+        bool found = splitter_choose(worker, at->builder->order, at->cuts, at->count, splitter);
+        arena_rewind(worker->scratch, mark);
         if (!found || splitter->plane_id < 0 || polytope_side(at->cell, splitter->plane) == SIDE_BOTH)
             return found;
         int kept = 0;
@@ -166,7 +202,7 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
             (Pending){.builder = at->builder, .branch = &branch->children[half], .forks = at->forks};
         branch->children[half].children = NULL;
     }
-    branch->lesser = divide_cuts(worker->scratch, at, splitter, halves);
+    branch->lesser = divide_cuts(worker, at, splitter, halves);
     const Plane planes[2] = {plane_flip(splitter->plane), splitter->plane};
     int greater = !branch->lesser;
     Pending *lesser = &halves[branch->lesser];
@@ -186,7 +222,7 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
 /* Calls itself for lesser halves only, and so never deeply. */
 static void build_subtree(void *context, int index, Worker *worker) {
     Pending *whole = (Pending *)context + index, at = *whole;
-    for (Splitter splitter; find_splitter(worker->scratch, &at, &splitter);) {
+    for (Splitter splitter; find_splitter(worker, &at, &splitter);) {
         Pending halves[2];
         divide(worker, &at, &splitter, halves);
         int lesser = at.branch->lesser;

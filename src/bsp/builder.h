@@ -45,5 +45,8 @@ typedef struct {
     int level;
 } Splitter;
 
+/* Near the root of a large tree, a pass over the cuts is shared out in parts of about this many. */
+enum { CUTS_PER_PASS_TASK = 1 << 14 };
+
 /* `cuts` are in the order of their planes. False if they are all suggestions. */
-bool splitter_choose(Arena *scratch, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter);
+bool splitter_choose(Worker *worker, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter);

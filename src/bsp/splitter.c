@@ -267,23 +267,38 @@ static inline bool matters_more(const Cut *a, const Cut *b) {
 }
 
 /* One cut of each run stands for it. */
-static const Cut *sample_of(Arena *scratch, const Cut *cuts, int count, int runs) {
-    Cut *sample = ARENA_RAW(scratch, Cut, runs);
-    for (int run = 0, at = 0; run < runs; run++) {
-        const Cut *best = &cuts[at++];
-        for (int end = (int)((int64_t)(run + 1) * count / runs); at < end; at++)
-            best = matters_more(&cuts[at], best) ? &cuts[at] : best;
-        sample[run] = *best;
+typedef struct {
+    const Cut *cuts;
+    int count, runs, tasks;
+    Cut *sample;
+} Sampling;
+
+static void sample_runs(void *context, int task, Worker *worker) {
+    const Sampling *work = context;
+    int run = task * work->runs / work->tasks, last = (task + 1) * work->runs / work->tasks;
+    for (int at = (int)((int64_t)run * work->count / work->runs); run < last; run++) {
+        const Cut *best = &work->cuts[at++];
+        for (int end = (int)((int64_t)(run + 1) * work->count / work->runs); at < end; at++)
+            best = matters_more(&work->cuts[at], best) ? &work->cuts[at] : best;
+        work->sample[run] = *best;
     }
-    return sample;
+    (void)worker;
 }
 
-bool splitter_choose(Arena *scratch, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter) {
+static const Cut *sample_of(Worker *worker, const Cut *cuts, int count, int runs) {
+    Sampling work = {cuts, count, runs, min_int(1 + count / CUTS_PER_PASS_TASK, runs),
+                     ARENA_RAW(worker->scratch, Cut, runs)};
+    worker_for(worker, work.tasks, sample_runs, &work);
+    return work.sample;
+}
+
+bool splitter_choose(Worker *worker, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter) {
     enum { FEWEST_FOR_GAPS = 6 };
     if (!count) return false;
+    Arena *scratch = worker->scratch;
     int most_cuts = tastes[order->style].most_cuts;
     if (count > most_cuts) {
-        cuts = sample_of(scratch, cuts, count, most_cuts);
+        cuts = sample_of(worker, cuts, count, most_cuts);
         count = most_cuts;
     }
     Choice choice = {.order = order,

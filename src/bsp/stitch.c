@@ -1,10 +1,8 @@
-/* Welding corners into vertices, and repairing T-junctions: where a vertex lies in the middle of another
- * face's edge, the renderer shows a sparkling crack, so that face gets the vertex too. */
-#include "faces.h"
+/* Making vertices of the welded corners, and repairing T-junctions: where a vertex lies in the middle of
+ * another face's edge, the renderer shows a sparkling crack, so that face gets the vertex too. */
 #include "mapcore/box_tree.h"
+#include "weld.h"
 
-#define WHOLE_NUMBER 0.001
-#define WELD 0.02
 #define ON_EDGE 0.03
 enum { FACES_PER_TASK = 256 };
 
@@ -13,7 +11,6 @@ typedef struct {
     Bsp *bsp;
     Faces *faces; /* of one model */
     int first_vertex;
-    HashIndex index;
     BoxTree tree;
 } Stitcher;
 
@@ -21,28 +18,8 @@ static Vec3 vertex_at(const Stitcher *stitcher, int vertex) {
     return vec3_of_floats(stitcher->bsp->vertices.items[vertex].at);
 }
 
-/* Whole numbers lie in the middle of their cells. */
-static int64_t cell_of(double coordinate) { return (int64_t)(coordinate + 0.4 + 4194304); }
-
-static uint64_t hash_cell(int64_t x, int64_t y, int64_t z) {
-    return hash_mix(hash_mix((uint64_t)x << 32, (uint64_t)y), (uint64_t)z);
-}
-
-static int find_vertex(const Stitcher *stitcher, Vec3 point) {
-    for (int64_t x = cell_of(point.x - WELD); x <= cell_of(point.x + WELD); x++)
-        for (int64_t y = cell_of(point.y - WELD); y <= cell_of(point.y + WELD); y++)
-            for (int64_t z = cell_of(point.z - WELD); z <= cell_of(point.z + WELD); z++)
-                for (HashSearch search = hash_search(&stitcher->index, hash_cell(x, y, z));
-                     hash_next(&search);)
-                    if (vec3_near(vertex_at(stitcher, search.value), point, WELD)) return search.value;
-    return -1;
-}
-
 static int add_vertex(Stitcher *stitcher, Vec3 point) {
-    Arena *arena = stitcher->job->arena;
-    hash_index_add(arena, &stitcher->index, hash_cell(cell_of(point.x), cell_of(point.y), cell_of(point.z)),
-                   stitcher->bsp->vertices.count);
-    ARRAY_PUSH(arena, &stitcher->bsp->vertices,
+    ARRAY_PUSH(stitcher->job->arena, &stitcher->bsp->vertices,
                (BspVertex){{(float)point.x, (float)point.y, (float)point.z}});
     return stitcher->bsp->vertices.count - 1;
 }
@@ -68,16 +45,13 @@ static bool may_use(Lightmap *map, Vec3 point) {
     return true;
 }
 
-static int weld_point(Stitcher *stitcher, Lightmap *map, Vec3 point) {
-    Vec3 snapped = point;
-    for (int axis = 0; axis < 3; axis++) {
-        double whole = (double)(int64_t)(point.at[axis] + (point.at[axis] < 0 ? -0.5 : 0.5));
-        if (fabs(point.at[axis] - whole) < WHOLE_NUMBER) snapped.at[axis] = whole;
-    }
-    int vertex = find_vertex(stitcher, snapped);
-    Vec3 place = vertex < 0 ? snapped : vertex_at(stitcher, vertex);
-    if (!vec3_near(place, point, 0) && !may_use(map, place)) return add_vertex(stitcher, point);
-    return vertex < 0 ? add_vertex(stitcher, snapped) : vertex;
+/* `shared` is the vertex of the corner's group, plus one. */
+static int vertex_for(Stitcher *stitcher, Lightmap *map, Vec3 point, int *shared) {
+    Vec3 place = *shared ? vertex_at(stitcher, *shared - 1) : weld_snap(point);
+    bool moves = vec3_near(place, point, 0) || may_use(map, place);
+    if (*shared) return moves ? *shared - 1 : add_vertex(stitcher, point);
+    *shared = add_vertex(stitcher, moves ? place : point) + 1;
+    return *shared - 1;
 }
 
 static bool has_vertex(const IntArray *vertices, int vertex) {
@@ -88,20 +62,22 @@ static bool has_vertex(const IntArray *vertices, int vertex) {
 
 static void weld_faces(Stitcher *stitcher) {
     Faces *faces = stitcher->faces;
-    int kept = 0;
-    hash_index_reserve(stitcher->job->arena, &stitcher->index, 2 * faces->count);
+    Arena *arena = arena_create_child(stitcher->job->passing);
+    IntArray leaders = weld_find_leaders(arena, stitcher->job->worker, faces);
+    int kept = 0, corner = 0, *shared = ARENA_NEW(arena, int, leaders.count);
     ARRAY_RESERVE(stitcher->job->arena, &stitcher->bsp->vertices, 2 * faces->count);
     for (int i = 0; i < faces->count; i++) {
         Face face = faces->items[i];
         Lightmap map = {stitcher->job, face.polygon, face.winding};
         ARRAY_RESERVE(stitcher->job->arena, &face.vertices, face.winding.count);
         for (int j = 0; j < face.winding.count; j++) {
-            int vertex = weld_point(stitcher, &map, face.winding.points[j]);
+            int vertex = vertex_for(stitcher, &map, face.winding.points[j], &shared[leaders.items[corner++]]);
             if (!has_vertex(&face.vertices, vertex)) face.vertices.items[face.vertices.count++] = vertex;
         }
         if (face.vertices.count >= 3) faces->items[kept++] = face;
     }
     faces->count = kept;
+    arena_destroy(arena);
 }
 
 /* Appends the vertices among `near` that lie on the edge, in order along it. */

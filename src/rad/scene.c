@@ -158,10 +158,15 @@ typedef struct {
     Summary *summaries;
 } Adder;
 
+/* The first task is the index of corners, which cannot be shared out. */
 static void add_some_surfaces(void *context, int index, Worker *worker) {
     const Adder *adder = context;
-    int end = min_int((index + 1) * FACES_PER_TASK, adder->scene->surface_count);
-    for (int i = index * FACES_PER_TASK; i < end; i++) {
+    if (!index) {
+        adder->scene->corners = corners_index(adder->scene->corners.arena, adder->scene->bsp);
+        return;
+    }
+    int end = min_int(index * FACES_PER_TASK, adder->scene->surface_count);
+    for (int i = (index - 1) * FACES_PER_TASK; i < end; i++) {
         Surface *surface = &adder->scene->surfaces[i];
         Summary *summary = &adder->summaries[i];
         *surface = (Surface){.model = summary->model};
@@ -181,7 +186,8 @@ bool scene_add_surfaces(Scene *scene, int most_luxels) {
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].face_count; i++)
             adder.summaries[bsp->models.items[model].first_face + i].model = model;
-    pool_for(scene->pool, NULL, (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, &adder);
+    scene->corners.arena = arena_create_child(scene->arena);
+    pool_for(scene->pool, NULL, 1 + (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, &adder);
     for (int i = 0; i < count; i++) {
         if (max_int(adder.summaries[i].width, adder.summaries[i].height) <= most_luxels) continue;
         const Surface *surface = &scene->surfaces[i];

@@ -1,6 +1,7 @@
 /* A map made ready for lighting. A game builds one in steps: scene_start, then its own models' places,
  * scene_add_surfaces, its own materials and casters, smooth_surfaces and shadows_build. */
 #pragma once
+#include "corners.h"
 #include "mapcore/box_tree.h"
 #include "mapcore/bsp.h"
 #include "rad.h"
@@ -51,6 +52,7 @@ typedef struct {
     Model *models;
     Surface *surfaces;
     int surface_count;
+    CornerIndex corners;                /* until smooth_surfaces */
     IntArray batch_order, batch_starts; /* of surfaces; where in that each batch starts, and the last ends */
 
     ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */

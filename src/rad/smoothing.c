@@ -7,14 +7,9 @@
 enum { MOST_ROUND_A_VERTEX = 64 };
 
 typedef struct {
-    int surface, corner;
-} CornerUse;
-
-typedef struct {
     Scene *scene;
     Smoothing smoothing;
-    int *first_use; /* by vertex, into `uses`; one more ends the last */
-    CornerUse *uses;
+    CornerIndex corners;
 } Smoother;
 
 static int corner_after(const Surface *surface, int corner) {
@@ -22,23 +17,6 @@ static int corner_after(const Surface *surface, int corner) {
 }
 static int corner_before(const Surface *surface, int corner) {
     return (corner ? corner : surface->edge_count) - 1;
-}
-
-/* The vertices come from the .bsp, where they lie closer together than in the surfaces. */
-static void index_corners(Arena *arena, Smoother *smoother) {
-    const Scene *scene = smoother->scene;
-    const Bsp *bsp = scene->bsp;
-    int vertices = bsp->vertices.count, *ends = ARENA_NEW(arena, int, vertices + 2);
-    for (const BspFace *face = bsp->faces.items; face < bsp->faces.items + bsp->faces.count; face++)
-        for (int corner = 0; corner < face->edge_count; corner++)
-            ends[bsp_face_vertex_index(bsp, face, corner) + 2]++;
-    for (int i = 0; i < vertices; i++) ends[i + 2] += ends[i + 1];
-    smoother->uses = ARENA_RAW(arena, CornerUse, ends[vertices + 1]);
-    for (int i = 0; i < bsp->faces.count; i++)
-        for (int corner = 0; corner < bsp->faces.items[i].edge_count; corner++)
-            smoother->uses[ends[bsp_face_vertex_index(bsp, &bsp->faces.items[i], corner) + 1]++] =
-                (CornerUse){i, corner};
-    smoother->first_use = ends;
 }
 
 static double cosine_limit(const Surface *a, const Surface *b) {
@@ -65,15 +43,15 @@ static void find_neighbours(void *context, int index, Worker *worker) {
         Edge *edge = &surface->edges[i];
         int end = surface->edges[corner_after(surface, i)].vertex;
         double best = -0.999;
-        for (int use = smoother->first_use[end]; use < smoother->first_use[end + 1]; use++) {
-            const Surface *other = &surfaces[smoother->uses[use].surface];
+        for (int use = smoother->corners.first_use[end]; use < smoother->corners.first_use[end + 1]; use++) {
+            const Surface *other = &surfaces[smoother->corners.uses[use].surface];
             if (other == surface || !other->lit || other->model != surface->model) continue;
-            if (other->edges[corner_after(other, smoother->uses[use].corner)].vertex != edge->vertex)
+            if (other->edges[corner_after(other, smoother->corners.uses[use].corner)].vertex != edge->vertex)
                 continue;
             double cosine = vec3_dot(surface->plane.normal, other->plane.normal);
             if (cosine <= best) continue;
             best = cosine;
-            edge->across = smoother->uses[use].surface;
+            edge->across = smoother->corners.uses[use].surface;
         }
         edge->smooth = edge->across != NO_SURFACE && join_smoothly(surface, &surfaces[edge->across]);
     }
@@ -113,12 +91,12 @@ static Vec3 shared_vertex_normal(const Smoother *smoother, int index, int corner
     Wheel wheel;
     wheel.corners[0] = (CornerUse){index, corner};
     wheel.count = 1;
-    for (int use = smoother->first_use[vertex];
-         use < smoother->first_use[vertex + 1] && wheel.count < MOST_ROUND_A_VERTEX; use++) {
-        const Surface *other = &surfaces[smoother->uses[use].surface];
+    for (int use = smoother->corners.first_use[vertex];
+         use < smoother->corners.first_use[vertex + 1] && wheel.count < MOST_ROUND_A_VERTEX; use++) {
+        const Surface *other = &surfaces[smoother->corners.uses[use].surface];
         if (other != surface && other->lit && other->model == surface->model &&
             vec3_dot(surface->plane.normal, other->plane.normal) >= cosine_limit(surface, other))
-            wheel.corners[wheel.count++] = smoother->uses[use];
+            wheel.corners[wheel.count++] = smoother->corners.uses[use];
     }
     return wheel_normal(surfaces, &wheel, true);
 }
@@ -213,12 +191,11 @@ static void find_normals(void *context, int index, Worker *worker) {
 }
 
 void smooth_surfaces(Scene *scene, Smoothing smoothing) {
-    Arena *scratch = arena_create_child(scene->arena);
-    Smoother smoother = {.scene = scene, .smoothing = smoothing};
-    index_corners(scratch, &smoother);
+    Smoother smoother = {scene, smoothing, scene->corners};
     scene_for_surfaces(scene, NULL, find_neighbours, &smoother);
     scene_for_surfaces(scene, NULL, find_normals, &smoother);
-    arena_destroy(scratch);
+    arena_destroy(scene->corners.arena);
+    scene->corners = (CornerIndex){0};
 }
 
 /* The weights of the ends of a and b that give `offset`, in the plane with this normal. False if they are in

@@ -12,6 +12,7 @@ run_pipeline() {
     threads=$1
     for stage in csg bsp vis rad; do
         reset_totals
+        sync # or the last stage's files would go to the disk in this one's time
         if [ "$stage:$GAME" = csg:quake ]; then set -- -bsp2; else set --; fi
         timed "$work" "$build/bin/map$stage" -threads "$threads" "$@" "$LAYOUT$size"
         record "$GAME" "$size" "map$stage" "$threads" -

@@ -1,6 +1,7 @@
 /* What the keys of brush entities say about each face. */
 #include "bake.h"
 #include "mapcore/surface_keys.h"
+#include <stdatomic.h>
 
 enum { MOST_OWN_LUXELS = 4096 };
 
@@ -140,7 +141,12 @@ typedef struct {
     Bake *bake;
     SurfaceKeys side_keys;
     BrushKeys *groups;
+    atomic_bool any_too_long;
 } Assigner;
+
+static bool is_too_long(const Surface *surface) {
+    return surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MOST_OWN_LUXELS;
+}
 
 /* Another compiler's .bsp does not say which faces are illusionary, but they have air on both sides. */
 static bool world_face_casts(const Assigner *assigner, const Surface *surface, const BrushKeys *keys,
@@ -152,7 +158,7 @@ static bool world_face_casts(const Assigner *assigner, const Surface *surface, c
 
 static void assign_material(void *context, int index, Worker *worker) {
     (void)worker;
-    const Assigner *assigner = context;
+    Assigner *assigner = context;
     Bake *bake = assigner->bake;
     Surface *surface = &bake->scene.surfaces[index];
     Caster *caster = &bake->scene.casters.items[index];
@@ -184,17 +190,16 @@ static void assign_material(void *context, int index, Worker *worker) {
                       !is_liquid && !caster->is_masked && !caster->pane && !caster->style &&
                       caster->channels == 1;
     if (surface->lit) choose_lattice(bake, index, rules);
+    if (is_too_long(surface)) atomic_store(&assigner->any_too_long, true);
 }
 
-static bool check_lattices(const Scene *scene) {
-    for (const Surface *surface = scene->surfaces; surface < scene->surfaces + scene->surface_count;
-         surface++)
-        if (surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MOST_OWN_LUXELS)
-            return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
-                             "the face at " VEC3_FORMAT
-                             " would be more than %d luxels long; choose a coarser lightmap scale",
-                             VEC3_ARGS(surface->centre), MOST_OWN_LUXELS);
-    return true;
+static bool refuse_too_long(const Scene *scene) {
+    const Surface *surface = scene->surfaces;
+    while (!is_too_long(surface)) surface++;
+    return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
+                     "the face at " VEC3_FORMAT
+                     " would be more than %d luxels long; choose a coarser lightmap scale",
+                     VEC3_ARGS(surface->centre), MOST_OWN_LUXELS);
 }
 
 bool quake_assign_materials(Bake *bake) {
@@ -217,7 +222,7 @@ bool quake_assign_materials(Bake *bake) {
         set_shadow(&bake->model_keys[i], &volume);
         if (volume.shadows && !bsp->models.items[i].face_count) shadows_add_boundaries(scene, i, volume);
     }
-    return check_lattices(scene);
+    return !atomic_load(&assigner.any_too_long) || refuse_too_long(scene);
 }
 
 static void measure_texture(void *context, int index, Worker *worker) {
