@@ -22,10 +22,10 @@ static void expect_scene(Test *t, const Map *map) {
     EXPECT(t, vec3_near(box.min, vec3(0, 0, 0), 0) && vec3_near(box.max, vec3(64, 32, 16), 0));
     const MapSide *top = &entities[0].brushes.items->sides[5];
     EXPECT_TEXT(t, map->textures.items[top->texture], "stone");
-    EXPECT_EQ(t, top->projection.axes[0][0], 2);
-    EXPECT_EQ(t, top->projection.axes[0][3], 5);
-    EXPECT_EQ(t, top->projection.axes[1][1], -0.25);
-    EXPECT_EQ(t, top->projection.axes[1][3], 7);
+    EXPECT_EQ(t, side_projection(top).axes[0][0], 2);
+    EXPECT_EQ(t, side_projection(top).axes[0][3], 5);
+    EXPECT_EQ(t, side_projection(top).axes[1][1], -0.25);
+    EXPECT_EQ(t, side_projection(top).axes[1][3], 7);
     EXPECT_TEXT(t, entity_text(&entities[1].keys, "origin"), "1 2 3");
     EXPECT_TEXT(t, entity_text(&entities[1].keys, "spawnflags"), "4");
     EXPECT_TEXT(t, entity_text(&entities[1].keys, "targetname"), "lamp");

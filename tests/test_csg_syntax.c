@@ -166,7 +166,7 @@ static void test_quick_ways(Test *t) {
     if (!EXPECT(t, map_parse(t->arena, t->pool, writer_text(&out), "test.map", &map, t->diag))) return;
     for (int i = 0; i < SIDES; i++) {
         const MapSide *side = &map.entities.items->brushes.items->sides[i];
-        EXPECT(t, side->point.y == numbers[i][0] && side->projection.axes[0][3] == numbers[i][1] &&
+        EXPECT(t, side->point.y == numbers[i][0] && side_projection(side).axes[0][3] == numbers[i][1] &&
                       side->texture == i % 2 && side->line == 4 + i);
     }
 }

@@ -18,6 +18,10 @@ char *file_read_text(Arena *arena, const char *path, Diag *diag);
 /* Writes beside `path` and renames, so a failure or a kill leaves the old file whole. */
 bool file_write(const char *path, Bytes contents, Diag *diag);
 bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag);
+/* The same for contents that are made as they are written. `next` returns how many pieces it has set, and 0
+ * at the end; they need last only until it is called again. */
+typedef int FileSource(void *context, const Bytes **pieces);
+bool file_write_from(const char *path, FileSource *next, void *context, Diag *diag);
 /* True if the file is gone, or never was. */
 bool file_remove(const char *path, Diag *diag);
 

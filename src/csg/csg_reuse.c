@@ -16,7 +16,11 @@ static uint64_t digest_brush(uint64_t digest, const Scene *scene, const Brush *b
                                       : 0);
     for (int i = 0; i < brush->side_count; i++) {
         const BrushSide *side = &brush->sides[i];
-        digest = digest_bytes(digest, side->source, offsetof(MapSide, line) + sizeof side->source->line);
+        const MapSide *drawn = side->source;
+        Projection projection = side_projection(drawn);
+        digest = digest_bytes(digest, drawn, offsetof(MapSide, shared_projection));
+        digest = digest_bytes(digest, &projection, sizeof projection);
+        digest = digest_number(digest, (uint64_t)drawn->texture << 32 | (uint32_t)drawn->line);
         digest = digest_number(digest, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
     }
     return digest;

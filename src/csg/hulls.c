@@ -1,9 +1,9 @@
-/* Each hull is a task, which shares out small batches of its brushes. */
+/* Hull 0 and the clip hulls are built side by side, and each shares out small batches of its brushes. */
 #include "hulls.h"
 #include "carve.h"
 #include "shape.h"
 
-enum { SOLIDS_PER_BATCH = 32 };
+enum { SOLIDS_PER_BATCH = 32, THREADS_PER_HULL = 4 };
 
 typedef struct {
     SolidSet *set;
@@ -15,6 +15,7 @@ typedef struct {
     Scene *scene;
     TextureTable *textures;
     Stage *stage;
+    int lanes; /* tasks for the clip hulls */
 } HullWork;
 
 /* One hull. */
@@ -166,8 +167,7 @@ static void collect_polygons(void *context, int index, Worker *worker) {
     (void)worker;
 }
 
-static void build_hull(void *context, int index, Worker *worker) {
-    const HullWork *work = context;
+static void build_hull(const HullWork *work, int index, Worker *worker) {
     int models = work->scene->models.count;
     Arena *arena = arena_create_child(worker->scratch);
     Hull hull = {.index = index,
@@ -188,8 +188,16 @@ static void build_hull(void *context, int index, Worker *worker) {
     arena_destroy(arena);
 }
 
+static void build_lane(void *context, int lane, Worker *worker) {
+    const HullWork *work = context;
+    int end = lane ? work->scene->target->hull_count : 1;
+    for (int hull = lane; hull < end; hull += max_int(work->lanes, 1)) build_hull(work, hull, worker);
+}
+
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
     scene_number_planes(scene, pool);
-    pool_for(pool, "carving", scene->target->hull_count, build_hull, &(HullWork){scene, textures, stage});
+    /* Where one clip hull keeps the threads busy, the next waits, and uses its memory again. */
+    int lanes = min_int(scene->target->hull_count - 1, 1 + pool_size(pool) / THREADS_PER_HULL);
+    pool_for(pool, "carving", 1 + lanes, build_lane, &(HullWork){scene, textures, stage, lanes});
     stage->planes = scene->planes.planes;
 }

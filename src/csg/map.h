@@ -15,12 +15,21 @@ typedef struct {
 typedef struct {
     Vec3 normal; /* unit and outward; zero if the side's three points lie on one line */
     Vec3 point;
-    Projection projection;
-    int texture; /* in Map.textures */
+    const Projection *shared_projection; /* see side_projection */
+    int texture;                         /* in Map.textures */
     int line;
     bool is_detail;   /* as Quake 3's editors mark it */
     bool is_standard; /* its projection came from projection_standard */
 } MapSide;
+
+/* Most sides share theirs with others. A side that was given none has zeros. */
+static inline Projection side_projection(const MapSide *side) {
+    return side->shared_projection ? *side->shared_projection : (Projection){0};
+}
+
+static inline void side_set_projection(Arena *arena, MapSide *side, Projection projection) {
+    side->shared_projection = ARENA_COPY(arena, Projection, &projection, 1);
+}
 
 typedef struct {
     MapSide *sides;
@@ -86,7 +95,12 @@ static inline void map_side_through(MapSide *side, const Vec3 points[3]) {
 /* The standard syntax, where the texture lies on the axial plane nearest to the side's. */
 Projection projection_standard(Vec3 normal, const double shift[2], double rotation_degrees,
                                const double scale[2]);
-/* The same as Quake 3's editors have it, for whom normals within 0.0001 tie. */
+/* Which of three planes that is. */
+int projection_standard_plane(Vec3 normal);
+static inline Projection projection_of_world(Vec3 normal) {
+    return projection_standard(normal, (double[2]){0, 0}, 0, (double[2]){1, 1});
+}
+/* A standard projection as Quake 3's editors have it, for whom normals within 0.0001 tie. */
 Projection projection_with_loose_ties(const Projection *standard, Vec3 normal);
 /* QuArK's //TX1 and //TX2, where the side's three points place the texture. */
 Projection projection_quark(const Vec3 points[3], bool swapped);
@@ -101,7 +115,7 @@ typedef struct {
 /* Scales, turns by (pitch, yaw, roll) in degrees, then moves. No scale may be zero. */
 Transform transform_make(Vec3 scale, Vec3 angles, Vec3 offset);
 /* The textures move with the brush. */
-void map_brush_transform(MapBrush *brush, const Transform *transform);
+void map_brush_transform(Arena *arena, MapBrush *brush, const Transform *transform);
 void map_mesh_transform(MapMesh *mesh, const Transform *transform);
 /* Faces are labelled by side. Empty if the sides enclose nothing, or do not close. */
 Polytope map_brush_polytope(Arena *arena, const MapBrush *brush);

@@ -16,10 +16,9 @@ typedef struct {
     size_t length; /* 0 if it cannot be used again */
     int texture;
     bool is_valve, is_detail;
-    union {
-        Projection valve;
-        double standard[5]; /* shifts, rotation and scales */
-    };
+    double standard[5]; /* shifts, rotation and scales */
+    const Projection
+        *projections[3]; /* Valve's one; or the standard ones so far, by projection_standard_plane */
 } Look;
 
 typedef struct {

@@ -23,6 +23,11 @@ static inline TextureAxes nearest_axes(Vec3 normal, double tie) {
     return (TextureAxes){!floor && size.x + tie >= size.y, floor ? 1 : 2};
 }
 
+int projection_standard_plane(Vec3 normal) {
+    TextureAxes on = nearest_axes(normal, 0);
+    return on.across + on.up - 1;
+}
+
 Projection projection_with_loose_ties(const Projection *standard, Vec3 normal) {
     TextureAxes from = nearest_axes(normal, 0), to = nearest_axes(normal, 1e-4);
     Projection projection = {0};
@@ -113,18 +118,20 @@ void map_mesh_transform(MapMesh *mesh, const Transform *transform) {
     }
 }
 
-void map_brush_transform(MapBrush *brush, const Transform *transform) {
+void map_brush_transform(Arena *arena, MapBrush *brush, const Transform *transform) {
     const Vec3 *columns = transform->columns;
     Vec3 gradients[3];
     find_gradients(columns, gradients);
     for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         side->point = vec3_add(combine(columns, side->point), transform->offset);
         side->normal = vec3_unit(combine(gradients, side->normal));
+        Projection projection = side_projection(side);
         for (int axis = 0; axis < 2; axis++) {
-            Vec3 direction = combine(gradients, axis_of(&side->projection, axis));
-            set_axis(&side->projection, axis, direction,
-                     side->projection.axes[axis][3] - vec3_dot(direction, transform->offset));
+            Vec3 direction = combine(gradients, axis_of(&projection, axis));
+            set_axis(&projection, axis, direction,
+                     projection.axes[axis][3] - vec3_dot(direction, transform->offset));
         }
+        side_set_projection(arena, side, projection);
     }
 }
 

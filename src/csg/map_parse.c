@@ -169,7 +169,9 @@ static bool parse_alignment(Parser *p, Look *look) {
     skip_to_token(p);
     look->is_valve = *p->at == '[';
     if (!look->is_valve) return parse_numbers(p, look->standard, 5);
-    double(*axes)[4] = look->valve.axes, numbers[3];
+    Projection *projection = ARENA_RAW(p->arena, Projection, 1);
+    look->projections[0] = projection;
+    double(*axes)[4] = projection->axes, numbers[3];
     if (!parse_group(p, "[", axes[0], 4, "]") || !parse_group(p, "[", axes[1], 4, "]") ||
         !parse_numbers(p, numbers, 3))
         return false;
@@ -202,7 +204,7 @@ static bool parse_look(Parser *p, Look *look) {
 }
 
 /* Null on an error. */
-static const Look *recall_or_parse_look(Parser *p) {
+static Look *recall_or_parse_look(Parser *p) {
     enum { LONGEST = 256 };
     const char *start = p->at,
                *stop = memchr(start, '\n', p->end - start < LONGEST ? (size_t)(p->end - start) : LONGEST);
@@ -212,7 +214,7 @@ static const Look *recall_or_parse_look(Parser *p) {
         p->at = stop;
         return look;
     }
-    look->length = 0;
+    *look = (Look){0};
     if (!parse_look(p, look)) return NULL;
     look->text = start;
     if (p->at == stop) look->length = length;
@@ -243,13 +245,26 @@ static bool parse_points(Parser *p, Vec3 points[3]) {
     return true;
 }
 
+static void share_projection(Arena *arena, Look *look, MapSide *side) {
+    const Projection **known =
+        &look->projections[look->is_valve ? 0 : projection_standard_plane(side->normal)];
+    if (*known) {
+        side->shared_projection = *known;
+        return;
+    }
+    side_set_projection(
+        arena, side,
+        projection_standard(side->normal, look->standard, look->standard[2], look->standard + 3));
+    *known = side->shared_projection;
+}
+
 /* side = point point point look ["//TX1" | "//TX2"] */
 static bool parse_side(Parser *p, MapSide *side) {
     Vec3 points[3];
     side->line = p->source.line;
     if (!parse_points(p, points)) return false;
     map_side_through(side, points);
-    const Look *look = recall_or_parse_look(p);
+    Look *look = recall_or_parse_look(p);
     if (!look) return false;
     side->texture = look->texture;
     side->is_detail = look->is_detail;
@@ -257,12 +272,9 @@ static bool parse_side(Parser *p, MapSide *side) {
     bool is_quark = *p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2"));
     side->is_standard = !is_quark && !look->is_valve;
     if (is_quark)
-        side->projection = projection_quark(points, p->at[4] == '2');
-    else if (look->is_valve)
-        side->projection = look->valve;
+        side_set_projection(p->arena, side, projection_quark(points, p->at[4] == '2'));
     else
-        side->projection =
-            projection_standard(side->normal, look->standard, look->standard[2], look->standard + 3);
+        share_projection(p->arena, look, side);
     return true;
 }
 

@@ -23,12 +23,12 @@ static Projection projection_of_matrix(Vec3 normal, double rows[2][3]) {
 }
 
 /* side = point point point "(" "(" a b c ")" "(" d e f ")" ")" texture [number...] */
-static bool parse_matrix_side(Parser *p, MapSide *side) {
+static bool parse_matrix_side(Arena *arena, Parser *p, MapSide *side) {
     double rows[2][3];
     if (!parser_plane(p, side) || !parser_expect(p, "(") || !parse_tuple(p, rows[0], 3) ||
         !parse_tuple(p, rows[1], 3) || !parser_expect(p, ")") || !parser_texture(p, &side->texture))
         return false;
-    side->projection = projection_of_matrix(side->normal, rows);
+    side_set_projection(arena, side, projection_of_matrix(side->normal, rows));
     side->is_detail = parser_side_flags(p);
     return true;
 }
@@ -40,7 +40,8 @@ bool parse_brush_def(Arena *arena, Parser *p, MapBrush *brush) {
     if (!parser_expect(p, "{") || !parser_skip_pairs(p)) return false;
     while (!parser_accept(p, "}")) {
         ARRAY_PUSH(arena, &sides, (MapSide){0});
-        if (!parse_matrix_side(p, &sides.items[sides.count - 1]) || !parser_skip_pairs(p)) return false;
+        if (!parse_matrix_side(arena, p, &sides.items[sides.count - 1]) || !parser_skip_pairs(p))
+            return false;
     }
     brush->sides = ARENA_COPY(arena, MapSide, sides.items, sides.count);
     brush->side_count = sides.count;

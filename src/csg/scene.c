@@ -71,9 +71,9 @@ static void drop_omitted_layers(Scene *scene) {
     scene_drop_discarded(scene);
 }
 
-static void transform_entity(MapEntity *entity, Transform transform) {
+static void transform_entity(const Scene *scene, MapEntity *entity, Transform transform) {
     for (int i = 0; i < entity->brushes.count; i++)
-        map_brush_transform(&entity->brushes.items[i], &transform);
+        map_brush_transform(scene->arena, &entity->brushes.items[i], &transform);
     for (int i = 0; i < entity->meshes.count; i++) map_mesh_transform(&entity->meshes.items[i], &transform);
 }
 
@@ -81,7 +81,7 @@ static void scale_map(Scene *scene) {
     double scale = scene->options.scale;
     for (int i = 0; i < scene->map->entities.count; i++) {
         MapEntity *entity = &scene->map->entities.items[i];
-        transform_entity(entity, transform_make(vec3_splat(scale), vec3_splat(0), vec3_splat(0)));
+        transform_entity(scene, entity, transform_make(vec3_splat(scale), vec3_splat(0), vec3_splat(0)));
         Vec3 origin = vec3_scale(entity_vector(&entity->keys, "origin"), scale);
         if (scene->rules->whole_number_origins)
             origin = vec3(round(origin.x), round(origin.y), round(origin.z));
@@ -139,10 +139,13 @@ static void centre_on_origin(const Scene *scene, MapEntity *entity) {
         MapBrush *brush = &entity->brushes.items[i];
         for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
             side->point = vec3_sub(side->point, origin);
-            for (int axis = 0; axis < 2 && scene->options.lock_origin_textures; axis++) {
-                double *row = side->projection.axes[axis];
+            if (!scene->options.lock_origin_textures) continue;
+            Projection projection = side_projection(side);
+            for (int axis = 0; axis < 2; axis++) {
+                double *row = projection.axes[axis];
                 row[3] += vec3_dot(origin, vec3(row[0], row[1], row[2]));
             }
+            side_set_projection(scene->arena, side, projection);
         }
     }
 }

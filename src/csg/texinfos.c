@@ -12,12 +12,13 @@ TextureTable textures_start(Scene *scene, Stage *stage) {
 
 static Projection usable_projection(Diag *diag, const BrushSide *side, Source source) {
     const MapSide *drawn = side->source;
-    if (projection_spans(&drawn->projection, drawn->normal)) return drawn->projection;
+    Projection projection = side_projection(drawn);
+    if (projection_spans(&projection, drawn->normal)) return projection;
     diag_warning(diag, source, "bad-alignment",
                  "the texture's axes do not span the side at " VEC3_FORMAT
                  ", so it is aligned to the world instead; reset its alignment",
                  VEC3_ARGS(winding_centre(side->winding)));
-    return projection_standard(drawn->normal, (double[2]){0, 0}, 0, (double[2]){1, 1});
+    return projection_of_world(drawn->normal);
 }
 
 static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding winding, Source source) {

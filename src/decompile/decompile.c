@@ -76,11 +76,15 @@ static MapBrush brush_of(Decompiler *job, const Solid *solid, int usual) {
         Wall wall = solid->walls.items[i];
         int look =
             wall.look == LOOK_ANY || (wall.look < 0 && solid->contents != CONTENTS_SOLID) ? usual : wall.look;
-        brush.sides[i] = map_plain_side(
-            wall.plane, texture_named(job, look < 0 ? undrawn_texture(job->dialect, solid->contents)
-                                                    : look_texture(job->bsp, look)));
-        for (int j = 0; j < 8 && wall.look >= 0; j++)
-            brush.sides[i].projection.axes[j / 4][j % 4] = job->bsp->texinfos.items[look].axes[j / 4][j % 4];
+        brush.sides[i] =
+            map_plain_side(job->arena, wall.plane,
+                           texture_named(job, look < 0 ? undrawn_texture(job->dialect, solid->contents)
+                                                       : look_texture(job->bsp, look)));
+        if (wall.look < 0) continue;
+        Projection projection;
+        for (int j = 0; j < 8; j++)
+            projection.axes[j / 4][j % 4] = job->bsp->texinfos.items[look].axes[j / 4][j % 4];
+        side_set_projection(job->arena, &brush.sides[i], projection);
     }
     return brush;
 }
@@ -105,7 +109,8 @@ static void add_brushes(Decompiler *job, int model, MapEntity *entity) {
                    map_box_brush(job->arena, box_grow(job->bsp->models.items[model].box, 1),
                                  texture_named(job, job->dialect->nothing)));
     Transform move = transform_make(vec3_splat(1), vec3_splat(0), entity_vector(&entity->keys, "origin"));
-    for (int i = 0; i < entity->brushes.count; i++) map_brush_transform(&entity->brushes.items[i], &move);
+    for (int i = 0; i < entity->brushes.count; i++)
+        map_brush_transform(job->arena, &entity->brushes.items[i], &move);
 }
 
 /* Less those that a compiler wrote, and those that name what is gone. */

@@ -46,6 +46,7 @@ static void find_projection(const Restorer *restorer, const BspModel *model, int
     IntArray near = {0};
     box_tree_find(restorer->arena, &restorer->surfaces, box_grow(winding_box(face), ON_SIDE), &near);
     Plane plane = {side->normal, vec3_dot(side->normal, side->point)};
+    Projection projection = side_projection(side);
     double largest = 0.01;
     for (int i = 0; i < near.count; i++) {
         const BspSurface *surface = &bsp->surfaces.items[near.items[i]];
@@ -64,10 +65,10 @@ static void find_projection(const Restorer *restorer, const BspModel *model, int
                 continue;
             largest = area;
             for (int axis = 0; axis < 2; axis++)
-                triangles_texture_axis(&mesh, k, axis, restorer->sizes[shader][axis],
-                                       side->projection.axes[axis]);
+                triangles_texture_axis(&mesh, k, axis, restorer->sizes[shader][axis], projection.axes[axis]);
         }
     }
+    side_set_projection(restorer->arena, side, projection);
 }
 
 static MapBrush restore_brush(const Restorer *restorer, const BspModel *model, const BspBrush *brush) {
@@ -79,7 +80,7 @@ static MapBrush restore_brush(const Restorer *restorer, const BspModel *model, c
         if (!faces[i].count) continue;
         int shader = bsp->sides.items[brush->first_side + i].shader;
         MapSide *side = &restored.sides[restored.side_count++];
-        *side = map_plain_side(ibsp_side_plane(bsp, brush, i), restorer->textures[shader]);
+        *side = map_plain_side(restorer->arena, ibsp_side_plane(bsp, brush, i), restorer->textures[shader]);
         find_projection(restorer, model, shader, faces[i], side);
         middle = vec3_add(middle, winding_centre(faces[i]));
     }
@@ -104,7 +105,7 @@ static int restore_model(const Restorer *restorer, const BspModel *model, MapEnt
     int meshes = 0;
     for (int i = model->first_brush; i < model->first_brush + model->brush_count; i++) {
         MapBrush brush = restore_brush(restorer, model, &bsp->brushes.items[i]);
-        map_brush_transform(&brush, &shift);
+        map_brush_transform(restorer->arena, &brush, &shift);
         ARRAY_PUSH(restorer->arena, &entity->brushes, brush);
     }
     for (int i = model->first_surface; i < model->first_surface + model->surface_count; i++) {

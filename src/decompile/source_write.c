@@ -16,14 +16,15 @@ bool source_takes(const char *path, Diag *diag) {
                      "cannot write \"%s\"; give a name that ends in .map, .vmf or .rmf", path);
 }
 
-MapSide map_plain_side(Plane plane, int texture) {
-    return (MapSide){plane.normal, vec3_scale(plane.normal, plane.dist),
-                     projection_standard(plane.normal, (double[2]){0, 0}, 0, (double[2]){1, 1}), texture};
+MapSide map_plain_side(Arena *arena, Plane plane, int texture) {
+    MapSide side = {plane.normal, vec3_scale(plane.normal, plane.dist), .texture = texture};
+    side_set_projection(arena, &side, projection_of_world(plane.normal));
+    return side;
 }
 
 MapBrush map_box_brush(Arena *arena, Box box, int texture) {
     MapBrush brush = {ARENA_RAW(arena, MapSide, 6), 6};
-    for (int i = 0; i < 6; i++) brush.sides[i] = map_plain_side(box_side(box, i), texture);
+    for (int i = 0; i < 6; i++) brush.sides[i] = map_plain_side(arena, box_side(box, i), texture);
     return brush;
 }
 
@@ -93,9 +94,8 @@ static DrawnBrush draw_brush(Arena *arena, const Map *map, const MapBrush *brush
         DrawnSide result = {faces[i], .texture = map->textures.items[side->texture],
                             .is_detail = side->is_detail};
         choose_points(arena, side, &result);
-        Projection projection = side->projection;
-        if (!projection_spans(&projection, side->normal))
-            projection = map_plain_side((Plane){side->normal}, 0).projection;
+        Projection projection = side_projection(side);
+        if (!projection_spans(&projection, side->normal)) projection = projection_of_world(side->normal);
         for (int axis = 0; axis < 2; axis++) {
             Vec3 direction =
                 vec3(projection.axes[axis][0], projection.axes[axis][1], projection.axes[axis][2]);

@@ -12,7 +12,7 @@ Bytes source_encode(Arena *arena, Map *map, const char *path, int *brush_count, 
 bool source_write(Arena *arena, Map *map, const char *path, Answer *answer, Diag *diag);
 
 /* A side with its texture aligned to the world. */
-MapSide map_plain_side(Plane plane, int texture);
+MapSide map_plain_side(Arena *arena, Plane plane, int texture);
 MapBrush map_box_brush(Arena *arena, Box box, int texture);
 /* Turns a brush entity's "origin" key into the brush that editors move with it. */
 void map_use_origin_brush(Arena *arena, Map *map, MapEntity *entity);

@@ -5,13 +5,27 @@
 #include "system.h"
 #include <errno.h>
 
-static bool write_whole(const char *path, const char *mode, const Bytes *pieces, int count) {
+static bool write_from(const char *path, const char *mode, FileSource *next, void *context) {
     FILE *file = system_open(path, mode);
     if (!file) return false;
     bool written = true;
-    for (int i = 0; i < count && written; i++)
-        written = !pieces[i].size || fwrite(pieces[i].data, 1, pieces[i].size, file) == pieces[i].size;
+    const Bytes *pieces;
+    for (int count; written && (count = next(context, &pieces));)
+        for (int i = 0; i < count && written; i++)
+            written = !pieces[i].size || fwrite(pieces[i].data, 1, pieces[i].size, file) == pieces[i].size;
     return fclose(file) == 0 && written;
+}
+
+static int all_at_once(void *context, const Bytes **pieces) {
+    FileOutput *left = context;
+    int count = left->count;
+    *pieces = left->pieces;
+    left->count = 0;
+    return count;
+}
+
+static bool write_whole(FileOutput file, const char *mode) {
+    return write_from(file.path, mode, all_at_once, &file);
 }
 
 bool file_write(const char *path, Bytes contents, Diag *diag) {
@@ -22,17 +36,21 @@ static const char *temporary_path(Arena *arena, const char *path) {
     return text_format(arena, "%s.%d.tmp", path, system_process_id());
 }
 
-bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count) {
+static bool save_from(Arena *scratch, const char *path, FileSource *next, void *context) {
     const char *temporary = temporary_path(scratch, path);
-    if (write_whole(temporary, "wb", pieces, count) && system_replace(temporary, path)) return true;
+    if (write_from(temporary, "wb", next, context) && system_replace(temporary, path)) return true;
     int error = errno;
     system_remove(temporary);
     errno = error;
     return false;
 }
 
+bool file_save(Arena *scratch, const char *path, const Bytes *pieces, int count) {
+    return save_from(scratch, path, all_at_once, &(FileOutput){path, pieces, count});
+}
+
 bool file_append(const char *path, const Bytes *pieces, int count) {
-    return write_whole(path, "ab", pieces, count);
+    return write_whole((FileOutput){path, pieces, count}, "ab");
 }
 
 void file_discard(const char *path) { system_remove(path); }
@@ -44,9 +62,13 @@ static bool refuse(const char *path, int error, Diag *diag) {
                      strerror(error));
 }
 
-bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
+bool file_write_from(const char *path, FileSource *next, void *context, Diag *diag) {
     file_record_add(diag->arena, FILE_WRITTEN, path, "");
-    return file_save(diag->arena, path, pieces, count) || refuse(path, errno, diag);
+    return save_from(diag->arena, path, next, context) || refuse(path, errno, diag);
+}
+
+bool file_write_pieces(const char *path, const Bytes *pieces, int count, Diag *diag) {
+    return file_write_from(path, all_at_once, &(FileOutput){path, pieces, count}, diag);
 }
 
 bool file_remove(const char *path, Diag *diag) {
@@ -65,7 +87,8 @@ typedef struct {
 
 static void write_draft(void *context, int index, Arena *arena) {
     Draft *draft = (Draft *)context + index;
-    if (draft->file.count && !write_whole(draft->temporary, "wb", draft->file.pieces, draft->file.count))
+    if (draft->file.count &&
+        !write_whole((FileOutput){draft->temporary, draft->file.pieces, draft->file.count}, "wb"))
         draft->error = errno ? errno : EIO;
     (void)arena;
 }

@@ -114,18 +114,30 @@ static Bytes file_header(Arena *arena) {
     return bytes_of(&out.bytes);
 }
 
+/* A file is encoded and written a few blocks at a time, in the same memory. */
+enum { BLOCKS_PER_WAVE = 16 };
+
 typedef struct {
     const Stage *stage;
     StageFile file;
-    Arena **arenas;
-    Bytes *blocks;
-    uint64_t *hashes;
+    Worker *worker;
+    Bytes header; /* empty once it is written */
+    int first_block, block_count;
+    uint64_t hash;
+    /* Of the wave. */
+    Writer writers[BLOCKS_PER_WAVE];
+    Bytes pieces[1 + BLOCKS_PER_WAVE];
+    uint64_t hashes[BLOCKS_PER_WAVE];
 } Encoding;
 
-static void encode_block(void *context, int block, Worker *worker) {
-    const Encoding *encoding = context;
+static void encode_block(void *context, int index, Worker *worker) {
+    Encoding *encoding = context;
     const Stage *stage = encoding->stage;
-    Writer out = start_block(worker->scratch, (size_t)112 * RECORDS_PER_BLOCK);
+    Writer out = encoding->writers[index];
+    out.bytes.count = 0;
+    ARRAY_RESERVE(out.arena, &out.bytes, 112 * RECORDS_PER_BLOCK);
+    write_name(&out, "", BLOCK_HEADER_SIZE);
+    int block = encoding->first_block + index;
     int at = block * RECORDS_PER_BLOCK, left = RECORDS_PER_BLOCK;
     for (int model = 0; model < stage->models.count && left; model++) {
         const StageShape *shape = &stage->shapes[encoding->file.hull][model];
@@ -138,10 +150,24 @@ static void encode_block(void *context, int block, Worker *worker) {
         }
         at -= count;
     }
-    encoding->hashes[block] = finish_block(&out);
-    encoding->blocks[block] =
-        (Bytes){ARENA_COPY(encoding->arenas[worker->index], uint8_t, out.bytes.items, out.bytes.count),
-                (size_t)out.bytes.count};
+    encoding->hashes[index] = finish_block(&out);
+    encoding->writers[index] = out;
+    (void)worker;
+}
+
+static int encode_wave(void *context, const Bytes **pieces) {
+    Encoding *encoding = context;
+    int blocks = min_int(encoding->block_count - encoding->first_block, BLOCKS_PER_WAVE), count = 0;
+    worker_for(encoding->worker, blocks, encode_block, encoding);
+    if (encoding->header.size) encoding->pieces[count++] = encoding->header;
+    encoding->header.size = 0;
+    for (int i = 0; i < blocks; i++) {
+        encoding->pieces[count++] = bytes_of(&encoding->writers[i].bytes);
+        encoding->hash = hash_mix(encoding->hash, encoding->hashes[i]);
+    }
+    encoding->first_block += blocks;
+    *pieces = encoding->pieces;
+    return count;
 }
 
 typedef struct {
@@ -154,17 +180,13 @@ typedef struct {
 static void write_records(Writing *writing, int index, Worker *worker) {
     Arena *arena = arena_create_child(worker->scratch);
     StageFile file = stage_file(index);
-    int count = stage_block_count(stage_record_count(writing->stage, file));
-    Bytes *parts = ARENA_RAW(arena, Bytes, 1 + count);
-    parts[0] = file_header(arena);
-    Encoding encoding = {writing->stage, file, pool_arenas(worker->pool, arena), parts + 1,
-                         ARENA_RAW(arena, uint64_t, count)};
-    worker_for(worker, count, encode_block, &encoding);
-    for (int i = 0; i < count; i++)
-        writing->hashes[index] = hash_mix(writing->hashes[index], encoding.hashes[i]);
+    Encoding encoding = {writing->stage, file, worker, file_header(arena),
+                         .block_count = stage_block_count(stage_record_count(writing->stage, file))};
+    for (int i = 0; i < BLOCKS_PER_WAVE; i++) encoding.writers[i].arena = arena_create_child(arena);
     /* Some file systems flush a file that replaces another, which these are not worth. */
     const char *path = stage_file_path(worker->diag->arena, writing->name, file);
-    if (file_remove(path, worker->diag)) file_write_pieces(path, parts, 1 + count, worker->diag);
+    if (file_remove(path, worker->diag)) file_write_from(path, encode_wave, &encoding, worker->diag);
+    writing->hashes[index] = encoding.hash;
     arena_destroy(arena);
 }
 

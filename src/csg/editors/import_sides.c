@@ -80,9 +80,8 @@ static int add_repaired(Import *import, MapSide side) {
 void import_side(Import *import, int entity, const Vec3 points[3], const char *texture, Projection projection,
                  int line) {
     const char *name = path_name(texture);
-    MapSide side = {.projection = projection,
-                    .texture = map_texture(import->arena, import->map, name, strlen(name)),
-                    .line = line};
+    MapSide side = {.texture = map_texture(import->arena, import->map, name, strlen(name)), .line = line};
+    side_set_projection(import->arena, &side, projection);
     map_side_through(&side, points);
     double bend = import->corners.count >= 3 ? bend_of(import, &side) : 0;
     bool repairs = bend > FLAT && (import->repairs || bend == INFINITY) &&

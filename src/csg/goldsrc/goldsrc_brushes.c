@@ -130,7 +130,7 @@ static void apply_transform_key(Scene *scene, MapEntity *entity) {
             vec3_along(vec3(move[0], move[1], move[2]), entity_vector(&entity->keys, "origin"), 1 - scale);
         Transform transform = transform_make(vec3_splat(scale), vec3_splat(0), offset);
         for (int i = 0; i < entity->brushes.count; i++)
-            map_brush_transform(&entity->brushes.items[i], &transform);
+            map_brush_transform(scene->arena, &entity->brushes.items[i], &transform);
     } else if (entity_has(&entity->keys, "zhlt_transform")) {
         diag_warning(scene->diag, entity_key_source(&entity->keys, "zhlt_transform"), "bad-key-value",
                      "zhlt_transform takes a positive scale, three offsets, or both, so it is ignored");

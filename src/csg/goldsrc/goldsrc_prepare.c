@@ -90,7 +90,7 @@ static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
     }
     if (body) {
         Transform to_centre = transform_make(vec3_splat(1), vec3_splat(0), vec3_negate(centre));
-        map_brush_transform(body, &to_centre);
+        map_brush_transform(scene->arena, body, &to_centre);
         shape.body = map_brush_polytope(scene->arena, body);
     }
     ARRAY_PUSH(scene->arena, &scene->hull_shapes, shape);

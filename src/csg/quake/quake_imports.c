@@ -100,7 +100,7 @@ static bool import_external_map(Scene *scene, MapEntity *entity) {
     Transform transform = transform_make(scale, angles, entity_vector(keys, "origin"));
     for (int i = 0; i < imported.count; i++) {
         for (int j = 0; j < imported.items[i].brushes.count; j++) {
-            map_brush_transform(&imported.items[i].brushes.items[j], &transform);
+            map_brush_transform(scene->arena, &imported.items[i].brushes.items[j], &transform);
             ARRAY_PUSH(scene->arena, &entity->brushes, imported.items[i].brushes.items[j]);
         }
     }

@@ -61,14 +61,16 @@ static void note_uses(const MapEntity *entity, Use *uses) {
 static void count_in_texels(const Scene *scene, MapBrush *brush) {
     for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         const Skin *skin = skin_of(scene, side->texture);
-        if (side->is_standard) side->projection = projection_with_loose_ties(&side->projection, side->normal);
+        Projection projection = side_projection(side);
+        if (side->is_standard) projection = projection_with_loose_ties(&projection, side->normal);
         bool replaced = skin->shader.traits & SHADER_HAS_VECTORS;
         for (int i = 0; i < 8 && (replaced || brush->counts_in_images); i++) {
             int axis = i / 4, part = i % 4;
-            double *value = &side->projection.axes[axis][part];
+            double *value = &projection.axes[axis][part];
             if (replaced) *value = part < 3 ? skin->shader.vectors[axis].at[part] : 0;
             *value *= skin->size[axis];
         }
+        side_set_projection(scene->arena, side, projection);
     }
 }
 
