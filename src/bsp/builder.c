@@ -6,8 +6,7 @@
 
 /* A subtree with this many cuts, or nodes, is worth a task of its own. */
 enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
-/* Below so many forks, it is not if its sibling is this many times larger, which bounds the depth of calls.
- */
+/* To bound the depth of calls, after so many forks a subtree gets none if its sibling is far larger. */
 enum { FREE_FORKS = 128, MOST_UNEVEN = 64 };
 #define LEAST_AREA 1e-7
 #define THINNEST_CELL 64 /* in tolerances */

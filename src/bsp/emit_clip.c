@@ -90,12 +90,11 @@ static void reverse_clipnodes(Bsp *bsp) {
 static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
-    ClipTable table = {.emitter = emitter};
     int nodes = 0;
     for (int hull = 1; hull < MAX_HULLS; hull++) nodes += job->trees[hull] ? job->trees[hull]->count / 2 : 0;
     bsp->clipnodes.count = 0;
     ARRAY_RESERVE(job->arena, &bsp->clipnodes, nodes);
-    ARRAY_RESERVE(job->arena, &table.first_parents, nodes);
+    ClipTable table = {emitter, {ARENA_RAW(job->arena, int, nodes), 0, nodes}};
     for (int model = bsp->models.count - 1; model >= 0; model--)
         for (int hull = MAX_HULLS - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =

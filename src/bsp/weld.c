@@ -1,5 +1,4 @@
-/* Space is dealt out to tasks in blocks. The few corners that could weld across two tasks' blocks come last.
- */
+/* Space is dealt out to tasks in blocks. The few corners that could weld across blocks come last. */
 #include "weld.h"
 
 #define WELD 0.02
