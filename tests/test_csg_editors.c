@@ -102,7 +102,9 @@ static void test_vmf(Test *t) {
     } cases[] = {
         {"entity { classname prop_static }", "no-equivalent", "no prop_static"},
         {"entity { classname a connections { OnTrigger b } }", "no-equivalent", "inputs and outputs"},
-        {"entity { solid { side {\n plane \"(0 0 0,5) (0 1 0) (1 0 0)\" } } }", "decimal-comma", "a.vmf:3:"},
+        {"entity { solid { side {\n plane \"(0 0 1,024) (0 1 0) (1 0 0)\" "
+         "uaxis \"[1 0 0 0] 1\" vaxis \"[0 1 0 0] 1\" } } }",
+         "decimal-comma", "a.vmf:3:"},
         {"entity { solid { side { plane \"(0 0 0)\" } } }", "map-syntax", "\"plane\" with 9 numbers"},
         {"entity { \"a\" \"b\n }", "map-syntax", "a.vmf:2:"},
     };

@@ -38,7 +38,9 @@ static void test_rad_files(Test *t) {
         {"a file from Windows", "\xef\xbb\xbfwhite\t13\t14 15\r\n\r\n", .glow = {13, 14, 15}},
         {"a name is whole", "whit 10\nwhiter 10\n", .glow = {5, 5, 5}},
         {"two numbers", "red 1\nwhite 10 20\n", .glow = {5, 5, 5}, "lights.rad:2"},
-        {"a decimal comma", "white 10,5\n", .glow = {5, 5, 5}, "lights.rad:1"},
+        {"a decimal comma", "white 20 40 60 127,5\n", .glow = {10, 20, 30}},
+        {"commas between", "white 20, 40, 60\n", .glow = {20, 40, 60}},
+        {"a comma in doubt", "white 1,000\n", .glow = {5, 5, 5}, "lights.rad:1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s", cases[i].name);

@@ -72,13 +72,27 @@ typedef struct {
     Source first_block; /* the first brushDef or patchDef2, if it has a file */
 } Map;
 
-/* An error, and so false. */
-bool map_refuse_decimal_comma(Diag *diag, Source source);
+/* What the commas in the sides of one file have shown so far. */
+typedef struct {
+    bool are_decimal, are_in_doubt;
+    Source first_in_doubt;
+} CommaSigns;
+
+/* A number of a side, as number_scan reads it; but one that is not finite is NaN. */
+const char *map_scan_number(CommaSigns *commas, const char *text, Source source, double *value);
+/* Sets those that are not finite to 0, which as a scale means 1, and warns. Returns whether there were any.
+ */
+bool map_mend_alignment(double *numbers, int count, Source source, Diag *diag);
+/* Once a file is read: mends the numbers in its keys, and refuses commas that are still in doubt. */
+bool map_settle_numbers(Arena *arena, const CommaSigns *commas, const MapEntities *entities, Diag *diag);
+
 /* `text` is as text_decode gives it. */
 bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map *map, Diag *diag);
 bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);
 /* The entities of another file, with their textures numbered as in `map`. */
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
+/* A repeated key keeps its first place, and its last value. */
+void map_merge_repeated_keys(Arena *scratch, Entity *keys);
 int map_texture(Arena *arena, Map *map, const char *name, size_t length);
 /* For the games whose textures have no folders. It holds for later imports too. */
 void map_drop_folders(Arena *arena, Map *map);

@@ -4,6 +4,7 @@
 #include "map_primitives.h"
 #include "mapcore/bits.h"
 #include "mapcore/file.h"
+#include "mapcore/name_index.h"
 
 enum { MOST_FAULTS = 100 };
 
@@ -24,6 +25,7 @@ struct Parser {
     Spelling last_texture; /* most sides repeat it */
     const char *end;       /* of the text */
     Looks *looks;
+    CommaSigns commas;
 };
 
 static bool is_blank(char c) { return c && (unsigned char)c <= ' '; }
@@ -46,17 +48,10 @@ static inline void skip_to_token(Parser *p) {
     if ((unsigned char)*p->at <= ' ' || *p->at == '/' || *p->at == ';' || *p->at == '#') skip_comments(p);
 }
 
-bool map_refuse_decimal_comma(Diag *diag, Source source) {
-    return diag_error(
-        diag, source, "decimal-comma",
-        "a number has a decimal comma; set the editor's or the system's number format to use a point");
-}
-
 static bool expected(Parser *p, const char *what) {
     if (!*p->at)
         return diag_error(p->diag, p->source, "map-syntax",
                           "the file ends where %s should follow; it was cut short, so save it again", what);
-    if (*p->at == ',' && text_is_digit(p->at[1])) return map_refuse_decimal_comma(p->diag, p->source);
     return diag_error(
         p->diag, p->source, "map-syntax",
         "expected %s, but found \"%.*s\"; mend this line, or save the map again from the editor", what,
@@ -95,6 +90,8 @@ static inline bool parse_numbers(Parser *p, double *values, int count) {
             p->at = at;
             skip_to_token(p);
             end = text_scan_number(p->at, &values[i]);
+            if (!end || *end == ',' || *end == '#')
+                end = map_scan_number(&p->commas, p->at, p->source, &values[i]);
             if (!end) return expected(p, "a number");
         }
         at = end;
@@ -163,21 +160,31 @@ bool parser_texture(Parser *p, int *texture) {
     return true;
 }
 
+void parser_mend_alignment(Parser *p, double *numbers, int count) {
+    map_mend_alignment(numbers, count, p->source, p->diag);
+}
+
 /* alignment = "[" x y z shift "]" "[" x y z shift "]" rotation scale scale  |  shift shift rotation scale
  * scale */
 static bool parse_alignment(Parser *p, Look *look) {
     skip_to_token(p);
     look->is_valve = *p->at == '[';
-    if (!look->is_valve) return parse_numbers(p, look->standard, 5);
+    if (!look->is_valve) {
+        if (!parse_numbers(p, look->standard, 5)) return false;
+        parser_mend_alignment(p, look->standard, 5);
+        return true;
+    }
+    double numbers[11];
+    if (!parse_group(p, "[", numbers, 4, "]") || !parse_group(p, "[", numbers + 4, 4, "]") ||
+        !parse_numbers(p, numbers + 8, 3))
+        return false;
+    parser_mend_alignment(p, numbers, 11);
     Projection *projection = ARENA_RAW(p->arena, Projection, 1);
     look->projections[0] = projection;
-    double(*axes)[4] = projection->axes, numbers[3];
-    if (!parse_group(p, "[", axes[0], 4, "]") || !parse_group(p, "[", axes[1], 4, "]") ||
-        !parse_numbers(p, numbers, 3))
-        return false;
+    memcpy(projection->axes, numbers, sizeof projection->axes);
     for (int axis = 0; axis < 2; axis++)
-        for (int i = 0; i < 3 && numbers[1 + axis] != 0 && numbers[1 + axis] != 1; i++)
-            axes[axis][i] /= numbers[1 + axis];
+        for (int i = 0; i < 3 && numbers[9 + axis] != 0 && numbers[9 + axis] != 1; i++)
+            projection->axes[axis][i] /= numbers[9 + axis];
     return true;
 }
 
@@ -215,9 +222,10 @@ static Look *recall_or_parse_look(Parser *p) {
         return look;
     }
     *look = (Look){0};
+    int warnings = p->diag->warning_count;
     if (!parse_look(p, look)) return NULL;
     look->text = start;
-    if (p->at == stop) look->length = length;
+    if (p->at == stop && p->diag->warning_count == warnings) look->length = length;
     return look;
 }
 
@@ -240,7 +248,8 @@ static bool parse_points(Parser *p, Vec3 points[3]) {
         if (!parse_group(p, "(", points[i].at, 3, ")")) return false;
         if (!vec3_near(points[i], vec3_splat(0), 16 * MAP_REACH))
             return diag_error(p->diag, p->source, "outside-world",
-                              "a point of this side is millions of units away; delete or redraw the brush");
+                              "a point of this side is millions of units away, or not a number; delete or "
+                              "redraw the brush");
     }
     return true;
 }
@@ -309,7 +318,9 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
 bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, EarlyBrush *early, Diag *diag) {
     Parser p = {.arena = arena, .diag = diag, .map = map, .at = early->start, .end = end, .looks = looks};
     map->has_valve_sides = false;
-    if (!parse_sides(&p, &early->brush)) return false;
+    if (!parse_sides(&p, &early->brush) || diag->warning_count || p.commas.are_decimal ||
+        p.commas.are_in_doubt)
+        return false;
     early->end = p.at;
     early->lines = p.source.line;
     early->has_valve_sides = map->has_valve_sides;
@@ -381,7 +392,7 @@ static void replace_quotes(Parser *p, const char *key, char *value) {
             key);
 }
 
-/* pair = string string. A repeated key keeps its last value. */
+/* pair = string string */
 static bool parse_pair(Parser *p, Entity *keys) {
     char *key = parse_string(p, false);
     if (!key || !(accept(p, '"') || expected(p, "a value in quotes"))) return false;
@@ -391,10 +402,21 @@ static bool parse_pair(Parser *p, Entity *keys) {
     while (is_blank(*key)) key++;
     for (char *end = key + strlen(key); end > key && is_blank(end[-1]);) *--end = 0;
     if (!*key) return true;
-    int count = keys->pairs.count;
-    entity_set(p->arena, keys, key, value);
-    if (keys->pairs.count > count) keys->pairs.items[count].line = p->source.line;
+    ARRAY_PUSH(p->arena, &keys->pairs, (KeyValue){key, value, p->source.line});
     return true;
+}
+
+void map_merge_repeated_keys(Arena *scratch, Entity *keys) {
+    ArenaMark mark = arena_mark(scratch);
+    NameIndex places = {0};
+    int kept = 0;
+    for (int i = 0; i < keys->pairs.count; i++) {
+        int place = name_index_add(scratch, &places, keys->pairs.items[i].key, kept);
+        keys->pairs.items[place] = keys->pairs.items[i];
+        kept += place == kept;
+    }
+    keys->pairs.count = kept;
+    arena_rewind(scratch, mark);
 }
 
 /* entity = "{" (pair | brush)... "}" */
@@ -412,6 +434,7 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
             parsed = expected(p, "a key in quotes, a brush or }");
         if (!parsed) return false;
     }
+    map_merge_repeated_keys(p->arena, &entity->keys);
     return true;
 }
 
@@ -430,7 +453,7 @@ static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const ch
         if (!parse_entity(&p, &entities->items[entities->count++])) return false;
         p.source.entity_plus_one = 0;
     }
-    if (p.faults) return false;
+    if (p.faults || !map_settle_numbers(arena, &p.commas, entities, diag)) return false;
     if (entities->count && entity_is(&entities->items[0].keys, "worldspawn")) return true;
     return diag_error(diag, entities->count ? entities->items[0].keys.source : source_file(path),
                       "no-worldspawn",

@@ -6,7 +6,7 @@ static bool parse_tuple(Parser *p, double *values, int count) {
 }
 
 /* The matrix works on two axes that the normal alone decides. */
-static Projection projection_of_matrix(Vec3 normal, double rows[2][3]) {
+static Projection projection_of_matrix(Vec3 normal, const double matrix[6]) {
     double level = sqrt(normal.x * normal.x + normal.y * normal.y);
     Vec3 x = vec3(0, 1, 0), y = vec3(normal.z, 0, 0);
     if (fabs(normal.x) >= 1e-6 || fabs(normal.y) >= 1e-6) {
@@ -16,19 +16,20 @@ static Projection projection_of_matrix(Vec3 normal, double rows[2][3]) {
     Projection projection;
     for (int axis = 0; axis < 2; axis++) {
         for (int i = 0; i < 3; i++)
-            projection.axes[axis][i] = rows[axis][0] * x.at[i] + rows[axis][1] * y.at[i];
-        projection.axes[axis][3] = rows[axis][2];
+            projection.axes[axis][i] = matrix[3 * axis] * x.at[i] + matrix[3 * axis + 1] * y.at[i];
+        projection.axes[axis][3] = matrix[3 * axis + 2];
     }
     return projection;
 }
 
 /* side = point point point "(" "(" a b c ")" "(" d e f ")" ")" texture [number...] */
 static bool parse_matrix_side(Arena *arena, Parser *p, MapSide *side) {
-    double rows[2][3];
-    if (!parser_plane(p, side) || !parser_expect(p, "(") || !parse_tuple(p, rows[0], 3) ||
-        !parse_tuple(p, rows[1], 3) || !parser_expect(p, ")") || !parser_texture(p, &side->texture))
+    double matrix[6];
+    if (!parser_plane(p, side) || !parser_expect(p, "(") || !parse_tuple(p, matrix, 3) ||
+        !parse_tuple(p, matrix + 3, 3) || !parser_expect(p, ")") || !parser_texture(p, &side->texture))
         return false;
-    side_set_projection(arena, side, projection_of_matrix(side->normal, rows));
+    parser_mend_alignment(p, matrix, 6);
+    side_set_projection(arena, side, projection_of_matrix(side->normal, matrix));
     side->is_detail = parser_side_flags(p);
     return true;
 }
@@ -57,8 +58,10 @@ static bool parse_control(Parser *p, const MapMesh *patch, BspPoint *point, Diag
     double numbers[5];
     if (!parse_tuple(p, numbers, 5)) return false;
     if (!vec3_near(vec3(numbers[0], numbers[1], numbers[2]), vec3_splat(0), MAP_REACH))
-        return diag_error(diag, patch->source, "outside-world",
-                          "a point of this patch is a million units away; delete or redraw the patch");
+        return diag_error(
+            diag, patch->source, "outside-world",
+            "a point of this patch is a million units away, or not a number; delete or redraw the patch");
+    parser_mend_alignment(p, numbers + 3, 2);
     for (int i = 0; i < 3; i++) point->at[i] = (float)numbers[i];
     for (int i = 0; i < 2; i++) point->texture[i] = (float)clamp_to(numbers[3 + i], -MAP_REACH, MAP_REACH);
     return true;

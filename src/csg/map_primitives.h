@@ -10,6 +10,8 @@ bool parser_accept(Parser *p, const char *word);
 bool parser_expect(Parser *p, const char *word);
 bool parser_numbers(Parser *p, double *values, int count);
 bool parser_texture(Parser *p, int *texture);
+/* As map_mend_alignment. */
+void parser_mend_alignment(Parser *p, double *numbers, int count);
 /* The three points, which must be next. */
 bool parser_plane(Parser *p, MapSide *side);
 /* The optional numbers that end a side. Returns whether they mark it as detail. */

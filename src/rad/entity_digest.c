@@ -16,7 +16,7 @@ static bool is_plain_lamp(const Entity *entity) {
            !entity_is(entity, "light_bounce");
 }
 
-static bool may_change_light(const Entity *entity) {
+bool rad_entity_may_change_light(const Entity *entity) {
     static const char *const classes[] = {"light", "info_", "env_static", "misc_model", NULL};
     static const char *const places[] = {"info_player_",      "info_node",     "info_teleport",
                                          "info_null",         "info_notnull",  "info_target",
@@ -52,7 +52,7 @@ static uint64_t digest_entities(Arena *scratch, const Entities *entities, bool w
     HashIndex named = {0};
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        if (i && (!may_change_light(entity) || (!with_lamps && is_plain_lamp(entity)))) continue;
+        if (i && (!rad_entity_may_change_light(entity) || (!with_lamps && is_plain_lamp(entity)))) continue;
         digest = digest_number(digest, with_lamps ? (uint64_t)i : 0); /* messages give the number */
         for (int k = 0; k < entity->pairs.count; k++) {
             const KeyValue *pair = &entity->pairs.items[k];

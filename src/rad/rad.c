@@ -1,5 +1,6 @@
 #include "rad.h"
 #include "goldsrc/goldsrc.h"
+#include "mapcore/number_keys.h"
 #include "quake/quake.h"
 #include "quake3/quake3.h"
 
@@ -10,5 +11,9 @@ bool rad_light(const RadJob *job, RadFiles *files) {
         [GAME_QUAKE3] = quake3_bake,
     };
     *files = (RadFiles){0};
+    NumberKeys keys = number_keys_start(job->arena, job->diag);
+    for (int i = 0; i < job->bsp->entities.count; i++)
+        if (!i || rad_entity_may_change_light(&job->bsp->entities.items[i]))
+            number_keys_check(&keys, &job->bsp->entities.items[i]);
     return bake[target_for_format(job->bsp->format)->game](job, files);
 }

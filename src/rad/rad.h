@@ -29,6 +29,8 @@ typedef struct {
 
 bool rad_light(const RadJob *job, RadFiles *files);
 
+/* Errs toward yes. */
+bool rad_entity_may_change_light(const Entity *entity);
 /* The digest of all that the stage may read of the entities; and the same less the lamps. */
 uint64_t rad_digest_entities(Arena *scratch, const Entities *entities);
 uint64_t rad_digest_scenery(Arena *scratch, const Entities *entities);

@@ -1,12 +1,11 @@
 #include "rad_file.h"
 #include "mapcore/file.h"
+#include "mapcore/numbers.h"
 
-static bool is_light_value(Arena *arena, const char *text) {
-    TextArray words = text_split(arena, text, " \t");
-    double number;
-    for (int i = 0; i < words.count; i++)
-        if (!text_is_number(words.items[i], &number)) return false;
-    return words.count == 1 || words.count == 3 || words.count == 4;
+static bool is_light_value(const char *text) {
+    Numbers numbers = numbers_read(text, true);
+    return numbers.spelling <= SPELLING_WEB_COLOUR &&
+           (numbers.count == 1 || numbers.count == 3 || numbers.count == 4);
 }
 
 bool rad_file_read(Arena *arena, const char *path, RadLines *lines, Diag *diag) {
@@ -20,14 +19,14 @@ bool rad_file_read(Arena *arena, const char *path, RadLines *lines, Diag *diag) 
         if (comment) *comment = 0;
         if (!*line) continue;
         size_t length = strcspn(line, " \t");
-        if (is_light_value(arena, line + length))
+        if (is_light_value(line + length))
             ARRAY_PUSH(arena, lines,
                        (RadLine){text_copy(arena, line, length), line + length, source_line(path, number)});
         else
             diag_warning(
                 diag, source_line(path, number), "bad-texture-light",
                 "this line is skipped; write a texture's name, then red, green, blue and brightness, "
-                "with spaces between them");
+                "with spaces between them and a point for decimals");
     }
     diag_detail(diag, "read texture lights from %s", path);
     return true;

@@ -1,5 +1,6 @@
 #include "mapcore/text.h"
 #include "mapcore/hash.h"
+#include "mapcore/numbers.h"
 #include "mapcore/vector.h"
 #include <stdio.h>
 
@@ -145,12 +146,10 @@ const char *text_scan_number(const char *text, double *value) {
 }
 
 int text_scan_numbers(const char *text, double *values, int most) {
-    int count = 0;
-    for (; count < most; count++) {
-        while (is_blank(*text)) text++;
-        text = text_scan_number(text, &values[count]);
-        if (!text) break;
-    }
+    Numbers numbers = numbers_read(text, most > 1);
+    if (numbers.spelling == SPELLING_NOT_FINITE && numbers.count == 1) return 0;
+    int count = min_int(numbers.count, most);
+    for (int i = 0; i < count; i++) values[i] = numbers.at[i];
     return count;
 }
 

@@ -13,13 +13,13 @@ static bool make_plain(char *text) {
     return changed;
 }
 
-void import_key(Import *import, Entity *keys, char *key, char *value) {
+void import_key(Import *import, Entity *keys, char *key, char *value, int line) {
     if (make_plain(key) + make_plain(value))
         diag_warning(
-            import->diag, source_file(import->map->path), "quote-in-value",
+            import->diag, source_line(import->map->path, line), "quote-in-value",
             "%.60s \"%.60s\" held a double quote or a line break, which engines cannot read; it is replaced",
             key, value);
-    if (*key) entity_set(import->arena, keys, key, value);
+    if (*key) ARRAY_PUSH(import->arena, &keys->pairs, (KeyValue){key, value, line});
 }
 
 static void set_class(Import *import, Entity *keys, char *classname) {
@@ -38,6 +38,7 @@ static bool was_emptied(const Import *import, int entity) {
 
 void import_fields(Import *import, int entity, char *classname, int spawnflags, Vec3 origin) {
     Entity *keys = import_keys(import, entity);
+    map_merge_repeated_keys(import->arena, keys);
     set_class(import, keys, classname);
     if (spawnflags && !entity_has(keys, "spawnflags"))
         entity_set(import->arena, keys, "spawnflags", text_format(import->arena, "%d", spawnflags));
@@ -86,10 +87,10 @@ void import_path(Import *import, const Path *path) {
         Entity *keys = import_keys(import, entity);
         for (int i = 0; i < node->keys.pairs.count; i++)
             ARRAY_PUSH(arena, &keys->pairs, node->keys.pairs.items[i]);
-        import_key(import, keys, text_format(arena, "targetname"), name_of_stop(arena, path, stop));
+        import_key(import, keys, text_format(arena, "targetname"), name_of_stop(arena, path, stop), 0);
         if (stop + 1 < stops || path->direction)
             import_key(import, keys, text_format(arena, "target"),
-                       name_of_stop(arena, path, (stop + 1) % stops));
+                       name_of_stop(arena, path, (stop + 1) % stops), 0);
         import_fields(import, entity, path->classname, 0, node->origin);
     }
 }
@@ -112,7 +113,7 @@ bool import_finish(Import *import) {
                   import->hidden_count,
                   import->drops_hidden ? "left out; -hidden keep compiles them"
                                        : "compiled; -hidden drop leaves them out");
-    return true;
+    return map_settle_numbers(import->arena, &import->commas, entities, import->diag);
 }
 
 int import_count(Reader *in, size_t least_item_size) {

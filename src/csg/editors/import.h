@@ -13,7 +13,8 @@ typedef struct {
     int hidden_count;
     ARRAY(MapSide) sides; /* of the brush being read */
     ARRAY(Vec3) corners;  /* of the face being read */
-    IntArray emptied;     /* entities that lost a brush */
+    CommaSigns commas;
+    IntArray emptied; /* entities that lost a brush */
 } Import;
 
 bool rmf_parse(Import *import, Bytes file);
@@ -25,20 +26,20 @@ int import_entity(Import *import, int line);
 static inline Entity *import_keys(const Import *import, int entity) {
     return &import->map->entities.items[entity].keys;
 }
-/* Keeps the texts. Quotes and line breaks, which no engine reads, are replaced. */
-void import_key(Import *import, Entity *keys, char *key, char *value);
+/* Appends a key, which may be a repeat, and keeps the texts. Quotes and line breaks, which no engine reads,
+ * are replaced. */
+void import_key(Import *import, Entity *keys, char *key, char *value, int line);
 /* Gives an entity of a binary file what its editor keeps beside the keys. */
 void import_fields(Import *import, int entity, char *classname, int spawnflags, Vec3 origin);
 /* Whether a thing is left out. */
 bool import_hides(Import *import, bool is_hidden);
 void import_drop_entity(Import *import, int entity);
 
-typedef struct {
-    Vec3 axes[2];
-    double shifts[2], scales[2];
-} Alignment;
-
-Projection alignment_projection(const Alignment *alignment);
+/* As map_mend_alignment, for a side of the brush being read. */
+void import_mend_alignment(const Import *import, int entity, int line, double *numbers, int count);
+/* Each axis is x, y, z and a shift. */
+Projection alignment_projection(const double s_axis[4], const double t_axis[4], double s_scale,
+                                double t_scale);
 /* A side through three points, in the order of a .map. `corners`, if any, run clockwise, and are
  * checked for flatness. */
 void import_side(Import *import, int entity, const Vec3 points[3], const char *texture, Projection projection,
@@ -66,6 +67,8 @@ bool import_finish(Import *import);
 int import_count(Reader *in, size_t least_item_size);
 double import_float(Reader *in);
 Vec3 import_vector(Reader *in);
+/* The floats that place a side's texture. */
+void import_alignment(const Import *import, int entity, Reader *in, double *numbers, int count);
 /* Up to the first zero of `size` bytes. */
 char *import_text(Import *import, Reader *in, size_t size);
 bool import_damaged(const Import *import, const Reader *in);

@@ -8,12 +8,26 @@
 #define NEARLY_PARALLEL 0.9
 enum { MOST_REPAIRED_CORNERS = 16 };
 
-Projection alignment_projection(const Alignment *alignment) {
+static Source brush_source(const Import *import, int entity, int line) {
+    return (Source){import->map->path, line, entity + 1,
+                    import->map->entities.items[entity].brushes.count + 1};
+}
+
+void import_mend_alignment(const Import *import, int entity, int line, double *numbers, int count) {
+    map_mend_alignment(numbers, count, brush_source(import, entity, line), import->diag);
+}
+
+void import_alignment(const Import *import, int entity, Reader *in, double *numbers, int count) {
+    for (int i = 0; i < count; i++) numbers[i] = read_f32(in);
+    import_mend_alignment(import, entity, 0, numbers, count);
+}
+
+Projection alignment_projection(const double s_axis[4], const double t_axis[4], double s_scale,
+                                double t_scale) {
     Projection projection;
-    for (int axis = 0; axis < 2; axis++) {
-        double scale = alignment->scales[axis] != 0 ? alignment->scales[axis] : 1;
-        for (int i = 0; i < 3; i++) projection.axes[axis][i] = alignment->axes[axis].at[i] / scale;
-        projection.axes[axis][3] = alignment->shifts[axis];
+    for (int i = 0; i < 4; i++) {
+        projection.axes[0][i] = s_axis[i] / (i < 3 && s_scale != 0 ? s_scale : 1);
+        projection.axes[1][i] = t_axis[i] / (i < 3 && t_scale != 0 ? t_scale : 1);
     }
     return projection;
 }
@@ -89,10 +103,7 @@ void import_side(Import *import, int entity, const Vec3 points[3], const char *t
     int added = repairs ? add_repaired(import, side) : 0;
     if (!added) ARRAY_PUSH(import->arena, &import->sides, side);
     if (bend > FLAT && bend < INFINITY && added != 1)
-        diag_warning(import->diag,
-                     (Source){import->map->path, line, entity + 1,
-                              import->map->entities.items[entity].brushes.count + 1},
-                     "bent-face",
+        diag_warning(import->diag, brush_source(import, entity, line), "bent-face",
                      "the face at " VEC3_FORMAT " is %.2f units from flat, and %s; split it in the editor",
                      VEC3_ARGS(points[0]), bend, added ? "is cut into triangles" : "may leave a gap");
     import->corners.count = 0;

@@ -16,7 +16,7 @@ static void skip_list(Reader *in, size_t item_size) {
 static void read_pairs(Import *import, Reader *in, Entity *keys) {
     for (int count = import_count(in, 8); count && !in->overrun; count--) {
         char *key = read_string(import, in);
-        import_key(import, keys, key, read_string(import, in));
+        import_key(import, keys, key, read_string(import, in), 0);
     }
 }
 
@@ -47,7 +47,7 @@ static Path read_path(Import *import, Reader *in) {
         node.origin = import_vector(in);
         Vec3 angles = import_vector(in);
         read_bytes(in, 8);
-        if (*fired) import_key(import, &node.keys, text_format(import->arena, "message"), fired);
+        if (*fired) import_key(import, &node.keys, text_format(import->arena, "message"), fired, 0);
         if (!vec3_is_zero(angles)) entity_set_vector(import->arena, &node.keys, "angles", angles);
         read_pairs(import, in, &node.keys);
         ARRAY_PUSH(import->arena, &path.nodes, node);
@@ -59,12 +59,8 @@ static Path read_path(Import *import, Reader *in) {
 static void read_face(Import *import, Reader *in, int entity) {
     read_u32(in);
     int count = import_count(in, 24);
-    Alignment alignment;
-    for (int axis = 0; axis < 2; axis++) {
-        alignment.axes[axis] = import_vector(in);
-        alignment.shifts[axis] = import_float(in);
-    }
-    for (int axis = 0; axis < 2; axis++) alignment.scales[axis] = import_float(in);
+    double numbers[10]; /* two axes and two scales */
+    import_alignment(import, entity, in, numbers, 10);
     read_bytes(in, 24);
     char texture[65];
     read_name(in, texture, 64);
@@ -81,7 +77,8 @@ static void read_face(Import *import, Reader *in, int entity) {
     }
     import->corners.count = count;
     const Vec3 points[3] = {corners[count - 2], corners[count - 1], corners[count - 3]};
-    import_side(import, entity, points, texture, alignment_projection(&alignment), 0);
+    import_side(import, entity, points, texture,
+                alignment_projection(numbers, numbers + 4, numbers[8], numbers[9]), 0);
 }
 
 static void read_brush(Import *import, Reader *in, int entity, bool is_hidden) {

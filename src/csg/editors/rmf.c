@@ -29,7 +29,7 @@ static char *read_string(Rmf *rmf) { return import_text(rmf->import, &rmf->in, r
 static void read_pairs(Rmf *rmf, Entity *keys) {
     for (int count = import_count(&rmf->in, 2); count && !rmf->in.overrun; count--) {
         char *key = read_string(rmf);
-        import_key(rmf->import, keys, key, read_string(rmf));
+        import_key(rmf->import, keys, key, read_string(rmf), 0);
     }
 }
 
@@ -54,14 +54,9 @@ static void read_face(Rmf *rmf, int entity) {
     Import *import = rmf->import;
     char texture[261];
     read_name(in, texture, rmf->version->name_size);
-    Alignment alignment = {0};
-    for (int axis = 0; axis < 2 && rmf->version->has_axes; axis++) {
-        alignment.axes[axis] = import_vector(in);
-        alignment.shifts[axis] = import_float(in);
-    }
-    double rotation = import_float(in);
-    for (int axis = 0; axis < 2 && !rmf->version->has_axes; axis++) alignment.shifts[axis] = import_float(in);
-    for (int axis = 0; axis < 2; axis++) alignment.scales[axis] = import_float(in);
+    double
+        numbers[11]; /* two axes, the rotation and two scales; or the rotation, two shifts and two scales */
+    import_alignment(import, entity, in, numbers, rmf->version->has_axes ? 11 : 5);
     read_bytes(in, rmf->version->face_spare);
     for (int count = import_count(in, 12); count; count--)
         ARRAY_PUSH(import->arena, &import->corners, import_vector(in));
@@ -72,8 +67,8 @@ static void read_face(Rmf *rmf, int entity) {
     map_side_through(&side, points);
     import_side(import, entity, points, texture,
                 rmf->version->has_axes
-                    ? alignment_projection(&alignment)
-                    : projection_standard(side.normal, alignment.shifts, rotation, alignment.scales),
+                    ? alignment_projection(numbers, numbers + 4, numbers[9], numbers[10])
+                    : projection_standard(side.normal, numbers + 1, numbers[0], numbers + 3),
                 0);
 }
 

@@ -77,18 +77,18 @@ static const char *value_of(const Item *block, const char *key) {
 
 static bool read_numbers(const Vmf *vmf, const Item *side, const char *key, double *numbers, int count) {
     const Item *pair = find_pair(side, key);
-    const char *text = value_of(side, key), *at = text;
+    const char *at = value_of(side, key);
+    Source source = source_line(vmf->import->map->path, pair ? pair->line : side->line);
     int found = 0;
     for (; found < count; found++) {
-        const char *end = text_scan_number(at + strspn(at, "()[] \t"), &numbers[found]);
+        const char *end =
+            map_scan_number(&vmf->import->commas, at + strspn(at, "()[] \t"), source, &numbers[found]);
         if (!end || fabs(numbers[found]) > 16 * MAP_REACH) break;
         at = end;
     }
     if (found == count && !at[strspn(at, ")] \t")]) return true;
-    if (pair && strchr(text, ','))
-        return map_refuse_decimal_comma(vmf->import->diag, source_line(vmf->import->map->path, pair->line));
     return refuse(
-        vmf, pair ? pair->line : side->line,
+        vmf, source.line,
         text_format(vmf->arena, "a side needs \"%s\" with %d numbers of ordinary size", key, count));
 }
 
@@ -102,14 +102,14 @@ static bool read_side(const Vmf *vmf, int entity, const Item *side) {
     if (!read_numbers(vmf, side, "plane", plane, 9) || !read_numbers(vmf, side, "uaxis", axes[0], 5) ||
         !read_numbers(vmf, side, "vaxis", axes[1], 5))
         return false;
+    for (int i = 0; i < 9; i++)
+        if (isnan(plane[i])) return refuse(vmf, side->line, "a point of this side is not a number");
+    for (int axis = 0; axis < 2; axis++)
+        import_mend_alignment(vmf->import, entity, side->line, axes[axis], 5);
     const Vec3 points[3] = {vec3(plane[0], plane[1], plane[2]), vec3(plane[3], plane[4], plane[5]),
                             vec3(plane[6], plane[7], plane[8])};
-    const Alignment alignment = {
-        {vec3(axes[0][0], axes[0][1], axes[0][2]), vec3(axes[1][0], axes[1][1], axes[1][2])},
-        {axes[0][3], axes[1][3]},
-        {axes[0][4], axes[1][4]}};
-    import_side(vmf->import, entity, points, value_of(side, "material"), alignment_projection(&alignment),
-                side->line);
+    import_side(vmf->import, entity, points, value_of(side, "material"),
+                alignment_projection(axes[0], axes[1], axes[0][4], axes[1][4]), side->line);
     for (const Item *item = side->first; item; item = item->next)
         if (is_block(item, "dispinfo"))
             warn_no_equivalent(vmf, entity, item,
@@ -147,7 +147,8 @@ static bool read_entity(const Vmf *vmf, int entity, const Item *block, bool is_h
     for (const Item *item = block->first; item; item = item->next)
         if (item->value && !text_equals_nocase(item->name, "id"))
             import_key(import, keys, text_format(import->arena, "%s", item->name),
-                       text_format(import->arena, "%s", item->value));
+                       text_format(import->arena, "%s", item->value), item->line);
+    map_merge_repeated_keys(import->arena, keys);
     int hidden_before = import->hidden_count;
     if (!read_solids(vmf, entity, block, is_hidden)) return false;
     if (entity && is_source_class(entity_class(keys))) {

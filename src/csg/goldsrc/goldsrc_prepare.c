@@ -1,5 +1,6 @@
 /* Settings that come from the map or from files, and hull shapes. */
 #include "goldsrc.h"
+#include "mapcore/numbers.h"
 
 static void switch_key(const Entity *keys, const char *key, bool *option, bool value) {
     if (entity_int(keys, key, 0) == 1) *option = value;
@@ -44,13 +45,11 @@ static bool read_hull_file(Scene *scene) {
     bool corners = lines.count && *lines.items[0] == '(';
     for (int hull = 1; hull < MAX_HULLS; hull++) {
         int line = hull - !corners;
-        TextArray words = text_split(scene->arena, line < lines.count ? lines.items[line] : "", "() \t");
-        double numbers[6] = {0};
-        bool sound = words.count == (corners ? 6 : 3);
-        for (int i = 0; sound && i < words.count; i++)
-            sound = text_is_number(words.items[i], &numbers[i]) && fabs(numbers[i]) <= 4096;
-        Vec3 first = vec3(numbers[0], numbers[1], numbers[2]);
-        Box box = corners ? (Box){first, vec3(numbers[3], numbers[4], numbers[5])}
+        Numbers numbers = numbers_read(line < lines.count ? lines.items[line] : "", true);
+        bool sound = numbers.count == (corners ? 6 : 3) && numbers.spelling <= SPELLING_RESPELLED;
+        for (int i = 0; i < numbers.count; i++) sound &= fabs(numbers.at[i]) <= 4096;
+        Vec3 first = vec3(numbers.at[0], numbers.at[1], numbers.at[2]);
+        Box box = corners ? (Box){first, vec3(numbers.at[3], numbers.at[4], numbers.at[5])}
                           : (Box){vec3_scale(first, -0.5), vec3_scale(first, 0.5)};
         if (!sound || box.min.x > box.max.x || box.min.y > box.max.y || box.min.z > box.max.z)
             return diag_error(scene->diag, source_file(scene->options.hull_file), "bad-hull-file",
