@@ -8,6 +8,8 @@
 #define VISCLUSTER_KEY "_viscluster"
 #define VISCLUSTER_SIDE_PREFIX "_side"
 
+/* By its name, a class that is made of brushes, or one that needs no place. */
+bool entity_is_brush_class(const Entity *entity);
 bool entity_is_start(const Entity *entity);
 /* Suns, and lights that only describe others, may stand anywhere. */
 bool entity_shines_from_its_place(const Entity *entity);

@@ -28,62 +28,6 @@ static Passages find_passages(const Job *job, Arena *arena, const Tree *tree, bo
     return passages;
 }
 
-/* -1 if it seals. */
-static int open_leaf_at(Locator where, Vec3 point, double *clearance) {
-    int leaf = where.tree ? tree_leaf_at(where.tree, point, clearance)
-                          : seed_map_leaf_at(where.map, point, clearance);
-    bool seals = where.tree ? fill_seals(where.tree->nodes[leaf].filling.structure)
-                            : seed_map_spaces(where.map, leaf).room < 0;
-    return seals ? -1 : leaf;
-}
-
-/* A point exactly on a surface is in the solid in hull 0, where a light may sit on an outer wall; in the
- * clip hulls it is in the open, where a monster stands on its floor. */
-static bool add_seed(Arena *arena, Locator where, int hull, Seed seed, Seeds *seeds) {
-    int before = seeds->count;
-    double clearance = 0;
-    for (int corner = 0; corner < 8 && clearance < 2 * TREE_EPSILON; corner++) {
-        Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1.1 : -1.1, corner & 4 ? 1.3 : -1.3);
-        seed.leaf = open_leaf_at(where, vec3_along(seed.point, nudge, TREE_EPSILON / 4), &clearance);
-        if (seed.leaf >= 0) {
-            if (seeds->count == before || seeds->items[seeds->count - 1].leaf != seed.leaf)
-                ARRAY_PUSH(arena, seeds, seed);
-        } else if (!hull) {
-            seeds->count = before;
-            break;
-        }
-    }
-    return seeds->count > before;
-}
-
-static bool must_be_inside(const Job *job, const Entity *entity) {
-    if (!entity_has(entity, "origin") || entity_int(entity, "_nofill", 0) ||
-        entity_int(entity, "_lightgrid_hint", 0))
-        return false;
-    for (int i = 0; i < job->options->void_classes.count; i++)
-        if (entity_is(entity, job->options->void_classes.items[i])) return false;
-    return job->rules->zero_origin_seeds || !vec3_is_zero(entity_vector(entity, "origin"));
-}
-
-static Seeds find_seeds(const Job *job, Arena *arena, Locator where, int hull, double lift) {
-    Seeds seeds = {0};
-    const Entities *entities = &job->stage->bsp.entities;
-    for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
-        if (!must_be_inside(job, entity)) continue;
-        Vec3 point = vec3_add(entity_vector(entity, "origin"), vec3(0, 0, lift));
-        point = vec3_min(vec3_max(point, vec3_splat(-1e7)), vec3_splat(1e7));
-        bool placed = add_seed(arena, where, hull, (Seed){0, point, entity}, &seeds);
-        for (int i = 0;
-             i < 9 && !placed && job->rules->starts_try_offsets && entity_is(entity, "info_player_start");
-             i++) {
-            int column = i / 3 - 1, row = i % 3 - 1;
-            placed = add_seed(arena, where, hull,
-                              (Seed){0, vec3_add(point, vec3(16 * column, 16 * row, 0)), entity}, &seeds);
-        }
-    }
-    return seeds;
-}
-
 /* Marks by node what can be reached from `seeds`, or from the outside if they are null. */
 static bool *flood(Arena *arena, const Passages *passages, const Seeds *seeds, bool stops_at_detail) {
     const Tree *tree = passages->tree;
@@ -116,19 +60,24 @@ static bool hull_fills_cavities(const Job *job, int hull) {
            (!hull || job->rules->fills_clip_cavities);
 }
 
-/* Which leaves stay open, given the seeds of a sealed map. */
+static Seeds with_leaves(Arena *arena, Seeds seeds, const IntArray *leaves, const bool *allowed) {
+    Seeds more = {ARENA_COPY(arena, Seed, seeds.items, seeds.count), seeds.count, seeds.count};
+    for (int i = 0; i < leaves->count; i++)
+        if (allowed[leaves->items[i]]) ARRAY_PUSH(arena, &more, (Seed){leaves->items[i]});
+    return more;
+}
+
+/* Which leaves stay open, given the seeds of a sealed map, what they reach, and the leaves that entities
+ * hold. */
 static const bool *find_level(const Job *job, Arena *arena, const Passages *passages, int hull, Seeds seeds,
-                              const bool *reached) {
-    const Tree *tree = passages->tree;
-    bool fills_cavities = hull_fills_cavities(job, hull);
-    if (fills_cavities && job->rules->seed_lift == 0) return reached;
-    bool *level = flood(arena, passages, NULL, false);
-    for (int i = 0; i < tree->count; i++) level[i] = !level[i];
-    if (!fills_cavities) return level;
-    /* An entity on the ceiling of a closed room keeps it open too. */
-    Seeds lowered = find_seeds(job, arena, (Locator){tree}, hull, -job->rules->seed_lift);
-    for (int i = 0; i < lowered.count; i++)
-        if (level[lowered.items[i].leaf]) ARRAY_PUSH(arena, &seeds, lowered.items[i]);
+                              const bool *reached, const IntArray *held) {
+    bool fills_cavities = hull_fills_cavities(job, hull), holds_more = false;
+    for (int i = 0; i < held->count; i++) holds_more |= !reached[held->items[i]];
+    if (fills_cavities && !holds_more) return reached;
+    bool *enclosed = flood(arena, passages, NULL, false);
+    for (int i = 0; i < passages->tree->count; i++) enclosed[i] = !enclosed[i];
+    if (!fills_cavities) return enclosed;
+    seeds = with_leaves(arena, seeds, held, enclosed);
     return flood(arena, passages, &seeds, false);
 }
 
@@ -190,13 +139,12 @@ static SeedMap map_spaces(const Job *job, Arena *arena, int hull, const Passages
 
 /* A leak's trail and messages can change with any entity. */
 uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap *map) {
-    enum { ROOM_KEPT = 1, ROOM_REACHED = 2, NOOK_REACHED = 4 };
+    enum { ROOM_KEPT = 1, ROOM_REACHED = 2, NOOK_REACHED = 4, NOOK_HELD = 8 };
     const Locator where = {.map = map};
     bool fills_cavities = hull_fills_cavities(job, hull),
          fills_pockets = !hull && job->options->fills_detail_pockets, leaks = false;
-    Seeds seeds = find_seeds(job, job->arena, where, hull, job->rules->seed_lift), lowered = {0};
-    if (fills_cavities && job->rules->seed_lift != 0)
-        lowered = find_seeds(job, job->arena, where, hull, -job->rules->seed_lift);
+    Seeds seeds = seeds_find(job, job->arena, where, hull);
+    IntArray held = seeds_held_leaves(job, job->arena, where, hull);
     uint8_t *marks = ARENA_NEW(job->arena, uint8_t, map->count + 1);
     for (int i = 0; i < seeds.count; i++) {
         LeafSpaces spaces = seed_map_spaces(map, seeds.items[i].leaf);
@@ -204,9 +152,11 @@ uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap
         marks[spaces.room] |= (fills_cavities ? ROOM_KEPT : 0) | (fills_pockets ? ROOM_REACHED : 0);
         if (fills_pockets && spaces.nook >= 0) marks[spaces.nook] |= NOOK_REACHED;
     }
-    for (int i = 0; i < lowered.count; i++) {
-        int room = seed_map_spaces(map, lowered.items[i].leaf).room;
-        if (room > ROOM_OUTSIDE) marks[room] |= ROOM_KEPT;
+    for (int i = 0; i < held.count; i++) {
+        LeafSpaces spaces = seed_map_spaces(map, held.items[i]);
+        if (spaces.room == ROOM_OUTSIDE) continue;
+        if (fills_cavities) marks[spaces.room] |= ROOM_KEPT;
+        if (fills_pockets && spaces.nook >= 0) marks[spaces.nook] |= NOOK_HELD;
     }
     const Entities *entities = &job->stage->bsp.entities;
     for (int i = 0; i < entities->count && leaks; i++)
@@ -215,7 +165,7 @@ uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap
 }
 
 static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {
-    Seeds seeds = find_seeds(job, arena, (Locator){tree}, hull, job->rules->seed_lift);
+    Seeds seeds = seeds_find(job, arena, (Locator){tree}, hull);
     if (!seeds.count && !hull)
         diag_warning(job->diag, source_file(job->stage->map_path), "no-entity-inside",
                      "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
@@ -232,9 +182,11 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *foun
         leak_find_holes(job->arena, arena, &passages, &seeds, found);
         return;
     }
-    const bool *level = find_level(job, arena, &passages, hull, seeds, reached), *open = level;
+    IntArray held = seeds_held_leaves(job, arena, (Locator){tree}, hull);
+    const bool *level = find_level(job, arena, &passages, hull, seeds, reached, &held), *open = level;
     if (!hull && job->options->fills_detail_pockets) {
-        bool *unshut = flood(arena, &passages, &seeds, true);
+        Seeds occupants = with_leaves(arena, seeds, &held, reached);
+        bool *unshut = flood(arena, &passages, &occupants, true);
         for (int i = 0; i < tree->count; i++) unshut[i] |= !reached[i]; /* a closed room is no pocket */
         /* If every entity is inside detail, nothing tells the level from a pocket. */
         for (int i = 0; i < seeds.count; i++)

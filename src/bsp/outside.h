@@ -24,6 +24,11 @@ typedef struct {
 
 typedef ARRAY(Seed) Seeds;
 
+/* Where the flood starts. */
+Seeds seeds_find(const Job *job, Arena *arena, Locator where, int hull);
+/* The open leaves in which the game may put an entity, with repeats. Some may be outside. */
+IntArray seeds_held_leaves(const Job *job, Arena *arena, Locator where, int hull);
+
 /* The links that a flood may pass, listed by leaf. */
 typedef struct {
     const Tree *tree;

@@ -40,16 +40,22 @@ SeedMap seed_map_of_walls(Arena *arena, const Planes *planes, const Tree *tree) 
     return seed_map_of(arena, planes, tree, spaces);
 }
 
+bool seed_map_node(const SeedMap *map, int at, Plane *plane, int children[2]) {
+    int id = map->nodes[at].plane;
+    if (id == NO_PLANE) return false;
+    *plane =
+        id < map->planes->count ? map->planes->items[id] : map->other_planes.items[id - map->planes->count];
+    for (int side = 0; side < 2; side++) children[side] = map->nodes[at].children[side];
+    return true;
+}
+
 int seed_map_leaf_at(const SeedMap *map, Vec3 point, double *clearance) {
-    int at = 0;
+    int at = 0, children[2];
     double least = INFINITY;
-    for (int id; (id = map->nodes[at].plane) != NO_PLANE;) {
-        double distance =
-            plane_distance(id < map->planes->count ? map->planes->items[id]
-                                                   : map->other_planes.items[id - map->planes->count],
-                           point);
+    for (Plane plane; seed_map_node(map, at, &plane, children);) {
+        double distance = plane_distance(plane, point);
         least = min_of(least, fabs(distance));
-        at = map->nodes[at].children[distance < 0];
+        at = children[distance < 0];
     }
     if (clearance) *clearance = least;
     return at;

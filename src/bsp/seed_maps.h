@@ -25,6 +25,8 @@ SeedMap seed_map_of(Arena *arena, const Planes *planes, const Tree *tree, const 
 SeedMap seed_map_of_walls(Arena *arena, const Planes *planes, const Tree *tree);
 /* As tree_leaf_at. */
 int seed_map_leaf_at(const SeedMap *map, Vec3 point, double *clearance);
+/* False for a leaf. */
+bool seed_map_node(const SeedMap *map, int at, Plane *plane, int children[2]);
 LeafSpaces seed_map_spaces(const SeedMap *map, int leaf);
 
 typedef struct SeedMaps {

@@ -2,24 +2,29 @@
  * in it. */
 #include "regions.h"
 #include "mapcore/entity_kinds.h"
+#include "mapcore/file.h"
 #include "mapcore/ibsp.h"
 
 #define WALL_THICKNESS 16
 
 typedef ARRAY(Box) Boxes;
 
-static bool is_covered_in(const Scene *scene, const MapBrush *brush, const char *suffix) {
+/* The whole name counts, less any folder: snow_region is a texture like any other. */
+static bool is_tool(const Scene *scene, int texture, const char *tool) {
+    return text_equals_nocase(path_name(scene->map->textures.items[texture]), tool);
+}
+
+static bool is_covered_in(const Scene *scene, const MapBrush *brush, const char *tool) {
     for (int i = 0; i < brush->side_count; i++)
-        if (!text_ends_nocase(scene->map->textures.items[brush->sides[i].texture], suffix)) return false;
+        if (!is_tool(scene, brush->sides[i].texture, tool)) return false;
     return brush->side_count > 0;
 }
 
 /* Removes the world's brushes of this texture, and returns their boxes. */
-static Boxes take_boxes(Scene *scene, const char *suffix) {
+static Boxes take_boxes(Scene *scene, const char *tool) {
     Boxes boxes = {0};
     bool is_used = false;
-    for (int i = 0; i < scene->map->textures.count; i++)
-        is_used |= text_ends_nocase(scene->map->textures.items[i], suffix);
+    for (int i = 0; i < scene->map->textures.count; i++) is_used |= is_tool(scene, i, tool);
     if (!is_used) return boxes;
     MapEntities *entities = &scene->map->entities;
     for (MapEntity *entity = entities->items; entity < entities->items + entities->count; entity++) {
@@ -27,8 +32,7 @@ static Boxes take_boxes(Scene *scene, const char *suffix) {
         int kept = 0;
         for (int i = 0; i < entity->brushes.count; i++) {
             const MapBrush *brush = &entity->brushes.items[i];
-            Box box =
-                is_covered_in(scene, brush, suffix) ? map_brush_box(scene->scratch, brush) : box_empty();
+            Box box = is_covered_in(scene, brush, tool) ? map_brush_box(scene->scratch, brush) : box_empty();
             if (box_is_empty(box))
                 entity->brushes.items[kept++] = *brush;
             else

@@ -1,5 +1,13 @@
 #include "mapcore/entity_kinds.h"
 
+bool entity_is_brush_class(const Entity *entity) {
+    static const char *const prefixes[] = {"func_",         "trigger_",   "momentary_",
+                                           "button_target", "game_zone_", "env_bubbles"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts(entity_class(entity), prefixes[i])) return true;
+    return false;
+}
+
 bool entity_is_start(const Entity *entity) {
     return entity_is(entity, "info_player_start") || entity_is(entity, "info_player_deathmatch") ||
            entity_is(entity, "info_player_coop") || entity_is(entity, "info_vip_start");

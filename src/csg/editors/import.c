@@ -1,4 +1,5 @@
 #include "import.h"
+#include "mapcore/entity_kinds.h"
 
 int import_entity(Import *import, int line) {
     MapEntities *entities = &import->map->entities;
@@ -42,7 +43,9 @@ void import_fields(Import *import, int entity, char *classname, int spawnflags, 
     set_class(import, keys, classname);
     if (spawnflags && !entity_has(keys, "spawnflags"))
         entity_set(import->arena, keys, "spawnflags", text_format(import->arena, "%d", spawnflags));
-    if (entity && !import->map->entities.items[entity].brushes.count && !was_emptied(import, entity))
+    /* Every brush entity is stored at 0 0 0, even one that has lost its brushes. */
+    if (entity && !import->map->entities.items[entity].brushes.count && !was_emptied(import, entity) &&
+        !(vec3_is_zero(origin) && entity_is_brush_class(keys)))
         entity_set_vector(import->arena, keys, "origin", origin);
 }
 
