@@ -190,7 +190,8 @@ static void test_entities(Test *t) {
                     "{\n\"origin\" \"0.125 0 4096\"\n\"model\" \"*3\"\n\"style\"");
     EXPECT_EQ(t, entity_int(other, "style", 0), INT32_MAX);
 
-    static const char *const damaged[] = {"{", "}", "{\"a\"}", "{\"a\" \"b", "{\"a\" \"b\"", "{a b}", "{{}}"};
+    static const char *const damaged[] = {"{",       "}",   "{\"a\"}", "{\"a\" \"b", "{\"a\" \"b\"",
+                                          "{a b c}", "{{}}"};
     for (size_t i = 0; i < COUNT_OF(damaged); i++) {
         test_case(t, "entity text %s is refused", damaged[i]);
         EXPECT(t, !entities_parse(t->arena, damaged[i], "a.bsp", &entities, t->diag));

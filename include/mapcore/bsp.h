@@ -43,7 +43,7 @@ typedef struct {
 } BspTexinfo;
 
 typedef struct {
-    int32_t plane, side; /* side 1 looks the other way than the plane */
+    int32_t plane, side; /* a side that is not 0 looks the other way than the plane */
     int32_t first_edge, edge_count, texinfo;
     uint8_t styles[FACE_STYLES];
     int32_t light_offset; /* -1: none */
@@ -73,6 +73,7 @@ typedef struct {
     int32_t leaf_count;       /* the world's are leaves 1 to this */
     int32_t first_face, face_count;
     int32_t first_surface, surface_count, first_brush, brush_count; /* BSP_46 */
+    float origin[3];                                                /* zero, but for some compilers */
 } BspModel;
 
 /* The records from here to BspSurface are BSP_46's alone; ibsp.h says what their flags mean. */
@@ -117,6 +118,9 @@ typedef struct {
     Bytes data;
 } BspxLump;
 
+/* Some lumps of Xash3D's second directory. */
+enum { XASH_LIGHT_DIRECTIONS = 0, XASH_FACE_INFO = 1, XASH_SHADOWS = 8, XASH_LUMP_COUNT = 12 };
+
 typedef struct {
     BspFormat format;
     Entities entities;
@@ -135,6 +139,11 @@ typedef struct {
     Bytes visibility, lighting;
     ARRAY(BspxLump) extras;
 
+    /* Only a Bsp that was read has these. They let it be written with no change but those made to it. */
+    Bytes entity_text; /* the lump as it is stored */
+    Bytes xash_lumps[XASH_LUMP_COUNT];
+    const struct BspStorage *storage;
+
     /* BSP_46 has these in place of textures, vertices, texinfos, faces, clipnodes and edges. Its marks name
      * surfaces, its leaves are solid or empty, and only the world has a tree. */
     ARRAY(BspShader) shaders;
@@ -149,7 +158,8 @@ typedef struct {
 
 /* A Bsp that was read is safe to walk: it has worldspawn and a world, indices and "model" keys are in
  * range, numbers are finite, and no tree has a cycle. Offsets into visibility and lighting are not
- * checked, as stages replace those. The result does not point into `bytes`. */
+ * checked, as stages replace those. Damage that engines pass over is a warning. The result does not point
+ * into `bytes`. */
 bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
 /* Whether every index and coordinate can be stored in `format`; if not, `excess` says what cannot. */

@@ -15,8 +15,9 @@ typedef struct {
 
 typedef ARRAY(Entity) Entities;
 
-/* Keys are case-sensitive. An absent key reads as "", and as `fallback` when a number is asked for; so
- * does an empty one, since editors write those for keys that the mapper never set. */
+/* Keys are case-sensitive, and the last of a repeated one counts. An absent key reads as "", and as
+ * `fallback` when a number is asked for; so does an empty one, since editors write those for keys that the
+ * mapper never set. */
 const char *entity_text(const Entity *entity, const char *key);
 bool entity_has(const Entity *entity, const char *key);
 double entity_number(const Entity *entity, const char *key, double fallback);
@@ -41,3 +42,5 @@ const Entity *entities_find(const Entities *entities, const char *key, const cha
 /* `file` names the text in messages, and becomes each entity's source. */
 bool entities_parse(Arena *arena, const char *text, const char *file, Entities *entities, Diag *diag);
 const char *entities_text(Arena *arena, const Entities *entities);
+/* With its terminator. What has not changed since `stored`, the lump that was read, keeps its bytes. */
+Bytes entities_lump(Arena *arena, const Entities *entities, Bytes stored);

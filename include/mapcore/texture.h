@@ -18,8 +18,15 @@ typedef struct {
     bool absent;                       /* a slot in a .bsp with nothing in it, not even a name */
 } Texture;
 
-/* `bytes` starts at the header and may run on past the texture. The result points into it. */
-bool texture_parse(Bytes bytes, bool has_palette, Texture *texture);
+typedef enum {
+    TEXTURE_WHOLE,
+    TEXTURE_MENDED,     /* an offset is wrong, but the largest picture is there */
+    TEXTURE_UNREADABLE, /* so it has no pixels */
+} TextureState;
+
+/* `bytes` starts at the header and may run on past the texture; it is cut to what was read. The result points
+ * into it. A palette of under 256 colours is filled up with black. */
+TextureState texture_parse(Arena *arena, Bytes *bytes, bool has_palette, Texture *texture);
 void texture_write(Writer *out, const Texture *texture, bool with_palette);
 /* Makes the smaller mips of `pixels` by picking texels. Sizes are multiples of 16. */
 Texture texture_from_pixels(Arena *arena, const char *name, int width, int height, const uint8_t *pixels,

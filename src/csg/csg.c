@@ -146,6 +146,17 @@ static void match_styles(Arena *arena, const CsgRules *rules, const Entities *ol
     }
 }
 
+/* The engine discards a light grid that does not fit the key, which maprad may have raised. */
+static void keep_grid_size(Arena *arena, const Entity *old_world, Bsp *bsp, Diag *diag) {
+    if (!text_equals(entity_text(old_world, "gridsize"), entity_text(bsp->entities.items, "gridsize")))
+        diag_note(diag, entity_key_source(bsp->entities.items, "gridsize"), "key-without-effect",
+                  "gridsize stays as the light grid was made; to change it, compile without -onlyents");
+    if (entity_has(old_world, "gridsize"))
+        entity_set(arena, bsp->entities.items, "gridsize", entity_text(old_world, "gridsize"));
+    else
+        entity_remove(bsp->entities.items, "gridsize");
+}
+
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
     const Stage *stage = &result->stage;
     const Entity *old_world = bsp->entities.items;
@@ -159,6 +170,7 @@ bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag 
     bsp->entities = stage->bsp.entities;
     if (entity_has(old_world, "wad"))
         entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
+    if (bsp->light_grid.size) keep_grid_size(arena, old_world, bsp, diag);
     for (int i = 1; i < bsp->entities.count; i++) {
         match_styles(arena, rules_of_game[stage->target->game], &old, &bsp->entities.items[i], diag);
         int model = entity_model(&bsp->entities.items[i]);

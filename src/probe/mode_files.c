@@ -156,7 +156,9 @@ bool mode_export(Probe *probe) {
     if (text_ends_nocase(path, ".ent"))
         return answer_may_replace(path, probe->options.overwrites, probe->diag) &&
                answer_file(&probe->answer, "entities", path,
-                           bytes_of_text(entities_text(probe->arena, &probe->bsp.entities)), probe->diag);
+                           bytes_of_text(text_copy(probe->arena, (const char *)probe->bsp.entity_text.data,
+                                                   probe->bsp.entity_text.size)),
+                           probe->diag);
     if (text_ends_nocase(path, ".wad") || (*path && !*path_name(path))) return export_textures(probe, path);
     bool is_page = text_ends_nocase(path, ".html");
     if (!is_page && !export_takes(path))
@@ -235,7 +237,6 @@ bool mode_import(Probe *probe) {
     Bytes file;
     return (text_ends_nocase(path, ".ent") ? import_entities : import_textures)(probe, path) &&
            bsp_encode(probe->arena, &probe->bsp, &file, probe->diag) &&
-           bsp_parse(probe->arena, file, path, &(Bsp){0}, probe->diag) &&
            answer_file(&probe->answer, "map",
                        probe->tool->arguments.names.count > 1 ? tool_path(probe->tool, ".bsp") : probe->path,
                        file, probe->diag);

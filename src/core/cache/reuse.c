@@ -220,7 +220,7 @@ static bool list_entity_changes(Keeping *keeping, const char *before_text, Bytes
         for (int k = 0; k < after.items[i].pairs.count; k++) {
             KeyValue pair = after.items[i].pairs.items[k];
             if (k < before.items[i].pairs.count &&
-                text_equals(entity_text(&before.items[i], pair.key), pair.value))
+                text_equals(before.items[i].pairs.items[k].value, pair.value))
                 continue;
             entity_set(arena, &before.items[i], pair.key, pair.value);
             write_32(&keeping->entity_changes, i);
@@ -276,7 +276,13 @@ void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes) {
     arena_destroy(arena);
 }
 
-/* False if the .bsp cannot be read, which the stage will report. */
+/* A restored .bsp gets its entities in this form, so any other would lose its comments and spacing. */
+static bool is_plain_text(Arena *scratch, Bytes lump, const Entities *entities) {
+    const char *text = entities_text(scratch, entities);
+    return lump.size == strlen(text) + 1 && !memcmp(lump.data, text, lump.size);
+}
+
+/* False if the .bsp could not be restored; or cannot be read, which the stage will report. */
 static bool read_key(Tool *tool, EntitiesDigest *digest, Entities *entities, uint64_t *key) {
     const char *path = tool_source_path(tool, ".bsp");
     Arena *scratch = arena_create_child(tool->arena);
@@ -284,7 +290,8 @@ static bool read_key(Tool *tool, EntitiesDigest *digest, Entities *entities, uin
     Bytes file, lump, pieces[BSP_FILE_PIECES];
     bool is_sound = file_read(scratch, path, &file, silent) && bsp_file_entities(file, &lump) &&
                     entities_parse(tool->arena, text_copy(scratch, (const char *)lump.data, lump.size), path,
-                                   entities, silent);
+                                   entities, silent) &&
+                    is_plain_text(scratch, lump, entities);
     if (is_sound) {
         bsp_file_with_entities(scratch, file, "", pieces);
         *key = digest_text(digest(scratch, entities), path);

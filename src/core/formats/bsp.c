@@ -8,13 +8,22 @@ Bytes bsp_extra(const Bsp *bsp, const char *name) {
     return (Bytes){0};
 }
 
-/* Kept in order of name, so that the file does not depend on which stage ran last. */
+/* A lump keeps its place. New ones go in order of name, so that the file does not depend on which stage ran
+ * last. */
 void bsp_set_extra(Arena *arena, Bsp *bsp, const char *name, Bytes data) {
     int kept = 0;
-    for (int i = 0; i < bsp->extras.count; i++)
-        if (!text_equals(bsp->extras.items[i].name, name)) bsp->extras.items[kept++] = bsp->extras.items[i];
+    bool is_done = !data.size;
+    for (int i = 0; i < bsp->extras.count; i++) {
+        BspxLump old = bsp->extras.items[i];
+        if (text_equals(old.name, name)) {
+            if (is_done) continue;
+            old.data = data;
+            is_done = true;
+        }
+        bsp->extras.items[kept++] = old;
+    }
     bsp->extras.count = kept;
-    if (!data.size) return;
+    if (is_done) return;
     BspxLump lump = {.data = data};
     for (int i = 0; i < BSPX_NAME_SIZE && name[i]; i++) lump.name[i] = name[i];
     ARRAY_PUSH(arena, &bsp->extras, lump);

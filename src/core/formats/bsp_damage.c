@@ -1,8 +1,10 @@
-/* The checks that make a .bsp from anywhere safe to walk. */
-#include "bsp_layout.h"
+/* The checks that make a .bsp from anywhere safe to walk, and the mends that let a usable one pass them. */
+#include "bsp_storage.h"
+#include "mapcore/each.h"
 #include "mapcore/ibsp.h"
 
 #define FARTHEST 1e7
+#define LARGEST_AXIS 1e12
 
 static bool within(int64_t first, int64_t count, int total) {
     return first >= 0 && count >= 0 && first + count <= total;
@@ -22,18 +24,19 @@ static bool is_clipnode_or_contents(const Bsp *bsp, int child) {
     return child >= -64 && child < bsp->clipnodes.count;
 }
 
+static bool is_plane(const BspPlane *plane) {
+    return all_below(plane->normal, 3, 1.01) && !all_below(plane->normal, 3, 0.5) &&
+           all_below(&plane->dist, 1, FARTHEST);
+}
+
 static const char *geometry_damage(const Bsp *bsp) {
-    for (int i = 0; i < bsp->planes.count; i++) {
-        const BspPlane *plane = &bsp->planes.items[i];
-        if (!all_below(plane->normal, 3, 1.01) || all_below(plane->normal, 3, 0.5) ||
-            !all_below(&plane->dist, 1, FARTHEST))
-            return "a plane is not a plane";
-    }
+    for (int i = 0; i < bsp->planes.count; i++)
+        if (!is_plane(&bsp->planes.items[i])) return "a plane is not a plane";
     for (int i = 0; i < bsp->vertices.count; i++)
         if (!all_below(bsp->vertices.items[i].at, 3, FARTHEST)) return "a vertex is out of range";
     for (int i = 0; i < bsp->texinfos.count; i++) {
         const BspTexinfo *texinfo = &bsp->texinfos.items[i];
-        if (!all_below(texinfo->axes[0], 4, 1e12) || !all_below(texinfo->axes[1], 4, 1e12) ||
+        if (!all_below(texinfo->axes[0], 4, LARGEST_AXIS) || !all_below(texinfo->axes[1], 4, LARGEST_AXIS) ||
             !within(texinfo->texture, 1, bsp->textures.count))
             return "a texture alignment is out of range";
     }
@@ -136,17 +139,9 @@ static const char *brush_damage(const Bsp *bsp) {
     return NULL;
 }
 
-/* Real maps have points whose texture or lightmap coordinates are not numbers. Those become zeros. */
-static bool mend_point(BspPoint *point) {
-    if (!all_below(point->texture, 2, FARTHEST)) memset(point->texture, 0, sizeof point->texture);
-    if (!all_below(point->lightmap, 2, FARTHEST)) memset(point->lightmap, 0, sizeof point->lightmap);
-    if (!all_below(point->normal, 3, FARTHEST)) memset(point->normal, 0, sizeof point->normal);
-    return all_below(point->at, 3, FARTHEST);
-}
-
 const char *ibsp_find_damage(const Bsp *bsp) {
     for (int i = 0; i < bsp->points.count; i++)
-        if (!mend_point(&bsp->points.items[i])) return "a vertex is out of range";
+        if (!all_below(bsp->points.items[i].at, 3, FARTHEST)) return "a vertex is out of range";
     for (int i = 0; i < bsp->surfaces.count; i++)
         if (!is_sound_surface(bsp, &bsp->surfaces.items[i])) return "a surface is out of range";
     for (int i = 0; i < bsp->models.count; i++) {
@@ -222,4 +217,85 @@ const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp) {
     Checks checks = {bsp};
     pool_steps(scratch, pool, COUNT_OF(checks.found), run_check, &checks);
     return checks.found[0] ? checks.found[0] : checks.found[1] ? checks.found[1] : checks.found[2];
+}
+
+/* The records that are mended start with their floats, in memory as in the file. */
+typedef struct {
+    Arena *arena;
+    BspStorage *storage;
+    int lump;
+    size_t record_size; /* in the file */
+} Mender;
+
+static void mend(const Mender *mender, int record, size_t field, float *value, float safe) {
+    Mend made = {mender->lump, (size_t)record * mender->record_size + field, .safe = safe};
+    memcpy(&made.stored_bits, value, sizeof *value);
+    ARRAY_PUSH(mender->arena, &mender->storage->mends, made);
+    *value = safe;
+}
+
+static void zero_if_beyond(const Mender *mender, int record, size_t field, float *values, int count,
+                           double limit) {
+    if (all_below(values, count, limit)) return;
+    for (int i = 0; i < count; i++) mend(mender, record, field + (size_t)i * sizeof(float), &values[i], 0);
+}
+
+/* Real maps have points whose texture or lightmap coordinates are not numbers. */
+void ibsp_mend_points(Arena *arena, Bsp *bsp, BspStorage *storage) {
+    const Mender mender = {arena, storage, IBSP_LUMP_POINTS, 44};
+    for (int i = 0; i < bsp->points.count; i++) {
+        BspPoint *point = &bsp->points.items[i];
+        zero_if_beyond(&mender, i, offsetof(BspPoint, texture), point->texture, 2, FARTHEST);
+        zero_if_beyond(&mender, i, offsetof(BspPoint, lightmap), point->lightmap, 2, FARTHEST);
+        zero_if_beyond(&mender, i, offsetof(BspPoint, normal), point->normal, 3, FARTHEST);
+    }
+}
+
+static void mark(bool *used, int count, int index) {
+    if (within(index, 1, count)) used[index] = true;
+}
+
+static void mend_planes(Arena *arena, Bsp *bsp, BspStorage *storage) {
+    int count = bsp->planes.count;
+    bool *used = ARENA_NEW(arena, bool, count), is_ibsp = bsp->format == BSP_46;
+    FOR_EACH (const BspFace, face, bsp->faces) mark(used, count, face->plane);
+    FOR_EACH (const BspNode, node, bsp->nodes) mark(used, count, node->plane);
+    FOR_EACH (const BspClipnode, node, bsp->clipnodes) mark(used, count, node->plane);
+    FOR_EACH (const BspSide, side, bsp->sides) mark(used, count, side->plane);
+    const Mender mender = {arena, storage, is_ibsp ? IBSP_LUMP_PLANES : LUMP_PLANES, is_ibsp ? 16 : 20};
+    for (int i = 0; i < count; i++) {
+        BspPlane *plane = &bsp->planes.items[i];
+        if (used[i] || is_plane(plane)) continue;
+        for (int k = 0; k < 3; k++) mend(&mender, i, (size_t)k * sizeof(float), &plane->normal[k], !k);
+        zero_if_beyond(&mender, i, offsetof(BspPlane, dist), &plane->dist, 1, FARTHEST);
+    }
+}
+
+static void mend_vertices(Arena *arena, Bsp *bsp, BspStorage *storage) {
+    bool *used = ARENA_NEW(arena, bool, bsp->vertices.count);
+    FOR_EACH (const BspEdge, edge, bsp->edges)
+        for (int end = 0; end < 2; end++) mark(used, bsp->vertices.count, edge->vertices[end]);
+    const Mender mender = {arena, storage, LUMP_VERTICES, 12};
+    for (int i = 0; i < bsp->vertices.count; i++)
+        if (!used[i]) zero_if_beyond(&mender, i, 0, bsp->vertices.items[i].at, 3, FARTHEST);
+}
+
+/* A texture scale of zero gives infinite axes, which harm only a face with a lightmap. */
+static void mend_texinfos(Arena *arena, Bsp *bsp, BspStorage *storage) {
+    bool *used = ARENA_NEW(arena, bool, bsp->texinfos.count);
+    FOR_EACH (const BspFace, face, bsp->faces) mark(used, bsp->texinfos.count, face->texinfo);
+    const Mender mender = {arena, storage, LUMP_TEXINFOS, 40};
+    for (int i = 0; i < bsp->texinfos.count; i++) {
+        BspTexinfo *texinfo = &bsp->texinfos.items[i];
+        for (size_t k = 0; k < 2 && (!used[i] || texinfo->flags & TEXINFO_SPECIAL); k++)
+            zero_if_beyond(&mender, i, k * sizeof texinfo->axes[k], texinfo->axes[k], 4, LARGEST_AXIS);
+    }
+}
+
+int bsp_mend_unused(Arena *arena, Bsp *bsp, BspStorage *storage) {
+    int before = storage->mends.count;
+    mend_planes(arena, bsp, storage);
+    mend_vertices(arena, bsp, storage);
+    mend_texinfos(arena, bsp, storage);
+    return storage->mends.count - before;
 }

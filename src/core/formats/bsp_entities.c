@@ -1,7 +1,7 @@
 /* In every format the entities are the first lump of the directory. What lies after them in the file moves,
  * so its offsets change, in that directory and in that of the BSPX lumps. */
 #include "bsp_entities.h"
-#include "bsp_layout.h"
+#include "bsp_storage.h"
 
 enum { IBSP_LUMPS = 17, BSPX_HEADER_SIZE = 8, BSPX_ENTRY_SIZE = BSPX_NAME_SIZE + 8 };
 
@@ -28,6 +28,8 @@ static bool find_places(Bytes file, Places *places) {
         if (padded(start + size) > places->extras_start) places->extras_start = padded(start + size);
     }
     if (!places->size || places->start < places->header_size || places->end > file.size) return false;
+    in.at = places->header_size;
+    if (read_u32(&in) == XASH_MAGIC) return false;
     if (places->extras_start > file.size) places->extras_start = file.size;
     in.at = places->extras_start;
     Bytes magic = read_bytes(&in, 4);

@@ -45,8 +45,11 @@ const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp);
 /* The same for what BSP_46 files into its leaves, which the first .bsp has too. */
 const char *ibsp_find_damage(const Bsp *bsp);
 
-/* The number follows the magic. Lump 0 is the entities, which these two leave to the caller. */
-enum { IBSP_VERSION = 46, IBSP_LUMP_COUNT = 17 };
-Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, int lump);
-/* False if a lump ends within a record. */
-bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp);
+/* The number follows the magic. */
+enum { IBSP_VERSION = 46, IBSP_LUMP_COUNT = 17, IBSP_LUMP_PLANES = 2, IBSP_LUMP_POINTS = 10 };
+
+/* As read_name, but with whatever follows the terminator in the field. */
+static inline void read_whole_name(Reader *in, char *name, size_t field_size) {
+    for (size_t i = 0; i < field_size; i++) name[i] = (char)read_u8(in);
+    name[field_size] = 0;
+}

@@ -1,13 +1,20 @@
-#include "bsp_layout.h"
+#include "bsp_storage.h"
 #include "mapcore/file.h"
 
 typedef struct {
     Reader in;
     BspLayout layout;
+    int count; /* of records */
 } LumpReader;
 
 static int32_t read_index(LumpReader *r) {
     return (int32_t)read_unsigned(&r->in, (size_t)r->layout.index_size);
+}
+
+/* A 16-bit child is negative only where no node has that number. */
+static int32_t read_child(LumpReader *r) {
+    int32_t child = read_index(r);
+    return r->layout.index_size == 2 && child >= r->count ? child - 0x10000 : child;
 }
 
 static void read_floats(Reader *in, float *values, int count) {
@@ -31,8 +38,7 @@ static void read_vertex(LumpReader *r, BspVertex *vertex) { read_floats(&r->in, 
 
 static void read_node(LumpReader *r, BspNode *node) {
     node->plane = read_i32(&r->in);
-    for (int i = 0; i < 2; i++)
-        node->children[i] = r->layout.index_size == 2 ? read_i16(&r->in) : read_i32(&r->in);
+    for (int i = 0; i < 2; i++) node->children[i] = read_child(r);
     node->box = read_box(&r->in, r->layout.float_boxes);
     node->first_face = read_index(r);
     node->face_count = read_index(r);
@@ -46,7 +52,7 @@ static void read_texinfo(LumpReader *r, BspTexinfo *texinfo) {
 
 static void read_face(LumpReader *r, BspFace *face) {
     face->plane = read_index(r);
-    face->side = read_index(r) != 0;
+    face->side = read_index(r);
     face->first_edge = read_i32(&r->in);
     face->edge_count = read_index(r);
     face->texinfo = read_index(r);
@@ -56,11 +62,7 @@ static void read_face(LumpReader *r, BspFace *face) {
 
 static void read_clipnode(LumpReader *r, BspClipnode *node) {
     node->plane = read_i32(&r->in);
-    for (int i = 0; i < 2; i++) {
-        int32_t child = read_index(r);
-        node->children[i] =
-            r->layout.index_size == 2 && child >= r->layout.most_clipnodes ? child - 0x10000 : child;
-    }
+    for (int i = 0; i < 2; i++) node->children[i] = read_child(r);
 }
 
 static void read_leaf(LumpReader *r, BspLeaf *leaf) {
@@ -82,7 +84,7 @@ static void read_surfedge(LumpReader *r, int *surfedge) { *surfedge = read_i32(&
 
 static void read_model(LumpReader *r, BspModel *model) {
     *model = (BspModel){.box = read_box(&r->in, true)};
-    read_bytes(&r->in, 12); /* an origin that is always zero */
+    read_floats(&r->in, model->origin, 3);
     for (int i = 0; i < MAX_HULLS; i++) model->heads[i] = read_i32(&r->in);
     model->leaf_count = read_i32(&r->in);
     model->first_face = read_i32(&r->in);
@@ -99,12 +101,12 @@ static void decode_lump(void *context, int lump, Arena *arena) {
     Decoding *decoding = context;
     Bsp *bsp = decoding->bsp;
     Bytes bytes = decoding->lumps[lump];
-    LumpReader r = {{.bytes = bytes}, bsp_layout(bsp->format)};
+    LumpReader r = {{.bytes = bytes}, bsp_lump_layout(bsp->storage, lump)};
     size_t index = (size_t)r.layout.index_size, box = r.layout.float_boxes ? 24 : 12, size = 1;
 #define READ_RECORDS(array, record_size, read_record)                                                        \
     size = (record_size);                                                                                    \
     ARRAY_RESERVE(arena, &bsp->array, bytes.size / size);                                                    \
-    bsp->array.count = (int)(bytes.size / size);                                                             \
+    bsp->array.count = r.count = (int)(bytes.size / size);                                                   \
     for (size_t i = 0, count = bytes.size / size; i < count; i++) read_record(&r, &bsp->array.items[i])
     switch (lump) {
     case LUMP_PLANES: READ_RECORDS(planes, 20, read_plane); break;
@@ -131,50 +133,23 @@ static bool read_records(Arena *arena, Pool *pool, const Bytes *lumps, Bsp *bsp)
     return !memchr(decoding.is_ragged, true, LUMP_COUNT);
 }
 
-static bool read_textures(Arena *arena, Bytes lump, Bsp *bsp) {
-    Reader in = {.bytes = lump};
-    bool has_palettes = target_for_format(bsp->format)->textures_have_palettes;
-    for (uint32_t count = lump.size ? read_u32(&in) : 0; count && !in.overrun; count--) {
-        int64_t offset = read_i32(&in);
-        Texture texture = {.absent = true};
-        Bytes rest;
-        if (offset != -1 && !(bytes_slice(lump, offset, (int64_t)lump.size - offset, &rest) &&
-                              texture_parse(rest, has_palettes, &texture)))
-            return false;
-        ARRAY_PUSH(arena, &bsp->textures, texture);
-    }
-    return !in.overrun;
+/* As Xash3D tells them from narrow ones. */
+static bool has_wide_clipnodes(const BspStorage *storage, size_t lump_size) {
+    return storage->lump_count == MOST_LUMPS && (lump_size % 8 || lump_size / 12 >= INT16_MAX);
 }
 
-static bool read_extras(Arena *arena, Bytes file, size_t lumps_end, Bsp *bsp) {
-    Reader in = {.bytes = file};
-    read_bytes(&in, (lumps_end + 3) / 4 * 4);
-    BspxLump lump;
-    read_name(&in, lump.name, 4);
-    if (in.overrun || !text_equals(lump.name, "BSPX")) return true;
-    for (uint32_t count = read_u32(&in); count && !in.overrun; count--) {
-        read_name(&in, lump.name, BSPX_NAME_SIZE);
-        uint32_t offset = read_u32(&in);
-        if (!bytes_slice(file, offset, read_u32(&in), &lump.data)) return false;
-        lump.data = bytes_kept(arena, lump.data);
-        ARRAY_PUSH(arena, &bsp->extras, lump);
-    }
-    return !in.overrun;
-}
-
-static const char *read_lumps(Arena *arena, Pool *pool, Reader *in, Bytes *lumps, Bsp *bsp) {
-    size_t end = 0;
+static const char *read_lumps(Arena *arena, Pool *pool, Bytes bytes, const char *file, BspStorage *storage,
+                              Bsp *bsp, Diag *diag) {
+    Bytes lumps[MOST_LUMPS];
+    if (!bsp_find_lumps(arena, bytes, file, storage, lumps, bsp, diag)) return "it is cut short";
+    bsp->entity_text = bytes_kept(arena, lumps[LUMP_ENTITIES]);
+    storage->wide_clipnodes = has_wide_clipnodes(storage, lumps[LUMP_CLIPNODES].size);
     bool is_ibsp = bsp->format == BSP_46;
-    for (int i = 0; i < (is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT); i++) {
-        int64_t offset = read_i32(in), size = read_i32(in);
-        if (!bytes_slice(in->bytes, offset, size, &lumps[i]) || in->overrun) return "it is cut short";
-        if ((size_t)(offset + size) > end) end = (size_t)(offset + size);
-    }
-    if (!(is_ibsp ? ibsp_decode_lumps(arena, lumps, bsp) : read_records(arena, pool, lumps, bsp)))
+    if (!(is_ibsp ? ibsp_decode_lumps(arena, lumps, bsp, storage) : read_records(arena, pool, lumps, bsp)))
         return "a lump ends in the middle of a record";
-    if (!is_ibsp && !read_textures(arena, bytes_kept(arena, lumps[LUMP_TEXTURES]), bsp))
-        return "a texture lies outside its lump";
-    return read_extras(arena, in->bytes, end, bsp) ? NULL : "its BSPX lumps are cut short";
+    return is_ibsp || bsp_read_textures(arena, lumps[LUMP_TEXTURES], file, storage, bsp, diag)
+               ? NULL
+               : "its list of textures is cut short";
 }
 
 static bool refuse(const char *file, const char *damage, Diag *diag) {
@@ -182,8 +157,9 @@ static bool refuse(const char *file, const char *damage, Diag *diag) {
                       "%s; compile the map again with mapcsg and mapbsp", damage);
 }
 
-static bool decode(Arena *arena, Pool *pool, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
-    *bsp = (Bsp){0};
+static bool decode(Arena *arena, Pool *pool, Bytes bytes, const char *file, BspStorage *storage, Bsp *bsp,
+                   Diag *diag) {
+    *bsp = (Bsp){.storage = storage};
     Reader in = {.bytes = bytes};
     uint32_t version = read_u32(&in);
     while (bsp->format < BSP_46 && bsp_layout(bsp->format).version != version) bsp->format++;
@@ -192,38 +168,52 @@ static bool decode(Arena *arena, Pool *pool, Bytes bytes, const char *file, Bsp 
         return diag_error(diag, source_file(file), "foreign-bsp",
                           "this is not a GoldSrc or Quake .bsp, nor one of Quake 3; compile the map with "
                           "mapcsg and mapbsp");
-    Bytes lumps[IBSP_LUMP_COUNT];
-    const char *damage = read_lumps(arena, pool, &in, lumps, bsp);
+    *storage = bsp_usual_storage(bsp->format);
+    const char *damage = read_lumps(arena, pool, bytes, file, storage, bsp, diag);
     if (damage) return refuse(file, damage, diag);
     Arena *scratch = arena_create_child(arena);
-    const char *text = text_copy(scratch, (const char *)lumps[LUMP_ENTITIES].data, lumps[LUMP_ENTITIES].size);
+    const char *text = text_copy(scratch, (const char *)bsp->entity_text.data, bsp->entity_text.size);
     bool parsed = entities_parse(arena, text, file, &bsp->entities, diag);
     arena_destroy(scratch);
     return parsed;
 }
 
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
-    return decode(arena, NULL, bytes, file, bsp, diag);
+    BspStorage storage;
+    bool decoded = decode(arena, NULL, bytes, file, &storage, bsp, diag);
+    bsp->storage = NULL;
+    bsp->entity_text = (Bytes){0};
+    return decoded;
 }
 
-static bool is_sound(Arena *arena, Pool *pool, const char *file, const Bsp *bsp, Diag *diag) {
+static bool is_sound(Arena *arena, Pool *pool, const char *file, BspStorage *storage, Bsp *bsp, Diag *diag) {
     Arena *scratch = arena_create_child(arena);
     const char *damage = bsp_find_damage(scratch, pool, bsp);
+    if (damage && bsp_mend_unused(arena, bsp, storage)) {
+        const char *harmless = damage;
+        damage = bsp_find_damage(scratch, pool, bsp);
+        if (!damage)
+            diag_warning(diag, source_file(file), "damaged-bsp",
+                         "%s, but nothing depends on that, so it stays as it is", harmless);
+    }
     arena_destroy(scratch);
     return !damage || refuse(file, damage, diag);
 }
 
 bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {
-    return decode(arena, NULL, bytes, file, bsp, diag) && is_sound(arena, NULL, file, bsp, diag);
+    BspStorage *storage = ARENA_NEW(arena, BspStorage, 1);
+    return decode(arena, NULL, bytes, file, storage, bsp, diag) &&
+           is_sound(arena, NULL, file, storage, bsp, diag);
 }
 
 bool bsp_read_shared(Arena *arena, Pool *pool, const char *path, Bsp *bsp, Diag *diag) {
     Bytes bytes;
+    BspStorage *storage = ARENA_NEW(arena, BspStorage, 1);
     Arena *scratch = arena_create_child(arena);
-    bool read =
-        file_read_shared(scratch, pool, path, &bytes, diag) && decode(arena, pool, bytes, path, bsp, diag);
+    bool read = file_read_shared(scratch, pool, path, &bytes, diag) &&
+                decode(arena, pool, bytes, path, storage, bsp, diag);
     arena_destroy(scratch);
-    return read && is_sound(arena, pool, path, bsp, diag);
+    return read && is_sound(arena, pool, path, storage, bsp, diag);
 }
 
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag) {

@@ -1,4 +1,5 @@
-#include "bsp_layout.h"
+#include "bsp_storage.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 
 typedef struct {
@@ -81,34 +82,18 @@ static void write_surfedge(LumpWriter *w, const int *surfedge) { write_32(&w->ou
 
 static void write_model(LumpWriter *w, const BspModel *model) {
     write_box(&w->out, model->box, true);
-    write_name(&w->out, "", 12); /* an origin that is always zero */
+    write_floats(&w->out, model->origin, 3);
     for (int i = 0; i < MAX_HULLS; i++) write_32(&w->out, model->heads[i]);
     write_32(&w->out, model->leaf_count);
     write_32(&w->out, model->first_face);
     write_32(&w->out, model->face_count);
 }
 
-static void write_textures(Writer *out, const Bsp *bsp) {
-    size_t size = 4;
-    for (int i = 0; i < bsp->textures.count; i++) {
-        const Texture *texture = &bsp->textures.items[i];
-        size += 1024 + (texture->mips[0] ? (size_t)texture->width * (size_t)texture->height * 4 / 3 : 0);
-    }
-    ARRAY_RESERVE(out->arena, &out->bytes, size);
-    write_32(out, bsp->textures.count);
-    for (int i = 0; i < bsp->textures.count; i++) write_32(out, -1);
-    for (int i = 0; i < bsp->textures.count; i++) {
-        if (bsp->textures.items[i].absent) continue;
-        write_32_at(out, 4 + 4 * i, out->bytes.count);
-        texture_write(out, &bsp->textures.items[i], target_for_format(bsp->format)->textures_have_palettes);
-        write_padding(out, 4);
-    }
-}
-
 /* Records take about as much room on disk as in memory, or less. */
-static Bytes encode_lump(Arena *arena, const Bsp *bsp, int lump) {
-    if (bsp->format == BSP_46 && lump != LUMP_ENTITIES) return ibsp_encode_lump(arena, bsp, lump);
-    LumpWriter w = {{arena, {ARENA_RAW(arena, uint8_t, 0)}}, bsp_layout(bsp->format)};
+static Bytes encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump) {
+    if (lump == LUMP_ENTITIES) return entities_lump(arena, &bsp->entities, bsp->entity_text);
+    if (bsp->format == BSP_46) return ibsp_encode_lump(arena, bsp, storage, lump);
+    LumpWriter w = {{arena, {ARENA_RAW(arena, uint8_t, 0)}}, bsp_lump_layout(storage, lump)};
 #define WRITE_RECORDS(array, write_record)                                                                   \
     ARRAY_RESERVE(arena, &w.out.bytes, (size_t)bsp->array.count * sizeof *bsp->array.items);                 \
     for (int i = 0; i < bsp->array.count; i++) write_record(&w, &bsp->array.items[i])
@@ -126,13 +111,20 @@ static Bytes encode_lump(Arena *arena, const Bsp *bsp, int lump) {
     case LUMP_MODELS: WRITE_RECORDS(models, write_model); break;
     case LUMP_VISIBILITY: return bsp->visibility;
     case LUMP_LIGHTING: return bsp->lighting;
-    case LUMP_TEXTURES: write_textures(&w.out, bsp); break;
-    default: {
-        Bytes text = bytes_of_text(entities_text(arena, &bsp->entities));
-        return (Bytes){text.data, text.size + 1};
-    }
+    case LUMP_TEXTURES: return bsp_encode_textures(arena, bsp, storage);
+    default: return bsp->xash_lumps[lump - LUMP_COUNT];
     }
     return bytes_of(&w.out.bytes);
+}
+
+/* A number that a tool has set since stays. `bytes` are those that encode_lump has just made. */
+static void undo_mends(Bytes bytes, const BspStorage *storage, int lump) {
+    FOR_EACH (const Mend, mend, storage->mends) {
+        if (mend->lump != lump || mend->offset >= bytes.size ||
+            read_f32(&(Reader){bytes, mend->offset}) != mend->safe)
+            continue;
+        write_32_at(&(Writer){.bytes.items = (uint8_t *)bytes.data}, (int)mend->offset, mend->stored_bits);
+    }
 }
 
 /* The file in pieces, so that the large lumps need no copy. */
@@ -158,7 +150,7 @@ static void add_extras(Pieces *file, const Bsp *bsp) {
     int64_t offset = file->size + 8 + (int64_t)bsp->extras.count * (BSPX_NAME_SIZE + 8);
     for (int i = 0; i < bsp->extras.count; i++) {
         int64_t size = (int64_t)bsp->extras.items[i].data.size;
-        write_name(&out, bsp->extras.items[i].name, BSPX_NAME_SIZE);
+        write_bytes(&out, (Bytes){(const uint8_t *)bsp->extras.items[i].name, BSPX_NAME_SIZE});
         write_32(&out, offset);
         write_32(&out, size);
         offset += (size + 3) / 4 * 4;
@@ -179,60 +171,76 @@ bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
     int face_planes = 0;
     for (int i = 0; i < bsp->faces.count; i++)
         face_planes = max_int(face_planes, bsp->faces.items[i].plane + 1);
+    /* A file that was read is for an engine that takes it, so there only the fields' widths count. */
+    bool was_read = bsp->storage && bsp->storage->format == format;
+    int most_read_clipnodes = was_read && bsp->storage->wide_clipnodes ? INT32_MAX : 0xfff0;
     const struct {
         const char *name;
-        int count, most;
+        int count, most, most_read;
     } fields[] = {
-        {"nodes", bsp->nodes.count, 32767},       {"leaves", bsp->leaves.count, 32768},
-        {"faces", bsp->faces.count, 65535},       {"marksurfaces", bsp->marks.count, 65535},
-        {"vertices", bsp->vertices.count, 65536}, {"texinfos", bsp->texinfos.count, 32767},
-        {"planes", face_planes, 32768},           {"clipnodes", bsp->clipnodes.count, layout.most_clipnodes},
+        {"nodes", bsp->nodes.count, 32767, 65536 - bsp->leaves.count},
+        {"leaves", bsp->leaves.count, 32768, 65536},
+        {"faces", bsp->faces.count, 65535, 65536},
+        {"marksurfaces", bsp->marks.count, 65535, 65536},
+        {"vertices", bsp->vertices.count, 65536, 65536},
+        {"texinfos", bsp->texinfos.count, 32767, 65536},
+        {"planes", face_planes, 32768, 65536},
+        {"clipnodes", bsp->clipnodes.count, layout.most_clipnodes, most_read_clipnodes},
     };
-    *excess = !layout.float_boxes && has_far_vertex(bsp) ? "coordinates" : NULL;
+    *excess = !was_read && !layout.float_boxes && has_far_vertex(bsp) ? "coordinates" : NULL;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (layout.index_size == 2 && fields[i].count > fields[i].most) *excess = fields[i].name;
+        if (layout.index_size == 2 && fields[i].count > (was_read ? fields[i].most_read : fields[i].most))
+            *excess = fields[i].name;
     return !*excess;
 }
 
 typedef struct {
     const Bsp *bsp;
-    Bytes lumps[IBSP_LUMP_COUNT];
+    const BspStorage *storage;
+    Bytes lumps[MOST_LUMPS];
 } Encoding;
 
 static void encode_step(void *context, int lump, Arena *arena) {
     Encoding *encoding = context;
-    encoding->lumps[lump] = encode_lump(arena, encoding->bsp, lump);
+    encoding->lumps[lump] = encode_lump(arena, encoding->bsp, encoding->storage, lump);
+    undo_mends(encoding->lumps[lump], encoding->storage, lump);
+}
+
+/* With empty directories. */
+static Writer start_header(Arena *arena, const BspStorage *storage) {
+    Writer head = {.arena = arena};
+    write_name(&head, "", (size_t)bsp_header_size(storage));
+    write_32_at(&head, 0, bsp_layout(storage->format).version);
+    if (storage->format == BSP_46) write_32_at(&head, 4, IBSP_VERSION);
+    if (storage->lump_count < MOST_LUMPS) return head;
+    write_32_at(&head, XASH_START, XASH_MAGIC);
+    write_32_at(&head, XASH_START + 4, XASH_VERSION);
+    return head;
 }
 
 static bool encode_pieces(Pieces *file, Pool *pool, const Bsp *bsp, Diag *diag) {
-    /* The customary order, which some older tools take for granted. */
-    static const Lump order[LUMP_COUNT] = {LUMP_PLANES,     LUMP_LEAVES,   LUMP_VERTICES,  LUMP_NODES,
-                                           LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKS,
-                                           LUMP_SURFEDGES,  LUMP_EDGES,    LUMP_MODELS,    LUMP_LIGHTING,
-                                           LUMP_VISIBILITY, LUMP_ENTITIES, LUMP_TEXTURES};
     const char *excess;
     if (!bsp_fits(bsp, bsp->format, &excess))
         return diag_fail(
             diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
             "the map's %s exceed what its .bsp format can store; simplify the map, or for Quake use -bsp2",
             excess);
-    Writer head = {.arena = file->arena};
-    write_32(&head, bsp_layout(bsp->format).version);
-    bool is_ibsp = bsp->format == BSP_46;
-    if (is_ibsp) write_32(&head, IBSP_VERSION);
-    int table = head.bytes.count, count = is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT;
-    write_name(&head, "", (size_t)8 * (size_t)count);
+    const BspStorage usual = bsp_usual_storage(bsp->format),
+                     *storage = bsp->storage && bsp->storage->format == bsp->format ? bsp->storage : &usual;
+    Writer head = start_header(file->arena, storage);
     add_padded(file, bytes_of(&head.bytes));
-    Encoding encoding = {bsp};
-    pool_steps(file->arena, pool, count, encode_step, &encoding);
-    for (int i = 0; i < count; i++) {
-        int number = is_ibsp ? i : (int)order[i];
-        Bytes lump = encoding.lumps[number];
-        write_32_at(&head, table + 8 * number, file->size);
-        write_32_at(&head, table + 8 * number + 4, (int64_t)lump.size);
-        add_padded(file, lump);
+    Encoding encoding = {bsp, storage};
+    pool_steps(file->arena, pool, storage->lump_count, encode_step, &encoding);
+    for (int i = 0; i < storage->lump_count; i++) {
+        int lump = storage->order[i], entry = bsp_entry_offset(storage, lump);
+        add_padded(file, storage->gaps[lump]);
+        write_32_at(&head, entry, file->size);
+        write_32_at(&head, entry + 4, (int64_t)encoding.lumps[lump].size);
+        add_padded(file, encoding.lumps[lump]);
     }
     add_extras(file, bsp);
+    ARRAY_PUSH(file->arena, &file->pieces, storage->tail);
+    file->size += (int64_t)storage->tail.size;
     return file->size < INT32_MAX ||
            diag_fail(diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
                      "the .bsp would be over 2 GiB, more than its format can store; simplify the map");

@@ -1,7 +1,8 @@
 #include "mapcore/entity.h"
 
+/* A game is given every pair in turn, so the last of a repeated key stands. */
 static KeyValue *find_pair(const Entity *entity, const char *key) {
-    for (int i = 0; i < entity->pairs.count; i++) {
+    for (int i = entity->pairs.count - 1; i >= 0; i--) {
         KeyValue *pair = &entity->pairs.items[i];
         if (*pair->key == *key && text_equals(pair->key, key)) return pair;
     }
@@ -68,67 +69,15 @@ void entity_set_vector(Arena *arena, Entity *entity, const char *key, Vec3 value
 }
 
 void entity_remove(Entity *entity, const char *key) {
-    KeyValue *pair = find_pair(entity, key);
-    if (!pair) return;
-    entity->pairs.count--;
-    memmove(pair, pair + 1, (size_t)(entity->pairs.items + entity->pairs.count - pair) * sizeof *pair);
+    int kept = 0;
+    for (int i = 0; i < entity->pairs.count; i++)
+        if (!text_equals(entity->pairs.items[i].key, key))
+            entity->pairs.items[kept++] = entity->pairs.items[i];
+    entity->pairs.count = kept;
 }
 
 const Entity *entities_find(const Entities *entities, const char *key, const char *value) {
     for (int i = 0; i < entities->count; i++)
         if (text_equals(entity_text(&entities->items[i], key), value)) return &entities->items[i];
     return NULL;
-}
-
-static const char *skip_blanks(const char *text) {
-    for (;;) {
-        while (*text && (unsigned char)*text <= ' ') text++;
-        if (!text_starts(text, "//")) return text;
-        text += strcspn(text, "\n");
-    }
-}
-
-/* Some compilers leave an editor's \" in a value; it ends the string only at the end of a line. */
-static const char *take_string(Arena *arena, const char **text, bool is_value) {
-    if (**text != '"') return NULL;
-    const char *start = *text + 1, *end = strchr(start, '"');
-    while (is_value && end && end[-1] == '\\' && end[1 + strcspn(end + 1, "\"\n")] == '"')
-        end = strchr(end + 1, '"');
-    if (!end) return NULL;
-    *text = skip_blanks(end + 1);
-    return text_copy(arena, start, (size_t)(end - start));
-}
-
-bool entities_parse(Arena *arena, const char *text, const char *file, Entities *entities, Diag *diag) {
-    *entities = (Entities){0};
-    for (text = skip_blanks(text); *text; text = skip_blanks(text + 1)) {
-        Entity entity = {.source = {.file = file, .entity_plus_one = entities->count + 1}};
-        bool whole = *text == '{';
-        for (text = skip_blanks(text + 1); whole && *text != '}';) {
-            const char *key = take_string(arena, &text, false),
-                       *value = key ? take_string(arena, &text, true) : NULL;
-            whole = value != NULL;
-            if (whole) entity_set(arena, &entity, key, value);
-        }
-        if (!whole)
-            return diag_error(diag, entity.source, "damaged-bsp",
-                              "the entity text is damaged here; compile the map again");
-        ARRAY_PUSH(arena, entities, entity);
-    }
-    return true;
-}
-
-const char *entities_text(Arena *arena, const Entities *entities) {
-    Writer out = {.arena = arena};
-    for (int i = 0; i < entities->count; i++) {
-        const Entity *entity = &entities->items[i];
-        write_text(&out, "{\n");
-        for (int j = 0; j < entity->pairs.count; j++) {
-            const char *const parts[] = {"\"", entity->pairs.items[j].key, "\" \"",
-                                         entity->pairs.items[j].value, "\"\n"};
-            for (size_t k = 0; k < COUNT_OF(parts); k++) write_text(&out, parts[k]);
-        }
-        write_text(&out, "}\n");
-    }
-    return writer_text(&out);
 }

@@ -1,5 +1,5 @@
 /* The records of IBSP 46. Each is described once, for reading and for writing. */
-#include "bsp_layout.h"
+#include "bsp_storage.h"
 #include "mapcore/ibsp.h"
 
 typedef struct {
@@ -29,9 +29,9 @@ static inline void code_floats(Codec *codec, float *values, int count) {
 
 static void code_name(Codec *codec, char *name) {
     if (codec->out)
-        write_name(codec->out, name, SHADER_NAME_SIZE);
+        write_bytes(codec->out, (Bytes){(const uint8_t *)name, SHADER_NAME_SIZE});
     else
-        read_name(&codec->in, name, SHADER_NAME_SIZE);
+        read_whole_name(&codec->in, name, SHADER_NAME_SIZE);
 }
 
 /* Whole-number boxes are rounded outwards, as the engine culls by them. */
@@ -43,7 +43,8 @@ static void code_box(Codec *codec, Box *box, bool floats) {
         else if (floats)
             write_f32(codec->out, (float)*value);
         else
-            write_32(codec->out, (int64_t)clamp_to(i < 3 ? floor(*value) : ceil(*value), -1e9, 1e9));
+            write_32(codec->out,
+                     (int64_t)clamp_to(i < 3 ? floor(*value) : ceil(*value), INT32_MIN, INT32_MAX));
     }
 }
 
@@ -121,7 +122,7 @@ static void code_surface(Codec *codec, BspSurface *surface) {
     code_int(codec, &surface->height);
 }
 
-enum { IBSP_LUMP_PAGES = 14, IBSP_LUMP_GRID, IBSP_LUMP_VISIBILITY };
+enum { IBSP_LUMP_NODES = 3, IBSP_LUMP_LEAVES, IBSP_LUMP_PAGES = 14, IBSP_LUMP_GRID, IBSP_LUMP_VISIBILITY };
 
 /* Writes `bsp` to codec->out, or fills it from codec->in. False if the lump ends within a record. */
 static bool code_lump(Arena *arena, Codec *codec, Bsp *bsp, int lump) {
@@ -136,43 +137,53 @@ static bool code_lump(Arena *arena, Codec *codec, Bsp *bsp, int lump) {
     return codec->in.bytes.size % (width) == 0
     switch (lump) {
     case 1: RECORDS(shaders, 72, code_shader);
-    case 2: RECORDS(planes, 16, code_plane);
-    case 3: RECORDS(nodes, 36, code_node);
-    case 4: RECORDS(leaves, 48, code_leaf);
+    case IBSP_LUMP_PLANES: RECORDS(planes, 16, code_plane);
+    case IBSP_LUMP_NODES: RECORDS(nodes, 36, code_node);
+    case IBSP_LUMP_LEAVES: RECORDS(leaves, 48, code_leaf);
     case 5: RECORDS(marks, 4, code_int);
     case 6: RECORDS(leaf_brushes, 4, code_int);
     case 7: RECORDS(models, 40, code_model);
     case 8: RECORDS(brushes, 12, code_brush);
     case 9: RECORDS(sides, 8, code_side);
-    case 10: RECORDS(points, 44, code_point);
+    case IBSP_LUMP_POINTS: RECORDS(points, 44, code_point);
     case 11: RECORDS(indices, 4, code_int);
     case 12: RECORDS(fogs, 72, code_fog);
     default: RECORDS(surfaces, 104, code_surface);
     }
 }
 
-Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, int lump) {
+static void renumber_leaves(Bsp *bsp, int step) {
+    for (int i = 0; i < 2 * bsp->nodes.count; i++) {
+        int32_t *child = &bsp->nodes.items[i / 2].children[i % 2];
+        if (*child < 0 && *child > INT32_MIN) *child -= step;
+    }
+}
+
+Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump) {
     if (lump == IBSP_LUMP_PAGES) return bsp->lighting;
     if (lump == IBSP_LUMP_GRID) return bsp->light_grid;
     if (lump == IBSP_LUMP_VISIBILITY) return bsp->visibility;
     Writer out = {.arena = arena};
     Bsp copy = *bsp;
+    if (storage->has_added_leaf && lump == IBSP_LUMP_LEAVES) copy.leaves.items++, copy.leaves.count--;
+    if (storage->has_added_leaf && lump == IBSP_LUMP_NODES) {
+        copy.nodes.items = ARENA_COPY(arena, BspNode, bsp->nodes.items, bsp->nodes.count);
+        renumber_leaves(&copy, -1);
+    }
     code_lump(arena, &(Codec){.out = &out}, &copy, lump);
     return bytes_of(&out.bytes);
 }
 
 /* Leaf 0 stands for the solid in every format, so a file that uses it gets another before it. */
-static void free_first_leaf(Arena *arena, Bsp *bsp) {
+static bool free_first_leaf(Arena *arena, Bsp *bsp) {
     bool used = false;
     for (int i = 0; i < 2 * bsp->nodes.count; i++) used |= bsp->nodes.items[i / 2].children[i % 2] == -1;
-    if (!used) return;
+    if (!used) return false;
     ARRAY_RESERVE(arena, &bsp->leaves, 1);
     memmove(bsp->leaves.items + 1, bsp->leaves.items, (size_t)bsp->leaves.count++ * sizeof(BspLeaf));
     bsp->leaves.items[0] = (BspLeaf){.cluster = -1, .area = -1};
-    for (int i = 0; i < 2 * bsp->nodes.count; i++) {
-        int32_t *child = &bsp->nodes.items[i / 2].children[i % 2];
-        *child -= *child < 0 && *child > INT32_MIN;
-    }
+    renumber_leaves(bsp, 1);
+    return true;
 }
 
 /* Some compilers leave a leaf for each brush model, outside the tree. Those count as solid. */
@@ -190,14 +201,15 @@ static void fill_shared_fields(Bsp *bsp) {
     if (bsp->models.count) bsp->models.items[0].leaf_count = bsp->leaves.count - 1;
 }
 
-bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp) {
-    bool whole = lumps[IBSP_LUMP_PAGES].size % IBSP_PAGE_BYTES == 0;
+bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp, BspStorage *storage) {
+    bool whole = true;
     for (int lump = 1; lump < IBSP_LUMP_PAGES; lump++)
         whole &= code_lump(arena, &(Codec){.in.bytes = lumps[lump]}, bsp, lump);
     bsp->lighting = bytes_kept(arena, lumps[IBSP_LUMP_PAGES]);
     bsp->light_grid = bytes_kept(arena, lumps[IBSP_LUMP_GRID]);
     bsp->visibility = bytes_kept(arena, lumps[IBSP_LUMP_VISIBILITY]);
-    free_first_leaf(arena, bsp);
+    storage->has_added_leaf = free_first_leaf(arena, bsp);
+    ibsp_mend_points(arena, bsp, storage);
     fill_shared_fields(bsp);
     return whole;
 }

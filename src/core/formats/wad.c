@@ -45,10 +45,15 @@ const WadEntry *wad_find(const Wad *wad, const char *name) {
 }
 
 bool wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Texture *texture, Diag *diag) {
-    if (entry->compressed ||
-        !texture_parse(file_read_range(arena, wad->path, entry->offset, entry->size), wad->has_palettes,
-                       texture) ||
-        !texture->mips[0])
+    Bytes bytes =
+        entry->compressed ? (Bytes){0} : file_read_range(arena, wad->path, entry->offset, entry->size);
+    TextureState state = texture_parse(arena, &bytes, wad->has_palettes, texture);
+    if (state == TEXTURE_MENDED)
+        diag_warning(
+            diag, source_file(wad->path), "damaged-wad",
+            "%s has a wrong offset, so only its largest picture can be relied on; save the WAD again",
+            entry->name);
+    if (!texture->mips[0])
         return diag_error(diag, source_file(wad->path), "damaged-wad",
                           "%s is damaged, compressed or not a texture; save the WAD again", entry->name);
     /* Some WAD editors rename only the directory's copy of the name. */

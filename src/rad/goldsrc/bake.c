@@ -85,15 +85,45 @@ static uint64_t digest_rules(const Bake *bake) {
 
 static bool map_forbids_lighting(const RadJob *job) {
     const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
-    if (!parameters || entity_int(parameters, "hlrad", 0)) return false;
+    if (!parameters || entity_int(parameters, "hlrad", 1)) return false;
     diag_note(job->diag, parameters->source, "stage-skipped",
-              "info_compile_parameters has no hlrad key, or it is 0, so the map is not lit");
+              "info_compile_parameters has \"hlrad\" \"0\", so the map is not lit");
     return true;
+}
+
+/* Xash3D's own compilers can choose another size of luxel. */
+static bool has_usual_luxels(const RadJob *job) {
+    enum { RECORD_SIZE = 22, STEP_AT = 16, OTHER_LUXELS = 2 | 8 /* flags of a texinfo */ };
+    const Bsp *bsp = job->bsp;
+    Bytes records = bsp->xash_lumps[XASH_FACE_INFO];
+    bool is_usual = true;
+    for (size_t at = 0; at + RECORD_SIZE <= records.size; at += RECORD_SIZE)
+        is_usual &= read_u16(&(Reader){records, at + STEP_AT}) == LUXEL_TEXELS;
+    for (int i = 0; i < bsp->texinfos.count && records.size; i++)
+        is_usual &= !(bsp->texinfos.items[i].flags & OTHER_LUXELS);
+    return is_usual || diag_error(job->diag, source_file(bsp->entities.items->source.file), "foreign-bsp",
+                                  "this Xash3D map has luxels of its own size, which maprad cannot make; "
+                                  "light it with the compiler that built it");
+}
+
+/* Other compilers' lumps that are laid out like the old lightmaps would no longer fit. */
+static void drop_old_light(const RadJob *job) {
+    static const char *const names[] = {"RGBLIGHTING", "LIGHTINGDIR", "LIGHTING_E5BGR9", "DECOUPLED_LM",
+                                        "LMSHIFT",     "LMOFFSET",    "LMSTYLE",         "LMSTYLE16"};
+    Bsp *bsp = job->bsp;
+    int count = bsp->extras.count;
+    for (size_t i = 0; i < COUNT_OF(names); i++) bsp_set_extra(job->arena, bsp, names[i], (Bytes){0});
+    if (count > bsp->extras.count || bsp->xash_lumps[XASH_LIGHT_DIRECTIONS].size ||
+        bsp->xash_lumps[XASH_SHADOWS].size)
+        diag_info(job->diag, "the extra lumps that go with the old lightmaps are removed with them");
+    bsp->xash_lumps[XASH_LIGHT_DIRECTIONS] = bsp->xash_lumps[XASH_SHADOWS] = (Bytes){0};
 }
 
 bool goldsrc_bake(const RadJob *job, RadFiles *files) {
     (void)files;
     if (map_forbids_lighting(job)) return true;
+    if (!has_usual_luxels(job)) return false;
+    drop_old_light(job);
     goldsrc_undo_embedded_lightmaps(job->bsp);
     Bake bake = {.job = job, .options = &job->options->goldsrc};
     if (!build_scene(&bake) || !find_lights(&bake)) return false;

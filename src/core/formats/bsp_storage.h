@@ -1,0 +1,63 @@
+/* What a .bsp that was read holds beyond the fields of a Bsp, so that writing it again changes only what a
+ * tool meant to change. */
+#pragma once
+#include "bsp_layout.h"
+
+/* Xash3D's lumps have a directory of their own, straight after the usual one. Here they count on from it. */
+enum { XASH_START = 4 + 8 * LUMP_COUNT, XASH_MAGIC = 0x48534158, XASH_VERSION = 4 };
+enum { MOST_LUMPS = LUMP_COUNT + XASH_LUMP_COUNT };
+
+/* A number in a lump that no engine minds but our arithmetic would, and what stands in for it in memory. */
+typedef struct {
+    int lump;
+    size_t offset;
+    uint32_t stored_bits;
+    float safe;
+} Mend;
+
+typedef struct {
+    Texture as_read;
+    Bytes bytes; /* from its header up to the next one */
+} StoredTexture;
+
+typedef struct BspStorage {
+    BspFormat format;
+    bool planes_first;   /* Blue Shift's directory swaps them with the entities */
+    bool wide_clipnodes; /* Xash3D's, as in BSP2 */
+    bool has_added_leaf; /* BSP_46: leaf 0 is not in the file */
+    int lump_count;
+    int order[MOST_LUMPS];  /* the lumps, as they lie in the file */
+    Bytes gaps[MOST_LUMPS]; /* by lump: what lies before it and is in no directory */
+    Bytes tail;             /* and what lies after all lumps */
+    Bytes texture_lump;
+    ARRAY(StoredTexture) textures;
+    ARRAY(Mend) mends;
+} BspStorage;
+
+static inline BspLayout bsp_lump_layout(const BspStorage *storage, int lump) {
+    return bsp_layout(lump == LUMP_CLIPNODES && storage->wide_clipnodes ? BSP_2 : storage->format);
+}
+
+/* That of a new file. */
+BspStorage bsp_usual_storage(BspFormat format);
+/* Where the offset and size of a lump are in the header; and where the header ends. */
+int bsp_entry_offset(const BspStorage *storage, int lump);
+int bsp_header_size(const BspStorage *storage);
+
+/* Finds the lumps of a file whose format is in `storage`, and notes there how they lie. Keeps the BSPX and
+ * Xash3D lumps in `bsp`. False if a lump that every map has lies beyond the end. */
+bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MOST_LUMPS],
+                    Bsp *bsp, Diag *diag);
+
+/* bsp_textures.c. False if the lump's own directory is cut short. */
+bool bsp_read_textures(Arena *arena, Bytes lump, const char *path, BspStorage *storage, Bsp *bsp, Diag *diag);
+Bytes bsp_encode_textures(Arena *arena, const Bsp *bsp, const BspStorage *storage);
+
+/* bsp_damage.c. These mend the numbers that cannot matter to an engine; the second returns how many. */
+void ibsp_mend_points(Arena *arena, Bsp *bsp, BspStorage *storage);
+int bsp_mend_unused(Arena *arena, Bsp *bsp, BspStorage *storage);
+
+/* ibsp_lumps.c. Lump 0 is the entities, which these two leave to the caller. */
+Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump);
+/* False if a lump ends within a record. */
+bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp, BspStorage *storage);
