@@ -48,7 +48,6 @@ static const struct {
     {"aaatrigger", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT | TRIGGER},
     {"sky", FILL_SKY, SIDE_DRAWN | SIDE_UNLIT},
     {"env_sky", FILL_SKY, 0},
-    {"env_s", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
     {"*", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
     {"!lava", FILL_LAVA, LIQUID},
     {"!slime", FILL_SLIME, LIQUID},

@@ -1,12 +1,13 @@
 /* zhlt_embedlightmap: a face gets a texture of its own with its light painted in, for the render modes that
- * ignore lightmaps. The name keeps the number of the face's real texinfo, so that a later run can undo this.
- */
+ * ignore lightmaps. A picture that the engine moves would carry such light along, so water and conveyors are
+ * tinted evenly instead, by the mean light on their entity. */
 #include "bake.h"
+#include "baked_names.h"
 #include "mapcore/engine.h"
 #include "mapcore/hash.h"
 #include "mapcore/palette.h"
 
-enum { PREFIX_LENGTH = 5, TEXINFO_DIGITS = 5, COARSEST = 16, MOST_TEXELS = 1 << 28 };
+enum { FOG_COLOUR = 3, FOG_DENSITY = 4, COARSEST = 16, MOST_TEXELS = 1 << 28 };
 
 #define NEUTRAL_BYTE 188 /* the light that leaves a texture as it is */
 #define LIGHT_EXPONENT 1.05
@@ -16,6 +17,8 @@ typedef struct {
     int surface;
     int step; /* texels of the original along each of its own */
     Texture texture;
+    bool is_even;  /* then it serves all faces of the model that have the surface's texinfo */
+    uint64_t hash; /* engines keep textures from map to map by name, so the name depends on the pixels */
 } Painting;
 
 typedef struct {
@@ -29,19 +32,8 @@ typedef struct {
     float cover;
 } Paint;
 
-/* -1 for an ordinary texture. */
-static int texinfo_in_name(const char *name) {
-    if ((name[0] != '_' && name[0] != '{') || !text_starts_nocase(name + 1, "_rad")) return -1;
-    int number = 0;
-    for (int i = PREFIX_LENGTH; i < PREFIX_LENGTH + TEXINFO_DIGITS; i++) {
-        if (!text_is_digit(name[i])) return -1;
-        number = number * 10 + (name[i] - '0');
-    }
-    return number;
-}
-
 static int original_texinfo(const Bsp *bsp, int texinfo) {
-    int original = texinfo_in_name(bsp->textures.items[bsp->texinfos.items[texinfo].texture].name);
+    int original = baked_name_texinfo(bsp->textures.items[bsp->texinfos.items[texinfo].texture].name);
     return original >= 0 && original < texinfo ? original : texinfo;
 }
 
@@ -58,7 +50,7 @@ void goldsrc_undo_embedded_lightmaps(Bsp *bsp) {
     for (int i = 0; i < bsp->texinfos.count; i++)
         textures_used = max_int(textures_used, bsp->texinfos.items[i].texture + 1);
     while (bsp->textures.count > textures_used &&
-           texinfo_in_name(bsp->textures.items[bsp->textures.count - 1].name) >= 0)
+           baked_name_texinfo(bsp->textures.items[bsp->textures.count - 1].name) >= 0)
         bsp->textures.count--;
 }
 
@@ -142,20 +134,71 @@ static void choose_colours(Arena *scratch, const Paint *paints, int count, bool 
     palette_fit(pixels, covered, PALETTE_SIZE / 3 - masked, palette, indices);
 }
 
-/* Engines keep textures from map to map by name, so the name depends on the pixels. */
-static void name_texture(Texture *texture, bool masked, int texinfo, uint64_t hash, int number) {
-    static const char letters[] = "0123456789abcdefghijklmnopqrstuvwxyz";
-    enum { LETTERS = sizeof letters - 1, HASH_LETTERS = 3, NUMBER_LETTERS = 2 };
-    char *next = texture->name + PREFIX_LENGTH + TEXINFO_DIGITS;
-    memcpy(texture->name, masked ? "{_rad" : "__rad", PREFIX_LENGTH);
-    for (int i = 1; i <= TEXINFO_DIGITS; i++, texinfo /= 10) next[-i] = letters[texinfo % 10];
-    for (int i = 0; i < HASH_LETTERS; i++, hash /= LETTERS) *next++ = letters[hash % LETTERS];
-    for (int i = 0; i < NUMBER_LETTERS; i++, number /= LETTERS) *next++ = letters[number % LETTERS];
+static bool moves(const Texture *texture) { return texture_is_water(texture) || texture_scrolls(texture); }
+
+/* What lies on top counts, as the rest of a pool or a belt is mostly buried. */
+static Rgb mean_light(Arena *scratch, const Bake *bake, int model) {
+    const Scene *scene = &bake->scene;
+    const BspModel *data = &scene->bsp->models.items[model];
+    Rgb sum = rgb_grey(0);
+    double total = 0;
+    for (int i = data->first_face; i < data->first_face + data->face_count; i++) {
+        const Surface *surface = &scene->surfaces[i];
+        if (!surface->lit || !moves(&scene->textures[surface->texture])) continue;
+        int size = lattice_size(&surface->lattice);
+        const Rgb *light = plain_light(scratch, &bake->faces[i], size);
+        double weight = max_of(surface->area, 1) * max_of(surface->plane.normal.z, 0.001);
+        for (int k = 0; k < size; k++) sum = rgb_add_scaled(sum, light[k], (float)(weight / size));
+        total += weight;
+    }
+    return rgb_scale(sum, (float)(1 / total));
+}
+
+static bool is_fog_entry(int index) { return index == FOG_COLOUR || index == FOG_DENSITY; }
+
+static uint8_t nearest_free_colour(const Texture *texture, int index) {
+    int nearest = 0;
+    float least = INFINITY;
+    for (int i = 0; i < PALETTE_SIZE / 3; i++) {
+        Rgb gap = rgb_sub(texture_colour(texture, i), texture_colour(texture, index));
+        float distance = rgb_mean(rgb_mul(gap, gap));
+        if (!is_fog_entry(i) && distance < least) nearest = i, least = distance;
+    }
+    return (uint8_t)nearest;
+}
+
+static void paint_evenly(Worker *worker, const Painter *painter, Painting *painting) {
+    const Surface *surface = &painter->bake->scene.surfaces[painting->surface];
+    const Texture *original = &painter->bake->scene.textures[surface->texture];
+    Rgb light = mean_light(worker->scratch, painter->bake, surface->model);
+    uint8_t *palette = ARENA_RAW(worker->keep, uint8_t, PALETTE_SIZE), indices[PALETTE_SIZE / 3];
+    for (int i = 0; i < PALETTE_SIZE / 3; i++) {
+        bool is_fog = texture_is_water(original) && is_fog_entry(i);
+        Rgb colour = texture_colour(original, i);
+        if (!is_fog) colour = rgb_add(lit_colour(painter->brightness, colour, light), rgb_grey(0.5f));
+        const uint8_t bytes[3] = {(uint8_t)colour.r, (uint8_t)colour.g, (uint8_t)colour.b};
+        memcpy(palette + sizeof bytes * (size_t)i, bytes, sizeof bytes);
+        indices[i] = is_fog ? nearest_free_colour(original, i) : (uint8_t)i;
+    }
+    for (int mip = 0; mip < TEXTURE_MIPS; mip++) {
+        int size = (original->width >> mip) * (original->height >> mip);
+        uint8_t *pixels = ARENA_RAW(worker->keep, uint8_t, size);
+        for (int i = 0; i < size; i++) pixels[i] = indices[original->mips[mip][i]];
+        painting->texture.mips[mip] = pixels;
+    }
+    painting->texture.palette = palette;
+    painting->hash =
+        hash_mix(hash_bytes(palette, PALETTE_SIZE),
+                 hash_bytes(original->mips[0], (size_t)original->width * (size_t)original->height));
 }
 
 static void paint_texture(void *context, int index, Worker *worker) {
     const Painter *painter = context;
     Painting *painting = &painter->paintings.items[index];
+    if (painting->is_even) {
+        paint_evenly(worker, painter, painting);
+        return;
+    }
     const Surface *surface = &painter->bake->scene.surfaces[painting->surface];
     Texture *texture = &painting->texture;
     int starts[TEXTURE_MIPS + 1] = {0};
@@ -173,7 +216,27 @@ static void paint_texture(void *context, int index, Worker *worker) {
     choose_colours(worker->scratch, paints, count, masked, data + count, data);
     for (int mip = 0; mip < TEXTURE_MIPS; mip++) texture->mips[mip] = data + starts[mip];
     texture->palette = data + count;
-    name_texture(texture, masked, surface->texinfo, hash_bytes(data, (size_t)count + PALETTE_SIZE), index);
+    painting->hash = hash_bytes(data, (size_t)count + PALETTE_SIZE);
+}
+
+/* The engine finds the other frames by the rest of the name. */
+static bool is_animated(const Scene *scene, const Texture *texture) {
+    for (int i = 0; i < scene->bsp->textures.count && texture->name[0] == '+' && texture->name[1]; i++) {
+        const char *other = scene->textures[i].name;
+        if (other[0] == '+' && other[1] && other[1] != texture->name[1] &&
+            text_equals_nocase(other + 2, texture->name + 2))
+            return true;
+    }
+    return false;
+}
+
+static bool is_served(const Painter *painter, const Surface *surface) {
+    for (int i = painter->paintings.count - 1; i >= 0; i--) {
+        const Surface *other = &painter->bake->scene.surfaces[painter->paintings.items[i].surface];
+        if (other->model != surface->model) return false;
+        if (other->texinfo == surface->texinfo) return true;
+    }
+    return false;
 }
 
 static bool plan_model(Painter *painter, int model, int64_t *texels) {
@@ -190,28 +253,64 @@ static bool plan_model(Painter *painter, int model, int64_t *texels) {
         return diag_error(scene->diag, entity_key_source(entity, "zhlt_embedlightmapresolution"),
                           "bad-key-value", "zhlt_embedlightmapresolution is 1, 2, 4, 8 or 16, not %d", step);
     const BspModel *data = &scene->bsp->models.items[model];
+    const Texture *animated = NULL;
     for (int i = data->first_face; i < data->first_face + data->face_count; i++) {
         const Surface *surface = &scene->surfaces[i];
-        if (!surface->lit || surface->model != model || !scene->textures[surface->texture].mips[0]) continue;
-        Texture texture = {.width = side_for(surface->lattice.width, step),
-                           .height = side_for(surface->lattice.height, step)};
-        ARRAY_PUSH(scene->arena, &painter->paintings, (Painting){i, step, texture});
-        *texels += (int64_t)texture.width * texture.height;
+        const Texture *original = &scene->textures[surface->texture];
+        if (!surface->lit || surface->model != model || !original->mips[0]) continue;
+        if (is_animated(scene, original)) {
+            animated = original;
+            continue;
+        }
+        Painting painting = {i, 1, *original, moves(original)};
+        if (painting.is_even && is_served(painter, surface)) continue;
+        if (!painting.is_even)
+            painting = (Painting){i,
+                                  step,
+                                  {.width = side_for(surface->lattice.width, step),
+                                   .height = side_for(surface->lattice.height, step)}};
+        ARRAY_PUSH(scene->arena, &painter->paintings, painting);
+        *texels += (int64_t)painting.texture.width * painting.texture.height;
     }
+    if (animated)
+        diag_warning(scene->diag, entity_key_source(entity, "zhlt_embedlightmap"), "key-without-effect",
+                     "zhlt_embedlightmap leaves %s as it is, since a painted copy would stop its animation",
+                     animated->name);
     return true;
 }
 
-static void hang_painting(Arena *arena, Bsp *bsp, const Painting *painting) {
-    BspFace *face = &bsp->faces.items[painting->surface];
-    BspTexinfo texinfo = bsp->texinfos.items[face->texinfo];
+static bool is_name_taken(const Bsp *bsp, const char *name) {
+    for (int i = 0; i < bsp->textures.count; i++)
+        if (text_equals_nocase(bsp->textures.items[i].name, name)) return true;
+    return false;
+}
+
+/* Three letters of the hash, then the painting's number; a long prefix leaves room for fewer. */
+static void name_painting(const Scene *scene, Painting *painting, int number) {
+    enum { HASHES = BAKED_NAME_LETTERS * BAKED_NAME_LETTERS * BAKED_NAME_LETTERS };
+    const Surface *surface = &scene->surfaces[painting->surface];
+    uint64_t tag = painting->hash % HASHES + (uint64_t)number * HASHES;
+    for (int tries = 0; tries < BAKED_NAME_LETTERS; tries++) {
+        baked_name(painting->texture.name, &scene->textures[surface->texture], surface->texinfo, tag++);
+        if (!painting->is_even || !is_name_taken(scene->bsp, painting->texture.name)) return;
+    }
+}
+
+static void hang_painting(const Scene *scene, Bsp *bsp, const Painting *painting) {
+    const Surface *surface = &scene->surfaces[painting->surface];
+    BspTexinfo texinfo = bsp->texinfos.items[surface->texinfo];
     for (int i = 0; i < 2; i++) {
         for (int k = 0; k < 4; k++) texinfo.axes[i][k] /= (float)painting->step;
         texinfo.axes[i][3] += shift_for(painting->step);
     }
     texinfo.texture = bsp->textures.count;
-    face->texinfo = bsp->texinfos.count;
-    ARRAY_PUSH(arena, &bsp->textures, painting->texture);
-    ARRAY_PUSH(arena, &bsp->texinfos, texinfo);
+    const BspModel *model = &bsp->models.items[surface->model];
+    int end = painting->is_even ? model->first_face + model->face_count : painting->surface + 1;
+    for (int i = painting->surface; i < end; i++)
+        if (bsp->faces.items[i].texinfo == surface->texinfo)
+            bsp->faces.items[i].texinfo = bsp->texinfos.count;
+    ARRAY_PUSH(scene->arena, &bsp->textures, painting->texture);
+    ARRAY_PUSH(scene->arena, &bsp->texinfos, texinfo);
 }
 
 bool goldsrc_embed_lightmaps(Bake *bake) {
@@ -233,6 +332,9 @@ bool goldsrc_embed_lightmaps(Bake *bake) {
                          count, (int)(texels * 4 / 3 >> 20));
     painter.brightness = power_table(job->arena, NEUTRAL_BYTE, LIGHT_EXPONENT);
     pool_for(job->pool, "embedding lightmaps", count, paint_texture, &painter);
-    for (int i = 0; i < count; i++) hang_painting(job->arena, bsp, &painter.paintings.items[i]);
+    for (int i = 0; i < count; i++) {
+        name_painting(&bake->scene, &painter.paintings.items[i], i);
+        hang_painting(&bake->scene, bsp, &painter.paintings.items[i]);
+    }
     return true;
 }
