@@ -231,8 +231,8 @@ static void test_imports(Test *t) {
          "result = fails; says bad-external-map = scale"},
         {"without a class", IMPORT, "result = fails; says bad-external-map = _external_map_classname"},
     };
-    const char *piece = sketch_text(
-        t, "bare | box 0 0 0 32 16 8 stone | @light origin=0 0 9 | @func_door | box 32 0 0 48 16 8 brick");
+    const char *piece = sketch_text(t, "bare | box 0 0 0 32 16 8 stone | @info_player_start origin=0 0 9 | "
+                                       "@func_door | box 32 0 0 48 16 8 brick");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "misc_external_map %s", cases[i].name);
         const char *path = test_write(t, test_folder(t), "piece.map", bytes_of_text(piece));

@@ -55,6 +55,7 @@ static void test_sides(Test *t, Game game) {
         {"a point far away", "( 0 0 1e9 ) ( 0 1 1e9 ) ( 1 0 1e9 ) top 0 0 0 1 1",
          "result = fails; says outside-world = test.map:57"},
         {"Quake III's syntax", "brushDef", "result = fails; says map-syntax = Quake 3"},
+        {"zhlt's $include", "$include more.map", "result = fails; says map-syntax = paste"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s: %s", target_for_game(game)->title, cases[i].name);

@@ -59,7 +59,9 @@ static void report_hole(const Job *job, int hull, const Holes *holes, int index)
                               ? text_format(job->arena, " and that on line %d", near[i]->line)
                               : text_format(job->arena, " and brush %d of entity %d",
                                             near[i]->brush_plus_one - 1, near[i]->entity_plus_one - 1));
-    write_text(&text, "; close it with a solid brush of the world");
+    write_text(&text, hull
+                          ? "; close it with a clip brush of the world"
+                          : "; close it with a solid brush of the world, as detail and entities do not seal");
     report(job, hull, source, writer_text(&text));
 }
 
@@ -78,8 +80,8 @@ void job_report_leak(const Job *job, int hull, const Flood *flood) {
         entity = flood->strays.items[i];
         report(job, hull, entity->source,
                text_format(job->arena,
-                           "the %s at " VEC3_FORMAT
-                           " stands outside, or under an open sky; move it inside, or enclose it",
+                           "the %s at " VEC3_FORMAT " stands outside, or under an open sky; move it inside, "
+                           "enclose it, or give it _nofill 1 if it belongs there",
                            entity_class(entity), VEC3_ARGS(entity_vector(entity, "origin"))));
     }
 }

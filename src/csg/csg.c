@@ -1,6 +1,7 @@
 /* The stage, step by step. */
 #include "csg_reuse.h"
 #include "hulls.h"
+#include "image_units.h"
 #include "wads.h"
 
 static const CsgRules *const rules_of_game[GAME_COUNT] = {
@@ -11,8 +12,8 @@ static bool looks_like_quake3(const Map *map) {
     int in_folders = 0;
     for (int i = 0; i < map->textures.count; i++) in_folders += strchr(map->textures.items[i], '/') != NULL;
     const Entity *world = &map->entities.items[0].keys;
-    return map->first_block.file ||
-           (2 * in_folders > map->textures.count && !entity_has(world, "wad") && !entity_has(world, "_wad"));
+    return map->first_patch.file || ((map->first_brush_def.file || 2 * in_folders > map->textures.count) &&
+                                     !entity_has(world, "wad") && !entity_has(world, "_wad"));
 }
 
 const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options,
@@ -59,6 +60,17 @@ static Scene start_scene(Arena *arena, Map *map, const Target *target, const Csg
     return scene;
 }
 
+bool csg_make_plain(Arena *arena, Map *map, const Target *target, const CsgOptions *options, Diag *diag) {
+    if (!map_refuse_patches(map, diag)) return false;
+    if (map->first_brush_def.file) map_drop_folders(arena, map);
+    Scene scene = start_scene(arena, map, target, options, diag);
+    const MapBrush *unsized = scene_count_in_texels(&scene);
+    return !unsized ||
+           diag_error(diag, unsized->source, "missing-texture",
+                      "a brushDef's alignment depends on the size of its textures, and one of these is in "
+                      "none of the WADs; give its folder with -wadpath");
+}
+
 /* The steps that take the time. */
 static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
     const CsgOptions *options = &scene->options;
@@ -89,16 +101,14 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
                          target->title);
 
     if (!target->files_into_leaves) {
-        if (map->first_block.file)
-            return diag_error(diag, map->first_block, "map-syntax",
-                              "this is Quake 3's syntax; give -game quake3, or save the map in the standard "
-                              "or the Valve 220 format");
+        if (!map_refuse_patches(map, diag)) return false;
         map_drop_folders(arena, map);
     }
 
     Scene scene = start_scene(arena, map, target, options, diag);
     scene.pool = pool;
     if (!scene_read(&scene)) return false;
+    if (!target->files_into_leaves) scene_count_in_texels(&scene);
     result->only_entities = scene.options.only_entities;
     CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
     int texture_count;

@@ -61,6 +61,8 @@ typedef struct {
     TextArray game_folders;           /* in place of those, for a game that has shaders */
 } CsgResult;
 
+/* Readies a map of GoldSrc or Quake for a writer that knows only brushes, and texels. */
+bool csg_make_plain(Arena *arena, Map *map, const Target *target, const CsgOptions *options, Diag *diag);
 /* Changes `map` as it goes. The result lives in `arena` and in the pool's workers. */
 bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
                  CsgResult *result, Diag *diag);

@@ -42,8 +42,10 @@ bool csg_open_source(Tool *tool, Map *map, const Target **target, CsgOptions *op
     diag_info(tool->diag, "  game: %s, %s", (*target)->title, reason);
     source_name_tools(tool->arena, map, *target, tool->diag);
     /* To a compile, -convert is another compiler's flag. */
-    return (tool->in_mode && options_position(&tool->arguments, "convert")) ||
-           tool_apply_options(tool, *target, options);
+    if (!tool->in_mode || !options_position(&tool->arguments, "convert"))
+        return tool_apply_options(tool, *target, options);
+    *options = early;
+    return true;
 }
 
 static bool refuse(Tool *tool, const char *text) {
@@ -74,6 +76,7 @@ static bool convert(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
         return refuse(
             tool,
             "-convert writes the brushes of GoldSrc and Quake, and would lose this map's curves and flags");
+    if (!csg_make_plain(tool->arena, &map, target, &options, tool->diag)) return false;
     /* The syntax will no longer tell the game. */
     if (!*map.editor_game) map.editor_game = target->game == GAME_GOLDSRC ? "Half-Life" : "Quake";
     return source_write(tool->arena, &map, mode->convert, answer, tool->diag);

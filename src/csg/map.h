@@ -18,7 +18,7 @@ typedef struct {
     const Projection *shared_projection; /* see side_projection */
     int texture;                         /* in Map.textures */
     int line;
-    bool is_detail;   /* as Quake 3's editors mark it */
+    bool is_detail;   /* as Radiant marks it */
     bool is_standard; /* its projection came from projection_standard */
 } MapSide;
 
@@ -38,6 +38,12 @@ typedef struct {
     bool counts_in_images; /* a brushDef: its projections give whole images, not texels */
     bool is_unseen;        /* it only collides */
 } MapBrush;
+
+static inline bool map_brush_is_detail(const MapBrush *brush) {
+    bool is_detail = false;
+    for (int i = 0; i < brush->side_count; i++) is_detail |= brush->sides[i].is_detail;
+    return is_detail;
+}
 
 /* A curve's control points, row by row; or without a width, a model's triangles. */
 typedef struct {
@@ -68,8 +74,8 @@ typedef struct {
     bool has_valve_sides;
     Box cordon; /* the editor's; without size if there is none */
     bool cordon_is_on;
-    bool drops_folders; /* from the names of textures */
-    Source first_block; /* the first brushDef or patchDef2, if it has a file */
+    bool drops_folders;                  /* from the names of textures */
+    Source first_brush_def, first_patch; /* without a file if there is none */
 } Map;
 
 /* What the commas in the sides of one file have shown so far. */
@@ -89,7 +95,9 @@ bool map_settle_numbers(Arena *arena, const CommaSigns *commas, const MapEntitie
 /* `text` is as text_decode gives it. */
 bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map *map, Diag *diag);
 bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag);
-/* The entities of another file, with their textures numbered as in `map`. */
+/* An error, and so false, if it has one. */
+bool map_refuse_patches(const Map *map, Diag *diag);
+/* The entities of another file without patches, with their textures numbered as in `map`. */
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag);
 /* A repeated key keeps its first place, and its last value. */
 void map_merge_repeated_keys(Arena *scratch, Entity *keys);

@@ -49,6 +49,10 @@ static inline void skip_to_token(Parser *p) {
 }
 
 static bool expected(Parser *p, const char *what) {
+    if (text_starts(p->at, "$include"))
+        return diag_error(
+            p->diag, p->source, "map-syntax",
+            "$include is not read, as no editor shows such a map; paste that file in its place");
     if (!*p->at)
         return diag_error(p->diag, p->source, "map-syntax",
                           "the file ends where %s should follow; it was cut short, so save it again", what);
@@ -302,7 +306,7 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     while (!accept(p, '}')) {
         if (*p->at != '(' && (text_starts(p->at, "brushDef") || text_starts(p->at, "patchDef")))
             return diag_error(p->diag, p->source, "map-syntax",
-                              "only Quake 3's brushDef and patchDef2 are read, each in braces of its own; "
+                              "only brushDef and Quake 3's patchDef2 are read, each in braces of its own; "
                               "save the map again in such a format");
         if (*p->at != '(') return expected(p, "a side or }");
         ARRAY_RESERVE(p->arena, &sides, 1);
@@ -368,8 +372,8 @@ static bool parse_brush(Parser *p, MapEntity *entity) {
                                                 : parse_sides(p, &brush))) {
         return false;
     }
-    if ((patch.count || brush.counts_in_images) && !p->map->first_block.file)
-        p->map->first_block = brush.source;
+    if (patch.count && !p->map->first_patch.file) p->map->first_patch = brush.source;
+    if (brush.counts_in_images && !p->map->first_brush_def.file) p->map->first_brush_def = brush.source;
     if (patch.count)
         ARRAY_PUSH(p->arena, &entity->meshes, patch);
     else
@@ -479,7 +483,14 @@ bool map_read(Arena *arena, Pool *pool, const char *path, Map *map, Diag *diag) 
     return read;
 }
 
+bool map_refuse_patches(const Map *map, Diag *diag) {
+    return !map->first_patch.file ||
+           diag_error(diag, map->first_patch, "map-syntax",
+                      "only Quake 3 has curved patches; build this one from brushes, or give -game quake3");
+}
+
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag) {
     const char *text = file_read_text(arena, path, diag);
-    return text && parse_file(arena, text, (Lookahead){0}, path, map, entities, diag);
+    return text && parse_file(arena, text, (Lookahead){0}, path, map, entities, diag) &&
+           map_refuse_patches(map, diag);
 }

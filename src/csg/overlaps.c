@@ -27,8 +27,9 @@ void carve_report_overlaps(const SolidSet *set, int index, double percent, Worke
         if (share > percent)
             diag_warning(worker->diag, solid->brush->source->source, "overlapping-brushes",
                          "this brush, at " VEC3_FORMAT
-                         ", and the one on line %d share %.0f%% of the smaller; trim or delete one",
-                         VEC3_ARGS(box_centre(solid->box)), other->brush->source->source.line, share);
+                         ", and brush %d of entity %d share %.0f%% of the smaller; trim or delete one",
+                         VEC3_ARGS(box_centre(solid->box)), other->brush->source->source.brush_plus_one - 1,
+                         other->brush->source->source.entity_plus_one - 1, share);
     }
     arena_rewind(arena, mark);
 }

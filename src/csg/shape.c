@@ -70,11 +70,13 @@ static void number_planes(Scene *scene, Pivots *pivots, Brush *brush) {
         if (same == side)
             side->plane = plane;
         else
-            diag_warning(
-                scene->diag, side_source(brush, side), "bad-side",
-                "this side, at " VEC3_FORMAT
-                ", lies in the plane of the one on line %d, so it is left out; merge the two in the editor",
-                VEC3_ARGS(side->source->point), same->source->line);
+            diag_warning(scene->diag, side_source(brush, side), "bad-side",
+                         "this side, at " VEC3_FORMAT
+                         ", lies in the plane of %s, so it is left out; merge the two in the editor",
+                         VEC3_ARGS(side->source->point),
+                         same->source->line
+                             ? text_format(scene->arena, "the one on line %d", same->source->line)
+                             : "another");
     }
 }
 
@@ -105,8 +107,9 @@ static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Dia
     }
     return diag_error(diag, source, "outside-world",
                       "this brush spans " VEC3_FORMAT " to " VEC3_FORMAT
-                      ", beyond %.0f units from the centre; move, redraw or delete it",
-                      VEC3_ARGS(brush->box.min), VEC3_ARGS(brush->box.max), limit);
+                      ", beyond %.0f units from the centre; move, redraw or delete it%s",
+                      VEC3_ARGS(brush->box.min), VEC3_ARGS(brush->box.max), limit,
+                      limit < MAP_REACH / 2 ? ", or raise -worldextent" : "");
 }
 
 enum { BRUSHES_PER_TASK = 64 };

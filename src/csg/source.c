@@ -1,5 +1,6 @@
 #include "source.h"
 #include "editors/import.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 
 typedef struct {
@@ -73,6 +74,11 @@ void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag)
                          target->title, material);
     }
     map_renumber_textures(map, numbers);
+    /* In Source the class alone makes detail; to zhlt it is a group until it has a level. */
+    FOR_EACH (MapEntity, entity, map->entities)
+        if (target->game == GAME_GOLDSRC && entity_is(&entity->keys, "func_detail") &&
+            !entity_has(&entity->keys, "zhlt_detaillevel"))
+            entity_set(arena, &entity->keys, "zhlt_detaillevel", "1");
 }
 
 void map_renumber_textures(Map *map, const int *numbers) {

@@ -60,7 +60,7 @@ static void average(Image image, int left, int top, int side, bool is_masked, ui
     mean[3] = 2 * count >= side * side ? 255 : 0;
 }
 
-Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target) {
+static Texture convert(Arena *arena, const char *name, Image image, const Target *target, bool glows) {
     bool is_masked = *name == '{';
     /* Pure blue is the older way to mark what is clear. */
     for (size_t at = 0; is_masked && at < 4 * (size_t)image.width * (size_t)image.height; at += 4)
@@ -69,7 +69,7 @@ Texture picture_to_texture(Arena *arena, const char *name, Image image, const Ta
     for (int i = 0; i < TEXTURE_NAME_SIZE - 1 && name[i]; i++) texture.name[i] = name[i];
     if (target->textures_have_palettes) texture.palette = fit_palette(arena, image, is_masked);
     Matcher matcher = {texture_palette(&texture), 256 - is_masked,
-                       texture.palette ? 256 : FIRST_GLOWING_COLOUR, is_masked};
+                       texture.palette || glows ? 256 : FIRST_GLOWING_COLOUR, is_masked};
     for (int mip = 0; mip < TEXTURE_MIPS; mip++) {
         int width = image.width >> mip, size = width * (image.height >> mip);
         uint8_t *indices = ARENA_RAW(arena, uint8_t, size), mean[4];
@@ -82,11 +82,38 @@ Texture picture_to_texture(Arena *arena, const char *name, Image image, const Ta
     return texture;
 }
 
+Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target) {
+    return convert(arena, name, image, target, false);
+}
+
+/* How qpakman spells a Quake texture's first character, and marks one that may take glowing colours. */
+static const struct {
+    const char *prefix;
+    char character;
+} spelled_starts[] = {{"star_", '*'}, {"plus_", '+'}, {"minu_", '-'}, {"divd_", '/'}};
+#define GLOW_SUFFIX "_fbr"
+enum { SPELLED_START_LENGTH = 5 };
+
+/* 0 if it has no such prefix. */
+static char spelled_start(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(spelled_starts); i++)
+        if (text_starts_nocase(name, spelled_starts[i].prefix)) return spelled_starts[i].character;
+    return 0;
+}
+
 static const char hex_digits[] = "0123456789abcdef";
 
-static const char *name_of_file(Arena *arena, const char *file) {
+static const char *name_of_file(Arena *arena, const char *file, const Target *target, bool *glows) {
     Writer name = {.arena = arena};
-    for (const char *at = file, *end = strrchr(file, '.'); at < end; at++) {
+    const char *at = file, *end = strrchr(file, '.');
+    bool shares_palette = !target->textures_have_palettes;
+    *glows = shares_palette && text_ends_nocase(text_copy(arena, file, (size_t)(end - file)), GLOW_SUFFIX);
+    if (*glows) end -= strlen(GLOW_SUFFIX);
+    if (shares_palette && spelled_start(file)) {
+        write_8(&name, spelled_start(file));
+        at += SPELLED_START_LENGTH;
+    }
+    for (; at < end; at++) {
         const char *high = *at == '%' && at + 2 < end ? strchr(hex_digits, text_lower(at[1])) : NULL,
                    *low = high ? strchr(hex_digits, text_lower(at[2])) : NULL;
         if (low)
@@ -106,7 +133,8 @@ int textures_find(const Textures *textures, const char *name) {
 
 static void read_picture(Arena *arena, const char *path, const Target *target, Textures *textures,
                          Diag *diag) {
-    const char *name = name_of_file(arena, path_name(path));
+    bool glows;
+    const char *name = name_of_file(arena, path_name(path), target, &glows);
     if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || textures_find(textures, name) >= 0) {
         diag_error(diag, source_file(path), "bad-texture-name",
                    "a texture's name has 1 to 15 characters, and is used once; rename the file");
@@ -121,7 +149,7 @@ static void read_picture(Arena *arena, const char *path, const Target *target, T
         if (*name != '{' && !image_is_opaque(image))
             diag_warning(diag, source_file(path), "bad-texture-name",
                          "its transparency is lost; start the name with { to keep it");
-        ARRAY_PUSH(arena, textures, picture_to_texture(arena, name, image, target));
+        ARRAY_PUSH(arena, textures, convert(arena, name, image, target, glows));
     }
     arena_destroy(scratch);
 }
@@ -140,8 +168,11 @@ bool pictures_write(Arena *arena, const char *folder, const Textures *textures, 
     if (!folder_provide_all(folder, diag)) return false;
     FOR_EACH (const Texture, texture, *textures) {
         Writer file = {.arena = arena};
+        bool looks_spelled = !texture->palette &&
+                             (spelled_start(texture->name) || text_ends_nocase(texture->name, GLOW_SUFFIX));
         for (const char *at = texture->name; *at; at++) {
-            bool is_plain = *at > ' ' && *at <= '~' && !strchr("\"#%*./:<>?\\|", *at);
+            bool is_plain =
+                *at > ' ' && *at <= '~' && !strchr("\"#%*./:<>?\\|", *at) && !(looks_spelled && *at == '_');
             write_text(&file, text_format(arena, is_plain ? "%c" : "%%%02X", (uint8_t)*at));
         }
         write_text(&file, ".png");

@@ -256,9 +256,15 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
             side->traits |= SIDE_TWO_SIDED;
     }
     brush->standing.splits_faces = fill == FILL_NOTHING && all & SPLITS_FACES;
+    /* Radiant marks detail by a flag on the sides. */
+    if (fill == FILL_SOLID && !brush->standing.level && !brush->model && map_brush_is_detail(brush->source)) {
+        brush->standing.level = 1;
+        brush->standing.precedence -= (int64_t)1 << 32;
+    }
     if (brush->standing.level && fill != FILL_SOLID && fill != FILL_NOTHING) {
         diag_warning(scene->diag, brush->source->source, "misplaced-brush",
-                     "liquid and sky cannot be detail, so this brush is structural; move it out of the %s",
+                     "liquid and sky cannot be detail, so this brush is structural; put it where "
+                     "zhlt_detaillevel is 0, as it is not on this %s",
                      entity_class(keys));
         brush->standing.level = brush->clip_level = 0;
     }

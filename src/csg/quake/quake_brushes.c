@@ -184,8 +184,16 @@ static void choose_fill(const Scene *scene, TextureMeaning meaning, Brush *brush
     if (standing->fill == FILL_SOLID) standing->keeps_faces = false;
 }
 
+/* Radiant marks detail by a flag on the sides, where other editors use func_detail. */
+static void read_detail_flag(const CsgOptions *options, TextureMeaning meaning, Brush *brush) {
+    if (brush->model || brush->standing.fill != FILL_SOLID || !map_brush_is_detail(brush->source)) return;
+    if (options->omit_detail && (meaning.fill == FILL_SOLID || meaning.traits & CLIPS)) brush->hulls = 0;
+    if (!options->detail_is_structural) brush->standing.level = LEVEL_DETAIL;
+}
+
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     TextureMeaning meaning = brush_meaning(scene, brush);
+    read_detail_flag(&scene->options, meaning, brush);
     choose_fill(scene, meaning, brush);
     Fill fill = brush->standing.fill;
     bool two_sided = entity_int(keys, "_mirrorinside", fill_is_liquid(fill) || fill == FILL_VISBLOCKER) > 0 &&

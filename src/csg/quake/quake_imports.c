@@ -2,15 +2,9 @@
 #include "mapcore/file.h"
 #include "quake.h"
 
-static const char *locate_map(Scene *scene, const char *name) {
-    const char *path =
-        file_find(scene->arena, path_join(scene->arena, path_folder(scene->arena, scene->map->path), name));
-    return path ? path : file_find(scene->arena, name);
-}
-
 /* Its worldspawn melts into ours, which takes the keys that it lacks. */
 static bool add_map(Scene *scene, const char *name) {
-    const char *path = locate_map(scene, name);
+    const char *path = quake_locate_map(scene, name, scene->map->path);
     MapEntities added;
     if (!map_import(scene->arena, scene->map, path ? path : name, &added, scene->diag)) return false;
     Entity *world = &scene->map->entities.items[0].keys;
@@ -78,47 +72,13 @@ static bool rename_textures(Scene *scene, const char *file) {
     return true;
 }
 
-static bool import_external_map(Scene *scene, MapEntity *entity) {
-    Entity *keys = &entity->keys;
-    const char *path =
-        entity_has(keys, "_external_map") ? locate_map(scene, entity_text(keys, "_external_map")) : NULL;
-    if (!path || !entity_has(keys, "_external_map_classname"))
-        return diag_error(scene->diag, keys->source, "bad-external-map",
-                          "a misc_external_map needs _external_map_classname, and an _external_map that "
-                          "exists (\"%s\"); set both",
-                          entity_text(keys, "_external_map"));
-    Vec3 scale = vec3_splat(1), angles = entity_vector(keys, "_external_map_angles");
-    if (text_scan_numbers(entity_text(keys, "_external_map_scale"), scale.at, 3) == 1)
-        scale = vec3_splat(scale.x);
-    if (vec3_is_zero(angles)) angles.y = entity_number(keys, "_external_map_angle", 0);
-    if (!(fabs(scale.x * scale.y * scale.z) > 1e-9) || !vec3_near(scale, vec3_splat(0), 1e4))
-        return diag_error(scene->diag, entity_key_source(keys, "_external_map_scale"), "bad-external-map",
-                          "this scale leaves no usable brushes; set it nearer to 1");
-
-    MapEntities imported;
-    if (!map_import(scene->arena, scene->map, path, &imported, scene->diag)) return false;
-    Transform transform = transform_make(scale, angles, entity_vector(keys, "origin"));
-    for (int i = 0; i < imported.count; i++) {
-        for (int j = 0; j < imported.items[i].brushes.count; j++) {
-            map_brush_transform(scene->arena, &imported.items[i].brushes.items[j], &transform);
-            ARRAY_PUSH(scene->arena, &entity->brushes, imported.items[i].brushes.items[j]);
-        }
-    }
-    entity_set(scene->arena, keys, "classname", entity_text(keys, "_external_map_classname"));
-    entity_set(scene->arena, keys, "origin", "0 0 0");
-    entity_remove(keys, "_external_map"); /* one of the author's paths */
-    return true;
-}
-
 bool quake_prepare(Scene *scene) {
     const CsgOptions *options = &scene->options;
     bool sound = true;
     for (int i = 0; i < options->added_maps.count; i++) sound &= add_map(scene, options->added_maps.items[i]);
     for (int i = 0; i < options->alias_files.count; i++)
         sound &= read_aliases(scene, options->alias_files.items[i]);
-    for (int i = 0; i < scene->map->entities.count; i++)
-        if (entity_is(&scene->map->entities.items[i].keys, "misc_external_map"))
-            sound &= import_external_map(scene, &scene->map->entities.items[i]);
+    sound &= quake_place_prefabs(scene);
     for (int i = 0; i < options->texture_rename_files.count; i++)
         sound &= rename_textures(scene, options->texture_rename_files.items[i]);
     return sound;
