@@ -20,6 +20,9 @@ Side polytope_side(Polytope polytope, Plane plane);
 /* The part behind `plane`, with `label` on the new face. If there is one, and `cap` is not null, that
  * face is stored there. */
 Polytope polytope_keep_back(Arena *arena, Polytope polytope, Plane plane, int label, Winding *cap);
+/* The same for many planes in turn, each with its label. */
+Polytope polytope_keep_behind_all(Arena *arena, Polytope polytope, const Plane *planes, const int *labels,
+                                  int count);
 /* Stores each face at its label, if that is from 0 to below `count`. Labels without a face get none. */
 void polytope_faces(Arena *arena, Polytope polytope, Winding *faces, int count);
 Box polytope_box(Polytope polytope);

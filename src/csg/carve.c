@@ -4,6 +4,10 @@
 
 /* With more bites than this, those that miss are weeded out before any is taken. */
 enum { FEW_BITES = 48 };
+/* More neighbours than this, or planes in one bite, call for other methods. */
+enum { CROWD = 128 };
+
+typedef ARRAY(Vec3) Points;
 
 /* A piece, and the bites that it has still to meet. */
 typedef struct {
@@ -16,7 +20,8 @@ typedef struct {
     Worker *worker;
     const SolidSet *set;
     const Solid *solid;
-    Bite *bites; /* one for each neighbour */
+    Bite *bites;   /* one for each neighbour */
+    bool *is_gone; /* by side: known to be removed whole */
     Piece side;
     ARRAY(Waiting) waiting;
     Polygons kept;
@@ -82,6 +87,19 @@ static void set_winding(Piece *piece, Winding winding) {
     piece->box = winding_box(winding);
 }
 
+/* Leaves only the front half in the arena, and the back in `room`, which is used again for the next plane. */
+static WindingHalves split_into(Arena *arena, Winding winding, Plane plane, Points *room) {
+    ARRAY_RESERVE(arena, room, 4 * winding.count); /* even if every edge is cut */
+    ArenaMark mark = arena_mark(arena);
+    WindingHalves halves = winding_split(arena, winding, plane, CARVE_EPSILON);
+    Vec3 *back = room->items, *front = back + halves.back.count;
+    if (halves.back.count) memmove(back, halves.back.points, (size_t)halves.back.count * sizeof(Vec3));
+    if (halves.front.count) memmove(front, halves.front.points, (size_t)halves.front.count * sizeof(Vec3));
+    arena_rewind(arena, mark);
+    return (WindingHalves){winding_copy(arena, (Winding){front, halves.front.count}),
+                           {back, halves.back.count}};
+}
+
 /* The parts outside the bite go to wait, and `at` becomes the part inside; it stays whole if the bite misses.
  * Returns whether anything is left of it. */
 static bool bite_piece(Carver *carver, const Bite *bite, Waiting *at) {
@@ -89,10 +107,13 @@ static bool bite_piece(Carver *carver, const Bite *bite, Waiting *at) {
     if (misses(planes, bite, &at->piece)) return true;
     int untouched = carver->waiting.count;
     Winding inside = at->piece.polygon.winding;
+    Points room = {0};
     for (int i = 0; i < bite->plane_count && inside.count; i++) {
         Plane plane = planes->items[bite->planes[i]];
         if (box_span(&at->piece.box, plane).most <= CARVE_EPSILON) continue;
-        WindingHalves halves = winding_split(carver->worker->scratch, inside, plane, CARVE_EPSILON);
+        WindingHalves halves = bite->plane_count > CROWD
+                                   ? split_into(carver->worker->scratch, inside, plane, &room)
+                                   : winding_split(carver->worker->scratch, inside, plane, CARVE_EPSILON);
         inside = halves.back;
         if (!halves.front.count) continue;
         ARRAY_PUSH(carver->worker->scratch, &carver->waiting, *at);
@@ -155,20 +176,27 @@ static void keep_whole_if_seen(Carver *carver, StagePolygon side, const IntArray
     if (piece.flags) keep_piece(carver, 0, side);
 }
 
-static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
-    const Solid *solid = carver->solid;
+/* Its flags are 0 if it neither shows nor divides space. */
+static StagePolygon whole_side(const Solid *solid, int index) {
     unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
     StagePolygon side = {.winding = solid->windings[index],
                          .plane = solid->planes[index],
-                         .flags = POLYGON_SUGGESTION,
                          .level = solid->standing.level,
                          .texinfo = index};
-    if (traits & SIDE_SUGGESTS) keep_piece(carver, 0, side);
-    if (solid->standing.fill == FILL_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return;
+    if (solid->standing.fill == FILL_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return side;
     side.flags = POLYGON_CUTS | (traits & SIDE_DRAWN ? POLYGON_DRAWN : 0) |
                  (traits & SIDE_HINT ? POLYGON_HINT : 0) | (traits & SIDE_UNMARKED ? POLYGON_UNMARKED : 0);
     side.flags |= traits & SIDE_BLINDS ? POLYGON_BLINDS : 0;
-    StagePolygon piece;
+    return side;
+}
+
+static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
+    const Solid *solid = carver->solid;
+    unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
+    StagePolygon side = whole_side(solid, index), piece = side;
+    piece.flags = POLYGON_SUGGESTION;
+    if (traits & SIDE_SUGGESTS) keep_piece(carver, 0, piece);
+    if (!side.flags || carver->is_gone[index]) return;
     if (carver->set->scene->target->files_into_leaves) {
         keep_whole_if_seen(carver, side, neighbours);
         if (side.level) return;
@@ -177,24 +205,66 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     for (start_side(carver, side, neighbours); next_piece(carver, &piece);) keep_piece(carver, traits, piece);
 }
 
-void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker) {
-    Solid *solid = &set->solids[index];
-    Carver carver = {.worker = worker, .set = set, .solid = solid};
-    IntArray near = {0};
-    ARRAY_RESERVE(worker->scratch, &near, 64);
-    ARRAY_RESERVE(worker->scratch, &carver.waiting, 16);
-    ARRAY_RESERVE(worker->scratch, &carver.kept, 16);
-    box_tree_find(worker->scratch, &set->tree, box_grow(solid->box, CARVE_EPSILON), &near);
-    carver.bites = ARENA_RAW(worker->scratch, Bite, near.count);
+/* Makes a bite of each solid in `near`, which then lists the bites. */
+static void start_bites(Carver *carver, IntArray *near) {
+    carver->bites = ARENA_RAW(carver->worker->scratch, Bite, near->count);
     int count = 0;
-    for (int i = 0; i < near.count; i++) {
-        if (near.items[i] == index) continue;
-        carver.bites[count] = bite_start(set, solid, &set->solids[near.items[i]]);
-        near.items[count] = count;
+    for (int i = 0; i < near->count; i++) {
+        const Solid *other = &carver->set->solids[near->items[i]];
+        if (other == carver->solid) continue;
+        carver->bites[count] = bite_start(carver->set, carver->solid, other);
+        near->items[count] = count;
         count++;
     }
-    near.count = count;
+    near->count = count;
+}
+
+/* Marks the sides that a random sample of the neighbours removes. Returns whether any is left. */
+static bool outlasts_sample(Carver *carver, Box reach, int size) {
+    const Solid *solid = carver->solid;
+    IntArray sample = {0};
+    for (int i = 0; i < size; i++) {
+        int other = box_tree_pick(&carver->set->tree, reach,
+                                  hash_mix((uint64_t)(solid - carver->set->solids), (uint64_t)(size + i)));
+        if (other >= 0) ARRAY_PUSH(carver->worker->scratch, &sample, other);
+    }
+    start_bites(carver, &sample);
+    bool is_left = false;
+    for (int i = 0; i < solid->side_count; i++) {
+        StagePolygon side = whole_side(solid, i);
+        if (carver->is_gone[i] || !side.flags) continue;
+        start_side(carver, side, &sample);
+        carver->is_gone[i] = !next_piece(carver, &side);
+        is_left |= !carver->is_gone[i];
+    }
+    return is_left;
+}
+
+/* In a heap of brushes each touches all the others, but a few of them bury most. So before a long list of
+ * neighbours is made, samples of growing size may show that none is needed. */
+static IntArray find_neighbours(Carver *carver) {
+    Arena *scratch = carver->worker->scratch;
+    Box reach = box_grow(carver->solid->box, CARVE_EPSILON);
+    IntArray near = {0};
+    ARRAY_RESERVE(scratch, &near, 64);
+    for (int most = CROWD; !box_tree_find_few(scratch, &carver->set->tree, reach, most, &near); most *= 4) {
+        near.count = 0;
+        if (!outlasts_sample(carver, reach, most / 8)) break;
+    }
+    return near;
+}
+
+void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker) {
+    Solid *solid = &set->solids[index];
+    Carver carver = {.worker = worker,
+                     .set = set,
+                     .solid = solid,
+                     .is_gone = ARENA_NEW(worker->scratch, bool, solid->side_count)};
+    ARRAY_RESERVE(worker->scratch, &carver.waiting, 16);
+    ARRAY_RESERVE(worker->scratch, &carver.kept, 16);
+    IntArray near = find_neighbours(&carver);
+    start_bites(&carver, &near);
     for (int i = 0; i < solid->side_count; i++) carve_side(&carver, i, &near);
-    count = carver.kept.count;
+    int count = carver.kept.count;
     solid->polygons = (Polygons){ARENA_COPY(arena, StagePolygon, carver.kept.items, count), count, count};
 }

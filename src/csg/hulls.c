@@ -84,11 +84,40 @@ static void shape_solids(void *context, int index, Worker *worker) {
                              : drawn_solid(worker->keep, solid->brush);
 }
 
+static bool are_copies(const Solid *a, const Solid *b) {
+    const Standing *x = &a->standing, *y = &b->standing;
+    return a->side_count == b->side_count &&
+           memcmp(a->planes, b->planes, (size_t)a->side_count * sizeof(int)) == 0 && x->fill == y->fill &&
+           x->level == y->level && x->chop_up == y->chop_up && x->chop_down == y->chop_down &&
+           x->precedence == y->precedence && x->keeps_faces == y->keeps_faces &&
+           x->splits_faces == y->splits_faces;
+}
+
+/* A brush that was pasted many times on one spot does nothing to others that its last few copies do not. The
+ * rest get a box that nothing touches. */
+static void set_copies_aside(Arena *scratch, const SolidSet *set, Box *boxes) {
+    enum { KEPT_COPIES = 4 };
+    HashIndex kept = {0};
+    hash_index_reserve(scratch, &kept, set->count);
+    for (int i = set->count - 1; i >= 0; i--) {
+        const Solid *solid = &set->solids[i];
+        uint64_t hash = hash_bytes(solid->planes, (size_t)solid->side_count * sizeof(int));
+        int copies = 0;
+        for (HashSearch search = hash_search(&kept, hash); hash_next(&search);)
+            copies += are_copies(solid, &set->solids[search.value]);
+        if (copies < KEPT_COPIES)
+            hash_index_add(scratch, &kept, hash, i);
+        else
+            boxes[i].min = boxes[i].max = vec3_splat(4 * MAP_REACH);
+    }
+}
+
 static void index_solids(void *context, int model, Worker *worker) {
     const Hull *hull = context;
     SolidSet *set = &hull->sets[model];
     Box *boxes = ARENA_RAW(worker->scratch, Box, set->count);
     for (int i = 0; i < set->count; i++) boxes[i] = set->solids[i].box;
+    set_copies_aside(worker->scratch, set, boxes);
     set->tree = box_tree_build_shared(hull->passing[worker->index], worker, boxes, set->count);
 }
 

@@ -137,13 +137,15 @@ void map_brush_transform(Arena *arena, MapBrush *brush, const Transform *transfo
 
 Polytope map_brush_polytope(Arena *arena, const MapBrush *brush) {
     static const int unlabelled[6] = {-1, -1, -1, -1, -1, -1};
-    Polytope polytope =
-        polytope_from_box(arena, (Box){vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)}, unlabelled);
+    Plane *planes = ARENA_RAW(arena, Plane, brush->side_count);
+    int *labels = ARENA_RAW(arena, int, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) {
-        const MapSide *side = &brush->sides[i];
-        polytope = polytope_keep_back(arena, polytope,
-                                      (Plane){side->normal, vec3_dot(side->normal, side->point)}, i, NULL);
+        planes[i] = (Plane){brush->sides[i].normal, vec3_dot(brush->sides[i].normal, brush->sides[i].point)};
+        labels[i] = i;
     }
+    Polytope polytope = polytope_keep_behind_all(
+        arena, polytope_from_box(arena, (Box){vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)}, unlabelled),
+        planes, labels, brush->side_count);
     for (int i = 0; i < 3 * polytope.count; i++)
         if (polytope.corners[i / 3].labels[i % 3] < 0) return (Polytope){0};
     return polytope;

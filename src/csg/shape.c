@@ -7,10 +7,17 @@ enum { MOST_SIDES = 4096 };
 Polytope shape_from_planes(Arena *arena, const Planes *planes, const int *ids, int count) {
     Box box = {vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)};
     int labels[6] = {-1, -1, -1, -1, -1, -1};
+    Plane *slopes = ARENA_RAW(arena, Plane, count);
+    int *slope_labels = ARENA_RAW(arena, int, count), slope_count = 0;
     for (int i = 0; i < count; i++) {
-        int axis = ids[i] < 0 ? -1 : plane_axis(planes->items[ids[i]]);
-        if (axis < 0) continue;
+        if (ids[i] < 0) continue;
         Plane plane = planes->items[ids[i]];
+        int axis = plane_axis(plane);
+        if (axis < 0) {
+            slopes[slope_count] = plane;
+            slope_labels[slope_count++] = i;
+            continue;
+        }
         bool upper = plane.normal.at[axis] > 0;
         double *limit = upper ? &box.max.at[axis] : &box.min.at[axis];
         if (plane.dist >= *limit * plane.normal.at[axis]) continue;
@@ -18,11 +25,8 @@ Polytope shape_from_planes(Arena *arena, const Planes *planes, const int *ids, i
         labels[2 * axis + upper] = i;
     }
     if (box.min.x >= box.max.x || box.min.y >= box.max.y || box.min.z >= box.max.z) return (Polytope){0};
-    Polytope body = polytope_from_box(arena, box, labels);
-    for (int i = 0; i < count; i++)
-        if (ids[i] >= 0 && plane_axis(planes->items[ids[i]]) < 0)
-            body = polytope_keep_back(arena, body, planes->items[ids[i]], i, NULL);
-    return body;
+    return polytope_keep_behind_all(arena, polytope_from_box(arena, box, labels), slopes, slope_labels,
+                                    slope_count);
 }
 
 static Source side_source(const Brush *brush, const BrushSide *side) {

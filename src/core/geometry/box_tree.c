@@ -1,5 +1,6 @@
 /* Nodes lie in depth-first order, each knowing where its subtree ends, so a search needs no stack. */
 #include "mapcore/box_tree.h"
+#include "mapcore/hash.h"
 
 /* After this many cuts through the middle of the centres, cut the list in half: depth stays bounded. */
 enum { SPATIAL_DEPTH = 40, FEWEST_SHARED = 4096 };
@@ -87,14 +88,41 @@ BoxTree box_tree_build_shared(Arena *arena, Worker *worker, const Box *boxes, in
     return build_all(arena, worker->scratch, worker, boxes, count);
 }
 
-void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found) {
+static inline bool touches(const Node *a, const Node *b) {
+    int all = 1;
+    for (int axis = 0; axis < 3; axis++)
+        all &= (a->min[axis] <= b->max[axis]) & (b->min[axis] <= a->max[axis]);
+    return all;
+}
+
+bool box_tree_find_few(Arena *arena, const BoxTree *tree, Box box, int most, IntArray *found) {
     const Node wanted = node_of(box, 0);
     for (int at = 0; at < tree->count;) {
         const Node *node = &tree->nodes[at];
-        int touches = 1;
-        for (int axis = 0; axis < 3; axis++)
-            touches &= (node->min[axis] <= wanted.max[axis]) & (wanted.min[axis] <= node->max[axis]);
-        if (touches && node->item >= 0) ARRAY_PUSH(arena, found, node->item);
-        at = touches ? at + 1 : node->end;
+        bool is_near = touches(node, &wanted);
+        if (is_near && node->item >= 0) {
+            if (found->count == most) return false;
+            ARRAY_PUSH(arena, found, node->item);
+        }
+        at = is_near ? at + 1 : node->end;
     }
+    return true;
+}
+
+void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found) {
+    box_tree_find_few(arena, tree, box, INT32_MAX, found);
+}
+
+int box_tree_pick(const BoxTree *tree, Box box, uint64_t seed) {
+    const Node wanted = node_of(box, 0), *nodes = tree->nodes;
+    int at = 0;
+    while (at < tree->count && touches(&nodes[at], &wanted)) {
+        if (nodes[at].item >= 0) return nodes[at].item;
+        seed = hash_mix(seed, (uint64_t)at);
+        int first = at + 1, second = nodes[first].end;
+        bool takes_first = (seed >> 32) % (uint64_t)(nodes[at].end - first) < (uint64_t)(second - first);
+        if (!touches(&nodes[takes_first ? first : second], &wanted)) takes_first = !takes_first;
+        at = takes_first ? first : second;
+    }
+    return -1;
 }

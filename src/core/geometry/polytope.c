@@ -171,6 +171,90 @@ Polytope polytope_keep_back(Arena *arena, Polytope polytope, Plane plane, int la
     return (Polytope){corners, count};
 }
 
+/* A polytope that is cut where it lies. */
+typedef struct {
+    ARRAY(Corner) corners;
+    ARRAY(double) distances;
+    IntArray lost;
+} Carving;
+
+static bool is_lost(const Carving *carving, int edge) {
+    return carving->distances.items[corner_of(edge)] >= -ON_PLANE;
+}
+
+/* Ends each edge from a kept corner to a lost one in a new corner, and joins those as link_cap does. */
+static void add_cap(Arena *arena, Carving *carving, Plane plane, int label) {
+    ARRAY_RESERVE(arena, &carving->corners, 3 * carving->lost.count);
+    Corner *corners = carving->corners.items;
+    const double *distances = carving->distances.items;
+    int first = carving->corners.count;
+    for (int i = 0; i < 3 * carving->lost.count; i++) {
+        int to = carving->lost.items[i / 3], twin = 3 * to + i % 3, edge = twin_of(corners, twin),
+            from = (int)corner_of(edge);
+        if (is_lost(carving, edge)) continue;
+        int added = carving->corners.count++;
+        corners[added] =
+            (Corner){crossing(corners[from].point, distances[from], corners[to].point, distances[to], plane),
+                     {edge, next_of(corners, edge) /* until it is joined */, 0},
+                     {label_of(corners, twin), label_of(corners, edge), label}};
+        corners[from].twins[slot_of(edge)] = 3 * added;
+    }
+    for (int i = first; i < carving->corners.count; i++) {
+        int edge = corners[i].twins[1];
+        while (is_lost(carving, twin_of(corners, edge))) edge = next_of(corners, edge);
+        int partner = (int)corner_of(twin_of(corners, twin_of(corners, edge)));
+        corners[i].twins[1] = 3 * partner + 2;
+        corners[partner].twins[2] = 3 * i + 1;
+    }
+}
+
+/* The last corners move into the gaps. */
+static void drop_lost(Carving *carving) {
+    Corner *corners = carving->corners.items;
+    for (int i = carving->lost.count - 1; i >= 0; i--) {
+        int gap = carving->lost.items[i];
+        if (gap == --carving->corners.count) continue;
+        corners[gap] = corners[carving->corners.count];
+        for (int slot = 0; slot < 3; slot++) {
+            int twin = corners[gap].twins[slot];
+            corners[corner_of(twin)].twins[slot_of(twin)] = 3 * gap + slot;
+        }
+    }
+}
+
+static void cut_in_place(Arena *arena, Carving *carving, Plane plane, int label) {
+    int count = carving->corners.count, lost = 0;
+    carving->lost.count = 0;
+    ARRAY_RESERVE(arena, &carving->distances, count);
+    ARRAY_RESERVE(arena, &carving->lost, count);
+    bool cuts = false;
+    for (int i = 0; i < count; i++) {
+        double distance = carving->distances.items[i] =
+            plane_distance(plane, carving->corners.items[i].point);
+        if (distance < -ON_PLANE) continue;
+        carving->lost.items[lost++] = i;
+        cuts |= distance > ON_PLANE;
+    }
+    if (!cuts) return;
+    carving->lost.count = lost;
+    add_cap(arena, carving, plane, label);
+    drop_lost(carving);
+}
+
+/* Once it is large, a copy for each cut would take memory by the square of the planes. */
+Polytope polytope_keep_behind_all(Arena *arena, Polytope polytope, const Plane *planes, const int *labels,
+                                  int count) {
+    enum { LARGE = 256 };
+    int at = 0;
+    for (; at < count && polytope.count < LARGE; at++)
+        polytope = polytope_keep_back(arena, polytope, planes[at], labels[at], NULL);
+    if (at == count) return polytope;
+    Carving carving = {
+        {ARENA_COPY(arena, Corner, polytope.corners, polytope.count), polytope.count, polytope.count}};
+    for (; at < count; at++) cut_in_place(arena, &carving, planes[at], labels[at]);
+    return (Polytope){carving.corners.items, carving.corners.count};
+}
+
 void polytope_faces(Arena *arena, Polytope polytope, Winding *faces, int count) {
     bool few[3 * ON_STACK],
         *visited = polytope.count <= ON_STACK ? few : ARENA_RAW(arena, bool, 3 * polytope.count);
