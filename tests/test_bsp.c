@@ -54,9 +54,10 @@ static const SketchCase goldsrc[] = {
     {"NOCLIP seals only hull 0", OPEN_ROOM LID "NOCLIP" START,
      LEAKS "error: entity 1: hull 1 leaks; count clusters = 1"},
     {"an entity beyond the protocol's reach",
-     "@info_null origin=0 5000 0;_nofill=1 | @light_environment origin=0 5000 0;_nofill=1",
-     "says entity-out-of-reach = info_null at (0 5000 0) and 0 more"},
-    {"Sven Co-op reaches it", "@info_null origin=0 5000 0;_nofill=1", "", NULL, "-engine sven-coop"},
+     "@info_target origin=0 5000 0;_nofill=1 | @light_environment origin=0 5000 0;_nofill=1",
+     "says entity-out-of-reach = info_target at (0 5000 0) is 5000 units from the centre, and Half-Life "
+     "takes 4096"},
+    {"Sven Co-op reaches it", "@info_target origin=0 5000 0;_nofill=1", "", NULL, "-engine sven-coop"},
     {"an origin of zero counts", "bare | block wall | @info_null origin=0 0 0", LEAKS "info_null"},
     {"a light on the floor counts", OPEN_ROOM "@light origin=0 0 0", LEAKS "light"},
     {"a start against a wall is tried beside it", OPEN_ROOM LID "wall | @info_player_start origin=250 0 64",
@@ -181,17 +182,18 @@ static void test_limits(Test *t) {
     const char *doors = text_level(t, "", repeated(t, 512, "func_door", 8, 10));
     test_case(t, "too many models are blamed on their class");
     expect_limit(t, GAME_GOLDSRC, doors, NULL, "-engine half-life",
-                 "result = fails; says engine-limit = 512 are func_door");
+                 "result = fails; says engine-limit = 512 are of one class, such as the func_door");
     EXPECT_EQ(t, t->diag->failure, FAILURE_LIMIT);
-    test_case(t, "without -engine that is a warning");
-    expect_limit(t, GAME_GOLDSRC, doors, NULL, NULL, "says engine-limit = warning: the map has 513 models");
+    test_case(t, "with -engine any that is a warning");
+    expect_limit(t, GAME_GOLDSRC, doors, NULL, "-engine any",
+                 "says engine-limit = warning: entity 2: the map has 513 models");
     test_case(t, "Xash3D takes them");
     expect_limit(t, GAME_GOLDSRC, doors, NULL, "-engine xash3d", "count models = 513");
 
     test_case(t, "too many lightmap pages are blamed on a texture");
     expect_limit(t, GAME_GOLDSRC, text_entity(t, "worldspawn", "", repeated(t, 16, "", 2000, 2020)),
                  "-noclip", "-nofill",
-                 "result = unfilled; says engine-limit = lightmap pages, and Half-Life takes 64; says "
+                 "result = fails; says engine-limit = lightmap pages, and Half-Life takes 64; says "
                  "engine-limit = tile uses 100%");
 
     const char *cubes = text_entity(t, "worldspawn", "", repeated(t, 8400, "", 16, 32));
@@ -213,8 +215,8 @@ static void test_extents(Test *t) {
         Game game;
         const char *flags, *claims;
     } cases[] = {
-        {GAME_GOLDSRC, "-subdivide 512",
-         "says engine-limit = warning: the map has 33 luxels across one face"},
+        {GAME_GOLDSRC, "-subdivide 512 -engine any",
+         "says engine-limit = warning: the wall at (-256 0 128) has 33 luxels across one face"},
         {GAME_GOLDSRC, "-subdivide 512 -engine half-life",
          "result = fails; says engine-limit = Half-Life takes 17"},
         {GAME_GOLDSRC, "-subdivide 512 -engine sven-coop", "count faces = 6"},

@@ -132,12 +132,13 @@ static void test_by_name(Test *t) {
     test_write(t, folder, "a.jmf", editor_file(t->arena, "a.jmf", (EditorScene){122}));
     test_write(t, folder, "b.rmf", bytes_of_text("{ \"classname\" \"worldspawn\" }"));
     expect_run(t, folder,
-               "cp a.jmf kept && mapcsg a -logfile a.jmf && mapcsg a.jmf && mapbsp -nofill a.jmf && cmp "
+               "cp a.jmf kept && mapcsg a -placeholders -logfile a.jmf && mapcsg -placeholders a.jmf && "
+               "mapbsp -nofill a.jmf && cmp "
                "a.jmf kept && ls",
                FAILURE_NONE, "a.bsp");
     expect_run(t, folder, "mapcsg b", FAILURE_INPUT, "[foreign-source]");
     test_case(t, "-strict turns a warning into a failure");
-    expect_run(t, folder, "mapcsg -strict a", FAILURE_INPUT, "[strict]");
+    expect_run(t, folder, "mapcsg -placeholders -strict a", FAILURE_INPUT, "[strict]");
 }
 
 void test_csg_editors(Test *t) {

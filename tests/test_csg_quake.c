@@ -35,7 +35,7 @@ static const SketchCase textures[] = {
     {"-noskip", "block skip", "face 3 5 160 +z = skip", "-noskip"},
     {"bevel", "block stone bevel stone", "reach 0 0 128 +x = 32 32 32; face 32 3 125 +x = none"},
     {"clip", "block clip", INSIDE "empty solid" TOP "none; count leaves = 1"},
-    {"trigger", "@trigger_once | block trigger", "*1 " INSIDE "solid; *1 face 3 5 160 +z = trigger unlit"},
+    {"trigger", "@trigger_once | block trigger", "*1 " INSIDE "solid; *1 face 3 5 160 +z = trigger"},
     {"hint", "box -256 -256 0 0 256 256 skip hint skip",
      "contents -99 0 128 = empty; count clusters = 2; count portals = 1"},
     {"hintskip splits too", DIVIDER "hintskip hint skip", "count clusters = 3"},
@@ -107,9 +107,9 @@ static const SketchCase classes[] = {
      "contents 0 0 60 = empty;" INSIDE "empty; classes = worldspawn info_player_start item_health; key 2 "
      "_tb_layer = none; says omitted-layer = Notes",
      "-omitlayers"},
-    {"such a layer without -omitlayers",
-     "@func_group _tb_type=_tb_layer;_tb_id=1;_tb_layer_omit_from_export=1 | block stone",
-     INSIDE "solid; says omitted-layer = -omitlayers"},
+    {"such a layer under -noomitlayers",
+     "@func_group _tb_type=_tb_layer;_tb_id=1;_tb_layer_omit_from_export=1 | block stone", INSIDE "solid",
+     "-noomitlayers"},
     {"a region keeps what touches it, and walls it in",
      CRATE "| box 200 0 0 216 16 16 stone | box -256 -256 -8 64 64 200 region | @light origin=0 0 99 | "
            "@item_health origin=200 0 99"

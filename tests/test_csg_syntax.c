@@ -90,7 +90,7 @@ static void test_keys(Test *t) {
         expect_claims(t, &compiled, cases[i].claims);
     }
     const SketchCase row = {"a value that is too long", text_format(t->arena, "@info_null a=%01024d", 0),
-                            "says long-key = 1023"};
+                            "result = fails; says long-key = takes 1022"};
     sketches_run(t, GAME_GOLDSRC, &row, 1);
 }
 

@@ -70,9 +70,10 @@ static void save_level(Test *t, const char *folder, const Level *level) {
 }
 
 static Ran compile(Test *t, const char *folder, const char *place, const Level *level, const char *flag) {
-    return test_run(t, folder,
-                    "cd %s && f='%s'; mapcsg $f -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
-                    place, flag, target_for_game(level->game)->name, level->rad_flags);
+    return test_run(
+        t, folder,
+        "cd %s && f='%s'; mapcsg $f -placeholders -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
+        place, flag, target_for_game(level->game)->name, level->rad_flags);
 }
 
 static int compare_lines(const void *a, const void *b, const void *context) {
@@ -141,9 +142,10 @@ static void test_what_is_reused(Test *t, Game game) {
     EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "V");
     level.monster = vec3(192, -192, 80); /* into the cell, which then stays open */
     EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "c");
-    expect_run(t, folder, "cd kept && mapcsg -incremental -strict m", FAILURE_INPUT, "[strict]");
-    expect_run(t, folder, "cd kept && rm m.p1 && mapcsg -incremental m && mapbsp m", FAILURE_NONE,
-               "mapbsp finished");
+    expect_run(t, folder, "cd kept && mapcsg -placeholders -incremental -strict m", FAILURE_INPUT,
+               "[strict]");
+    expect_run(t, folder, "cd kept && rm m.p1 && mapcsg -placeholders -incremental m && mapbsp m",
+               FAILURE_NONE, "mapbsp finished");
     expect_run(t, folder, "! test -e clean/m.cache && cd clean && mapvis m && maprad m && ! test -e m.cache",
                FAILURE_NONE, "finished");
 }
@@ -206,8 +208,8 @@ static void test_resuming(Test *t, Game game) {
     Level level = first_level(game, "");
     expect_same_as_clean(t, folder, &level);
     expect_run(t, folder,
-               JOIN(t, "cd kept && mv m.cache saved && mapcsg m -game ", target_for_game(game)->name,
-                    " && mapbsp m"),
+               JOIN(t, "cd kept && mv m.cache saved && mapcsg -placeholders m -game ",
+                    target_for_game(game)->name, " && mapbsp m"),
                FAILURE_NONE, "finished");
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
         Ran ran = test_run(t, folder,

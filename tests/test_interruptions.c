@@ -1,4 +1,5 @@
 /* A stage that is killed, or cannot write, leaves the .bsp as it was or as a whole run makes it. */
+#include "support/plain_wad.h"
 #include "support/sketch.h"
 
 enum { KILLS = 6 };
@@ -58,8 +59,10 @@ void test_interruptions(Test *t) {
                bytes_of_text(sketch_text(t, "@light origin=0 0 200;_light=255 255 255 200")));
     test_write(t, folder, "new.map",
                bytes_of_text(sketch_text(t, "block stone | @light origin=0 0 200;_light=255 255 255 200")));
+    write_plain_wad(t, folder, "m.wad", GAME_QUAKE, "wall stone");
     expect_run(t, folder,
-               "mkdir after && cp old.map after/m.map && mapcompile after/m && cp new.map after/m.map",
+               "mkdir after && cp m.wad after && cp old.map after/m.map && mapcompile after/m && cp new.map "
+               "after/m.map",
                FAILURE_NONE, "maprad finished");
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
         test_case(t, "%s runs unhindered", stages[i]);

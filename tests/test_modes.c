@@ -46,7 +46,7 @@ static void test_commands(Test *t, const char *folder) {
         {"mapbsp -info -json a.bsp", 0, "\"wads\": [\n    \"art.wad\"\n  ],\n  \"exit_code\": 0"},
         {"mapbsp -info -json none 2>/dev/null", FAILURE_INPUT, "\"exit_code\": 1"},
         {"mapbsp -check a", 0, "valid: yes"},
-        {"mapbsp -check -engine quake a", FAILURE_USAGE, "no such -engine"},
+        {"mapbsp -check -engine quake a", FAILURE_USAGE, "does not run GoldSrc maps"},
         {"mapbsp -info -check a", FAILURE_USAGE, "second mode"},
         {"mapbsp -info -nofill a", 0, "-nofill has no effect"},
         {"mapbsp -point 0 0 128 a", 0, "classname func_door_rotating, hulls solid solid solid solid"},

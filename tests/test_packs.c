@@ -2,6 +2,7 @@
 #include "mapcore/file.h"
 #include "mapcore/report.h"
 #include "mapcore/sha256.h"
+#include "support/plain_wad.h"
 #include "support/sketch.h"
 
 #define LAMP "@light origin=0 0 200;_light=255 255 255 200"
@@ -30,9 +31,9 @@ static void write_map(Test *t, const char *folder, const char *name, const char 
 /* src/a.map and "src/b c.map" use one.wad, and src/d.map uses two.wad. leak.map leaks. */
 static const char *make_sources(Test *t) {
     const char *folder = test_folder(t);
-    expect_run(t, folder,
-               "mkdir src && for n in one two; do cp \"$TEST_BUILD/maps/goldsrc.wad\" src/$n.wad; done",
-               FAILURE_NONE, "");
+    expect_run(t, folder, "mkdir src", FAILURE_NONE, "");
+    write_plain_wad(t, folder, "src/one.wad", GAME_GOLDSRC, "wall stone brick");
+    write_plain_wad(t, folder, "src/two.wad", GAME_GOLDSRC, "wall stone brick");
     write_map(t, folder, "src/a.map", "one.wad", LAMP);
     write_map(t, folder, "src/b c.map", "one.wad", "block stone |" LAMP);
     write_map(t, folder, "src/d.map", "two.wad", "block brick |" LAMP);
@@ -102,7 +103,7 @@ static void test_reports(Test *t) {
         {"a stage's JSON", "mapbsp -json -o out 'src/b c' 2>/dev/null", FAILURE_NONE,
          "{\n  \"version\": 1,\n  \"tool\": \"mapbsp\","},
         {"its budgets", "mapbsp -json -o out 'src/b c' 2>/dev/null", FAILURE_NONE,
-         "{\"name\": \"models\", \"used\": 1, \"limit\": 512, \"percent\": 0.2}"},
+         "{\"name\": \"models\", \"used\": 1, \"limit\": 431, \"percent\": 0.2}"},
         {"its diagnostics", "mapcsg leak >/dev/null; mapbsp -json leak 2>/dev/null", FAILURE_LEAK,
          "{\"severity\": \"error\", \"name\": \"leak\", \"file\": \"leak.map\", \"line\": "},
         {"a pack's JSON", "mapcompile -json -o out src 2>/dev/null", FAILURE_NONE,

@@ -14,7 +14,7 @@ static void test_moving_textures(Test *t) {
         const char *name, *baked;
     } cases[] = {{"!pool", "!_rad"},        {"water4", "!_rad"},
                  {"LASER", "!_rad"},        {"scroll_belt", "scroll_rad"},
-                 {"SCROLL1", "SCROLL_rad"}, {"{scroll", "{scroll_rad"}};
+                 {"SCROLL1", "scroll_rad"}, {"{scroll", "{scroll_rad"}};
     static const uint8_t palette[PALETTE_SIZE] = {[9] = 20, 70, 160, 40, 0, 0, 21, 70, 160};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s is tinted evenly, and named %s", cases[i].name, cases[i].baked);

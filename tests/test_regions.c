@@ -75,7 +75,7 @@ static void test_cordons(Test *t) {
     const char *folder = test_folder(t);
     test_write(t, folder, "a.jmf", editor_file(t->arena, ".jmf", (EditorScene){122, .cordon_reach = 200}));
     expect_run(t, folder, "mapcsg -region a.jmf", FAILURE_INPUT, "from (-200 -200 -200) to (200 200 200)");
-    expect_run(t, folder, "mapcsg a.jmf", FAILURE_NONE, "finished");
+    expect_run(t, folder, "mapcsg -placeholders a.jmf", FAILURE_NONE, "finished");
     expect_run(t, folder, "mapcsg a.jmf -region '1 2 3 4 5 6'", FAILURE_INPUT, "from (1 2 3) to (4 5 6)");
     expect_run(t, folder, "mapcsg -region 1 2 3 a.jmf", FAILURE_USAGE, "needs X Y Z X Y Z");
 }

@@ -2,6 +2,7 @@
  */
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
+#include "support/plain_wad.h"
 #include "support/sketch.h"
 
 #define LAMP "@light origin=0 0 200;_light=255 255 255 200"
@@ -15,6 +16,8 @@ static const char *replaced(Test *t, const char *text, const char *part, const c
 static const char *room_folder(Test *t) {
     const char *folder = test_folder(t);
     expect_run(t, folder, "mkdir -p 'my maps/build' game", FAILURE_NONE, "");
+    write_plain_wad(t, folder, "my maps/m.wad", GAME_QUAKE, "wall");
+    write_plain_wad(t, folder, "my maps/build/m.wad", GAME_QUAKE, "wall");
     test_write(t, folder, "my maps/m.map", bytes_of_text(sketch_text(t, LAMP)));
     test_write(t, folder, "my maps/build/m.map", bytes_of_text(sketch_text(t, LAMP)));
     return folder;

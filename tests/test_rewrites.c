@@ -140,7 +140,7 @@ static Bytes odd_entities(Test *t, Bytes lump) {
     for (const uint8_t *at = lump.data; *at; at++)
         write_bytes(&out, *at == '\n' ? bytes_of_text(ends[pick(t, COUNT_OF(ends))]) : (Bytes){at, 1});
     write_text(&out, "{\"classname\" \"multi_manager\" \"gate\" \"1\" \"dir\" \"c:\\\" gate 5\n"
-                     "\"\" \"\" \"text\" \"a \\\"b\\\" \xe9 { }\"\n}\x1a");
+                     "\"\" \"\" \"text\" \"{ } \\\"b\\\" \xe9\"\n}\x1a");
     write_8(&out, 0);
     write_bytes(&out, random_bytes(t));
     return bytes_of(&out.bytes);

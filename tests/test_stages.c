@@ -1,6 +1,7 @@
 /* The files between mapcsg and mapbsp, and what the two leave for editors and later stages. */
 #include "csg/csg.h"
 #include "mapcore/file.h"
+#include "support/plain_wad.h"
 #include "support/sketch.h"
 
 #define LEVEL                                                                                                \
@@ -10,6 +11,7 @@
 
 static void write_map(Test *t, const char *folder, const char *sketch) {
     test_write(t, folder, "m.map", bytes_of_text(sketch_text(t, sketch)));
+    write_plain_wad(t, folder, "m.wad", GAME_QUAKE, "wall stone");
 }
 
 static void run_for(Test *t, const char *folder, Game game, const char *command, Failure status,

@@ -1,4 +1,5 @@
 /* The validator passes a sound map, and finds each kind of fault that is put into it. */
+#include "mapcore/engine.h"
 #include "support/cube_bsp.h"
 #include "support/validate.h"
 
@@ -7,7 +8,9 @@ static const char *findings(Test *t, const Bsp *bsp) {
     Writer out = {.arena = t->arena};
     for (int i = 0; i < found.count; i++)
         write_text(&out, text_format(t->arena, "%s\n", found.items[i].text));
-    return writer_text(&out);
+    Diag *diag = diag_create(t->arena);
+    if (!found.count) engine_check(t->arena, engine_of(ENGINE_HALF_LIFE), bsp, (EngineCheck){"cube"}, diag);
+    return diag->messages.count ? diag->messages.items[0].text : writer_text(&out);
 }
 
 /* Makes `change` to a fresh cube, `bsp`. */

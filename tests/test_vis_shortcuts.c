@@ -99,8 +99,10 @@ static bool ends_see_each_other(Test *t, const char *folder) {
 static const char *compile_in_folder(Test *t, Game game, const char *sketch) {
     const char *folder = test_folder(t);
     test_write(t, folder, "m.map", bytes_of_text(sketch_text(t, sketch)));
-    expect_run(t, folder, JOIN(t, "mapcsg m -game ", target_for_game(game)->name, " && mapbsp m && mapvis m"),
-               FAILURE_NONE, "mapvis finished");
+    expect_run(
+        t, folder,
+        JOIN(t, "mapcsg -placeholders m -game ", target_for_game(game)->name, " && mapbsp m && mapvis m"),
+        FAILURE_NONE, "mapvis finished");
     return folder;
 }
 
@@ -117,8 +119,8 @@ static void test_commands(Test *t, Game game) {
     expect_run(t, folder, "mapbsp m && rm m.prt m.hsz && mapvis -blame 1 m", FAILURE_NONE,
                "the brush of the stone face at");
     EXPECT(t, !ends_see_each_other(t, folder));
-    expect_run(t, folder, "mapcsg m && mapbsp -nofill m && cp m.bsp old.bsp && mapvis m", FAILURE_INPUT,
-               "[missing-portals]");
+    expect_run(t, folder, "mapcsg -placeholders m && mapbsp -nofill m && cp m.bsp old.bsp && mapvis m",
+               FAILURE_INPUT, "[missing-portals]");
     expect_run(t, folder, "cmp m.bsp old.bsp && cat m.err", FAILURE_NONE, "outside is open");
 
     test_case(t, "%s: func_viscluster", target_for_game(game)->title);

@@ -3,6 +3,18 @@
 #include "mapcore/engine.h"
 #include "mapcore/json.h"
 
+typedef struct {
+    int budget; /* BUDGET_COUNT for all but the sizes, which faces and patches are cut to fill */
+    double amount;
+    bool is_percent;
+} BudgetRule;
+
+/* budget_name, as one word; and all of those, each after a blank. */
+const char *budget_key(Arena *arena, Budget budget);
+const char *budget_keys(Arena *arena);
+/* A key's first word will do. */
+bool budget_read_rule(Arena *arena, const char *text, BudgetRule *rule);
+
 /* A usage error for the first that cannot be read. */
 bool budget_rules_are_sound(Arena *arena, const TextArray *rules, Diag *diag);
 /* An error for each that the map breaks. */

@@ -120,6 +120,16 @@ BspPoint curve_point(const BspPoint *controls, int width, int height, double u, 
 /* A curve is divided until it strays by about `tolerance` units at most. Other surfaces are not copied. */
 Triangles ibsp_triangles(Arena *arena, const Bsp *bsp, const BspSurface *surface, double tolerance);
 
+/* What the engine makes of a curve to collide with it. */
+typedef struct {
+    int facets, planes;
+    int points[2]; /* of its grid, along the curve's width and its height */
+} CurveCollision;
+
+/* The planes are left at 0 where they cannot be more than `few_planes`. */
+CurveCollision curve_collision(Arena *scratch, const BspPoint *controls, int width, int height,
+                               int64_t few_planes);
+
 /* The light grid as the engine lays it out, x fastest. */
 typedef struct {
     Vec3 origin, step;

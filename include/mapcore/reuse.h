@@ -17,6 +17,7 @@ typedef struct {
     const Cache *cache;
     const char *const *in_key; /* the endings of the inputs that the key stands for */
     const char *const *copied; /* those of the outputs to keep a copy of, or null for all; others must stay */
+    bool check_warns;          /* as EngineCheck.warns, for a .bsp that is restored */
 
     CacheFile file;
     int first_message;
@@ -31,7 +32,8 @@ typedef struct {
 bool reuse_find(Reuse *reuse, uint64_t key);
 /* All but those whose names are among `except` (a|b). */
 void reuse_repeat_messages(const Reuse *reuse, const char *except);
-/* Writes and removes the files. `entities` get the keys that the stage gave the earlier ones. */
+/* Checks the .bsp, then writes and removes the files. `entities` get the keys that the stage gave the earlier
+ * ones. */
 bool reuse_restore(const Reuse *reuse, Entities *entities);
 /* `entities` is the text of those that the stage started with; `notes` are the stage's own. */
 void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes);

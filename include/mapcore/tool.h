@@ -1,6 +1,6 @@
 /* What the four executables share: the command line, the log, progress and the exit code. */
 #pragma once
-#include "mapcore/bsp.h"
+#include "mapcore/engine.h"
 #include "mapcore/options.h"
 #include "mapcore/pool.h"
 #include "mapcore/simd.h"
@@ -34,6 +34,8 @@ typedef struct {
     const char *home; /* the output as it would be without -o: NAME.rad and the like lie there */
     TextArray budgets;
     const char *depfile;
+    EngineFlags engine_flags;
+    int first_check_message; /* where those of tool_check_bsp start; 0 until it has run */
 } Tool;
 
 /* ".map", and those of editors' own files; then null. */
@@ -57,7 +59,11 @@ const char *tool_path(const Tool *tool, const char *extension);
 const char *tool_source_path(const Tool *tool, const char *extension);
 /* The .bsp that mapbsp left. It is refused if mapcsg has run since. */
 bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp);
-/* With -chart, shows the map's budgets in its game's usual engine. */
+/* With -chart, shows the map's budgets in its engine. */
 void tool_chart(const Tool *tool, const Bsp *bsp);
+/* The last step before any .bsp is written: the chart, and engine_check. */
+bool tool_check_bsp(Tool *tool, const Bsp *bsp, EngineCheck check);
+/* For a slow stage: refuses at its start a map that would be refused at its end whatever its light. */
+bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine);
 /* Closes the log, writes or removes NAME.err, frees everything, and returns the exit code. */
 int tool_finish(Tool *tool, bool succeeded);

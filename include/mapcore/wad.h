@@ -22,6 +22,8 @@ bool wad_open(Arena *arena, const char *path, Wad *wad, Diag *diag);
 /* In any case; of two with one name, the first. Null if absent. */
 const WadEntry *wad_find(const Wad *wad, const char *name);
 bool wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Texture *texture, Diag *diag);
+/* Without pixels, and with the name of its own header, which is the one that GoldSrc goes by. */
+Texture wad_read_header(Arena *arena, const Wad *wad, const WadEntry *entry);
 Bytes wad_encode(Arena *arena, const Texture *textures, int count, bool with_palettes);
 
 /* Finds a WAD that an editor named on another machine: `written` is tried as it is, then each shorter

@@ -46,7 +46,7 @@ static const ToolTexture goldsrc_textures[] = {{"NULL", "NULL", TEAL},
                                                {"CONTENTSKY", "CONTENT SKY", PURPLE},
                                                {"CONTENTEMPTY", "CONTENT EMPTY", PURPLE},
                                                {"GLOW_HIDDEN", "GLOW HIDDEN", GREY},
-                                               {"SKY", "SKY", BLUE},
+                                               {"sky", "SKY", BLUE},
                                                {0}};
 
 static const ToolTexture quake_textures[] = {{"skip", "SKIP", GREY},

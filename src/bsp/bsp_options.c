@@ -10,8 +10,6 @@ static const char *const dialect_names[] = {
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
 
 static const Option general_rows[] = {
-    {"engine", "fail if the map exceeds this engine's limits; without it they are warnings", FIELD(engine),
-     .kind = OPTION_CHOICE, .choices = engine_names},
     {"prt",
      "the dialect of NAME.prt: prt is PRT1 or PRT2 (the default, but quake3 for that game), zhlt is for "
      "zhlt's VIS",
@@ -30,8 +28,8 @@ static const Option general_rows[] = {
     {"maxnodesize|blocksize",
      "divide cells larger than this along an axis first; it helps visibility (1024; Quake 0: off)",
      FIELD(largest_cell), .kind = OPTION_NUMBER, .min = 0, .max = 1e7},
-    {"maxedges", "most vertices of a face (64; GoldSrc 28); 0 for no limit", FIELD(most_edges),
-     .kind = OPTION_INT, .min = 0, .max = 32767},
+    {"maxedges", "most vertices of a face (64; GoldSrc 28); 0 for no limit but the 54 of sky and liquids",
+     FIELD(most_edges), .kind = OPTION_INT, .min = 0, .max = 32767},
     {"notjunc", "do not repair T-junctions", FIELD(junctions), .kind = OPTION_CONSTANT,
      .value = JUNCTIONS_NONE},
     {"nomerge", "do not merge faces", FIELD(merges), .kind = OPTION_OFF},
@@ -80,7 +78,8 @@ static const Option quake3_rows[] = {
 static const Option csg_rows[] = {
     {"bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|transsky|litwater|"
      "splitturb|"
-     "splitsky|splitspecial|nodetail|nofacerepair|omitlayers|omitdetail|omitdetailwall|omitdetailfence|"
+     "splitsky|splitspecial|nodetail|nofacerepair|omitlayers|noomitlayers|placeholders|omitdetail|"
+     "omitdetailwall|omitdetailfence|"
      "omitdetailillusionary|"
      "noskip|includeskip|bmodelcontents|notriggermodels|oldrottex|wrbrushes|bspx|wrbrushesonly|bspxonly|"
      "defaultpaths|nodefaultpaths|chop|nochop|chopfragment|fixupdetailfence|oldaxis|nooldaxis|software|"
@@ -132,7 +131,7 @@ const BspRules *bsp_rules(const Target *target) {
 BspOptions bsp_default_options(const Target *target) {
     const BspRules *rules = bsp_rules(target);
     return (BspOptions){
-        .engine = -1,
+        .engine.id = -1,
         .simd = simd_best(),
         .fills = true,
         .fills_cavities = true,

@@ -1,9 +1,14 @@
 #include "bsp_reuse.h"
 #include "outside.h"
 
-/* Messages about limits name brush entities by their class and place. */
+/* Messages name brush entities by their class and place. The engine decides the order of the faces. */
 static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, const BspOptions *options) {
     const Entities *entities = &stage->bsp.entities;
+    digest = digest_text(digest_text(digest, entity_text(entities->items, ENGINE_KEY)),
+                         entity_text(entities->items, ENGINE_LIMITS_KEY));
+    digest = digest_number(digest, (uint64_t)options->engine.id);
+    for (int i = 0; i < options->engine.limits.count; i++)
+        digest = digest_text(digest, options->engine.limits.items[i]);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->target)->entities_only_seed)
@@ -37,16 +42,16 @@ bool bsp_reuse_find(Reuse *reuse, const Stage *stage, uint64_t digest, const Bsp
     static const char *const stage_files[] = {".hsz", ".p0", ".p1", ".p2",  ".p3",           ".b0",
                                               ".b1",  ".b2", ".b3", ".bsp", STAGE_FIRST_BSP, NULL};
     reuse->in_key = stage_files;
+    reuse->check_warns = true;
     if (!reuse_find(reuse, digest_key(reuse->tool->arena, digest, stage, options))) return false;
     Job job = job_of(reuse, stage, options);
     Reader in = {reuse->notes};
     uint64_t fills = read_unsigned(&in, 8);
     SeedMaps maps = seed_maps_read(job.arena, &in, &stage->planes);
     if (in.overrun || fills != digest_fills(&job, &maps)) return false;
-    reuse_repeat_messages(reuse, "entity-in-solid|entity-out-of-reach");
+    reuse_repeat_messages(reuse, "entity-in-solid");
     job_check_places(&job, (Locator){.map = &maps.finished[0]},
                      (Locator){.map = maps.finished[1].nodes ? &maps.finished[1] : NULL});
-    job_check_reach(&job);
     return true;
 }
 

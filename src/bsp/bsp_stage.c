@@ -8,7 +8,6 @@ typedef struct {
     Flood floods[MAX_HULLS];
     const Guards *guards[MAX_HULLS];
     Emitter emitter;
-    Usage usage;
     BspResult *result;
 } Run;
 
@@ -80,7 +79,7 @@ static void build_hull(void *context, int hull, Worker *worker) {
         emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
-    run->usage = limits_measure(job, &run->result->bsp);
+    run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
 }
 
 bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
@@ -89,12 +88,16 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     *result = (BspResult){.bsp = stage->bsp};
     bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
     bsp->extras.capacity = bsp->extras.count;
+    engine_record_flags(arena, &options->engine, bsp);
+    Engine engine;
+    if (!engine_choose(arena, bsp, &options->engine, &engine, diag)) return false;
     Run run = {.job = {.arena = arena,
                        .passing = arena_create_child(arena),
                        .diag = diag,
                        .stage = stage,
                        .options = options,
-                       .rules = bsp_rules(stage->target)},
+                       .rules = bsp_rules(stage->target),
+                       .engine = &engine},
                .emitter = {.job = &run.hull_jobs[0],
                            .bsp = bsp,
                            .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
@@ -120,7 +123,8 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
 
     diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
-    result->has_bsp = limits_check(&run.job, bsp, run.usage);
+    limits_fit(&run.job, bsp, &result->usage);
+    result->has_bsp = true;
     arena_destroy(run.job.passing);
     return !diag->error_count;
 }

@@ -11,7 +11,7 @@ typedef enum { FLOOD_INSIDE, FLOOD_OUTSIDE, FLOOD_AUTOMATIC } FloodType;
 typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIONS_MWT } JunctionMode;
 
 typedef struct {
-    int engine; /* an EngineId, or -1 to only warn of the usual engine's limits */
+    EngineFlags engine;
     SimdLevel simd;
     bool only_entities;
     TextArray void_classes; /* entities that may stand outside */
@@ -59,13 +59,14 @@ typedef ARRAY(Vec3) Trail;
 typedef struct {
     Bsp bsp;
     bool has_bsp;     /* also after a leak */
+    Usage usage;      /* in the map's engine */
     bool has_portals; /* not after a leak in hull 0 */
     PortalGraph portals;
     Trail leak_trail; /* from the entity to the outside, in the first hull that leaks */
 } BspResult;
 
-/* False on a leak, unless allowed, or if a limit is exceeded; `result` holds what was made even so. It
- * lives in `arena` and in the pool's workers. */
+/* False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena` and in the
+ * pool's workers, and is yet to be given to engine_check. */
 bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
                  Diag *diag);
 

@@ -46,7 +46,6 @@ typedef ARRAY(Guard) Guards;
 const Guards *guards_find(const Job *job, int hull);
 void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]);
 
-/* Needs only hull 0, so it can run beside the others. */
-Usage limits_measure(const Job *job, const Bsp *bsp);
-/* Checks the engine's limits, first reordering the faces if that saves lightmap pages. */
-bool limits_check(const Job *job, Bsp *bsp, Usage usage);
+/* Widens the format if the map has outgrown it, and reorders the faces if that saves lightmap pages that are
+ * short. Keeps `usage` true. */
+void limits_fit(const Job *job, Bsp *bsp, Usage *usage);

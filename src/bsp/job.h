@@ -11,6 +11,7 @@ typedef struct {
     const Stage *stage;
     const BspOptions *options;
     const BspRules *rules;
+    const Engine *engine;
     Tree *trees[MAX_HULLS]; /* by model; null for a hull that is not built */
     const bool *shown;      /* by polygon of the world's hull 0: whether it looks into the level */
 } Job;
@@ -38,5 +39,3 @@ typedef struct {
 
 /* Warns of player starts and lights that are in the solid. */
 void job_check_places(const Job *job, Locator drawn, Locator clipped);
-/* Warns of entities that are too far out for the engine. */
-void job_check_reach(const Job *job);

@@ -75,13 +75,10 @@ static bool write_results(Tool *tool, const Target *target, const BspOptions *op
 static bool read_options(Tool *tool, const Stage *stage, BspOptions *options) {
     *options = bsp_default_options(stage->target);
     options->simd = tool->simd;
-    if (!tool_apply_options(tool, stage->target, options) ||
-        !bsp_options_from_map(&stage->bsp.entities, options, tool->diag) || !read_void_classes(tool, options))
-        return false;
-    return options->engine < 0 || engine_of((EngineId)options->engine)->game == stage->target->game ||
-           diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
-                     "-engine %s does not run %s maps; choose another, or change mapcsg's -game",
-                     engine_names[options->engine], stage->target->title);
+    options->engine = tool->engine_flags;
+    return tool_apply_options(tool, stage->target, options) &&
+           bsp_options_from_map(&stage->bsp.entities, options, tool->diag) &&
+           read_void_classes(tool, options);
 }
 
 static bool run(Tool *tool) {
@@ -111,8 +108,14 @@ static bool run(Tool *tool) {
 
     BspResult result;
     bool compiled = bsp_compile(tool->arena, tool->pool, &stage, &options, &result, tool->diag);
-    if (tool->chart && result.bsp.models.count)
-        engine_chart(tool->arena, engine_for(stage.target, options.engine), &result.bsp, tool->diag);
+    /* A leaking map is over many limits until it is sealed. It is written to be walked round, and fails
+     * anyway. */
+    if (compiled && !tool_check_bsp(tool, &result.bsp, (EngineCheck){.warns = true, .usage = &result.usage}))
+        return false;
+    if (!compiled && result.has_bsp) {
+        tool_chart(tool, &result.bsp);
+        result.has_bsp = bsp_fits(&result.bsp, result.bsp.format, &(const char *){0});
+    }
     if (!write_results(tool, stage.target, &options, &result) || !compiled) return false;
     if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &options);
     return true;

@@ -155,12 +155,21 @@ static double area_of_run(const Stitcher *stitcher, const IntArray *vertices, in
     return vec3_length(sum);
 }
 
+/* Engines cut up sky and liquids, in arrays of a fixed size. */
+static bool has_too_many_edges(const Job *job, const Face *face) {
+    int count = face->vertices.count, most = job->options->most_edges;
+    if (most >= 3 && count > most) return true;
+    if (count <= MAX_WARP_CORNERS - WARP_CUT_CORNERS || !job->stage->bsp.textures.count) return false;
+    int texture = job->stage->texinfos.items[face->polygon->texinfo].texture;
+    return engine_texture_kind(job->engine, job->stage->bsp.textures.items[texture].name) != TEXTURE_WALL;
+}
+
 /* Cuts between opposite vertices, where the smaller half is largest, until the pieces are short enough. */
 static void add_within_limit(const Stitcher *stitcher, Face face, Faces *faces) {
     enum { MOST_TRIED = 64 };
     Arena *arena = stitcher->job->arena;
     int count = face.vertices.count, half = count / 2, best = 0;
-    if (count <= stitcher->job->options->most_edges) {
+    if (!has_too_many_edges(stitcher->job, &face)) {
         ARRAY_PUSH(arena, faces, face);
         return;
     }
@@ -192,9 +201,9 @@ void faces_stitch(const Job *job, Faces *faces, Bsp *bsp) {
                    &stitcher);
         arena_destroy(arena);
     }
-    int longest = 0;
-    for (int i = 0; i < faces->count; i++) longest = max_int(longest, faces->items[i].vertices.count);
-    if (job->options->most_edges < 3 || longest <= job->options->most_edges) return;
+    bool any = false;
+    for (int i = 0; i < faces->count; i++) any |= has_too_many_edges(job, &faces->items[i]);
+    if (!any) return;
     Faces limited = {0};
     ARRAY_RESERVE(job->arena, &limited, faces->count);
     for (int i = 0; i < faces->count; i++) add_within_limit(&stitcher, faces->items[i], &limited);

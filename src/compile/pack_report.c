@@ -36,15 +36,13 @@ static void show_table(const Pack *pack) {
 
 static void json_budgets(Json *json, const Build *build) {
     Arena *scratch = arena_create_child(build->arena);
-    TextArray flags = settings_stage_flags(scratch, &build->settings, STAGE_BSP);
-    const char *engine = NULL;
-    for (int i = 1; i < flags.count; i++)
-        if (text_equals_nocase(flags.items[i - 1], "-engine")) engine = flags.items[i];
+    Engine engine;
     Bytes file;
     Bsp bsp;
     if (file_load(scratch, build_path(build, ".bsp"), &file) &&
-        bsp_parse(scratch, file, "", &bsp, diag_create(scratch)))
-        budgets_json(json, engine_named(target_for_format(bsp.format), engine), &bsp);
+        bsp_parse(scratch, file, "", &bsp, diag_create(scratch)) &&
+        engine_choose(scratch, &bsp, &(EngineFlags){.id = -1}, &engine, diag_create(scratch)))
+        budgets_json(json, &engine, &bsp);
     arena_destroy(scratch);
 }
 

@@ -28,7 +28,7 @@ typedef struct {
 
     TextArray wad_folders, external_wad_folders, included_wads;
     const char *wad_config, *wad_config_file;
-    bool embed_all, embed_none, drop_unused_wads, empty_placeholders;
+    bool embed_all, embed_none, drop_unused_wads, placeholders, empty_placeholders;
 
     ClipType clip_type;
     const char *hull_file, *null_file;

@@ -21,15 +21,19 @@ static const Option general_rows[] = {
      FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
     {"xwadpath", "as -wadpath, but leave these textures' pixels out of the .bsp", FIELD(external_wad_folders),
      .kind = OPTION_LIST, .placeholder = "DIR"},
-    {"notex", "leave every texture's pixels out", FIELD(embed_none)},
+    {"notex", "leave every texture's pixels out, but for those that GoldSrc could not read from a WAD",
+     FIELD(embed_none)},
     {"hidden",
      "what becomes of objects that are hidden in an .rmf, .jmf or .vmf; by default only a .vmf's are dropped",
      FIELD(source.hidden), .kind = OPTION_CHOICE,
      .choices = (const char *const[]){"keep", "drop", "auto", NULL}},
     {"nofacerepair", "take a bent face of an .rmf or .jmf as one plane, as the editor's export does",
      FIELD(source.keeps_bent_faces)},
-    {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export",
+    {"placeholders", "a texture that is found nowhere is a warning, and a chequerboard stands in",
+     FIELD(placeholders)},
+    {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export (the default)",
      FIELD(omit_layers)},
+    {"noomitlayers", "compile them", FIELD(omit_layers), .kind = OPTION_OFF},
     {"region", "compile only this box, sealed; without numbers, the map's region brushes or its cordon",
      FIELD(region), .kind = OPTION_TEXT, .arguments = 6, .optional = true, .placeholder = "X Y Z X Y Z"},
     {"noregion", "compile the whole map, whatever its region brushes and cordon say", FIELD(ignores_regions)},
@@ -81,7 +85,8 @@ static const Option goldsrc_rows[] = {
 
 static const Option quake_rows[] = {
 
-    {"missing_textures_as_zero_size", "store a missing texture as its name alone", FIELD(empty_placeholders)},
+    {"missing_textures_as_zero_size", "as -placeholders, but store a missing texture as its name alone",
+     FIELD(empty_placeholders)},
     {"transwater", "visibility passes through liquids (the default)", FIELD(see_through_liquids)},
     {"notranswater", "liquids block it", FIELD(see_through_liquids), .kind = OPTION_OFF},
     {"litwater|splitturb", "liquids get lightmaps (the default); 0 turns that off", FIELD(lit_liquids)},
@@ -146,7 +151,7 @@ static const Option bsp_rows[] = {
      "noedgereuse|nohull2|brink|nobrink|noclipnodemerge|noopt|forceprt1|forcegoodtree|allowupgrade|"
      "noallowupgrade",
      "it is a flag of mapbsp; give it there", IGNORED(0)},
-    {"blocksize|engine|prt|leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|"
+    {"blocksize|prt|leakdist|filltype|subdivide|maxedges|tjunc|maxnodesize|midsplitsurffraction|"
      "midsplitbrushfraction",
      "it is a flag of mapbsp; give it there", IGNORED(1)},
 };
@@ -168,6 +173,7 @@ CsgOptions csg_default_options(void) {
         .format = NOT_CHOSEN,
         .program_folder = ".",
         .clip_hulls = true,
+        .omit_layers = true,
         .scale = 1,
         .drop_unused_wads = true,
         .clip_type = CLIP_SIMPLE,

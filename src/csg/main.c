@@ -11,8 +11,7 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
     Bsp bsp;
     if (!tool_read_bsp(tool, path, &bsp) || !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
         return false;
-    tool_chart(tool, &bsp);
-    return bsp_write(&bsp, path, tool->diag);
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = true}) && bsp_write(&bsp, path, tool->diag);
 }
 
 /* What maprad needs to find the textures' pixels. */
@@ -29,6 +28,9 @@ static bool write_for_lighting(Tool *tool, const CsgResult *result) {
 
 static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
     if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
+    if (options_position(&tool->arguments, "engine|limit"))
+        diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
+                  "-engine and -limit have no effect here but with -onlyents; give them to mapbsp");
     if (reuse && reuse->is_found) return csg_reuse_restore(reuse, &result->stage);
     if (!write_for_lighting(tool, result) ||
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))

@@ -96,7 +96,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions optio
     const Stage *stage = &result->stage;
     options.clip_type = CLIP_SMALLEST;
     options.clip_hulls = with_collisions;
-    options.embed_all = true;
+    options.embed_all = options.placeholders = true;
     options.embed_none = false;
     forget_hull_tricks(arena, map);
     if (target->files_into_leaves)

@@ -1,5 +1,6 @@
 /* From the map's entities to models and brushes. */
 #include "scene.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "regions.h"
 
@@ -41,34 +42,6 @@ void scene_drop_discarded(Scene *scene) {
     for (int i = 0; i < entities->count; i++)
         if (!entity_is(&entities->items[i].keys, DISCARDED)) entities->items[kept++] = entities->items[i];
     entities->count = kept;
-}
-
-/* TrenchBroom leaves these out of an export, but keeps them in the file that it saves, and other compilers
- * build them. Groups nest, and stand before what they hold. */
-static void drop_omitted_layers(Scene *scene) {
-    MapEntities *entities = &scene->map->entities;
-    bool default_omitted = entity_int(&entities->items[0].keys, "_tb_layer_omit_from_export", 0);
-    bool drops = scene->options.omit_layers;
-    if (drops && default_omitted) entities->items[0].brushes.count = entities->items[0].meshes.count = 0;
-    Entity omitted_ids = {0};
-    for (int i = 1; i < entities->count; i++) {
-        Entity *keys = &entities->items[i].keys;
-        const char *parent = entity_text(keys, entity_has(keys, "_tb_group") ? "_tb_group" : "_tb_layer");
-        bool omitted = *parent ? entity_has(&omitted_ids, parent) : default_omitted;
-        if (text_equals(entity_text(keys, "_tb_type"), "_tb_layer")) {
-            omitted = entity_int(keys, "_tb_layer_omit_from_export", 0);
-            if (omitted)
-                diag_note(scene->diag, keys->source, "omitted-layer",
-                          "the layer \"%s\" is marked to be omitted from export, and is %s",
-                          entity_text(keys, "_tb_name"),
-                          drops ? "left out" : "compiled all the same; -omitlayers leaves it out");
-        }
-        if (!omitted || !drops) continue;
-        if (entity_has(keys, "_tb_id"))
-            entity_set(scene->arena, &omitted_ids, entity_text(keys, "_tb_id"), "1");
-        entity_set(scene->arena, keys, "classname", DISCARDED);
-    }
-    scene_drop_discarded(scene);
 }
 
 static void transform_entity(const Scene *scene, MapEntity *entity, Transform transform) {
@@ -230,7 +203,7 @@ static void note_foreign_names(Scene *scene) {
 
 bool scene_read(Scene *scene) {
     Map *map = scene->map;
-    drop_omitted_layers(scene);
+    scene_drop_omitted_layers(scene, &map->entities);
     note_foreign_names(scene);
     if (!scene->rules->prepare(scene) || !scene_apply_regions(scene)) return false;
     if (scene->options.scale != 1) scale_map(scene);
@@ -255,14 +228,14 @@ bool scene_read(Scene *scene) {
     return !scene->diag->error_count;
 }
 
+/* Engines take any word that starts so for the end of the entity. A blank before it does not show, and names
+ * that were equal stay so. */
+static const char *without_brace(Scene *scene, const char *text) {
+    return *text == '}' ? text_format(scene->arena, " %s", text) : text;
+}
+
 static void check_pair(Scene *scene, const Entity *entity, KeyValue pair) {
-    enum { LONGEST_KEY = 255, LONGEST_VALUE = 1023 };
     Source source = entity_key_source(entity, pair.key);
-    if (strlen(pair.key) > LONGEST_KEY || strlen(pair.value) > LONGEST_VALUE)
-        diag_warning(
-            scene->diag, source, "long-key",
-            "%.40s is too long for the engine, which reads keys of %d bytes and values of %d; shorten it",
-            pair.key, LONGEST_KEY, LONGEST_VALUE);
     /* \b is the light stage's. */
     for (const char *at = strchr(pair.value, '\\'); at; at = strchr(at + 1, '\\')) {
         if (at[1] == 'n' || at[1] == 'b' || *pair.key == '_') continue;
@@ -282,7 +255,11 @@ void scene_check_entities(Scene *scene) {
                 !text_equals(entity->pairs.items[i].key, "_generator"))
                 entity->pairs.items[kept++] = entity->pairs.items[i];
         entity->pairs.count = kept;
-        for (int i = 0; i < kept; i++) check_pair(scene, entity, entity->pairs.items[i]);
+        FOR_EACH (KeyValue, pair, entity->pairs) {
+            pair->key = without_brace(scene, pair->key);
+            pair->value = without_brace(scene, pair->value);
+            check_pair(scene, entity, *pair);
+        }
         if (!*entity_class(entity))
             diag_warning(scene->diag, entity->source, "no-classname",
                          "this entity has no classname; give it one, or delete it");

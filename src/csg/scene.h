@@ -96,12 +96,14 @@ typedef struct {
     double normal_epsilon, dist_epsilon;
     double world_extent;
     bool weaker_loses_faces; /* inside any stronger brush, not only inside solid and sky */
-    bool later_wad_wins, embeds_textures, has_random_tiles;
+    bool later_wad_wins, embeds_textures;
     bool whole_number_origins;
     bool shapes_only_brushes; /* entities reach the geometry only through a Brush, so it outlasts a change to
                                  them */
     bool numbers_styles;      /* of switched lights; otherwise maprad does */
 
+    const char *const
+        *unseen_textures; /* faces have them, but the game never shows the pixels; ends in null */
     const char *const
         *foreign_names; /* prefixes of the other game's compiler keys and classes; ends in null */
 
@@ -150,7 +152,7 @@ bool scene_read(Scene *scene);
 bool scene_shape(Scene *scene, Pool *pool);
 /* Numbers the planes of the sides again, with those of the grown brushes. No plane can be added after it. */
 void scene_number_planes(Scene *scene, Pool *pool);
-/* Removes private keys, and warns of values that an engine cannot take. */
+/* Removes private keys, and mends or warns of text that an engine would misread. */
 void scene_check_entities(Scene *scene);
 
 static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *side) {
@@ -163,6 +165,8 @@ void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen,
 /* Looks beside the map, in the working folder and beside the tool. Null, with an error, if it is not there.
  */
 const char *scene_read_file(Scene *scene, const char *name);
+/* Removes what TrenchBroom would leave out of an export of these, which start with their worldspawn. */
+void scene_drop_omitted_layers(Scene *scene, MapEntities *entities);
 /* Removes the map's entities whose classname was set to this. */
 #define DISCARDED "(discarded)"
 void scene_drop_discarded(Scene *scene);

@@ -18,5 +18,7 @@ typedef struct TextureTable {
 TextureTable textures_start(Scene *scene, Stage *stage);
 /* The texinfo of a drawn side. */
 int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag);
-/* Reads the textures, with their animation frames, into the result. Missing ones get a placeholder. */
+/* Reads the textures, with their animation frames, into the result. */
 bool textures_load(TextureTable *table, CsgResult *result);
+/* An error, or a warning if the flags ask for placeholders. `text` says what is missing, and what to do. */
+void textures_report_missing(const CsgOptions *options, Diag *diag, Source source, const char *text);

@@ -1,5 +1,6 @@
 #include "wads.h"
 #include "core/base/system.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include <stdlib.h>
 
@@ -89,7 +90,8 @@ static bool is_embedded(const Scene *scene, const char *written, const char *pat
     for (int i = 0; i < options->included_wads.count; i++)
         embedded |= text_contains_nocase(written, options->included_wads.items[i]);
     /* Players do not have the compilers' own WADs. */
-    return embedded || text_ends_nocase(written, "sdhlt.wad") || text_ends_nocase(written, "zhlt.wad");
+    return embedded || text_ends_nocase(written, "sdhlt.wad") || text_ends_nocase(written, "zhlt.wad") ||
+           text_starts_nocase(path_name(path), "maptools-");
 }
 
 static bool add_wad(WadList *list, const char *path, bool embedded, bool listed, Diag *diag) {
@@ -158,14 +160,60 @@ WadSource *wads_find(WadList *list, const char *name, bool widely) {
     return best < 0 ? NULL : &list->sources.items[best];
 }
 
+static bool may_be_in_key(const WadList *list, const WadSource *source) {
+    return !source->embedded && (source->used || (source->listed && !list->scene->options.drop_unused_wads));
+}
+
+/* The key holds bare names, so of two WADs with one name the engine finds only one. */
+static bool repeats_name(const WadList *list, const WadSource *source) {
+    for (const WadSource *other = list->sources.items; other < source; other++)
+        if (may_be_in_key(list, other) && !text_equals(other->wad.path, source->wad.path) &&
+            text_equals_nocase(path_name(other->wad.path), path_name(source->wad.path)))
+            return true;
+    return false;
+}
+
+void wads_embed_unreachable(WadList *list, const Engine *engine) {
+    int64_t room = engine->limits[BUDGET_VALUE_BYTES];
+    FOR_EACH (WadSource, source, list->sources) {
+        if (!may_be_in_key(list, source)) continue;
+        const char *name = path_name(source->wad.path);
+        int64_t size = (int64_t)strlen(name) + 1;
+        source->embedded = !engine_opens_wad(name) || size > room || repeats_name(list, source);
+        if (!source->embedded)
+            room -= size;
+        else if (source->used)
+            diag_info(list->scene->diag, "  embedded the textures of %s, as the engine could not open it",
+                      name);
+    }
+}
+
+static Bytes lump_of(Arena *arena, const Wad *wad, const char *name) {
+    const WadEntry *entry = wad_find(wad, name);
+    return file_read_range(arena, wad->path, entry->offset, entry->size);
+}
+
+bool wads_disagree(const WadList *list, int source, const char *name) {
+    Arena *scratch = list->scene->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    const WadSource *chosen = &list->sources.items[source];
+    bool differs = false;
+    FOR_EACH (const WadSource, other, list->sources) {
+        if (other == chosen || !may_be_in_key(list, other) || !wad_find(&other->wad, name)) continue;
+        Bytes first = lump_of(scratch, &chosen->wad, name), second = lump_of(scratch, &other->wad, name);
+        differs |=
+            first.size != second.size || (first.size && memcmp(first.data, second.data, first.size) != 0);
+    }
+    arena_rewind(scratch, mark);
+    return differs;
+}
+
 void wads_write_key(WadList *list) {
     Scene *scene = list->scene;
     Writer names = {.arena = scene->arena};
-    for (int i = 0; i < list->sources.count; i++) {
-        const WadSource *source = &list->sources.items[i];
-        if (!source->embedded && (source->used || (source->listed && !scene->options.drop_unused_wads)))
+    FOR_EACH (const WadSource, source, list->sources)
+        if (source->needed || (may_be_in_key(list, source) && !scene->options.drop_unused_wads))
             write_text(&names, text_format(scene->arena, "%s;", path_name(source->wad.path)));
-    }
     Entity *world = scene->entities.items;
     entity_remove(world, "_wad");
     if (names.bytes.count)

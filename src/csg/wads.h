@@ -1,5 +1,6 @@
 /* The WADs that a map draws its textures from. */
 #pragma once
+#include "mapcore/engine.h"
 #include "mapcore/wad.h"
 #include "scene.h"
 
@@ -7,7 +8,8 @@ typedef struct {
     Wad wad;
     bool embedded; /* its pixels go into the .bsp */
     bool listed;   /* named by the map or a configuration, not merely found in a -wadpath folder */
-    bool used;
+    bool used;     /* it supplies a texture */
+    bool needed;   /* and that is not embedded */
 } WadSource;
 
 typedef struct {
@@ -23,5 +25,10 @@ bool wads_open(Scene *scene, WadList *list);
 /* The WAD that supplies `name`, or null. If the listed ones lack it and `widely` is set, every WAD in the
  * -wadpath folders is tried. The pointer is good until the next call. */
 WadSource *wads_find(WadList *list, const char *name, bool widely);
+/* Once it is known which are used: embeds those that the engine could not open, or that the key has no room
+ * for. */
+void wads_embed_unreachable(WadList *list, const Engine *engine);
+/* Whether another WAD that the engine opens has a different texture of this name. Either might win there. */
+bool wads_disagree(const WadList *list, int source, const char *name);
 /* Sets worldspawn's wad key to the bare names that the engine must open. */
 void wads_write_key(WadList *list);

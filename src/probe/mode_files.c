@@ -236,6 +236,7 @@ bool mode_import(Probe *probe) {
     const char *path = probe->options.import_path;
     Bytes file;
     return (text_ends_nocase(path, ".ent") ? import_entities : import_textures)(probe, path) &&
+           tool_check_bsp(probe->tool, &probe->bsp, (EngineCheck){probe->path, .warns = true}) &&
            bsp_encode(probe->arena, &probe->bsp, &file, probe->diag) &&
            answer_file(&probe->answer, "map",
                        probe->tool->arguments.names.count > 1 ? tool_path(probe->tool, ".bsp") : probe->path,

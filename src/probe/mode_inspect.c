@@ -1,13 +1,13 @@
 /* -info, -check and -point. */
 #include "cliptype.h"
 #include "core/formats/bsp_layout.h"
-#include "mapcore/engine.h"
+#include "mapcore/file.h"
 #include "modes.h"
 #include "sight.h"
 #include "validate.h"
 
-static const Engine *chosen_engine(const Probe *probe) {
-    return engine_for(target_for_format(probe->bsp.format), probe->options.engine);
+static bool choose_engine(const Probe *probe, Engine *engine) {
+    return engine_choose(probe->arena, &probe->bsp, &probe->tool->engine_flags, engine, probe->diag);
 }
 
 static void report_lump(Answer *answer, const char *name, size_t size) {
@@ -34,14 +34,14 @@ static void report_lumps(Probe *probe) {
     answer_end_list(&probe->answer);
 }
 
-static void report_budgets(Probe *probe) {
-    const Engine *engine = chosen_engine(probe);
+static void report_budgets(Probe *probe, const Engine *engine) {
     Answer *answer = &probe->answer;
     Usage usage = engine_measure(probe->arena, engine, &probe->bsp, true);
     answer_text(answer, "engine", engine->title);
     answer_list(answer, "budgets");
     for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
         int64_t limit = engine_limit(engine, probe->bsp.format, budget);
+        if (!budget_is_listed(engine, budget)) continue;
         answer_row(answer);
         answer_text(answer, "name", budget_name(budget));
         answer_int(answer, "used", usage.used[budget]);
@@ -109,6 +109,8 @@ bool mode_info(Probe *probe) {
                                           [BSP_46] = "IBSP46"};
     const Bsp *bsp = &probe->bsp;
     Answer *answer = &probe->answer;
+    Engine engine;
+    if (!choose_engine(probe, &engine)) return false;
     answer_text(answer, "game", target_for_format(bsp->format)->name);
     answer_text(answer, "format", formats[bsp->format]);
     answer_int(answer, "bytes", (int64_t)probe->file.size);
@@ -122,12 +124,14 @@ bool mode_info(Probe *probe) {
         answer_int(answer, "edges_measured", guess.edges);
     }
     report_lumps(probe);
-    report_budgets(probe);
+    report_budgets(probe, &engine);
     (bsp->format == BSP_46 ? report_shaders : report_textures)(probe);
     return true;
 }
 
 bool mode_check(Probe *probe) {
+    Engine engine;
+    if (!choose_engine(probe, &engine)) return false;
     Source source = source_file(probe->path);
     Findings findings = validate_findings(probe->arena, &probe->bsp);
     TextArray rules = {0};
@@ -139,19 +143,13 @@ bool mode_check(Probe *probe) {
         else
             diag_warning(probe->diag, source, "untidy-bsp", "%s", findings.items[i].text);
     }
-    const Engine *engine = chosen_engine(probe);
-    Usage usage = engine_measure(probe->arena, engine, &probe->bsp, false);
-    for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
-        long long used = usage.used[budget], limit = engine_limit(engine, probe->bsp.format, budget);
-        if (used <= limit) continue;
-        const char *text = text_format(probe->arena, "%s: %lld, and %s takes %lld", budget_name(budget), used,
-                                       engine->title, limit);
-        ARRAY_PUSH(probe->arena, &rules, budget_name(budget));
-        if (probe->options.engine >= 0)
-            diag_fail(probe->diag, FAILURE_LIMIT, source, "engine-limit", "%s", text);
-        else
-            diag_warning(probe->diag, source, "engine-limit", "%s", text);
-    }
+    /* A player's WADs lie in the game's folder, above that of the maps. */
+    TextArray folders = probe->options.wad_folders;
+    ARRAY_PUSH(probe->arena, &folders, path_folder(probe->arena, probe->path));
+    ARRAY_PUSH(probe->arena, &folders, path_join(probe->arena, path_folder(probe->arena, probe->path), ".."));
+    engine_check(probe->arena, &engine, &probe->bsp,
+                 (EngineCheck){probe->path, .warns = true, .wad_folders = &folders, .broken_rules = &rules},
+                 probe->diag);
     answer_texts(&probe->answer, "broken_rules", &rules);
     answer_bool(&probe->answer, "valid", !probe->diag->error_count);
     return !probe->diag->error_count;

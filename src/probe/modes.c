@@ -1,5 +1,4 @@
 #include "modes.h"
-#include "mapcore/engine.h"
 #include "mapcore/file.h"
 #include "spots.h"
 
@@ -8,7 +7,7 @@
 
 static const Option mode_rows[] = {
     {"info", "show the lumps, budgets, textures, WADs and cliptype", FIELD(info)},
-    {"check", "test what engines take for granted", FIELD(check)},
+    {"check", "test that the map loads in its engine, and what engines take for granted", FIELD(check)},
     {"point", "show the leaf here, the contents in each hull, and how much it sees", FIELD(point),
      .kind = OPTION_VECTOR},
     {"trace", "sweep a hull along each line of this file: X Y Z X Y Z, and perhaps a hull", FIELD(trace),
@@ -37,8 +36,6 @@ static const Option setting_rows[] = {
     {"pointfile", "where -snags and -diff write their points", FIELD(point_file), TEXT("OUT.pts")},
     {"overwrite", "let -decompile and -export replace a source, a .wad, a .ent or pictures",
      FIELD(overwrites)},
-    {"engine", "whose limits -info and -check apply", FIELD(engine), .kind = OPTION_CHOICE,
-     .choices = engine_names},
     {"wadpath", "a folder of WADs, for textures that are not in the .bsp; may be repeated",
      FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
 };
@@ -87,16 +84,15 @@ static Mode *choose_mode(const Probe *probe) {
 static bool run(Probe *probe) {
     Tool *tool = probe->tool;
     ModeOptions *options = &probe->options;
-    *options = (ModeOptions){.hull = EVERY_HULL, .top = tool->json ? 0 : 20, .engine = -1};
+    *options = (ModeOptions){.hull = EVERY_HULL, .top = tool->json ? 0 : 20};
     Mode *mode = choose_mode(probe);
     if (!mode || !options_apply(probe->arena, bsp_modes, &tool->arguments, NULL, options, probe->diag) ||
         !probe_read(probe->arena, probe->path, &probe->file, &probe->bsp, probe->diag))
         return false;
     const Target *target = target_for_format(probe->bsp.format);
-    if (options->hull >= target->hull_count || engine_for(target, options->engine)->game != target->game)
+    if (options->hull >= target->hull_count)
         return diag_fail(probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
-                         "this is a %s map, which has no such %s", target->title,
-                         options->hull >= target->hull_count ? "-hull" : "-engine");
+                         "this is a %s map, which has no such -hull", target->title);
     if (target->files_into_leaves && mode != mode_info && mode != mode_check && mode != mode_export &&
         mode != mode_import && mode != mode_decompile)
         return diag_error(probe->diag, source_file(probe->path), "foreign-bsp",

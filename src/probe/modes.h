@@ -8,7 +8,7 @@ typedef struct {
     bool info, check, snags, overwrites;
     Vec3 point, trace_end;
     const char *trace, *diff, *simulate, *export_path, *import_path, *decompile;
-    int hull, top, engine;
+    int hull, top;
     const char *point_file;
     TextArray wad_folders;
     GamePaths game_paths;

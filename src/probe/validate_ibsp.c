@@ -21,12 +21,8 @@ const char *validate_surfaces(Arena *arena, const Bsp *bsp) {
         const BspSurface *surface = &bsp->surfaces.items[i];
         const char *fault = NULL;
         if (surface->kind < SURFACE_FLAT || surface->kind > SURFACE_FLARE) fault = "is of no known kind";
-        if (surface->point_count > IBSP_MOST_VERTICES || surface->index_count > IBSP_MOST_INDICES + 2)
-            fault = "has more vertices than the renderer takes";
-        if (surface->kind == SURFACE_CURVE)
-            fault = max_int(surface->width, surface->height) > IBSP_MOST_CONTROLS
-                        ? "has too many control points"
-                        : NULL;
+        if (surface->kind == SURFACE_CURVE && max_int(surface->width, surface->height) > IBSP_MOST_CONTROLS)
+            fault = "has too many control points";
         if (surface->fog >= bsp->fogs.count && surface->kind != SURFACE_FLARE)
             fault = "names a fog that is not there";
         if (bsp->lighting.size && surface->page >= (int)(bsp->lighting.size / IBSP_PAGE_BYTES))

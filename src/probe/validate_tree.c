@@ -124,28 +124,11 @@ const char *validate_boxes(Arena *arena, const Bsp *bsp) {
     return NULL;
 }
 
-/* Engines stop with "bad node number" at a clipnode that comes before its hull's head. */
 const char *validate_clipnodes(Arena *arena, const Bsp *bsp) {
-    int count = bsp->clipnodes.count, *least = ARENA_RAW(arena, int, count);
-    for (int i = 0; i < count; i++) least[i] = i;
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (int i = 2 * count - 1; i >= 0; i--) {
-            int child = bsp->clipnodes.items[i / 2].children[i % 2];
-            if (child < CONTENTS_TRANSLUCENT)
-                return text_format(arena, "clipnode %d has contents %d", i / 2, child);
-            if (child < 0 || least[child] >= least[i / 2]) continue;
-            least[i / 2] = least[child];
-            changed = true;
-        }
-    }
-    for (int model = 0; model < bsp->models.count; model++) {
-        for (int hull = 1; hull < target_for_format(bsp->format)->hull_count; hull++) {
-            int head = bsp->models.items[model].heads[hull];
-            if (head >= 0 && head < count && least[head] < head)
-                return text_format(arena, "model %d, hull %d: clipnode %d comes before its head, %d", model,
-                                   hull, least[head], head);
-        }
+    for (int i = 0; i < 2 * bsp->clipnodes.count; i++) {
+        int child = bsp->clipnodes.items[i / 2].children[i % 2];
+        if (child < CONTENTS_TRANSLUCENT)
+            return text_format(arena, "clipnode %d has contents %d", i / 2, child);
     }
     return NULL;
 }

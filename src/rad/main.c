@@ -8,7 +8,9 @@
 
 static bool light_map(Tool *tool, const Cache *cache) {
     Bsp bsp;
+    Engine engine;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
+        !tool_check_early(tool, &bsp, &engine) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
         return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);
@@ -24,10 +26,10 @@ static bool light_map(Tool *tool, const Cache *cache) {
                   tool->home,
                   tool->program_folder,
                   .output_path = tool->output,
-                  .cache = cache};
+                  .cache = cache,
+                  .engine = &engine};
     RadFiles files;
-    if (!rad_light(&job, &files)) return false;
-    tool_chart(tool, &bsp);
+    if (!rad_light(&job, &files) || !tool_check_bsp(tool, &bsp, (EngineCheck){0})) return false;
     /* An old file would no longer fit the lighting lump, so it goes even when there is no new one. */
     const FileOutput others[] = {file_output(tool_path(tool, ".lit"), &files.lit),
                                  file_output(tool_path(tool, ".lux"), &files.lux)};

@@ -19,8 +19,13 @@ typedef struct {
     const char *program_folder;
     const char *output_path; /* where mapcsg left NAME.wa_, if not at map_path */
 
-    const Cache *cache; /* may be null */
+    const Cache *cache;   /* may be null */
+    const Engine *engine; /* null for the game's usual one */
 } RadJob;
+
+static inline const Engine *rad_engine(const RadJob *job) {
+    return job->engine ? job->engine : engine_for(target_for_format(job->bsp->format), -1);
+}
 
 /* The files that go beside the .bsp; empty where there is to be none. */
 typedef struct {

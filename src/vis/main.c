@@ -11,12 +11,14 @@ enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5, MOST_UNASKED_BYTES = 32 << 20 };
 
 static bool find_visibility(Tool *tool, const Cache *cache) {
     Bsp bsp;
+    Engine engine;
     PortalGraph portals;
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
     options.started_at = tool->log->started_at;
     options.cache = cache;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
+        !tool_check_early(tool, &bsp, &engine) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) || !vis_find_portals(tool, &bsp, &portals))
@@ -28,8 +30,8 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
         file_size(tool_source_path(tool, ".p0")) < MOST_UNASKED_BYTES)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
-    tool_chart(tool, &bsp);
-    return bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag);
+    return tool_check_bsp(tool, &bsp, (EngineCheck){0}) &&
+           bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag);
 }
 
 static bool run(Tool *tool) {

@@ -13,31 +13,47 @@ static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *f
            options_apply(t->arena, set, &arguments, target, options, t->diag);
 }
 
+static OptionSet with_engine_flags(Test *t) {
+    static const OptionGroup engine = {"", OPTION_ROWS(engine_options), offsetof(BspOptions, engine)};
+    ARRAY(const OptionGroup *) groups = {0};
+    for (int i = 0; i < bsp_option_set.count; i++) ARRAY_PUSH(t->arena, &groups, bsp_option_set.groups[i]);
+    ARRAY_PUSH(t->arena, &groups, &engine);
+    return (OptionSet){groups.items, groups.count};
+}
+
+static bool engine_takes(Test *t, const Bsp *bsp, const char *path) {
+    Engine engine;
+    return engine_choose(t->arena, bsp, &(EngineFlags){.id = -1}, &engine, t->diag) &&
+           engine_check(t->arena, &engine, bsp, (EngineCheck){path, .warns = true}, t->diag);
+}
+
 Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text, const char *csg_flags,
                     const char *bsp_flags) {
     const Target *target = target_for_game(game);
     Compiled compiled = {0};
     CsgOptions csg_options = csg_default_options();
+    csg_options.placeholders = true;
     BspOptions bsp_options = bsp_default_options(target);
     Map map;
     CsgResult carved;
     folder = folder ? JOIN(t, folder, "/") : "";
     if (!apply_flags(t, csg_option_set, csg_flags, folder, target, &csg_options) ||
-        !apply_flags(t, bsp_option_set, bsp_flags, folder, target, &bsp_options) ||
+        !apply_flags(t, with_engine_flags(t), bsp_flags, folder, target, &bsp_options) ||
         !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
         !csg_compile(t->arena, t->pool, &map, target, &csg_options, &carved, t->diag))
         return compiled;
     compiled.stage = carved.stage;
     BspResult built;
     if (!bsp_options_from_map(&carved.stage.bsp.entities, &bsp_options, t->diag)) return compiled;
-    compiled.succeeded = bsp_compile(t->arena, t->pool, &carved.stage, &bsp_options, &built, t->diag);
+    compiled.succeeded = bsp_compile(t->arena, t->pool, &carved.stage, &bsp_options, &built, t->diag) &&
+                         engine_takes(t, &built.bsp, map.path);
     compiled.has_portals = built.has_portals;
     compiled.portals = built.portals;
     compiled.leak_trail = built.leak_trail;
     Bytes file;
-    compiled.has_bsp =
-        built.has_bsp && EXPECT(t, bsp_encode(t->arena, &built.bsp, &file, t->diag) &&
-                                       bsp_parse(t->arena, file, "test.bsp", &compiled.bsp, t->diag));
+    compiled.has_bsp = built.has_bsp && bsp_fits(&built.bsp, built.bsp.format, &(const char *){0}) &&
+                       EXPECT(t, bsp_encode(t->arena, &built.bsp, &file, t->diag) &&
+                                     bsp_parse(t->arena, file, "test.bsp", &compiled.bsp, t->diag));
     return compiled;
 }
 

@@ -124,6 +124,19 @@ static bool restore_output(Tool *tool, const StageOutput *output, const char *en
     return file_write_pieces(output->path, pieces, BSP_FILE_PIECES, tool->diag);
 }
 
+/* The entities are new, so the engine may now refuse the map. */
+static bool check_output(const Reuse *reuse, const StageOutput *output, const Entities *entities) {
+    Tool *tool = reuse->tool;
+    Bsp bsp;
+    if (output->kind != FILE_WRITTEN || !text_ends_nocase(output->path, ".bsp")) return true;
+    Diag *faults = diag_create(tool->arena);
+    if (!bsp_parse(tool->arena, output->contents, output->path, &bsp, faults))
+        return diag_error(tool->diag, source_file(reuse->file.path), "damaged-bsp",
+                          "the map that is kept here cannot be read; delete this file");
+    bsp.entities = *entities;
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = reuse->check_warns});
+}
+
 bool reuse_restore(const Reuse *reuse, Entities *entities) {
     Tool *tool = reuse->tool;
     for (Reader in = {reuse->entity_changes}; in.at < in.bytes.size && !in.overrun;) {
@@ -132,6 +145,8 @@ bool reuse_restore(const Reuse *reuse, Entities *entities) {
         if (index < (uint32_t)entities->count) entity_set(tool->arena, &entities->items[index], key, value);
     }
     const char *text = entities_text(tool->arena, entities);
+    for (int i = 0; i < reuse->outputs.count; i++)
+        if (!check_output(reuse, &reuse->outputs.items[i], entities)) return false;
     for (int i = 0; i < reuse->outputs.count; i++)
         if (!restore_output(tool, &reuse->outputs.items[i], text)) return false;
     return true;
@@ -190,8 +205,8 @@ static bool list_inputs(Keeping *keeping) {
 static void list_messages(Keeping *keeping) {
     const Reuse *reuse = keeping->reuse;
     const Diag *diag = reuse->tool->diag;
-    for (int i = reuse->first_message; i < (reuse->end_message ? reuse->end_message : diag->messages.count);
-         i++) {
+    int end = reuse->end_message ? reuse->end_message : reuse->tool->first_check_message;
+    for (int i = reuse->first_message; i < (end ? end : diag->messages.count); i++) {
         const Message *message = &diag->messages.items[i];
         if (message->name ? text_equals(message->name, "unwritable-cache")
                           : text_starts(message->text, MEMO_REPORT))

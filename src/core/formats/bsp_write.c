@@ -179,7 +179,7 @@ bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
         int count, most, most_read;
     } fields[] = {
         {"nodes", bsp->nodes.count, 32767, 65536 - bsp->leaves.count},
-        {"leaves", bsp->leaves.count, 32768, 65536},
+        {"leaves", bsp->leaves.count, 32767, 65536},
         {"faces", bsp->faces.count, 65535, 65536},
         {"marksurfaces", bsp->marks.count, 65535, 65536},
         {"vertices", bsp->vertices.count, 65536, 65536},

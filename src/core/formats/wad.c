@@ -62,6 +62,13 @@ bool wad_read_texture(Arena *arena, const Wad *wad, const WadEntry *entry, Textu
     return true;
 }
 
+Texture wad_read_header(Arena *arena, const Wad *wad, const WadEntry *entry) {
+    Bytes header = file_read_range(arena, wad->path, entry->offset, TEXTURE_HEADER_SIZE);
+    Texture texture;
+    texture_parse(arena, &header, wad->has_palettes, &texture);
+    return texture;
+}
+
 Bytes wad_encode(Arena *arena, const Texture *textures, int count, bool with_palettes) {
     Writer out = {.arena = arena}, directory = {.arena = arena};
     write_text(&out, with_palettes ? "WAD3" : "WAD2");

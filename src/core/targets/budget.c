@@ -1,51 +1,43 @@
 #include "mapcore/budget.h"
 
-typedef struct {
-    int budget; /* BUDGET_COUNT for all but the extent, which faces are cut to fill */
-    double amount;
-    bool is_percent;
-} Rule;
-
-/* budget_name, as one word. */
-static const char *budget_key(Arena *arena, Budget budget) {
+const char *budget_key(Arena *arena, Budget budget) {
     char *key = text_format(arena, "%s", budget_name(budget));
-    for (char *at = key; (at = strchr(at, ' '));) *at = '-';
+    for (char *at = key; *at; at++) *at = (char)(*at == ' ' ? '-' : text_lower(*at));
     return key;
 }
 
-/* A key's first word will do. */
-static bool read_rule(Arena *arena, const char *text, Rule *rule) {
+const char *budget_keys(Arena *arena) {
+    const char *keys = "";
+    for (Budget budget = 0; budget < BUDGET_COUNT; budget++)
+        keys = text_format(arena, "%s %s", keys, budget_key(arena, budget));
+    return keys;
+}
+
+bool budget_read_rule(Arena *arena, const char *text, BudgetRule *rule) {
     size_t length = strcspn(text, "=");
     const char *name = text_copy(arena, text, length),
                *end = text[length] ? text_scan_number(text + length + 1, &rule->amount) : NULL;
     if (!end || rule->amount < 0) return false;
     rule->is_percent = *end == '%';
     if (end[rule->is_percent]) return false;
-    rule->budget = BUDGET_COUNT;
-    for (int budget = BUDGET_COUNT - 1; budget >= 0; budget--) {
-        const char *key = budget_key(arena, (Budget)budget);
-        if (text_starts_nocase(key, name) &&
-            (!key[length] || (key[length] == '-' && rule->budget == BUDGET_COUNT)))
-            rule->budget = budget;
+    for (rule->budget = 0; rule->budget < BUDGET_COUNT; rule->budget++) {
+        const char *key = budget_key(arena, (Budget)rule->budget);
+        if (text_starts_nocase(key, name) && (!key[length] || key[length] == '-')) return true;
     }
-    return rule->budget < BUDGET_COUNT || (text_equals_nocase(name, "all") && rule->is_percent);
+    return text_equals_nocase(name, "all") && rule->is_percent;
 }
 
 bool budget_rules_are_sound(Arena *arena, const TextArray *rules, Diag *diag) {
-    for (int i = 0; i < rules->count; i++) {
-        if (read_rule(arena, rules->items[i], &(Rule){0})) continue;
-        const char *keys = "";
-        for (int budget = 0; budget < BUDGET_COUNT; budget++)
-            keys = text_format(arena, "%s %s", keys, budget_key(arena, (Budget)budget));
-        return diag_fail(
-            diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
-            "-budget takes NAME=COUNT, NAME=PERCENT%% or all=PERCENT%%, not \"%s\"; the names are%s",
-            rules->items[i], keys);
-    }
+    for (int i = 0; i < rules->count; i++)
+        if (!budget_read_rule(arena, rules->items[i], &(BudgetRule){0}))
+            return diag_fail(
+                diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                "-budget takes NAME=COUNT, NAME=PERCENT%% or all=PERCENT%%, not \"%s\"; the names are%s",
+                rules->items[i], budget_keys(arena));
     return true;
 }
 
-static void check_rule(Rule rule, Budget budget, int64_t used, int64_t limit, const char *text,
+static void check_rule(BudgetRule rule, Budget budget, int64_t used, int64_t limit, const char *text,
                        const char *path, Diag *diag) {
     if (rule.is_percent && limit == INT32_MAX) {
         if (rule.budget < BUDGET_COUNT)
@@ -68,10 +60,10 @@ bool budget_rules_are_met(Arena *arena, const TextArray *rules, const Engine *en
     int errors = diag->error_count;
     Usage usage = engine_measure(arena, engine, bsp, true);
     for (int i = 0; i < rules->count; i++) {
-        Rule rule;
-        if (!read_rule(arena, rules->items[i], &rule)) continue;
+        BudgetRule rule;
+        if (!budget_read_rule(arena, rules->items[i], &rule)) continue;
         for (int budget = 0; budget < BUDGET_COUNT; budget++)
-            if (rule.budget == budget || (rule.budget == BUDGET_COUNT && budget != BUDGET_EXTENT))
+            if (rule.budget == budget || (rule.budget == BUDGET_COUNT && !budget_is_size((Budget)budget)))
                 check_rule(rule, (Budget)budget, usage.used[budget],
                            engine_limit(engine, bsp->format, (Budget)budget), rules->items[i], path, diag);
     }
@@ -84,6 +76,7 @@ void budgets_json(Json *json, const Engine *engine, const Bsp *bsp) {
     json_array(json, "budgets");
     for (int budget = 0; budget < BUDGET_COUNT; budget++) {
         int64_t limit = engine_limit(engine, bsp->format, (Budget)budget);
+        if (!budget_is_listed(engine, (Budget)budget)) continue;
         json_object(json, NULL);
         json_text(json, "name", budget_name((Budget)budget));
         json_int(json, "used", usage.used[budget]);

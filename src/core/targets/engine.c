@@ -1,59 +1,222 @@
+/* One row for each engine: what it takes of a map. The figures are from the engines' sources. GoldSrc's
+ * client and Sven Co-op are closed, so theirs are those that Valve's SDK and the compilers for them go by. */
 #include "mapcore/engine.h"
 #include "mapcore/ibsp.h"
 
-enum { PAGE_SIZE = 128 };
+const char *const engine_names[ENGINE_ANY + 2] = {
+    [ENGINE_HALF_LIFE] = "half-life", [ENGINE_SVEN_COOP] = "sven-coop",   [ENGINE_XASH] = "xash3d",
+    [ENGINE_QUAKE] = "quake",         [ENGINE_QUAKESPASM] = "quakespasm", [ENGINE_QUAKE3] = "quake3",
+    [ENGINE_IRONWAIL] = "ironwail",   [ENGINE_IOQUAKE3] = "ioquake3",     [ENGINE_ANY] = "any"};
 
-const char *const engine_names[ENGINE_COUNT + 1] = {"half-life",  "sven-coop", "xash3d", "quake",
-                                                    "quakespasm", "quake3",    NULL};
+/* The game's own share: a blank slot and the models that every map loads; a player, the corpses and the like.
+ */
+enum {
+    HALF_LIFE_MODELS = 1 + 80,
+    QUAKE_MODELS = 1 + 26,
+    HALF_LIFE_ENTITIES = 1 + 4 + 1,
+    QUAKE_ENTITIES = 1 + 4,
+    QUAKE3_ENTITIES = 64 + 8 + 2
+};
+
+static const EngineFamily goldsrc_family = {
+    .animation_signs = "+-",
+    .liquid_prefixes = (const char *const[]){"!", "water", "laser", NULL},
+    .lower_case_prefixes = (const char *const[]){"sky", "scroll", NULL},
+    .fates = (const ClassFate[]){{"light", ENTITY_STAYS_IF_NAMED},
+                                 {"info_null", ENTITY_GOES},
+                                 {"info_node", ENTITY_GOES},
+                                 {"func_group", ENTITY_GOES},
+                                 {"", ENTITY_STAYS}},
+    .reads_wads = true,
+    .loads_model_keys = true,
+};
+
+static const EngineFamily quake_family = {
+    .animation_signs = "+",
+    .liquid_prefixes = (const char *const[]){"*", NULL},
+    .lower_case_prefixes = (const char *const[]){"sky", NULL},
+    .fates = (const ClassFate[]){{"light_torch", ENTITY_TURNS_STATIC},
+                                 {"light_flame", ENTITY_TURNS_STATIC},
+                                 {"light_globe", ENTITY_TURNS_STATIC},
+                                 {"func_illusionary", ENTITY_TURNS_STATIC},
+                                 {"light_fluoro", ENTITY_STAYS},
+                                 {"light", ENTITY_STAYS_IF_NAMED},
+                                 {"info_null", ENTITY_GOES},
+                                 {"func_group", ENTITY_GOES},
+                                 {"", ENTITY_STAYS}},
+    .absence_flags = 0xf00, /* three skills, and deathmatch */
+    .sky_size = {256, 128},
+    .lights_special_walls = true,
+    .loads_model_keys = true,
+};
+
+static const EngineFamily quake3_family = {
+    .animation_signs = "",
+    .liquid_prefixes = (const char *const[]){NULL},
+    .lower_case_prefixes = (const char *const[]){NULL},
+    .fates = (const ClassFate[]){{"light", ENTITY_GOES},
+                                 {"misc_model", ENTITY_GOES},
+                                 {"info_null", ENTITY_GOES},
+                                 {"func_group", ENTITY_GOES},
+                                 {"_", ENTITY_GOES},
+                                 {"", ENTITY_STAYS}},
+};
+
+#define QUAKESPASM_LIMITS                                                                                    \
+    [BUDGET_EXTENT] = 126, [BUDGET_STATIC_ENTITIES] = 4096, [BUDGET_LIGHTMAP_SIDE] = 255,                    \
+    [BUDGET_KEY_BYTES] = 255, [BUDGET_VALUE_BYTES] = 1023
+
+#define QUAKE3_LIMITS                                                                                        \
+    [BUDGET_MODELS] = 254, [BUDGET_ENTITIES] = 1024 - QUAKE3_ENTITIES, [BUDGET_CORNERS] = 64,                \
+    [BUDGET_KEY_BYTES] = 1023, [BUDGET_VALUE_BYTES] = 1023, [BUDGET_ENTITY_KEYS] = 64,                       \
+    [BUDGET_ENTITY_BYTES] = 4096, [BUDGET_PATCH_FACETS] = 1024, [BUDGET_PATCH_POINTS] = 129,                 \
+    [BUDGET_SURFACE_VERTICES] = IBSP_MOST_VERTICES, [BUDGET_SURFACE_INDICES] = IBSP_MOST_INDICES + 2
 
 static const Engine engines[ENGINE_COUNT] = {
-    [ENGINE_HALF_LIFE] = {"Half-Life",
-                          GAME_GOLDSRC,
-                          false,
-                          {[BUDGET_MODELS] = 512,
-                           [BUDGET_WORLD_LEAVES] = 8192,
-                           [BUDGET_FACES] = 32768,
-                           [BUDGET_TEXTURES] = 4096,
-                           [BUDGET_EXTENT] = 17,
-                           [BUDGET_LIGHTMAP_PAGES] = 64},
-                          4096},
-    [ENGINE_SVEN_COOP] = {"Sven Co-op",
-                          GAME_GOLDSRC,
-                          false,
-                          {[BUDGET_MODELS] = 4096,
-                           [BUDGET_TEXTURES] = 4096,
-                           [BUDGET_EXTENT] = 33,
-                           [BUDGET_LIGHTMAP_PAGES] = 1024}},
-    [ENGINE_XASH] = {"Xash3D",
-                     GAME_GOLDSRC,
-                     false,
-                     {[BUDGET_MODELS] = 2048, [BUDGET_PLANES] = 131072, [BUDGET_TEXTURES] = 2048}},
-    [ENGINE_QUAKE] = {"Quake",
-                      GAME_QUAKE,
-                      false,
-                      {[BUDGET_MODELS] = 256,
-                       [BUDGET_WORLD_LEAVES] = 8192,
-                       [BUDGET_CLIPNODES] = 32767,
-                       [BUDGET_FACES] = 32767,
-                       [BUDGET_MARKS] = 32767,
-                       [BUDGET_EXTENT] = 17,
-                       [BUDGET_LIGHTMAP_PAGES] = 64},
-                      4096},
-    [ENGINE_QUAKESPASM] = {"QuakeSpasm", GAME_QUAKE, true, {[BUDGET_MODELS] = 2048, [BUDGET_EXTENT] = 126}},
-    [ENGINE_QUAKE3] = {"Quake 3", GAME_QUAKE3, true, {[BUDGET_MODELS] = 254, [BUDGET_LIGHTMAP_PAGES] = 256}},
+    [ENGINE_HALF_LIFE] = {.title = "Half-Life",
+                          .game = GAME_GOLDSRC,
+                          .family = &goldsrc_family,
+                          .limits = {[BUDGET_MODELS] = 512 - HALF_LIFE_MODELS,
+                                     [BUDGET_WORLD_LEAVES] = 8192,
+                                     [BUDGET_TEXTURES] = 4096,
+                                     [BUDGET_EXTENT] = 17,
+                                     [BUDGET_LIGHTMAP_PAGES] = 64,
+                                     [BUDGET_ENTITIES] = 900 - HALF_LIFE_ENTITIES,
+                                     [BUDGET_WORLD_FACES] = 32768,
+                                     [BUDGET_WORLD_MARKS] = 32768,
+                                     [BUDGET_WAD_TEXTURE_PIXELS] = 512 * 512,
+                                     [BUDGET_KEY_BYTES] = 255,
+                                     [BUDGET_VALUE_BYTES] = 1022,
+                                     [BUDGET_REACH] = 4096},
+                          .page_side = 128,
+                          .blanks_tilde_names = true,
+                          .drops_class_values = true},
+    [ENGINE_SVEN_COOP] = {.title = "Sven Co-op",
+                          .game = GAME_GOLDSRC,
+                          .family = &goldsrc_family,
+                          .limits = {[BUDGET_MODELS] = 4096,
+                                     [BUDGET_TEXTURES] = 4096,
+                                     [BUDGET_EXTENT] = 33,
+                                     [BUDGET_LIGHTMAP_PAGES] = 1024,
+                                     [BUDGET_ENTITIES] = 8192 - HALF_LIFE_ENTITIES,
+                                     [BUDGET_KEY_BYTES] = 255,
+                                     [BUDGET_VALUE_BYTES] = 1022},
+                          .page_side = 128,
+                          .blanks_tilde_names = true},
+    [ENGINE_XASH] = {.title = "Xash3D",
+                     .game = GAME_GOLDSRC,
+                     .family = &goldsrc_family,
+                     .limits = {[BUDGET_MODELS] = 2048,
+                                [BUDGET_TEXTURES] = 2048,
+                                [BUDGET_LIGHTMAP_PAGES] = 256,
+                                [BUDGET_ENTITIES] = 1200 - HALF_LIFE_ENTITIES,
+                                [BUDGET_LIGHTMAP_SIDE] = 127,
+                                [BUDGET_CORNERS] = MAX_WARP_CORNERS,
+                                [BUDGET_KEY_BYTES] = 255,
+                                [BUDGET_VALUE_BYTES] = 2047},
+                     .page_side = 128,
+                     .fills_pages_in_turn = true,
+                     .sky_in_any_case = true,
+                     .forgives_textures = true,
+                     .forgives_animations = true,
+                     .skips_wad_key = true},
+    [ENGINE_QUAKE] = {.title = "Quake",
+                      .game = GAME_QUAKE,
+                      .family = &quake_family,
+                      .limits = {[BUDGET_MODELS] = 256 - QUAKE_MODELS,
+                                 [BUDGET_WORLD_LEAVES] = 8192,
+                                 [BUDGET_CLIPNODES] = 32767,
+                                 [BUDGET_FACES] = 32767,
+                                 [BUDGET_MARKS] = 32767,
+                                 [BUDGET_EXTENT] = 17,
+                                 [BUDGET_LIGHTMAP_PAGES] = 64,
+                                 [BUDGET_ENTITIES] = 600 - QUAKE_ENTITIES,
+                                 [BUDGET_STATIC_ENTITIES] = 128,
+                                 [BUDGET_LIGHTMAP_SIDE] = 127,
+                                 [BUDGET_LIGHTMAP_LUXELS] = 18 * 18,
+                                 [BUDGET_CORNERS] = MAX_WARP_CORNERS,
+                                 [BUDGET_TEXTURE_PIXELS] = 640 * 480,
+                                 [BUDGET_KEY_BYTES] = 255,
+                                 [BUDGET_VALUE_BYTES] = 1023,
+                                 [BUDGET_REACH] = 4096},
+                      .page_side = 128,
+                      .warps_sky = true},
+    [ENGINE_QUAKESPASM] = {.title = "QuakeSpasm",
+                           .game = GAME_QUAKE,
+                           .family = &quake_family,
+                           .reads_wide_formats = true,
+                           .limits = {QUAKESPASM_LIMITS, [BUDGET_MODELS] = 2048 - QUAKE_MODELS,
+                                      [BUDGET_ENTITIES] = 8192 - QUAKE_ENTITIES,
+                                      [BUDGET_CORNERS] = MAX_WARP_CORNERS, [BUDGET_REACH] = 4096},
+                           .page_side = 256,
+                           .fills_pages_in_turn = true,
+                           .lights_liquids = true,
+                           .sky_in_any_case = true,
+                           .forgives_textures = true,
+                           .skips_wad_key = true},
+    [ENGINE_IRONWAIL] = {.title = "Ironwail",
+                         .game = GAME_QUAKE,
+                         .family = &quake_family,
+                         .reads_wide_formats = true,
+                         .limits = {QUAKESPASM_LIMITS, [BUDGET_MODELS] = 4096 - QUAKE_MODELS,
+                                    [BUDGET_ENTITIES] = 16384 - QUAKE_ENTITIES},
+                         .page_side = 256,
+                         .fills_pages_in_turn = true,
+                         .lights_liquids = true,
+                         .sky_in_any_case = true,
+                         .forgives_textures = true,
+                         .skips_wad_key = true},
+    [ENGINE_QUAKE3] =
+        {.title = "Quake 3",
+         .game = GAME_QUAKE3,
+         .family = &quake3_family,
+         .reads_wide_formats = true,
+         .limits = {QUAKE3_LIMITS, [BUDGET_LIGHTMAP_PAGES] = 256, [BUDGET_PATCH_PLANES] = 2048}},
+    /* Each page is one of its 2048 images. Builds since October 2025 take twice the planes. */
+    [ENGINE_IOQUAKE3] =
+        {.title = "ioquake3",
+         .game = GAME_QUAKE3,
+         .family = &quake3_family,
+         .reads_wide_formats = true,
+         .limits = {QUAKE3_LIMITS, [BUDGET_LIGHTMAP_PAGES] = 2048, [BUDGET_PATCH_PLANES] = 2048}},
 };
 
 static const struct {
     const char *name;
     int64_t narrow_limit; /* in the formats with 16-bit indices */
 } budgets[BUDGET_COUNT] = {
-    {"models", 0},           {"planes under faces", 32768},
-    {"vertices", 65536},     {"nodes", 32767},
-    {"leaves", 32768},       {"world leaves", 32767},
-    {"clipnodes", 32768},    {"faces", 65535},
-    {"marksurfaces", 65535}, {"texinfos", 32767},
-    {"textures", 0},         {"luxels across one face", 0},
-    {"lightmap pages", 0},
+    [BUDGET_MODELS] = {"models"},
+    [BUDGET_PLANES] = {"planes under faces", 32768},
+    [BUDGET_VERTICES] = {"vertices", 65536},
+    [BUDGET_NODES] = {"nodes", 32767},
+    [BUDGET_LEAVES] = {"leaves", 32767},
+    [BUDGET_WORLD_LEAVES] = {"world leaves", 32767},
+    [BUDGET_CLIPNODES] = {"clipnodes", 32768},
+    [BUDGET_FACES] = {"faces", 65535},
+    [BUDGET_MARKS] = {"marksurfaces", 65535},
+    [BUDGET_TEXINFOS] = {"texinfos", 32767},
+    [BUDGET_TEXTURES] = {"textures"},
+    [BUDGET_EXTENT] = {"luxels across one face"},
+    [BUDGET_LIGHTMAP_PAGES] = {"lightmap pages"},
+    [BUDGET_ENTITIES] = {"entities"},
+    [BUDGET_STATIC_ENTITIES] = {"static entities"},
+    [BUDGET_WORLD_FACES] = {"world faces"},
+    [BUDGET_WORLD_MARKS] = {"world marksurfaces"},
+    [BUDGET_LIGHTMAP_SIDE] = {"luxels across one lightmap"},
+    [BUDGET_LIGHTMAP_LUXELS] = {"luxels in one lightmap"},
+    [BUDGET_CORNERS] = {"corners in one face"},
+    [BUDGET_TEXTURE_PIXELS] = {"pixels in one texture"},
+    [BUDGET_WAD_TEXTURE_PIXELS] = {"pixels in one WAD texture"},
+    [BUDGET_KEY_BYTES] = {"bytes in one key"},
+    [BUDGET_VALUE_BYTES] = {"bytes in one value"},
+    [BUDGET_ENTITY_KEYS] = {"keys in one entity"},
+    [BUDGET_ENTITY_BYTES] = {"bytes in one entity"},
+    [BUDGET_REACH] = {"units from the centre"},
+    [BUDGET_PATCH_FACETS] = {"facets in one patch"},
+    [BUDGET_PATCH_PLANES] = {"planes in one patch"},
+    [BUDGET_PATCH_POINTS] = {"points along one patch"},
+    [BUDGET_SURFACE_VERTICES] = {"vertices in one surface"},
+    [BUDGET_SURFACE_INDICES] = {"indices in one surface"},
 };
 
 const Engine *engine_of(EngineId id) { return &engines[id]; }
@@ -61,7 +224,7 @@ const Engine *engine_of(EngineId id) { return &engines[id]; }
 const Engine *engine_for(const Target *target, int id) {
     static const EngineId usual[GAME_COUNT] = {
         [GAME_GOLDSRC] = ENGINE_HALF_LIFE, [GAME_QUAKE] = ENGINE_QUAKESPASM, [GAME_QUAKE3] = ENGINE_QUAKE3};
-    return &engines[id >= 0 ? (EngineId)id : usual[target->game]];
+    return &engines[id >= 0 && id < ENGINE_COUNT ? (EngineId)id : usual[target->game]];
 }
 
 const Engine *engine_named(const Target *target, const char *name) {
@@ -73,117 +236,42 @@ const Engine *engine_named(const Target *target, const char *name) {
 
 const char *budget_name(Budget budget) { return budgets[budget].name; }
 
+bool budget_is_size(Budget budget) { return budget == BUDGET_EXTENT || budget >= BUDGET_LIGHTMAP_SIDE; }
+
+bool budget_is_listed(const Engine *engine, Budget budget) {
+    return budget <= BUDGET_ENTITIES || engine->limits[budget];
+}
+
 int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget) {
     enum { MOST_UNSIGNED_CLIPNODES = 0xfff0 };
     int64_t limit = engine->limits[budget] ? engine->limits[budget] : INT32_MAX;
     int64_t stored = budget == BUDGET_CLIPNODES && format == BSP_29 ? MOST_UNSIGNED_CLIPNODES
                                                                     : budgets[budget].narrow_limit;
-    bool wide = engine->reads_wide_formats && format != BSP_GOLDSRC && format != BSP_29;
+    bool wide = format != BSP_GOLDSRC && format != BSP_29;
     return stored && stored < limit && !wide ? stored : limit;
 }
 
-bool engine_lights_face(const Bsp *bsp, const BspFace *face) {
-    static const char *const unlit[] = {"sky", "!", "water", "laser"};
-    if (bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) return false;
-    for (size_t i = 0; i < COUNT_OF(unlit) && bsp->format == BSP_GOLDSRC; i++)
-        if (text_starts_nocase(bsp_face_texture(bsp, face)->name, unlit[i])) return false;
-    return true;
+TextureKind engine_texture_kind(const Engine *engine, const char *name) {
+    if ((engine->sky_in_any_case ? text_starts_nocase : text_starts)(name, "sky")) return TEXTURE_SKY;
+    for (const char *const *prefix = engine->family->liquid_prefixes; *prefix; prefix++)
+        if (text_starts_nocase(name, *prefix)) return TEXTURE_LIQUID;
+    return TEXTURE_WALL;
 }
 
-typedef struct {
-    uint8_t heights[PAGE_SIZE];
-    uint8_t refused_height[PAGE_SIZE]; /* by width: nothing this high fits any more; 0 if not known */
-} Page;
-
-/* As the engine does it: the leftmost place where the tallest column covered is lowest. */
-static bool place_on_page(Page *page, int width, int height) {
-    if (page->refused_height[width] && height >= page->refused_height[width]) return false;
-    int lowest = PAGE_SIZE, best = 0;
-    for (int x = 0; x < PAGE_SIZE - width; x++) {
-        int tallest = 0, column = 0;
-        for (; column < width && page->heights[x + column] < lowest; column++)
-            tallest = max_int(tallest, page->heights[x + column]);
-        if (column < width) {
-            x += column;
-            continue;
-        }
-        lowest = tallest;
-        best = x;
-    }
-    if (lowest + height > PAGE_SIZE) {
-        page->refused_height[width] = (uint8_t)(PAGE_SIZE + 1 - lowest);
-        return false;
-    }
-    memset(page->heights + best, lowest + height, (size_t)width);
-    return true;
+bool engine_animates(const Engine *engine, const char *name) {
+    return *name && strchr(engine->family->animation_signs, *name);
 }
 
-static int count_pages(Arena *scratch, const Bsp *bsp) {
-    ArenaMark mark = arena_mark(scratch);
-    ARRAY(Page) pages = {0};
-    for (int i = 0; i < bsp->faces.count; i++) {
-        if (!engine_lights_face(bsp, &bsp->faces.items[i])) continue;
-        LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
-        for (int page = 0;; page++) {
-            if (page == pages.count) ARRAY_PUSH(scratch, &pages, (Page){{0}, {0}});
-            if (place_on_page(&pages.items[page], min_int(extents.size[0], PAGE_SIZE - 1),
-                              min_int(extents.size[1], PAGE_SIZE)))
-                break;
-        }
-    }
-    arena_rewind(scratch, mark);
-    return pages.count;
+int texture_frame(const char *name) {
+    char frame = text_lower(name[1]);
+    if (text_is_digit(frame)) return frame - '0';
+    return frame >= 'a' && frame < 'a' + RUN_FRAMES ? RUN_FRAMES + frame - 'a' : -1;
 }
 
-Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool exact) {
-    Usage usage = {{
-        [BUDGET_MODELS] = bsp->models.count,
-        [BUDGET_VERTICES] = bsp->vertices.count + bsp->points.count,
-        [BUDGET_NODES] = bsp->nodes.count,
-        [BUDGET_LEAVES] = bsp->leaves.count,
-        [BUDGET_WORLD_LEAVES] = bsp->models.count ? bsp->models.items[0].leaf_count : 0,
-        [BUDGET_CLIPNODES] = bsp->clipnodes.count,
-        [BUDGET_FACES] = bsp->faces.count + bsp->surfaces.count,
-        [BUDGET_MARKS] = bsp->marks.count,
-        [BUDGET_TEXINFOS] = bsp->texinfos.count,
-        [BUDGET_TEXTURES] = bsp->textures.count + bsp->shaders.count,
-    }};
-    if (bsp->format == BSP_46) {
-        usage.used[BUDGET_LIGHTMAP_PAGES] = (int64_t)(bsp->lighting.size / IBSP_PAGE_BYTES);
-        return usage;
-    }
-    int planes = 0, widest = 0;
-    double pages = 0;
-    for (int i = 0; i < bsp->faces.count; i++) {
-        const BspFace *face = &bsp->faces.items[i];
-        planes = max_int(planes, face->plane + 1);
-        if (bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) continue;
-        LuxelExtents extents = bsp_face_extents(bsp, face);
-        widest = max_int(widest, max_int(extents.size[0], extents.size[1]));
-        if (engine_lights_face(bsp, face))
-            pages += (double)extents.size[0] * extents.size[1] / (PAGE_SIZE * PAGE_SIZE);
-    }
-    usage.used[BUDGET_PLANES] = planes;
-    usage.used[BUDGET_EXTENT] = widest;
-    /* The engine's packing leaves well under half of each page empty. */
-    bool near_limit =
-        engine->limits[BUDGET_LIGHTMAP_PAGES] && 2 * pages > (double)engine->limits[BUDGET_LIGHTMAP_PAGES];
-    usage.used[BUDGET_LIGHTMAP_PAGES] =
-        exact || near_limit ? count_pages(scratch, bsp) : (int64_t)ceil(pages);
-    return usage;
-}
-
-void engine_chart(Arena *scratch, const Engine *engine, const Bsp *bsp, Diag *diag) {
-    Usage usage = engine_measure(scratch, engine, bsp, true);
-    diag_info(diag, "  %-24s %9s %12s", "budget", "used", engine->title);
-    for (int budget = 0; budget < BUDGET_COUNT; budget++) {
-        int64_t used = usage.used[budget], limit = engine_limit(engine, bsp->format, (Budget)budget);
-        if (limit == INT32_MAX)
-            diag_info(diag, "  %-24s %9lld %12s", budgets[budget].name, (long long)used, "-");
-        else
-            diag_info(diag, "  %-24s %9lld %12lld %5.1f%%", budgets[budget].name, (long long)used,
-                      (long long)limit, 100.0 * (double)used / (double)limit);
-    }
-    diag_info(diag, "  %-24s %9zu\n  %-24s %9zu", "visibility bytes", bsp->visibility.size, "lighting bytes",
-              bsp->lighting.size);
+/* The engine cuts the name at its last dot, and adds .wad only if no other is left. It passes over players'
+ * own decals. */
+bool engine_opens_wad(const char *name) {
+    const char *dot = strchr(name, '.');
+    return dot && text_equals_nocase(dot, ".wad") && !strpbrk(name, "\";") && *name != '}' &&
+           !strstr(name, "pldecal") && !strstr(name, "tempdecal");
 }

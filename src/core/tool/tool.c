@@ -64,6 +64,7 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     tool->chart = common.chart;
     tool->strict = common.strict;
     tool->budgets = common.budgets;
+    tool->engine_flags = common.engine;
     tool->depfile = common.depfile;
     tool->incremental = common.incremental;
     if (common.low_priority) system_lower_priority();
@@ -90,11 +91,6 @@ bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
                           "on with the old map",
                           waiting);
     return bsp_read_shared(tool->arena, tool->pool, path, bsp, tool->diag);
-}
-
-void tool_chart(const Tool *tool, const Bsp *bsp) {
-    if (tool->chart)
-        engine_chart(tool->arena, engine_for(target_for_format(bsp->format), -1), bsp, tool->diag);
 }
 
 int tool_finish(Tool *tool, bool succeeded) {

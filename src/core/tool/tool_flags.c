@@ -47,8 +47,10 @@ static const Option common_rows[] = {
     {"nocolor", "output is never coloured", .kind = OPTION_IGNORED},
 };
 static const OptionGroup common_group = {"Every tool", OPTION_ROWS(common_rows)};
-static const OptionGroup *const common_groups[] = {&common_group};
-static const OptionSet common_set = {common_groups, 1};
+static const OptionGroup engine_group = {"Every tool that writes or checks a .bsp",
+                                         OPTION_ROWS(engine_options), FIELD(engine)};
+static const OptionGroup *const common_groups[] = {&common_group, &engine_group};
+static const OptionSet common_set = {common_groups, COUNT_OF(common_groups)};
 
 static OptionSet joined(Arena *arena, OptionSet first, OptionSet second) {
     int count = first.count + second.count;
@@ -115,7 +117,7 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
 }
 
 bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
-    *common = (CommonOptions){.simd = SIMD_LEVEL_COUNT, .log = true, .progress = true};
+    *common = (CommonOptions){.simd = SIMD_LEVEL_COUNT, .log = true, .progress = true, .engine.id = -1};
     if (!options_split(tool->arena, all_options(tool), argc - 1, argv + 1, &tool->arguments, tool->diag))
         return false;
     /* Every game has the common flags, so any target will do. */

@@ -6,14 +6,13 @@
 #include "tool_steps.h"
 
 /* From the file, as a stage that reuses its last run never has the map in memory. */
-static bool read_result(Tool *tool, Bsp *bsp, const Engine **engine) {
+static bool read_result(Tool *tool, Bsp *bsp, Engine *engine) {
     Bytes file;
     if (!tool->output || tool->command->first_stage || file_exists(tool_path(tool, STAGE_FIRST_BSP)) ||
         !file_load(tool->arena, tool_path(tool, ".bsp"), &file) ||
         !bsp_parse(tool->arena, file, "", bsp, diag_create(tool->arena)))
         return false;
-    *engine = engine_named(target_for_format(bsp->format), options_value(&tool->arguments, "engine"));
-    return true;
+    return engine_choose(tool->arena, bsp, &tool->engine_flags, engine, diag_create(tool->arena));
 }
 
 static void write_depfile(Tool *tool, const char *path) {
@@ -26,9 +25,9 @@ static void write_depfile(Tool *tool, const char *path) {
 
 void tool_close_accounts(Tool *tool) {
     Bsp bsp;
-    const Engine *engine;
+    Engine engine;
     if (tool->budgets.count && read_result(tool, &bsp, &engine))
-        budget_rules_are_met(tool->arena, &tool->budgets, engine, &bsp, tool_path(tool, ".bsp"), tool->diag);
+        budget_rules_are_met(tool->arena, &tool->budgets, &engine, &bsp, tool_path(tool, ".bsp"), tool->diag);
     else if (tool->budgets.count)
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                   "-budget has no effect: the budgets are known once mapbsp has made a .bsp");
@@ -41,10 +40,10 @@ static void print_json(Tool *tool, const Report *report) {
     json_text(&json, "map", tool->input);
     report_json_outcome(&json, report);
     Bsp bsp;
-    const Engine *engine;
+    Engine engine;
     if (tool->output && files_change(&report->files, tool_path(tool, ".bsp")) &&
         read_result(tool, &bsp, &engine))
-        budgets_json(&json, engine, &bsp);
+        budgets_json(&json, &engine, &bsp);
     TextArray inputs = files_read(tool->arena, &report->files),
               outputs = files_written(tool->arena, &report->files);
     report_json_files(&json, &inputs, &outputs);

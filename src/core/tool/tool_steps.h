@@ -8,6 +8,7 @@ typedef struct {
     bool incremental, json;
     const char *log_path, *out_folder, *depfile, *report_path;
     TextArray budgets;
+    EngineFlags engine;
 } CommonOptions;
 
 /* tool_flags.c. False on a usage error, and after -help or -version. */

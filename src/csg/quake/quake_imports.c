@@ -7,6 +7,7 @@ static bool add_map(Scene *scene, const char *name) {
     const char *path = quake_locate_map(scene, name, scene->map->path);
     MapEntities added;
     if (!map_import(scene->arena, scene->map, path ? path : name, &added, scene->diag)) return false;
+    scene_drop_omitted_layers(scene, &added);
     Entity *world = &scene->map->entities.items[0].keys;
     for (int i = 0; i < added.items[0].keys.pairs.count; i++) {
         KeyValue pair = added.items[0].keys.pairs.items[i];

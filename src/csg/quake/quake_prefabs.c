@@ -56,6 +56,7 @@ static bool read_file(Prefabs *prefabs, const char *path, MapEntity *whole) {
     Scene *scene = prefabs->scene;
     MapEntities entities;
     if (!map_import(scene->arena, scene->map, path, &entities, scene->diag)) return false;
+    scene_drop_omitted_layers(scene, &entities);
     note_point_entities(scene->diag, &entities);
     prefabs->open_paths[++prefabs->depth] = path;
     FOR_EACH (MapEntity, entity, entities) {

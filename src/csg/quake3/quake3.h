@@ -1,6 +1,7 @@
 /* What the files of Quake 3's rules share. */
 #pragma once
 #include "../textures.h"
+#include "mapcore/engine.h"
 #include "mapcore/shader.h"
 
 /* What one of the map's textures stands for. A name that starts with a slash lacks the usual textures/. */
@@ -8,6 +9,8 @@ typedef struct {
     Shader shader;
     int size[2];
     int number_plus_one; /* among the .bsp's shaders */
+    bool has_image, is_drawn;
+    Source lost_at; /* its first use, if it has neither a script nor an image */
 } Skin;
 
 typedef struct {
@@ -26,8 +29,10 @@ typedef struct Quake3 {
 /* skins.c */
 Skin *skin_of(const Scene *scene, int texture);
 int texture_of_shader(const Scene *scene, const char *name);
-/* Reads the images' sizes, warns of those that are missing, and makes every side's alignment count texels. */
+/* Reads the images' sizes, and makes every side's alignment count texels. */
 void skins_measure(Scene *scene);
+/* Once it is known which are drawn. */
+void skins_report_lost(Scene *scene);
 int skin_number(Scene *scene, Bsp *bsp, int texture);
 /* The group that has the keys of `group`, which may be -1, and those that the shader adds. */
 int skin_group(Scene *scene, int group, const Shader *shader);
@@ -37,6 +42,11 @@ void quake3_place_models(Scene *scene);
 
 /* quake3_brushes.c: the side whose shader gives the brush its contents. */
 const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush);
+
+/* split_curves.c: appends the curve, or pieces of it that are the same surface, each of which the engine can
+ * collide with. */
+typedef ARRAY(MapMesh) Curves;
+void curve_split_for_engine(Arena *arena, const Engine *engine, MapMesh curve, Curves *pieces);
 
 /* quake3_records.c and quake3_meshes.c: what goes into the .bsp whole. */
 bool quake3_hand_over(TextureTable *table, CsgResult *result);

@@ -30,10 +30,14 @@ static void add_point(const Adder *adder, BspPoint point) {
 }
 
 static void add_curve(const Adder *adder, const MapMesh *mesh) {
-    start_surface(adder, SURFACE_CURVE);
-    last_surface(adder)->width = mesh->width;
-    last_surface(adder)->height = mesh->count / mesh->width;
-    for (int i = 0; i < mesh->count; i++) add_point(adder, mesh->points[i]);
+    Curves pieces = {0};
+    curve_split_for_engine(adder->scene->scratch, engine_for(adder->scene->target, -1), *mesh, &pieces);
+    for (const MapMesh *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
+        start_surface(adder, SURFACE_CURVE);
+        last_surface(adder)->width = piece->width;
+        last_surface(adder)->height = piece->count / piece->width;
+        for (int i = 0; i < piece->count; i++) add_point(adder, piece->points[i]);
+    }
 }
 
 static void add_corner(const Adder *adder, HashIndex *index, const BspPoint *corner) {
@@ -82,6 +86,7 @@ static void add_mesh(Adder *adder, MapMesh mesh, int texture, int group, bool tu
     Scene *scene = adder->scene;
     const Shader *shader = &skin_of(scene, texture)->shader;
     if (!mesh.width && shader->surface_flags & SURF_NODRAW) return;
+    skin_of(scene, texture)->is_drawn = true;
     mesh = copy_of(scene->scratch, mesh, turned);
     for (BspPoint *point = mesh.points; point < mesh.points + mesh.count; point++) {
         Vec3 at = vec3_of_floats(point->at);

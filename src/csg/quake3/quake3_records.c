@@ -125,10 +125,12 @@ bool quake3_hand_over(TextureTable *table, CsgResult *result) {
         int texture = dresser.textures[i] = map_texture(scene->arena, scene->map, name, strlen(name));
         for (int axis = 0; axis < 2; axis++)
             for (int k = 0; k < 4; k++) texinfo->axes[axis][k] /= (float)skin_of(scene, texture)->size[axis];
+        skin_of(scene, texture)->is_drawn = true;
         dress_texinfo(&dresser, i, texture);
     }
     for (int model = 0; model < scene->models.count; model++)
         dress_polygons(&dresser, &stage->shapes[0][model]);
+    skins_report_lost(scene);
     result->game_folders = scene->game_folders;
     return !scene->diag->error_count;
 }

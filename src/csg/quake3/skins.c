@@ -1,6 +1,8 @@
 /* From the map's texture names to shaders. */
 #include "quake3.h"
 
+#define NAME_THE_FOLDER "name the game's folder with -gamedir or -fs_basepath"
+
 Skin *skin_of(const Scene *scene, int texture) {
     Quake3 *game = scene->quake3;
     while (game->skins.count <= texture) {
@@ -36,14 +38,35 @@ static void measure_skin(void *context, int texture, Worker *worker) {
     if (!use.first.file || shader->surface_flags & SURF_NODRAW || (shader->has_script && !use.needs_size))
         return;
     const Shaders *shaders = &survey->scene->quake3->shaders;
-    bool is_found = use.needs_size
-                        ? shader_measure(worker->scratch, shaders, shader, skin->size, worker->diag)
-                        : shader_find_image(worker->scratch, shaders, shader, IMAGE_FOR_SIZE, &(GameFile){0});
-    if (!is_found && !(shader->surface_flags & SURF_SKY) && !(shader->traits & SHADER_FOGS))
+    skin->has_image =
+        use.needs_size ? shader_measure(worker->scratch, shaders, shader, skin->size, worker->diag)
+                       : shader_find_image(worker->scratch, shaders, shader, IMAGE_FOR_SIZE, &(GameFile){0});
+    if (skin->has_image || shader->surface_flags & SURF_SKY || shader->traits & SHADER_FOGS) return;
+    if (!shader->has_script)
+        skin->lost_at = use.first;
+    else
         diag_warning(worker->diag, use.first, "missing-texture",
-                     "%s has no image%s, so it counts as %d by %d; name the game's folder with -gamedir or "
-                     "-fs_basepath",
-                     shader->name, shader->has_script ? "" : " and no shader", skin->size[0], skin->size[1]);
+                     "%s has no image, so it counts as %d by %d; " NAME_THE_FOLDER, shader->name,
+                     skin->size[0], skin->size[1]);
+}
+
+/* The engine takes its images from the player's game. So where none at all is at hand, as on a machine that
+ * only builds geometry, nothing says that the player will lack one. */
+void skins_report_lost(Scene *scene) {
+    const Quake3 *game = scene->quake3;
+    bool has_images = false;
+    for (int i = 0; i < game->skins.count; i++) has_images |= game->skins.items[i]->has_image;
+    for (int i = 0; i < game->skins.count; i++) {
+        const Skin *skin = game->skins.items[i];
+        if (!skin->lost_at.file) continue;
+        const char *text =
+            text_format(scene->arena, "%s has no image and no shader; " NAME_THE_FOLDER, skin->shader.name);
+        if (has_images && skin->is_drawn)
+            textures_report_missing(&scene->options, scene->diag, skin->lost_at, text);
+        else
+            diag_warning(scene->diag, skin->lost_at, "missing-texture", "%s. It counts as %d by %d", text,
+                         skin->size[0], skin->size[1]);
+    }
 }
 
 static void note_uses(const MapEntity *entity, Use *uses) {

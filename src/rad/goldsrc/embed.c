@@ -322,7 +322,7 @@ bool goldsrc_embed_lightmaps(Bake *bake) {
         if (!plan_model(&painter, i, &texels)) return false;
     int count = painter.paintings.count;
     if (!count) return true;
-    const Engine *engine = engine_for(target_for_format(bsp->format), -1);
+    const Engine *engine = rad_engine(job);
     if (texels > MOST_TEXELS ||
         bsp->textures.count + count > engine_limit(engine, bsp->format, BUDGET_TEXTURES) ||
         bsp->texinfos.count + count > engine_limit(engine, bsp->format, BUDGET_TEXINFOS))

@@ -45,10 +45,11 @@ Bytes quake_encode_styles(const Bake *bake) {
     return bytes_of(&out.bytes);
 }
 
-/* A flat face's corners share their three vectors. */
+/* A flat face's corners share their three vectors. Engines find a corner's by the number of its surfedge. */
 Bytes quake_encode_normals(const Bake *bake) {
     const Scene *scene = &bake->scene;
-    Writer vectors = {.arena = scene->arena}, indices = {.arena = scene->arena};
+    Writer vectors = {.arena = scene->arena};
+    int *firsts = ARENA_NEW(scene->arena, int, scene->bsp->surfedges.count);
     write_32(&vectors, 0);
     int count = 0;
     for (int i = 0; i < scene->surface_count; i++) {
@@ -64,10 +65,10 @@ Bytes quake_encode_normals(const Bake *bake) {
                 }
                 count += 3;
             }
-            for (int k = count - 3; k < count; k++) write_32(&indices, k);
+            firsts[scene->bsp->faces.items[i].first_edge + corner] = count - 3;
         }
     }
     write_32_at(&vectors, 0, count);
-    write_bytes(&vectors, bytes_of(&indices.bytes));
+    for (int i = 0; i < 3 * scene->bsp->surfedges.count; i++) write_32(&vectors, firsts[i / 3] + i % 3);
     return bytes_of(&vectors.bytes);
 }

@@ -251,17 +251,22 @@ static void make_meshes(void *context, int task, Worker *worker) {
     }
 }
 
+/* The check that would refuse the lit map, before the light is made. */
+static bool engine_takes_pages(const RadJob *job, int count) {
+    const Engine *engine = rad_engine(job);
+    if (engine->only_warns || count <= engine_limit(engine, BSP_46, BUDGET_LIGHTMAP_PAGES)) return true;
+    Bsp planned = *job->bsp;
+    planned.lighting.size = (size_t)count * IBSP_PAGE_BYTES;
+    return engine_check(job->arena, engine, &planned, (EngineCheck){planned.entities.items[0].source.file},
+                        job->diag);
+}
+
 bool quake3_plan_charts(Bake *bake, int *page_count) {
     make_charts(bake);
     array_sort(bake->scene.arena, bake->charts.items, bake->charts.count, sizeof(Chart), compare_charts,
                NULL);
     *page_count = pack_charts(bake);
-    int most = (int)engine_of(ENGINE_QUAKE3)->limits[BUDGET_LIGHTMAP_PAGES];
-    if (*page_count > most)
-        diag_warning(bake->scene.diag, NO_SOURCE, "engine-limit",
-                     "the map has %d lightmap pages, and id's renderer takes %d; raise mapcsg's -samplesize, "
-                     "or _lightmapscale on large, far brushes",
-                     *page_count, most);
+    if (!engine_takes_pages(bake->job, *page_count)) return false;
     if (*page_count > INT32_MAX / 2 / IBSP_PAGE_BYTES)
         return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
                          "the lightmaps would be over 1 GiB; raise -samplesize");
