@@ -33,6 +33,11 @@ static void test_reports(Test *t) {
                     "quake 10 mapbsp 1 - ok 2000000 1024 0\nquake 10 mapbsp 2 - ok 1000000 2048 0\n"
                     "quake 100 mapbsp 1 - ok 18000000 1024 0\nquake 100 mapbsp 2 - ok 12000000 18432 0\n");
     EXPECT_CONTAINS(t, tables, "| mapbsp | 100 | 18.000 | 12.000 | 1.50 | 33 | 18 | 12.0 | 9.0 |\n");
+
+    test_case(t, "a crowd shows each stage's growth");
+    tables = report(t, "crowds",
+                    "quake keys mapcsg few - ok 100000 1024 0\nquake keys mapcsg many - ok 1200000 5120 0\n");
+    EXPECT_CONTAINS(t, tables, "| keys | 1.200 | 12.0 | 5 |\n");
 }
 
 void test_bench(Test *t) {

@@ -23,6 +23,7 @@ bench-parse: all bench-helpers $(SAMPLE_WADS)
 
 bench-scaling: all bench-helpers $(SAMPLE_WADS)
 	@BUILD=$(BUILD) sh tests/bench/scaling.sh
+	@echo && BUILD=$(BUILD) sh tests/bench/crowds.sh
 
 # Embree serves only this comparison, so it is looked for only here.
 EMBREE ?= /usr

@@ -1,4 +1,4 @@
-/* usage: report peers|scaling RUNS.tsv
+/* usage: report peers|scaling|crowds RUNS.tsv
  * Prints the runs that the scripts here recorded (see runs.sh) as Markdown tables of medians. */
 #include "mapcore/file.h"
 #include "mapcore/target.h"
@@ -192,6 +192,31 @@ static void print_scaling(Arena *arena, const Results *results) {
     }
 }
 
+/* Each crowd was run with "few" and with "many", which stand in the place of the tool. */
+static void print_crowds(Arena *arena, const Results *results) {
+    TextArray crowds = values_of(arena, results, MAP, NULL, NULL),
+              stages = values_of(arena, results, ROW, NULL, NULL);
+    printf("\n| Crowd |");
+    for (int stage = 0; stage < stages.count; stage++) printf(" %s, s | Growth |", stages.items[stage]);
+    printf(" MiB |");
+    print_rule(2 * stages.count + 1);
+    for (int crowd = 0; crowd < crowds.count; crowd++) {
+        printf("| %s |", crowds.items[crowd]);
+        double mib = 0;
+        for (int stage = 0; stage < stages.count; stage++) {
+            const Result *few =
+                find(results, (const char *[]){NULL, crowds.items[crowd], stages.items[stage], "few", NULL});
+            const Result *many =
+                find(results, (const char *[]){NULL, crowds.items[crowd], stages.items[stage], "many", NULL});
+            print_time(many);
+            if (is_good(few) && is_good(many)) printf(" %.1f", many->seconds / few->seconds);
+            printf(" |");
+            if (many) mib = max_of(mib, many->mib);
+        }
+        printf(" %.0f |\n", mib);
+    }
+}
+
 int main(int argc, char **argv) {
     Arena *arena = arena_create(NULL, NULL);
     const char *text = argc == 3 ? file_read_text(arena, argv[2], diag_create(arena)) : NULL;
@@ -202,9 +227,11 @@ int main(int argc, char **argv) {
         if (columns.count == COLUMN_COUNT) add_run(arena, &results, columns.items);
     }
     if (!results.count)
-        fputs("there are no runs to report; usage: report peers|scaling RUNS.tsv\n", stderr);
+        fputs("there are no runs to report; usage: report peers|scaling|crowds RUNS.tsv\n", stderr);
     else if (text_equals(argv[1], "scaling"))
         print_scaling(arena, &results);
+    else if (text_equals(argv[1], "crowds"))
+        print_crowds(arena, &results);
     else
         print_peers(arena, &results);
     arena_destroy(arena);
