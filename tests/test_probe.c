@@ -68,9 +68,12 @@ static void test_scripts(Test *t) {
          "@trigger_once | box -64 -64 0 -32 64 99 wall | @func_wall | box 0 -64 0 64 64 99 wall | box 8 8 8 "
          "24 24 24 ORIGIN",
          "simple", "start -128 0 37; +forward; wait 1; expect x = -16"},
-        {"a ball bounces, and comes to rest", "", "simple",
-         "ball 0; start 0 0 200; velocity 50 0 0; wait 3; expect bounces = 4; expect z = 0; expect speed = "
+        {"a slow ball bounces, and comes to rest", "", "simple",
+         "ball 0; start 0 0 200; velocity 20 0 0; wait 3; expect bounces = 5; expect z = 0; expect speed = "
          "0"},
+        {"a ball that is faster than 30 slides on", "", "simple",
+         "ball 0; start -200 0 1; velocity 100 0 0; wait 2; expect speed = 100; expect x > -25; expect "
+         "ground = 1"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s", cases[i].name);

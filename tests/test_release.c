@@ -24,12 +24,19 @@ static const char *room_folder(Test *t) {
 }
 
 static const char *as_shell(Test *t, const char *text) {
-    static const char *const variables[][2] = {{"\\\"", "\""},           {"\\", "/"},
-                                               {"$csg_exe", "mapcsg"},   {"$bsp_exe", "mapbsp"},
-                                               {"$vis_exe", "mapvis"},   {"$light_exe", "maprad"},
-                                               {"$path", "my maps"},     {"$file", "m"},
-                                               {"$bspdir", "game"},      {"Copy File", "cp"},
-                                               {"${MAP_BASE_NAME}", "m"}};
+    static const char *const variables[][2] = {{"\\\"", "\""},
+                                               {"\\", "/"},
+                                               {"$csg_exe", "mapcsg"},
+                                               {"$bsp_exe", "mapbsp"},
+                                               {"$vis_exe", "mapvis"},
+                                               {"$light_exe", "maprad"},
+                                               {"$path", "my maps"},
+                                               {"$file", "m"},
+                                               {"$bspdir", "game"},
+                                               {"Copy File", "cp"},
+                                               {"${MAP_BASE_NAME}", "m"},
+                                               {"${MAP_DIR_PATH}", "."},
+                                               {"${GAME_DIR_PATH}", "../game"}};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         text = replaced(t, text, variables[i][0], variables[i][1]);
     return text;
@@ -90,8 +97,21 @@ static void test_text_setups(Test *t) {
                      "sed -n 's/.*\"tool\": \"${\\(.*\\)}\",$/\\1/p; s/.*\"parameters\": "
                      "\"\\(.*\\)\",$/\\1/p' docs/editors/trenchbroom/maptools-%s/CompilationProfiles.cfg",
                      target_for_game(game)->name);
-        expect_commands(t, path_join(t->arena, room_folder(t), "my maps"), ran.output, "build/m.bsp");
+        folder = room_folder(t);
+        expect_run(t, folder, "mkdir game/wads && rm 'my maps/m.wad' 'my maps/build/m.wad'", FAILURE_NONE,
+                   "");
+        write_plain_wad(t, folder, "game/wads/art.wad", game, "wall");
+        test_write(t, folder, "my maps/build/m.map",
+                   bytes_of_text(sketch_text(t, "@worldspawn wad=wads/art.wad |" LAMP)));
+        expect_commands(t, path_join(t->arena, folder, "my maps"), ran.output, "build/m.bsp");
     }
+
+    test_case(
+        t, "TrenchBroom gives a new GoldSrc light its keys, and the manual says where the game's FGD goes");
+    expect_run(t, ".", "cat docs/editors/trenchbroom/maptools-goldsrc/GameConfig.cfg", FAILURE_NONE,
+               "\"setDefaultProperties\": true");
+    expect_run(t, ".", "grep -q 2025.4 docs/editors.md && grep 2026.1 docs/editors.md", FAILURE_NONE,
+               "put it first");
 }
 
 static void test_tool_textures(Test *t) {

@@ -5,7 +5,7 @@ static const char *const importer_names[] = {"any", "blender", "godot", "leadwer
 static const Importer importers[] = {
     {.obj_units_per_metre = 1},
     {.obj_units_per_metre = 1},
-    {{"", ""}, {"-colonly", "-convcolonly"}, false, 1},
+    {{"", ""}, {"-colonly", "-convcolonly"}, false, 1, .reads_endings = true},
     {{"collisionmesh_", "collisionhull_"}, {"", ""}, false, 1},
     {.obj_units_per_metre = 1},
     {{NULL, "UCX_"}, {NULL, ""}, true, 100},
@@ -40,6 +40,16 @@ bool export_scene(Arena *arena, const MeshScene *scene, const ExportOptions *opt
     if (text_ends_nocase(path, ".obj")) return export_obj(&export, path, answer, diag);
     answer_int(answer, "collision_shapes", shapes);
     return answer_file(answer, "scene", path, export_gltf(&export, text_ends_nocase(path, ".glb")), diag);
+}
+
+const char *export_name(const Export *export, const char *name, const char *ending) {
+    return export->importer->reads_endings
+               ? text_format(export->arena, "%s%s", mesh_plain_name(export->arena, name), ending)
+               : name;
+}
+
+const char *export_node_name(const Export *export, int node) {
+    return export_name(export, mesh_node_name(export->arena, export->scene, node), "n");
 }
 
 const char *export_collision_name(const Export *export, int node, int index) {

@@ -25,6 +25,8 @@ typedef struct {
     const char *prefixes[2], *suffixes[2];
     bool obj_is_z_up;
     double obj_units_per_metre;
+    /* Godot strips digits and _ from a name, and acts on what it then ends in, such as _wheel or _alpha. */
+    bool reads_endings;
 } Importer;
 
 typedef struct {
@@ -34,6 +36,9 @@ typedef struct {
     double metres_per_unit;
 } Export;
 
+/* `name`, made harmless to the importer by `ending` if need be. */
+const char *export_name(const Export *export, const char *name, const char *ending);
+const char *export_node_name(const Export *export, int node);
 const char *export_collision_name(const Export *export, int node, int index);
 Bytes export_gltf(const Export *export, bool binary);
 bool export_obj(const Export *export, const char *path, Answer *answer, Diag *diag);

@@ -115,7 +115,7 @@ static int material_for(Gltf *gltf, Finish finish) {
     MeshMaterial material =
         is_shown ? gltf->export->scene->materials.items[finish.material] : (MeshMaterial){"collision"};
     Json *json = open_item(gltf, MATERIALS);
-    json_text(json, "name", material.name);
+    json_text(json, "name", export_name(gltf->export, material.name, "_m"));
     json_object(json, "pbrMetallicRoughness");
     double grey = material.image.pixels ? 1 : 0.25;
     add_floats(json, "baseColorFactor", (double[4]){grey, grey, grey, finish.opacity}, 4);
@@ -197,7 +197,7 @@ static void add_collision(Gltf *gltf, int owner, int index) {
 
 static int add_node(Gltf *gltf, int index) {
     const MeshNode *node = &gltf->export->scene->nodes.items[index];
-    const char *name = mesh_node_name(gltf->export->arena, gltf->export->scene, index);
+    const char *name = export_node_name(gltf->export, index);
     for (int i = 0; i < node->collisions.count; i++) add_collision(gltf, index, i);
     Json *json = open_item(gltf, NODES);
     json_text(json, "name", name);
@@ -236,7 +236,7 @@ static void add_scene(Json *json, Gltf *gltf) {
     json_int(json, "scene", 0);
     json_array(json, "scenes");
     json_object(json, NULL);
-    json_text(json, "name", scene->name);
+    json_text(json, "name", export_name(gltf->export, scene->name, "_s"));
     json_array(json, "nodes");
     for (int i = 0; i < scene->nodes.count; i++) json_int(json, NULL, add_node(gltf, i));
     json_end_array(json);

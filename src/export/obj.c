@@ -57,8 +57,7 @@ static void write_node(Obj *obj, int index) {
     const Export *export = obj->export;
     const MeshNode *node = &export->scene->nodes.items[index];
     if (node->meshes.count && node->opacity > 0) {
-        write_text(&obj->out,
-                   text_format(export->arena, "o %s\n", mesh_node_name(export->arena, export->scene, index)));
+        write_text(&obj->out, text_format(export->arena, "o %s\n", export_node_name(export, index)));
         for (int i = 0; i < node->meshes.count; i++) write_mesh(obj, &node->meshes.items[i], node->origin);
     }
     for (int i = 0;

@@ -9,7 +9,8 @@
 #define DUCK_SECONDS 0.4
 #define DUCKED_SPEED_SHARE 0.333
 #define DUCK_DROP 18.0
-#define BALL_REST_SPEED 60.0
+#define BALL_REST_SPEED 30.0
+#define BALL_REBOUND_SHARE 0.9 /* of the rest of the frame in which it meets a floor */
 
 enum { MOST_BUMPS = 4 };
 
@@ -18,7 +19,9 @@ Body body_create(const Level *level) {
 }
 
 static Sweep sweep_by(const Body *body, Vec3 move) {
-    return sweep_level(body->level, body->hull, body->origin, vec3_add(body->origin, move), NULL);
+    Level level = *body->level;
+    if (!body->is_ball) level.retreat = PLAYER_RETREAT;
+    return sweep_level(&level, body->hull, body->origin, vec3_add(body->origin, move), NULL);
 }
 
 bool body_is_stuck(const Body *body) { return sweep_by(body, vec3_splat(0)).starts_solid; }
@@ -183,15 +186,24 @@ static void advance_player(Body *body) {
     body->old_keys = body->keys;
 }
 
+/* The engine gives a ball no friction, so one that has stopped bouncing slides on unless it is slow. */
 static void advance_ball(Body *body) {
     if (body->on_ground && vec3_is_zero(body->velocity)) return;
+    double seconds = body->physics.frame_seconds;
+    bool was_sliding = body->on_ground;
     fall(body, 1);
-    Sweep sweep = sweep_by(body, vec3_scale(body->velocity, body->physics.frame_seconds));
+    Sweep sweep = sweep_by(body, vec3_scale(body->velocity, seconds));
     body->origin = sweep.end;
     if (sweep.hit) body->velocity = deflect(body->velocity, sweep.plane.normal, body->physics.bounce);
-    body->bounces += sweep.hit;
-    body->on_ground = is_floor(sweep) && body->velocity.z < BALL_REST_SPEED;
-    if (body->on_ground) body->velocity = vec3_splat(0);
+    body->bounces += sweep.hit && !(was_sliding && is_floor(sweep));
+    body->on_ground = false;
+    if (!is_floor(sweep)) return;
+    bool rests = vec3_length(body->velocity) < BALL_REST_SPEED;
+    body->on_ground = rests || body->velocity.z < body->physics.gravity * seconds;
+    if (body->on_ground) body->velocity.z = 0;
+    if (rests) body->velocity = vec3_splat(0);
+    body->origin =
+        sweep_by(body, vec3_scale(body->velocity, (1 - sweep.fraction) * seconds * BALL_REBOUND_SHARE)).end;
 }
 
 void body_advance(Body *body) { (body->is_ball ? advance_ball : advance_player)(body); }

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Hull hull;
     SweepPath *path;
+    double retreat;
     Sweep result;
 } Move;
 
@@ -24,10 +25,9 @@ static bool is_solid(const Move *move, int node, Vec3 point) {
     return hull_contents_below(move->hull, node, point) == CONTENTS_SOLID;
 }
 
-/* The point 1/32 before one plane may lie behind another; engines then retreat by tenths. */
 static void stop(Move *move, Station from, Station to, double share) {
     Station end = between(from, to, share);
-    while (is_solid(move, hull_head(move->hull), end.point) && (share = (float)(share - 0.1)) >= 0)
+    while (is_solid(move, hull_head(move->hull), end.point) && (share = (float)(share - move->retreat)) >= 0)
         end = between(from, to, share);
     move->result.hit = true;
     move->result.end = end.point;
@@ -66,15 +66,19 @@ static bool pass(Move *move, int node, Station from, Station to) {
     return true;
 }
 
-Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path) {
+static Sweep sweep_tree(Hull hull, Vec3 from, Vec3 to, double retreat, SweepPath *path) {
     to = vec3_in_floats(to);
-    Move move = {hull, path, {.all_solid = true, .fraction = 1, .end = to, .model = hull.model}};
+    Move move = {hull, path, retreat, {.all_solid = true, .fraction = 1, .end = to, .model = hull.model}};
     pass(&move, hull_head(hull), (Station){vec3_in_floats(from), 0}, (Station){to, 1});
     return move.result;
 }
 
+Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path) {
+    return sweep_tree(hull, from, to, SERVER_RETREAT, path);
+}
+
 Level level_of(Arena *arena, const Bsp *bsp) {
-    Level level = {bsp};
+    Level level = {bsp, .retreat = SERVER_RETREAT};
     ARRAY_PUSH(arena, &level.obstacles, (Obstacle){0});
     for (int i = 1; i < bsp->entities.count; i++) {
         const Entity *entity = &bsp->entities.items[i];
@@ -87,8 +91,8 @@ Level level_of(Arena *arena, const Bsp *bsp) {
 
 static Sweep sweep_obstacle(const Level *level, int index, int hull, Vec3 from, Vec3 to, SweepPath *path) {
     Obstacle obstacle = level->obstacles.items[index];
-    Sweep sweep = sweep_hull((Hull){level->bsp, obstacle.model, hull}, vec3_sub(from, obstacle.origin),
-                             vec3_sub(to, obstacle.origin), path);
+    Sweep sweep = sweep_tree((Hull){level->bsp, obstacle.model, hull}, vec3_sub(from, obstacle.origin),
+                             vec3_sub(to, obstacle.origin), level->retreat, path);
     sweep.end = vec3_in_floats(sweep.starts_solid ? from : vec3_add(sweep.end, obstacle.origin));
     sweep.plane.dist += vec3_dot(sweep.plane.normal, obstacle.origin);
     if (sweep.starts_solid) sweep.fraction = 0;

@@ -17,7 +17,11 @@ typedef struct {
     IntArray nodes;
 } SweepPath;
 
-/* `path` may be null. */
+/* The point 1/32 before one plane may lie behind another. The move then retreats in steps of this share. */
+#define SERVER_RETREAT 0.1
+#define PLAYER_RETREAT 0.05 /* in GoldSrc */
+
+/* As the server does it. `path` may be null. */
 Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path);
 
 typedef struct {
@@ -29,8 +33,10 @@ typedef struct {
 typedef struct {
     const Bsp *bsp;
     ARRAY(Obstacle) obstacles;
+    double retreat;
 } Level;
 
+/* With the server's retreat. */
 Level level_of(Arena *arena, const Bsp *bsp);
 /* The earliest hit among the obstacles. `path` gets the nodes of the model that is hit, or else the world's.
  */
