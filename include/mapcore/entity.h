@@ -31,6 +31,7 @@ bool entity_is(const Entity *entity, const char *classname);
 int entity_model(const Entity *entity);
 /* The entity's source, at the key's own line if it has one. */
 Source entity_key_source(const Entity *entity, const char *key);
+Source entity_pair_source(const Entity *entity, const KeyValue *pair);
 
 /* Keeps the pointers, and the place of an existing key. */
 void entity_set(Arena *arena, Entity *entity, const char *key, const char *value);

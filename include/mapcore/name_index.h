@@ -21,3 +21,13 @@ int name_index_find(const NameIndex *index, const char *name);
 int name_index_add(Arena *arena, NameIndex *index, const char *name, int value);
 /* The same, but the last stays. */
 void name_index_set(Arena *arena, NameIndex *index, const char *name, int value);
+
+/* The same with a list for each name. */
+typedef struct {
+    NameIndex names;
+    ARRAY(IntArray) lists;
+} NameLists;
+
+void name_lists_add(Arena *arena, NameLists *lists, const char *name, int value);
+/* In the order of their adding. */
+IntArray name_lists_find(const NameLists *lists, const char *name);

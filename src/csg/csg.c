@@ -2,6 +2,7 @@
 #include "csg_reuse.h"
 #include "hulls.h"
 #include "image_units.h"
+#include "mapcore/entity_index.h"
 #include "wads.h"
 
 static const CsgRules *const rules_of_game[GAME_COUNT] = {
@@ -135,16 +136,21 @@ static bool is_named_light(const Entity *entity) {
     return text_starts(entity_class(entity), "light") && entity_has(entity, "targetname");
 }
 
+typedef struct {
+    EntityIndex by_name, by_model;
+} OldEntities;
+
 /* The lightmaps know a switched light by the number that it had when they were made. */
-static void match_styles(Arena *arena, const CsgRules *rules, const Entities *old, Entity *entity,
+static void match_styles(Arena *arena, const CsgRules *rules, const OldEntities *old, Entity *entity,
                          Diag *diag) {
     bool is_light = is_named_light(entity);
     if (!is_light && entity_model(entity) < 1) return;
     const char *key = is_light ? "style" : "switchshadstyle", *identity = is_light ? "targetname" : "model";
-    for (const Entity *twin = old->items; twin < old->items + old->count; twin++) {
-        if (is_named_light(twin) != is_light || !entity_has(twin, key) ||
-            !text_equals(entity_text(twin, identity), entity_text(entity, identity)))
-            continue;
+    const EntityIndex *index = is_light ? &old->by_name : &old->by_model;
+    IntArray twins = name_lists_find(&index->numbers, entity_text(entity, identity));
+    for (int i = 0; i < twins.count; i++) {
+        const Entity *twin = &index->entities[twins.items[i]];
+        if (is_named_light(twin) != is_light || !entity_has(twin, key)) continue;
         if (!rules->numbers_styles)
             entity_set(arena, entity, key, entity_text(twin, key));
         else if (is_light && entity_int(entity, key, 0) != entity_int(twin, key, 0))
@@ -176,7 +182,8 @@ bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag 
             "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
             target_for_format(bsp->format)->title, bsp->models.count, stage->target->title,
             stage->models.count);
-    const Entities old = bsp->entities;
+    const OldEntities old = {entity_index_make(arena, &bsp->entities, "targetname", CASE_MATTERS),
+                             entity_index_make(arena, &bsp->entities, "model", CASE_MATTERS)};
     bsp->entities = stage->bsp.entities;
     if (entity_has(old_world, "wad"))
         entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));

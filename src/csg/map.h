@@ -1,7 +1,7 @@
 /* A source map as the editor saved it: entities, brushes and sides, with nothing yet interpreted. */
 #pragma once
 #include "mapcore/bsp.h"
-#include "mapcore/hash.h"
+#include "mapcore/name_index.h"
 #include "mapcore/polytope.h"
 #include "mapcore/pool.h"
 
@@ -102,6 +102,8 @@ bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities,
 /* A repeated key keeps its first place, and its last value. */
 void map_merge_repeated_keys(Arena *scratch, Entity *keys);
 int map_texture(Arena *arena, Map *map, const char *name, size_t length);
+/* The first entity of each targetname. */
+NameIndex map_index_names(Arena *arena, const Map *map, bool ignores_case);
 /* For the games whose textures have no folders. It holds for later imports too. */
 void map_drop_folders(Arena *arena, Map *map);
 /* Gives each side the texture `numbers`[its own]. */

@@ -1,6 +1,8 @@
 /* A region limits a test compile to what touches a box, and walls that in. An antiregion removes the entities
  * in it. */
 #include "regions.h"
+#include "mapcore/box_tree.h"
+#include "mapcore/each.h"
 #include "mapcore/entity_kinds.h"
 #include "mapcore/file.h"
 #include "mapcore/ibsp.h"
@@ -47,10 +49,15 @@ static void discard(Scene *scene, MapEntity *entity) {
     entity_set(scene->arena, &entity->keys, "classname", DISCARDED);
 }
 
-static void apply_antiregion(Scene *scene, Box box) {
-    for (int i = 1; i < scene->map->entities.count; i++) {
+static void apply_antiregions(Scene *scene, const Boxes *boxes) {
+    BoxTree tree = box_tree_build(scene->arena, scene->scratch, boxes->items, boxes->count);
+    IntArray near = {0};
+    for (int i = 1; i < scene->map->entities.count && boxes->count; i++, near.count = 0) {
         Vec3 origin = entity_vector(&scene->map->entities.items[i].keys, "origin");
-        if (!vec3_is_zero(origin) && box_holds(box, origin)) discard(scene, &scene->map->entities.items[i]);
+        if (!vec3_is_zero(origin)) box_tree_find(scene->arena, &tree, (Box){origin, origin}, &near);
+        for (int k = 0; k < near.count; k++)
+            if (box_holds(boxes->items[near.items[k]], origin))
+                discard(scene, &scene->map->entities.items[i]);
     }
 }
 
@@ -112,29 +119,26 @@ static void keep_what_is_named(Scene *scene, bool *stays) {
                                               "_autominlight_target"};
     const MapEntities *entities = &scene->map->entities;
     IntArray waiting = {0};
-    for (int i = 0; i < entities->count; i++)
-        if (stays[i]) ARRAY_PUSH(scene->arena, &waiting, i);
+    NameLists markers = {.names.ignores_case = true};
+    for (int i = 0; i < entities->count; i++) {
+        if (stays[i])
+            ARRAY_PUSH(scene->arena, &waiting, i);
+        else if (is_marker(&entities->items[i]))
+            name_lists_add(scene->arena, &markers, entity_text(&entities->items[i].keys, "targetname"), i);
+    }
     while (waiting.count) {
         const Entity *keys = &entities->items[waiting.items[--waiting.count]].keys;
         for (size_t k = 0; k < COUNT_OF(naming_keys); k++) {
             const char *name = entity_text(keys, naming_keys[k]);
-            for (int i = 0; i < entities->count && *name; i++) {
-                if (stays[i] ||
-                    !text_equals_nocase(entity_text(&entities->items[i].keys, "targetname"), name) ||
-                    !is_marker(&entities->items[i]))
-                    continue;
-                stays[i] = true;
-                ARRAY_PUSH(scene->arena, &waiting, i);
+            int list = name_index_find(&markers.names, name);
+            if (!*name || list < 0) continue;
+            FOR_EACH (const int, marker, markers.lists.items[list]) {
+                stays[*marker] = true;
+                ARRAY_PUSH(scene->arena, &waiting, *marker);
             }
+            markers.lists.items[list].count = 0;
         }
     }
-}
-
-static bool lacks_lender(const MapEntities *entities, const bool *stays, const Entity *borrower) {
-    const char *name = entity_text(borrower, "zhlt_usemodel");
-    for (int i = 0; i < entities->count && *name; i++)
-        if (text_equals(entity_text(&entities->items[i].keys, "targetname"), name)) return !stays[i];
-    return false;
 }
 
 /* What stays outside must not start a flood there. An origin brush may lie anywhere. */
@@ -145,9 +149,11 @@ static void trim_entities(Scene *scene, Box region) {
         stays[i] = !entity_is(&entities->items[i].keys, DISCARDED) &&
                    trim_entity(scene, &entities->items[i], region);
     keep_what_is_named(scene, stays);
+    NameIndex named = map_index_names(scene->arena, scene->map, false);
     for (int i = 1; i < entities->count; i++) {
         MapEntity *entity = &entities->items[i];
-        if (!stays[i] || lacks_lender(entities, stays, &entity->keys))
+        int lender = name_index_find(&named, entity_text(&entity->keys, "zhlt_usemodel"));
+        if (!stays[i] || (lender >= 0 && !stays[lender]))
             discard(scene, entity);
         else if (entity->brushes.count || !box_holds(region, entity_vector(&entity->keys, "origin")))
             entity_set(scene->arena, &entity->keys, "_nofill", "1");
@@ -226,7 +232,7 @@ bool scene_apply_regions(Scene *scene) {
     const Map *map = scene->map;
     Boxes antiregions = take_boxes(scene, "antiregion"), regions = take_boxes(scene, "region");
     if (options->ignores_regions) return true;
-    for (int i = 0; i < antiregions.count; i++) apply_antiregion(scene, antiregions.items[i]);
+    apply_antiregions(scene, &antiregions);
     scene_drop_discarded(scene);
     double at[6];
     if (options->region && text_scan_numbers(options->region, at, 6) == 6)

@@ -30,8 +30,12 @@ static bool same_keys(const Entity *a, const Entity *b) {
 }
 
 int scene_group(Scene *scene, Entity keys) {
-    for (int i = 0; i < scene->groups.count; i++)
-        if (same_keys(&keys, &scene->groups.items[i])) return i;
+    uint64_t hash = 0; /* a sum, as the order of keys means nothing */
+    FOR_EACH (const KeyValue, pair, keys.pairs)
+        hash += hash_mix(text_hash_nocase(pair->key), text_hash_nocase(pair->value));
+    for (HashSearch search = hash_search(&scene->group_index, hash); hash_next(&search);)
+        if (same_keys(&keys, &scene->groups.items[search.value])) return search.value;
+    hash_index_add(scene->arena, &scene->group_index, hash, scene->groups.count);
     ARRAY_PUSH(scene->arena, &scene->groups, keys);
     return scene->groups.count - 1;
 }
@@ -174,7 +178,7 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
     } else if (!in_world && *entity_text(&entity->keys, "model") == '*') {
         diag_warning(scene->diag, entity_key_source(&entity->keys, "model"), "empty-entity",
                      "this %s names a brush model, but has no brushes, so the key is dropped; give it "
-                     "brushes, or use zhlt_usemodel",
+                     "brushes, or in GoldSrc borrow a model with zhlt_usemodel",
                      entity_class(&entity->keys));
         entity_remove(&entity->keys, "model");
     }
@@ -184,7 +188,7 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
 
 /* Once for each name. Editors write zeros that the mapper never chose. */
 static void note_foreign_names(Scene *scene) {
-    Entity noted = {0};
+    NameIndex noted = {0};
     for (int i = 0; i < scene->map->entities.count; i++) {
         const Entity *keys = &scene->map->entities.items[i].keys;
         for (int j = 0; j < keys->pairs.count; j++) {
@@ -192,10 +196,11 @@ static void note_foreign_names(Scene *scene) {
             const char *name = text_equals(pair->key, "classname") ? pair->value : pair->key;
             const char *const *prefix = scene->rules->foreign_names;
             while (*prefix && (*name != **prefix || !text_starts(name, *prefix))) prefix++;
-            if (!*prefix || !*pair->value || text_equals(pair->value, "0") || entity_has(&noted, name))
+            if (!*prefix || !*pair->value || text_equals(pair->value, "0") ||
+                name_index_find(&noted, name) >= 0)
                 continue;
-            entity_set(scene->arena, &noted, name, "1");
-            diag_note(scene->diag, entity_key_source(keys, pair->key), "key-without-effect",
+            name_index_add(scene->arena, &noted, name, 0);
+            diag_note(scene->diag, entity_pair_source(keys, pair), "key-without-effect",
                       "%s has no effect: it is not for %s maps", name, scene->target->title);
         }
     }
@@ -208,6 +213,7 @@ bool scene_read(Scene *scene) {
     if (!scene->rules->prepare(scene) || !scene_apply_regions(scene)) return false;
     if (scene->options.scale != 1) scale_map(scene);
     scene_mark_visclusters(scene);
+    scene->named = map_index_names(scene->arena, map, true);
     scene->meanings = ARENA_RAW(scene->arena, TextureMeaning, map->textures.count);
     for (int i = 0; i < map->textures.count; i++) {
         scene->meanings[i] = scene->rules->texture_meaning(scene, map->textures.items[i]);
@@ -235,11 +241,10 @@ static const char *without_brace(Scene *scene, const char *text) {
 }
 
 static void check_pair(Scene *scene, const Entity *entity, KeyValue pair) {
-    Source source = entity_key_source(entity, pair.key);
     /* \b is the light stage's. */
     for (const char *at = strchr(pair.value, '\\'); at; at = strchr(at + 1, '\\')) {
         if (at[1] == 'n' || at[1] == 'b' || *pair.key == '_') continue;
-        diag_warning(scene->diag, source, "backslash-in-value",
+        diag_warning(scene->diag, entity_pair_source(entity, &pair), "backslash-in-value",
                      "the engine drops the character after the backslash in %s \"%.60s\"; write paths with /",
                      pair.key, pair.value);
         break;

@@ -30,7 +30,6 @@ typedef struct {
 enum { AXIAL_BOUNDS = 6 };
 
 typedef struct {
-    const char *name;
     Polytope body; /* about its centre; empty for a hull that meets nothing */
     bool disabled;
 } HullShape;
@@ -134,8 +133,10 @@ struct Scene {
     Map *map;
     Box hull_reach[MAX_HULLS]; /* how far a plane moves: max for positive normals, min for negative ones */
     ARRAY(HullShape) hull_shapes;
+    NameIndex hull_shape_names;
     int default_hull_shapes[MAX_HULLS]; /* plus one */
-    TextArray invisible_names, game_folders;
+    NameIndex invisible_names;
+    TextArray game_folders;
     struct Quake3 *quake3;
 
     TextureMeaning *meanings; /* by texture */
@@ -143,6 +144,8 @@ struct Scene {
     ARRAY(Brush) brushes; /* by model, then in file order */
     ARRAY(SceneModel) models;
     Entities entities, groups;
+    HashIndex group_index;
+    NameIndex named; /* the first of the map's entities with each targetname, in any case */
     PlaneSet planes;
 };
 

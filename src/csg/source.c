@@ -91,6 +91,15 @@ void map_renumber_textures(Map *map, const int *numbers) {
     }
 }
 
+NameIndex map_index_names(Arena *arena, const Map *map, bool ignores_case) {
+    NameIndex names = {ignores_case};
+    for (int i = 0; i < map->entities.count; i++) {
+        const char *name = entity_text(&map->entities.items[i].keys, "targetname");
+        if (*name) name_index_add(arena, &names, name, i);
+    }
+    return names;
+}
+
 void map_drop_folders(Arena *arena, Map *map) {
     const TextArray whole = map->textures;
     map->drops_folders = true;

@@ -1,12 +1,13 @@
 #include "mesh_scene.h"
+#include "mapcore/entity_index.h"
 #include "mapcore/exact_math.h"
 #include "probe/sight.h"
 
 #define FLAT_AREA 1e-3
 
-static void aim_at_target(const Entities *entities, MeshNode *node) {
-    const Entity *target = entities_find(entities, "targetname", entity_text(node->entity, "target"));
-    if (!target || !entity_has(node->entity, "target")) return;
+static void aim_at_target(const EntityIndex *named, MeshNode *node) {
+    const Entity *target = entity_index_find(named, entity_text(node->entity, "target"));
+    if (!target) return;
     Vec3 way = vec3_sub(entity_vector(target, "origin"), node->origin);
     node->yaw = exact_atan2(way.y, way.x) * 180 / PI;
     node->pitch = exact_atan2(way.z, sqrt(way.x * way.x + way.y * way.y)) * 180 / PI;
@@ -74,6 +75,7 @@ MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target,
     bool is_goldsrc = target->game == GAME_GOLDSRC;
     MeshScene scene = {name, is_goldsrc ? 39.37 : 32, is_goldsrc ? 28 : 22,
                        .lightmap_scale = is_goldsrc ? 1.25 : 2};
+    EntityIndex named = entity_index_make(arena, entities, "targetname", CASE_MATTERS);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         MeshNode node = {entity, .opacity = i ? opacity_of(entity) : 1,
@@ -86,7 +88,7 @@ MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target,
             node.pitch = -entity_angles(entity).x;
             if (text_starts(entity_class(entity), "light")) {
                 (is_goldsrc ? read_goldsrc_light : read_quake_light)(&node);
-                aim_at_target(entities, &node);
+                aim_at_target(&named, &node);
             }
         }
         ARRAY_PUSH(arena, &scene.nodes, node);

@@ -1,4 +1,5 @@
 /* Entities that make clusters see more than the portals allow. */
+#include "mapcore/name_index.h"
 #include "steps.h"
 
 enum { NO_CLUSTER = -1, MOST_NEIGHBOUR_STEPS = 16 };
@@ -9,6 +10,7 @@ typedef struct {
     const Bsp *bsp;
     const PortalGraph *portals;
     Diag *diag;
+    NameIndex leaves; /* the last info_leaf of each name */
 } Overrides;
 
 static int cluster_of(const Overrides *overrides, const Entity *entity) {
@@ -31,15 +33,6 @@ static void apply_overview_point(const Overrides *overrides, const Entity *entit
         matrix_set(overrides->seen, seen_by_all ? other : cluster, seen_by_all ? cluster : other);
 }
 
-/* Its index, or -1. */
-static int last_leaf_named(const Entities *entities, const char *name) {
-    for (int i = entities->count - 1; *name && i >= 0; i--) {
-        const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_leaf") && text_equals(entity_text(entity, "targetname"), name)) return i;
-    }
-    return -1;
-}
-
 /* Shows `shown` to `start` and to the clusters up to `steps` portals from it. */
 static void show_around(const Overrides *overrides, int start, int steps, int shown) {
     const PortalGraph *graph = overrides->portals;
@@ -59,7 +52,7 @@ static void show_around(const Overrides *overrides, int start, int steps, int sh
 
 static void apply_info_portal(const Overrides *overrides, const Entity *entity) {
     const char *name = entity_text(entity, "target");
-    int target = last_leaf_named(&overrides->bsp->entities, name);
+    int target = name_index_find(&overrides->leaves, name);
     if (target < 0) {
         diag_warning(overrides->diag, entity->source, "missing-target",
                      "info_portal at " VEC3_FORMAT " has the target \"%s\", but no info_leaf has that "
@@ -75,7 +68,12 @@ static void apply_info_portal(const Overrides *overrides, const Entity *entity) 
 
 void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const PortalGraph *portals,
                      Diag *diag) {
-    const Overrides overrides = {arena, seen, bsp, portals, diag};
+    Overrides overrides = {arena, seen, bsp, portals, diag};
+    for (int i = 0; i < bsp->entities.count; i++) {
+        const Entity *entity = &bsp->entities.items[i];
+        if (entity_is(entity, "info_leaf") && entity_has(entity, "targetname"))
+            name_index_set(arena, &overrides.leaves, entity_text(entity, "targetname"), i);
+    }
     for (int i = 0; i < bsp->entities.count; i++) {
         const Entity *entity = &bsp->entities.items[i];
         if (entity_is(entity, "info_overview_point")) apply_overview_point(&overrides, entity);

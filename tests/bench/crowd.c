@@ -16,7 +16,7 @@ enum {
 
 /* In the texts, ' stands for ", and what lies between < and > is repeated. In there:
  *     #  its number        +  the next number     @  a place of its own      $  the room's middle
- *     ^NAME  a small box with that texture at its place; ~NAME one in the middle
+ *     ^NAME  a small box with that texture at its place; =NAME one at 0 0 0; ~NAME a large one in the middle
  *     &NAME  a box in the middle, shifted by a little      %  one side of a cylinder */
 typedef struct {
     const char *name;
@@ -30,6 +30,9 @@ typedef struct {
 #define AIMED(class)                                                                                         \
     "<{ 'classname' '" class "' 'origin' '$' 'light' '40' '_light' '1' 'target' 't#' }\n"                    \
                              "{ 'classname' 'info_null' 'origin' '@' 'targetname' 't#' }\n>"
+#define DETAIL(box) "{ 'classname' 'func_detail' 'zhlt_detaillevel' '1' 'zhlt_noclip' '1' <" box " >}\n"
+#define COLUMN(x) "( ( " x " 0 8 0 0 ) ( " x " 4 12 0 0 ) ( " x " 8 8 0 0 ) )\n"
+#define PATCH "{\npatchDef2\n{\nstone\n( 3 3 0 0 0 )\n(\n" COLUMN("0") COLUMN("4") COLUMN("8") ")\n}\n}\n"
 #define CAPS                                                                                                 \
     "( 0 0 0 ) ( 1 0 0 ) ( 0 1 0 ) stone 0 0 0 1 1\n( 0 0 64 ) ( 0 1 64 ) ( 1 0 64 ) stone 0 0 0 1 1\n"
 #define PREFAB                                                                                               \
@@ -45,9 +48,9 @@ static const Crowd crowds[] = {
     {"lights", GAME_QUAKE, 1000, "", "<{ " LAMP "'origin' '@' }\n>"},
     {"aimed-lights", GAME_QUAKE, 1000, "", AIMED("light")},
     {"named-lights", GAME_QUAKE, 1000, "", "<{ " LAMP "'origin' '@' 'targetname' 'lamp' }\n>"},
-    {"surface-lights", GAME_QUAKE, 500, "<^t# >", "<{ " LAMP "'origin' '$' '_surface' 't#' }\n>"},
-    {"textures", GAME_QUAKE, 500, "<^t# >"},
-    {"animations", GAME_QUAKE, 500, "<^+0t# >"},
+    {"surface-lights", GAME_QUAKE, 500, "", DETAIL("^t#") "<{ " LAMP "'origin' '$' '_surface' 't#' }\n>"},
+    {"textures", GAME_QUAKE, 500, "", DETAIL("^t#")},
+    {"animations", GAME_QUAKE, 500, "", DETAIL("^+0t#")},
     {"models", GAME_QUAKE, 500, "", "<{ 'classname' 'func_wall' '_shadow' '1' ^stone }\n>"},
     {"pivots", GAME_QUAKE, 500, "",
      "<{ 'classname' 'rotate_object' 'target' 't#' ^stone }\n{ 'classname' 'info_rotate' 'origin' '@' "
@@ -57,12 +60,20 @@ static const Crowd crowds[] = {
      "<{ 'classname' 'func_group' '_tb_type' '_tb_layer' '_tb_id' '#' '_tb_layer_omit_from_export' '1' "
      "^stone }\n>"},
     {"prefabs", GAME_QUAKE, 500, "", "<" PREFAB "'origin' '@' }\n>", "piece.map",
-     "{ 'classname' 'worldspawn' ~stone }"},
+     "{ 'classname' 'worldspawn' =stone }"},
     {"antiregions", GAME_QUAKE, 1000, "<^antiregion >", "<{ 'classname' 'info_null' 'origin' '@' }\n>"},
     {"region-paths", GAME_QUAKE, 1000, "~region ",
      "{ 'classname' 'info_player_start' 'origin' '$' 'target' 't0' }\n"
      "<{ 'classname' 'path_corner' 'origin' '@' 'targetname' 't#' 'target' 't+' }\n>"},
-    {"visclusters", GAME_QUAKE, 200, "<^stone >", "<{ 'classname' 'func_viscluster' ^trigger }\n>"},
+    {"visclusters", GAME_QUAKE, 1000, "~stone ", "<{ 'classname' 'func_viscluster' ^trigger }\n>"},
+    {"hints", GAME_QUAKE, 300, "<~hint >"},
+    {"liquid-copies", GAME_QUAKE, 1000, "<~*water >"},
+    {"long-value", GAME_QUAKE, 50000, "'_note' '<# >'\n"},
+    {"wads", GAME_QUAKE, 100, "'_wad' 'quake.wad;<lost#.wad;quake.wad;>'\n", DETAIL("^t#")},
+    {"aliases", GAME_QUAKE, 1000, "", "<{ 'classname' 'class#' 'origin' '@' }\n>", "aliases.def",
+     "<class#\n{ 'classname' 'info_null' }\n>"},
+    {"shadow-switches", GAME_QUAKE, 500, "",
+     "<{ " LAMP "'origin' '@' 'targetname' 'lamp' '_switchableshadow_target' 't#' }\n>"},
     {"spotlights", GAME_GOLDSRC, 1000, "", AIMED("light_spot")},
     {"suns", GAME_GOLDSRC, 1000, "",
      "<{ 'classname' 'info_sunlight' 'origin' '$' 'target' 't#' }\n{ 'classname' 'info_null' 'origin' '@' "
@@ -76,16 +87,22 @@ static const Crowd crowds[] = {
     {"hull-shapes", GAME_GOLDSRC, 1000, "",
      "<{ 'classname' 'info_hullshape' 'targetname' 't#' ~stone }\n{ 'classname' 'func_group' 'zhlt_hull1' "
      "'t#' ~skip }\n>"},
-    {"texture-lights", GAME_GOLDSRC, 100, "'zhlt_noclip' '1' <^t# >",
-     "{ 'classname' 'info_texlights'\n<'t#' '1'\n>}", "texture-lights.rad", "<u# 1\n>"},
-    {"light-surfaces", GAME_GOLDSRC, 100, "'zhlt_noclip' '1' <^t# >",
-     "<{ 'classname' 'light_surface' 'origin' '@' '_tex' 't#' '_light' '1' }\n>"},
+    {"texture-lights", GAME_GOLDSRC, 100, "", DETAIL("^t#") "{ 'classname' 'info_texlights'\n<'t#' '1'\n>}",
+     "texture-lights.rad", "<u# 1\n>"},
+    {"light-surfaces", GAME_GOLDSRC, 100, "",
+     DETAIL("^t#") "<{ 'classname' 'light_surface' 'origin' '@' '_tex' 't#' '_light' '1' }\n>"},
     {"vis-markers", GAME_GOLDSRC, 1000, "",
      "<{ 'classname' 'info_portal' 'origin' '@' 'target' 't#' }\n{ 'classname' 'info_leaf' 'origin' '@' "
      "'targetname' 't#' }\n>"},
     {"q3-aimed-lights", GAME_QUAKE3, 1000, "", AIMED("light")},
+    {"q3-copies", GAME_QUAKE3, 500, "<~stone >"},
+    {"q3-patches", GAME_QUAKE3, 300, "", "<{ 'classname' 'func_static' 'origin' '@' " PATCH "}\n>"},
+    {"q3-models", GAME_QUAKE3, 500, "", "<{ 'classname' 'misc_model' 'origin' '@' 'model' 'tile.obj' }\n>",
+     "tile.obj", "v 0 0 0\nv 8 0 0\nv 0 8 0\nf 1 2 3\n"},
+    {"q3-lost-models", GAME_QUAKE3, 1000, "",
+     "<{ 'classname' 'misc_model' 'origin' '@' 'model' 'lost#.obj' }\n>"},
     {"q3-shaders", GAME_QUAKE3, 100, "", "<{ 'classname' 'func_static' ^t# }\n>"},
-    {"q3-groups", GAME_QUAKE3, 300, "", "<{ 'classname' 'func_group' '_lightmapscale' '1.#1' ^stone }\n>"},
+    {"q3-groups", GAME_QUAKE3, 300, "", "<{ 'classname' 'func_static' '_lightmapscale' '1.#1' ^stone }\n>"},
 };
 
 static void write_point(Writer *out, Vec3 point) {
@@ -123,6 +140,7 @@ static Vec3 place_of(int number) {
 
 static Box box_for(char mark, int number) {
     if (mark == '^') return box_grow((Box){place_of(number), place_of(number)}, STEP / 4.0);
+    if (mark == '=') return box_grow((Box){0}, STEP / 4.0);
     Vec3 shift = vec3(number * 7 % 61, number * 11 % 59, number * 13 % 53);
     return box_move((Box){vec3(-128, -128, 128), vec3(128, 128, 384)}, vec3_scale(shift, mark == '&'));
 }
@@ -132,7 +150,7 @@ static void expand(Writer *out, const char *text, int number, int count) {
         if (*text == '<') {
             for (int i = 0; i < count; i++) expand(out, text + 1, i, count);
             text = strchr(text, '>');
-        } else if (strchr("^~&", *text)) {
+        } else if (strchr("^=~&", *text)) {
             size_t length = strcspn(text, " ");
             const char *name = text_copy(out->arena, text + 1, length - 1 - (text[length - 1] == '#'));
             write_box(out, box_for(*text, number),

@@ -16,6 +16,7 @@ run_crowd() {
         csg:*) set -- -game "$game" -placeholders ;;
         *) set -- ;;
         esac
+        if [ "$stage:$kind" = csg:aliases ]; then set -- -aliasdef aliases.def "$@"; fi
         timed "$work" "$build/bin/map$stage" -threads 1 -engine any "$@" "$kind"
         record "$game" "$kind" "map$stage" "$amount" -
         [ "$outcome" = ok ] || return

@@ -29,3 +29,14 @@ int name_index_add(Arena *arena, NameIndex *index, const char *name, int value) 
 void name_index_set(Arena *arena, NameIndex *index, const char *name, int value) {
     provide_entry(arena, index, name, value)->value = value;
 }
+
+void name_lists_add(Arena *arena, NameLists *lists, const char *name, int value) {
+    int at = name_index_add(arena, &lists->names, name, lists->lists.count);
+    if (at == lists->lists.count) ARRAY_PUSH(arena, &lists->lists, (IntArray){0});
+    ARRAY_PUSH(arena, &lists->lists.items[at], value);
+}
+
+IntArray name_lists_find(const NameLists *lists, const char *name) {
+    int at = name_index_find(&lists->names, name);
+    return at < 0 ? (IntArray){0} : lists->lists.items[at];
+}

@@ -44,11 +44,14 @@ int entity_model(const Entity *entity) {
     return *model == '*' && text_is_number(model + 1, &number) ? (int)clamp_to(number, -1, INT32_MAX) : -1;
 }
 
-Source entity_key_source(const Entity *entity, const char *key) {
-    const KeyValue *pair = find_pair(entity, key);
+Source entity_pair_source(const Entity *entity, const KeyValue *pair) {
     Source source = entity->source;
     if (pair && pair->line) source.line = pair->line;
     return source;
+}
+
+Source entity_key_source(const Entity *entity, const char *key) {
+    return entity_pair_source(entity, find_pair(entity, key));
 }
 
 void entity_set(Arena *arena, Entity *entity, const char *key, const char *value) {

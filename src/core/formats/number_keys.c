@@ -167,8 +167,7 @@ static const char *examine(const NumberKeys *keys, const Entity *entity, const c
         fault =
             text_format(keys->arena, "is read as \"%s\"; write that, or the numbers that you mean", plain);
     }
-    Source source = entity->source;
-    if (pair.line) source.line = pair.line;
+    Source source = entity_pair_source(entity, &pair);
     const char *text = text_format(keys->arena, "%.60s \"%.60s\" %s", pair.key, pair.value, fault);
     if (is_lost && is_source)
         diag_error(keys->diag, source, "bad-key-value", "%s", text);

@@ -105,9 +105,8 @@ static void read_hull_shapes(Scene *scene, const Entity *keys, Brush *common) {
         char key[] = "zhlt_hullN";
         key[sizeof key - 2] = (char)('0' + hull);
         const char *name = entity_text(keys, key);
-        int chosen = *name ? 0 : scene->default_hull_shapes[hull];
-        for (int i = 0; *name && i < scene->hull_shapes.count; i++)
-            if (text_equals(scene->hull_shapes.items[i].name, name)) chosen = i + 1;
+        int chosen =
+            *name ? name_index_find(&scene->hull_shape_names, name) + 1 : scene->default_hull_shapes[hull];
         if (*name && !chosen)
             diag_error(
                 scene->diag, entity_key_source(keys, key), "no-such-entity",
@@ -181,12 +180,9 @@ static bool never_collides(const Entity *keys) {
 }
 
 static bool is_invisible(const Scene *scene, const Entity *keys) {
-    bool invisible =
-        entity_has(keys, "zhlt_invisible") && !text_equals(entity_text(keys, "zhlt_invisible"), "0");
-    for (int i = 0; i < scene->invisible_names.count; i++)
-        invisible |= entity_is(keys, scene->invisible_names.items[i]) ||
-                     text_equals(entity_text(keys, "targetname"), scene->invisible_names.items[i]);
-    return invisible;
+    return (entity_has(keys, "zhlt_invisible") && !text_equals(entity_text(keys, "zhlt_invisible"), "0")) ||
+           name_index_find(&scene->invisible_names, entity_class(keys)) >= 0 ||
+           name_index_find(&scene->invisible_names, entity_text(keys, "targetname")) >= 0;
 }
 
 static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {

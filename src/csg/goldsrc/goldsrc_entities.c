@@ -1,5 +1,6 @@
 /* The entities as the engine and the light stage expect to find them. */
 #include "goldsrc.h"
+#include "mapcore/entity_index.h"
 #include "mapcore/exact_math.h"
 #include "mapcore/tool.h"
 
@@ -23,21 +24,36 @@ static void finish_model(Scene *scene, SceneModel *model) {
     model->box = (Box){vec3(corners[0], corners[1], corners[2]), vec3(corners[3], corners[4], corners[5])};
 }
 
-/* The entity that was at `from` comes to stand at `to`, a later place. */
-static void move_later(Entities *entities, int from, int to) {
-    Entity moved = entities->items[from];
-    memmove(entities->items + from, entities->items + from + 1, (size_t)(to - from) * sizeof moved);
-    entities->items[to] = moved;
+typedef struct {
+    Entity entity;
+    int place;
+} Placed;
+
+static int compare_places(const void *a, const void *b, const void *context) {
+    (void)context;
+    return ((const Placed *)a)->place - ((const Placed *)b)->place;
+}
+
+/* Each entity with a number in `follows`, not 0, comes to stand after the one of that number. */
+static void move_entities(Scene *scene, const int *follows) {
+    Entities *entities = &scene->entities;
+    Placed *placed = ARENA_RAW(scene->scratch, Placed, entities->count);
+    for (int i = 0; i < entities->count; i++)
+        placed[i] = (Placed){entities->items[i], follows[i] ? 2 * follows[i] + 1 : 2 * i};
+    array_sort(scene->scratch, placed, entities->count, sizeof *placed, compare_places, NULL);
+    for (int i = 0; i < entities->count; i++) entities->items[i] = placed[i].entity;
 }
 
 /* The engine must meet a model's owner before those that borrow it. */
 static void lend_models(Scene *scene) {
     Entities *entities = &scene->entities;
-    for (int i = entities->count - 1; i > 0; i--) {
+    EntityIndex named = entity_index_make(scene->scratch, entities, "targetname", CASE_MATTERS);
+    int *follows = ARENA_NEW(scene->scratch, int, entities->count);
+    for (int i = 1; i < entities->count; i++) {
         Entity *borrower = &entities->items[i];
         const char *name = entity_text(borrower, "zhlt_usemodel");
         if (!*name || text_equals_nocase(name, "null")) continue;
-        const Entity *owner = entities_find(entities, "targetname", name);
+        const Entity *owner = entity_index_find(&named, name);
         if (!owner || entity_has(owner, "zhlt_usemodel") || entity_model(owner) < 1) {
             diag_error(scene->diag, entity_key_source(borrower, "zhlt_usemodel"), "no-such-entity",
                        "zhlt_usemodel names \"%s\", but no entity with brushes of its own has that "
@@ -46,8 +62,9 @@ static void lend_models(Scene *scene) {
             continue;
         }
         entity_set(scene->arena, borrower, "model", entity_text(owner, "model"));
-        if (owner > borrower) move_later(entities, i, (int)(owner - entities->items));
+        if (owner > borrower) follows[i] = (int)(owner - entities->items);
     }
+    move_entities(scene, follows);
 }
 
 /* The game knows none of these classes, but can switch a light. */
@@ -65,12 +82,10 @@ static void convert_light_control(Scene *scene, Entity *entity) {
 }
 
 /* The game reads only `angles`, to light models. */
-static void fold_sun_direction(Scene *scene, Entity *sun) {
+static void fold_sun_direction(Scene *scene, const EntityIndex *named, Entity *sun) {
     Vec3 angles = entity_vector(sun, "angles");
     if (entity_number(sun, "pitch", 0) != 0) angles.x = entity_number(sun, "pitch", 0);
-    const Entity *target = entity_has(sun, "target")
-                               ? entities_find(&scene->entities, "targetname", entity_text(sun, "target"))
-                               : NULL;
+    const Entity *target = entity_index_find(named, entity_text(sun, "target"));
     if (target) {
         Vec3 way = vec3_sub(entity_vector(target, "origin"), entity_vector(sun, "origin"));
         angles = vec3_scale(
@@ -84,32 +99,39 @@ static void fold_sun_direction(Scene *scene, Entity *sun) {
 /* The game takes its sun from the last light_environment. */
 static void place_suns(Scene *scene) {
     Entities *entities = &scene->entities;
-    for (int i = entities->count - 1, last = i; i > 0; i--) {
+    EntityIndex named = entity_index_make(scene->scratch, entities, "targetname", CASE_MATTERS);
+    int *follows = ARENA_NEW(scene->scratch, int, entities->count);
+    for (int i = 1; i < entities->count; i++) {
         Entity *entity = &entities->items[i];
         if (entity_is(entity, "light_environment") || entity_is(entity, "info_sunlight"))
-            fold_sun_direction(scene, entity);
+            fold_sun_direction(scene, &named, entity);
         if (!entity_is(entity, "info_sunlight")) continue;
         entity_set(scene->arena, entity, "classname", "light_environment");
         entity_set(scene->arena, entity, "_fake", "1");
-        move_later(entities, i, last--);
+        follows[i] = entities->count;
     }
+    move_entities(scene, follows);
 }
 
+typedef struct {
+    NameIndex named;
+    int count;
+} Styles;
+
 /* An empty name always gets a new style. */
-static int style_for(Scene *scene, TextArray *names, const char *name, const Entity *entity) {
-    for (int i = 0; *name && i < names->count; i++)
-        if (text_equals(names->items[i], name)) return FIRST_SWITCHED_STYLE + i;
-    if (names->count == SWITCHED_STYLES)
+static int style_for(Scene *scene, Styles *styles, const char *name, const Entity *entity) {
+    int known = *name ? name_index_add(scene->scratch, &styles->named, name, styles->count) : styles->count;
+    if (known < styles->count) return FIRST_SWITCHED_STYLE + known;
+    if (styles->count == SWITCHED_STYLES)
         diag_fail(scene->diag, FAILURE_LIMIT, entity->source, "too-many-styles",
                   "the engine can switch %d groups of lights, and this is one more; give lights that switch "
                   "together one name",
                   SWITCHED_STYLES);
-    ARRAY_PUSH(scene->arena, names, name);
-    return FIRST_SWITCHED_STYLE + names->count - 1;
+    return FIRST_SWITCHED_STYLE + styles->count++;
 }
 
 static void number_styles(Scene *scene) {
-    TextArray names = {0};
+    Styles styles = {0};
     for (Entity *entity = scene->entities.items + 1; entity < scene->entities.items + scene->entities.count;
          entity++) {
         const char *name =
@@ -117,9 +139,9 @@ static void number_styles(Scene *scene) {
         if (text_equals_nocase(entity_text(entity, "zhlt_usestyle"), "null")) name = "";
         int style = entity_int(entity, "style", 0);
         if (text_starts(entity_class(entity), "light") ? *name != 0 : style == -3)
-            style = *name ? style_for(scene, &names, name, entity) : 0;
+            style = *name ? style_for(scene, &styles, name, entity) : 0;
         else if (!text_starts(entity_class(entity), "light") && (style == -1 || style == -2))
-            style = (style == -1 ? 1 : -1) * style_for(scene, &names, "", entity);
+            style = (style == -1 ? 1 : -1) * style_for(scene, &styles, "", entity);
         else
             continue;
         entity_set(scene->arena, entity, "style", text_format(scene->arena, "%d", style));
@@ -128,7 +150,7 @@ static void number_styles(Scene *scene) {
 
 /* One light switches the whole style; the game frees the unnamed ones. */
 static void share_light_names(Scene *scene) {
-    Entity seen = {0};
+    NameIndex last = {0};
     for (int i = scene->entities.count - 1; i > 0; i--) {
         Entity *light = &scene->entities.items[i];
         if (!entity_has(light, "targetname") ||
@@ -137,8 +159,7 @@ static void share_light_names(Scene *scene) {
             continue;
         const char *key = text_format(scene->arena, "%d %s", entity_int(light, "style", 0),
                                       entity_text(light, "targetname"));
-        if (entity_has(&seen, key)) entity_remove(light, "targetname");
-        entity_set(scene->arena, &seen, key, "1");
+        if (name_index_add(scene->scratch, &last, key, i) != i) entity_remove(light, "targetname");
     }
 }
 

@@ -69,8 +69,7 @@ static bool has_texture(const Scene *scene, const MapBrush *brush, const char *p
 
 static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
     enum { MOST_SIDES = 64 };
-    HullShape shape = {.name = entity_text(&entity->keys, "targetname"),
-                       .disabled = entity_int(&entity->keys, "disabled", 0)};
+    HullShape shape = {.disabled = entity_int(&entity->keys, "disabled", 0)};
     MapBrush *body = NULL;
     Vec3 centre = entity_vector(&entity->keys, "origin");
     for (int i = 0; i < entity->brushes.count; i++) {
@@ -92,6 +91,8 @@ static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
         map_brush_transform(scene->arena, body, &to_centre);
         shape.body = map_brush_polytope(scene->arena, body);
     }
+    name_index_set(scene->arena, &scene->hull_shape_names, entity_text(&entity->keys, "targetname"),
+                   scene->hull_shapes.count);
     ARRAY_PUSH(scene->arena, &scene->hull_shapes, shape);
     for (int hull = 1; hull < MAX_HULLS; hull++)
         if (entity_int(&entity->keys, "defaulthulls", 0) & 1 << hull)
@@ -113,7 +114,9 @@ bool goldsrc_prepare(Scene *scene) {
     if (scene->options.null_file && scene->options.use_null_file) {
         const char *text = scene_read_file(scene, scene->options.null_file);
         if (!text) return false;
-        scene->invisible_names = text_lines(scene->arena, text);
+        TextArray names = text_lines(scene->arena, text);
+        for (int i = 0; i < names.count; i++)
+            name_index_add(scene->arena, &scene->invisible_names, names.items[i], i);
     }
     return !scene->options.hull_file || read_hull_file(scene);
 }

@@ -98,10 +98,10 @@ static bool is_omitted(const CsgOptions *options, const MeltingClass *class) {
 
 /* Hipnotic's rotating entities turn about their target. */
 static void take_origin_from_target(Scene *scene, Entity *keys) {
-    for (int i = 0; entity_has(keys, "target") && i < scene->map->entities.count; i++) {
-        const Entity *other = &scene->map->entities.items[i].keys;
-        if (!text_equals_nocase(entity_text(other, "targetname"), entity_text(keys, "target"))) continue;
-        entity_set_vector(scene->arena, keys, "origin", entity_vector(other, "origin"));
+    int pivot = name_index_find(&scene->named, entity_text(keys, "target"));
+    if (pivot >= 0) {
+        entity_set_vector(scene->arena, keys, "origin",
+                          entity_vector(&scene->map->entities.items[pivot].keys, "origin"));
         return;
     }
     diag_warning(scene->diag, keys->source, "no-origin",

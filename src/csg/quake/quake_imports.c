@@ -11,21 +11,29 @@ static bool add_map(Scene *scene, const char *name) {
     Entity *world = &scene->map->entities.items[0].keys;
     for (int i = 0; i < added.items[0].keys.pairs.count; i++) {
         KeyValue pair = added.items[0].keys.pairs.items[i];
-        if (!entity_has(world, pair.key)) entity_set(scene->arena, world, pair.key, pair.value);
+        if (!entity_has(world, pair.key))
+            entity_set(scene->arena, world, pair.key, pair.value);
+        else if (text_equals(pair.key + (*pair.key == '_'), "wad")) /* ours stay last, so they win */
+            entity_set(scene->arena, world, pair.key,
+                       text_format(scene->arena, "%s;%s", pair.value, entity_text(world, pair.key)));
     }
     for (int i = 0; i < added.count; i++) ARRAY_PUSH(scene->arena, &scene->map->entities, added.items[i]);
     return true;
 }
 
-static void apply_alias(Scene *scene, const char *name, const Entity *defaults) {
-    for (int i = 0; i < scene->map->entities.count; i++) {
-        Entity *keys = &scene->map->entities.items[i].keys;
-        if (!i || !entity_is(keys, name)) continue;
+/* `entities` lists them by class, and learns of the class that each takes here. */
+static void apply_alias(Scene *scene, NameLists *entities, const char *name, const Entity *defaults) {
+    IntArray found = name_lists_find(entities, name);
+    for (int i = 0; i < found.count; i++) {
+        Entity *keys = &scene->map->entities.items[found.items[i]].keys;
+        if (!entity_is(keys, name)) continue;
         for (int j = 0; j < defaults->pairs.count; j++) {
             KeyValue pair = defaults->pairs.items[j];
             if (!entity_has(keys, pair.key) || text_equals(pair.key, "classname"))
                 entity_set(scene->arena, keys, pair.key, pair.value);
         }
+        if (!entity_is(keys, name))
+            name_lists_add(scene->arena, entities, entity_class(keys), found.items[i]);
     }
 }
 
@@ -34,6 +42,9 @@ static bool read_aliases(Scene *scene, const char *file) {
     const char *text = scene_read_file(scene, file), *name = NULL;
     if (!text) return false;
     TextArray lines = text_lines(scene->arena, text);
+    NameLists by_class = {0};
+    for (int i = 1; i < scene->map->entities.count; i++)
+        name_lists_add(scene->arena, &by_class, entity_class(&scene->map->entities.items[i].keys), i);
     Writer block = {.arena = scene->arena};
     for (int i = 0; i < lines.count; i++) {
         if (name)
@@ -45,7 +56,7 @@ static bool read_aliases(Scene *scene, const char *file) {
         if (!entities_parse(scene->arena, writer_text(&block), file, &defaults, diag_create(scene->arena)) ||
             defaults.count != 1)
             break;
-        apply_alias(scene, name, defaults.items);
+        apply_alias(scene, &by_class, name, defaults.items);
         name = NULL;
         block.bytes.count = 0;
     }
