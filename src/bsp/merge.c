@@ -4,6 +4,7 @@
 
 #define SAME_POINT 0.01
 #define STRAIGHT 0.005
+enum { DEEPEST_STACK = 16 };
 
 /* How far `middle` stands out from the line between its neighbours. */
 static double bulge(Vec3 before, Vec3 middle, Vec3 after, Vec3 normal) {
@@ -47,12 +48,15 @@ typedef struct {
     Winding *kept; /* empty once merged into a later one */
     ARRAY(Edge) edges;
     HashIndex index;
+    int edges_met; /* by the last search */
 } Merger;
 
 /* Takes in one neighbour, if there is any that fits. */
 static bool absorb(Merger *merger, Winding *winding) {
+    merger->edges_met = 0;
     for (int i = 0; i < winding->count; i++) {
         for (HashSearch search = hash_search(&merger->index, hash_edge(*winding, i)); hash_next(&search);) {
+            merger->edges_met++;
             Edge edge = merger->edges.items[search.value];
             Winding *other = &merger->kept[edge.winding];
             if (!other->count ||
@@ -79,6 +83,8 @@ void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGr
     for (int i = 0; i < windings->count; i++) {
         Winding *winding = &windings->items[i];
         while (absorb(&merger, winding)) continue;
+        /* One more of a stack of copies would only make every search longer. */
+        if (merger.edges_met > DEEPEST_STACK * winding->count) continue;
         for (int edge = 0; edge < winding->count && i + 1 < windings->count; edge++) {
             hash_index_add(arena, &merger.index, hash_edge(*winding, edge), merger.edges.count);
             ARRAY_PUSH(arena, &merger.edges, (Edge){i, edge});

@@ -89,6 +89,7 @@ static void add_number(Numbers *numbers, double value, NumberSpelling spelling) 
 
 static const char *skip_gap(const char *text, Numbers *numbers) {
     for (;; text++) {
+        if (text_is_digit(*text) || *text == '-') return text;
         if (*text && (unsigned char)*text <= ' ') continue;
         if (text_starts(text, NO_BREAK_SPACE))
             text++;

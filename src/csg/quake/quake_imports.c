@@ -45,6 +45,7 @@ static bool read_aliases(Scene *scene, const char *file) {
     NameLists by_class = {0};
     for (int i = 1; i < scene->map->entities.count; i++)
         name_lists_add(scene->arena, &by_class, entity_class(&scene->map->entities.items[i].keys), i);
+    Diag *silent = diag_create(scene->arena);
     Writer block = {.arena = scene->arena};
     for (int i = 0; i < lines.count; i++) {
         if (name)
@@ -53,7 +54,7 @@ static bool read_aliases(Scene *scene, const char *file) {
             name = lines.items[i];
         if (!text_ends_nocase(lines.items[i], "}")) continue;
         Entities defaults;
-        if (!entities_parse(scene->arena, writer_text(&block), file, &defaults, diag_create(scene->arena)) ||
+        if (!entities_parse(scene->arena, writer_text(&block), file, &defaults, silent) ||
             defaults.count != 1)
             break;
         apply_alias(scene, &by_class, name, defaults.items);

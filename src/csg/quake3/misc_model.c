@@ -14,7 +14,10 @@ typedef struct {
     ModelFile file; /* without triangles if it could not be read */
 } Loaded;
 
-typedef ARRAY(Loaded) Library;
+typedef struct {
+    ARRAY(ModelFile) files;
+    NameIndex by_name; /* "FRAME NAME" */
+} Library;
 
 /* Exporters write a path from the artist's disk, or none. */
 static const char *shader_name_of(Scene *scene, const char *model, ModelMaterial material) {
@@ -62,8 +65,10 @@ static void read_materials(Scene *scene, Loaded *loaded, Diag *faults) {
 
 static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
     Loaded loaded = {entity_text(keys, "model"), entity_int(keys, "_frame", entity_int(keys, "frame", 0))};
-    FOR_EACH (const Loaded, known, *library)
-        if (text_equals_nocase(known->name, loaded.name) && known->frame == loaded.frame) return known->file;
+    int known =
+        name_index_add(scene->arena, &library->by_name,
+                       text_format(scene->arena, "%d %s", loaded.frame, loaded.name), library->files.count);
+    if (known < library->files.count) return library->files.items[known];
     GameFile file;
     Bytes bytes;
     Diag *faults = diag_create(scene->arena);
@@ -80,7 +85,7 @@ static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
         loaded.file = (ModelFile){0};
     }
     diag_warn_of(scene->diag, faults);
-    ARRAY_PUSH(scene->scratch, library, loaded);
+    ARRAY_PUSH(scene->arena, &library->files, loaded.file);
     return loaded.file;
 }
 
@@ -161,7 +166,7 @@ static MapEntity *owner_of(const Scene *scene, MapEntity *model) {
 }
 
 void quake3_place_models(Scene *scene) {
-    Library library = {0};
+    Library library = {.by_name.ignores_case = true};
     for (int i = 1; i < scene->map->entities.count; i++) {
         MapEntity *entity = &scene->map->entities.items[i];
         if (!entity_is(&entity->keys, "misc_model")) continue;
