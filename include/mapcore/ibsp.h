@@ -66,6 +66,8 @@ enum {
 #define KEY_LUXEL_SCALE "_lightmapscale"
 #define KEY_SHADE_ANGLE "_shadeangle"
 #define KEY_TESS_UNITS "_tesssize"
+#define KEY_SWAY_UNITS "_sway" /* how far the engine moves it */
+#define KEY_SCRIPT "_script"   /* its own, where the .bsp names another shader to draw it */
 #define KEY_CASTS "_castShadows"
 #define KEY_RECEIVES "_receiveShadows"
 
@@ -114,6 +116,11 @@ Box points_box(const BspPoint *points, int count);
 /* Turns each point's normal to the mean of those at its place that are within its cosine of it. A point whose
  * cosine is 1 takes no part. */
 void points_smooth_normals(Arena *scratch, BspPoint *points, const float *cosines, int count);
+
+enum { SPRITE_CORNERS = 4, SPRITE_INDICES = 6 };
+extern const int sprite_indices[SPRITE_INDICES];
+/* Turns a sprite's corners, which run clockwise, to suit those indices. False if it has no long axis. */
+bool sprite_order_corners(BspPoint corners[SPRITE_CORNERS]);
 
 /* The point of a curve at (u, v), each from 0 to 1 over the whole of it. The normal is the curve's own. */
 BspPoint curve_point(const BspPoint *controls, int width, int height, double u, double v);

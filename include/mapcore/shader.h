@@ -22,6 +22,9 @@ typedef enum {
     SHADER_GLOBAL_TEXTURE = 1 << 14,
     SHADER_NON_PLANAR = 1 << 15,
     SHADER_HAS_VECTORS = 1 << 16,
+    SHADER_LONG_SPRITE = 1 << 17, /* it turns only about its long axis */
+    SHADER_NO_DIRT = 1 << 18,
+    SHADER_NO_VERTEX_LIGHT = 1 << 19,
 } ShaderTrait;
 
 typedef struct {
@@ -29,11 +32,18 @@ typedef struct {
     double strength, azimuth, elevation, spread, samples;
 } ShaderSun;
 
-/* alpha = alpha * gain + level + (normal . direction) to the `power`, if that is not 0 */
+typedef struct {
+    double strength, steps; /* those are from the lowest elevation to the highest */
+    double elevations[2];
+} ShaderDome;
+
+/* alpha = alpha * gain + level + (normal . direction) to the `power`, if that is not 0; the
+ * product is first taken from `range` to between 0 and 1. */
 typedef struct {
     double gain, level;
     Vec3 direction;
     int power;
+    double range[2];
 } AlphaRule;
 
 typedef struct {
@@ -43,13 +53,15 @@ typedef struct {
     unsigned traits;
     const char *editor_image, *light_image, *stage_image; /* any may be null */
     const char *back, *clone;                             /* shaders of further copies, or null */
-    double size[2];                                       /* of the image, if the script gives it */
+    const char *drawn_as; /* the shader that the engine is told of in its place, or null */
+    double size[2];       /* of the image, if the script gives it */
     Vec3 vectors[2], fog_direction;
-    double luxel_units, tess_units, shade_angle, offset; /* 0 if not given */
+    double luxel_units, tess_units, shade_angle, offset, sway_units; /* 0 if not given */
+    double texture_moves[2][3];                                      /* s and t, from the old s, t and 1 */
 
-    double light, light_cell, backsplash[2], bounce_scale, sample_lift;
-    Vec3 light_colour;   /* zero: the light image's */
-    double sky_light[2]; /* its strength, and the steps from the horizon up */
+    double light, light_cell, backsplash[2], bounce_scale, sample_lift, lightmap_gain, vertex_gain;
+    Vec3 light_colour; /* zero: the light image's */
+    ARRAY(ShaderDome) domes;
     ARRAY(ShaderSun) suns;
     ARRAY(AlphaRule) alpha_rules;
 } Shader;
@@ -68,6 +80,9 @@ Shaders shaders_open(Arena *arena, Pool *pool, const TextArray *folders, Diag *d
 void shaders_add_script(Arena *arena, Shaders *shaders, const char *text, const char *file, Diag *diag);
 /* A name without a script is a plain wall. */
 Shader shaders_find(Arena *arena, Shaders *shaders, const char *name, Diag *diag);
+
+/* Applies q3map_tcMod to texture coordinates; without `shifts`, to their rates of change. */
+void shader_move_texture(const Shader *shader, float *s, float *t, bool shifts);
 
 typedef enum {
     IMAGE_FOR_SIZE,  /* the editor's first */

@@ -27,6 +27,7 @@ typedef struct {
     float to_cell[2][4];
     float normal[3];
     int first, columns, rows; /* `first` is below 0 for the sky */
+    bool by_luxel;            /* walls stand on it, so `to_cell` gives luxels */
 } PatchMap;
 
 /* The part of a PatchLight that nearly every link needs, kept small. */
@@ -73,11 +74,13 @@ static PatchMap patch_map_of(const Gather *gather, int caster) {
     const Lattice *lattice = &scene->surfaces[caster].lattice;
     map = (PatchMap){.first = grid->first, .columns = grid->cells.columns, .rows = grid->cells.rows};
     store_floats(map.normal, scene->surfaces[caster].plane.normal);
+    map.by_luxel = grid->of_luxel != NULL;
+    const CellGrid cells = map.by_luxel ? (CellGrid){.size = {1, 1}} : grid->cells;
     for (int axis = 0; axis < 2; axis++) {
-        store_floats(map.to_cell[axis], vec3_scale(lattice->axis[axis], 1 / grid->cells.size[axis]));
+        store_floats(map.to_cell[axis], vec3_scale(lattice->axis[axis], 1 / cells.size[axis]));
         map.to_cell[axis][3] =
-            (float)((lattice_coordinate(lattice, axis, vec3_splat(0)) - grid->cells.start[axis]) /
-                    grid->cells.size[axis]);
+            (float)((lattice_coordinate(lattice, axis, vec3_splat(0)) - cells.start[axis]) /
+                    cells.size[axis]);
     }
     return map;
 }
@@ -102,8 +105,12 @@ static int source_at(const Gather *gather, const Bundle *rays, int ray, int cast
         return sky < 0 ? gather->darkness : gather->darkness + 1 + sky * SKY_PATCHES + cell;
     }
     if (dot_floats(map->normal, direction) > 0) return gather->darkness;
-    return map->first + step_within(dot_floats(map->to_cell[0], point) + map->to_cell[0][3], map->columns) +
-           step_within(dot_floats(map->to_cell[1], point) + map->to_cell[1][3], map->rows) * map->columns;
+    float x = dot_floats(map->to_cell[0], point) + map->to_cell[0][3],
+          y = dot_floats(map->to_cell[1], point) + map->to_cell[1][3];
+    if (!map->by_luxel)
+        return map->first + step_within(x, map->columns) + step_within(y, map->rows) * map->columns;
+    int patch = patch_under(&gather->patches->grids[caster], &gather->scene->surfaces[caster].lattice, x, y);
+    return patch < 0 ? gather->darkness : map->first + patch;
 }
 
 typedef struct {
@@ -274,7 +281,7 @@ static void link_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
     Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
-    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++)
+    for (int i = grid->first; i < grid->first + grid->count; i++)
         if (gather->patches->items[i].area > 0)
             gather->links[i] = find_links(worker->keep, worker, memo, gather, i, link_fan(gather), 1);
 }
@@ -386,7 +393,7 @@ static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
     Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
-    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
+    for (int i = grid->first; i < grid->first + grid->count; i++) {
         Patch *patch = &gather->patches->items[i];
         if (!gather->links[i].count) continue;
         ArenaMark mark = arena_mark(worker->scratch);

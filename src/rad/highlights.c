@@ -35,7 +35,12 @@ static void shape_highlight(void *context, int index, Worker *worker) {
     int patch = shaper->chosen->items[index], number = shaper->patches->items[patch].surface;
     const Surface *surface = &shaper->scene->surfaces[number];
     const PatchGrid *grid = &shaper->patches->grids[number];
-    const Cell *cell = &surface_cells(worker->scratch, surface, &grid->cells)[patch - grid->first];
+    const Patch *item = &shaper->patches->items[patch];
+    const Vec3 foot = vec3_along(item->point, surface->plane.normal, -SAMPLE_LIFT);
+    /* Among walls, only the patch's own point is sure to be on its side. */
+    const Cell *cell = grid->of_luxel
+                           ? &(Cell){foot, item->area, {&foot, 1}}
+                           : &surface_cells(worker->scratch, surface, &grid->cells)[patch - grid->first];
     Nearby nearby = nearby_space(worker->scratch, shaper->scene, box_grow(winding_box(cell->outline), 1));
     Light *light = &shaper->white[index];
     *light = area_light_default(surface->plane.normal);

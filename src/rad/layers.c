@@ -29,33 +29,40 @@ Layers layers_copy(Arena *arena, const Layers *layers) {
     return copy;
 }
 
-static bool fill_one(Rgb *values, const bool *known, int width, int height, int x, int y) {
+/* Queues the neighbours that have no ring yet. Rings count from 1, which is the known values. */
+static int fill_one(Rgb *values, int *rings, int width, int height, int at, int *queue) {
+    int x = at % width, y = at / width, count = 0, queued = 0;
     Rgb sum = {0, 0, 0};
-    int count = 0;
+    for (int j = y - (y > 0); j <= y + (y + 1 < height); j++) {
+        for (int i = j * width + x - (x > 0); i <= j * width + x + (x + 1 < width); i++) {
+            if (!rings[i]) rings[queue[queued++] = i] = rings[at] + 1;
+            if (rings[i] < rings[at]) sum = rgb_add(sum, values[i]), count++;
+        }
+    }
+    values[at] = (Rgb){sum.r / (float)count, sum.g / (float)count, sum.b / (float)count};
+    return queued;
+}
+
+static bool has_known_neighbour(const bool *known, int width, int height, int x, int y) {
     for (int j = y - (y > 0); j <= y + (y + 1 < height); j++)
         for (int i = x - (x > 0); i <= x + (x + 1 < width); i++)
-            if (known[j * width + i]) sum = rgb_add(sum, values[j * width + i]), count++;
-    if (count)
-        values[y * width + x] = (Rgb){sum.r / (float)count, sum.g / (float)count, sum.b / (float)count};
-    return count > 0;
+            if (known[j * width + i]) return true;
+    return false;
 }
 
 void fill_unknown(Arena *scratch, Rgb *values, const bool *known, int width, int height) {
-    int size = width * height, left = 0;
-    for (int i = 0; i < size; i++) left += !known[i];
-    if (!left || left == size) return;
+    int size = width * height, count = 0;
+    if (!memchr(known, false, (size_t)size)) return;
     ArenaMark mark = arena_mark(scratch);
-    bool *filled = ARENA_RAW(scratch, bool, size);
-    memcpy(filled, known, (size_t)size * sizeof *filled);
-    while (left) {
-        for (int y = 0; y < height; y++) {
-            for (int x = 0; x < width; x++) {
-                if (filled[y * width + x] || !fill_one(values, filled, width, height, x, y)) continue;
-                filled[y * width + x] = true;
-                left--;
-            }
+    int *rings = ARENA_RAW(scratch, int, size), *queue = ARENA_RAW(scratch, int, size);
+    for (int y = 0, i = 0; y < height; y++) {
+        for (int x = 0; x < width; x++, i++) {
+            rings[i] = known[i];
+            if (!known[i] && has_known_neighbour(known, width, height, x, y)) rings[queue[count++] = i] = 2;
         }
     }
+    for (int at = 0; at < count; at++)
+        count += fill_one(values, rings, width, height, queue[at], queue + count);
     arena_rewind(scratch, mark);
 }
 

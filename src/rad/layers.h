@@ -26,8 +26,8 @@ Rgb *layers_get(Arena *arena, Layers *layers, int style, LightRole role);
 
 Layers layers_copy(Arena *arena, const Layers *layers);
 
-/* Gives each value that is not `known` the mean of its known neighbours among the eight around it, in row
- * order and in place, until all have one. Does nothing if none is known. */
+/* Gives each value that is not `known` the mean of its known neighbours among the eight around it, ring by
+ * ring, so that light comes from the nearest. Does nothing if none is known. */
 void fill_unknown(Arena *scratch, Rgb *values, const bool *known, int width, int height);
 
 /* The bilinear value at (x, y), held level beyond the border. */

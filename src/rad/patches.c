@@ -44,9 +44,11 @@ Patches patches_create(const Scene *scene, const double *cell_units) {
         for (int axis = 0; axis < 2; axis++)
             widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->lattice.step[axis]));
         grid->radius = (float)(KERNEL_CELLS * widest);
-        patches.count += patch_grid_size(grid);
+        patches.count += grid->count = grid->cells.columns * grid->cells.rows;
     }
     patches.items = ARENA_RAW(scene->arena, Patch, patches.count);
+    for (int i = 0; i < scene->surface_count; i++)
+        patches.grids[i].items = patches.items + patches.grids[i].first;
     return patches;
 }
 
@@ -69,8 +71,8 @@ void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int sur
                    const Samples *samples) {
     const PatchGrid *grid = &patches->grids[surface];
     const Cell *cells = surface_cells(scratch, &scene->surfaces[surface], &grid->cells);
-    for (int i = 0; i < patch_grid_size(grid); i++) {
-        Patch *patch = &patches->items[grid->first + i];
+    for (int i = 0; i < grid->count; i++) {
+        Patch *patch = &grid->items[i];
         *patch =
             (Patch){.point = vec3_along(cells[i].centre, scene->surfaces[surface].plane.normal, SAMPLE_LIFT),
                     .surface = surface};
@@ -82,12 +84,11 @@ void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int sur
 
 Samples patches_as_samples(Arena *arena, const Patches *patches, const Scene *scene, int surface) {
     const PatchGrid *grid = &patches->grids[surface];
-    Samples samples =
-        samples_create(arena, &scene->surfaces[surface], grid->cells.columns, grid->cells.rows, 1);
-    for (int i = 0; i < patch_grid_size(grid); i++)
-        if (patches->items[grid->first + i].area > 0)
-            samples_set(&samples, i, patches->items[grid->first + i].point,
-                        scene->surfaces[surface].plane.normal);
+    Samples samples = samples_create(arena, &scene->surfaces[surface], grid->cells.columns,
+                                     (grid->count + grid->cells.columns - 1) / grid->cells.columns, 1);
+    for (int i = 0; i < grid->count; i++)
+        if (grid->items[i].area > 0)
+            samples_set(&samples, i, grid->items[i].point, scene->surfaces[surface].plane.normal);
     return samples;
 }
 
@@ -105,22 +106,54 @@ static Rgb cell_mean(const Rgb *values, const Lattice *lattice, const CellGrid *
     return sum;
 }
 
-void patches_set_direct(Patches *patches, const Scene *scene, int surface, const Layers *luxels) {
+/* Where the luxels of a patch lie, on a surface with walls. */
+typedef struct {
+    int left, top, right, bottom, count;
+} LuxelSpan;
+
+static Rgb side_mean(const Rgb *values, const Lattice *lattice, const int *of_luxel, int patch,
+                     LuxelSpan span) {
+    Rgb sum = {0, 0, 0};
+    for (int y = span.top; y <= span.bottom; y++)
+        for (int i = y * lattice->width + span.left; i <= y * lattice->width + span.right; i++)
+            if (of_luxel[i] == patch) sum = rgb_add(sum, values[i]);
+    return rgb_scale(sum, 1 / (float)span.count);
+}
+
+static const LuxelSpan *measure_sides(Arena *scratch, const PatchGrid *grid, const Lattice *lattice) {
+    LuxelSpan *spans = ARENA_NEW(scratch, LuxelSpan, grid->count);
+    for (int y = 0, i = 0; y < lattice->height; y++) {
+        for (int x = 0; x < lattice->width; x++, i++) {
+            if (grid->of_luxel[i] < 0) continue;
+            LuxelSpan *span = &spans[grid->of_luxel[i]];
+            if (!span->count) *span = (LuxelSpan){x, y, x};
+            *span =
+                (LuxelSpan){min_int(span->left, x), span->top, max_int(span->right, x), y, span->count + 1};
+        }
+    }
+    return spans;
+}
+
+void patches_set_direct(Arena *scratch, Patches *patches, const Scene *scene, int surface,
+                        const Layers *luxels) {
     const PatchGrid *grid = &patches->grids[surface];
-    for (int i = 0; i < patch_grid_size(grid); i++) {
+    const Lattice *lattice = &scene->surfaces[surface].lattice;
+    const LuxelSpan *spans = grid->of_luxel ? measure_sides(scratch, grid, lattice) : NULL;
+    for (int i = 0; i < grid->count; i++) {
         StyleSums sums;
         style_sums_clear(&sums);
-        for (int k = 0; k < luxels->count; k++)
-            style_sums_add(&sums, luxels->items[k].style,
-                           cell_mean(luxels->items[k].values, &scene->surfaces[surface].lattice, &grid->cells,
-                                     i % grid->cells.columns, i / grid->cells.columns));
-        patches->items[grid->first + i].direct = style_sums_brightest(&sums);
+        for (const Layer *layer = luxels->items; layer && layer < luxels->items + luxels->count; layer++)
+            style_sums_add(&sums, layer->style,
+                           spans ? side_mean(layer->values, lattice, grid->of_luxel, i, spans[i])
+                                 : cell_mean(layer->values, lattice, &grid->cells, i % grid->cells.columns,
+                                             i / grid->cells.columns));
+        grid->items[i].direct = style_sums_brightest(&sums);
     }
 }
 
 void patches_add_own(Patches *patches, int surface, const Layers *layers) {
-    for (int i = 0; i < layers->size; i++) {
-        PatchLight *own = &patches->items[patches->grids[surface].first + i].own;
+    for (int i = 0; i < patches->grids[surface].count; i++) {
+        PatchLight *own = &patches->grids[surface].items[i].own;
         StyleSums sums;
         style_sums_clear(&sums);
         style_sums_add_light(&sums, own);
@@ -170,7 +203,7 @@ void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, i
     IntArray found = {0};
     for (int at = 0; at < count; at++) {
         const PatchGrid *grid = &patches->grids[joined[at]];
-        for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++)
+        for (int i = grid->first; i < grid->first + grid->count; i++)
             if (patches->items[i].area > 0 &&
                 (!at || is_in_reach(scene, &scene->surfaces[surface], &patches->items[i], grid->radius)))
                 ARRAY_PUSH(worker->scratch, &found, i);
@@ -209,6 +242,7 @@ typedef struct {
     const Vec3 *normals;
     Layers layers;
     float *totals; /* of the weights at each luxel */
+    PatchSides sides;
 } Spreader;
 
 typedef struct {
@@ -249,6 +283,7 @@ static void spread_patch(Spreader *spreader, const Patch *patch) {
         double half = sqrt(room / step_squared);
         int end = (int)clamp_to(middle + half + 1, 0, lattice->width);
         for (int x = (int)clamp_to(middle - half + 1, 0, lattice->width); x < end; x++) {
+            if (spreader->sides.of_luxel && !patch_is_on_side(&spreader->sides, patch, x, y)) continue;
             int luxel = y * lattice->width + x;
             float weight =
                 scale * nearness((float)(least + (x - middle) * (x - middle) * step_squared), inverse);
@@ -264,7 +299,10 @@ static void take_nearest_patch(Spreader *spreader, const IntArray *nearby, int l
     Vec3 point = lattice_point(lattice, luxel % lattice->width, row);
     const Patch *nearest = NULL;
     double least = INFINITY;
-    for (int i = 0; i < nearby->count; i++) {
+    const PatchSides *sides = &spreader->sides;
+    if (sides->of_luxel && sides->of_luxel[luxel] >= 0)
+        nearest = &sides->grid->items[sides->of_luxel[luxel]], least = 0;
+    for (int i = 0; i < nearby->count && least > 0; i++) {
         const Patch *patch = &spreader->patches->items[nearby->items[i]];
         Vec3 offset = vec3_sub(patch->point, point);
         if (vec3_dot(offset, offset) < least) least = vec3_dot(offset, offset), nearest = patch;
@@ -274,9 +312,21 @@ static void take_nearest_patch(Spreader *spreader, const IntArray *nearby, int l
     add_weighted(spreader, &targets, luxel, 1);
 }
 
+static void fill_buried(Arena *scratch, const Scene *scene, const Surface *surface, const PatchGrid *grid,
+                        const Layers *layers) {
+    const bool *open = patches_open_luxels(scratch, grid, layers->size);
+    Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
+    Seals seals = seals_find(scratch, scratch, scene, &lattice, open, false);
+    for (int i = 0; i < layers->count; i++) {
+        fill_unknown(scratch, layers->items[i].values, open, lattice.width, lattice.height);
+        seals_apply(&seals, layers->items[i].values);
+    }
+}
+
 Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, int surface,
                       const Vec3 *normals, bool blend) {
     const IntArray *nearby = &patches->grids[surface].nearby;
+    const int *of_luxel = patches->grids[surface].of_luxel;
     int size = lattice_size(&scene->surfaces[surface].lattice);
     Spreader spreader = {arena,
                          patches,
@@ -284,14 +334,18 @@ Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, 
                          &scene->surfaces[surface],
                          normals,
                          {.size = size},
-                         ARENA_NEW(arena, float, size)};
+                         ARENA_NEW(arena, float, size),
+                         patch_sides_of(arena, patches, scene, surface)};
     for (int i = 0; i < nearby->count && blend; i++)
         spread_patch(&spreader, &patches->items[nearby->items[i]]);
     for (int luxel = 0; luxel < size; luxel++) {
+        if (of_luxel && of_luxel[luxel] < 0) continue;
         if (spreader.totals[luxel] < 1e-12f) take_nearest_patch(&spreader, nearby, luxel);
         for (int i = 0; i < spreader.layers.count; i++)
             spreader.layers.items[i].values[luxel] =
                 rgb_scale(spreader.layers.items[i].values[luxel], 1 / spreader.totals[luxel]);
     }
+    if (of_luxel)
+        fill_buried(arena, scene, &scene->surfaces[surface], &patches->grids[surface], &spreader.layers);
     return spreader.layers;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "layers.h"
 #include "samples.h"
-#include "space.h"
+#include "walls.h"
 
 enum { PATCH_STYLES = 3, PATCH_STYLE_LIMIT = 64 };
 
@@ -42,9 +42,12 @@ typedef struct {
 
 typedef struct {
     CellGrid cells;
-    int first;       /* into the patches, which are in the order of the cells */
-    float radius;    /* how far the light of these patches is spread, in units */
-    IntArray nearby; /* the patches whose light reaches this surface, its own included */
+    Patch *items; /* one for each cell, in their order, unless walls stand on the surface */
+    int count;
+    int first;           /* their place among all patches */
+    const int *of_luxel; /* only if walls stand on it: each luxel's patch, or -1 if the luxel is not open */
+    float radius;        /* how far the light of these patches is spread, in units */
+    IntArray nearby;     /* the patches whose light reaches this surface, its own included */
 } PatchGrid;
 
 typedef struct {
@@ -52,8 +55,6 @@ typedef struct {
     Patch *items;
     int count;
 } Patches;
-
-static inline int patch_grid_size(const PatchGrid *grid) { return grid->cells.columns * grid->cells.rows; }
 
 /* `cell_units` gives each surface's spacing. */
 Patches patches_create(const Scene *scene, const double *cell_units);
@@ -67,7 +68,8 @@ Samples patches_as_samples(Arena *arena, const Patches *patches, const Scene *sc
 
 /* These set `direct` from layers with a value per luxel, and add to `own` from layers with a value per patch.
  */
-void patches_set_direct(Patches *patches, const Scene *scene, int surface, const Layers *luxels);
+void patches_set_direct(Arena *scratch, Patches *patches, const Scene *scene, int surface,
+                        const Layers *luxels);
 void patches_add_own(Patches *patches, int surface, const Layers *layers);
 
 /* Sets a surface's `nearby`, once all patches are placed. */
@@ -80,3 +82,34 @@ float patch_influence(const Patches *patches, const Scene *scene, int patch, Vec
  * `normals` has one for each luxel, or is null for a flat surface. */
 Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, int surface,
                       const Vec3 *normals, bool blend);
+
+/* patch_sides.c */
+
+/* In place of patches_place, where walls stand on the surface. `points` has each open luxel's sample. */
+void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene, int surface,
+                            const Nearby *nearby, const bool *open, const Vec3 *points);
+/* Numbers the patches anew, once all are placed. */
+void patches_join(const Scene *scene, Patches *patches);
+/* Which of such a surface's `size` luxels are open. */
+const bool *patches_open_luxels(Arena *arena, const PatchGrid *grid, int size);
+/* The patch of such a surface at a luxel coordinate that is in the open, or -1. */
+int patch_under(const PatchGrid *grid, const Lattice *lattice, float x, float y);
+
+/* Whether one of a surface's own patches sees the patch that was last asked about. */
+typedef struct {
+    const Patch *other;
+    bool is_seen;
+} PatchVerdict;
+
+typedef struct {
+    const Scene *scene;
+    const Surface *surface;
+    const PatchGrid *grid;
+    const int *of_luxel; /* null if no wall stands among the surface's nearby patches */
+    Nearby nearby;
+    PatchVerdict *verdicts;
+} PatchSides;
+
+PatchSides patch_sides_of(Arena *arena, const Patches *patches, const Scene *scene, int surface);
+/* Whether no wall parts a nearby patch from a luxel. Needs `of_luxel`. */
+bool patch_is_on_side(const PatchSides *sides, const Patch *patch, int x, int y);

@@ -28,6 +28,10 @@ static inline Rgb rgb_max(Rgb a, Rgb b) {
     return (Rgb){greatest_of(a.r, b.r), greatest_of(a.g, b.g), greatest_of(a.b, b.b)};
 }
 
+static inline Rgb rgb_min(Rgb a, Rgb b) {
+    return (Rgb){least_of(a.r, b.r), least_of(a.g, b.g), least_of(a.b, b.b)};
+}
+
 /* Dims a colour until no channel is above `ceiling`, which keeps its hue. */
 static inline Rgb rgb_limit(Rgb a, float ceiling) {
     float top = rgb_top(a);

@@ -63,6 +63,7 @@ typedef struct {
     IntArray solid_models;   /* samples cannot lie inside these */
     IntArray solid_brushes;  /* nor inside these, which the tree does not know */
     BoxTree solid_brush_tree;
+    IntArray wall_models;     /* they shadow all, but samples inside them are only dark */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
 
     struct Memo *memo; /* see recall.h; may be null */

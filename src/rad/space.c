@@ -48,10 +48,12 @@ static void add_model(Arena *arena, Nearby *nearby, const Scene *scene, int mode
 }
 
 /* A brush is a tree with a node for each side that cuts the box. */
-static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBrush *brush, const Box *box) {
+static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBrush *brush, Vec3 offset,
+                      const Box *box) {
     int root = BLOCKED, untouched = nearby->nodes.count;
     for (int i = brush->side_count - 1; i >= 0; i--) {
         Plane plane = ibsp_side_plane(bsp, brush, i);
+        plane.dist += vec3_dot(plane.normal, offset);
         PlaneSpan span = box_span(box, plane);
         if (span.least > 0) {
             nearby->nodes.count = untouched;
@@ -62,6 +64,19 @@ static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBru
         root = nearby->nodes.count - 1;
     }
     ARRAY_PUSH(arena, &nearby->roots, root);
+}
+
+/* A model has either a tree or brushes. */
+static void add_models(Arena *arena, Nearby *nearby, const Scene *scene, const IntArray *models, Box box) {
+    for (int i = 0; i < models->count; i++) {
+        const BspModel *model = &scene->bsp->models.items[models->items[i]];
+        Vec3 offset = scene->models[models->items[i]].offset;
+        Box bounds = box_grow(box_move(model->box, offset), 2);
+        if (!box_overlaps(&bounds, &box)) continue;
+        if (!model->brush_count) add_model(arena, nearby, scene, models->items[i], box);
+        for (int k = model->first_brush; k < model->first_brush + model->brush_count; k++)
+            add_brush(arena, nearby, scene->bsp, &scene->bsp->brushes.items[k], offset, &box);
+    }
 }
 
 Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box) {
@@ -77,13 +92,14 @@ Nearby nearby_space(Arena *arena, const Scene *scene, Box box) {
     if (scene->solid_brushes.count) box_tree_find(arena, &scene->solid_brush_tree, box, &brushes);
     for (int i = 0; i < brushes.count; i++)
         add_brush(arena, &nearby, scene->bsp,
-                  &scene->bsp->brushes.items[scene->solid_brushes.items[brushes.items[i]]], &box);
-    for (int i = 0; i < scene->solid_models.count; i++) {
-        int model = scene->solid_models.items[i];
-        Box bounds = box_grow(box_move(scene->bsp->models.items[model].box, scene->models[model].offset), 2);
-        if (box_overlaps(&bounds, &box)) add_model(arena, &nearby, scene, model, box);
-    }
+                  &scene->bsp->brushes.items[scene->solid_brushes.items[brushes.items[i]]], vec3_splat(0),
+                  &box);
+    add_models(arena, &nearby, scene, &scene->solid_models, box);
     return nearby;
+}
+
+void nearby_add_wall_models(Arena *arena, Nearby *nearby, const Scene *scene, Box box) {
+    add_models(arena, nearby, scene, &scene->wall_models, box);
 }
 
 static bool is_clear(const NearbyNode *nodes, int at, Vec3 point, double margin) {
@@ -117,4 +133,46 @@ bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double r
     for (int i = 0; i < nearby->roots.count; i++)
         if (buries_disc(nearby->nodes.items, nearby->roots.items[i], centre, normal, radius)) return true;
     return false;
+}
+
+static bool sees(const NearbyNode *nodes, int at, Vec3 from, Vec3 to) {
+    while (at >= 0) {
+        double start = plane_distance(nodes[at].plane, from), end = plane_distance(nodes[at].plane, to);
+        if ((start < 0) != (end < 0)) {
+            Vec3 middle = vec3_along(from, vec3_sub(to, from), start / (start - end));
+            if (!sees(nodes, nodes[at].children[start < 0], from, middle)) return false;
+            from = middle;
+        }
+        at = nodes[at].children[end < 0];
+    }
+    return at == OPEN;
+}
+
+bool nearby_sees(const Nearby *nearby, Vec3 from, Vec3 to) {
+    for (int i = 0; i < nearby->roots.count; i++)
+        if (!sees(nearby->nodes.items, nearby->roots.items[i], from, to)) return false;
+    return true;
+}
+
+static void keep_open(Arena *arena, const NearbyNode *nodes, int at, Winding polygon, OpenParts *parts) {
+    while (at >= 0 && polygon.count) {
+        WindingHalves halves = winding_split(arena, polygon, nodes[at].plane, 0.01);
+        keep_open(arena, nodes, nodes[at].children[0], halves.front, parts);
+        polygon = halves.back;
+        at = nodes[at].children[1];
+    }
+    if (at == OPEN && polygon.count) ARRAY_PUSH(arena, parts, polygon);
+}
+
+OpenParts nearby_open_parts(Arena *arena, const Nearby *nearby, Winding polygon) {
+    enum { MOST_PARTS = 64 }; /* among a heap of brushes, the rest count as open */
+    OpenParts parts = {0};
+    ARRAY_PUSH(arena, &parts, polygon);
+    for (int i = 0; i < nearby->roots.count && parts.count <= MOST_PARTS; i++) {
+        OpenParts left = {0};
+        for (int k = 0; k < parts.count; k++)
+            keep_open(arena, nearby->nodes.items, nearby->roots.items[i], parts.items[k], &left);
+        parts = left;
+    }
+    return parts;
 }

@@ -22,3 +22,11 @@ Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box);
 bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin);
 /* Whether one solid, or the sky, certainly holds all of a disc, as far as it lies in the box. */
 bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double radius);
+
+/* Makes the scene's `wall_models` solid too. */
+void nearby_add_wall_models(Arena *arena, Nearby *nearby, const Scene *scene, Box box);
+/* Whether nothing solid lies between two points of the box. */
+bool nearby_sees(const Nearby *nearby, Vec3 from, Vec3 to);
+typedef ARRAY(Winding) OpenParts;
+/* What is not buried of a polygon in the box. */
+OpenParts nearby_open_parts(Arena *arena, const Nearby *nearby, Winding polygon);

@@ -57,6 +57,16 @@ static void add_surface(Maker *maker, BspSurface surface, int group, double shad
     while (maker->cosines.count < maker->bsp->points.count) ARRAY_PUSH(arena, &maker->cosines, cosine);
 }
 
+/* The engine may draw it anywhere in a box about its place. Returns false if it stays where it is. */
+static bool file_moving(const Maker *maker, const BspSurface *surface, int group) {
+    double reach = group_number(maker->job->stage, group, KEY_SWAY_UNITS, 0);
+    if (reach <= 0) return false;
+    Box box = points_box(&maker->bsp->points.items[surface->first_point], surface->point_count);
+    holdings_add_by_box(maker->job, maker->holdings, false,
+                        (Item){maker->bsp->surfaces.count - 1, box_grow(box, reach)});
+    return true;
+}
+
 static void file_parts(const Maker *maker, const SiftedArray *parts) {
     for (int i = 0; i < parts->count; i++)
         holdings_add(maker->job->arena, &maker->holdings[parts->items[i].node].surfaces,
@@ -102,6 +112,22 @@ static void add_points(const Maker *maker, Winding outline, const BspTexinfo *te
     }
 }
 
+/* The engine takes a sprite's vertices four at a time. Returns false if it would make nothing of this one. */
+static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned traits) {
+    Bsp *bsp = maker->bsp;
+    bool is_quad = surface->point_count == SPRITE_CORNERS;
+    BspPoint *corners = &bsp->points.items[surface->first_point];
+    if (!is_quad || (!sprite_order_corners(corners) && traits & SHADER_LONG_SPRITE))
+        diag_warning(maker->job->diag, source_file(maker->job->stage->map_path), "bad-sprite",
+                     "the engine cannot turn the %s at " VEC3_FORMAT "; %s",
+                     bsp->shaders.items[surface->shader].name,
+                     VEC3_ARGS(box_centre(points_box(corners, surface->point_count))),
+                     is_quad ? "make it longer than it is wide" : "give it four corners");
+    for (int i = 0; i < SPRITE_INDICES && is_quad; i++)
+        ARRAY_PUSH(maker->job->arena, &bsp->indices, sprite_indices[i]);
+    return is_quad;
+}
+
 static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
     const Stage *stage = maker->job->stage;
     Arena *scratch = maker->job->worker->scratch;
@@ -117,13 +143,15 @@ static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
                           3 * (outline.count - 2)};
     store_floats(surface.vectors[2], normal);
     add_points(maker, outline, texinfo, normal);
-    add_triangles(maker, scratch, outline);
+    if (!(texinfo->flags & SHADER_SPRITE) || !add_sprite(maker, &surface, (unsigned)texinfo->flags))
+        add_triangles(maker, scratch, outline);
     if (maker->model && !(texinfo->flags & SHADER_NO_FOG)) surface.fog = fog_round(maker, &surface);
     int group = stage->surface_keys.of_texinfo.items[face->polygon->texinfo];
     add_surface(maker, surface, group,
                 group_number(stage, group, KEY_SHADE_ANGLE, texinfo->flags & SHADER_NON_PLANAR ? 44 : 0));
     SiftedArray parts = {0};
-    if (!maker->model) shape_sift(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
+    if (!maker->model && !file_moving(maker, &surface, group))
+        shape_sift(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
     file_parts(maker, &parts);
     arena_rewind(scratch, mark);
 }
@@ -185,10 +213,11 @@ static void add_made_surface(Maker *maker, BspSurface surface) {
     surface.first_index = bsp->indices.count - surface.index_count;
     if (surface.fog >= 0) surface.fog = fog_round(maker, &surface);
     add_surface(maker, surface, surface.page, 0);
-    if (!maker->model) (surface.kind == SURFACE_CURVE ? file_curve : file_triangles)(maker, &surface);
+    if (!maker->model && !file_moving(maker, &surface, surface.page))
+        (surface.kind == SURFACE_CURVE ? file_curve : file_triangles)(maker, &surface);
 }
 
-/* The side of the brush that the largest of the fog's own faces lies on. */
+/* The side of the brush that the largest of the fog's own faces lies on; of equals, the top. */
 static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
     double *largest = ARENA_NEW(job->arena, double, bsp->fogs.count);
     FOR_EACH (const Face, face, *faces) {
@@ -197,10 +226,10 @@ static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
         const BspBrush *brush = &bsp->brushes.items[fog->brush];
         if (job->stage->texinfos.items[face->polygon->texinfo].texture != brush->shader) continue;
         for (int i = 0; i < brush->side_count; i++) {
-            if (winding_area(face->winding) <= largest[face->fog] ||
-                winding_side(face->winding, ibsp_side_plane(bsp, brush, i), 0.1) != SIDE_ON)
-                continue;
-            largest[face->fog] = winding_area(face->winding);
+            Plane side = ibsp_side_plane(bsp, brush, i);
+            double size = winding_area(face->winding) * (1 + 1e-3 * side.normal.z);
+            if (size <= largest[face->fog] || winding_side(face->winding, side, 0.1) != SIDE_ON) continue;
+            largest[face->fog] = size;
             fog->visible_side = i;
         }
     }

@@ -1,8 +1,10 @@
 /* What a definition's directives mean. One takes the rest of its line. */
+#include "mapcore/exact_math.h"
 #include "shader_text.h"
 
 enum { MOST_BASES = 8, MOST_ARGUMENTS = 16 };
 #define LARGEST_NUMBER 1e7
+#define COMPILER_ONLY ":q3map" /* ends the name of a script that the engine is not to find */
 
 typedef struct {
     const char *name;
@@ -66,12 +68,15 @@ static const Directive directives[] = {
     {"q3map_lightImage", NAME(light_image)},
     {"q3map_backShader", NAME(back)},
     {"q3map_cloneShader", NAME(clone)},
+    {"q3map_remapShader", NAME(drawn_as)},
     {"q3map_textureSize", NUMBERS(2, size)},
     {"q3map_surfaceLight", NUMBERS(1, light)},
     {"q3map_lightRGB", NUMBERS(3, light_colour)},
     {"q3map_lightSubdivide", NUMBERS(1, light_cell)},
     {"q3map_backSplash", NUMBERS(2, backsplash)},
-    {"q3map_skyLight", NUMBERS(2, sky_light)},
+    {"q3map_lightmapBrightness", NUMBERS(1, lightmap_gain)},
+    {"q3map_lightmapGamma", NUMBERS(1, lightmap_gain)},
+    {"q3map_vertexScale", NUMBERS(1, vertex_gain)},
     {"q3map_bounceScale", NUMBERS(1, bounce_scale)},
     {"q3map_bounce", NUMBERS(1, bounce_scale)},
     {"q3map_lightmapSampleSize", NUMBERS(1, luxel_units)},
@@ -90,6 +95,23 @@ static const Directive directives[] = {
     {"q3map_forceMeta", SHADER_LIGHTMAPS_MODEL},
     {"q3map_globalTexture", SHADER_GLOBAL_TEXTURE},
     {"q3map_nonPlanar", SHADER_NON_PLANAR},
+    {"q3map_noDirty", SHADER_NO_DIRT},
+    {"q3map_noVertexLight", SHADER_NO_VERTEX_LIGHT},
+};
+
+/* Each row has names, less their q3map_, between spaces. */
+static const struct {
+    const char *names, *reason;
+} unbuilt[] = {
+    {" patchshadows vertexshadows novertexshadows forcesunlight splotchfix lightmapaxis lightmapmergable "
+     "lightmapfilterradius nofast ",
+     "it tunes the workings of q3map2"},
+    {" lightstyle stylemarker stylemarker2 ", "there are no light styles"},
+    {" lightmapsize ", "there are no external lightmaps"},
+    {" surfacemodel foliage fur flare flareshader ", "no such surfaces are made"},
+    {" indexed terrain ", "terrain is not textured from an index map"},
+    {" colorgen colormod rgbgen rgbmod ", "vertices take their colours only from light"},
+    {" floodlight normalimage ", "there is no such light"},
 };
 
 typedef struct {
@@ -97,6 +119,7 @@ typedef struct {
     Shaders *shaders;
     Shader *shader;
     Diag *diag;
+    const char **successor; /* gets the shader that is to be used in place of this one */
     int bases;
     Source source; /* of the line */
     TextArray words;
@@ -116,8 +139,13 @@ static void note_no_effect(Reading *reading, const char *kind, const char *name)
     const char *key = game_name_of(reading->arena, name);
     if (entity_has(&reading->shaders->noted, key)) return;
     entity_set(reading->arena, &reading->shaders->noted, key, "1");
-    diag_note(reading->diag, reading->source, "key-without-effect",
-              "%s%s has no effect: the compiler does not know it", kind, name);
+    const char *reason = "the compiler does not know it",
+               *word = text_format(reading->arena, " %s ",
+                                   text_starts(key, "q3map_") ? key + strlen("q3map_") : key);
+    for (size_t i = 0; i < COUNT_OF(unbuilt) && !*kind; i++)
+        if (strstr(unbuilt[i].names, word)) reason = unbuilt[i].reason;
+    diag_note(reading->diag, reading->source, "key-without-effect", "%s%s has no effect: %s", kind, name,
+              reason);
 }
 
 static bool has_numbers(const Reading *reading, int count) {
@@ -165,6 +193,58 @@ static void add_sun(const Reading *reading) {
         (ShaderSun){vector_at(reading, 0), numbers[3], numbers[4], numbers[5], numbers[6], numbers[7]});
 }
 
+static void add_dome(const Reading *reading) {
+    if (!has_numbers(reading, 2)) return;
+    const double *numbers = reading->numbers;
+    ARRAY_PUSH(reading->arena, &reading->shader->domes,
+               (ShaderDome){numbers[0],
+                            numbers[1],
+                            {clamp_to(numbers[2], -90, 90),
+                             reading->number_count < 4 ? 90 : clamp_to(numbers[3], -90, 90)}});
+}
+
+/* As in q3map2, a shift is never turned or scaled, and a scale multiplies only each coordinate's own share.
+ */
+static void add_texture_move(Reading *reading) {
+    double(*rows)[3] = reading->shader->texture_moves;
+    const double *numbers = reading->numbers;
+    bool turns = has_word(reading, 1, "rotate"), scales = has_word(reading, 1, "scale");
+    if (!turns && !scales && !has_word(reading, 1, "translate") && !has_word(reading, 1, "shift") &&
+        !has_word(reading, 1, "offset")) {
+        note_no_effect(reading, "q3map_tcMod ", word_at(reading, 1));
+        return;
+    }
+    if (!has_numbers(reading, turns ? 1 : 2)) return;
+    double sine = exact_sin_degrees(numbers[0]), cosine = exact_cos_degrees(numbers[0]);
+    for (int i = 0; i < 2; i++) {
+        double *row = rows[i], first = row[0];
+        if (turns)
+            row[0] = first * cosine + row[1] * sine, row[1] = row[1] * cosine - first * sine;
+        else if (scales)
+            row[i] = clamp_to(row[i] * numbers[i], -LARGEST_NUMBER, LARGEST_NUMBER);
+        else
+            row[2] += numbers[i];
+    }
+}
+
+void shader_move_texture(const Shader *shader, float *s, float *t, bool shifts) {
+    const double(*rows)[3] = shader->texture_moves, old[2] = {*s, *t};
+    *s = (float)(rows[0][0] * old[0] + rows[0][1] * old[1] + rows[0][2] * shifts);
+    *t = (float)(rows[1][0] * old[0] + rows[1][1] * old[1] + rows[1][2] * shifts);
+}
+
+/* "move X Y Z WAVE BASE AMPLITUDE ..." */
+static void add_deformation(const Reading *reading) {
+    Shader *shader = reading->shader;
+    if (text_starts_nocase(word_at(reading, 1), "autosprite"))
+        shader->traits |= SHADER_SPRITE | SHADER_DETAIL | SHADER_NO_CLIP | SHADER_NO_JUNCTIONS;
+    if (has_word(reading, 1, "autosprite2")) shader->traits |= SHADER_LONG_SPRITE;
+    if (has_word(reading, 1, "move"))
+        shader->sway_units += min_of(vec3_length(vector_at(reading, 0)) *
+                                         (fabs(reading->numbers[3]) + fabs(reading->numbers[4])),
+                                     LARGEST_NUMBER);
+}
+
 static void set_vectors(const Reading *reading) {
     if (!has_numbers(reading, 6)) return;
     reading->shader->traits |= SHADER_HAS_VECTORS;
@@ -176,14 +256,16 @@ static void set_vectors(const Reading *reading) {
 }
 
 static void add_alpha_rule(Reading *reading) {
-    AlphaRule rule = {.direction = vector_at(reading, 0)};
+    AlphaRule rule = {.direction = vector_at(reading, 0), .range = {0, 1}};
+    if (text_ends_nocase(word_at(reading, 1), "scale") && reading->numbers[4] != reading->numbers[3])
+        memcpy(rule.range, reading->numbers + 3, sizeof rule.range);
     if (has_word(reading, 1, "scale"))
         rule.gain = reading->numbers[0];
     else if (has_word(reading, 1, "set") || has_word(reading, 1, "const"))
         rule.level = reading->numbers[0];
-    else if (has_word(reading, 1, "dotproduct"))
+    else if (has_word(reading, 1, "dotproduct") || has_word(reading, 1, "dotproductScale"))
         rule.power = 1;
-    else if (has_word(reading, 1, "dotproduct2"))
+    else if (has_word(reading, 1, "dotproduct2") || has_word(reading, 1, "dotproduct2Scale"))
         rule.power = 2;
     else {
         note_no_effect(reading, "q3map_alphaMod ", word_at(reading, 1));
@@ -208,14 +290,19 @@ static void apply_directive(Reading *reading) {
             has_word(reading, 1, "twosided"))
             shader->traits |= SHADER_TWO_SIDED;
     } else if (has_word(reading, 0, "deformVertexes")) {
-        if (text_starts_nocase(word_at(reading, 1), "autosprite"))
-            shader->traits |= SHADER_SPRITE | SHADER_DETAIL | SHADER_NO_CLIP | SHADER_NO_JUNCTIONS;
+        add_deformation(reading);
     } else if (has_word(reading, 0, "skyParms")) {
         if (!shader->light_image && !has_word(reading, 1, "-"))
             shader->light_image = text_format(reading->arena, "%s_up", word_at(reading, 1));
     } else if (has_word(reading, 0, "q3map_sun") || has_word(reading, 0, "q3map_sunExt") ||
                has_word(reading, 0, "sun")) {
         add_sun(reading);
+    } else if (has_word(reading, 0, "q3map_skyLight")) {
+        add_dome(reading);
+    } else if (has_word(reading, 0, "q3map_tcMod")) {
+        add_texture_move(reading);
+    } else if (has_word(reading, 0, "q3map_deprecateShader")) {
+        if (reading->words.count > 1) *reading->successor = word_at(reading, 1);
     } else if (has_word(reading, 0, "q3map_tcGen")) {
         set_vectors(reading);
     } else if (has_word(reading, 0, "q3map_alphaMod") || has_word(reading, 0, "q3map_alphaGen")) {
@@ -255,7 +342,9 @@ static void read_line(Reading *reading, Script *script, Word word) {
 }
 
 static void read_definition(Reading reading, const char *name) {
-    const ShaderText *text = shader_text_of(reading.shaders, name);
+    const ShaderText *text =
+        shader_text_of(reading.shaders, text_format(reading.arena, "%s" COMPILER_ONLY, name));
+    if (!text) text = shader_text_of(reading.shaders, name);
     if (!text) return;
     reading.shader->has_script = true;
     reading.words = (TextArray){0};
@@ -275,11 +364,21 @@ static void read_definition(Reading reading, const char *name) {
 }
 
 Shader shaders_find(Arena *arena, Shaders *shaders, const char *name, Diag *diag) {
-    Shader shader = {.name = game_name_of(arena, name),
-                     .contents = IBSP_SOLID,
-                     .backsplash = {5, 23},
-                     .bounce_scale = 1,
-                     .sample_lift = 1};
-    read_definition((Reading){arena, shaders, &shader, diag}, shader.name);
+    Shader shader = {0};
+    for (int i = 0; name && i < MOST_BASES; i++) {
+        if (text_ends_nocase(name, COMPILER_ONLY))
+            name = text_copy(arena, name, strlen(name) - strlen(COMPILER_ONLY));
+        shader = (Shader){.name = game_name_of(arena, name),
+                          .contents = IBSP_SOLID,
+                          .texture_moves = {{1, 0, 0}, {0, 1, 0}},
+                          .backsplash = {5, 23},
+                          .bounce_scale = 1,
+                          .sample_lift = 1,
+                          .lightmap_gain = 1,
+                          .vertex_gain = 1};
+        name = NULL;
+        read_definition((Reading){arena, shaders, &shader, diag, &name}, shader.name);
+    }
+    if (shader.drawn_as) shader.drawn_as = game_name_of(arena, shader.drawn_as);
     return shader;
 }

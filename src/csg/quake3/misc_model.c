@@ -4,7 +4,8 @@
 #include "model_files.h"
 #include "quake3.h"
 
-enum { FLAG_SOLID = 2, FLAG_LIGHTMAPPED = 4 };
+/* All the flags that make a model solid choose a shape of brush in q3map2. Here there is one. */
+enum { FLAG_SOLID = 2 | 8 | 16 | 0x1f80, FLAG_LIGHTMAPPED = 4 };
 #define CLIP_DEPTH 2.0
 #define SMOOTH_COSINE 0.5F /* where the file has no normals */
 
@@ -22,8 +23,10 @@ typedef struct {
 /* Exporters write a path from the artist's disk, or none. */
 static const char *shader_name_of(Scene *scene, const char *model, ModelMaterial material) {
     const char *name = game_name_of(scene->arena, material.name);
-    if (material.image && !text_starts(name, "textures/") && !text_starts(name, "models/"))
-        name = game_name_of(scene->arena, material.image);
+    bool is_shader = text_starts(name, "textures/") || text_starts(name, "models/");
+    if (is_shader)
+        name = text_copy(scene->arena, name, strcspn(name, " ")); /* the rest tells materials apart */
+    if (material.image && !is_shader) name = game_name_of(scene->arena, material.image);
     const char *root = strstr(name, "models/");
     if (!root || text_starts(name, "textures/")) root = strstr(name, "textures/");
     if (root) return root;
@@ -105,6 +108,40 @@ static const char *remapped(Arena *arena, const Entity *keys, const char *name) 
     return best;
 }
 
+/* MODEL_SKIN.skin, or for a number MODEL.EXTENSION_SKIN.skin. Empty if there is none. */
+static TextArray read_skin(Scene *scene, const Entity *keys) {
+    Arena *arena = scene->arena;
+    const char *key = entity_has(keys, "_skin") ? "_skin" : "skin", *skin = entity_text(keys, key),
+               *model = entity_text(keys, "model"), *dot = strrchr(model, '.');
+    if (!*skin || !dot) return (TextArray){0};
+    const char *name = text_format(arena, "%.*s_%s.skin",
+                                   (int)(text_is_digit(*skin) ? strlen(model) : (size_t)(dot - model)), model,
+                                   skin),
+               *text;
+    GameFile file;
+    Bytes bytes;
+    if (game_files_find(arena, &scene->quake3->shaders.files, name, &file) &&
+        game_file_read(arena, &file, &bytes, diag_create(arena)) && (text = text_decode(arena, bytes)))
+        return text_lines(arena, text);
+    if (!text_equals(skin, "0"))
+        diag_warning(scene->diag, entity_key_source(keys, key), "missing-model",
+                     "%s cannot be read, so the model keeps its own shaders; put it beside the model", name);
+    return (TextArray){0};
+}
+
+/* A line is "replace SHADER OTHER" or "PART,OTHER". */
+static const char *skinned(Arena *arena, const TextArray *skin, ModelMaterial material) {
+    for (int i = 0; i < skin->count; i++) {
+        TextArray words = text_split(arena, skin->items[i], ", \t");
+        int old = words.count == 3 && text_equals_nocase(words.items[0], "replace");
+        if (words.count == old + 2 &&
+            (text_equals_nocase(game_name_of(arena, words.items[old]), material.name) ||
+             (material.part && text_equals_nocase(words.items[old], material.part))))
+            return words.items[old + 1];
+    }
+    return material.name;
+}
+
 static Transform transform_of(const Entity *keys) {
     Vec3 scale = entity_has(keys, "modelscale_vec") ? entity_vector(keys, "modelscale_vec")
                                                     : vec3_splat(entity_number(keys, "modelscale", 1));
@@ -115,7 +152,8 @@ static Transform transform_of(const Entity *keys) {
     return transform_make(scale, angles, entity_vector(keys, "origin"));
 }
 
-static void add_clip_brush(Scene *scene, MapEntity *owner, const MapMesh *mesh, const BspPoint *corners) {
+static void add_clip_brush(Scene *scene, MapEntity *owner, const MapMesh *mesh, const BspPoint *corners,
+                           double depth) {
     enum { SIDES = 5 };
     Vec3 area = triangle_area_vector(corners, corners + 1, corners + 2), normal = vec3_unit(area);
     if (vec3_length(area) < 0.05 * vec3_length(box_size(points_box(corners, 3)))) return;
@@ -126,7 +164,7 @@ static void add_clip_brush(Scene *scene, MapEntity *owner, const MapMesh *mesh, 
         sides[i] = (MapSide){.normal = i < 3    ? vec3_unit(vec3_cross(normal, edge))
                                        : i == 3 ? normal
                                                 : vec3_negate(normal),
-                             .point = i == 4 ? vec3_along(from, normal, -CLIP_DEPTH) : from,
+                             .point = i == 4 ? vec3_along(from, normal, -depth) : from,
                              .texture = mesh->texture,
                              .line = mesh->source.line};
     }
@@ -134,7 +172,7 @@ static void add_clip_brush(Scene *scene, MapEntity *owner, const MapMesh *mesh, 
 }
 
 static void add_part(Scene *scene, MapEntity *owner, const Entity *keys, const ModelFile *file,
-                     int material) {
+                     const TextArray *skin, int material) {
     Transform transform = transform_of(keys);
     bool mirrors = vec3_dot(transform.columns[0], vec3_cross(transform.columns[1], transform.columns[2])) < 0;
     ARRAY(BspPoint) points = {0};
@@ -144,7 +182,8 @@ static void add_part(Scene *scene, MapEntity *owner, const Entity *keys, const M
     if (!points.count) return;
     MapMesh mesh = {points.items, points.count, .source = keys->source,
                     .texture = texture_of_shader(
-                        scene, remapped(scene->scratch, keys, file->materials.items[material].name))};
+                        scene, remapped(scene->scratch, keys,
+                                        skinned(scene->scratch, skin, file->materials.items[material])))};
     map_mesh_transform(&mesh, &transform);
     const Shader *shader = &skin_of(scene, mesh.texture)->shader;
     int flags = entity_int(keys, "spawnflags", 0);
@@ -152,26 +191,48 @@ static void add_part(Scene *scene, MapEntity *owner, const Entity *keys, const M
     ARRAY_PUSH(scene->arena, &owner->meshes, mesh);
     bool collides = shader->traits & SHADER_CLIPS_MODEL ||
                     (flags & FLAG_SOLID && shader->contents & (IBSP_SOLID | IBSP_PLAYERCLIP));
-    for (int i = 0; collides && i < mesh.count; i += 3) add_clip_brush(scene, owner, &mesh, mesh.points + i);
+    double depth =
+        entity_number(keys, "_clipdepth", entity_number(&scene->map->entities.items->keys, "_clipdepth", 0));
+    for (int i = 0; collides && i < mesh.count; i += 3)
+        add_clip_brush(scene, owner, &mesh, mesh.points + i,
+                       depth > 0 ? clamp_to(depth, 0.125, 1024) : CLIP_DEPTH);
 }
 
-static MapEntity *owner_of(const Scene *scene, MapEntity *model) {
-    const MapEntities *entities = &scene->map->entities;
-    for (MapEntity *other = entities->items;
-         entity_has(&model->keys, "target") && other < entities->items + entities->count; other++)
-        if (!entity_is(&other->keys, "misc_model") && entity_has_shapes(other) &&
-            text_equals_nocase(entity_text(&other->keys, "targetname"), entity_text(&model->keys, "target")))
-            return other;
-    return model;
+/* A door with a plain targetname would wait to be triggered, so there is a second pair of keys. */
+static NameIndex name_owners(const Scene *scene) {
+    static const char *const keys[] = {"targetname", "_targetname"};
+    NameIndex owners = {.ignores_case = true};
+    for (int i = 0; i < scene->map->entities.count; i++) {
+        const MapEntity *entity = &scene->map->entities.items[i];
+        for (size_t k = 0; k < COUNT_OF(keys); k++)
+            if (entity_has(&entity->keys, keys[k]) && entity_has_shapes(entity) &&
+                !entity_is(&entity->keys, "misc_model"))
+                name_index_add(scene->scratch, &owners, entity_text(&entity->keys, keys[k]), i);
+    }
+    return owners;
+}
+
+static MapEntity *owner_of(const Scene *scene, const NameIndex *owners, MapEntity *model) {
+    const char *key = entity_has(&model->keys, "_target") ? "_target" : "target";
+    int owner = name_index_find(owners, entity_text(&model->keys, key));
+    if (owner < 0 && entity_has(&model->keys, key))
+        diag_warning(scene->diag, entity_key_source(&model->keys, key), "missing-target",
+                     "no entity with brushes is called \"%s\", so this model stays in the world; set that "
+                     "one's _targetname",
+                     entity_text(&model->keys, key));
+    return owner < 0 ? model : &scene->map->entities.items[owner];
 }
 
 void quake3_place_models(Scene *scene) {
     Library library = {.by_name.ignores_case = true};
+    const NameIndex owners = name_owners(scene);
     for (int i = 1; i < scene->map->entities.count; i++) {
         MapEntity *entity = &scene->map->entities.items[i];
         if (!entity_is(&entity->keys, "misc_model")) continue;
         ModelFile file = load(scene, &library, &entity->keys);
+        TextArray skin = read_skin(scene, &entity->keys);
+        MapEntity *owner = owner_of(scene, &owners, entity);
         for (int material = 0; material < file.materials.count; material++)
-            add_part(scene, owner_of(scene, entity), &entity->keys, &file, material);
+            add_part(scene, owner, &entity->keys, &file, &skin, material);
     }
 }

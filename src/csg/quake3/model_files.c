@@ -47,14 +47,17 @@ static int64_t read_md3_surface(Arena *arena, Reader in, int frame, ModelFile *m
         FIELDS
     };
     int64_t head[FIELDS];
-    read_bytes(&in, 4 + MD3_NAME_SIZE + 4);
+    char *part = ARENA_RAW(arena, char, MD3_NAME_SIZE + 1);
+    read_bytes(&in, 4);
+    read_name(&in, part, MD3_NAME_SIZE);
+    read_bytes(&in, 4);
     for (int i = 0; i < FIELDS; i++) head[i] = read_i32(&in);
     Bytes own;
     if (in.overrun || head[SIZE] < MD3_SURFACE_SIZE || !bytes_slice(in.bytes, 0, head[SIZE], &own)) return 0;
     char *name = ARENA_NEW(arena, char, MD3_NAME_SIZE + 1);
     Reader shader = reader_at(own, head[SHADERS_AT]), triangles = reader_at(own, head[TRIANGLES_AT]);
     if (head[SHADERS] > 0) read_name(&shader, name, MD3_NAME_SIZE);
-    ARRAY_PUSH(arena, &model->materials, (ModelMaterial){name});
+    ARRAY_PUSH(arena, &model->materials, (ModelMaterial){name, .part = part});
     int64_t first = (frame > 0 && frame < head[FRAMES] ? frame : 0) * head[VERTICES];
     for (int64_t i = 0; i < head[TRIANGLES]; i++) {
         ModelTriangle triangle = {.material = model->materials.count - 1};

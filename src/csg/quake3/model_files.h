@@ -5,6 +5,7 @@
 
 typedef struct {
     const char *name, *image; /* as the file has them; the second may be null */
+    const char *part;         /* the name of an MD3's surface, or null */
 } ModelMaterial;
 
 typedef struct {

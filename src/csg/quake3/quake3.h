@@ -22,6 +22,7 @@ typedef struct Quake3 {
     Shaders shaders;
     ARRAY(Skin *) skins;      /* by texture */
     ARRAY(PlacedMesh) meshes; /* by model */
+    TextArray sources;        /* by shader of the .bsp: the script that it stands for */
     Box grid_box;             /* round the lightgrid brushes */
     bool has_lost_solid;
 } Quake3;
@@ -34,8 +35,18 @@ void skins_measure(Scene *scene);
 /* Once it is known which are drawn. */
 void skins_report_lost(Scene *scene);
 int skin_number(Scene *scene, Bsp *bsp, int texture);
+/* The same shader with other surface flags. */
+int skin_variant(Scene *scene, Bsp *bsp, int number, uint32_t surface_flags);
 /* The group that has the keys of `group`, which may be -1, and those that the shader adds. */
 int skin_group(Scene *scene, int group, const Shader *shader);
+
+/* quake3_keys.c */
+/* Gives keys and classes their usual spelling, and notes those that have no effect. */
+void quake3_read_keys(Scene *scene);
+/* The group with what an entity's keys say of its surfaces, or -1. */
+int quake3_group_for(Scene *scene, const Entity *keys);
+void quake3_make_clones(Scene *scene);
+void quake3_override_bounds(Scene *scene);
 
 /* misc_model.c: gives each misc_model, or the entity that it targets, the model's triangles. */
 void quake3_place_models(Scene *scene);

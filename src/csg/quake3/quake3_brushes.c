@@ -4,19 +4,6 @@
 
 enum { LEVEL_STRUCTURE, LEVEL_DETAIL };
 
-static void discard_unbuilt(Scene *scene) {
-    for (int i = 1; i < scene->map->entities.count; i++) {
-        Entity *keys = &scene->map->entities.items[i].keys;
-        if (!entity_is(keys, "_decal") && !entity_is(keys, "_skybox")) continue;
-        diag_note(scene->diag, keys->source, "key-without-effect", "%s has no effect, and is left out: %s",
-                  entity_class(keys),
-                  entity_is(keys, "_decal") ? "lay a patch with a polygonOffset shader on the wall instead"
-                                            : "build the scenery in the level, or use the shader's skyParms");
-        entity_set(scene->arena, keys, "classname", DISCARDED);
-    }
-    scene_drop_discarded(scene);
-}
-
 static bool prepare(Scene *scene) {
     const char *path = scene->map->path, *dot = strrchr(path_name(path), '.');
     scene->game_folders =
@@ -25,9 +12,10 @@ static bool prepare(Scene *scene) {
     scene->quake3 = ARENA_NEW(scene->arena, Quake3, 1);
     scene->quake3->shaders = shaders_open(scene->arena, scene->pool, &scene->game_folders, scene->diag);
     scene->quake3->grid_box = box_empty();
-    discard_unbuilt(scene);
+    quake3_read_keys(scene);
     quake3_place_models(scene);
     skins_measure(scene);
+    quake3_make_clones(scene);
     return true;
 }
 
@@ -40,26 +28,10 @@ static bool melts(const Entity *entity) {
     return entity_is(entity, "func_group") || entity_is(entity, "misc_model");
 }
 
-static int group_for(Scene *scene, const Entity *keys) {
-    static const char *const spellings[][3] = {{KEY_LUXEL_SCALE, "lightmapscale", "_ls"},
-                                               {KEY_LUXEL_UNITS, "_samplesize", "_ss"},
-                                               {KEY_SHADE_ANGLE, "_smoothnormals", "_sn"},
-                                               {KEY_CASTS, "_cs", "_castshadows"},
-                                               {KEY_RECEIVES, "_rs", "_receiveshadows"}};
-    Entity group = {0};
-    for (size_t i = 0; i < COUNT_OF(spellings); i++)
-        for (int k = 0; k < keys->pairs.count; k++)
-            for (int way = 0; way < 3; way++)
-                if (text_equals_nocase(keys->pairs.items[k].key, spellings[i][way]) &&
-                    *keys->pairs.items[k].value)
-                    entity_set(scene->arena, &group, spellings[i][0], keys->pairs.items[k].value);
-    return group.pairs.count ? scene_group(scene, group) : -1;
-}
-
 static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
     common->hulls = 1;
     common->clip_type = CLIP_SIMPLE;
-    if (entity_has_shapes(entity)) common->group = group_for(scene, &entity->keys);
+    if (entity_has_shapes(entity)) common->group = quake3_group_for(scene, &entity->keys);
     for (int i = 0; i < entity->meshes.count; i++)
         ARRAY_PUSH(scene->arena, &scene->quake3->meshes,
                    (PlacedMesh){&entity->meshes.items[i], common->model, common->group});
@@ -155,10 +127,10 @@ static void finish(Scene *scene) {
         model->box = box_union(model->box, points_box(placed.mesh->points, placed.mesh->count));
     }
     if (!box_is_empty(game->grid_box)) scene->models.items[0].box = game->grid_box;
+    quake3_override_bounds(scene);
 }
 
-static const char *const foreign_names[] = {"zhlt_",  "func_detail", "_celshader", "_indexmap",
-                                            "_clone", "_floodlight", NULL};
+static const char *const foreign_names[] = {"zhlt_", "func_detail", NULL};
 
 const CsgRules quake3_rules = {
     /* Radiant rounds points to eighths, and maps rely on planes this near being one. */

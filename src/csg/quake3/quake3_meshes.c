@@ -72,6 +72,57 @@ static void add_triangles(const Adder *adder, const MapMesh *mesh) {
     }
 }
 
+/* A triangle's longest edge, which in a rectangle is the diagonal, starts at this corner. */
+static int longest_edge(const BspPoint *corners) {
+    double lengths[3];
+    for (int i = 0; i < 3; i++)
+        lengths[i] = vec3_distance(vec3_of_floats(corners[i].at), vec3_of_floats(corners[(i + 1) % 3].at));
+    return vec3_major_axis(vec3(lengths[0], lengths[1], lengths[2]));
+}
+
+static uint64_t hash_edge(const BspPoint *from, const BspPoint *to) {
+    const float ends[6] = {from->at[0] + 0, from->at[1] + 0, from->at[2] + 0,
+                           to->at[0] + 0,   to->at[1] + 0,   to->at[2] + 0};
+    return hash_bytes(ends, sizeof ends);
+}
+
+/* The engine takes a sprite's vertices four at a time, so triangles that share a diagonal become a surface.
+ */
+static void add_sprites(const Adder *adder, const MapMesh *mesh) {
+    Scene *scene = adder->scene;
+    HashIndex waiting = {0}; /* by its diagonal, the corner that is opposite */
+    int unpaired = mesh->count / 3;
+    bool *is_paired = ARENA_NEW(scene->scratch, bool, unpaired);
+    for (int i = 0; i < mesh->count; i += 3) {
+        int edge = longest_edge(&mesh->points[i]), opposite = i + (edge + 2) % 3;
+        const BspPoint *from = &mesh->points[i + edge], *to = &mesh->points[i + (edge + 1) % 3];
+        int other = -1;
+        for (HashSearch search = hash_search(&waiting, hash_edge(to, from)); other < 0 && hash_next(&search);)
+            if (!is_paired[search.value / 3] && !vec3_near(vec3_of_floats(mesh->points[search.value].at),
+                                                           vec3_of_floats(mesh->points[opposite].at), 0))
+                other = search.value;
+        if (other < 0) {
+            hash_index_add(scene->scratch, &waiting, hash_edge(from, to), opposite);
+            continue;
+        }
+        is_paired[other / 3] = true;
+        BspPoint corners[SPRITE_CORNERS] = {*from, mesh->points[other], *to, mesh->points[opposite]};
+        sprite_order_corners(corners);
+        start_surface(adder, SURFACE_MESH);
+        for (int k = 0; k < SPRITE_CORNERS; k++) add_point(adder, corners[k]);
+        for (int k = 0; k < SPRITE_INDICES; k++)
+            ARRAY_PUSH(scene->arena, &adder->bsp->indices, sprite_indices[k]);
+        last_surface(adder)->index_count = SPRITE_INDICES;
+        unpaired -= 2;
+    }
+    if (unpaired > 0)
+        diag_warning(
+            scene->diag, mesh->source, "bad-sprite",
+            "%d triangles of this model have an autosprite shader but form no rectangle, so they are "
+            "left out; make each sprite of two",
+            unpaired);
+}
+
 static MapMesh copy_of(Arena *arena, MapMesh mesh, bool turned) {
     const BspPoint *from = mesh.points;
     mesh.points = ARENA_RAW(arena, BspPoint, mesh.count);
@@ -92,13 +143,14 @@ static void add_mesh(Adder *adder, MapMesh mesh, int texture, int group, bool tu
         Vec3 at = vec3_of_floats(point->at);
         for (int axis = 0; axis < 2 && shader->traits & SHADER_HAS_VECTORS; axis++)
             point->texture[axis] = (float)vec3_dot(at, shader->vectors[axis]);
+        shader_move_texture(shader, &point->texture[0], &point->texture[1], true);
         store_floats(point->at, vec3_along(at, vec3_of_floats(point->normal), shader->offset));
     }
     if (shader->traits & SHADER_INVERTED) mesh = copy_of(scene->scratch, mesh, true);
     adder->common = (BspSurface){.shader = skin_number(scene, adder->bsp, texture),
                                  .fog = shader->traits & SHADER_NO_FOG ? -1 : 0,
                                  .page = skin_group(scene, group, shader)};
-    (mesh.width ? add_curve : add_triangles)(adder, &mesh);
+    (mesh.width ? add_curve : shader->traits & SHADER_SPRITE ? add_sprites : add_triangles)(adder, &mesh);
 }
 
 /* False if it has no area. */

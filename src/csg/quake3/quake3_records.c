@@ -4,22 +4,49 @@
 
 #define SAME_NORMAL 1e-6
 
-/* A bevel has the brush's own shader, so that a slick floor stays slick at its edge. */
-static int texture_of_bound(const Scene *scene, const Brush *brush, const Bound *bound, int fallback) {
+#define TOUCHING 0.01
+
+/* What a player feels or hears of the side that he has hit. */
+enum {
+    FELT_FLAGS =
+        SURF_NODAMAGE | SURF_SLICK | SURF_LADDER | SURF_FLESH | SURF_METALSTEPS | SURF_NOSTEPS | SURF_DUST
+};
+
+/* Null for a bevel. */
+static const BrushSide *side_of_bound(const Scene *scene, const Brush *brush, const Bound *bound) {
     for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
         if (side->winding.count &&
             vec3_near(scene->planes.planes.items[side->plane].normal, bound->normal, SAME_NORMAL))
-            return side->source->texture;
-    return fallback;
+            return side;
+    return NULL;
 }
 
-/* Without a direction, mapbsp chooses the side that shows most. */
+static uint32_t felt_flags(const Scene *scene, const BrushSide *side) {
+    return skin_of(scene, side->source->texture)->shader.surface_flags & FELT_FLAGS;
+}
+
+/* A bevel has the brush's own shader, but feels like the sides that meet at it, so that a slick ridge stays
+ * slick on its crest. */
+static int shader_of_bevel(Scene *scene, Bsp *bsp, const Brush *brush, const Bound *bevel, int own) {
+    uint32_t flags = bsp->shaders.items[own].surface_flags & ~(uint32_t)FELT_FLAGS;
+    Plane plane = {bevel->normal, vec3_dot(bevel->normal, bevel->point)};
+    for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
+        if (felt_flags(scene, side) & ~flags && winding_span(side->winding, plane).most > -TOUCHING)
+            flags |= felt_flags(scene, side);
+    return skin_variant(scene, bsp, own, flags);
+}
+
+/* It opens the side that is most against its direction. Without one, mapbsp chooses the side that shows most.
+ */
 static void add_fog(Scene *scene, Bsp *bsp, const Brush *brush, const Shader *shader) {
     BspFog fog = {.brush = bsp->brushes.count - 1, .visible_side = -1};
     memcpy(fog.shader, bsp->shaders.items[bsp->brushes.items[fog.brush].shader].name, sizeof fog.shader);
-    for (int i = 0; i < brush->bound_count; i++)
-        if (vec3_dot(brush->bounds[i].normal, vec3_unit(shader->fog_direction)) < -0.999)
-            fog.visible_side = i;
+    double least = 0;
+    for (int i = 0; i < brush->bound_count; i++) {
+        double along = vec3_dot(brush->bounds[i].normal, shader->fog_direction);
+        if (along < least && side_of_bound(scene, brush, &brush->bounds[i]))
+            least = along, fog.visible_side = i;
+    }
     if (bsp->fogs.count == IBSP_MOST_FOGS)
         diag_fail(scene->diag, FAILURE_LIMIT, brush->source->source, "engine-limit",
                   "this is fog brush %d, and the engine takes %d; join some of them", IBSP_MOST_FOGS + 1,
@@ -32,8 +59,10 @@ static void add_brush(Scene *scene, Bsp *bsp, PlaneSet *planes, const Brush *bru
     BspBrush record = {bsp->sides.count, brush->bound_count, skin_number(scene, bsp, texture)};
     ARRAY_PUSH(scene->arena, &bsp->brushes, record);
     for (const Bound *bound = brush->bounds; bound < brush->bounds + brush->bound_count; bound++) {
+        const BrushSide *real = side_of_bound(scene, brush, bound);
         BspSide side = {plane_set_add(scene->scratch, planes, bound->normal, bound->point),
-                        skin_number(scene, bsp, texture_of_bound(scene, brush, bound, texture))};
+                        real ? skin_number(scene, bsp, real->source->texture)
+                             : shader_of_bevel(scene, bsp, brush, bound, record.shader)};
         ARRAY_PUSH(scene->arena, &bsp->sides, side);
     }
     const Shader *shader = &skin_of(scene, texture)->shader;
@@ -109,6 +138,10 @@ static void dress_polygons(const Dresser *dresser, StageShape *shape) {
         shape->polygons.items[i] = displaced(dresser, polygon, shader);
         if (shader->back)
             add_copy(dresser, shape, turned_round(dresser->scene->arena, polygon), shader->back);
+        /* From inside, this is what fogs all that lies beyond. */
+        if (shader->traits & SHADER_FOGS && !shader->back)
+            ARRAY_PUSH(dresser->scene->arena, &shape->polygons,
+                       turned_round(dresser->scene->arena, displaced(dresser, polygon, shader)));
         if (shader->clone) add_copy(dresser, shape, polygon, shader->clone);
     }
 }
@@ -126,6 +159,9 @@ bool quake3_hand_over(TextureTable *table, CsgResult *result) {
         for (int axis = 0; axis < 2; axis++)
             for (int k = 0; k < 4; k++) texinfo->axes[axis][k] /= (float)skin_of(scene, texture)->size[axis];
         skin_of(scene, texture)->is_drawn = true;
+        const Shader *shader = &skin_of(scene, texture)->shader;
+        for (int k = 0; k < 4; k++)
+            shader_move_texture(shader, &texinfo->axes[0][k], &texinfo->axes[1][k], k == 3);
         dress_texinfo(&dresser, i, texture);
     }
     for (int model = 0; model < scene->models.count; model++)

@@ -109,23 +109,37 @@ void skins_measure(Scene *scene) {
             count_in_texels(scene, &map->entities.items[i].brushes.items[k]);
 }
 
+static int add_record(Scene *scene, Bsp *bsp, BspShader record, const char *source) {
+    TextArray *sources = &scene->quake3->sources;
+    for (int i = 0; i < sources->count; i++)
+        if (bsp->shaders.items[i].surface_flags == record.surface_flags &&
+            text_equals(sources->items[i], source))
+            return i;
+    ARRAY_PUSH(scene->arena, &bsp->shaders, record);
+    ARRAY_PUSH(scene->arena, sources, source);
+    return sources->count - 1;
+}
+
 int skin_number(Scene *scene, Bsp *bsp, int texture) {
     Skin *skin = skin_of(scene, texture);
     if (skin->number_plus_one) return skin->number_plus_one - 1;
     BspShader record = {.surface_flags = skin->shader.surface_flags, .contents = skin->shader.contents};
-    size_t length = strlen(skin->shader.name);
-    if (length >= SHADER_NAME_SIZE)
+    const char *name = skin->shader.drawn_as ? skin->shader.drawn_as : skin->shader.name;
+    if (strlen(name) >= SHADER_NAME_SIZE)
         diag_error(scene->diag, source_file(scene->map->path), "long-shader-name",
-                   "%s is longer than the %d characters that the engine reads; rename it", skin->shader.name,
+                   "%s is longer than the %d characters that the engine reads; rename it", name,
                    SHADER_NAME_SIZE - 1);
     else
-        memcpy(record.name, skin->shader.name, length);
-    int number = 0;
-    while (number < bsp->shaders.count && !text_equals(bsp->shaders.items[number].name, record.name))
-        number++;
-    if (number == bsp->shaders.count) ARRAY_PUSH(scene->arena, &bsp->shaders, record);
-    skin->number_plus_one = number + 1;
-    return number;
+        memcpy(record.name, name, strlen(name));
+    skin->number_plus_one = add_record(scene, bsp, record, skin->shader.name) + 1;
+    return skin->number_plus_one - 1;
+}
+
+int skin_variant(Scene *scene, Bsp *bsp, int number, uint32_t surface_flags) {
+    BspShader record = bsp->shaders.items[number];
+    if (record.surface_flags == surface_flags) return number;
+    record.surface_flags = surface_flags;
+    return add_record(scene, bsp, record, scene->quake3->sources.items[number]);
 }
 
 static void set_number(Arena *arena, Entity *keys, const char *key, double value) {
@@ -141,6 +155,8 @@ int skin_group(Scene *scene, int group, const Shader *shader) {
                shader->luxel_units > 0 ? shader->luxel_units : scene->options.luxel_units);
     set_number(scene->arena, &keys, KEY_SHADE_ANGLE, shader->shade_angle);
     set_number(scene->arena, &keys, KEY_TESS_UNITS, shader->tess_units);
+    set_number(scene->arena, &keys, KEY_SWAY_UNITS, shader->sway_units);
+    if (shader->drawn_as) entity_set(scene->arena, &keys, KEY_SCRIPT, shader->name);
     if (!keys.pairs.count) return group;
     for (int i = 0; group >= 0 && i < scene->groups.items[group].pairs.count; i++) {
         KeyValue pair = scene->groups.items[group].pairs.items[i];

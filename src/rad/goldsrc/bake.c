@@ -135,6 +135,7 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
     bake.dirt = dirt_rays(80, bake.options->occlusion_depth, true);
     recall_open(&bake.scene, job, digest_rules(&bake));
     scene_for_surfaces(&bake.scene, "direct light", goldsrc_light_surface_directly, &bake);
+    patches_join(&bake.scene, &bake.patches);
     add_sky_and_bounce(&bake);
 
     const Vec3 gamma = bake.options->colour_gamma;

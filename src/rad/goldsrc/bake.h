@@ -26,6 +26,7 @@ typedef struct {
     int style_count;
     uint8_t styles[FACE_STYLES];
     const uint8_t *bytes; /* a lightmap for each of those */
+    Loans loans;
 } FaceLight;
 
 typedef struct {

@@ -119,8 +119,12 @@ static void light_face(Bake *bake, int index, Recall *recall, Worker *worker) {
     face->normals = goldsrc_luxel_normals(worker->keep, &sampling);
     if (bake->options->occlusion) face->openness = measure_openness(worker, bake, &sampling);
 
-    patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples);
-    patches_set_direct(&bake->patches, scene, index, &face->direct);
+    if (sampling.open)
+        patches_place_by_sides(worker, &bake->patches, scene, index, &sampling.nearby, sampling.open,
+                               goldsrc_open_points(worker->scratch, &sampling));
+    else
+        patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples);
+    patches_set_direct(worker->scratch, &bake->patches, scene, index, &face->direct);
     if (light_set_is_empty(&bake->patch_set)) return;
     Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
     light = light_samples(&site, &bake->patch_set, &points);
@@ -135,28 +139,33 @@ static void write_face(Writer *out, const Bake *bake, int index) {
     write_layers(out, &face->direct);
     write_optional(out, face->normals, (size_t)face->direct.size * sizeof(Vec3));
     write_optional(out, face->openness, (size_t)face->direct.size * sizeof(Rgb));
-    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
-        const Patch *patch = &bake->patches.items[i];
+    write_optional(out, grid->of_luxel, (size_t)face->direct.size * sizeof(int));
+    write_32(out, grid->count);
+    for (int i = 0; i < grid->count; i++) {
+        const Patch *patch = &grid->items[i];
         write_raw(out, patch, offsetof(Patch, direct));
         write_raw(out, &patch->own, offsetof(PatchLight, styled) + patch->own.count * sizeof(Rgb));
     }
 }
 
-static void read_face(Arena *arena, Reader *in, Bake *bake, int index) {
+static void read_face(Worker *worker, Reader *in, Bake *bake, int index) {
     FaceLight *face = &bake->faces[index];
-    const PatchGrid *grid = &bake->patches.grids[index];
+    PatchGrid *grid = &bake->patches.grids[index];
     bake->reflectors[index].sky = read_i32(in);
-    face->direct = read_layers(arena, in, lattice_size(&bake->scene.surfaces[index].lattice));
+    face->direct = read_layers(worker->keep, in, lattice_size(&bake->scene.surfaces[index].lattice));
     face->normals = read_optional(in, (size_t)face->direct.size * sizeof(Vec3));
     face->openness = read_optional(in, (size_t)face->direct.size * sizeof(Rgb));
-    for (int i = grid->first; i < grid->first + patch_grid_size(grid); i++) {
-        Patch *patch = &bake->patches.items[i];
+    grid->of_luxel = read_optional(in, (size_t)face->direct.size * sizeof(int));
+    int count = read_i32(in);
+    if (grid->of_luxel) grid->items = ARENA_RAW(worker->keep, Patch, grid->count = count);
+    for (int i = 0; i < grid->count; i++) {
+        Patch *patch = &grid->items[i];
         *patch = (Patch){0};
         read_raw(in, patch, offsetof(Patch, direct));
         read_raw(in, &patch->own, offsetof(PatchLight, styled));
         read_raw(in, patch->own.styled, (size_t)min_int(patch->own.count, PATCH_STYLES) * sizeof(Rgb));
     }
-    patches_set_direct(&bake->patches, &bake->scene, index, &face->direct);
+    patches_set_direct(worker->scratch, &bake->patches, &bake->scene, index, &face->direct);
 }
 
 void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
@@ -166,7 +175,7 @@ void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
     Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT, index, sets);
     Reader in;
     if (recall_find(&recall, &in)) {
-        read_face(worker->keep, &in, bake, index);
+        read_face(worker, &in, bake, index);
         return;
     }
     light_face(bake, index, &recall, worker);

@@ -146,6 +146,34 @@ void goldsrc_encode_surface(void *context, int index, Worker *worker) {
                                sums.count);
     }
     face->bytes = ARENA_COPY(worker->keep, uint8_t, bytes, size * (size_t)face->style_count);
+    const PatchGrid *grid = &bake->patches.grids[index];
+    if (grid->of_luxel)
+        face->loans = loans_find(worker->keep, worker->scratch, &bake->scene, surface, SAMPLE_LIFT,
+                                 patches_open_luxels(worker->scratch, grid, sums.size));
+}
+
+/* Black if the face lacks the style. */
+static const uint8_t *lent_bytes(const Bake *bake, Loan loan, int style) {
+    static const uint8_t black[3] = {0, 0, 0};
+    const FaceLight *lender = &bake->faces[loan.lender];
+    const uint8_t *slot = memchr(lender->styles, style, (size_t)lender->style_count);
+    if (!slot) return black;
+    return lender->bytes +
+           3 * ((slot - lender->styles) * lattice_size(&bake->scene.surfaces[loan.lender].lattice) +
+                loan.lent_luxel);
+}
+
+static void take_loans(const Bake *bake, int index, uint8_t *bytes) {
+    const FaceLight *face = &bake->faces[index];
+    for (int i = 0; i < face->loans.count; i++) {
+        Loan loan = face->loans.items[i];
+        for (ptrdiff_t slot = 0; slot < face->style_count; slot++) {
+            const uint8_t *lent = lent_bytes(bake, loan, face->styles[slot]);
+            uint8_t *own =
+                bytes + 3 * (slot * lattice_size(&bake->scene.surfaces[index].lattice) + loan.luxel);
+            for (int c = 0; c < 3; c++) own[c] = loan.is_shared && own[c] < lent[c] ? own[c] : lent[c];
+        }
+    }
 }
 
 typedef struct {
@@ -216,11 +244,12 @@ bool goldsrc_store_lightmaps(Bake *bake) {
             "the lightmaps need more than %d MB; use larger texture scales, or fewer lights with styles",
             MOST_LIGHTING_BYTES >> 20);
     uint8_t *lump = ARENA_NEW(scene->arena, uint8_t, size);
-    for (int i = 0; i < scene->surface_count; i++)
-        if (bsp->faces.items[i].styles[0] != NO_STYLE)
-            memcpy(lump + bsp->faces.items[i].light_offset, bake->faces[i].bytes,
-                   3 * (size_t)bake->faces[i].style_count *
-                       (size_t)lattice_size(&scene->surfaces[i].lattice));
+    for (int i = 0; i < scene->surface_count; i++) {
+        if (bsp->faces.items[i].styles[0] == NO_STYLE) continue;
+        memcpy(lump + bsp->faces.items[i].light_offset, bake->faces[i].bytes,
+               3 * (size_t)bake->faces[i].style_count * (size_t)lattice_size(&scene->surfaces[i].lattice));
+        take_loans(bake, i, lump + bsp->faces.items[i].light_offset);
+    }
     for (int i = 0; i < bsp->entities.count; i++)
         if (*entity_text(&bsp->entities.items[i], "zhlt_copylight"))
             copy_light(bake, &bsp->entities.items[i], lump);

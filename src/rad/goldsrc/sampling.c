@@ -60,7 +60,6 @@ static void place_row(Sampling *sampling, const Scene *scene, int y, bool can_cr
 static bool step_clear(Sampling *sampling, int index) {
     Sample *sample = &sampling->samples.items[index];
     Vec3 point = vec3_of_floats(sample->point), normal = sampling->surface->plane.normal;
-    if (nearby_is_clear(&sampling->nearby, point, SAMPLE_CLEARANCE)) return true;
     Vec3 inward = vec3_sub(sampling->surface->centre, point);
     inward = vec3_unit(vec3_along(inward, normal, -vec3_dot(inward, normal)));
     Vec3 aside = vec3_cross(inward, normal);
@@ -132,6 +131,38 @@ static void choose_samples(Sampling *sampling) {
     }
 }
 
+/* Returns which samples were clear as they lay, or null if all were. */
+static const bool *weed_samples(Arena *arena, Sampling *sampling) {
+    int count = samples_count(&sampling->samples);
+    bool *clear = NULL;
+    for (int i = 0; i < count && sampling->nearby.roots.count; i++) {
+        if (!sampling->placed[i] ||
+            nearby_is_clear(&sampling->nearby, vec3_of_floats(sampling->samples.items[i].point),
+                            SAMPLE_CLEARANCE))
+            continue;
+        if (!clear) clear = memset(ARENA_RAW(arena, bool, count), true, (size_t)count);
+        clear[i] = false;
+        if (!step_clear(sampling, i)) sampling->placed[i] = PLACE_NONE;
+    }
+    return clear;
+}
+
+/* A luxel that had to step out of a wall is not open, as its filter may reach across. */
+static void find_walls(Arena *arena, const Scene *scene, Sampling *sampling, const bool *clear) {
+    const Lattice lattice = lattice_lifted(sampling->surface, SAMPLE_LIFT);
+    bool *open = ARENA_RAW(arena, bool, lattice_size(&lattice)), any_buried = false, any_open = false;
+    for (int y = 0, i = 0; y < lattice.height; y++) {
+        for (int x = 0; x < lattice.width; x++, i++) {
+            int centre = centre_of(sampling, x, y);
+            any_open |= open[i] = sampling->luxel_known[i] && sampling->placed[centre] && clear[centre];
+            any_buried |= !clear[centre];
+        }
+    }
+    if (!any_buried || !any_open) return;
+    sampling->open = open;
+    sampling->seals = seals_find(arena, arena, scene, &lattice, open, true);
+}
+
 Sampling goldsrc_place_samples(Arena *arena, const Bake *bake, const Surface *surface) {
     int per_luxel = bake->options->extra ? 3 : 1;
     double half = bake->options->blur * per_luxel / 2;
@@ -150,9 +181,9 @@ Sampling goldsrc_place_samples(Arena *arena, const Bake *bake, const Surface *su
     Box lifted = box_move(surface->box, vec3_scale(surface->plane.normal, SAMPLE_LIFT));
     sampling.box = box_grow(box_union(samples_box(samples), lifted), 0.45);
     sampling.nearby = nearby_space(arena, &bake->scene, sampling.box);
-    for (int i = 0; i < samples_count(samples) && sampling.nearby.roots.count; i++)
-        if (sampling.placed[i] && !step_clear(&sampling, i)) sampling.placed[i] = PLACE_NONE;
+    const bool *clear = weed_samples(arena, &sampling);
     choose_samples(&sampling);
+    if (clear) find_walls(arena, &bake->scene, &sampling, clear);
     return sampling;
 }
 
@@ -213,8 +244,10 @@ Layers goldsrc_filter_samples(Arena *arena, Arena *scratch, const Sampling *samp
             }
         }
     }
-    for (int i = 0; i < luxels.count; i++)
+    for (int i = 0; i < luxels.count; i++) {
         fill_unknown(scratch, luxels.items[i].values, sampling->luxel_known, lattice->width, lattice->height);
+        seals_apply(&sampling->seals, luxels.items[i].values);
+    }
     return luxels;
 }
 
@@ -230,4 +263,14 @@ const Vec3 *goldsrc_luxel_normals(Arena *arena, const Sampling *sampling) {
         }
     }
     return normals;
+}
+
+const Vec3 *goldsrc_open_points(Arena *arena, const Sampling *sampling) {
+    const Lattice *lattice = &sampling->surface->lattice;
+    Vec3 *points = ARENA_RAW(arena, Vec3, lattice_size(lattice));
+    for (int y = 0, i = 0; y < lattice->height; y++)
+        for (int x = 0; x < lattice->width; x++, i++)
+            if (sampling->open[i])
+                points[i] = vec3_of_floats(sampling->samples.items[centre_of(sampling, x, y)].point);
+    return points;
 }

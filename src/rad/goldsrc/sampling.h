@@ -21,6 +21,8 @@ typedef struct {
     bool curved;
     Box box;
     Nearby nearby;
+    bool *open; /* by luxel; null unless a wall stands on the face */
+    Seals seals;
 } Sampling;
 
 Sampling goldsrc_place_samples(Arena *arena, const Bake *bake, const Surface *surface);
@@ -30,3 +32,6 @@ Layers goldsrc_filter_samples(Arena *arena, Arena *scratch, const Sampling *samp
 
 /* The shading normal at each luxel, or null if the face is flat. */
 const Vec3 *goldsrc_luxel_normals(Arena *arena, const Sampling *sampling);
+
+/* Where the sample of each open luxel lies. */
+const Vec3 *goldsrc_open_points(Arena *arena, const Sampling *sampling);

@@ -121,6 +121,7 @@ static void light_surface(void *context, int index, Worker *worker) {
     *face = (FaceLight){0};
     if (!bake->scene.surfaces[index].lit) return;
     Layers layers = light_samples(bake, index, worker);
+    quake_find_walls(worker, bake, &bake->scene.surfaces[index], face);
     if (bake->options->bounces <= 0) {
         quake_finish_surface(worker, bake, index, &layers);
         return;
@@ -159,6 +160,7 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
         quake_measure_model_light(&bake);
         scene_for_surfaces(&bake.scene, NULL, finish_kept_surface, &bake);
     }
+    if (options->view == SHOW_LIGHT) quake_take_loans(&bake);
     memo_close(bake.scene.memo, true, job->diag);
     bool stored = quake_store_lightmaps(job->arena, &bake, files);
     arena_destroy(passing.arena);

@@ -4,6 +4,7 @@
 #include "../dirt.h"
 #include "../power_table.h"
 #include "../recall.h"
+#include "../walls.h"
 
 #define SAMPLE_LIFT 1.0 /* how far off a face its light is measured */
 #define SAMPLE_CLEARANCE 0.1
@@ -37,16 +38,26 @@ typedef struct {
     int glow_style;
 } FaceRules;
 
+/* Some of the light that a face has gained, and the place that reflects it. */
+typedef struct {
+    Vec3 place;
+    Rgb gain;
+    int style;
+} Gleam;
+
 /* A face's light as it is worked out. */
 typedef struct {
     Layers samples;         /* kept between the passes if there is bounce */
     const bool *live;       /* by sample */
     const float *occlusion; /* by sample, or null */
+    const bool *open;       /* by luxel; null unless a wall stands on the face */
     Layers gained;          /* one value per style: the mean of what the last pass added */
+    ARRAY(Gleam) gleams;    /* in place of that, where a wall stands on the face */
 
     Layers luxels;     /* the styles to store, brightest first, after the tone curve but not limited */
     Layers directions; /* by luxel, if wanted */
     bool coloured;
+    Loans loans;
 } FaceLight;
 
 typedef struct {
@@ -118,6 +129,8 @@ typedef struct {
     Recall *recall; /* may be null */
 } Sampling;
 Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surface, int per_luxel);
+/* Sets a face's `open` and `loans`, from its live samples. */
+void quake_find_walls(Worker *worker, const Bake *bake, const Surface *surface, FaceLight *face);
 void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
                     bool with_directions, Layers *layers);
 
@@ -129,6 +142,8 @@ void quake_add_bounces(Bake *bake);
 Rgb quake_apply_tone(const Bake *bake, Rgb light, float maxlight, float saturation);
 /* Turns the light on a face's samples into its luxels. */
 void quake_finish_surface(Worker *worker, Bake *bake, int surface, Layers *layers);
+/* Once all faces are finished. */
+void quake_take_loans(const Bake *bake);
 
 /* grid.c */
 void quake_measure_model_light(Bake *bake);

@@ -7,19 +7,6 @@
 #define NOISE_BYTES 1.5
 #define FEW_REFLECTORS 256 /* so few are all traced */
 
-void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain) {
-    FaceLight *face = &bake->faces[surface];
-    face->gained = (Layers){.size = 1};
-    for (int k = 0; k < gain->count && bake->rules[surface].reflects; k++) {
-        const Layer *layer = &gain->items[k];
-        if (layer->role != ROLE_ADD || (layer->style && !bake->options->bounce_styled)) continue;
-        Rgb sum = {0, 0, 0};
-        for (int i = 0; i < gain->size; i++) sum = rgb_add(sum, layer->values[i]);
-        *layers_get(worker->keep, &face->gained, layer->style, ROLE_ADD) =
-            rgb_scale(sum, 1 / (float)gain->size);
-    }
-}
-
 static Light reflector_of(const Bake *bake, const Surface *surface, const Layer *gain) {
     const QuakeOptions *options = bake->options;
     Rgb albedo = rgb_grey(127);
@@ -41,6 +28,110 @@ static Light reflector_of(const Bake *bake, const Surface *surface, const Layer 
     return light;
 }
 
+/* The share of a face's light that one block of its luxels has gained, and a place in the block that is lit.
+ */
+typedef struct {
+    Rgb sum;
+    Vec3 place;
+    double least; /* the distance of that from the middle */
+} Block;
+
+static Rgb gain_of_luxel(const Bake *bake, const Lattice *lattice, const Rgb *values, int x, int y) {
+    int per_luxel = bake->options->extra;
+    return values[(y * per_luxel + per_luxel / 2) * lattice->width * per_luxel + x * per_luxel +
+                  per_luxel / 2];
+}
+
+static Block measure_block(const Bake *bake, int index, const Rgb *values, int left, int top, int side) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    const Lattice *lattice = &surface->lattice;
+    Block block = {.least = INFINITY};
+    Vec3 middle = lattice_point(lattice, left + (side - 1) / 2.0, top + (side - 1) / 2.0);
+    for (int pass = 0, count = 0; pass < 2; pass++) {
+        for (int y = top; y < min_int(top + side, lattice->height); y++) {
+            Run run = surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0],
+                                        lattice->width, -ON_OUTLINE_UNITS, 0);
+            for (int x = max_int(left, run.first); x < min_int(left + side, run.end); x++) {
+                if (!bake->faces[index].open[y * lattice->width + x]) continue;
+                Rgb gain = gain_of_luxel(bake, lattice, values, x, y);
+                Vec3 point = lattice_point(lattice, x, y);
+                if (!pass) block.sum = rgb_add(block.sum, gain), count++;
+                if (pass && 2 * rgb_top(gain) * (float)count >= rgb_top(block.sum) &&
+                    vec3_distance(point, middle) < block.least)
+                    block.least = vec3_distance(point, middle),
+                    block.place = surface_inset(surface, point, 1);
+            }
+        }
+    }
+    return block;
+}
+
+static int count_luxels_on(const Surface *surface) {
+    const Lattice *lattice = &surface->lattice;
+    int count = 0;
+    for (int y = 0; y < lattice->height; y++) {
+        Run run = surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0], lattice->width,
+                                    -ON_OUTLINE_UNITS, 0);
+        count += run.end - run.first;
+    }
+    return count;
+}
+
+/* The middle of a face that a wall stands on may be on its dark side, so it shines in blocks, from lit
+ * places. */
+static void add_gleams(Worker *worker, Bake *bake, int index, const Layer *gain) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    const Lattice *lattice = &surface->lattice;
+    int side = (int)clamp_to(NEAREST_REFLECTOR / vec3_length(lattice->step[0]), 1, lattice_size(lattice));
+    float share = 1 / (float)max_int(count_luxels_on(surface), 1);
+    for (int top = 0; top < lattice->height; top += side) {
+        for (int left = 0; left < lattice->width; left += side) {
+            Block block = measure_block(bake, index, gain->values, left, top, side);
+            if (block.least < INFINITY && rgb_mean(block.sum) > 0)
+                ARRAY_PUSH(worker->keep, &bake->faces[index].gleams,
+                           (Gleam){block.place, rgb_scale(block.sum, share), gain->style});
+        }
+    }
+}
+
+void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain) {
+    FaceLight *face = &bake->faces[surface];
+    face->gained = (Layers){.size = 1};
+    face->gleams.count = 0;
+    for (int k = 0; k < gain->count && bake->rules[surface].reflects; k++) {
+        const Layer *layer = &gain->items[k];
+        if (layer->role != ROLE_ADD || (layer->style && !bake->options->bounce_styled)) continue;
+        if (face->open) {
+            add_gleams(worker, bake, surface, layer);
+            continue;
+        }
+        Rgb sum = {0, 0, 0};
+        for (int i = 0; i < gain->size; i++) sum = rgb_add(sum, layer->values[i]);
+        *layers_get(worker->keep, &face->gained, layer->style, ROLE_ADD) =
+            rgb_scale(sum, 1 / (float)gain->size);
+    }
+}
+
+/* Together they are as bright as the face would be from its middle. */
+static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int index, float least) {
+    const Surface *surface = &bake->scene.surfaces[index];
+    const FaceLight *face = &bake->faces[index];
+    for (int first = 0, end = 0; first < face->gleams.count; first = end) {
+        const Gleam *gleams = face->gleams.items;
+        Rgb mean = rgb_grey(0);
+        for (; end < face->gleams.count && gleams[end].style == gleams[first].style; end++)
+            mean = rgb_add(mean, gleams[end].gain);
+        const Light whole = reflector_of(bake, surface, &(Layer){gleams[first].style, ROLE_ADD, &mean});
+        for (int i = first; i < end && rgb_top(whole.colour) > least; i++) {
+            Light light = whole;
+            light.colour = rgb_scale(whole.colour, rgb_mean(gleams[i].gain) / rgb_mean(mean));
+            store_floats(light.axis, surface->plane.normal);
+            light_place(&light, vec3_along(gleams[i].place, surface->plane.normal, SAMPLE_LIFT));
+            ARRAY_PUSH(arena, lights, light);
+        }
+    }
+}
+
 static LightSet gather_reflectors(Bake *bake) {
     const Scene *scene = &bake->scene;
     Arena *scratch = arena_create_child(scene->arena);
@@ -48,6 +139,7 @@ static LightSet gather_reflectors(Bake *bake) {
     Lights lights = {0};
     ARRAY_RESERVE(scratch, &lights, scene->surface_count);
     for (int i = 0; i < scene->surface_count; i++) {
+        shine_gleams(scratch, &lights, bake, i, gate * NEAREST_REFLECTOR * NEAREST_REFLECTOR);
         for (int k = 0; k < bake->faces[i].gained.count; k++) {
             Light light = reflector_of(bake, &scene->surfaces[i], &bake->faces[i].gained.items[k]);
             if (rgb_top(light.colour) > gate * NEAREST_REFLECTOR * NEAREST_REFLECTOR)
@@ -80,6 +172,16 @@ static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, 
     }
 }
 
+static void fill_luxels(Arena *scratch, const Bake *bake, int index, const bool *live, const Layers *luxels) {
+    const Lattice lattice = lattice_lifted(&bake->scene.surfaces[index], SAMPLE_LIFT);
+    const bool *open = bake->faces[index].open;
+    const Seals seals = open ? seals_find(scratch, scratch, &bake->scene, &lattice, open, false) : (Seals){0};
+    for (int k = 0; k < luxels->count; k++) {
+        fill_unknown(scratch, luxels->items[k].values, live, lattice.width, lattice.height);
+        seals_apply(&seals, luxels->items[k].values);
+    }
+}
+
 static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
     const Surface *surface = &bake->scene.surfaces[index];
     int bounce = bake->sets.count - 1;
@@ -91,9 +193,7 @@ static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
     Sampling sampling = quake_place_samples(worker->scratch, bake, surface, 1);
     sampling.recall = &recall;
     quake_shine_on(worker->scratch, bake, sets[0], &sampling, false, &luxels);
-    for (int k = 0; k < luxels.count && bake->options->extra > 1; k++)
-        fill_unknown(worker->scratch, luxels.items[k].values, sampling.samples.live, surface->lattice.width,
-                     surface->lattice.height);
+    if (bake->options->extra > 1) fill_luxels(worker->scratch, bake, index, sampling.samples.live, &luxels);
     if (!recall.is_awake) return luxels;
     Writer out = {.arena = worker->scratch};
     write_layers(&out, &luxels);

@@ -132,6 +132,37 @@ static void filter(Arena *scratch, const Bake *bake, const Lattice *lattice, con
     shrink_rows(columns, values, height, lattice->width, per_luxel, radius);
 }
 
+/* What filtering needs where a wall stands on the face. Dead samples are then left out, not filled in, since
+ * the filter reaches into the far half of a wall. */
+typedef struct {
+    const Rgb *weights; /* by luxel: the share of its filter that is alive */
+    const bool *known;  /* and whether that is any */
+    Seals seals;
+} Parting;
+
+static Parting part_face(Arena *scratch, const Bake *bake, int index, const bool *live) {
+    const Lattice lattice = lattice_lifted(&bake->scene.surfaces[index], SAMPLE_LIFT);
+    int count = lattice_size(&lattice) * bake->options->extra * bake->options->extra;
+    Rgb *weights = ARENA_RAW(scratch, Rgb, count);
+    for (int i = 0; i < count; i++) weights[i] = rgb_grey(!live || live[i]);
+    filter(scratch, bake, &lattice, NULL, weights);
+    bool *known = ARENA_RAW(scratch, bool, lattice_size(&lattice));
+    for (int i = 0; i < lattice_size(&lattice); i++) known[i] = weights[i].r > 1e-4f;
+    return (Parting){weights, known,
+                     seals_find(scratch, scratch, &bake->scene, &lattice, bake->faces[index].open, true)};
+}
+
+static void filter_parted(Arena *scratch, const Bake *bake, const Lattice *lattice, const Parting *parting,
+                          const bool *live, Rgb *values) {
+    for (int i = 0; live && i < lattice_size(lattice) * bake->options->extra * bake->options->extra; i++)
+        if (!live[i]) values[i] = rgb_grey(0);
+    filter(scratch, bake, lattice, NULL, values);
+    for (int i = 0; i < lattice_size(lattice); i++)
+        if (parting->known[i]) values[i] = rgb_scale(values[i], 1 / parting->weights[i].r);
+    fill_unknown(scratch, values, parting->known, lattice->width, lattice->height);
+    seals_apply(&parting->seals, values);
+}
+
 typedef struct {
     Layer layer;
     float total;
@@ -165,8 +196,11 @@ static int rank_styles(const Bake *bake, int index, Layers *layers, Ranked *rank
 }
 
 static void keep_luxels(Worker *worker, const Bake *bake, const Lattice *lattice, const bool *known,
-                        Layer layer, Layers *kept) {
-    filter(worker->scratch, bake, lattice, known, layer.values);
+                        const Parting *parting, Layer layer, Layers *kept) {
+    if (parting)
+        filter_parted(worker->scratch, bake, lattice, parting, known, layer.values);
+    else
+        filter(worker->scratch, bake, lattice, known, layer.values);
     kept->size = lattice_size(lattice);
     memcpy(layers_get(worker->keep, kept, layer.style, layer.role), layer.values,
            sizeof(Rgb) * (size_t)kept->size);
@@ -187,14 +221,29 @@ void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers)
     int count = rank_styles(bake, index, layers, ranked);
     /* A .lit that must fit an old lump may need any of the styles. */
     int room = bake->options->lit_only ? count : bake->options->face_styles;
+    bool is_parted = face->open && count && bake->options->view == SHOW_LIGHT;
+    const Parting parting = is_parted ? part_face(worker->scratch, bake, index, known) : (Parting){0};
     for (int k = 0; k < min_int(count, room); k++) {
-        keep_luxels(worker, bake, &surface->lattice, known, ranked[k].layer, &face->luxels);
+        keep_luxels(worker, bake, &surface->lattice, known, is_parted ? &parting : NULL, ranked[k].layer,
+                    &face->luxels);
         Layer directions = {ranked[k].layer.style, ROLE_DIRECTION,
                             layers_find(layers, ranked[k].layer.style, ROLE_DIRECTION)};
         if (directions.values)
-            keep_luxels(worker, bake, &surface->lattice, face->live, directions, &face->directions);
+            keep_luxels(worker, bake, &surface->lattice, face->live, NULL, directions, &face->directions);
     }
     for (int k = room; k < count; k++)
         warn_of_lost_style(worker->diag, &bake->scene, &bake->sets.items[0], surface, ranked[k].layer.style,
                            count);
+}
+
+void quake_take_loans(const Bake *bake) {
+    for (const FaceLight *face = bake->faces; face < bake->faces + bake->scene.surface_count; face++) {
+        for (int i = 0; i < face->loans.count * face->luxels.count; i++) {
+            Loan loan = face->loans.items[i / face->luxels.count];
+            Layer layer = face->luxels.items[i % face->luxels.count];
+            const Rgb *lender = layers_find(&bake->faces[loan.lender].luxels, layer.style, layer.role);
+            Rgb lent = lender ? lender[loan.lent_luxel] : rgb_grey(0);
+            layer.values[loan.luxel] = loan.is_shared ? rgb_min(layer.values[loan.luxel], lent) : lent;
+        }
+    }
 }

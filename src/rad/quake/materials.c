@@ -221,6 +221,8 @@ bool quake_assign_materials(Bake *bake) {
         Caster volume = {.shadows = model_shadows(&bake->model_keys[i]), .model = i};
         set_shadow(&bake->model_keys[i], &volume);
         if (volume.shadows && !bsp->models.items[i].face_count) shadows_add_boundaries(scene, i, volume);
+        if (volume.shadows == SHADOWS_ALL && volume.channels == 1 && !volume.style && !volume.pane)
+            ARRAY_PUSH(scene->arena, &scene->wall_models, i);
     }
     return !atomic_load(&assigner.any_too_long) || refuse_too_long(scene);
 }

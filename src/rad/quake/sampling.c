@@ -57,6 +57,34 @@ Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surf
     return sampling;
 }
 
+/* Several samples may lie round a luxel's own point. Where only some of them live, the trees decide. */
+static bool is_open(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *live, int x,
+                    int y) {
+    int per_luxel = bake->options->extra, width = lattice->width * per_luxel, count = 0;
+    for (int i = 0; i < 4; i++)
+        count +=
+            live[(y * per_luxel + (per_luxel - i / 2) / 2) * width + x * per_luxel + (per_luxel - i % 2) / 2];
+    if (count % 4 == 0) return count;
+    Vec3 point = lattice_point(lattice, x, y);
+    Nearby nearby = nearby_space(scratch, &bake->scene, (Box){point, point});
+    return !nearby.roots.count;
+}
+
+void quake_find_walls(Worker *worker, const Bake *bake, const Surface *surface, FaceLight *face) {
+    const Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
+    int size = lattice_size(&lattice), per_luxel = bake->options->extra;
+    bool any_dead = memchr(face->live, false, (size_t)size * (size_t)per_luxel * (size_t)per_luxel);
+    if (!any_dead && !bake->scene.wall_models.count) return;
+    bool *open = ARENA_COPY(worker->scratch, bool, face->live, size);
+    for (int y = 0, i = 0; any_dead && per_luxel > 1 && y < lattice.height; y++)
+        for (int x = 0; x < lattice.width; x++)
+            open[i++] = is_open(worker->scratch, bake, &lattice, face->live, x, y);
+    close_under_models(worker->scratch, &bake->scene, &lattice, open);
+    if (!has_buried_luxel(&bake->scene, surface, open)) return;
+    face->loans = loans_find(worker->keep, worker->scratch, &bake->scene, surface, SAMPLE_LIFT, open);
+    face->open = ARENA_COPY(worker->keep, bool, open, size);
+}
+
 void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
                     bool with_directions, Layers *layers) {
     LightChoice choice = light_set_choose(arena, set, &sampling->view, sampling->box);

@@ -44,6 +44,7 @@ static void light_chart(void *context, int index, Worker *worker) {
     const Bake *bake = context;
     Chart *chart = &bake->charts.items[index];
     int *owners, count = chart->width * chart->height;
+    chart->open = ARENA_NEW(worker->keep, bool, count);
     chart->samples = chart_samples(worker->keep, bake, chart, 1, NULL, &owners);
     chart->owners = owners;
     Nearby nearby =
@@ -56,7 +57,8 @@ static void light_chart(void *context, int index, Worker *worker) {
         ARENA_COPY(worker->keep, Rgb,
                    chart_shine(worker, bake, chart, RECALL_DIRECT, &bake->sets, &chart->samples), count);
     if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker, bake, chart);
-    for (int i = 0; i < count; i++) chart->light[i] = rgb_add(chart->light[i], bake->ambient);
+    for (int i = 0; i < count; i++)
+        if (owners[i] >= 0) chart->light[i] = rgb_add(chart->light[i], bake->sheets[owners[i]].ambient);
     if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
 }
 
@@ -67,7 +69,8 @@ bool quake3_bake(const RadJob *job, RadFiles *files) {
     if (!scene_start(&bake.scene, job) || !quake3_read_surfaces(&bake) ||
         !quake3_plan_charts(&bake, &page_count))
         return false;
-    bake.ambient = quake3_least_light(&bake, "_ambient");
+    bake.ambient = quake3_least_light(job->bsp->entities.items, "_ambient");
+    bake.brightest = clamp_to(entity_number(job->bsp->entities.items, "_maxlight", 255), 0, 255);
     quake3_build_shadows(&bake);
     quake3_find_lights(&bake);
     recall_open(&bake.scene, job, (uint64_t)bake.sets.count);

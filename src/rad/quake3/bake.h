@@ -4,6 +4,7 @@
 #include "../direct.h"
 #include "../dirt.h"
 #include "../recall.h"
+#include "../walls.h"
 #include "mapcore/shader.h"
 
 /* One of the .bsp's shaders. */
@@ -20,6 +21,7 @@ typedef struct {
     const Entity *keys; /* or null */
     int model;
     bool casts, is_shadowed;
+    Rgb ambient;
     Vec3 offset, normal; /* the normal is zero unless it is flat */
     Triangles mesh;      /* where it is lit; the lightmap coordinates are luxels of its chart */
     Box box;
@@ -38,6 +40,7 @@ typedef struct {
 
     Samples samples;   /* one for each luxel or vertex */
     const int *owners; /* the sheet of each sample; negative where no surface needs it */
+    bool *open;        /* by luxel */
     View view;
     Rgb *light, *gained; /* all of it, and what the last pass added */
 } Chart;
@@ -55,6 +58,7 @@ typedef struct {
     ARRAY(Chart) charts;
     LightSets sets, grid_sets;
     Rgb ambient;
+    double brightest; /* the byte that no light goes over */
 } Bake;
 
 static inline Rgb rgb_of(Vec3 v) { return (Rgb){(float)v.x, (float)v.y, (float)v.z}; }
@@ -76,9 +80,11 @@ void quake3_find_lights(Bake *bake);
 /* Changes the lights to suit points in the air. */
 void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate);
 
-/* sampling.c. With `wanted`, only those luxels get samples. */
+/* sampling.c. With `wanted`, only those luxels get samples; without, the chart's `open` is filled in. */
 Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int per_luxel, const bool *wanted,
                       int **owners);
+/* Lifted like the samples. Unless the chart is flat, it has only a size. */
+Lattice chart_lattice(const Bake *bake, const Chart *chart);
 /* The light of `sets` on each of the samples, in the worker's scratch. `pass` tells it from the chart's
  * others. */
 Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
@@ -93,6 +99,7 @@ void quake3_add_bounces(Bake *bake);
 void quake3_light_grid(Bake *bake);
 
 /* store.c */
-Rgb quake3_least_light(const Bake *bake, const char *key);
+/* A level such as _ambient, in the entity's _color. */
+Rgb quake3_least_light(const Entity *entity, const char *key);
 void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]);
 void quake3_store(const Bake *bake, int page_count);

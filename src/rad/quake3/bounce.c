@@ -17,7 +17,8 @@ static float coverage_of(const Chart *chart, int luxel) {
     return (inside_x ? 1 : 0.5f) * (inside_y ? 1 : 0.5f);
 }
 
-/* The block from (left, top) on shines from its live sample that is nearest to the middle of its light. */
+/* The block from (left, top) on shines from the sample nearest to the middle of its light, among those that
+ * have a fair share of it: a dark one may be behind a wall. */
 static Light reflector_of(const Bake *bake, const Chart *chart, int left, int top, int side,
                           double luxel_area) {
     const Samples *samples = &chart->samples;
@@ -31,14 +32,15 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
                  i++) {
                 if (!samples->live[i]) continue;
                 Vec3 point = vec3_of_floats(samples->items[i].point);
-                if (pass) {
-                    double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
-                    if (distance < least) least = distance, nearest = i;
-                    continue;
-                }
                 const Finish *finish = bake->sheets[chart->owners[i]].finish;
                 Rgb light = rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), finish->colour),
                                       coverage_of(chart, i) * (float)max_of(finish->shader.bounce_scale, 0));
+                if (pass) {
+                    double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
+                    if (distance < least && 2.0 * rgb_top(light) * count >= weights)
+                        least = distance, nearest = i;
+                    continue;
+                }
                 sum = rgb_add(sum, light);
                 middle = vec3_along(middle, point, rgb_top(light));
                 weights += rgb_top(light);
@@ -111,8 +113,8 @@ static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
     return kept;
 }
 
-/* Sample (x, y) stands for luxel (2x, 2y), or for a live one beside it. */
-static Samples coarse_samples(Arena *arena, const Samples *fine) {
+/* Sample (x, y) stands for luxel (2x, 2y), or for one beside it that is open, or at least live. */
+static Samples coarse_samples(Arena *arena, const Samples *fine, const bool *open) {
     Samples coarse = *fine,
             room = samples_create(arena, NULL, fine->width / COARSE + 1, fine->height / COARSE + 1, 1);
     coarse.items = room.items;
@@ -120,27 +122,39 @@ static Samples coarse_samples(Arena *arena, const Samples *fine) {
     coarse.width = room.width;
     coarse.height = room.height;
     for (int i = 0; i < samples_count(&coarse); i++) {
-        for (int k = 0; k < COARSE * COARSE && !coarse.live[i]; k++) {
+        for (int k = 0; k < 2 * COARSE * COARSE && !coarse.live[i]; k++) {
             int x = min_int(i % coarse.width * COARSE + k % COARSE, fine->width - 1),
-                y = min_int(i / coarse.width * COARSE + k / COARSE, fine->height - 1);
-            if ((coarse.live[i] = fine->live[y * fine->width + x]))
+                y = min_int(i / coarse.width * COARSE + k / COARSE % COARSE, fine->height - 1);
+            if ((coarse.live[i] = (k < COARSE * COARSE ? open : fine->live)[y * fine->width + x]))
                 coarse.items[i] = fine->items[y * fine->width + x];
         }
     }
     return coarse;
 }
 
+/* Then all the coarse samples round it are on its side of any wall. */
+static bool is_in_the_open(const Chart *chart, int x, int y) {
+    for (int row = y - y % COARSE; row <= min_int(y + y % COARSE, chart->height - 1); row++)
+        for (int column = x - x % COARSE; column <= min_int(x + x % COARSE, chart->width - 1); column++)
+            if (!chart->open[row * chart->width + column]) return false;
+    return true;
+}
+
 static void bounce_on_chart(const Pass *pass, Chart *chart, Worker *worker) {
     Arena *scratch = worker->scratch;
-    Samples samples = chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples);
+    Samples samples =
+        chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples, chart->open);
     Rgb *light =
         chart_shine(worker, pass->bake, chart, RECALL_DIRECT + 1 + pass->bounce, &pass->sets, &samples);
+    bool has_walls = !chart->by_vertex && !is_unbroken(chart->open, chart->width, chart->height);
     if (!chart->by_vertex) fill_unknown(scratch, light, samples.live, samples.width, samples.height);
     for (int y = 0, i = 0; y < chart->height; y++) {
         for (int x = 0; x < chart->width; x++, i++) {
             chart->gained[i] = chart->by_vertex ? light[i]
-                                                : value_between(light, samples.width, samples.height,
-                                                                (float)x / COARSE, (float)y / COARSE);
+                               : has_walls && !is_in_the_open(chart, x, y)
+                                   ? light[y / COARSE * samples.width + x / COARSE]
+                                   : value_between(light, samples.width, samples.height, (float)x / COARSE,
+                                                   (float)y / COARSE);
             chart->light[i] = rgb_add(chart->light[i], chart->gained[i]);
         }
     }

@@ -85,7 +85,7 @@ void quake3_light_grid(Bake *bake) {
     bsp->light_grid = (Bytes){0};
     if (!bake->options->has_grid) return;
     GridWork work = {bake, affordable_grid(bake->scene.arena, bsp, bake->scene.diag),
-                     .least = quake3_least_light(bake, "_mingridlight")};
+                     .least = quake3_least_light(bsp->entities.items, "_mingridlight")};
     size_t size = IBSP_GRID_POINT_BYTES * (size_t)ibsp_grid_size(&work.grid);
     if (!size) return;
     work.lump = ARENA_NEW(bake->scene.arena, uint8_t, size);

@@ -2,6 +2,7 @@
 #include "../directions.h"
 #include "bake.h"
 #include "mapcore/each.h"
+#include "mapcore/entity_index.h"
 
 #define POINT_SCALE 7500
 #define LINEAR_SCALE (POINT_SCALE / 8000.0)
@@ -19,6 +20,7 @@ typedef struct {
     Arena *arena;
     Lights lamps, grid_lamps; /* with the suns */
     Lights *areas;            /* by task */
+    EntityIndex named;
 } Finder;
 
 static void add_lamp(Finder *finder, Light light, bool on_surfaces, bool on_grid) {
@@ -55,22 +57,31 @@ static Rgb hue_of(const Finish *finish) {
                                                              : rgb_of(finish->shader.light_colour));
 }
 
+/* Rings of suns, and one overhead if the dome reaches there. */
+static void add_dome(Finder *finder, ShaderDome dome, Rgb hue) {
+    int rings = (int)clamp_to(dome.steps, 2, MOST_SKY_STEPS) - 1, has_top = dome.elevations[1] == 90,
+        count = 4 * rings * rings + has_top;
+    Rgb share = rgb_scale(hue, (float)dome.strength / (float)count);
+    for (int i = 0; i < count; i++) {
+        int ring = i / (4 * rings);
+        double elevation =
+            dome.elevations[0] + (ring + 0.5) * (dome.elevations[1] - dome.elevations[0]) / (rings + has_top);
+        add_suns(finder,
+                 direction_of((i % (4 * rings) + (double)ring / rings) * 90 / rings,
+                              ring < rings ? elevation : 90),
+                 share, 0, 1);
+    }
+}
+
 static void add_sky(Finder *finder, const Finish *finish) {
     const Shader *shader = &finish->shader;
+    if (entity_int(finder->bake->scene.bsp->entities.items, "_noshadersun", 0)) return;
     for (int i = 0; i < shader->suns.count; i++) {
         ShaderSun sun = shader->suns.items[i];
         add_suns(finder, direction_of(sun.azimuth, sun.elevation),
                  rgb_of(vec3_scale(vec3_unit(sun.colour), sun.strength)), sun.spread, sun.samples);
     }
-    if (shader->sky_light[0] <= 0) return;
-    int rings = (int)clamp_to(shader->sky_light[1], 2, MOST_SKY_STEPS) - 1, count = 4 * rings * rings + 1;
-    Rgb share = rgb_scale(hue_of(finish), (float)shader->sky_light[0] / (float)count);
-    for (int i = 0; i < count; i++) {
-        int ring = i / (4 * rings);
-        double elevation = ring < rings ? (ring + 0.5) * 90 / (rings + 1) : 90;
-        add_suns(finder, direction_of((i % (4 * rings) + (double)ring / rings) * 90 / rings, elevation),
-                 share, 0, 1);
-    }
+    for (int i = 0; i < shader->domes.count; i++) add_dome(finder, shader->domes.items[i], hue_of(finish));
 }
 
 static void aim_spot(Light *light, const Entity *entity, Vec3 way) {
@@ -106,10 +117,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     Rgb colour = rgb_of(vec3_min(vec3_abs(entity_vector(entity, "_color")), vec3_splat(1e6)));
     if (!(flags & FLAG_RAW_COLOUR) || !entity_has(entity, "_color")) colour = rgb_hue(colour);
     Vec3 origin = entity_position(entity);
-    const Entity *target =
-        entity_has(entity, "target")
-            ? entities_find(&bake->scene.bsp->entities, "targetname", entity_text(entity, "target"))
-            : NULL;
+    const Entity *target = entity_index_find(&finder->named, entity_text(entity, "target"));
     if (entity_has(entity, "target") && !target)
         diag_warning(bake->scene.diag, entity->source, "missing-target",
                      "the light at " VEC3_FORMAT
@@ -128,6 +136,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     int count = spread > 0 ? (int)samples : 1;
     strength *= bake->options->point_scale * bake->options->scale / count;
     Light light = point_light(origin, rgb_scale(colour, (float)(POINT_SCALE * strength)));
+    light.distance_least = (float)clamp_to(entity_number(entity, "_extradist", 0), NEAREST, 1e6);
     if (!vec3_is_zero(way)) aim_spot(&light, entity, way);
     shape_lamp(&light, entity, target ? 0 : flags, strength);
     Nearby nearby = nearby_space(finder->arena, &bake->scene, box_grow((Box){origin, origin}, spread + 3));
@@ -257,6 +266,7 @@ void quake3_find_lights(Bake *bake) {
     const Bsp *bsp = bake->scene.bsp;
     int tasks = (bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK;
     Finder finder = {bake, arena_create_child(bake->scene.arena)};
+    finder.named = entity_index_make(finder.arena, &bsp->entities, "targetname", CASE_IGNORED);
     finder.areas = ARENA_NEW(finder.arena, Lights, tasks);
     for (int i = 0; i < bsp->shaders.count; i++)
         if (bake->finishes[i].is_used) add_sky(&finder, &bake->finishes[i]);

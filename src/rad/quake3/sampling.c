@@ -140,27 +140,59 @@ static bool step_clear(const Nearby *nearby, Sample *sample, Vec3 inward, double
     return false;
 }
 
+Lattice chart_lattice(const Bake *bake, const Chart *chart) {
+    const Sheet *sheet = &bake->sheets[chart->sheets.items[0]];
+    Lattice lattice = {.width = chart->width, .height = chart->height};
+    if (!chart->kin.count || vec3_is_zero(sheet->normal)) return lattice;
+    const Vec3 axes[2] = {vec3_axis(chart->axes[0], 1 / chart->units),
+                          vec3_axis(chart->axes[1], 1 / chart->units)};
+    Plane plane = {sheet->normal, vec3_dot(sheet->normal, vec3_of_floats(sheet->mesh.points->at)) +
+                                      sheet->finish->shader.sample_lift};
+    lattice_on_plane(&lattice, plane, axes, (const double[2]){-chart->first[0], -chart->first[1]});
+    return lattice;
+}
+
+typedef struct {
+    const Bake *bake;
+    const Samples *samples;
+    const Vec3 *inward;
+    double reach;
+    bool *live;
+    bool *open; /* null unless the samples are the luxels of `lattice` */
+    Lattice lattice;
+} Weeder;
+
 /* Block by block, so that each sample meets only the brushes near it. Returns whether any is left. */
-static bool weed_block(Arena *arena, const Bake *bake, const Samples *samples, const Vec3 *inward, int left,
-                       int top, double reach, bool *live) {
+static bool weed_block(Arena *arena, const Weeder *weeder, int left, int top) {
+    const Samples *samples = weeder->samples;
+    const Vec3 *inward = weeder->inward;
     int right = min_int(left + BLOCK_SIDE, samples->width),
         bottom = min_int(top + BLOCK_SIDE, samples->height);
     Box box = box_empty();
     for (int y = top; y < bottom; y++) {
-        for (int i = y * samples->width + left; i < y * samples->width + right; i++) {
+        for (int x = left, i = y * samples->width + left; x < right; x++, i++) {
             if (!samples->live[i]) continue;
             Vec3 point = vec3_of_floats(samples->items[i].point);
-            box = box_add(box_add(box, point),
-                          vec3_along(point, inward[i], reach / max_of(vec3_length(inward[i]), reach)));
+            box = box_add(
+                box_add(box, point),
+                vec3_along(point, inward[i], weeder->reach / max_of(vec3_length(inward[i]), weeder->reach)));
+            if (weeder->open) box = box_add(box, lattice_point(&weeder->lattice, x, y));
         }
     }
     if (box_is_empty(box)) return false;
     ArenaMark mark = arena_mark(arena);
-    Nearby nearby = nearby_space(arena, &bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
+    Nearby nearby = nearby_space(arena, &weeder->bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
     bool any = false;
-    for (int y = top; y < bottom; y++)
-        for (int i = y * samples->width + left; i < y * samples->width + right; i++)
-            any |= live[i] = samples->live[i] && step_clear(&nearby, &samples->items[i], inward[i], reach);
+    for (int y = top; y < bottom; y++) {
+        for (int x = left, i = y * samples->width + left; x < right; x++, i++) {
+            any |= weeder->live[i] =
+                samples->live[i] && step_clear(&nearby, &samples->items[i], inward[i], weeder->reach);
+            if (!weeder->open || !weeder->live[i]) continue;
+            Vec3 own = lattice_point(&weeder->lattice, x, y);
+            weeder->open[i] = vec3_near(own, vec3_of_floats(samples->items[i].point), SAMPLE_CLEARANCE) ||
+                              nearby_is_clear(&nearby, own, SAMPLE_CLEARANCE);
+        }
+    }
     arena_rewind(arena, mark);
     return any;
 }
@@ -198,12 +230,22 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
         put_vertices(bake, chart, &samples, inward, *owners);
     else
         put_luxels(arena, bake, chart, wanted, &samples, inward, *owners);
-    bool any = false, *live = ARENA_NEW(arena, bool, count);
-    double reach = max_of(chart->by_vertex ? IBSP_USUAL_LUXEL : chart->units / per_luxel / 2, INSET);
+    Weeder weeder = {bake,
+                     &samples,
+                     inward,
+                     max_of(chart->by_vertex ? IBSP_USUAL_LUXEL : chart->units / per_luxel / 2, INSET),
+                     ARENA_NEW(arena, bool, count),
+                     .lattice = chart_lattice(bake, chart)};
+    if (!wanted && !vec3_is_zero(weeder.lattice.step[0])) weeder.open = chart->open;
+    bool any = false;
     for (int top = 0; top < samples.height; top += BLOCK_SIDE)
         for (int left = 0; left < samples.width; left += BLOCK_SIDE)
-            any |= weed_block(arena, bake, &samples, inward, left, top, reach, live);
-    if (any || wanted) memcpy(samples.live, live, count);
+            any |= weed_block(arena, &weeder, left, top);
+    if (any || wanted) memcpy(samples.live, weeder.live, count);
+    if (weeder.open)
+        close_under_models(arena, &bake->scene, &weeder.lattice, weeder.open);
+    else if (!wanted)
+        memcpy(chart->open, samples.live, count);
     arena_rewind(arena, mark);
     return samples;
 }

@@ -38,7 +38,7 @@ static void read_image(void *context, int index, Worker *worker) {
     const Shader *shader = &finish->shader;
     uint32_t flags = bake->scene.bsp->shaders.items[index].surface_flags;
     bool filters = flags & (SURF_ALPHASHADOW | SURF_LIGHTFILTER);
-    bool lends_hue = (shader->light > 0 || shader->sky_light[0] > 0) && vec3_is_zero(shader->light_colour);
+    bool lends_hue = (shader->light > 0 || shader->domes.count) && vec3_is_zero(shader->light_colour);
     bool reflects = bake->options->bounces && ibsp_takes_lightmap(&bake->scene.bsp->shaders.items[index]);
     finish->colour = rgb_grey(0.5f);
     if (!finish->is_used || !(filters || lends_hue || reflects)) return;
@@ -55,7 +55,7 @@ static void read_image(void *context, int index, Worker *worker) {
     if (filters) finish->filter = filter_of(worker->keep, image, flags);
 }
 
-static void read_shaders(Bake *bake) {
+static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
     const RadJob *job = bake->job;
     const Bsp *bsp = job->bsp;
     TextArray folders = job->map_path
@@ -65,11 +65,17 @@ static void read_shaders(Bake *bake) {
     Diag *known = diag_create(job->arena); /* mapcsg has reported the scripts' faults */
     bake->shaders = shaders_open(job->arena, job->pool, &folders, known);
     bake->finishes = ARENA_NEW(job->arena, Finish, bsp->shaders.count);
-    for (int i = 0; i < bsp->shaders.count; i++)
-        bake->finishes[i].shader =
-            shaders_find(job->arena, &bake->shaders, bsp->shaders.items[i].name, known);
-    for (int i = 0; i < bsp->surfaces.count; i++)
-        bake->finishes[bsp->surfaces.items[i].shader].is_used = true;
+    for (int i = 0; i < bsp->surfaces.count; i++) {
+        Finish *finish = &bake->finishes[bsp->surfaces.items[i].shader];
+        if (finish->is_used) continue;
+        const Entity *own = surface_keys_of(keys, i);
+        finish->is_used = true;
+        finish->shader = shaders_find(job->arena, &bake->shaders,
+                                      own && entity_has(own, KEY_SCRIPT)
+                                          ? entity_text(own, KEY_SCRIPT)
+                                          : ibsp_shader_of(bsp, &bsp->surfaces.items[i])->name,
+                                      known);
+    }
     for (int i = 0; i < bsp->shaders.count; i++) {
         const BspShader *stored = &bsp->shaders.items[i];
         if (bake->finishes[i].is_used && !bake->finishes[i].shader.has_script &&
@@ -86,7 +92,7 @@ bool quake3_read_surfaces(Bake *bake) {
     const Bsp *bsp = bake->scene.bsp;
     SurfaceKeys keys;
     if (!surface_keys_read(bake->scene.arena, bsp, &keys, bake->scene.diag)) return false;
-    read_shaders(bake);
+    read_shaders(bake, &keys);
     bake->sheets = ARENA_NEW(bake->scene.arena, Sheet, bsp->surfaces.count);
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].surface_count; i++)
@@ -100,6 +106,8 @@ bool quake3_read_surfaces(Bake *bake) {
         sheet->casts = entity_int(own, KEY_CASTS, !sheet->model) &&
                        (surface->kind != SURFACE_CURVE || bake->options->curves_cast);
         sheet->is_shadowed = entity_int(own, KEY_RECEIVES, 1);
+        sheet->ambient =
+            quake3_least_light(entity_has(own, "_ambient") ? own : bsp->entities.items, "_ambient");
         sheet->offset = bake->scene.models[sheet->model].offset;
         if (surface->kind == SURFACE_FLAT && vec3_length(vec3_of_floats(surface->vectors[2])) < 2)
             sheet->normal = vec3_unit(vec3_of_floats(surface->vectors[2]));
@@ -212,6 +220,14 @@ static void find_solid_brushes(Scene *scene) {
     scene->solid_brush_tree = box_tree_build(scene->arena, scene->arena, boxes.items, boxes.count);
 }
 
+static bool is_wall(const Bake *bake, const BspModel *model) {
+    const Bsp *bsp = bake->scene.bsp;
+    for (int i = model->first_surface; model->brush_count && i < model->first_surface + model->surface_count;
+         i++)
+        if (bake->sheets[i].casts && is_opaque(ibsp_shader_of(bsp, &bsp->surfaces.items[i]))) return true;
+    return false;
+}
+
 void quake3_build_shadows(Bake *bake) {
     Scene *scene = &bake->scene;
     const Caster solid = {SHADOWS_ALL, .channels = 1};
@@ -231,6 +247,8 @@ void quake3_build_shadows(Bake *bake) {
     shadows_add_boundaries(scene, 0, solid);
     shadows_build(scene);
     find_solid_brushes(scene);
+    for (int i = 1; i < scene->bsp->models.count; i++)
+        if (is_wall(bake, &scene->bsp->models.items[i])) ARRAY_PUSH(scene->arena, &scene->wall_models, i);
     bake->open_scene = *scene;
     bake->open_scene.shadows = trace_build(scene->arena, scene->pool, NULL, 0);
 }

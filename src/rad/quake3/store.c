@@ -1,12 +1,11 @@
 /* From light to the bytes of the pages and the vertices. */
 #include "bake.h"
 
-Rgb quake3_least_light(const Bake *bake, const char *key) {
-    const Entity *world = bake->scene.bsp->entities.items;
-    Vec3 colour = entity_vector(world, "_color");
-    double level = entity_number(world, key,
-                                 text_starts(key, "_min") ? entity_number(world, "_minlight", 0)
-                                                          : entity_number(world, key + 1, 0));
+Rgb quake3_least_light(const Entity *entity, const char *key) {
+    Vec3 colour = entity_vector(entity, "_color");
+    double level = entity_number(entity, key,
+                                 text_starts(key, "_min") ? entity_number(entity, "_minlight", 0)
+                                                          : entity_number(entity, key + 1, 0));
     Rgb least = rgb_of(vec3_scale(vec3_is_zero(colour) ? vec3_splat(1) : colour, level));
     return (Rgb){clamp_float(least.r, 0, 1e6f), clamp_float(least.g, 0, 1e6f), clamp_float(least.b, 0, 1e6f)};
 }
@@ -21,7 +20,7 @@ void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]) {
         top = max_of(top, channels[i]);
     }
     double shown = options->exposure > 0 ? 255 * (1 - exact_exp(max_of(-top / options->exposure, -50)))
-                                         : min_of(top, 255);
+                                         : min_of(top, bake->brightest);
     double gain = top > 0 ? shown / top / options->compensate : 0;
     for (int i = 0; i < 3; i++) bytes[i] = (uint8_t)min_of(channels[i] * gain + 0.5, 255);
 }
@@ -31,9 +30,9 @@ static uint8_t alpha_of(const Shader *shader, Vec3 normal) {
     for (int i = 0; i < shader->alpha_rules.count; i++) {
         const AlphaRule *rule = &shader->alpha_rules.items[i];
         double facing = max_of(vec3_dot(normal, rule->direction), 0);
-        alpha = clamp_to(alpha * rule->gain + rule->level +
-                             (rule->power == 2 ? facing * facing : rule->power * facing),
-                         0, 1);
+        if (rule->power == 2) facing *= facing;
+        facing = rule->power ? (facing - rule->range[0]) / (rule->range[1] - rule->range[0]) : 0;
+        alpha = clamp_to(alpha * rule->gain + rule->level + facing, 0, 1);
     }
     return (uint8_t)(255 * alpha + 0.5);
 }
@@ -50,6 +49,16 @@ static void blur(Arena *scratch, const Chart *chart) {
             chart->light[y * chart->width + x] = rgb_scale(sum, 0.25f);
         }
     }
+}
+
+static void finish_luxels(Arena *scratch, const Bake *bake, const Chart *chart) {
+    const Lattice lattice = chart_lattice(bake, chart);
+    const Seals seals = seals_find(scratch, scratch, &bake->scene, &lattice, chart->open, false);
+    fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
+    seals_apply(&seals, chart->light);
+    if (!bake->options->blurs) return;
+    blur(scratch, chart);
+    seals_apply(&seals, chart->light);
 }
 
 /* Vertices are in no order, so a buried one takes the mean of the others. */
@@ -78,8 +87,11 @@ static void store_vertices(const Store *store, const Chart *chart, int index) {
         Rgb light = chart->by_vertex ? chart->light[i]
                                      : value_between(chart->light, chart->width, chart->height,
                                                      point->lightmap[0], point->lightmap[1]);
-        quake3_encode(store->bake, rgb_max(light, store->least_at_vertex), point->colour);
         const Shader *shader = &store->bake->sheets[index].finish->shader;
+        if (!(shader->traits & SHADER_NO_VERTEX_LIGHT))
+            quake3_encode(store->bake,
+                          rgb_scale(rgb_max(light, store->least_at_vertex), (float)shader->vertex_gain),
+                          point->colour);
         if (shader->alpha_rules.count) point->colour[3] = alpha_of(shader, vec3_of_floats(point->normal));
         for (int k = 0; k < 2 && !chart->by_vertex; k++)
             point->lightmap[k] = (point->lightmap[k] + (float)chart->corner[k] + 0.5f) / IBSP_PAGE_SIDE;
@@ -96,20 +108,26 @@ static void store_chart(void *context, int index, Worker *worker) {
         const float *occlusion =
             measure_occlusion(worker->scratch, &bake->scene, &store->dirt, &chart->samples);
         for (int i = 0; i < chart->width * chart->height; i++)
-            if (chart->samples.live[i])
+            if (chart->samples.live[i] &&
+                !(bake->sheets[chart->owners[i]].finish->shader.traits & SHADER_NO_DIRT))
                 chart->light[i] = rgb_scale(chart->light[i], dirt_factor(&dirt, occlusion[i]));
     }
     if (chart->by_vertex) {
         fill_vertices(chart);
     } else {
-        fill_unknown(worker->scratch, chart->light, chart->samples.live, chart->width, chart->height);
-        if (bake->options->blurs) blur(worker->scratch, chart);
+        finish_luxels(worker->scratch, bake, chart);
     }
     for (int y = 0; y < chart->height && !chart->by_vertex; y++) {
         uint8_t *row = store->pages + (size_t)chart->page * IBSP_PAGE_BYTES +
                        (size_t)(3 * ((chart->corner[1] + y) * IBSP_PAGE_SIDE + chart->corner[0]));
-        for (int x = 0; x < chart->width; x++, row += 3)
-            quake3_encode(bake, rgb_max(chart->light[y * chart->width + x], store->least), row);
+        for (int i = y * chart->width; i < (y + 1) * chart->width; i++, row += 3) {
+            const Sheet *owner =
+                &bake->sheets[chart->owners[i] < 0 ? chart->sheets.items[0] : chart->owners[i]];
+            quake3_encode(
+                bake,
+                rgb_scale(rgb_max(chart->light[i], store->least), (float)owner->finish->shader.lightmap_gain),
+                row);
+        }
     }
     for (int i = 0; i < chart->sheets.count; i++) store_vertices(store, chart, chart->sheets.items[i]);
 }
@@ -118,8 +136,9 @@ void quake3_store(const Bake *bake, int page_count) {
     Bsp *bsp = bake->job->bsp;
     /* Given one page, id's renderer reads a second. */
     size_t size = (size_t)(page_count == 1 ? 2 : page_count) * IBSP_PAGE_BYTES;
-    Store store = {bake, ARENA_NEW(bake->scene.arena, uint8_t, size), quake3_least_light(bake, "_minlight"),
-                   quake3_least_light(bake, "_minvertexlight"),
+    Store store = {bake, ARENA_NEW(bake->scene.arena, uint8_t, size),
+                   quake3_least_light(bsp->entities.items, "_minlight"),
+                   quake3_least_light(bsp->entities.items, "_minvertexlight"),
                    dirt_rays(88, bake->options->dirt_depth, false)};
     for (int i = 0; i < bsp->surfaces.count; i++) bsp->surfaces.items[i].page = IBSP_VERTEX_LIT;
     pool_for(bake->scene.pool, NULL, bake->charts.count, store_chart, &store);
