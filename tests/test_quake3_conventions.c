@@ -99,7 +99,8 @@ static void test_sprites(Test *t, const char *game) {
     for (int i = 0; i < 12; i++) {
         const char *sides = "";
         for (int k = 0; k < 6; k++) sides = JOIN(t, sides, k == i / 2 ? "own/flame " : "common/nodraw ");
-        Vec3 corner = vec3(i / 2 * 70 - 210, i % 2 * 100, 16);
+        int column = i / 2;
+        Vec3 corner = vec3(column * 70 - 210, i % 2 * 100, 16);
         brushes = JOIN(
             t, brushes,
             text_box(t, (Box){corner, vec3_add(corner, i % 2 ? vec3(16, 32, 64) : vec3(64, 32, 16))}, sides));
@@ -177,9 +178,10 @@ static void test_surfaces(Test *t, const char *game) {
                      text_box(t, BOX(0, 0, 16, 8, 8, 24), "own/bobs common/nodraw")),
                 "");
     const BspLeaf *above = &bsp.leaves.items[bsp_leaf_at(&bsp, 0, vec3(0, 0, 200))];
+    IntArray bobbing = surfaces_of(t, &bsp, "bobs");
     int listed = 0;
-    for (int i = 0; i < above->mark_count; i++)
-        listed += bsp.marks.items[above->first_mark + i] == surfaces_of(t, &bsp, "bobs").items[0];
+    for (int i = 0; i < above->mark_count && bobbing.count; i++)
+        listed += bsp.marks.items[above->first_mark + i] == bobbing.items[0];
     EXPECT_EQ(t, listed, 1);
 
     test_case(t, "a poster that is sunk flush into the floor is drawn");

@@ -236,13 +236,14 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
                      max_of(chart->by_vertex ? IBSP_USUAL_LUXEL : chart->units / per_luxel / 2, INSET),
                      ARENA_NEW(arena, bool, count),
                      .lattice = chart_lattice(bake, chart)};
-    if (!wanted && !vec3_is_zero(weeder.lattice.step[0])) weeder.open = chart->open;
+    bool marks_open = !wanted && !vec3_is_zero(weeder.lattice.step[0]);
+    if (marks_open) weeder.open = chart->open;
     bool any = false;
     for (int top = 0; top < samples.height; top += BLOCK_SIDE)
         for (int left = 0; left < samples.width; left += BLOCK_SIDE)
             any |= weed_block(arena, &weeder, left, top);
     if (any || wanted) memcpy(samples.live, weeder.live, count);
-    if (weeder.open)
+    if (marks_open)
         close_under_models(arena, &bake->scene, &weeder.lattice, weeder.open);
     else if (!wanted)
         memcpy(chart->open, samples.live, count);
