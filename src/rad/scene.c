@@ -22,6 +22,11 @@ bool scene_start(Scene *scene, const RadJob *job) {
                      .kernels = kernels_for(job->simd),
                      .bsp = bsp};
     scene->textures = ARENA_COPY(job->arena, Texture, bsp->textures.items, bsp->textures.count);
+    scene->textures_by_name.names.ignores_case = true;
+    for (int i = 0; i < bsp->textures.count; i++)
+        name_lists_add(job->arena, &scene->textures_by_name, scene->textures[i].name, i);
+    scene->named = entity_index_make(job->arena, &bsp->entities, "targetname", CASE_MATTERS);
+    scene->named_in_any_case = entity_index_make(job->arena, &bsp->entities, "targetname", CASE_IGNORED);
     scene->models = ARENA_NEW(job->arena, Model, bsp->models.count);
     for (int i = 0; i < bsp->models.count; i++) {
         int nodes_left = bsp->nodes.count;
@@ -194,7 +199,7 @@ bool scene_add_surfaces(Scene *scene, int most_luxels) {
         return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
                          "the %s face at " VEC3_FORMAT
                          " is %d by %d luxels, and %d is the most along a side; "
-                         "use a larger texture scale there, or a smaller -subdivide",
+                         "use a larger texture scale there, or give mapbsp a smaller -subdivide",
                          surface_texture_name(scene, surface), VEC3_ARGS(surface->centre),
                          surface->lattice.width, surface->lattice.height, most_luxels);
     }

@@ -4,6 +4,7 @@
 #include "corners.h"
 #include "mapcore/box_tree.h"
 #include "mapcore/bsp.h"
+#include "mapcore/entity_index.h"
 #include "rad.h"
 #include "surface.h"
 #include "trace/kernels.h"
@@ -49,6 +50,8 @@ typedef struct {
     const Kernels *kernels;
     const Bsp *bsp;
     Texture *textures; /* the map's, with pixels wherever they could be found */
+    NameLists textures_by_name;
+    EntityIndex named, named_in_any_case; /* by targetname */
     Model *models;
     Surface *surfaces;
     int surface_count;

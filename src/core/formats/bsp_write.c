@@ -221,10 +221,9 @@ static Writer start_header(Arena *arena, const BspStorage *storage) {
 static bool encode_pieces(Pieces *file, Pool *pool, const Bsp *bsp, Diag *diag) {
     const char *excess;
     if (!bsp_fits(bsp, bsp->format, &excess))
-        return diag_fail(
-            diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
-            "the map's %s exceed what its .bsp format can store; simplify the map, or for Quake use -bsp2",
-            excess);
+        return diag_fail(diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
+                         "the map's %s exceed what its .bsp format can store; simplify the map%s", excess,
+                         bsp->format == BSP_29 ? ", or give mapcsg -bsp2" : "");
     const BspStorage usual = bsp_usual_storage(bsp->format),
                      *storage = bsp->storage && bsp->storage->format == bsp->format ? bsp->storage : &usual;
     Writer head = start_header(file->arena, storage);

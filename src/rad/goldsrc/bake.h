@@ -60,8 +60,8 @@ const char *goldsrc_original_class(const Entity *entity);
 const Entity *goldsrc_find_named(const Bake *bake, const char *name);
 /* The value for a texture in the last (or else the first) entity of a class such as info_minlights; "" if
  * none. */
-const char *goldsrc_table_value(const IntArray *tables, const Bake *bake, const char *texture,
-                                bool last_wins);
+/* By texture, its value in the entities of this class, whose keys are the names of textures; or "". */
+const char **goldsrc_read_table(const Bake *bake, const char *classname, bool last_wins);
 IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname);
 Rgb goldsrc_reflectivity_of_colour(const GoldsrcOptions *options, Vec3 colour);
 

@@ -25,7 +25,7 @@ const char *goldsrc_original_class(const Entity *entity) {
 }
 
 const Entity *goldsrc_find_named(const Bake *bake, const char *name) {
-    return *name ? entities_find(&bake->scene.bsp->entities, "targetname", name) : NULL;
+    return entity_index_find(&bake->scene.named, name);
 }
 
 IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname) {
@@ -37,17 +37,22 @@ IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname) {
     return found;
 }
 
-const char *goldsrc_table_value(const IntArray *tables, const Bake *bake, const char *texture,
-                                bool last_wins) {
-    if (text_equals_nocase(texture, "origin") || text_equals_nocase(texture, "classname")) return "";
-    for (int i = 0; i < tables->count; i++) {
-        const Entity *table =
-            &bake->scene.bsp->entities.items[tables->items[last_wins ? tables->count - 1 - i : i]];
-        for (int pair = 0; pair < table->pairs.count; pair++)
-            if (text_equals_nocase(table->pairs.items[pair].key, texture))
-                return table->pairs.items[pair].value;
+const char **goldsrc_read_table(const Bake *bake, const char *classname, bool last_wins) {
+    const Scene *scene = &bake->scene;
+    const char **values = ARENA_RAW(scene->arena, const char *, scene->bsp->textures.count);
+    for (int i = 0; i < scene->bsp->textures.count; i++) values[i] = "";
+    IntArray tables = goldsrc_entities_of_class(bake, classname);
+    for (int i = 0; i < tables.count; i++) {
+        const Entity *table = &scene->bsp->entities.items[tables.items[last_wins ? i : tables.count - 1 - i]];
+        for (int pair = table->pairs.count - 1; pair >= 0; pair--) {
+            const char *key = table->pairs.items[pair].key;
+            if (text_equals_nocase(key, "origin") || text_equals_nocase(key, "classname")) continue;
+            IntArray textures = name_lists_find(&scene->textures_by_name, key);
+            for (int k = 0; k < textures.count; k++)
+                values[textures.items[k]] = table->pairs.items[pair].value;
+        }
     }
-    return "";
+    return values;
 }
 
 Rgb goldsrc_reflectivity_of_colour(const GoldsrcOptions *options, Vec3 colour) {

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     const Bake *bake;
-    IntArray minlights, smoothing, chop_scales, translucency, fades;
+    const char **minlights, **smoothing, **chop_scales, **translucency, **fades; /* by texture */
     float levels[256];
     TextureRules *textures;
 } Tables;
@@ -59,9 +59,9 @@ static void read_angular_fade(Arena *arena, const char *text, TextureRules *rule
     rules->response = response;
 }
 
-static float texture_minlight(const Tables *tables, const char *name) {
+static float texture_minlight(const Tables *tables, int index, const char *name) {
     double value;
-    if (text_scan_numbers(goldsrc_table_value(&tables->minlights, tables->bake, name, true), &value, 1))
+    if (text_scan_numbers(tables->minlights[index], &value, 1))
         return (float)floor(clamp_to(value * 255, 0, 255));
     if (name[0] != '%') return -1;
     int level = 0;
@@ -75,15 +75,16 @@ static void read_texture_rules(void *context, int index, Worker *worker) {
     const Bake *bake = tables->bake;
     const Texture *texture = &bake->scene.textures[index];
     const char *name = texture->name;
-    TextureRules rules = {
-        .smooth_degrees = bake->options->smooth, .chop_scale = 1, .minlight = texture_minlight(tables, name)};
+    TextureRules rules = {.smooth_degrees = bake->options->smooth,
+                          .chop_scale = 1,
+                          .minlight = texture_minlight(tables, index, name)};
     rules.albedo =
         bake->options->textures ? texture_mean(texture, tables->levels, true) : rgb_grey(tables->levels[128]);
-    text_scan_numbers(goldsrc_table_value(&tables->smoothing, bake, name, true), &rules.smooth_degrees, 1);
-    text_scan_numbers(goldsrc_table_value(&tables->chop_scales, bake, name, true), &rules.chop_scale, 1);
+    text_scan_numbers(tables->smoothing[index], &rules.smooth_degrees, 1);
+    text_scan_numbers(tables->chop_scales[index], &rules.chop_scale, 1);
     if (rules.chop_scale <= 0) rules.chop_scale = 1;
-    rules.translucency = read_share(goldsrc_table_value(&tables->translucency, bake, name, true));
-    read_angular_fade(worker->keep, goldsrc_table_value(&tables->fades, bake, name, true), &rules);
+    rules.translucency = read_share(tables->translucency[index]);
+    read_angular_fade(worker->keep, tables->fades[index], &rules);
     tables->textures[index] = rules;
 }
 
@@ -95,11 +96,11 @@ static bool same_finish(const TextureRules *a, const TextureRules *b) {
 static TextureRules *read_tables(const Bake *bake) {
     int count = bake->scene.bsp->textures.count;
     Tables tables = {.bake = bake, .textures = ARENA_RAW(bake->scene.arena, TextureRules, count)};
-    tables.minlights = goldsrc_entities_of_class(bake, "info_minlights");
-    tables.smoothing = goldsrc_entities_of_class(bake, "info_smoothvalue");
-    tables.chop_scales = goldsrc_entities_of_class(bake, "info_chopscale");
-    tables.translucency = goldsrc_entities_of_class(bake, "info_translucent");
-    tables.fades = goldsrc_entities_of_class(bake, "info_angularfade");
+    tables.minlights = goldsrc_read_table(bake, "info_minlights", true);
+    tables.smoothing = goldsrc_read_table(bake, "info_smoothvalue", true);
+    tables.chop_scales = goldsrc_read_table(bake, "info_chopscale", true);
+    tables.translucency = goldsrc_read_table(bake, "info_translucent", true);
+    tables.fades = goldsrc_read_table(bake, "info_angularfade", true);
     for (int i = 0; i < 256; i++)
         tables.levels[i] = goldsrc_reflectivity_of_colour(bake->options, vec3(i, 0, 0)).r;
     pool_for(bake->scene.pool, NULL, count, read_texture_rules, &tables);
@@ -108,7 +109,9 @@ static TextureRules *read_tables(const Bake *bake) {
     return tables.textures;
 }
 
-static IntArray list_controllers(const Bake *bake, const char *classname) {
+/* By their targets. */
+static NameIndex list_controllers(const Bake *bake, const char *classname) {
+    NameIndex controllers = {0};
     IntArray found = goldsrc_entities_of_class(bake, classname);
     for (int i = 0; i < found.count; i++) {
         const Entity *controller = &bake->scene.bsp->entities.items[found.items[i]];
@@ -116,17 +119,17 @@ static IntArray list_controllers(const Bake *bake, const char *classname) {
             diag_warning(bake->scene.diag, entity_key_source(controller, "target"), "key-without-effect",
                          "the %s at " VEC3_FORMAT " does nothing; set its target to a brush entity's name",
                          classname, VEC3_ARGS(entity_position(controller)));
+        else
+            name_index_add(bake->scene.arena, &controllers, entity_text(controller, "target"),
+                           found.items[i]);
     }
-    return found;
+    return controllers;
 }
 
 /* The light_shadow or light_bounce that names a model. */
-static const Entity *controller_of(const Bake *bake, const IntArray *controllers, const Entity *model) {
-    const char *name = entity_text(model, "targetname");
-    for (int i = 0; i < controllers->count && *name; i++)
-        if (text_equals(entity_text(&bake->scene.bsp->entities.items[controllers->items[i]], "target"), name))
-            return &bake->scene.bsp->entities.items[controllers->items[i]];
-    return NULL;
+static const Entity *controller_of(const Bake *bake, const NameIndex *controllers, const Entity *model) {
+    int found = name_index_find(controllers, entity_text(model, "targetname"));
+    return found < 0 ? NULL : &bake->scene.bsp->entities.items[found];
 }
 
 static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const Entity *bounce,
@@ -228,8 +231,8 @@ static void assign_material(void *context, int index, Worker *worker) {
 bool goldsrc_assign_materials(Bake *bake) {
     Scene *scene = &bake->scene;
     ModelRules *models = ARENA_NEW(scene->arena, ModelRules, scene->bsp->models.count);
-    IntArray shadows = list_controllers(bake, "light_shadow"),
-             bounces = list_controllers(bake, "light_bounce");
+    NameIndex shadows = list_controllers(bake, "light_shadow"),
+              bounces = list_controllers(bake, "light_bounce");
     for (int i = 0; i < scene->bsp->models.count; i++) {
         const Entity *entity = scene->models[i].entity;
         if (!read_model_rules(bake, i, controller_of(bake, &shadows, entity),

@@ -51,15 +51,14 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
 }
 
 static Rgb *light_of_textures(const Bake *bake, const RadLines *lines) {
-    IntArray tables = goldsrc_entities_of_class(bake, "info_texlights");
-    Rgb *lights = ARENA_NEW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
-    for (int i = 0; i < bake->scene.bsp->textures.count; i++) {
-        const char *name = bake->scene.textures[i].name,
-                   *value = goldsrc_table_value(&tables, bake, name, false);
-        for (int line = 0; line < lines->count; line++)
-            if (text_equals_nocase(lines->items[line].texture, name)) value = lines->items[line].value;
-        goldsrc_parse_light_colour(value, &lights[i]);
+    const char **values = goldsrc_read_table(bake, "info_texlights", false);
+    for (int line = 0; line < lines->count; line++) {
+        IntArray textures = name_lists_find(&bake->scene.textures_by_name, lines->items[line].texture);
+        for (int i = 0; i < textures.count; i++) values[textures.items[i]] = lines->items[line].value;
     }
+    Rgb *lights = ARENA_NEW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
+    for (int i = 0; i < bake->scene.bsp->textures.count; i++)
+        goldsrc_parse_light_colour(values[i], &lights[i]);
     return lights;
 }
 
@@ -83,13 +82,9 @@ static IntArray *list_selectors(const Bake *bake) {
     for (int i = 0; i < bsp->entities.count; i++) {
         const char *name = entity_text(&bsp->entities.items[i], "_tex");
         if (!*name || !text_starts(entity_class(&bsp->entities.items[i]), "light")) continue;
-        bool found = false;
-        for (int texture = 0; texture < bsp->textures.count; texture++) {
-            if (!text_equals_nocase(bsp->textures.items[texture].name, name)) continue;
-            ARRAY_PUSH(bake->scene.arena, &lists[texture], i);
-            found = true;
-        }
-        if (!found)
+        IntArray textures = name_lists_find(&bake->scene.textures_by_name, name);
+        for (int k = 0; k < textures.count; k++) ARRAY_PUSH(bake->scene.arena, &lists[textures.items[k]], i);
+        if (!textures.count)
             diag_warning(
                 bake->scene.diag, entity_key_source(&bsp->entities.items[i], "_tex"), "key-without-effect",
                 "no face has the texture %s, so its light_surface does nothing; check its _tex", name);

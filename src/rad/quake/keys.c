@@ -56,9 +56,5 @@ Rgb key_colour(const Entity *entity, const char *names, Rgb fallback) {
 }
 
 const Entity *quake_find_target(const Bake *bake, const char *name) {
-    const Entities *entities = &bake->scene.bsp->entities;
-    for (int i = 0; i < entities->count && *name; i++)
-        if (text_equals_nocase(entity_text(&entities->items[i], "targetname"), name))
-            return &entities->items[i];
-    return NULL;
+    return entity_index_find(&bake->scene.named_in_any_case, name);
 }

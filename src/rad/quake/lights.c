@@ -72,9 +72,9 @@ static const Projection *read_projection(const Bake *bake, const Entity *entity)
     const Scene *scene = &bake->scene;
     const char *name = key_text(entity, "project_texture");
     const Texture *texture = NULL;
-    for (int i = 0; i < scene->bsp->textures.count && *name; i++)
-        if (scene->textures[i].mips[0] && text_equals_nocase(scene->textures[i].name, name))
-            texture = &scene->textures[i];
+    IntArray named = name_lists_find(&scene->textures_by_name, name);
+    for (int i = 0; i < named.count && *name; i++)
+        if (scene->textures[named.items[i]].mips[0]) texture = &scene->textures[named.items[i]];
     if (*name && !texture)
         diag_warning(scene->diag, entity_key_source(entity, "_project_texture"), "missing-texture",
                      "the light at " VEC3_FORMAT

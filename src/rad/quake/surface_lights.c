@@ -149,19 +149,17 @@ static void add_area_light(const Template *template, int index) {
     rules->reflects = false;
 }
 
-static void apply_template(Bake *bake, const Entity *entity, Arena *scratch) {
+static void apply_template(Bake *bake, const Entity *entity, const NameLists *by_texture, Arena *scratch) {
     const Scene *scene = &bake->scene;
     Template template = {.bake = bake, .entity = entity, .scratch = scratch};
     if (key_is_on(entity, "nostaticlight") || !quake_read_lamp(bake, entity, &template.lamp)) return;
     bool is_area = entity_int(entity, "_surface_radiosity", bake->options->area_lights) > 0;
     int group = key_int(entity, "surflight_group", 0);
-    bool *matches = ARENA_RAW(scratch, bool, scene->bsp->textures.count);
-    for (int i = 0; i < scene->bsp->textures.count; i++)
-        matches[i] = text_equals_nocase(scene->textures[i].name, entity_text(entity, "_surface"));
-    for (int i = 0; i < scene->surface_count; i++) {
+    IntArray surfaces = name_lists_find(by_texture, entity_text(entity, "_surface"));
+    for (int k = 0; k < surfaces.count; k++) {
+        int i = surfaces.items[k];
         const Surface *surface = &scene->surfaces[i];
-        if (!matches[surface->texture] || !surface->edge_count || bake->rules[i].keys->surface_group != group)
-            continue;
+        if (!surface->edge_count || bake->rules[i].keys->surface_group != group) continue;
         if (!is_area)
             add_copies(&template, surface);
         else if (surface->area >= 1)
@@ -186,15 +184,18 @@ bool quake_add_surface_lights(Bake *bake) {
     RadLines lines = {0};
     if (!read_rad_files(bake->job, &lines)) return false;
     Arena *scratch = arena_create_child(bake->scene.arena);
+    NameLists by_texture = {.names.ignores_case = true};
+    for (int i = 0; i < bake->scene.surface_count; i++)
+        name_lists_add(scratch, &by_texture, bake->scene.textures[bake->scene.surfaces[i].texture].name, i);
     const Entities *entities = &bake->scene.bsp->entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
         if (text_starts(entity_class(entity), "light") && *entity_text(entity, "_surface"))
-            apply_template(bake, entity, scratch);
+            apply_template(bake, entity, &by_texture, scratch);
     for (int i = 0; i < lines.count; i++) {
         Entity entity = {.source = lines.items[i].source};
         entity_set(scratch, &entity, "_surface", lines.items[i].texture);
         entity_set(scratch, &entity, "light", lines.items[i].value);
-        apply_template(bake, &entity, scratch);
+        apply_template(bake, &entity, &by_texture, scratch);
     }
     arena_destroy(scratch);
     return true;

@@ -269,7 +269,7 @@ bool quake3_plan_charts(Bake *bake, int *page_count) {
     if (!engine_takes_pages(bake->job, *page_count)) return false;
     if (*page_count > INT32_MAX / 2 / IBSP_PAGE_BYTES)
         return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
-                         "the lightmaps would be over 1 GiB; raise -samplesize");
+                         "the lightmaps would be over 1 GiB; raise mapcsg's -samplesize");
     for (int i = 0; i < bake->charts.count; i++)
         for (int k = 0; k < bake->charts.items[i].sheets.count; k++)
             place_points(bake, &bake->charts.items[i], bake->charts.items[i].sheets.items[k]);

@@ -2,7 +2,6 @@
 #include "../directions.h"
 #include "bake.h"
 #include "mapcore/each.h"
-#include "mapcore/entity_index.h"
 
 #define POINT_SCALE 7500
 #define LINEAR_SCALE (POINT_SCALE / 8000.0)
@@ -20,7 +19,6 @@ typedef struct {
     Arena *arena;
     Lights lamps, grid_lamps; /* with the suns */
     Lights *areas;            /* by task */
-    EntityIndex named;
 } Finder;
 
 static void add_lamp(Finder *finder, Light light, bool on_surfaces, bool on_grid) {
@@ -117,7 +115,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     Rgb colour = rgb_of(vec3_min(vec3_abs(entity_vector(entity, "_color")), vec3_splat(1e6)));
     if (!(flags & FLAG_RAW_COLOUR) || !entity_has(entity, "_color")) colour = rgb_hue(colour);
     Vec3 origin = entity_position(entity);
-    const Entity *target = entity_index_find(&finder->named, entity_text(entity, "target"));
+    const Entity *target = entity_index_find(&bake->scene.named_in_any_case, entity_text(entity, "target"));
     if (entity_has(entity, "target") && !target)
         diag_warning(bake->scene.diag, entity->source, "missing-target",
                      "the light at " VEC3_FORMAT
@@ -266,7 +264,6 @@ void quake3_find_lights(Bake *bake) {
     const Bsp *bsp = bake->scene.bsp;
     int tasks = (bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK;
     Finder finder = {bake, arena_create_child(bake->scene.arena)};
-    finder.named = entity_index_make(finder.arena, &bsp->entities, "targetname", CASE_IGNORED);
     finder.areas = ARENA_NEW(finder.arena, Lights, tasks);
     for (int i = 0; i < bsp->shaders.count; i++)
         if (bake->finishes[i].is_used) add_sky(&finder, &bake->finishes[i]);
