@@ -7,6 +7,8 @@ struct FileRecord {
     Arena *arena;
     atomic_flag busy; /* held for a moment, and seldom wanted by two */
     FileUses uses;
+    bool keeps_contents;
+    const char *const *kept_endings;
 };
 
 static FileRecord *take_record(const Arena *arena) {
@@ -23,14 +25,37 @@ void file_record_start(Arena *arena) {
     arena_set_file_record(arena, record);
 }
 
-void file_record_add(Arena *arena, FileUseKind kind, const char *path, const char *detail) {
-    if (!arena_file_record(arena)) return;
-    uint64_t stamp = kind == FILE_READ ? file_stamp(path) : 0;
+static void add_use(Arena *arena, FileUse use, const Bytes *pieces, int count) {
     FileRecord *record = take_record(arena);
-    FileUse use = {kind, text_copy(record->arena, path, strlen(path)),
-                   text_copy(record->arena, detail, strlen(detail)), stamp};
+    use.path = text_copy(record->arena, use.path, strlen(use.path));
+    use.detail = text_copy(record->arena, use.detail, strlen(use.detail));
+    size_t size = 0;
+    for (int i = 0; i < count; i++) size += pieces[i].size;
+    Writer out = {.arena = record->arena};
+    ARRAY_RESERVE(out.arena, &out.bytes, size);
+    for (int i = 0; i < count; i++) write_bytes(&out, pieces[i]);
+    use.contents = bytes_of(&out.bytes);
     ARRAY_PUSH(record->arena, &record->uses, use);
     atomic_flag_clear(&record->busy);
+}
+
+void file_record_add(Arena *arena, FileUseKind kind, const char *path, const char *detail) {
+    if (arena_file_record(arena))
+        add_use(arena, (FileUse){kind, path, detail, kind == FILE_READ ? file_stamp(path) : 0}, NULL, 0);
+}
+
+void file_record_written(Arena *arena, const char *path, const Bytes *pieces, int count) {
+    const FileRecord *record = arena_file_record(arena);
+    if (!record) return;
+    bool keeps = record->keeps_contents && (!record->kept_endings || path_ends_in_any(path, record->kept_endings));
+    add_use(arena, (FileUse){FILE_WRITTEN, path, ""}, pieces, keeps ? count : 0);
+}
+
+void file_record_keep(Arena *arena, const char *const *endings) {
+    FileRecord *record = arena_file_record(arena);
+    if (!record) return;
+    record->keeps_contents = true;
+    record->kept_endings = endings;
 }
 
 FileUses file_record_uses(Arena *arena) {

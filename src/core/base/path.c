@@ -25,3 +25,8 @@ const char *path_join(Arena *arena, const char *folder, const char *name) {
     if (path_is_absolute(name) || !*folder || text_equals(folder, ".")) return name;
     return text_format(arena, "%s%s%s", folder, is_slash(folder[strlen(folder) - 1]) ? "" : "/", name);
 }
+
+bool path_ends_in_any(const char *path, const char *const *endings) {
+    while (*endings && !text_ends_nocase(path, *endings)) endings++;
+    return *endings;
+}

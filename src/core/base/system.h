@@ -12,6 +12,12 @@ int system_process_id(void);
 void system_lower_priority(void);
 /* Makes a full disk or a closed pipe an error that can be reported, not a signal. */
 void system_ignore_write_signals(void);
+/* While they are held, Ctrl-C and the like do not end the program. Returns whether they were before. */
+bool system_hold_endings(bool holds);
+/* Ends this program, which system_run has started, as soon as the one that did so ends, however it does. */
+void system_end_with_runner(void);
+/* The same for a program that a script has started. */
+void system_end_with_script(void);
 /* A wish, which systems without huge pages ignore. */
 void system_choose_pages(void *memory, size_t size, bool huge);
 
@@ -31,10 +37,16 @@ typedef enum { ENTRY_NONE, ENTRY_FILE, ENTRY_FOLDER, ENTRY_OTHER } EntryKind;
 typedef struct {
     EntryKind kind;
     int64_t size;
-    uint64_t stamp; /* changes when it is written or replaced */
+    uint64_t stamp;    /* changes when it is written or replaced */
+    uint64_t identity; /* the same under each of its names; 0 if the file system does not tell */
+    int64_t written_at_seconds;
 } EntryStatus;
 
 EntryStatus system_status(const char *path);
+/* From the root, with no link, "." or ".." in it, and with forward slashes. Null if there is no such entry. */
+const char *system_real_path(Arena *arena, const char *path);
+/* What a symbolic link holds, even if that is not there. Null if `path` is no link. */
+const char *system_link_text(Arena *arena, const char *path);
 FILE *system_open(const char *path, const char *mode);
 bool system_replace(const char *from, const char *to);
 bool system_remove(const char *path);
@@ -42,6 +54,13 @@ bool system_make_folder(const char *path);
 bool system_remove_folder(const char *path);
 /* In no order, and with any "." and "..". */
 TextArray system_list(Arena *arena, const char *folder);
+
+/* A file that one holder has at a time. It is made for that, and a program that ends lets go of it. */
+typedef struct SystemLock SystemLock;
+/* Never waits. Null if it is not to be had; errno is then EAGAIN if another holds it. */
+SystemLock *system_lock_take(Arena *arena, const char *path);
+/* Removes the file too. */
+void system_lock_release(SystemLock *lock);
 
 #ifdef _WIN32
 #define PROGRAM_SUFFIX ".exe"

@@ -9,10 +9,12 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -45,6 +47,34 @@ void system_ignore_write_signals(void) {
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 }
+
+static sigset_t ending_signals(void) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGIO};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) sigaddset(&signals, numbers[i]);
+    return signals;
+}
+
+bool system_hold_endings(bool holds) {
+    sigset_t signals = ending_signals(), before;
+    pthread_sigmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
+    return sigismember(&before, SIGTERM);
+}
+
+static void end_now(int number) { _Exit(128 + number); }
+
+/* Standard input is a pipe that the runner holds and never writes to, so its only news is that it is gone. */
+void system_end_with_runner(void) {
+    struct stat status;
+    if (fstat(STDIN_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode)) return;
+    signal(SIGIO, end_now);
+    fcntl(STDIN_FILENO, F_SETOWN, getpid());
+    fcntl(STDIN_FILENO, F_SETFL, O_ASYNC | O_NONBLOCK);
+    if (read(STDIN_FILENO, &(char){0}, 1) == 0) end_now(SIGIO);
+}
+
+void system_end_with_script(void) {} /* by exec, they are one process */
 
 void system_choose_pages(void *memory, size_t size, bool huge) {
 #ifdef MADV_HUGEPAGE
@@ -109,6 +139,10 @@ void system_show(FILE *stream, const char *text) {
     fflush(stream);
 }
 
+static uint64_t identity_of(const struct stat *status) {
+    return status->st_ino ? hash_mix(hash_mix(0, (uint64_t)status->st_dev), (uint64_t)status->st_ino) : 0;
+}
+
 EntryStatus system_status(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0) return (EntryStatus){ENTRY_NONE};
@@ -116,7 +150,19 @@ EntryStatus system_status(const char *path) {
     stamp = hash_mix(hash_mix(stamp, (uint64_t)status.st_mtime), (uint64_t)status.st_ctime);
     stamp = hash_mix(stamp, (uint64_t)status.st_ctim.tv_nsec);
     EntryKind kind = S_ISDIR(status.st_mode) ? ENTRY_FOLDER : ENTRY_OTHER;
-    return (EntryStatus){S_ISREG(status.st_mode) ? ENTRY_FILE : kind, status.st_size, stamp | 1};
+    return (EntryStatus){S_ISREG(status.st_mode) ? ENTRY_FILE : kind, status.st_size, stamp | 1,
+                         identity_of(&status), status.st_mtime};
+}
+
+const char *system_real_path(Arena *arena, const char *path) {
+    char real[PATH_MAX];
+    return realpath(path, real) ? text_copy(arena, real, strlen(real)) : NULL;
+}
+
+const char *system_link_text(Arena *arena, const char *path) {
+    char text[PATH_MAX];
+    ssize_t length = readlink(path, text, sizeof text);
+    return length > 0 ? text_copy(arena, text, (size_t)length) : NULL;
 }
 
 FILE *system_open(const char *path, const char *mode) { return fopen(path, mode); }
@@ -135,19 +181,70 @@ TextArray system_list(Arena *arena, const char *folder) {
     return names;
 }
 
+struct SystemLock {
+    int file;
+    const char *path;
+};
+
+/* A holder removes the file as it lets go, so the one that was opened may be nobody's lock by now. */
+SystemLock *system_lock_take(Arena *arena, const char *path) {
+    SystemLock lock = {open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), path};
+    if (lock.file < 0) return NULL;
+    struct stat held;
+    int error = flock(lock.file, LOCK_EX | LOCK_NB) == 0 && fstat(lock.file, &held) == 0 ? 0 : errno;
+    if (!error && system_status(path).identity == identity_of(&held))
+        return ARENA_COPY(arena, SystemLock, &lock, 1);
+    close(lock.file);
+    errno = error ? error : EAGAIN;
+    return NULL;
+}
+
+void system_lock_release(SystemLock *lock) {
+    unlink(lock->path);
+    close(lock->file);
+}
+
+/* One that the programs which other threads start do not get. */
+static bool open_private_pipe(int ends[2]) {
+#ifdef __APPLE__
+    return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
+#else
+    return pipe2(ends, O_CLOEXEC) == 0;
+#endif
+}
+
+/* Returns an error number. */
+static int spawn(pid_t *child, char *const *argv, int input, bool silent) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (silent) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    int error = posix_spawn(child, argv[0], &actions, &attributes, argv, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
 int system_run(Arena *scratch, const TextArray *words, bool silent) {
     char **argv = arena_alloc_zeroed(scratch, (size_t)words->count + 1, sizeof(char *));
     for (int i = 0; i < words->count; i++) argv[i] = text_format(scratch, "%s", words->items[i]);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (silent) posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    int lifeline[2], status = 0;
+    if (!words->count || !open_private_pipe(lifeline)) return RUN_NOT_STARTED;
     pid_t child;
-    int error = posix_spawn(&child, words->items[0], &actions, NULL, argv, environ), status = 0;
-    posix_spawn_file_actions_destroy(&actions);
+    int error = spawn(&child, argv, lifeline[0], silent);
+    close(lifeline[0]);
+    while (!error && waitpid(child, &status, 0) < 0)
+        if (errno != EINTR) error = errno;
+    close(lifeline[1]);
     errno = error;
     if (error) return RUN_NOT_STARTED;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR) return RUN_NOT_STARTED;
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -220,7 +317,10 @@ bool thread_start(Thread *thread, size_t stack_bytes) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, stack_bytes);
+    /* Only the first thread gets these signals, so that it alone can hold them off. */
+    bool were_held = system_hold_endings(true);
     bool started = pthread_create(&thread->handle, &attributes, run_thread, thread) == 0;
+    system_hold_endings(were_held);
     pthread_attr_destroy(&attributes);
     return started;
 }

@@ -11,6 +11,8 @@
 #include <windows.h>
 
 #include <shellapi.h>
+#include <tlhelp32.h>
+#include <winioctl.h>
 
 enum { LONGEST_PATH = 32768, RETRIES = 20 };
 
@@ -72,6 +74,34 @@ void system_lower_priority(void) { SetPriorityClass(GetCurrentProcess(), BELOW_N
 
 void system_ignore_write_signals(void) {} /* Windows sends none */
 
+static BOOL WINAPI pass_over_event(DWORD event) {
+    (void)event;
+    return TRUE;
+}
+
+/* Handlers stack, so holds may overlap. Windows cannot keep the request: it takes another Ctrl-C. */
+bool system_hold_endings(bool holds) {
+    SetConsoleCtrlHandler(pass_over_event, holds);
+    return false;
+}
+
+static unsigned __stdcall end_after(void *process) {
+    if (WaitForSingleObject(process, INFINITE) == WAIT_OBJECT_0) TerminateProcess(GetCurrentProcess(), 255);
+    return 0;
+}
+
+void system_end_with_runner(void) {
+    HANDLE all = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+    PROCESSENTRY32W entry = {.dwSize = sizeof entry};
+    BOOL found = Process32FirstW(all, &entry);
+    while (found && entry.th32ProcessID != GetCurrentProcessId()) found = Process32NextW(all, &entry);
+    CloseHandle(all);
+    HANDLE parent = found ? OpenProcess(SYNCHRONIZE, FALSE, entry.th32ParentProcessID) : NULL;
+    if (parent) CloseHandle((HANDLE)_beginthreadex(NULL, 0, end_after, parent, 0, NULL));
+}
+
+void system_end_with_script(void) { system_end_with_runner(); }
+
 void system_choose_pages(void *memory, size_t size, bool huge) {
     (void)memory;
     (void)size;
@@ -128,11 +158,17 @@ void system_show(FILE *stream, const char *text) {
 
 static uint64_t joined(DWORD high, DWORD low) { return (uint64_t)high << 32 | low; }
 
-EntryStatus system_status(const char *path) {
+/* Only to ask about it. */
+static HANDLE open_entry(const char *path, DWORD flags) {
     WidePath room;
-    HANDLE file = CreateFileW(long_path(path, &room), FILE_READ_ATTRIBUTES,
-                              FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
-                              FILE_FLAG_BACKUP_SEMANTICS, NULL);
+    return CreateFileW(long_path(path, &room), FILE_READ_ATTRIBUTES,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL, OPEN_EXISTING,
+                       FILE_FLAG_BACKUP_SEMANTICS | flags, NULL);
+}
+
+EntryStatus system_status(const char *path) {
+    enum { TICKS_PER_SECOND = 10000000 };
+    HANDLE file = open_entry(path, 0);
     if (!checked(file != INVALID_HANDLE_VALUE)) return (EntryStatus){ENTRY_NONE};
     BY_HANDLE_FILE_INFORMATION facts;
     FILE_BASIC_INFO times = {0};
@@ -140,13 +176,52 @@ EntryStatus system_status(const char *path) {
     GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times);
     CloseHandle(file);
     if (!known) return (EntryStatus){ENTRY_OTHER, 0, 1};
-    uint64_t size = joined(facts.nFileSizeHigh, facts.nFileSizeLow);
-    uint64_t stamp = hash_mix(hash_mix(0, size), joined(facts.nFileIndexHigh, facts.nFileIndexLow));
-    stamp =
-        hash_mix(stamp, joined(facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime));
+    uint64_t size = joined(facts.nFileSizeHigh, facts.nFileSizeLow),
+             index = joined(facts.nFileIndexHigh, facts.nFileIndexLow),
+             written = joined(facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime);
+    uint64_t stamp = hash_mix(hash_mix(hash_mix(0, size), index), written);
     stamp = hash_mix(stamp, (uint64_t)times.ChangeTime.QuadPart);
     return (EntryStatus){facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? ENTRY_FOLDER : ENTRY_FILE,
-                         (int64_t)size, stamp | 1};
+                         (int64_t)size, stamp | 1,
+                         index ? hash_mix(hash_mix(0, facts.dwVolumeSerialNumber), index) : 0,
+                         (int64_t)(written / TICKS_PER_SECOND)};
+}
+
+/* Without the prefix that the system gives a full path, and with forward slashes. */
+static const char *plain_path(Arena *arena, const wchar_t *wide) {
+    char *path = narrow(arena, wide);
+    for (char *slash = path; (slash = strchr(slash, '\\'));) *slash = '/';
+    if (!text_starts(path, "//?/") && !text_starts(path, "/?\?/")) return path;
+    return text_starts(path + 4, "UNC/") ? text_format(arena, "/%s", path + 7) : path + 4;
+}
+
+/* Some drives, such as those in memory, do not tell a file's final name. */
+const char *system_real_path(Arena *arena, const char *path) {
+    HANDLE file = open_entry(path, 0);
+    if (!checked(file != INVALID_HANDLE_VALUE)) return NULL;
+    WidePath room;
+    DWORD length = GetFinalPathNameByHandleW(file, room.text, LONGEST_PATH, 0);
+    CloseHandle(file);
+    return plain_path(arena, length && length < LONGEST_PATH ? room.text : long_path(path, &room));
+}
+
+const char *system_link_text(Arena *arena, const char *path) {
+    struct {
+        DWORD tag;
+        WORD size, reserved, name_offset, name_size, shown_offset, shown_size;
+        DWORD flags;
+        wchar_t names[MAXIMUM_REPARSE_DATA_BUFFER_SIZE / sizeof(wchar_t)];
+    } link;
+    HANDLE file = open_entry(path, FILE_FLAG_OPEN_REPARSE_POINT);
+    if (file == INVALID_HANDLE_VALUE) return NULL;
+    bool is_link = DeviceIoControl(file, FSCTL_GET_REPARSE_POINT, NULL, 0, &link,
+                                   MAXIMUM_REPARSE_DATA_BUFFER_SIZE, &(DWORD){0}, NULL) &&
+                   link.tag == IO_REPARSE_TAG_SYMLINK &&
+                   link.name_offset + link.name_size < MAXIMUM_REPARSE_DATA_BUFFER_SIZE;
+    CloseHandle(file);
+    if (!is_link) return NULL;
+    link.names[(link.name_offset + link.name_size) / sizeof(wchar_t)] = 0;
+    return plain_path(arena, link.names + link.name_offset / sizeof(wchar_t));
 }
 
 FILE *system_open(const char *path, const char *mode) {
@@ -194,6 +269,22 @@ TextArray system_list(Arena *arena, const char *folder) {
     FindClose(search);
     return names;
 }
+
+struct SystemLock {
+    HANDLE file;
+};
+
+SystemLock *system_lock_take(Arena *arena, const char *path) {
+    WidePath room;
+    SystemLock lock = {CreateFileW(long_path(path, &room), GENERIC_WRITE, 0, NULL, OPEN_ALWAYS,
+                                   FILE_FLAG_DELETE_ON_CLOSE, NULL)};
+    bool is_held = GetLastError() == ERROR_SHARING_VIOLATION;
+    if (checked(lock.file != INVALID_HANDLE_VALUE)) return ARENA_COPY(arena, SystemLock, &lock, 1);
+    if (is_held) errno = EAGAIN;
+    return NULL;
+}
+
+void system_lock_release(SystemLock *lock) { CloseHandle(lock->file); }
 
 /* Backslashes are doubled only before a quote. */
 static void write_argument(Writer *out, const char *word) {
