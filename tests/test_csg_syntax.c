@@ -74,7 +74,7 @@ static void test_keys(Test *t) {
         {"a comment's mark in a value", "\"a\" \"http://x\" // why", "key 2 a = http://x"},
         {"TrenchBroom's quote", "\"a\" \"say \\\"hi\\\" now\"",
          "key 2 a = say 'hi' now; says quote-in-value = single"},
-        {"a folder's last backslash", "\"_a\" \"c:\\maps\\\"", "key 2 _a = c:\\maps\\"},
+        {"a folder's last backslash", "\"_a\" \"my\\maps\\\"", "key 2 _a = my\\maps\\"},
         {"a backslash that the engine drops", "\"model\" \"progs\\torch.mdl\"",
          "key 2 model = progs\\torch.mdl; says backslash-in-value = test.map:58"},
         {"UTF-8", "\"a\" \"Zo\xc3\xab\"", "key 2 a = Zo\xc3\xab"},

@@ -93,8 +93,9 @@ static const Case point_lights[] = {
      {"", "info_translucent:slab=0.5 0.25 0", "-depth 8", .slab = ""},
      SLAB_BOTTOM,
      {ON_SLAB / 2, ON_SLAB / 4, 0}},
-    {"info_compile_parameters",
-     {"", "info_compile_parameters:hlrad=1;dscale=2", "-dscale 0.5"},
+    {"info_compile_parameters", {"", "info_compile_parameters:hlrad=1;dscale=2"}, MIDDLE, GREY(2 * BELOW)},
+    {"a flag outranks it",
+     {"", "info_compile_parameters:hlrad=1;dscale=0.5", "-dscale 2"},
      MIDDLE,
      GREY(2 * BELOW)},
 };

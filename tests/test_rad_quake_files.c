@@ -285,18 +285,18 @@ static void test_odd_values(Test *t) {
 }
 
 static void test_command(Test *t) {
-    test_case(t, "maprad IN.bsp OUT.bsp leaves the input alone, and reads OUT.rad");
+    test_case(t, "maprad IN.bsp OUT.bsp leaves the input alone, and reads IN.rad");
     const char *folder = test_folder(t);
     Bsp bsp = room_compile(t, &(Room){0}, NULL);
     EXPECT(t, bsp_write(&bsp, path_join(t->arena, folder, "in.bsp"), t->diag));
-    test_write(t, folder, "out.rad", bytes_of_text("floor 255 0 0 100 // red\r\n"));
+    test_write(t, folder, "in.rad", bytes_of_text("floor 255 0 0 100 // red\r\n"));
     Ran ran = test_run(
         t, folder,
         "cp in.bsp old.bsp && maprad -lux in.bsp out.bsp && cmp in.bsp old.bsp && ls out.lit out.lux");
     EXPECT_EQ(t, ran.status, 0);
 
     test_case(t, "a .lit and a .lux that no longer fit are removed");
-    ran = test_run(t, folder, "rm out.rad && maprad -visapprox rays -minlight 10 out && ! ls out.l[iu][tx]");
+    ran = test_run(t, folder, "rm in.rad && maprad -visapprox rays -minlight 10 out && ! ls out.l[iu][tx]");
     EXPECT_EQ(t, ran.status, 0);
     EXPECT_CONTAINS(t, ran.output, "-visapprox has no effect");
 }

@@ -83,7 +83,7 @@ static bool same_bytes(Bytes a, Bytes b) {
     return a.size && a.size == b.size && !memcmp(a.data, b.data, a.size);
 }
 
-static void test_only_entities(Test *t, Game game) {
+static void test_replaced_entities(Test *t, Game game) {
     const char *title = target_for_game(game)->title;
     test_case(t, "%s: -onlyents on an unchanged map changes nothing, styles included", title);
     const char *folder = compiled_folder(t, game);
@@ -99,17 +99,15 @@ static void test_only_entities(Test *t, Game game) {
 
     test_case(t, "%s: -onlyents after the switched lights changed places", title);
     write_map(t, folder, LEVEL DOOR LAMP("b") LAMP("a"));
-    run_for(t, folder, game, "mapcsg $game -onlyents m", FAILURE_NONE,
-            game == GAME_GOLDSRC ? "run maprad again" : "");
+    run_for(t, folder, game, "mapcsg $game -onlyents m", FAILURE_NONE, "");
     now = read_result(t, folder, "m.bsp");
     const Entity *before = entities_find(&first.entities, "targetname", "a"),
                  *after = entities_find(&now.entities, "targetname", "a");
-    EXPECT(t, before && after &&
-                  (entity_int(before, "style", 0) == entity_int(after, "style", -1)) == (game == GAME_QUAKE));
+    EXPECT(t, before && after && entity_int(before, "style", 0) == entity_int(after, "style", -1));
 
     test_case(t, "%s: -onlyents notices other brushes", title);
     write_map(t, folder, LEVEL "@func_door | box 0 0 0 8 8 8 stone");
-    run_for(t, folder, game, "mapcsg $game -onlyents m", FAILURE_NONE, "are not where the .bsp has them");
+    run_for(t, folder, game, "mapcsg $game -onlyents m", FAILURE_INPUT, "are not where the .bsp has them");
     write_map(t, folder, LEVEL);
     run_for(t, folder, game, "mapcsg $game -onlyents m", FAILURE_INPUT, "compile it without -onlyents");
 }
@@ -181,7 +179,7 @@ static void expect_known_to(Test *t, OptionSet set, OptionSet other) {
 void test_stages(Test *t) {
     for (Game game = 0; game <= GAME_QUAKE; game++) {
         test_commands(t, game);
-        test_only_entities(t, game);
+        test_replaced_entities(t, game);
     }
     test_zhlt_files(t);
     test_case(t, "mapcsg and mapbsp each take the other's flags for Quake");

@@ -103,7 +103,7 @@ static void test_failures(Test *t) {
                FAILURE_NONE, "leak");
 
     test_case(t, "a leaking map can be lit, with a warning, but has no visibility");
-    expect_run(t, folder, "maprad room", FAILURE_NONE, "[earlier-leak]");
+    expect_run(t, folder, "mapcsg room; mapbsp room; maprad room", FAILURE_NONE, "[earlier-leak]");
     expect_run(t, folder, "mapvis room", FAILURE_INPUT, "room.prt");
 
     test_case(t, "a good compile clears what the leak left");
@@ -117,7 +117,8 @@ static void test_failures(Test *t) {
                FAILURE_INPUT, "room.map:4: error");
 
     test_case(t, "later stages refuse to follow a failure");
-    expect_run(t, folder, "maprad room", FAILURE_INPUT, "mapcsg failed on this map");
+    expect_run(t, folder, "maprad room", FAILURE_INPUT, "room.map: error: this has changed");
+    expect_run(t, folder, "mapcsg room; maprad room", FAILURE_INPUT, "mapcsg failed on this map");
 }
 
 static void test_presets(Test *t, Game game) {

@@ -5,6 +5,8 @@
 #include "mapcore/file_record.h"
 #include "mapcore/tool.h"
 
+#define CACHE_MAGIC "mapcache"
+
 typedef enum {
     CACHE_OFF,
     CACHE_RESUMES, /* work is saved only once the run has become long, and only until it ends */

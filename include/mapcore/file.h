@@ -34,7 +34,8 @@ char *file_read_text_shared(Arena *arena, struct Pool *pool, const char *path, D
 typedef struct FileOutput {
     const char *path;
     const Bytes *pieces;
-    int count; /* 0 removes the file */
+    int count;          /* 0 removes the file */
+    bool is_incidental; /* it stays out of the record of files */
 } FileOutput;
 
 /* Empty contents remove the file, so that none is left from another run. */
@@ -70,6 +71,9 @@ const char *file_behind_links(Arena *arena, const char *path);
 const char *file_place(Arena *arena, const char *path);
 /* The way from `folder` to `path`, whose own name stays even if it is a link. Absolute if there is none. */
 const char *file_way_from(Arena *arena, const char *folder, const char *path);
+/* Where that `way` leads, as it is best shown: from the working folder, unless `folder` is absolute and it
+ * lies outside that. */
+const char *file_at_way(Arena *arena, const char *folder, const char *way);
 
 /* The file at `path` as Windows would find it: with either slash, in any case. Null if there is none. */
 const char *file_find(Arena *arena, const char *path);

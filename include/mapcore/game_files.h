@@ -14,7 +14,8 @@ typedef struct {
 
 extern const Option game_path_options[5];
 
-/* mapcsg lists its folders in this file, one on each line, so that later tools need no flags. */
+/* mapcsg lists its folders in this file, one on each line and from its own folder, so that later tools need
+ * no flags. */
 #define GAME_FOLDERS_FILE ".dirs"
 
 /* The folders for the map at `map_path`, which has no extension; a later one wins. Where `paths` names none

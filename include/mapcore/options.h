@@ -54,17 +54,21 @@ typedef struct {
 typedef struct {
     ARRAY(Flag) flags;
     TextArray names;
+    int words_read; /* all of them, or those before the one that is at fault */
 } Arguments;
 
 /* A flag may mean one thing for Quake and another for GoldSrc, and the game is known only once the
  * input is read. So parsing has two steps. The first tells flags and their values from names, and
- * refuses unknown flags, suggesting the nearest. */
+ * refuses unknown flags, suggesting the nearest. What ends as a map's name does, or follows "--", is a name.
+ */
 bool options_split(Arena *arena, OptionSet set, int count, char *const *words, Arguments *arguments,
                    Diag *diag);
 /* The second stores the values in `settings`, in order. Flags that `set` lacks are passed over; those of
  * another game get a note. With a null `target`, only the flags that every game has are stored, silently. */
 bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Target *target,
                    void *settings, Diag *diag);
+/* Without a game: refuses the values that no game would take. */
+bool options_check(Arena *arena, OptionSet set, const Arguments *arguments, Diag *diag);
 /* Stores the keys of `entity` that name an option of an `as_keys` group, with or without leading
  * underscores. Values out of range are clamped, and unreadable ones skipped, with a warning. */
 void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const Target *target,

@@ -43,5 +43,7 @@ void report_json_files(Json *json, const TextArray *inputs, const TextArray *out
 /* Closes the document, and prints it. */
 void report_json_print(Json *json);
 
+/* NAME.err, by which zhlt's front ends know of a failure. */
+Bytes report_error_file(Arena *arena, const char *tool, const Message *messages, int count);
 /* A rule for make and ninja. */
 void depfile_write_rule(Writer *out, const char *target, const TextArray *inputs);

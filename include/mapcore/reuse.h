@@ -1,5 +1,5 @@
-/* Reusing a whole stage. A run that succeeds leaves the files that it wrote, its messages, and the state of
- * each file that it read or looked for. The next with the same key takes those over, and only puts its own
+/* Reusing a whole stage. A run that succeeds leaves the files as it wrote them, its messages, and the state
+ * of each file that it read or looked for. The next with the same key takes those over, and only puts its own
  * entities into the .bsp. */
 #pragma once
 #include "mapcore/cache.h"

@@ -1,4 +1,5 @@
 #include "bsp_stage.h"
+#include "core/tool/compile_parameters.h"
 
 static const char *const flood_names[] = {"inside", "outside", "auto", NULL};
 static const char *const junction_names[] = {"none", "rotate", "retopologize", "mwt", NULL};
@@ -155,10 +156,10 @@ BspOptions bsp_default_options(const Target *target) {
 }
 
 bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag) {
-    if (options->reads_block_size && entity_has(entities->items, "_blocksize"))
+    bool has_size = options->arguments && options_position(options->arguments, "maxnodesize|blocksize");
+    if (options->reads_block_size && !has_size && entity_has(entities->items, "_blocksize"))
         options->largest_cell = clamp_to(entity_number(entities->items, "_blocksize", 0), 0, 1e7);
-    const Entity *keys = entities_find(entities, "classname", "info_compile_parameters");
-    if (!keys) return true;
+    const Entity parameters = compile_parameters_of(entities, options->arguments, diag), *keys = &parameters;
     options->stops_at_leak |= entity_int(keys, "hlbsp", 1) == 2;
     options->clip_hulls &= entity_int(keys, "nocliphull", 0) != 1;
     options->drops_unused &= entity_int(keys, "noopt", 0) != 1;

@@ -13,6 +13,7 @@ typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIO
 typedef struct {
     EngineFlags engine;
     SimdLevel simd;
+    const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
     bool only_entities;
     TextArray void_classes; /* entities that may stand outside */
 

@@ -60,10 +60,8 @@ static bool write_map(Tool *tool, const Target *target, const BspOptions *option
                                  {tool_path(tool, ".lux")},
                                  file_output(tool_path(tool, ".prt"), &portals),
                                  file_output(tool_path(tool, ".jack.prt"), &jack_portals),
-                                 file_output(tool_path(tool, ".ext"), &extents),
-                                 {tool_path(tool, STAGE_FIRST_BSP)}};
-    return bsp_write_with(tool->pool, &result->bsp, tool_path(tool, ".bsp"), others, (int)COUNT_OF(others),
-                          tool->diag);
+                                 file_output(tool_path(tool, ".ext"), &extents)};
+    return tool_write_bsp(tool, &result->bsp, others, (int)COUNT_OF(others));
 }
 
 static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
@@ -75,6 +73,7 @@ static bool write_results(Tool *tool, const Target *target, const BspOptions *op
 static bool read_options(Tool *tool, const Stage *stage, BspOptions *options) {
     *options = bsp_default_options(stage->target);
     options->simd = tool->simd;
+    options->arguments = &tool->arguments;
     options->engine = tool->engine_flags;
     return tool_apply_options(tool, stage->target, options) &&
            bsp_options_from_map(&stage->bsp.entities, options, tool->diag) &&
@@ -95,14 +94,14 @@ static bool run(Tool *tool) {
     SeedMaps seed_maps = {0};
     if (tool->incremental) {
         uint64_t digest;
-        if (!stage_read_tables(tool->arena, tool->output, &stage, &digest, tool->diag) ||
+        if (!stage_read_tables(tool->arena, tool->passed, &stage, &digest, tool->diag) ||
             !read_options(tool, &stage, &options))
             return false;
         if (bsp_reuse_find(&reuse, &stage, digest, &options))
             return reuse_restore(&reuse, &stage.bsp.entities);
         options.seed_maps = &seed_maps;
     }
-    if (!stage_read(tool->arena, tool->pool, tool->output, &stage, tool->diag) ||
+    if (!stage_read(tool->arena, tool->pool, tool->passed, &stage, tool->diag) ||
         (!tool->incremental && !read_options(tool, &stage, &options)))
         return false;
 
@@ -123,7 +122,7 @@ static bool run(Tool *tool) {
 
 int main(int argc, char **argv) {
     const Command command = {"mapbsp", "builds the trees, finds leaks and writes a playable .bsp",
-                             bsp_option_set, .modes = bsp_modes};
+                             bsp_option_set, STAGE_BSP, bsp_modes};
     Tool tool;
     bool succeeded =
         tool_start(&tool, &command, argc, argv) && (tool.in_mode ? bsp_modes_run(&tool) : run(&tool));

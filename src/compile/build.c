@@ -1,16 +1,13 @@
-/* One map, through the stages. */
-#include "core/base/system.h"
-#include "mapcore/file.h"
+/* One map, through the stages, as one transaction: they work in its cache folder, and only a finished map is
+ * published. */
 #include "pack.h"
-
-static bool has_word(const TextArray *words, const char *word) {
-    for (int i = 0; i < words->count; i++)
-        if (text_equals_nocase(words->items[i], word)) return true;
-    return false;
-}
 
 const char *pack_tool(const Pack *pack, Arena *arena, StageId stage) {
     return text_format(arena, "%s/%s" PROGRAM_SUFFIX, pack->tools_folder, stage_tools[stage]);
+}
+
+static const char *report_path(const Build *build) {
+    return map_file(build->arena, build_work_stem(build), ".report");
 }
 
 /* Names come first, so that no flag can take one for its value; the user's flags come last, to win. */
@@ -20,8 +17,14 @@ static TextArray command_for(const Pack *pack, const Build *build, StageId stage
     TextArray words = {0};
     ARRAY_PUSH(arena, &words, pack_tool(pack, arena, stage));
     ARRAY_PUSH(arena, &words, "-reportfile");
-    ARRAY_PUSH(arena, &words, build_path(build, ".report.tmp"));
-    for (int i = 0; i < build->names.count; i++) ARRAY_PUSH(arena, &words, build->names.items[i]);
+    ARRAY_PUSH(arena, &words, report_path(build));
+    for (int i = 0; i < build->names.count; i++) {
+        const char *name = build->names.items[i];
+        ARRAY_PUSH(arena, &words, *name == '-' ? text_format(arena, "./%s", name) : name);
+    }
+    ARRAY_PUSH(arena, &words, "-aside");
+    if (build->settings.out_folder) ARRAY_PUSH(arena, &words, "-o");
+    if (build->settings.out_folder) ARRAY_PUSH(arena, &words, build->settings.out_folder);
     if (threads) ARRAY_PUSH(arena, &words, "-threads");
     if (threads) ARRAY_PUSH(arena, &words, text_format(arena, "%d", threads));
     if (pack->settings->quiet) ARRAY_PUSH(arena, &words, "-quiet");
@@ -30,7 +33,7 @@ static TextArray command_for(const Pack *pack, const Build *build, StageId stage
 }
 
 static bool take_report(Build *build, Report *report) {
-    const char *path = build_path(build, ".report.tmp");
+    const char *path = report_path(build);
     Reader in = {0};
     if (!file_load(build->arena, path, &in.bytes)) return false;
     file_discard(path);
@@ -39,17 +42,41 @@ static bool take_report(Build *build, Report *report) {
     return !in.overrun;
 }
 
-static void run_stage(const Pack *pack, Build *build, StageId stage, const TextArray *flags, Cores *cores,
-                      Diag *diag) {
+/* What a stage wrote aside, that decides which stage is next. */
+typedef struct {
+    bool bsp, portals;
+} Written;
+
+/* The work files are neither inputs nor products of the build, so they leave the report. */
+static Written take_work_files(const Build *build, Report *report) {
+    Written written = {0};
+    int kept = 0;
+    for (int i = 0; i < report->files.count; i++) {
+        FileUse use = report->files.items[i];
+        const char *name = path_name(use.path);
+        if (!text_starts(name, "work.") || !text_ends_nocase(path_folder(build->arena, use.path), ".cache")) {
+            report->files.items[kept++] = use;
+        } else if (use.kind == FILE_WRITTEN) {
+            written.bsp |= text_equals(name, "work.bsp");
+            written.portals |= text_equals(name, "work.prt");
+        }
+    }
+    report->files.count = kept;
+    return written;
+}
+
+static Written run_stage(const Pack *pack, Build *build, StageId stage, Cores *cores, Diag *diag) {
+    TextArray flags = settings_stage_flags(build->arena, &build->settings, stage);
     int threads = cores_take(cores);
-    TextArray command = command_for(pack, build, stage, flags, threads);
-    file_discard(build_path(build, ".report.tmp"));
+    TextArray command = command_for(pack, build, stage, &flags, threads);
+    file_discard(report_path(build));
     int status = system_run(build->arena, &command, pack_is_silent(pack));
     cores_give_back(cores, threads);
     bool is_ours = status >= FAILURE_NONE && status <= FAILURE_SYSTEM;
     Report report = {stage_tools[stage]};
     bool has_report = take_report(build, &report);
     report.failure = build->failure = is_ours ? (Failure)status : FAILURE_SYSTEM;
+    Written written = take_work_files(build, &report);
     ARRAY_PUSH(build->arena, &build->reports, report);
     if (status == RUN_NOT_STARTED)
         diag_fail(diag, FAILURE_SYSTEM, source_file(command.items[0]), "missing-tool",
@@ -58,6 +85,10 @@ static void run_stage(const Pack *pack, Build *build, StageId stage, const TextA
         diag_fail(diag, build->failure, source_file(build->source), "stage-ended",
                   "%s ended with status %d and left no report; run it alone to see why", stage_tools[stage],
                   status);
+    else if (!status && stage != STAGE_CSG && !written.bsp)
+        diag_fail(diag, FAILURE_SYSTEM, source_file(build->source), "stage-ended",
+                  "%s made no map; run it alone to see why", stage_tools[stage]);
+    return written;
 }
 
 static bool is_ready(const Pack *pack, const Build *build, Diag *diag) {
@@ -68,20 +99,34 @@ static bool is_ready(const Pack *pack, const Build *build, Diag *diag) {
     if (settings->install_folder && !folder_exists(settings->install_folder))
         return diag_fail(diag, FAILURE_USAGE, source_file(settings->install_folder), "bad-flag-value",
                          "there is no such folder; give -install the game's folder, or its maps folder");
-    return !settings->out_folder || !*settings->out_folder || folder_provide_all(settings->out_folder, diag);
+    if (settings->out_folder && *settings->out_folder && !folder_provide_all(settings->out_folder, diag))
+        return false;
+    const char *cache = build_path(build, ".cache");
+    return (folder_provide(cache) && !file_exists(cache)) ||
+           diag_fail(
+               diag, FAILURE_SYSTEM, source_file(cache), "unwritable-file",
+               "cannot make this folder to work in; check that the one above it exists and is writable");
 }
 
+/* mapcsg finishes the map itself under -onlyents. A map that may leak has no portals, and so no visibility.
+ */
 static void run_stages(const Pack *pack, Build *build, Cores *cores, Diag *diag) {
-    for (StageId stage = 0; stage < STAGE_COUNT; stage++) {
-        TextArray flags = settings_stage_flags(build->arena, &build->settings, stage);
-        run_stage(pack, build, stage, &flags, cores, diag);
-        if (build->failure || has_word(&flags, "-leakonly")) return;
-        if (has_word(&flags, "-onlyents")) break;
+    for (StageId stage = 0; stage < STAGE_COUNT && !build->failure && !diag->failure; stage++) {
+        Written written = run_stage(pack, build, stage, cores, diag);
+        build->has_map |= written.bsp;
+        build->is_finished = written.bsp && (stage == STAGE_CSG || stage == STAGE_RAD);
+        if (build->is_finished) return;
+        if (stage == STAGE_BSP && !written.portals) stage++;
     }
-    build_deliver(build, diag);
-    if (build->settings.strict && diag->warning_count && !diag->error_count)
-        diag_error(diag, NO_SOURCE, "strict",
-                   "there are warnings, and -strict is given; mend them, or drop the flag");
+}
+
+static void compile_and_publish(const Pack *pack, Build *build, Cores *cores, Diag *diag) {
+    build_sweep(build);
+    build_forget(build);
+    run_stages(pack, build, cores, diag);
+    if (system_is_ending()) build->failure = FAILURE_SYSTEM;
+    if (!build->failure && !diag->failure) build_publish(build, diag);
+    if ((build->failure || diag->failure) && !system_is_ending()) build_publish_failure(build, diag);
 }
 
 void build_run(const Pack *pack, Build *build, Cores *cores) {
@@ -97,7 +142,12 @@ void build_run(const Pack *pack, Build *build, Cores *cores) {
     }
     ARRAY_PUSH(arena, &own_inputs, (FileUse){FILE_READ, build->source, "", file_stamp(build->source)});
     Diag *diag = diag_create(arena);
-    if (is_ready(pack, build, diag)) run_stages(pack, build, cores, diag);
+    MapLock lock = {0};
+    if (is_ready(pack, build, diag)) {
+        lock = map_lock_take(arena, build->output, false, pack->is_many ? diag : pack->diag);
+        if (system_is_ending()) build->failure = FAILURE_SYSTEM;
+        if (!build->failure) compile_and_publish(pack, build, cores, diag);
+    }
     ARRAY_PUSH(arena, &build->reports,
                report_make(arena, "mapcompile", diag, build->failure ? FAILURE_NONE : diag->failure, 0));
     if (!build->failure) build->failure = diag->failure;
@@ -105,6 +155,7 @@ void build_run(const Pack *pack, Build *build, Cores *cores) {
     for (int i = 0; i < own_inputs.count; i++) ARRAY_PUSH(arena, &uses, own_inputs.items[i]);
     build->state = state_of_inputs(arena, &uses);
     if (!build->failure && !build->settings.no_cache) build_remember(build);
+    map_lock_release(&lock);
     build->seconds = system_seconds() - start;
 }
 

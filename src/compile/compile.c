@@ -39,9 +39,28 @@ static bool can_start(const Pack *pack) {
             return diag_fail(pack->diag, FAILURE_SYSTEM, NO_SOURCE, "missing-tool",
                              "%s is not in %s; keep mapcompile in one folder with the four tools",
                              stage_tools[stage], pack->tools_folder);
+    return true;
+}
+
+/* A shard is checked with its whole pack, as the others may write to the same place. */
+static bool plan(Pack *pack) {
     const Settings *settings = pack->settings;
-    return (!settings->junit_path || tool_may_write(settings->junit_path, pack->diag)) &&
-           (!settings->depfile || tool_may_write(settings->depfile, pack->diag));
+    return can_start(pack) && pack_find_maps(pack) && pack_files_are_sound(pack) &&
+           (!settings->shard || pack_keep_shard(pack, settings->shard)) &&
+           (settings->clean || pack_flags_are_sound(pack));
+}
+
+/* The last line for a single map; a pack has its table. */
+static void say_result(const Pack *pack, const Build *build) {
+    FileUses uses = build_files(build);
+    TextArray written = files_written(pack->arena, &uses);
+    const char *map = build_path(build, ".bsp");
+    diag_info(
+        pack->diag, "%s %s in %.2f s; %s%s%s", build->source, build->failure ? "failed" : "compiled",
+        pack->seconds,
+        files_change(&uses, map) || !file_exists(map) ? ""
+                                                      : text_format(pack->arena, "%s is as it was; ", map),
+        written.count ? "wrote " : "wrote nothing", map_files_in_words(pack->arena, build->output, &written));
 }
 
 static Diag *create_console(Arena *arena, const Settings *settings) {
@@ -73,13 +92,16 @@ static Failure compile_once(Pack pack, bool is_first, bool *goes_on) {
     pack.arena = arena_create_child(pack.arena);
     file_record_start(pack.arena);
     pack.diag = create_console(pack.arena, pack.settings);
-    bool is_sound = can_start(&pack) && pack_find_maps(&pack);
+    bool is_sound = plan(&pack);
     FileUses uses = file_record_uses(pack.arena), own_state = state_of_inputs(pack.arena, &uses);
-    if (!is_sound) pack.builds.count = 0;
+    if (is_sound && pack.settings->clean) pack_clean(&pack);
+    if (!is_sound || pack.settings->clean) pack.builds.count = 0;
     pack_run(&pack);
     pack_report(&pack);
+    if (!pack.is_many && pack.builds.count) say_result(&pack, pack.builds.items);
+    tool_log_check_writes(pack.diag->owner);
     Failure failure = pack_failure(&pack);
-    *goes_on = pack.settings->watch && (is_sound || !is_first);
+    *goes_on = pack.settings->watch && !pack.settings->clean && (is_sound || !is_first);
     if (*goes_on) wait_for_save(&pack, &own_state);
     arena_destroy(pack.arena);
     return failure;
@@ -90,6 +112,7 @@ int compile_main(int argc, char **argv) {
     Arena *arena = arena_create(out_of_memory, NULL);
     system_widen_arguments(arena, &argc, &argv);
     system_ignore_write_signals();
+    system_end_with_script();
     Arguments arguments;
     Settings settings = {0};
     Diag *diag = create_console(arena, &settings);
@@ -97,6 +120,7 @@ int compile_main(int argc, char **argv) {
                                   &arguments, diag) &&
                    settings_apply(arena, compile_options, &arguments, &settings, diag) &&
                    !print_information(arena, &settings);
+    tool_log_check_writes(diag->owner);
     Failure failure = diag->failure;
     for (bool is_first = true; goes_on; is_first = false)
         failure = compile_once((Pack){arena, diag, argv[2], &arguments, &settings}, is_first, &goes_on);

@@ -18,13 +18,10 @@ static bool blame_line(Pack *pack, Source source, const Diag *faults) {
 }
 
 static bool read_line(Pack *pack, const char *text, Line *line) {
-    Words words = words_split(pack->arena, text, "\"'");
-    int count = 0;
-    while (count < words.count && *words.items[count] != '#' && !text_equals(words.items[count], "//"))
-        count++;
-    if (text_starts(text + strspn(text, " \t"), "//")) count = 0;
+    Words words = words_of_line(pack->arena, text, path_folder(pack->arena, line->source.file));
     Diag *faults = diag_create(pack->arena);
-    return (settings_split(pack->arena, compile_map_options, count, words.items, &line->arguments, faults) &&
+    return (settings_split(pack->arena, compile_map_options, words.count, words.items, &line->arguments,
+                           faults) &&
             settings_apply(pack->arena, compile_map_options, &line->arguments, &(Settings){0}, faults)) ||
            blame_line(pack, line->source, faults);
 }
@@ -42,30 +39,37 @@ static bool read_lines(Pack *pack, const char *path, Lines *lines) {
     return sound;
 }
 
+static void apply_layer(Pack *pack, const Arguments *arguments, Settings *sum, Settings *layer) {
+    settings_apply(pack->arena, compile_map_options, arguments, sum, pack->diag);
+    settings_apply(pack->arena, compile_map_options, arguments, layer, pack->diag);
+}
+
 /* NAME.flags, then the command line, then the list's line; the later wins. */
 static bool gather_settings(Pack *pack, const Line *line, Build *build) {
     Arena *arena = pack->arena;
     const char *path = text_format(arena, "%s.flags", tool_bare_name(arena, build->source));
     Lines own = {0};
     if (file_is_there(arena, path) && !read_lines(pack, path, &own)) return false;
-    Settings settings = {0};
+    Settings settings = {0}, layers[3] = {0};
     for (int i = 0; i < own.count; i++) {
         const Arguments *arguments = &own.items[i].arguments;
         if (arguments->names.count)
             return diag_fail(pack->diag, FAILURE_USAGE, own.items[i].source, "usage",
                              "\"%s\" is no flag; put quotes round a value with spaces",
                              arguments->names.items[0]);
-        settings_apply(arena, compile_map_options, arguments, &settings, pack->diag);
+        apply_layer(pack, arguments, &settings, &layers[0]);
     }
-    settings_apply(arena, compile_map_options, pack->arguments, &settings, pack->diag);
-    settings_apply(arena, compile_map_options, &line->arguments, &settings, pack->diag);
+    apply_layer(pack, pack->arguments, &settings, &layers[1]);
+    apply_layer(pack, &line->arguments, &settings, &layers[2]);
     build->settings = settings.map;
+    for (size_t i = 0; i < COUNT_OF(layers); i++) ARRAY_PUSH(arena, &build->settings.layers, layers[i].map);
     return true;
 }
 
 static bool add_map(Pack *pack, const Line *line, const char *name, const char *output) {
     Arena *arena = pack->arena;
-    Build build = {.arena = arena_create_child(arena), .source = tool_find_source(arena, name)};
+    Build build = {
+        .arena = arena_create_child(arena), .source = tool_find_source(arena, name), .line = line->source};
     file_record_start(build.arena);
     if (pack->is_many) name = build.source;
     ARRAY_PUSH(arena, &build.names, name);
@@ -74,12 +78,6 @@ static bool add_map(Pack *pack, const Line *line, const char *name, const char *
     build.output = tool_bare_name(arena, output ? output : name);
     if (build.settings.out_folder && *build.settings.out_folder)
         build.output = path_join(arena, build.settings.out_folder, path_name(build.output));
-    for (int i = 0; i < pack->builds.count; i++)
-        if (text_equals_nocase(pack->builds.items[i].output, build.output))
-            return diag_fail(
-                pack->diag, FAILURE_USAGE, line->source, "usage",
-                "%s and %s would both become %s.bsp; in a list, give one of them its own -o or output name",
-                pack->builds.items[i].source, build.source, build.output);
     ARRAY_PUSH(arena, &pack->builds, build);
     return true;
 }
@@ -140,7 +138,7 @@ static bool add_list(Pack *pack, const char *path) {
     return sound;
 }
 
-static bool keep_shard(Pack *pack, const char *text) {
+bool pack_keep_shard(Pack *pack, const char *text) {
     TextArray parts = text_split(pack->arena, text, "/");
     double index = 0, count = 0;
     if (parts.count != 2 || !text_is_number(parts.items[0], &index) ||
@@ -178,5 +176,5 @@ bool pack_find_maps(Pack *pack) {
         else
             sound &= add_map(pack, &no_line, name, renames ? names->items[1] : NULL);
     }
-    return sound && (!pack->settings->shard || keep_shard(pack, pack->settings->shard));
+    return sound;
 }

@@ -32,7 +32,7 @@ void cores_give_back(Cores *cores, int threads) {
 /* What the stages have not shown themselves. */
 static void show_build(const Cores *cores, const Build *build) {
     const Pack *pack = cores->pack;
-    if (build->was_up_to_date) return;
+    if (build->was_up_to_date || system_is_ending()) return;
     Diag *diag = diag_create(build->arena);
     ToolLog *log = tool_log_create(diag);
     if (pack->settings->json) tool_log_use_stderr(log);
@@ -51,7 +51,7 @@ static void run_lane(void *context, int lane, Worker *worker) {
     Cores *cores = context;
     Pack *pack = cores->pack;
     lock_take(&cores->lock);
-    while (cores->started < pack->builds.count) {
+    while (cores->started < pack->builds.count && !system_is_ending()) {
         Build *build = &pack->builds.items[cores->order[cores->started++]];
         lock_release(&cores->lock);
         build_run(pack, build, cores);
@@ -89,8 +89,10 @@ void pack_run(Pack *pack) {
     Cores cores = {pack, order, .lanes = min_int(available, count)};
     cores.spare = available - cores.lanes;
     lock_create(&cores.lock);
+    system_defer_endings(true); /* so that no stage outlives the run, and no map is half published */
     pool_for(pool, NULL, cores.lanes, run_lane, &cores);
     lock_destroy(&cores.lock);
     pool_destroy(pool);
+    system_defer_endings(false);
     pack->seconds = system_seconds() - start;
 }

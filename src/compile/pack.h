@@ -1,5 +1,6 @@
 /* One run of mapcompile: a pack of one or more maps. */
 #pragma once
+#include "core/tool/map_files.h"
 #include "mapcore/report.h"
 #include "settings.h"
 
@@ -7,12 +8,14 @@ typedef struct {
     Arena *arena;                /* its own, with its own record of files */
     TextArray names;             /* as the stages get them */
     const char *source, *output; /* the output has no extension */
+    Source line;                 /* of the list that names it */
     MapSettings settings;
 
     ARRAY(Report) reports; /* of each stage that ran, and last mapcompile's own */
     FileUses state;        /* of the files that the result depends on; see state.c */
     Failure failure;
     bool was_up_to_date;
+    bool has_map, is_finished; /* among its work files, whether or not it failed */
     double seconds;
 } Build;
 
@@ -33,9 +36,20 @@ static inline const char *build_path(const Build *build, const char *extension) 
     return text_format(build->arena, "%s%s", build->output, extension);
 }
 
+static inline const char *build_work_stem(const Build *build) {
+    return map_work_stem(build->arena, build->output);
+}
+
 const char *pack_tool(const Pack *pack, Arena *arena, StageId stage);
 /* Turns the names into builds, each with its flags. */
 bool pack_find_maps(Pack *pack);
+/* Keeps every Nth. */
+bool pack_keep_shard(Pack *pack, const char *text);
+/* Before a file is touched: no two files of the run clash, and each stage takes its flags. */
+bool pack_files_are_sound(const Pack *pack);
+bool pack_flags_are_sound(const Pack *pack);
+/* -clean. */
+void pack_clean(const Pack *pack);
 /* Compiles them, as many at a time as there are cores. */
 void pack_run(Pack *pack);
 /* The highest exit code of any map. */
@@ -59,8 +73,14 @@ Diagnostics build_diagnostics(const Build *build);
 const Report *build_failed_report(const Build *build);
 /* Not one of the files between the stages, which may be deleted. */
 bool is_product(const char *path);
-/* NAME.res, NAME.zip, and the copies in the game. */
-void build_deliver(const Build *build, Diag *diag);
+/* The stem in the game that -install copies to. Null if there is none, or the map is there anyway. */
+const char *build_install_stem(const Build *build);
+/* Puts the finished map in its place, with NAME.res and NAME.zip, and then in the game. */
+void build_publish(const Build *build, Diag *diag);
+/* In place of that: the last good map stays, and gets NAME.err and what helps to find a leak. */
+void build_publish_failure(const Build *build, Diag *diag);
+/* Removes the temporary files that a killed run left, and returns how many there were. */
+int build_sweep(const Build *build);
 
 /* Of the inputs among `uses`, each with a number that changes when it does. */
 FileUses state_of_inputs(Arena *arena, const FileUses *uses);
@@ -69,3 +89,4 @@ bool state_update(Arena *scratch, const FileUses *state);
 /* A finished build is remembered in NAME.cache. Recalling it succeeds if nothing has changed since. */
 void build_remember(const Build *build);
 bool build_recall(Build *build);
+void build_forget(const Build *build);

@@ -34,13 +34,12 @@ static void show_table(const Pack *pack) {
               pack->builds.count - failed - current, current, failed, pack->seconds);
 }
 
-static void json_budgets(Json *json, const Build *build) {
+static void json_budgets(Json *json, const Build *build, const char *path) {
     Arena *scratch = arena_create_child(build->arena);
     Engine engine;
     Bytes file;
     Bsp bsp;
-    if (file_load(scratch, build_path(build, ".bsp"), &file) &&
-        bsp_parse(scratch, file, "", &bsp, diag_create(scratch)) &&
+    if (file_load(scratch, path, &file) && bsp_parse(scratch, file, "", &bsp, diag_create(scratch)) &&
         engine_choose(scratch, &bsp, &(EngineFlags){.id = -1}, &engine, diag_create(scratch)))
         budgets_json(json, &engine, &bsp);
     arena_destroy(scratch);
@@ -65,7 +64,10 @@ static void json_build(Json *json, const Build *build) {
               outputs = {0};
     for (int i = 0; i < written.count; i++)
         if (is_product(written.items[i])) ARRAY_PUSH(build->arena, &outputs, written.items[i]);
-    if (files_change(&uses, build_path(build, ".bsp"))) json_budgets(json, build);
+    if (files_change(&uses, build_path(build, ".bsp")))
+        json_budgets(json, build, build_path(build, ".bsp"));
+    else if (build->has_map)
+        json_budgets(json, build, map_file(build->arena, build_work_stem(build), ".bsp"));
     report_json_files(json, &inputs, &outputs);
     json_end_object(json);
 }
@@ -90,6 +92,8 @@ static void write_depfile(const Pack *pack, const char *path) {
         FileUses uses = build_files(build);
         for (int j = 0; j < shared.count; j++) ARRAY_PUSH(build->arena, &uses, shared.items[j]);
         TextArray inputs = files_read(build->arena, &uses);
+        /* No such file is ever made, so a map that failed is never taken to be up to date. */
+        if (build->failure) ARRAY_PUSH(build->arena, &inputs, build_path(build, ".cache/failed"));
         depfile_write_rule(&out, build_path(build, ".bsp"), &inputs);
     }
     file_write(path, bytes_of(&out.bytes), pack->diag);

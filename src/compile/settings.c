@@ -1,4 +1,6 @@
 #include "settings.h"
+#include "mapcore/file.h"
+#include "mapcore/tool.h"
 
 const char *const stage_tools[STAGE_COUNT] = {"mapcsg", "mapbsp", "mapvis", "maprad"};
 
@@ -30,7 +32,7 @@ static const Option map_rows[] = {
      LIST(map.content_folders, "DIR")},
     {"stock", "a folder of files that come with the game, for -res; may be repeated",
      LIST(map.stock_folders, "DIR")},
-    {"noincremental", "compile afresh, and neither read nor write NAME.cache", FIELD(map.no_cache)},
+    {"noincremental", "compile afresh, and keep no results for the next compile", FIELD(map.no_cache)},
     {"incremental", "reuse what did not change (the default)", FIELD(map.no_cache), .kind = OPTION_OFF},
     {"strict", "fail if there is any warning", FIELD(map.strict)},
     {"chart", "passed to every stage", FIELD(map.chart)},
@@ -41,6 +43,7 @@ static const Option map_rows[] = {
 };
 
 static const Option run_rows[] = {
+    {"clean", "compile nothing, and remove the files that compiling has made", FIELD(clean)},
     {"watch", "stay, and compile again whenever a source is saved", FIELD(watch)},
     {"threads", "for all maps together; the default is every core, or those that make has to spare",
      FIELD(threads), .kind = OPTION_INT, .min = -1, .max = 1024},
@@ -65,10 +68,7 @@ bool settings_split(Arena *arena, OptionSet set, int count, char *const *words, 
                     Diag *diag) {
     Diag *own = diag_create(arena);
     if (options_split(arena, set, count, words, arguments, own)) return true;
-    /* The fault is in the first flag after those that were read. */
-    const Flag *last = arguments->flags.count ? &arguments->flags.items[arguments->flags.count - 1] : NULL;
-    char *const *word = last ? last->values + last->value_count : words;
-    while ((*word)[0] != '-' || !(*word)[1]) word++;
+    char *const *word = words + arguments->words_read;
     if (diag_find(own, "unknown-flag"))
         return diag_fail(
             diag, FAILURE_USAGE, NO_SOURCE, "unknown-flag",
@@ -83,53 +83,36 @@ bool settings_apply(Arena *arena, OptionSet set, const Arguments *arguments, Set
     return options_apply(arena, set, arguments, target_for_game(GAME_GOLDSRC), settings, diag);
 }
 
-Words words_split(Arena *arena, const char *text, const char *quotes) {
+/* Null at the end of the text. */
+static char *next_word(Arena *arena, const char **text, const char *quotes, bool *is_quoted) {
     static const char blanks[] = " \t\r\n\v\f";
+    const char *at = *text + strspn(*text, blanks);
+    if (!*at) return NULL;
+    const char *closing = strchr(quotes, *at) ? strchr(at + 1, *at) : NULL;
+    size_t length = closing ? (size_t)(closing - ++at) : strcspn(at, blanks);
+    *is_quoted = closing;
+    *text = at + length + *is_quoted;
+    return text_copy(arena, at, length);
+}
+
+Words words_split(Arena *arena, const char *text, const char *quotes) {
     Words words = {0};
-    for (text += strspn(text, blanks); *text; text += strspn(text, blanks)) {
-        const char *closing = strchr(quotes, *text) ? strchr(text + 1, *text) : NULL;
-        size_t length = closing ? (size_t)(closing - ++text) : strcspn(text, blanks);
-        ARRAY_PUSH(arena, &words, text_copy(arena, text, length));
-        text += length + (closing != NULL);
-    }
+    for (char *word; (word = next_word(arena, &text, quotes, &(bool){false}));)
+        ARRAY_PUSH(arena, &words, word);
     return words;
 }
 
-static void add_switch(Arena *arena, TextArray *flags, const char *flag, bool on) {
-    if (on) ARRAY_PUSH(arena, flags, flag);
-}
-
-static void add_value(Arena *arena, TextArray *flags, const char *flag, const char *value) {
-    add_switch(arena, flags, flag, value);
-    add_switch(arena, flags, value, value);
-}
-
-static void add_values(Arena *arena, TextArray *flags, const char *flag, const TextArray *values) {
-    for (int i = 0; i < values->count; i++) add_value(arena, flags, flag, values->items[i]);
-}
-
-TextArray settings_stage_flags(Arena *arena, const MapSettings *settings, StageId stage) {
-    static const char *const presets[][STAGE_COUNT] = {
-        [PRESET_FAST] = {[STAGE_VIS] = "-fast", "-fast"}, [PRESET_FINAL] = {[STAGE_VIS] = "-full", "-extra"}};
-    TextArray flags = {0};
-    add_switch(arena, &flags, presets[settings->preset][stage], presets[settings->preset][stage]);
-    add_switch(arena, &flags, settings->no_cache ? "-noincremental" : "-incremental", true);
-    add_switch(arena, &flags, "-chart", settings->chart);
-    add_switch(arena, &flags, "-strict", settings->strict);
-    add_switch(arena, &flags, "-verbose", settings->verbose);
-    add_switch(arena, &flags, "-low", settings->low_priority);
-    add_switch(arena, &flags, "-nolog", settings->no_log);
-    add_value(arena, &flags, "-simd", settings->simd);
-    add_value(arena, &flags, "-o", settings->out_folder);
-    if (stage == STAGE_CSG) {
-        add_value(arena, &flags, "-game", settings->game);
-        add_values(arena, &flags, "-wadpath", &settings->wad_folders);
-        add_values(arena, &flags, "-gamedir", &settings->game_folders);
+/* What is in quotes, or names a map that is there, is no comment and starts no line of flags. */
+Words words_of_line(Arena *arena, const char *text, const char *folder) {
+    Words words = {0};
+    bool is_quoted;
+    for (char *word; (word = next_word(arena, &text, "\"'", &is_quoted));) {
+        bool starts_comment =
+            *word == '#' || (words.count ? text_equals(word, "//") : text_starts(word, "//"));
+        bool is_name = !words.count && (starts_comment || *word == '-') && word[strspn(word, "#/")] &&
+                       file_exists(tool_find_source(arena, path_join(arena, folder, word)));
+        if (starts_comment && !is_quoted && !is_name) break;
+        ARRAY_PUSH(arena, &words, is_name && *word == '-' ? text_format(arena, "./%s", word) : word);
     }
-    if (stage == STAGE_BSP) add_values(arena, &flags, "-budget", &settings->budgets);
-    for (int i = 0; i < settings->stage_flags[stage].count; i++) {
-        Words words = words_split(arena, settings->stage_flags[stage].items[i], "\"");
-        for (int j = 0; j < words.count; j++) ARRAY_PUSH(arena, &flags, words.items[j]);
-    }
-    return flags;
+    return words;
 }

@@ -49,10 +49,8 @@ static CacheFile memory_of(const Build *build) {
 }
 
 bool is_product(const char *path) {
-    static const char *const endings[] = {".bsp", ".lit", ".lux", ".res", ".zip"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_nocase(path, endings[i])) return true;
-    return false;
+    static const char *const endings[] = {".bsp", ".lit", ".lux", ".res", ".zip", NULL};
+    return path_ends_in_any(path, endings);
 }
 
 /* The inputs' state and the products', each as a report, and then the real reports. */
@@ -60,7 +58,8 @@ void build_remember(const Build *build) {
     Arena *arena = build->arena;
     FileUses uses = build_files(build), products = {0};
     for (int i = 0; i < uses.count; i++)
-        if (uses.items[i].kind == FILE_WRITTEN && is_product(uses.items[i].path))
+        if ((uses.items[i].kind == FILE_WRITTEN || uses.items[i].kind == FILE_REMOVED) &&
+            is_product(uses.items[i].path))
             ARRAY_PUSH(arena, &products, uses.items[i]);
     state_update(arena, &products);
     Writer out = {.arena = arena};
@@ -69,6 +68,8 @@ void build_remember(const Build *build) {
     for (int i = 0; i < build->reports.count; i++) report_write(&out, &build->reports.items[i]);
     cache_write(arena, memory_of(build), (Bytes[]){bytes_of(&out.bytes)}, 1);
 }
+
+void build_forget(const Build *build) { file_discard(memory_of(build).path); }
 
 bool build_recall(Build *build) {
     Arena *arena = build->arena;

@@ -3,6 +3,7 @@
 #include "hulls.h"
 #include "image_units.h"
 #include "mapcore/entity_index.h"
+#include "private_folders.h"
 #include "wads.h"
 
 static const CsgRules *const rules_of_game[GAME_COUNT] = {
@@ -111,6 +112,7 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
     if (!scene_read(&scene)) return false;
     if (!target->files_into_leaves) scene_count_in_texels(&scene);
     result->only_entities = scene.options.only_entities;
+    result->numbers_styles = scene.rules->numbers_styles;
     CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
     int texture_count;
     if (!reuse || !csg_reuse_find(reuse, &scene, &texture_count)) {
@@ -119,6 +121,8 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
         if (reuse) csg_reuse_note(reuse, &scene, texture_count);
     }
     scene.rules->finish(&scene);
+    entities_drop_private_folders(arena, target, &scene.entities);
+    entities_drop_private_folders(arena, target, &scene.groups);
     scene_check_entities(&scene);
 
     stage->bsp.entities = scene.entities;
@@ -130,73 +134,4 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
     diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,
               scene.models.count, scene.brushes.count, texture_count);
     return !diag->error_count;
-}
-
-static bool is_named_light(const Entity *entity) {
-    return text_starts(entity_class(entity), "light") && entity_has(entity, "targetname");
-}
-
-typedef struct {
-    EntityIndex by_name, by_model;
-} OldEntities;
-
-/* The lightmaps know a switched light by the number that it had when they were made. */
-static void match_styles(Arena *arena, const CsgRules *rules, const OldEntities *old, Entity *entity,
-                         Diag *diag) {
-    bool is_light = is_named_light(entity);
-    if (!is_light && entity_model(entity) < 1) return;
-    const char *key = is_light ? "style" : "switchshadstyle", *identity = is_light ? "targetname" : "model";
-    const EntityIndex *index = is_light ? &old->by_name : &old->by_model;
-    IntArray twins = name_lists_find(&index->numbers, entity_text(entity, identity));
-    for (int i = 0; i < twins.count; i++) {
-        const Entity *twin = &index->entities[twins.items[i]];
-        if (is_named_light(twin) != is_light || !entity_has(twin, key)) continue;
-        if (!rules->numbers_styles)
-            entity_set(arena, entity, key, entity_text(twin, key));
-        else if (is_light && entity_int(entity, key, 0) != entity_int(twin, key, 0))
-            diag_warning(
-                diag, entity->source, "stale-bsp",
-                "the switched lights have changed, so \"%s\" would switch the wrong ones; run maprad again",
-                entity_text(entity, identity));
-        return;
-    }
-}
-
-/* The engine discards a light grid that does not fit the key, which maprad may have raised. */
-static void keep_grid_size(Arena *arena, const Entity *old_world, Bsp *bsp, Diag *diag) {
-    if (!text_equals(entity_text(old_world, "gridsize"), entity_text(bsp->entities.items, "gridsize")))
-        diag_note(diag, entity_key_source(bsp->entities.items, "gridsize"), "key-without-effect",
-                  "gridsize stays as the light grid was made; to change it, compile without -onlyents");
-    if (entity_has(old_world, "gridsize"))
-        entity_set(arena, bsp->entities.items, "gridsize", entity_text(old_world, "gridsize"));
-    else
-        entity_remove(bsp->entities.items, "gridsize");
-}
-
-bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
-    const Stage *stage = &result->stage;
-    const Entity *old_world = bsp->entities.items;
-    if (target_for_format(bsp->format) != stage->target || stage->models.count != bsp->models.count)
-        return diag_error(
-            diag, source_file(old_world->source.file), "stale-bsp",
-            "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
-            target_for_format(bsp->format)->title, bsp->models.count, stage->target->title,
-            stage->models.count);
-    const OldEntities old = {entity_index_make(arena, &bsp->entities, "targetname", CASE_MATTERS),
-                             entity_index_make(arena, &bsp->entities, "model", CASE_MATTERS)};
-    bsp->entities = stage->bsp.entities;
-    if (entity_has(old_world, "wad"))
-        entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
-    if (bsp->light_grid.size) keep_grid_size(arena, old_world, bsp, diag);
-    for (int i = 1; i < bsp->entities.count; i++) {
-        match_styles(arena, rules_of_game[stage->target->game], &old, &bsp->entities.items[i], diag);
-        int model = entity_model(&bsp->entities.items[i]);
-        /* Compilers pad the bounds differently, by a unit or two. */
-        if (model > 0 &&
-            !vec3_near(box_centre(stage->models.items[model]), box_centre(bsp->models.items[model].box), 2))
-            diag_warning(diag, bsp->entities.items[i].source, "stale-bsp",
-                         "the brushes of this %s are not where the .bsp has them; compile without -onlyents",
-                         entity_class(&bsp->entities.items[i]));
-    }
-    return true;
 }

@@ -22,6 +22,7 @@ typedef struct {
     int game;   /* a Game, or NOT_CHOSEN */
     int format; /* a BspFormat, or NOT_CHOSEN */
     const char *program_folder;
+    const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
     SourceOptions source;
     bool only_entities, clip_hulls;
     double scale, world_extent;
@@ -56,6 +57,7 @@ const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *
 
 typedef struct {
     Stage stage;
+    bool numbers_styles;              /* of switched lights; otherwise maprad does */
     bool only_entities;               /* then the stage holds only entities and model bounds */
     ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */
     TextArray game_folders;           /* in place of those, for a game that has shaders */

@@ -2,6 +2,7 @@
 #include "decompile/source_write.h"
 #include "export/pictures.h"
 #include "mapcore/file.h"
+#include "mapcore/file_record.h"
 #include "mapcore/wad.h"
 #include "meshes.h"
 
@@ -29,14 +30,46 @@ static const OptionGroup export_group = {"Flags of -export", export_option_rows,
 static const OptionGroup *const groups[] = {&mode_group, &setting_group, &export_group};
 const OptionSet csg_modes = {groups, COUNT_OF(groups)};
 
+static void note_later_sources(const Tool *tool, const char *path) {
+    const char *latest = tool_find_source(tool->arena, tool_bare_name(tool->arena, path));
+    if (tool_is_saved_later(latest, path))
+        diag_note(tool->diag, source_file(latest), "newer-source",
+                  "this was saved after %s, which is compiled as it was named; export it again, or name this",
+                  path);
+}
+
+/* An editor's own file lists no WADs, but the .map that was once exported from it does. */
+static void borrow_wads(const Tool *tool, const CsgOptions *options, Map *map) {
+    if (text_ends_nocase(map->path, ".map") || options->wad_folders.count ||
+        options->external_wad_folders.count || entity_has(&map->entities.items[0].keys, "wad"))
+        return;
+    const char *path =
+        file_find(tool->arena, text_format(tool->arena, "%s.map", tool_bare_name(tool->arena, map->path)));
+    Map export;
+    if (!path ||
+        !source_read(tool->arena, tool->pool, path, options->source, &export, diag_create(tool->arena)) ||
+        !entity_has(&export.entities.items[0].keys, "wad"))
+        return;
+    entity_set(tool->arena, &map->entities.items[0].keys, "wad",
+               entity_text(&export.entities.items[0].keys, "wad"));
+    diag_info(tool->diag, "  source: %s, with the WADs of %s", map->path, path);
+}
+
 bool csg_open_source(Tool *tool, Map *map, const Target **target, CsgOptions *options) {
     CsgOptions early = csg_default_options();
     early.program_folder = tool->program_folder;
+    early.arguments = &tool->arguments;
     *options = early;
     if (!tool_apply_options(tool, NULL, &early) ||
         !source_read(tool->arena, tool->pool, tool_find_source(tool->arena, tool->arguments.names.items[0]),
                      early.source, map, tool->diag))
         return false;
+    if (!tool->in_mode) {
+        int recorded = file_record_uses(tool->arena).count;
+        note_later_sources(tool, map->path);
+        file_record_rewind(tool->arena, recorded);
+        borrow_wads(tool, &early, map);
+    }
     const char *reason;
     *target = csg_choose_target(tool->arena, map, &early, &reason);
     diag_info(tool->diag, "  game: %s, %s", (*target)->title, reason);

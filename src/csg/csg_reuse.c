@@ -100,8 +100,7 @@ bool csg_reuse_restore(CsgReuse *reuse, Stage *stage) {
     for (int i = 0; i < reuse->stage.outputs.count; i++) {
         StageOutput *output = &reuse->stage.outputs.items[i];
         if (text_ends_nocase(output->path, ".hsz"))
-            output->contents =
-                stage_tables_for_entities(reuse->stage.tool->arena, output->contents, &stage->bsp.entities);
+            output->contents = stage_tables_for_entities(reuse->stage.tool->arena, output->contents, stage);
     }
     return reuse_restore(&reuse->stage, &stage->bsp.entities);
 }

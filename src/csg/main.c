@@ -1,5 +1,6 @@
 /* mapcsg: from a .map to the polygons and brushes of each hull. */
 #include "compile/compile.h"
+#include "core/tool/map_files.h"
 #include "csg_modes.h"
 #include "csg_reuse.h"
 #include "mapcore/file.h"
@@ -7,18 +8,20 @@
 #include "mapcore/wad.h"
 
 static bool replace_entities(Tool *tool, const CsgResult *result) {
-    const char *path = tool_path(tool, ".bsp");
     Bsp bsp;
-    if (!tool_read_bsp(tool, path, &bsp) || !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
+    if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
+        !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
         return false;
-    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = true}) && bsp_write(&bsp, path, tool->diag);
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = true}) && tool_write_bsp(tool, &bsp, NULL, 0);
 }
 
 /* What maprad needs to find the textures' pixels. */
 static bool write_for_lighting(Tool *tool, const CsgResult *result) {
     Writer list = {.arena = tool->arena};
     for (int i = 0; i < result->game_folders.count; i++)
-        write_text(&list, text_format(tool->arena, "%s\n", result->game_folders.items[i]));
+        write_text(&list, text_format(tool->arena, "%s\n",
+                                      file_way_from(tool->arena, path_folder(tool->arena, tool->output),
+                                                    result->game_folders.items[i])));
     if (list.bytes.count)
         return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
@@ -36,19 +39,27 @@ static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
         return false;
     /* Scripts tell a leak by its files, so those of the last compile must go. */
-    static const char *const outdated[] = {".prt", ".pts", ".lin", ".jack.prt"};
-    for (size_t i = 0; i < COUNT_OF(outdated); i++)
-        if (!file_remove(tool_path(tool, outdated[i]), tool->diag)) return false;
+    MapFiles outdated = {tool->arena, tool->output};
+    map_files_drop(&outdated, MAP_FILE_LEAK);
+    map_files_put(&outdated, ".prt", (Bytes){0});
+    map_files_put(&outdated, ".jack.prt", (Bytes){0});
+    if (!map_files_write(&outdated, NULL, tool->diag)) return false;
     if (reuse) csg_reuse_keep(reuse, &result->stage);
     return true;
 }
 
-/* J.A.C.K.'s own command lists stop unless there is a .bsp after this stage. */
-static void provide_bsp(Tool *tool) {
-    const char *path = tool_path(tool, ".bsp");
+/* J.A.C.K.'s own command lists stop unless there is a .bsp after this stage. It cannot be played, so it is
+ * not sent through a link into a game. */
+static bool provide_bsp(Tool *tool) {
     Bytes first;
-    if (!file_exists(path) && file_load(tool->arena, tool_path(tool, STAGE_FIRST_BSP), &first))
-        file_save(tool->arena, path, &first, 1);
+    const char *path = tool_path(tool, ".bsp");
+    if (tool->is_aside || file_exists(path) || system_link_text(tool->arena, path) ||
+        !file_load(tool->arena, tool_path(tool, STAGE_FIRST_BSP), &first))
+        return true;
+    MapFiles set = {tool->arena, tool->output, .is_incidental = true};
+    map_files_put(&set, ".bsp", first);
+    map_files_drop(&set, MAP_FILE_LIGHT | MAP_FILE_TREE | MAP_FILE_LIST | MAP_FILE_ARCHIVE);
+    return map_files_write(&set, NULL, tool->diag);
 }
 
 static bool run(Tool *tool) {
@@ -65,15 +76,13 @@ static bool run(Tool *tool) {
     if (tool->incremental) options.reuse = &reuse;
     if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
     if (result.only_entities) return replace_entities(tool, &result);
-    if (!write_results(tool, &result, options.reuse)) return false;
-    provide_bsp(tool);
-    return true;
+    return write_results(tool, &result, options.reuse) && provide_bsp(tool);
 }
 
 int main(int argc, char **argv) {
     if (argc > 2 && text_equals(argv[1], COMPILE_FLAG)) return compile_main(argc, argv);
     const Command command = {"mapcsg", "turns a .map into the polygons and brushes of each hull",
-                             csg_option_set, .first_stage = true, .modes = csg_modes};
+                             csg_option_set, STAGE_CSG, csg_modes};
     Tool tool;
     bool succeeded =
         tool_start(&tool, &command, argc, argv) && (tool.in_mode ? csg_modes_run(&tool) : run(&tool));

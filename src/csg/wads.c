@@ -99,6 +99,12 @@ static bool add_wad(WadList *list, const char *path, bool embedded, bool listed,
     if (!wad_open(list->scene->arena, path, &source.wad, diag)) return false;
     /* The engine could not read the other game's WAD. */
     source.embedded |= source.wad.has_palettes != list->scene->target->textures_have_palettes;
+    source.is_preferred = source.embedded;
+    /* Nor can it have two of one name, as the key holds no folders. */
+    FOR_EACH (const WadSource, other, list->sources)
+        source.embedded |= !other->embedded &&
+                           text_equals_nocase(path_name(other->wad.path), path_name(path)) &&
+                           !file_is_same(list->scene->arena, other->wad.path, path);
     ARRAY_PUSH(list->scene->arena, &list->sources, source);
     return true;
 }
@@ -148,7 +154,7 @@ static int best_source(const WadList *list, const char *name) {
     for (int i = 0; i < list->sources.count; i++) {
         if (!wad_find(&sources[i].wad, name)) continue;
         if (best < 0 || (sources[i].listed && (list->scene->rules->later_wad_wins ||
-                                               sources[i].embedded > sources[best].embedded)))
+                                               sources[i].is_preferred > sources[best].is_preferred)))
             best = i;
     }
     return best;

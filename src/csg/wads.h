@@ -6,10 +6,11 @@
 
 typedef struct {
     Wad wad;
-    bool embedded; /* its pixels go into the .bsp */
-    bool listed;   /* named by the map or a configuration, not merely found in a -wadpath folder */
-    bool used;     /* it supplies a texture */
-    bool needed;   /* and that is not embedded */
+    bool embedded;     /* its pixels go into the .bsp */
+    bool is_preferred; /* as it is embedded by choice */
+    bool listed;       /* named by the map or a configuration, not merely found in a -wadpath folder */
+    bool used;         /* it supplies a texture */
+    bool needed;       /* and that is not embedded */
 } WadSource;
 
 typedef struct {

@@ -23,7 +23,7 @@ static const char *companion(const Probe *probe, const char *extension) {
 static bool find_textures(Probe *probe) {
     Bsp *bsp = &probe->bsp;
     if (!wad_fill_textures(probe->arena, bsp->textures.items, bsp->textures.count, bsp->entities.items,
-                           probe->tool->input, probe->tool->output, &probe->options.wad_folders, probe->diag))
+                           probe->tool->home, probe->tool->passed, &probe->options.wad_folders, probe->diag))
         return false;
     FOR_EACH (const Texture, texture, bsp->textures)
         if (texture_lacks_pixels(texture))
@@ -35,7 +35,7 @@ static bool find_textures(Probe *probe) {
 static Shaders open_shaders(const Probe *probe) {
     const Tool *tool = probe->tool;
     TextArray folders =
-        game_folders(probe->arena, &probe->options.game_paths, tool->input, tool->input, probe->diag);
+        game_folders(probe->arena, &probe->options.game_paths, tool->home, tool->passed, probe->diag);
     return shaders_open(probe->arena, tool->pool, &folders, diag_create(probe->arena));
 }
 
@@ -235,12 +235,15 @@ static bool import_textures(Probe *probe, const char *path) {
 bool mode_import(Probe *probe) {
     const char *path = probe->options.import_path;
     Bytes file;
-    return (text_ends_nocase(path, ".ent") ? import_entities : import_textures)(probe, path) &&
-           tool_check_bsp(probe->tool, &probe->bsp, (EngineCheck){probe->path, .warns = true}) &&
-           bsp_encode(probe->arena, &probe->bsp, &file, probe->diag) &&
-           answer_file(&probe->answer, "map",
-                       probe->tool->arguments.names.count > 1 ? tool_path(probe->tool, ".bsp") : probe->path,
-                       file, probe->diag);
+    const Tool *tool = probe->tool;
+    const char *map = text_equals(tool->earlier, tool->output) ? probe->path : tool_path(tool, ".bsp");
+    if (!(text_ends_nocase(path, ".ent") ? import_entities : import_textures)(probe, path) ||
+        !tool_check_bsp(probe->tool, &probe->bsp, (EngineCheck){probe->path, .warns = true}) ||
+        !bsp_encode(probe->arena, &probe->bsp, &file, probe->diag) ||
+        !tool_write_files(probe->tool, &(FileOutput){map, &file, 1}, 1))
+        return false;
+    answer_text(&probe->answer, "map", map);
+    return true;
 }
 
 static bool decompile_with_shaders(Probe *probe, const char *path) {

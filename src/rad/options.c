@@ -1,3 +1,4 @@
+#include "core/tool/compile_parameters.h"
 #include "goldsrc/goldsrc.h"
 #include "quake/quake.h"
 #include "quake3/quake3.h"
@@ -5,8 +6,10 @@
 static const Option shared_rows[] = {
     {"wadpath|waddir|path", "a folder of WADs, for textures that are not in the .bsp; may be repeated",
      .offset = offsetof(RadOptions, wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"placeholders", "a texture that is found nowhere is a warning, and is lit as plain grey",
+     .offset = offsetof(RadOptions, placeholders)},
 };
-static const OptionGroup shared_group = {"GoldSrc and Quake", OPTION_ROWS(shared_rows)};
+static const OptionGroup shared_group = {"Textures", OPTION_ROWS(shared_rows)};
 
 OptionSet rad_option_set(void) {
     static const OptionGroup *const groups[] = {&shared_group,     &goldsrc_option_group, &quake_option_group,
@@ -23,7 +26,8 @@ RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag) {
     return options;
 }
 
-void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp) {
-    goldsrc_settle_options(&options->goldsrc, arguments, &bsp->entities);
+void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp, Diag *diag) {
+    const Entity parameters = compile_parameters_of(&bsp->entities, arguments, diag);
+    goldsrc_settle_options(&options->goldsrc, arguments, &parameters);
     quake_settle_options(&options->quake, arguments);
 }

@@ -88,6 +88,7 @@ typedef struct {
 
 typedef struct {
     TextArray wad_folders;
+    bool placeholders;
     GoldsrcOptions goldsrc;
     QuakeOptions quake;
     Quake3Options quake3;
@@ -98,4 +99,4 @@ OptionSet rad_option_set(void);
 /* Settings are made in three steps: the defaults with the map's own keys, then the flags (options_apply),
  * then whatever depends on the flags' order or overrides them. */
 RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag);
-void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp);
+void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp, Diag *diag);

@@ -2,8 +2,11 @@
 #include "mapcore/wad.h"
 #include "scene.h"
 
-static void warn_of_missing(const Scene *scene) {
+/* Where each texture has its own palette, its colours are those of the light that it gives and reflects. */
+static bool report_missing(const Scene *scene, const RadJob *job) {
     const Bsp *bsp = scene->bsp;
+    bool stops = job->map_path && !job->options->placeholders &&
+                 target_for_format(bsp->format)->textures_have_palettes;
     bool *warned = ARENA_NEW(scene->arena, bool, bsp->textures.count);
     for (int i = 0; i < bsp->faces.count; i++) {
         const BspTexinfo *texinfo = &bsp->texinfos.items[bsp->faces.items[i].texinfo];
@@ -11,10 +14,17 @@ static void warn_of_missing(const Scene *scene) {
         if (texinfo->flags & TEXINFO_SPECIAL || !texture_lacks_pixels(texture) || warned[texinfo->texture])
             continue;
         warned[texinfo->texture] = true;
+        if (stops)
+            return diag_error(
+                scene->diag, NO_SOURCE, "missing-texture",
+                "%s is in no WAD; name the WADs' folder with -wadpath. With -placeholders, it would be "
+                "lit as plain grey",
+                texture->name);
         diag_warning(scene->diag, NO_SOURCE, "missing-texture",
                      "%s is in no WAD, so it is lit as plain grey; name the WADs' folder with -wadpath",
                      texture->name);
     }
+    return true;
 }
 
 bool scene_find_textures(Scene *scene, const RadJob *job) {
@@ -22,8 +32,7 @@ bool scene_find_textures(Scene *scene, const RadJob *job) {
                            job->map_path, job->output_path ? job->output_path : job->map_path,
                            &job->options->wad_folders, scene->diag))
         return false;
-    warn_of_missing(scene);
-    return true;
+    return report_missing(scene, job);
 }
 
 Rgb texture_mean(const Texture *texture, const float levels[256], bool count_clear) {

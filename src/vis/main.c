@@ -17,21 +17,21 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     options.simd = tool->simd;
     options.started_at = tool->log->started_at;
     options.cache = cache;
+    options.arguments = &tool->arguments;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !tool_check_early(tool, &bsp, &engine) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) || !vis_find_portals(tool, &bsp, &portals))
         return false;
-    const char *name = tool_source_path(tool, "");
+    const char *name = tool->passed;
     if (options.blamed > 0) blame_portals(tool->arena, name, &bsp, &portals, options.blamed, tool->diag);
     if (!vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag)) return false;
     /* Blaming reads mapcsg's files, which for a huge map take more memory than the flow. */
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
-        file_size(tool_source_path(tool, ".p0")) < MOST_UNASKED_BYTES)
+        file_size(text_format(tool->arena, "%s.p0", name)) < MOST_UNASKED_BYTES)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
-    return tool_check_bsp(tool, &bsp, (EngineCheck){0}) &&
-           bsp_write_shared(tool->pool, &bsp, tool_path(tool, ".bsp"), tool->diag);
+    return tool_check_bsp(tool, &bsp, (EngineCheck){0}) && tool_write_bsp(tool, &bsp, NULL, 0);
 }
 
 static bool run(Tool *tool) {
@@ -42,7 +42,7 @@ static bool run(Tool *tool) {
 
 int main(int argc, char **argv) {
     const Command command = {"mapvis", "finds which leaves of a map can see each other", vis_option_set,
-                             .modes = vis_modes};
+                             STAGE_VIS, vis_modes};
     Tool tool;
     bool succeeded =
         tool_start(&tool, &command, argc, argv) && (tool.in_mode ? vis_report_run(&tool) : run(&tool));

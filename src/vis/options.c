@@ -1,3 +1,4 @@
+#include "core/tool/compile_parameters.h"
 #include "vis.h"
 
 #define FIELD(name) .offset = offsetof(VisOptions, name)
@@ -54,12 +55,12 @@ VisOptions vis_default_options(void) {
 bool vis_options_from_map(VisOptions *options, const Bsp *bsp, Diag *diag) {
     enum { UNSET = -1, OFF, FAST, NORMAL, FULL };
     static const char *const names[] = {[FAST] = "fast", [NORMAL] = "normal", [FULL] = "full"};
-    const Entity *entity = entities_find(&bsp->entities, "classname", "info_compile_parameters");
-    int choice = entity ? entity_int(entity, "hlvis", UNSET) : UNSET;
+    const Entity parameters = compile_parameters_of(&bsp->entities, options->arguments, diag);
+    int choice = entity_int(&parameters, "hlvis", UNSET);
     if (choice == UNSET) return true;
     if (choice < FAST || choice > FULL)
         return diag_error(
-            diag, entity->source, "stage-disabled",
+            diag, parameters.source, "stage-disabled",
             "info_compile_parameters has \"hlvis\" \"%d\", which %s; set it to 1 (fast), 2 (normal) "
             "or 3 (full) and compile again",
             choice, choice == OFF ? "turns mapvis off" : "means nothing");

@@ -12,10 +12,11 @@ typedef struct {
     double max_distance; /* 0: none */
     bool no_ambient, no_sky_sound, no_water_sound, no_slime_sound, no_lava_sound;
     SimdLevel simd;
-    double seconds;     /* the time limit; 0 for none */
-    double started_at;  /* from when that counts, by system_seconds */
-    int blamed;         /* how many brushes to name; -1 for a few if the run is slow */
-    const Cache *cache; /* may be null */
+    double seconds;             /* the time limit; 0 for none */
+    double started_at;          /* from when that counts, by system_seconds */
+    int blamed;                 /* how many brushes to name; -1 for a few if the run is slow */
+    const Cache *cache;         /* may be null */
+    const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
 } VisOptions;
 
 enum { VIS_TOP_LEVEL = 4 };

@@ -23,8 +23,8 @@ static void try_memo(Arena *arena, Pool *pool, Bytes input) {
 static Reuse start_reuse(Arena *arena, Pool *pool, Bytes *room) {
     static const Command command = {"stage"};
     static const char *const none[] = {NULL};
-    Tool tool = {
-        &command, arena, pool, diag_create(arena), .output = "out", .home = "out", .program_folder = "."};
+    Tool tool = {&command,        arena,           pool,          diag_create(arena),
+                 .output = "out", .passed = "out", .home = "out", .program_folder = "."};
     Reuse reuse = {ARENA_COPY(arena, Tool, &tool, 1), &cache, none};
     file_discard(command.name);
     if (reuse_find(&reuse, 0) || !file_read(arena, "room.bsp", room, tool.diag)) abort();

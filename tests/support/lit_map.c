@@ -18,7 +18,7 @@ LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, S
         !options_apply(t->arena, rad_option_set(), &arguments, target_for_format(bsp->format), &options,
                        t->diag))
         return map;
-    rad_options_settle(&options, &arguments, &map.bsp);
+    rad_options_settle(&options, &arguments, &map.bsp, t->diag);
     RadJob job = {
         .arena = t->arena, .pool = pool, .diag = t->diag, .simd = simd, .options = &options, .bsp = &map.bsp};
     map.succeeded = rad_light(&job, &map.files);

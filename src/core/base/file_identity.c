@@ -42,3 +42,8 @@ const char *file_way_from(Arena *arena, const char *folder, const char *path) {
     for (const char *at = from + shared; (at = strchr(at, '/')); at++) way = text_format(arena, "../%s", way);
     return way;
 }
+
+const char *file_at_way(Arena *arena, const char *folder, const char *way) {
+    const char *path = path_join(arena, folder, way), *near = file_way_from(arena, ".", path);
+    return path_is_absolute(folder) && text_starts(near, "../") ? file_way_from(arena, "/", path) : near;
+}

@@ -47,7 +47,8 @@ void file_record_add(Arena *arena, FileUseKind kind, const char *path, const cha
 void file_record_written(Arena *arena, const char *path, const Bytes *pieces, int count) {
     const FileRecord *record = arena_file_record(arena);
     if (!record) return;
-    bool keeps = record->keeps_contents && (!record->kept_endings || path_ends_in_any(path, record->kept_endings));
+    bool keeps =
+        record->keeps_contents && (!record->kept_endings || path_ends_in_any(path, record->kept_endings));
     add_use(arena, (FileUse){FILE_WRITTEN, path, ""}, pieces, keeps ? count : 0);
 }
 

@@ -157,9 +157,11 @@ bool file_write_together(Pool *pool, const FileOutput *files, int count, Diag *d
     written = written && exchange(drafts, count, diag);
     for (int i = 0; i < count; i++) {
         if (!written && !drafts[i].is_placed) system_remove(drafts[i].temporary);
-        if (written && files[i].count)
+        if (!written || files[i].is_incidental) continue;
+        if (files[i].count)
             file_record_written(diag->arena, files[i].path, files[i].pieces, files[i].count);
-        if (written && !files[i].count) file_record_add(diag->arena, FILE_REMOVED, files[i].path, "");
+        else
+            file_record_add(diag->arena, FILE_REMOVED, files[i].path, "");
     }
     return written;
 }

@@ -14,6 +14,10 @@ void system_lower_priority(void);
 void system_ignore_write_signals(void);
 /* While they are held, Ctrl-C and the like do not end the program. Returns whether they were before. */
 bool system_hold_endings(bool holds);
+/* The same for a long time, where the system lets the program see such a request: it then winds up, and ends
+ * when it stops deferring. system_run ends its program at once. */
+void system_defer_endings(bool defers);
+bool system_is_ending(void);
 /* Ends this program, which system_run has started, as soon as the one that did so ends, however it does. */
 void system_end_with_runner(void);
 /* The same for a program that a script has started. */
@@ -43,7 +47,8 @@ typedef struct {
 } EntryStatus;
 
 EntryStatus system_status(const char *path);
-/* From the root, with no link, "." or ".." in it, and with forward slashes. Null if there is no such entry. */
+/* From the root, with no link, "." or ".." in it, and with forward slashes. Null if there is no such entry.
+ */
 const char *system_real_path(Arena *arena, const char *path);
 /* What a symbolic link holds, even if that is not there. Null if `path` is no link. */
 const char *system_link_text(Arena *arena, const char *path);

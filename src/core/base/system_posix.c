@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -48,11 +49,12 @@ void system_ignore_write_signals(void) {
     signal(SIGPIPE, SIG_IGN);
 }
 
+static const int ending_numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGIO};
+
 static sigset_t ending_signals(void) {
-    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGIO};
     sigset_t signals;
     sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) sigaddset(&signals, numbers[i]);
+    for (size_t i = 0; i < COUNT_OF(ending_numbers); i++) sigaddset(&signals, ending_numbers[i]);
     return signals;
 }
 
@@ -60,6 +62,21 @@ bool system_hold_endings(bool holds) {
     sigset_t signals = ending_signals(), before;
     pthread_sigmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &signals, &before);
     return sigismember(&before, SIGTERM);
+}
+
+void system_defer_endings(bool defers) { system_hold_endings(defers); }
+
+/* One that is ignored, as under nohup, is pending too while it is held. */
+bool system_is_ending(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < COUNT_OF(ending_numbers); i++) {
+        struct sigaction action;
+        if (sigismember(&pending, ending_numbers[i]) && sigaction(ending_numbers[i], NULL, &action) == 0 &&
+            action.sa_handler != SIG_IGN)
+            return true;
+    }
+    return false;
 }
 
 static void end_now(int number) { _Exit(128 + number); }
@@ -232,6 +249,18 @@ static int spawn(pid_t *child, char *const *argv, int input, bool silent) {
     return error;
 }
 
+/* The pipe has news as soon as the child has ended. Returns an error number. */
+static int await_child(pid_t child, int lifeline, int *status) {
+    enum { GLANCE_MILLISECONDS = 10 };
+    for (;;) {
+        bool has_news = poll(&(struct pollfd){.fd = lifeline}, 1, GLANCE_MILLISECONDS) > 0;
+        if (system_is_ending()) kill(child, SIGKILL);
+        pid_t ended = waitpid(child, status, has_news ? 0 : WNOHANG);
+        if (ended > 0) return 0;
+        if (ended < 0 && errno != EINTR) return errno;
+    }
+}
+
 int system_run(Arena *scratch, const TextArray *words, bool silent) {
     char **argv = arena_alloc_zeroed(scratch, (size_t)words->count + 1, sizeof(char *));
     for (int i = 0; i < words->count; i++) argv[i] = text_format(scratch, "%s", words->items[i]);
@@ -240,8 +269,7 @@ int system_run(Arena *scratch, const TextArray *words, bool silent) {
     pid_t child;
     int error = spawn(&child, argv, lifeline[0], silent);
     close(lifeline[0]);
-    while (!error && waitpid(child, &status, 0) < 0)
-        if (errno != EINTR) error = errno;
+    if (!error) error = await_child(child, lifeline[1], &status);
     close(lifeline[1]);
     errno = error;
     if (error) return RUN_NOT_STARTED;

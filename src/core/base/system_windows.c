@@ -85,6 +85,9 @@ bool system_hold_endings(bool holds) {
     return false;
 }
 
+void system_defer_endings(bool defers) { (void)defers; }
+bool system_is_ending(void) { return false; }
+
 static unsigned __stdcall end_after(void *process) {
     if (WaitForSingleObject(process, INFINITE) == WAIT_OBJECT_0) TerminateProcess(GetCurrentProcess(), 255);
     return 0;

@@ -5,7 +5,6 @@
 #include "core/tool/option_rows.h"
 #include "mapcore/file.h"
 
-#define CACHE_MAGIC "mapcache"
 enum {
     CACHE_VERSION = 1,
     TOOL_VERSION_SIZE = 20,
@@ -39,7 +38,7 @@ Cache cache_of_tool(const Tool *tool, const char *idle_flags) {
     return (Cache){.use = tool->incremental ? CACHE_KEEPS
                           : is_off          ? CACHE_OFF
                                             : CACHE_RESUMES,
-                   .folder = tool_path(tool, ".cache"),
+                   .folder = text_format(tool->arena, "%s.cache", tool->destination),
                    .program = digest_program(tool),
                    .flags = digest_flags(tool, idle_flags),
                    .long_run_seconds = LONG_RUN_SECONDS};

@@ -2,6 +2,7 @@
  * stage's notes, and then each output has one. */
 #include "mapcore/reuse.h"
 #include "core/formats/bsp_entities.h"
+#include "core/tool/map_files.h"
 #include "core/tool/option_rows.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
@@ -11,11 +12,6 @@
 enum { BLOCK_LISTS, BLOCK_NOTES, BLOCK_FIRST_OUTPUT };
 
 static const char *const bsp_endings[] = {".bsp", STAGE_FIRST_BSP, NULL};
-
-static bool ends_in_any(const char *path, const char *const *endings) {
-    while (*endings && !text_ends_nocase(path, *endings)) endings++;
-    return *endings;
-}
 
 static bool is_output(const FileUse *use) { return use->kind == FILE_WRITTEN || use->kind == FILE_REMOVED; }
 
@@ -28,7 +24,7 @@ static uint64_t digest_file(Arena *scratch, const char *path) {
 static uint64_t present_state(Arena *scratch, const FileUse *use) {
     static const char *const archives[] = {".wad", ".pk3", ".dpk", ".pak", ".zip", NULL};
     ArenaMark mark = arena_mark(scratch);
-    uint64_t state = use->kind == FILE_READ && !ends_in_any(use->path, archives)
+    uint64_t state = use->kind == FILE_READ && !path_ends_in_any(use->path, archives)
                          ? digest_file(scratch, use->path)
                          : file_use_repeat(scratch, use);
     arena_rewind(scratch, mark);
@@ -71,7 +67,7 @@ static void read_outputs(Reuse *reuse, Reader *in, const CacheContents *contents
         const char *ending = read_sized_text(in);
         Bytes entities;
         in->overrun |= *ending != '.' || strpbrk(ending, "/\\") || tool_is_source_name(ending) ||
-                       (output.kind == FILE_WRITTEN && ends_in_any(ending, bsp_endings) &&
+                       (output.kind == FILE_WRITTEN && path_ends_in_any(ending, bsp_endings) &&
                         !bsp_file_entities(output.contents, &entities));
         output.path = tool_path(reuse->tool, ending);
         ARRAY_PUSH(reuse->tool->arena, &reuse->outputs, output);
@@ -80,12 +76,15 @@ static void read_outputs(Reuse *reuse, Reader *in, const CacheContents *contents
 
 static uint64_t digest_setting(const Tool *tool, const Cache *cache) {
     uint64_t digest = DIGEST_NUMBERS(cache->flags, tool->chart, tool->verbose);
-    return digest_text(digest_text(digest_text(digest, tool->home), tool->output), tool->program_folder);
+    const char *const places[] = {tool->home, tool->output, tool->passed, tool->program_folder};
+    for (size_t i = 0; i < COUNT_OF(places); i++) digest = digest_text(digest, places[i]);
+    return digest;
 }
 
 bool reuse_find(Reuse *reuse, uint64_t key) {
     Tool *tool = reuse->tool;
     reuse->first_message = tool->diag->messages.count;
+    file_record_keep(tool->arena, reuse->copied);
     reuse->file = cache_file(tool->arena, reuse->cache, tool->command->name,
                              digest_number(digest_setting(tool, reuse->cache), key));
     Arena *arena = arena_create_child(tool->arena), *scratch = arena_create_child(tool->arena);
@@ -115,13 +114,12 @@ void reuse_repeat_messages(const Reuse *reuse, const char *except) {
             diag_add(diag, reuse->messages.items[i]);
 }
 
-static bool restore_output(Tool *tool, const StageOutput *output, const char *entities) {
-    if (output->kind != FILE_WRITTEN) return file_remove(output->path, tool->diag);
-    if (!ends_in_any(output->path, bsp_endings))
-        return file_write(output->path, output->contents, tool->diag);
-    Bytes pieces[BSP_FILE_PIECES];
-    bsp_file_with_entities(tool->arena, output->contents, entities, pieces);
-    return file_write_pieces(output->path, pieces, BSP_FILE_PIECES, tool->diag);
+static FileOutput restored_file(Arena *arena, const StageOutput *output, const char *entities) {
+    if (output->kind != FILE_WRITTEN) return (FileOutput){output->path};
+    if (!path_ends_in_any(output->path, bsp_endings)) return (FileOutput){output->path, &output->contents, 1};
+    Bytes *pieces = ARENA_RAW(arena, Bytes, BSP_FILE_PIECES);
+    bsp_file_with_entities(arena, output->contents, entities, pieces);
+    return (FileOutput){output->path, pieces, BSP_FILE_PIECES};
 }
 
 /* The entities are new, so the engine may now refuse the map. */
@@ -147,9 +145,14 @@ bool reuse_restore(const Reuse *reuse, Entities *entities) {
     const char *text = entities_text(tool->arena, entities);
     for (int i = 0; i < reuse->outputs.count; i++)
         if (!check_output(reuse, &reuse->outputs.items[i], entities)) return false;
-    for (int i = 0; i < reuse->outputs.count; i++)
-        if (!restore_output(tool, &reuse->outputs.items[i], text)) return false;
-    return true;
+    /* The .bsp leads the set; and the last word on each file stands. */
+    MapFiles set = {tool->arena, tool->output};
+    for (int leads = 1; leads >= 0; leads--)
+        for (int i = reuse->outputs.count - 1; i >= 0; i--)
+            if (text_equals(reuse->outputs.items[i].path, tool_path(tool, ".bsp")) == leads)
+                map_files_add(&set, restored_file(tool->arena, &reuse->outputs.items[i], text));
+    if (tool->command->stage == STAGE_CSG || !set.files.count) return map_files_write(&set, NULL, tool->diag);
+    return tool_write_files(tool, set.files.items, set.files.count);
 }
 
 /* What reuse_keep is putting together. */
@@ -163,7 +166,7 @@ typedef struct {
 
 static bool is_copied(const Reuse *reuse, const FileUse *use) {
     return is_output(use) &&
-           (use->kind == FILE_REMOVED || !reuse->copied || ends_in_any(use->path, reuse->copied));
+           (use->kind == FILE_REMOVED || !reuse->copied || path_ends_in_any(use->path, reuse->copied));
 }
 
 static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
@@ -179,15 +182,23 @@ static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
     return false;
 }
 
+/* The key was made of one reading of the file, and the result of another. */
+static bool was_read_otherwise(const Keeping *keeping, const FileUse *use) {
+    for (const FileUse *other = keeping->uses.items; other < use; other++)
+        if (other->kind == FILE_READ && other->stamp != use->stamp && text_equals(other->path, use->path))
+            return true;
+    return false;
+}
+
 /* False if a file has changed under the run's hands. */
 static bool list_inputs(Keeping *keeping) {
     Arena *scratch = arena_create_child(keeping->arena);
     HashIndex listed = {0};
     for (int i = 0; i < keeping->uses.count; i++) {
         const FileUse *use = &keeping->uses.items[i];
-        if (is_copied(keeping->reuse, use) ||
-            (use->kind == FILE_READ && ends_in_any(use->path, keeping->reuse->in_key)))
-            continue;
+        bool is_in_key = use->kind == FILE_READ && path_ends_in_any(use->path, keeping->reuse->in_key);
+        if (is_in_key && was_read_otherwise(keeping, use)) return false;
+        if (is_in_key || is_copied(keeping->reuse, use)) continue;
         if (is_repeat(keeping, &listed, (int)(use - keeping->uses.items))) continue;
         bool was_looked_for = use->kind == FILE_TESTED || use->kind == FILE_SOUGHT;
         write_8(&keeping->lists, 1);
@@ -260,11 +271,11 @@ static bool list_outputs(Keeping *keeping, const char *entities) {
     for (int i = 0; i < keeping->uses.count; i++) {
         const FileUse *use = &keeping->uses.items[i];
         if (!is_copied(keeping->reuse, use) || is_removed_in_passing(keeping, use)) continue;
-        Bytes contents = {0};
+        Bytes contents = use->contents;
         if (!text_starts(use->path, name)) return false;
         if (use->kind == FILE_WRITTEN &&
-            (!file_load(keeping->arena, use->path, &contents) ||
-             (ends_in_any(use->path, bsp_endings) && !list_entity_changes(keeping, entities, contents))))
+            (!contents.size ||
+             (path_ends_in_any(use->path, bsp_endings) && !list_entity_changes(keeping, entities, contents))))
             return false;
         write_8(&keeping->lists, use->kind);
         write_sized_text(&keeping->lists, use->path + strlen(name));

@@ -1,13 +1,13 @@
 /* The files between mapcsg and mapbsp. Each has an 8-byte magic, a u32 version, and then blocks, which
  * threads can write and read apart: a u32 size, the u64 hash of the contents, and the contents. Numbers are
  * little-endian. Geometry is in doubles, or in floats where those hold it exactly. NAME.hsz has one block,
- * which starts with where the entities came from and ends with a hash of each other file's hashes; it is
- * written last. */
+ * which starts with what the entities decide, their lines and their models' bounds, and ends with a hash of
+ * each other file's hashes; it is written last. */
 #pragma once
 #include "mapcore/stage.h"
 
 #define STAGE_MAGIC "maptools"
-enum { STAGE_VERSION = 2, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
+enum { STAGE_VERSION = 3, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
 /* Among a polygon's flags. */
 enum { STORED_AS_FLOATS = 128 };
 

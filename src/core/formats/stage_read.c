@@ -141,6 +141,8 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     Bsp *bsp = &stage->bsp;
     Reader sources = *in;
     stage_skip_entity_sources(in);
+    for (int count = read_count(in, STORED_BOX_SIZE); count; count--)
+        ARRAY_PUSH(arena, &stage->models, read_box(in));
     BspFormat format = (BspFormat)read_below(in, 4, BSP_46 + 1);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
@@ -149,7 +151,6 @@ static void read_tables(Arena *arena, Reader *in, Stage *stage) {
     stage->map_path = read_string(arena, in);
     if (stage->target->files_into_leaves) read_filed(arena, in, bsp);
     for (int hull = 0; hull < MAX_HULLS; hull++) stage->hull_boxes[hull] = read_box(in);
-    for (int count = read_count(in, 48); count; count--) ARRAY_PUSH(arena, &stage->models, read_box(in));
     in->overrun |= !stage->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
         in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;

@@ -62,16 +62,20 @@ static void write_entity_sources(Writer *out, const Entities *entities) {
     }
 }
 
+static void write_model_bounds(Writer *out, const Stage *stage) {
+    write_32(out, stage->models.count);
+    for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);
+}
+
 static void write_tables(Writer *out, const Stage *stage) {
     write_entity_sources(out, &stage->bsp.entities);
+    write_model_bounds(out, stage);
     write_32(out, stage->bsp.format);
     write_32(out, stage->bsp.textures.count);
     write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
     write_string(out, stage->map_path);
     if (stage->target->files_into_leaves) write_filed(out, stage);
     for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
-    write_32(out, stage->models.count);
-    for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);
     write_32(out, stage->planes.count / 2);
     for (int i = 0; i < stage->planes.count; i += 2) {
         write_vector(out, stage->planes.items[i].normal);
@@ -215,13 +219,15 @@ bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
     return written;
 }
 
-Bytes stage_tables_for_entities(Arena *arena, Bytes old, const Entities *entities) {
+Bytes stage_tables_for_entities(Arena *arena, Bytes old, const Stage *stage) {
     Writer file = {.arena = arena}, block = start_block(arena, old.size);
     write_bytes(&file, file_header(arena));
     Reader in = {old};
     read_bytes(&in, (size_t)file.bytes.count + BLOCK_HEADER_SIZE);
     stage_skip_entity_sources(&in);
-    write_entity_sources(&block, entities);
+    read_bytes(&in, (size_t)STORED_BOX_SIZE * read_u32(&in));
+    write_entity_sources(&block, &stage->bsp.entities);
+    write_model_bounds(&block, stage);
     write_bytes(&block, read_bytes(&in, old.size - in.at));
     finish_block(&block);
     write_bytes(&file, bytes_of(&block.bytes));

@@ -11,13 +11,23 @@ static void add_piece(ZipWriter *zip, Bytes piece) {
     zip->size += (int64_t)piece.size;
 }
 
+/* A name in another encoding keeps its bytes, by which the engine will ask for it. */
+static bool is_utf8(const char *name) {
+    for (const uint8_t *at = (const uint8_t *)name; *at;) {
+        int length = *at < 0x80 ? 1 : text_utf8_length(at);
+        if (!length) return false;
+        at += length;
+    }
+    return true;
+}
+
 void zip_writer_add(ZipWriter *zip, const char *name, Bytes contents) {
     Bytes packed = deflate_bytes(zip->directory.arena, contents);
     bool shrinks = packed.size < contents.size;
     Writer header = {.arena = zip->directory.arena};
     write_text(&header, "PK\3\4");
     write_16(&header, ZIP_VERSION);
-    write_16(&header, NAMES_ARE_UTF8);
+    write_16(&header, is_utf8(name) ? NAMES_ARE_UTF8 : 0);
     write_16(&header, shrinks ? DEFLATED : STORED);
     write_16(&header, 0);
     write_16(&header, FIRST_OF_1980);
@@ -41,7 +51,7 @@ void zip_writer_add(ZipWriter *zip, const char *name, Bytes contents) {
     zip->count++;
 }
 
-bool zip_writer_save(ZipWriter *zip, const char *path, Diag *diag) {
+bool zip_writer_finish(ZipWriter *zip, const char *path, Diag *diag) {
     Writer *out = &zip->directory;
     int directory_size = out->bytes.count;
     if (zip->size + directory_size > UINT32_MAX || zip->count > UINT16_MAX)
@@ -54,5 +64,28 @@ bool zip_writer_save(ZipWriter *zip, const char *path, Diag *diag) {
     write_32(out, zip->size);
     write_16(out, 0);
     add_piece(zip, bytes_of(&out->bytes));
-    return file_write_pieces(path, zip->pieces.items, zip->pieces.count, diag);
+    return true;
+}
+
+bool zip_writer_save(ZipWriter *zip, const char *path, Diag *diag) {
+    return zip_writer_finish(zip, path, diag) &&
+           file_write_pieces(path, zip->pieces.items, zip->pieces.count, diag);
+}
+
+bool zip_writer_made(Arena *scratch, const char *path) {
+    enum { HEADER_BYTES = 30, TIME_AT = 10, SIZE_AT = 18, NAME_LENGTH_AT = 26 };
+    bool has_map = false;
+    for (int64_t at = 0;;) {
+        Bytes header = file_read_range(scratch, path, at, HEADER_BYTES);
+        if (header.size < HEADER_BYTES) return false;
+        if (memcmp(header.data, "PK\1\2", 4) == 0) return has_map;
+        uint32_t name_length = read_u32(&(Reader){header, NAME_LENGTH_AT}); /* and no extra field */
+        if (memcmp(header.data, "PK\3\4", 4) != 0 || name_length > UINT16_MAX ||
+            read_u32(&(Reader){header, TIME_AT}) != (uint32_t)FIRST_OF_1980 << 16)
+            return false;
+        Bytes name = file_read_range(scratch, path, at + HEADER_BYTES, name_length);
+        has_map |=
+            name.size && text_ends_nocase(text_copy(scratch, (const char *)name.data, name.size), ".bsp");
+        at += HEADER_BYTES + (int64_t)name_length + read_u32(&(Reader){header, SIZE_AT});
+    }
 }

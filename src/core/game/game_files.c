@@ -23,7 +23,7 @@ static bool is_folder(Arena *arena, const char *path) { return file_list(arena, 
 static void add_folder(Arena *arena, TextArray *folders, const char *folder) {
     int kept = 0;
     for (int i = 0; i < folders->count; i++)
-        if (!text_equals(folders->items[i], folder)) folders->items[kept++] = folders->items[i];
+        if (!file_is_same(arena, folders->items[i], folder)) folders->items[kept++] = folders->items[i];
     folders->count = kept;
     ARRAY_PUSH(arena, folders, folder);
 }
@@ -65,6 +65,13 @@ TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_pat
         file_is_there(arena, list)) {
         const char *text = file_read_text(arena, list, diag);
         named = text_split(arena, text ? text : "", "\n");
+        for (int i = 0; i < named.count; i++) {
+            named.items[i] = file_at_way(arena, path_folder(arena, list), named.items[i]);
+            if (!is_folder(arena, named.items[i]))
+                diag_error(
+                    diag, source_file(named.items[i]), "missing-folder",
+                    "mapcsg found the game's files here, and the folder is gone; name them with -gamedir");
+        }
     } else if (!paths->base_paths.count && paths->mods.count) {
         add_games(arena, paths, path_join(arena, game, ".."), &folders, diag);
     }

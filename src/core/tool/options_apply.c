@@ -30,9 +30,7 @@ static Outcome store_choice(const Option *option, const char *text, int *field) 
     return UNREADABLE;
 }
 
-static Outcome store(Arena *arena, OptionRow row, const char *text, void *settings) {
-    const Option *option = row.option;
-    void *field = (char *)settings + row.group->offset + option->offset;
+static Outcome store_field(Arena *arena, const Option *option, const char *text, void *field) {
     double number = 1;
     text_scan_numbers(text, &number, 1);
     bool on = number != 0 && number != -1;
@@ -51,6 +49,10 @@ static Outcome store(Arena *arena, OptionRow row, const char *text, void *settin
     case OPTION_IGNORED: break;
     }
     return STORED;
+}
+
+static Outcome store(Arena *arena, OptionRow row, const char *text, void *settings) {
+    return store_field(arena, row.option, text, (char *)settings + row.group->offset + row.option->offset);
 }
 
 static const char *expectation(Arena *arena, const Option *option, const char *given) {
@@ -82,6 +84,28 @@ static const char *joined_values(Arena *arena, Flag flag) {
     return text;
 }
 
+static bool refuse_value(Arena *arena, const Option *option, Flag flag, Diag *diag) {
+    const char *text = joined_values(arena, flag);
+    return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value", "-%s takes %s, not \"%s\"", flag.name,
+                     expectation(arena, option, text), text);
+}
+
+bool options_check(Arena *arena, OptionSet set, const Arguments *arguments, Diag *diag) {
+    for (int i = 0; i < arguments->flags.count; i++) {
+        Flag flag = arguments->flags.items[i];
+        const Option *refusing = NULL;
+        bool is_taken = false;
+        for (OptionRow row = {0}; !is_taken && option_next(set, &row);) {
+            if (!option_is_named(row.option->name, flag.name)) continue;
+            void *any_field = arena_alloc_zeroed(arena, 1, sizeof(Vec3) + sizeof(TextArray));
+            is_taken = store_field(arena, row.option, joined_values(arena, flag), any_field) == STORED;
+            refusing = row.option;
+        }
+        if (refusing && !is_taken) return refuse_value(arena, refusing, flag, diag);
+    }
+    return true;
+}
+
 bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Target *target,
                    void *settings, Diag *diag) {
     for (int i = 0; i < arguments->flags.count; i++) {
@@ -97,10 +121,8 @@ bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, cons
         if (row.option->kind == OPTION_IGNORED && target)
             diag_note(diag, NO_SOURCE, "flag-without-effect", "-%s has no effect: %s", flag.name,
                       row.option->help);
-        const char *text = joined_values(arena, flag);
-        if (store(arena, row, text, settings) != STORED)
-            return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value", "-%s takes %s, not \"%s\"",
-                             flag.name, expectation(arena, row.option, text), text);
+        if (store(arena, row, joined_values(arena, flag), settings) != STORED)
+            return refuse_value(arena, row.option, flag, diag);
     }
     return true;
 }

@@ -1,4 +1,5 @@
 /* Telling flags, their values and names apart, before the game is known. */
+#include "mapcore/tool.h"
 #include "option_rows.h"
 
 enum { MOST_NUMBERS = 6 }; /* that one flag takes */
@@ -79,9 +80,14 @@ static bool refuse_unknown(Arena *arena, OptionSet set, const char *name, Diag *
 bool options_split(Arena *arena, OptionSet set, int count, char *const *words, Arguments *arguments,
                    Diag *diag) {
     *arguments = (Arguments){0};
-    for (int at = 0; at < count; at++) {
+    bool only_names = false;
+    for (int at = 0; at < count; arguments->words_read = ++at) {
         const char *word = words[at];
-        if (word[0] != '-' || !word[1]) {
+        if (!only_names && text_equals(word, "--")) {
+            only_names = true;
+            continue;
+        }
+        if (only_names || word[0] != '-' || !word[1] || tool_bare_name(arena, word) != word) {
             if (*word) ARRAY_PUSH(arena, &arguments->names, word);
             continue;
         }

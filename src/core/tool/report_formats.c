@@ -56,12 +56,21 @@ void report_json_print(Json *json) {
     puts(writer_text(&json->out));
 }
 
+Bytes report_error_file(Arena *arena, const char *tool, const Message *messages, int count) {
+    Writer out = {.arena = arena};
+    write_text(&out, text_format(arena, "%s failed:\n", tool));
+    for (int i = 0; i < count; i++)
+        if (messages[i].severity == SEVERITY_ERROR)
+            write_text(&out, text_format(arena, "%s\n", messages[i].text));
+    return bytes_of(&out.bytes);
+}
+
 /* What make would take for syntax, and has no escape for, becomes a wildcard. */
 static void write_escaped(Writer *out, const char *path) {
     for (const char *at = path; *at; at++) {
         bool is_drive = at == path + 1 && path_is_absolute(path);
         if (*at == '$') write_8(out, '$');
-        if (*at == ' ' || *at == '#' || (*at == ':' && !is_drive)) write_8(out, '\\');
+        if (strchr(" #*?[", *at) || (*at == ':' && !is_drive)) write_8(out, '\\');
         write_8(out, *at == '\\' ? '/' : strchr("\n\r\t;=|%", *at) ? '?' : *at);
     }
 }

@@ -3,7 +3,7 @@
 #include "mapcore/budget.h"
 #include "mapcore/file.h"
 #include "mapcore/file_record.h"
-#include "mapcore/stage.h"
+#include "mapcore/report.h"
 #include "tool_log.h"
 #include "tool_steps.h"
 #include <stdlib.h>
@@ -26,18 +26,31 @@ static bool choose_simd(Tool *tool, int choice) {
 
 static void open_log(Tool *tool, const CommonOptions *common) {
     ToolLog *log = tool->log;
-    if (common->quiet) log->least_shown = SEVERITY_NOTE;
     if (tool->verbose) log->least_shown = SEVERITY_DETAIL;
     log->show_progress = common->progress && !common->quiet;
-    log->keeps_files = common->log;
-    if (!common->log) return;
-    const char *path = common->log_path ? common->log_path : tool_path(tool, ".log");
-    if (tool_is_source_name(path) || text_ends_nocase(path, ".bsp"))
-        path = text_format(tool->arena, "%s.log", path);
-    log->file = system_open(path, tool->command->first_stage && !common->append_log ? "w" : "a");
-    if (!log->file)
-        diag_note(tool->diag, source_file(path), "unwritable-file",
-                  "cannot write the log; going on without it");
+    log->keeps_error_file = common->log && !tool->is_aside;
+    if (tool->is_aside) log->hidden_stem = tool->output, log->shown_stem = tool->destination;
+    if (common->log)
+        tool_log_open(log, tool_log_path(tool, common),
+                      tool->command->stage != STAGE_CSG || common->append_log);
+}
+
+/* All that can be told from the command line alone, before a file is touched. */
+static bool take_command_line(Tool *tool, int argc, char **argv, CommonOptions *common) {
+    bool has_flags = tool_read_flags(tool, argc, argv, common);
+    if (!has_flags && !tool->diag->failure) return false;
+    if (!has_flags) tool_salvage_arguments(tool, argc, argv);
+    tool->in_mode = tool_asks_for_mode(tool);
+    tool->is_aside = common->is_aside;
+    if (tool->in_mode) common->log = common->progress = false;
+    if (has_flags && common->only_checks && !tool_check_flags(tool, common)) return false;
+    if (has_flags && !tool_take_names(tool, common)) return false;
+    if (has_flags && tool_plan_is_sound(tool, common) &&
+        budget_rules_are_sound(tool->arena, &common->budgets, tool->diag) && choose_simd(tool, common->simd))
+        return !common->only_checks;
+    if (!tool->in_mode && !options_position(&tool->arguments, "aside|checkflags"))
+        tool_note_false_start(tool);
+    return false;
 }
 
 bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
@@ -51,15 +64,11 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     system_ignore_write_signals();
 
     CommonOptions common;
-    if (!tool_read_flags(tool, argc, argv, &common)) return false;
-    tool->json = common.json;
-    if (tool->json) tool_log_use_stderr(tool->log);
-    tool->in_mode = tool_asks_for_mode(tool);
-    if (tool->in_mode) common.log = common.progress = false;
-    if (!tool_take_names(tool, common.out_folder) ||
-        !budget_rules_are_sound(tool->arena, &common.budgets, tool->diag) ||
-        (common.depfile && !tool_may_write(common.depfile, tool->diag)) || !choose_simd(tool, common.simd))
-        return false;
+    if (!take_command_line(tool, argc, argv, &common)) return false;
+    if (tool->is_aside) system_end_with_runner();
+    if (common.quiet) tool->log->least_shown = SEVERITY_NOTE;
+    if (!tool_open_files(tool, &common)) return false;
+    tool->allows_stale = common.allows_stale;
     tool->verbose = common.verbose || common.developer_level > 0;
     tool->chart = common.chart;
     tool->strict = common.strict;
@@ -76,44 +85,57 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
         diag_info(tool->diag, "%s %s: %s, %d thread%s%s", command->name, MAPTOOLS_VERSION, tool->input,
                   threads, threads == 1 ? "" : "s", shares ? " at most, as make has jobs to spare" : "");
     tool_note_misplaced_flags(tool);
-    return !common.log || tool_earlier_stages_passed(tool);
+    return tool->in_mode || tool_begin_stage(tool);
 }
 
 bool tool_apply_options(Tool *tool, const Target *target, void *settings) {
     return options_apply(tool->arena, tool->command->options, &tool->arguments, target, settings, tool->diag);
 }
 
-bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
-    const char *waiting = text_format(tool->arena, "%s" STAGE_FIRST_BSP, tool_bare_name(tool->arena, path));
-    if (file_is_there(tool->arena, waiting))
-        return diag_error(tool->diag, source_file(path), "stale-bsp",
-                          "mapcsg has run, but mapbsp has not finished since; run mapbsp, or delete %s to go "
-                          "on with the old map",
-                          waiting);
-    return bsp_read_shared(tool->arena, tool->pool, path, bsp, tool->diag);
+static void say_result(Tool *tool) {
+    Arena *arena = tool->arena;
+    int warnings = tool->diag->warning_count;
+    FileUses uses = file_record_uses(arena);
+    TextArray written = tool->is_aside ? (TextArray){0} : files_written(arena, &uses);
+    diag_info(tool->diag, "%s %s in %.2f s%s%s%s", tool->command->name,
+              tool->diag->failure ? "failed" : "finished", system_seconds() - tool->log->started_at,
+              warnings ? text_format(arena, ", with %d warning%s", warnings, warnings == 1 ? "" : "s") : "",
+              written.count ? "; wrote " : "", map_files_in_words(arena, tool->output, &written));
+}
+
+static void update_error_file(Tool *tool) {
+    const Diag *diag = tool->diag;
+    const char *path = tool_path(tool, ".err");
+    if (diag->failure) /* the run's own error matters more than one about this file */
+        file_write(
+            path,
+            report_error_file(tool->arena, tool->command->name, diag->messages.items, diag->messages.count),
+            diag_create(tool->arena));
+    else
+        file_remove(path, tool->diag);
 }
 
 int tool_finish(Tool *tool, bool succeeded) {
+    Diag *diag = tool->diag;
     if (succeeded && !tool->in_mode) tool_close_accounts(tool);
-    if (tool->strict && succeeded && tool->diag->warning_count)
-        diag_error(tool->diag, NO_SOURCE, "strict",
+    if (tool->strict && succeeded && diag->warning_count)
+        diag_error(diag, NO_SOURCE, "strict",
                    "there are warnings, and -strict is given; mend them, or drop the flag");
-    Failure failure = tool->diag->failure;
     if (tool->pool) {
-        if (!succeeded && failure == FAILURE_NONE) failure = FAILURE_INPUT;
-        int warnings = tool->diag->warning_count;
+        if (!succeeded && !diag->failure) diag->failure = FAILURE_INPUT;
+        if (!tool->in_mode) tool_end_stage(tool);
         tool_log_summarise(tool->log);
-        if (!tool->in_mode)
-            diag_info(
-                tool->diag, "%s %s in %.2f s%s", tool->command->name, failure ? "failed" : "finished",
-                system_seconds() - tool->log->started_at,
-                warnings ? text_format(tool->arena, ", with %d warning%s", warnings, warnings == 1 ? "" : "s")
-                         : "");
-        if (tool->log->keeps_files) tool_update_error_file(tool, failure);
+        tool_log_check_writes(tool->log);
+        if (!tool->in_mode) say_result(tool);
+        if (tool->log->keeps_error_file) update_error_file(tool);
         pool_destroy(tool->pool);
     }
-    if (tool->pool || failure) tool_report(tool, failure, system_seconds() - tool->log->started_at);
-    if (tool->log->file) fclose(tool->log->file);
+    tool_log_close(tool->log);
+    if (tool->pool || diag->failure)
+        tool_report(tool, diag->failure, system_seconds() - tool->log->started_at);
+    tool_log_check_writes(tool->log);
+    tool_close_files(tool);
+    Failure failure = diag->failure;
     arena_destroy(tool->arena);
     return (int)failure;
 }

@@ -1,5 +1,6 @@
 /* The flags that every tool has, and -help. */
 #include "option_rows.h"
+#include "tool_log.h"
 #include "tool_steps.h"
 #include <stdio.h>
 
@@ -23,12 +24,16 @@ static const Option common_rows[] = {
      FIELD(budgets), .kind = OPTION_LIST, .placeholder = "NAME=AMOUNT"},
     {"reportfile", "how mapcompile learns of a run; scripts should use -json", FIELD(report_path),
      .kind = OPTION_TEXT, .placeholder = "FILE"},
+    {"aside", "how mapcompile has a stage work in NAME.cache, and end when it does", FIELD(is_aside)},
+    {"checkflags", "only check the flags, as mapcompile has each stage do first", FIELD(only_checks)},
+    {"allowstale", "go on with the old map, though its source has changed or an earlier stage has failed",
+     FIELD(allows_stale)},
     {"chart", "show how much of each engine limit the map uses", FIELD(chart)},
     {"verbose|v", "show details, and every repeat of a warning", FIELD(verbose)},
     {"strict", "fail if there is any warning", FIELD(strict)},
     {"incremental", "reuse what did not change since the last run, from NAME.cache; the output is the same",
      FIELD(incremental)},
-    {"noincremental", "neither read nor write NAME.cache", FIELD(incremental), .kind = OPTION_OFF},
+    {"noincremental", "neither use nor keep results in NAME.cache", FIELD(incremental), .kind = OPTION_OFF},
     {"json", "print one JSON document; messages go to standard error", FIELD(json)},
     {"dev", "above 0, the same as -verbose", FIELD(developer_level), .kind = OPTION_INT},
     {"quiet|noverbose|nostat|noinfo", "show only notes, warnings and errors", FIELD(quiet)},
@@ -84,7 +89,7 @@ void tool_note_misplaced_flags(const Tool *tool) {
     if (tool->in_mode && (tool->depfile || tool->budgets.count))
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect", "-%s has no effect: it is for compiling",
                   tool->depfile ? "depfile" : "budget");
-    if (tool->in_mode && command->first_stage) return;
+    if (tool->in_mode && command->stage == STAGE_CSG) return;
     OptionSet heeded = joined(tool->arena, tool->in_mode ? command->modes : command->options, common_set);
     for (int i = 0; i < tool->arguments.flags.count; i++)
         if (!options_have(heeded, tool->arguments.flags.items[i].name))
@@ -95,8 +100,8 @@ void tool_note_misplaced_flags(const Tool *tool) {
 
 const char *tool_usage(const Tool *tool) {
     return text_format(tool->arena, "%s [flags] NAME%s", tool->command->name,
-                       tool->command->first_stage ? "[.map|.jmf|.rmf|.vmf] [OUTPUT.bsp]"
-                                                  : "[.map|.bsp] [OUTPUT.bsp]");
+                       tool->command->stage == STAGE_CSG ? "[.map|.jmf|.rmf|.vmf] [OUTPUT.bsp]"
+                                                         : "[.map|.bsp] [OUTPUT.bsp]");
 }
 
 static void print_information(const Tool *tool, const CommonOptions *common) {
@@ -109,7 +114,7 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
     } else if (common->reference) {
         write_text(&out, text_format(tool->arena, "\n## %s\n\n`%s`: %s.\n", command->name, tool_usage(tool),
                                      command->summary));
-        options_write_markdown(&out, command->first_stage ? all_options(tool) : own_options(tool));
+        options_write_markdown(&out, command->stage == STAGE_CSG ? all_options(tool) : own_options(tool));
     } else {
         write_text(&out, text_format(tool->arena, "%s (maptools) %s\n", command->name, MAPTOOLS_VERSION));
     }
@@ -118,15 +123,50 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
 
 bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
     *common = (CommonOptions){.simd = SIMD_LEVEL_COUNT, .log = true, .progress = true, .engine.id = -1};
-    if (!options_split(tool->arena, all_options(tool), argc - 1, argv + 1, &tool->arguments, tool->diag))
-        return false;
+    Diag *faults = diag_create(tool->arena);
+    bool is_split =
+        options_split(tool->arena, all_options(tool), argc - 1, argv + 1, &tool->arguments, faults);
+    /* These two say where messages go, so they are heeded before any is given. */
+    const char *json = options_value(&tool->arguments, "json");
+    if (options_position(&tool->arguments, "json") && (!json || text_equals(json, "1")))
+        tool_log_use_stderr(tool->log);
+    if (options_position(&tool->arguments, "checkflags")) tool->log->least_shown = SEVERITY_ERROR;
+    if (!is_split) diag_add(tool->diag, faults->messages.items[0]);
+    if (!is_split) return false;
     /* Every game has the common flags, so any target will do. */
     if (!options_apply(tool->arena, common_set, &tool->arguments, target_for_game(GAME_GOLDSRC), common,
                        tool->diag))
         return false;
-    if (common->help || common->reference || common->version) {
+    tool->json = common->json;
+    if (!common->only_checks && (common->help || common->reference || common->version)) {
         print_information(tool, common);
         return false;
     }
     return true;
+}
+
+void tool_salvage_arguments(Tool *tool, int argc, char **argv) {
+    int count = argc - 1;
+    char **words = arena_copy(tool->arena, argv + 1, (size_t)count, sizeof(char *));
+    Diag *silent = diag_create(tool->arena);
+    while (!options_split(tool->arena, all_options(tool), count, words, &tool->arguments, silent)) {
+        int at = tool->arguments.words_read;
+        memmove(words + at, words + at + 1, (size_t)(--count - at) * sizeof(char *));
+    }
+}
+
+bool tool_check_flags(Tool *tool, const CommonOptions *common) {
+    const Arguments *arguments = &tool->arguments;
+    if (arguments->names.count > 1)
+        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
+                         "\"%s\" is no flag of %s; put quotes round a value with spaces",
+                         arguments->names.items[1], tool->command->name);
+    if (tool->in_mode || common->help || common->reference || common->version || common->out_folder ||
+        common->report_path || common->is_aside)
+        return diag_fail(
+            tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
+            "these flags would keep %s from its part of a compile; run it alone for -help or a mode, "
+            "and give -o to mapcompile itself",
+            tool->command->name);
+    return options_check(tool->arena, tool->command->options, arguments, tool->diag);
 }

@@ -1,5 +1,6 @@
 #include "tool_log.h"
 #include "core/base/system.h"
+#include <errno.h>
 #include <math.h>
 
 enum { REPEATS_SHOWN = 10, BAR_WIDTH = 20 };
@@ -23,19 +24,27 @@ static int tally(ToolLog *log, const char *name) {
     return 1;
 }
 
+const char *tool_log_as_shown(const ToolLog *log, const char *text) {
+    const char *shown = "";
+    for (const char *at; log->hidden_stem && (at = strstr(text, log->hidden_stem));
+         text = at + strlen(log->hidden_stem))
+        shown = text_format(log->diag->arena, "%s%.*s%s", shown, (int)(at - text), text, log->shown_stem);
+    return *shown ? text_format(log->diag->arena, "%s%s", shown, text) : text;
+}
+
 /* Everything goes to standard output, as editors' log windows expect, and at once. */
 static void print_message(void *owner, const Message *message) {
     ToolLog *log = owner;
     bool verbose = log->least_shown == SEVERITY_DETAIL;
-    if (log->file && (verbose || message->severity > SEVERITY_DETAIL)) {
-        fprintf(log->file, "%s\n", message->text);
-        fflush(log->file);
-    }
+    const char *text = tool_log_as_shown(log, message->text);
+    if (log->file && (verbose || message->severity > SEVERITY_DETAIL) &&
+        (fprintf(log->file, "%s\n", text) < 0 || fflush(log->file) != 0))
+        log->error = errno;
     if (message->severity < log->least_shown) return;
     if (message->severity >= SEVERITY_WARNING && !verbose && tally(log, message->name) > REPEATS_SHOWN)
         return;
     clear_bar(log);
-    show(log, "%s\n", message->text);
+    show(log, "%s\n", text);
 }
 
 /* Past the Diag, whose messages a run that reuses this one repeats. */
@@ -105,4 +114,32 @@ void tool_log_summarise(ToolLog *log) {
             show(log, "%d more of [%s]; %s\n", repeats.count - REPEATS_SHOWN, repeats.name,
                  log->file ? "the log has them all" : "-verbose shows them");
     }
+}
+
+void tool_log_open(ToolLog *log, const char *path, bool appends) {
+    log->path = path;
+    log->file = system_open(path, appends ? "a" : "w");
+    if (!log->file) log->error = errno;
+}
+
+void tool_log_close(ToolLog *log) {
+    if (log->file && fclose(log->file) != 0) log->error = errno;
+    log->file = NULL;
+    tool_log_check_writes(log);
+}
+
+void tool_log_check_writes(ToolLog *log) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        clearerr(stdout);
+        tool_log_use_stderr(log);
+        diag_fail(
+            log->diag, FAILURE_SYSTEM, NO_SOURCE, "unwritable-file",
+            "standard output could not be written in full; check that it has room, and is read to its end");
+    }
+    const char *path = log->error ? log->path : NULL;
+    if (!path) return;
+    log->path = NULL;
+    diag_fail(log->diag, FAILURE_SYSTEM, source_file(path), "unwritable-file",
+              "cannot write the log (%s); check that its folder is writable and has room, or give -nolog",
+              strerror(log->error));
 }

@@ -18,7 +18,10 @@ typedef struct ToolLog {
     FILE *console, *file;
     Severity least_shown;
     bool show_progress, terminal, bar_visible;
-    bool keeps_files; /* NAME.log and NAME.err */
+    bool keeps_error_file;
+    const char *path;                     /* of the file, until its fault is reported */
+    int error;                            /* that writing it gave */
+    const char *hidden_stem, *shown_stem; /* a stage that works aside speaks of the map's own files */
     double started_at, phase_started_at, progress_shown_at;
     ProgressMark marks[2]; /* the older first */
     ARRAY(MessageTally) tallies;
@@ -30,3 +33,9 @@ ToolLog *tool_log_create(Diag *diag);
 void tool_log_use_stderr(ToolLog *log);
 /* Says how many repeats were left out. */
 void tool_log_summarise(ToolLog *log);
+/* A log that cannot be written does not stop the work, but fails the run at its end. */
+void tool_log_open(ToolLog *log, const char *path, bool appends);
+void tool_log_close(ToolLog *log);
+/* Gives an error, once, if something could not be written to the log or to standard output. */
+void tool_log_check_writes(ToolLog *log);
+const char *tool_log_as_shown(const ToolLog *log, const char *text);

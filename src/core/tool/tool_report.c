@@ -2,14 +2,17 @@
 #include "mapcore/budget.h"
 #include "mapcore/file.h"
 #include "mapcore/report.h"
-#include "mapcore/stage.h"
+#include "plan.h"
+#include "tool_log.h"
 #include "tool_steps.h"
 
 /* From the file, as a stage that reuses its last run never has the map in memory. */
 static bool read_result(Tool *tool, Bsp *bsp, Engine *engine) {
     Bytes file;
-    if (!tool->output || tool->command->first_stage || file_exists(tool_path(tool, STAGE_FIRST_BSP)) ||
-        !file_load(tool->arena, tool_path(tool, ".bsp"), &file) ||
+    FileUses uses = file_record_uses(tool->arena);
+    bool is_unbuilt =
+        tool->output && !files_change(&uses, tool_path(tool, ".bsp")) && tool->command->stage <= STAGE_BSP;
+    if (!tool->output || is_unbuilt || !file_load(tool->arena, tool_path(tool, ".bsp"), &file) ||
         !bsp_parse(tool->arena, file, "", bsp, diag_create(tool->arena)))
         return false;
     return engine_choose(tool->arena, bsp, &tool->engine_flags, engine, diag_create(tool->arena));
@@ -19,7 +22,9 @@ static void write_depfile(Tool *tool, const char *path) {
     FileUses uses = file_record_uses(tool->arena);
     TextArray inputs = files_read(tool->arena, &uses);
     Writer out = {.arena = tool->arena};
-    depfile_write_rule(&out, tool_path(tool, tool->command->first_stage ? ".hsz" : ".bsp"), &inputs);
+    depfile_write_rule(
+        &out, map_file(tool->arena, tool->destination, tool->command->stage == STAGE_CSG ? ".hsz" : ".bsp"),
+        &inputs);
     file_write(path, bytes_of(&out.bytes), tool->diag);
 }
 
@@ -56,9 +61,12 @@ void tool_report(Tool *tool, Failure failure, double seconds) {
     bool prints = tool->json && !tool->in_mode;
     if (!path && !prints) return;
     Report report = report_make(tool->arena, tool->command->name, tool->diag, failure, seconds);
+    for (int i = 0; i < report.diagnostics.count; i++)
+        report.diagnostics.items[i].text = tool_log_as_shown(tool->log, report.diagnostics.items[i].text);
     if (prints) print_json(tool, &report);
     Writer out = {.arena = tool->arena};
     report_write(&out, &report);
-    if (path && tool_may_write(path, tool->diag))
-        file_save(tool->arena, path, (Bytes[]){bytes_of(&out.bytes)}, 1);
+    Plan plan = {tool->arena, diag_create(tool->arena)};
+    plan_report(&plan, path, REPORT_OF_STAGE);
+    if (path && plan_is_sound(&plan)) file_write(path, bytes_of(&out.bytes), tool->diag);
 }

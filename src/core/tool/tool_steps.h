@@ -1,11 +1,13 @@
 /* The steps of tool_start and tool_finish. */
 #pragma once
+#include "map_files.h"
 #include "mapcore/tool.h"
+#include "provenance.h"
 
 typedef struct {
     int threads, simd, developer_level;
     bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
-    bool incremental, json;
+    bool incremental, json, is_aside, only_checks, allows_stale;
     const char *log_path, *out_folder, *depfile, *report_path;
     TextArray budgets;
     EngineFlags engine;
@@ -17,12 +19,31 @@ bool tool_asks_for_mode(const Tool *tool);
 void tool_note_misplaced_flags(const Tool *tool);
 const char *tool_usage(const Tool *tool);
 
-/* tool_names.c */
-bool tool_take_names(Tool *tool, const char *out_folder);
+/* After those have failed: the arguments without the words that could not be read. */
+void tool_salvage_arguments(Tool *tool, int argc, char **argv);
+/* -checkflags. */
+bool tool_check_flags(Tool *tool, const CommonOptions *common);
 
-/* tool_error_file.c */
-bool tool_earlier_stages_passed(Tool *tool);
-void tool_update_error_file(Tool *tool, Failure failure);
+/* tool_names.c */
+bool tool_take_names(Tool *tool, const CommonOptions *common);
+const char *tool_log_path(const Tool *tool, const CommonOptions *common);
+bool tool_plan_is_sound(Tool *tool, const CommonOptions *common);
+
+/* tool_files.c: what a stage holds, and knows of its map, from its start to its finish. */
+typedef struct ToolFiles {
+    MapLock locks[2];
+    Provenance provenance; /* of the input */
+} ToolFiles;
+
+/* Waits for the map, and finds where its files are. */
+bool tool_open_files(Tool *tool, const CommonOptions *common);
+/* Refuses input that is not from the present source, and notes that the stage has begun. */
+bool tool_begin_stage(Tool *tool);
+/* Notes how far it came; that may still fail the run. */
+void tool_end_stage(Tool *tool);
+/* For a stage that could not even begin: the later ones must not take the last compile for this one. */
+void tool_note_false_start(Tool *tool);
+void tool_close_files(Tool *tool);
 
 /* tool_report.c. The first may still fail the run. */
 void tool_close_accounts(Tool *tool);

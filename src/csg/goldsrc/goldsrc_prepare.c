@@ -1,4 +1,5 @@
 /* Settings that come from the map or from files, and hull shapes. */
+#include "core/tool/compile_parameters.h"
 #include "goldsrc.h"
 #include "mapcore/numbers.h"
 
@@ -10,9 +11,10 @@ static void text_key(const Entity *keys, const char *key, const char **option) {
     if (entity_has(keys, key)) *option = entity_text(keys, key);
 }
 
-/* The entity outranks the command line. Unlike in zhlt, a key that is absent changes nothing. */
-static bool read_compile_parameters(Scene *scene, const Entity *keys) {
+/* Unlike in zhlt, a key that is absent changes nothing. */
+static bool read_compile_parameters(Scene *scene, const Entity *entity) {
     CsgOptions *options = &scene->options;
+    const Entity heeded = compile_parameters(entity, options->arguments, scene->diag), *keys = &heeded;
     int mode = entity_int(keys, "hlcsg", 1),
         clip_type = entity_int(keys, "cliptype", (int)options->clip_type);
     if (!mode)
@@ -27,7 +29,7 @@ static bool read_compile_parameters(Scene *scene, const Entity *keys) {
     text_key(keys, "wadconfig", &options->wad_config);
     text_key(keys, "wadcfgfile", &options->wad_config_file);
     text_key(keys, "hullfile", &options->hull_file);
-    diag_info(scene->diag, "  info_compile_parameters overrides the flags; cliptype is %s",
+    diag_info(scene->diag, "  info_compile_parameters sets what the flags leave open; cliptype is %s",
               clip_type_names[options->clip_type]);
     static const char *const console_keys[] = {"verbose", "estimate", "priority", "texdata"};
     for (size_t i = 0; i < COUNT_OF(console_keys); i++)

@@ -4,6 +4,6 @@
 
 extern const OptionGroup goldsrc_option_group;
 GoldsrcOptions goldsrc_default_options(void);
-void goldsrc_settle_options(GoldsrcOptions *options, const Arguments *arguments, const Entities *entities);
+void goldsrc_settle_options(GoldsrcOptions *options, const Arguments *arguments, const Entity *parameters);
 
 bool goldsrc_bake(const RadJob *job, RadFiles *files);

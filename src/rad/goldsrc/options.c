@@ -133,15 +133,14 @@ static bool comes_after(const Arguments *arguments, const char *flag, const char
     return options_position(arguments, flag) > options_position(arguments, other);
 }
 
-void goldsrc_settle_options(GoldsrcOptions *options, const Arguments *arguments, const Entities *entities) {
+void goldsrc_settle_options(GoldsrcOptions *options, const Arguments *arguments, const Entity *parameters) {
     if (options->extra && comes_after(arguments, "extra", "bounce"))
         options->bounces = max_int(options->bounces, 12);
     if (options->old_limiter && comes_after(arguments, "pre25", "limiter")) options->limiter = 188;
     if (!comes_after(arguments, "colourscale", "scale")) options->colour_scale = vec3_splat(options->scale);
     if (!comes_after(arguments, "colourgamma", "gamma")) options->colour_gamma = vec3_splat(options->gamma);
     if (options->smooth_between_textures < 0) options->smooth_between_textures = options->smooth;
-    const Entity *parameters = entities_find(entities, "classname", "info_compile_parameters");
-    if (parameters) apply_compile_parameters(options, parameters);
+    apply_compile_parameters(options, parameters);
     options->blur = max_of(options->blur, 1);
     if (options->fast) {
         options->bounces = 0;

@@ -107,7 +107,7 @@ static const Option rows[] = {
     {"wrnormals", "store the normals of the faces' corners in the .bsp", FIELD(normals)},
     {"lightgrid", "store a grid of the light in the air, by which engines light models", FIELD(grid)},
     {"lightgrid_dist", "its spacing (32 32 32)", FIELD(grid_step), .kind = OPTION_VECTOR},
-    {"onlyents", "only give switchable lights their styles", FIELD(only_entities)},
+    {"onlyents", "only give a style to each switchable light that has none", FIELD(only_entities)},
     {"litonly", "leave the .bsp alone, and write a NAME.lit that fits it", FIELD(lit_only)},
 
     {"dirtdebug|debugdirt", "show the dirt alone", VIEW(SHOW_DIRT)},

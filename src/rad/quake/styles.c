@@ -21,8 +21,24 @@ static bool style_for(Styles *styles, const Entity *entity, const char *name, in
                      options->style_limit - 1);
 }
 
+static bool keeps_style(const Styles *styles, const Entity *entity, const char *key) {
+    const QuakeOptions *options = &styles->job->options->quake;
+    int style = entity_int(entity, key, -1);
+    return options->only_entities && style >= options->first_style && style < options->style_limit;
+}
+
+/* Under -onlyents the lightmaps stay, so the styles that entities have stay too, and a new one is none of
+ * those. */
+static void reserve_styles(Styles *styles, const Entity *entity, const char *key) {
+    if (!keeps_style(styles, entity, key)) return;
+    int at = entity_int(entity, key, 0) - styles->job->options->quake.first_style;
+    while (styles->names.count <= at) ARRAY_PUSH(styles->job->arena, &styles->names, "");
+    if (!*styles->names.items[at]) styles->names.items[at] = entity_text(entity, "targetname");
+}
+
 static bool set_style(Styles *styles, Entity *entity, const char *name, const char *key) {
     int style;
+    if (keeps_style(styles, entity, key)) return true;
     if (!style_for(styles, entity, name, &style)) return false;
     entity_set(styles->job->arena, entity, key, text_format(styles->job->arena, "%d", style));
     return true;
@@ -41,6 +57,9 @@ static bool style_light(Styles *styles, Entity *light) {
 bool quake_assign_styles(const RadJob *job) {
     Styles styles = {.job = job};
     Entities *entities = &job->bsp->entities;
+    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
+        reserve_styles(&styles, entity,
+                       text_starts(entity_class(entity), "light") ? "style" : "switchshadstyle");
     for (Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (text_starts(entity_class(entity), "light")) {
             if (!style_light(&styles, entity)) return false;

@@ -1,0 +1,63 @@
+#include "private_folders.h"
+#include "core/tool/option_rows.h"
+#include "mapcore/file.h"
+
+/* Keys that name a file for a compiler. Their folders are the mapper's even where the path is relative. */
+#define COMPILERS_KEYS "wad|_wad|wadcfgfile|hullfile|nullfile|_external_map"
+#define GAME_FOLDERS "env|gfx|maps|models|music|progs|scripts|sound|sounds|sprites|textures|video"
+
+static bool is_slash(char c) { return c == '/' || c == '\\'; }
+
+static bool starts_with_game_folder(Arena *arena, const char *path) {
+    size_t length = strcspn(path, "/\\");
+    return path[length] && option_is_named(GAME_FOLDERS, text_copy(arena, path, length));
+}
+
+/* Text for players may start with a slash too, so without a drive it takes two folders and a file's ending.
+ */
+static bool is_whole_path(Arena *arena, const char *text) {
+    if (path_is_absolute(text) && !is_slash(*text)) return is_slash(text[2]);
+    const char *name = path_name(text), *dot = strrchr(name, '.'), *first = text + strspn(text, "~./\\");
+    if (first == text || !is_slash(first[-1]) || starts_with_game_folder(arena, first) ||
+        text_starts(text, "./"))
+        return false;
+    return name > first && dot && dot[1] && strlen(dot) <= strlen(".shader") && !strchr(dot, ' ');
+}
+
+/* From the innermost of the game's folders: the mapper may have a maps or models of their own above the game.
+ */
+static const char *name_in_game(Arena *arena, const Target *target, const char *path) {
+    const char *name = NULL;
+    for (const char *at = path; *at; at++)
+        if (at > path && is_slash(at[-1]) && starts_with_game_folder(arena, at) &&
+            !(name && text_starts_nocase(at, "env") && text_starts_nocase(name, "gfx")))
+            name = at;
+    if (!name || text_starts_nocase(name, "maps")) return path_name(path);
+    char *tidy = text_format(arena, "%s", name);
+    for (char *slash = tidy; (slash = strchr(slash, '\\'));) *slash = '/';
+    /* Games without shaders put "sound/" before a sound's name themselves. */
+    return !target->files_into_leaves && text_starts_nocase(tidy, "sound/") ? tidy + strlen("sound/") : tidy;
+}
+
+static const char *public_value(Arena *arena, const Target *target, KeyValue pair) {
+    if (!strpbrk(pair.value, "/\\")) return pair.value;
+    bool is_for_compiler = option_is_named(COMPILERS_KEYS, pair.key);
+    Writer out = {.arena = arena};
+    for (const char *at = pair.value; *at;) {
+        const char *path = text_copy(arena, at, strcspn(at, ";"));
+        at += strlen(path);
+        if (is_for_compiler)
+            path = path_name(path);
+        else if (is_whole_path(arena, path))
+            path = name_in_game(arena, target, path);
+        write_text(&out, path);
+        if (*at) write_8(&out, *at++);
+    }
+    return writer_text(&out);
+}
+
+void entities_drop_private_folders(Arena *arena, const Target *target, const Entities *entities) {
+    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
+        for (KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count; pair++)
+            pair->value = public_value(arena, target, *pair);
+}
