@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Packs the release for each system, and uses each as its users would, outside the checkout. All must give the same
 # bytes. `.ci/run release` runs it; MAPS names more sources to compile, as one list for mapcompile.
+# With the argument "short", only this system's archive is tried, and it is packed from the usual build.
 set -euo pipefail
 
 : "${MAPS:=}"
@@ -14,12 +15,14 @@ export LC_ALL=C.UTF-8 WINEDEBUG=-all WINEPREFIX=$project/$out/wine CFLAGS='-O2 -
 unpack() {
     local system=$1
     shift
-    make BUILD="$out/$system" "$@" dist
+    local build=$out/$system
+    [ "$system" != linux ] || build=build
+    make BUILD="$build" "$@" dist
     home="$work/$system/mes outils à côté"
     mkdir -p "$work/$system"
     case $system in
-    windows) unzip -q "$out/$system"/dist/*.zip -d "$work/$system" ;;
-    *) tar -xzf "$out/$system"/dist/*.tar.gz -C "$work/$system" ;;
+    windows) unzip -q "$build"/dist/*.zip -d "$work/$system" ;;
+    *) tar -xzf "$build"/dist/*.tar.gz -C "$work/$system" ;;
     esac
     mv "$work/$system"/maptools-* "$home"
 }
@@ -44,13 +47,17 @@ unpack linux
 compile linux "$home/bin/mapcompile"
 if ldd "$home"/bin/map{csg,bsp,vis,rad} | grep '=>' | grep -v 'lib[cm]\.so'; then exit 1; fi
 
+for file in "$work/linux/cartes été"/*.bsp; do "$home/bin/mapbsp" -check "$file" >/dev/null; done
+ln -s "$home" "$work/library"
+read -ra flags < <(PKG_CONFIG_PATH=$work/library/lib/pkgconfig pkg-config --cflags --libs mapcore)
+cc -o "$work/drop" "$home/share/doc/maptools/docs/examples/drop.c" "${flags[@]}"
+"$work/drop" "$work/sources/courtyard.bsp" | grep -c info_player_start >/dev/null
+[ "${1:-}" != short ] || exit 0
+
 git clone -q "file://$project" "$work/clone"
 make -C "$work/clone" install PREFIX="$work/installed/prefix"
 rm -rf "$work/clone"
 compile installed "$work/installed/prefix/bin/mapcompile"
-read -ra flags < <(PKG_CONFIG_PATH=$work/installed/prefix/lib/pkgconfig pkg-config --cflags --libs mapcore)
-cc -o "$work/drop" "$work/installed/prefix/share/doc/maptools/docs/examples/drop.c" "${flags[@]}"
-"$work/drop" "$work/sources/courtyard.bsp" | grep -c info_player_start >/dev/null
 
 unpack musl CC=musl-gcc LDFLAGS=-static
 compile musl "$home/bin/mapcompile"

@@ -1,9 +1,15 @@
-# make engine-quake3: docs/quake3.md says what it checks.
+# make engines, make engine-quake3: docs/development.md says what they check.
 
-.PHONY: engine-quake3
-$(BUILD)/tools/drop_spots: $(BUILD)/obj/tests/engine/drop_spots.o $(CORE)
+.PHONY: engines engine-quake3
+ENGINE_TOOLS = $(BUILD)/tools/drop_spots $(BUILD)/tools/stand_in_quake
+$(ENGINE_TOOLS): $(BUILD)/tools/%: $(BUILD)/obj/tests/engine/%.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK)
 
-engine-quake3: all $(BUILD)/tools/drop_spots $(SAMPLE_SOURCES)
+engines: samples $(ENGINE_TOOLS)
+	@BUILD=$(BUILD) sh tests/engine/load.sh quakespasm $(BUILD)/maps/cistern.bsp
+	@BUILD=$(BUILD) sh tests/engine/load.sh xash $(BUILD)/maps/courtyard.bsp
+	@BUILD=$(BUILD) MAPS=foundry sh tests/engine/quake3.sh
+
+engine-quake3: all $(ENGINE_TOOLS) $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/engine/quake3.sh

@@ -1,11 +1,12 @@
 #!/bin/sh
-# Loads compiled maps in ioquake3, drops a player, and takes screenshots. `make engine-quake3` runs it.
+# Loads compiled maps in ioquake3, drops a player, and takes screenshots. `make engine-quake3` runs it,
+# and `make engines` does for the sample alone.
 # shellcheck disable=SC2086
 
 : "${ENGINE:=/usr/lib/ioquake3/ioquake3}" "${OPENARENA:=/usr/lib/openarena}" "${RAD:=-samples 2}"
 pack=$OPENARENA/baseoa/z_oacmp-volume1-v3.pk3
-if [ ! -x "$ENGINE" ] || [ ! -f "$pack" ] || ! command -v xvfb-run >/dev/null || ! command -v unzip >/dev/null; then
-    echo "skipped: this needs Debian's ioquake3, openarena, openarena-oacmp1, xvfb and unzip"
+if [ ! -x "$ENGINE" ] || [ ! -d "$OPENARENA/baseoa" ] || ! command -v xvfb-run >/dev/null; then
+    echo "ioquake3: skipped; docs/development.md says what it needs"
     exit 0
 fi
 build=$(cd "${BUILD:-build}" && pwd) || exit
@@ -14,7 +15,7 @@ rm -rf "$home"
 mkdir -p "$game/maps" "$home/sources"
 cp -R "$build/maps/textures" "$build/maps/scripts" "$game"
 cp "$build/maps/foundry.map" "$home/sources"
-unzip -q -j "$pack" 'sources/maps/*.map' -d "$home/sources"
+[ ! -f "$pack" ] || [ "${MAPS:-}" = foundry ] || unzip -q -j "$pack" 'sources/maps/*.map' -d "$home/sources"
 : "${MAPS:=$(cd "$home/sources" && printf '%s\n' *.map | sed 's/\.map$//')}"
 
 # visit BSP SPOTS: console commands. The player flies to each spot, so that the teleport's push ends there.

@@ -4,6 +4,6 @@
 test-page: all $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/export/page.sh
 
-# MAPS names more .bsp or source files.
+# MAPS names more .bsp or source files. A Quake 3 map is exported from its .bsp alone.
 test-gltf: samples
-	@BUILD=$(BUILD) sh tests/export/gltf.sh $(SAMPLES:%=$(BUILD)/maps/%.bsp) $(SAMPLES:%=$(BUILD)/maps/%.map) $(MAPS)
+	@BUILD=$(BUILD) sh tests/export/gltf.sh $(SAMPLES:%=$(BUILD)/maps/%.bsp) $(filter-out %/foundry.map,$(SAMPLES:%=$(BUILD)/maps/%.map)) $(MAPS)

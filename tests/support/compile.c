@@ -1,5 +1,6 @@
 #include "compile.h"
 #include "csg/csg.h"
+#include "mapcore/exact_math.h"
 #include "validate.h"
 
 static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Target *target,
@@ -176,4 +177,23 @@ double distance_to_change(const Bsp *bsp, int model, int hull, Vec3 from, Vec3 d
             step /= 2;
     }
     return distance;
+}
+
+const char *text_prism(Test *t, Vec3 base, double radius, double height, int sides, const char *texture) {
+    Writer out = {.arena = t->arena};
+    Vec3 up = vec3(0, 0, height), top = vec3_add(base, up), east = vec3(64, 0, 0), north = vec3(0, 64, 0);
+    write_text(&out, "{\n");
+    write_side(&out, top, vec3_add(top, north), vec3_add(top, east), texture);
+    write_side(&out, base, vec3_add(base, east), vec3_add(base, north), texture);
+    for (int i = 0; i < sides; i++) {
+        Vec3 ends[2];
+        for (int k = 0; k < 2; k++) {
+            double degrees = 360.0 * (i + k) / sides;
+            ends[k] =
+                vec3_along(base, vec3(exact_cos_degrees(degrees), exact_sin_degrees(degrees), 0), radius);
+        }
+        write_side(&out, ends[0], vec3_add(ends[0], up), ends[1], texture);
+    }
+    write_text(&out, "}\n");
+    return writer_text(&out);
 }

@@ -29,6 +29,8 @@ Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text
 const char *text_box(Test *t, Box box, const char *textures);
 /* The convex hull of `count` points. */
 const char *text_hull(Test *t, const Vec3 *points, int count, const char *texture);
+/* Upright, over a regular polygon round `base`. */
+const char *text_prism(Test *t, Vec3 base, double radius, double height, int sides, const char *texture);
 /* Six walls, 16 thick, round `inside`. */
 const char *text_room(Test *t, Box inside, const char *texture);
 /* `keys` is "key=value;key=value". `brushes` may be null. */

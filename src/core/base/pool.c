@@ -100,7 +100,7 @@ static void start_threads(Pool *pool, int wanted) {
     for (; pool->started < wanted && pool->started < pool->size; pool->started++) {
         if (pool->tokens && !system_tokens_take(pool->tokens)) return;
         Seat *seat = &pool->seats[pool->started];
-        seat->thread = (Thread){serve, seat};
+        seat->thread = (Thread){serve, seat, pool->started};
         if (!thread_start(&seat->thread, STACK_BYTES)) return;
     }
 }

@@ -111,8 +111,17 @@ void system_choose_pages(void *memory, size_t size, bool huge) {
     (void)huge;
 }
 
+/* Processors come in groups of up to 64, and an affinity mask covers one group. A process whose mask nobody
+ * has narrowed may use them all. */
+static bool may_use_all_groups(void) {
+    DWORD_PTR allowed, all;
+    return GetActiveProcessorGroupCount() > 1 &&
+           GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) && allowed == all;
+}
+
 int pool_default_size(void) {
     DWORD_PTR allowed, all;
+    if (may_use_all_groups()) return (int)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
     return GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) && allowed
                ? __builtin_popcountll(allowed)
                : 1;
@@ -370,9 +379,20 @@ static unsigned __stdcall run_thread(void *argument) {
     return 0;
 }
 
+/* Before Windows 11, a thread stays in its process's group unless it is moved. */
+static void move_to_group(const Thread *thread) {
+    DWORD processor = (DWORD)thread->number % GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+    WORD group = 0;
+    while (processor >= GetActiveProcessorCount(group)) processor -= GetActiveProcessorCount(group++);
+    GROUP_AFFINITY affinity = {
+        .Mask = ~(KAFFINITY)0 >> (8 * sizeof(KAFFINITY) - GetActiveProcessorCount(group)), .Group = group};
+    SetThreadGroupAffinity(thread->handle, &affinity, NULL);
+}
+
 bool thread_start(Thread *thread, size_t stack_bytes) {
     thread->handle = (HANDLE)_beginthreadex(NULL, (unsigned)stack_bytes, run_thread, thread,
                                             STACK_SIZE_PARAM_IS_A_RESERVATION, NULL);
+    if (thread->handle && may_use_all_groups()) move_to_group(thread);
     return thread->handle != NULL;
 }
 

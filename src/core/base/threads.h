@@ -26,6 +26,7 @@ void condition_wake_all(Condition *condition);
 typedef struct {
     void (*body)(void *argument);
     void *argument;
+    int number; /* among those of its pool */
     ThreadHandle handle;
 } Thread;
 

@@ -1,6 +1,7 @@
 /* Quake 3 collides with a patch by way of flat facets, which it makes as the map loads and keeps in arrays of
- * fixed size. To know whether a patch fits, the same grid is laid over it here. The planes are an estimate,
- * within a few in a hundred: the engine finds a facet's corners by clipping, and rounds as it does so. */
+ * fixed size. To know whether a patch fits, the same grid is laid over it here. The planes are an estimate:
+ * the engine finds a facet's corners by clipping in floats, and so fails to share planes that are one. On
+ * random patches ioquake3 needs 0.7 to 2.4 times as many, the most far from the origin. */
 #include "mapcore/each.h"
 #include "mapcore/ibsp.h"
 #include "mapcore/plane_set.h"

@@ -3,8 +3,8 @@
  * method. */
 #include "quake3.h"
 
-/* The count of planes is an estimate. */
-#define SHARE_OF_PLANES 0.75
+/* The engine may need this many planes for each that curve_collision counts. */
+enum { PLANE_MARGIN = 3 };
 
 static BspPoint midway(const BspPoint *a, const BspPoint *b) {
     BspPoint point = *a;
@@ -53,10 +53,10 @@ static MapMesh columns_of(Arena *arena, MapMesh curve, int first, int count) {
 }
 
 void curve_split_for_engine(Arena *arena, const Engine *engine, MapMesh curve, Curves *pieces) {
-    int64_t planes = (int64_t)(SHARE_OF_PLANES * (double)engine->limits[BUDGET_PATCH_PLANES]);
+    int64_t planes = engine->limits[BUDGET_PATCH_PLANES];
     CurveCollision needs =
         curve_collision(arena, curve.points, curve.width, curve.count / curve.width, planes);
-    if (needs.planes <= planes && needs.facets < engine->limits[BUDGET_PATCH_FACETS] &&
+    if (PLANE_MARGIN * needs.planes <= planes && needs.facets < engine->limits[BUDGET_PATCH_FACETS] &&
         max_int(needs.points[0], needs.points[1]) <= engine->limits[BUDGET_PATCH_POINTS]) {
         ARRAY_PUSH(arena, pieces, curve);
         return;
