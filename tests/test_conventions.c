@@ -142,7 +142,21 @@ static void test_picture_names(Test *t) {
     EXPECT_TEXT(t, names_of(t, exported, GAME_QUAKE, &(Textures){0}), "*d +0b -0a lamp plain star_c ");
 }
 
+static void test_names_like_tools(Test *t) {
+    static const SketchCase floor = {"a region's start stands on a floor whose name has hint in it",
+                                     "box 0 -256 0 256 256 128 thintile", "says region = only",
+                                     "-region 8 -64 120 200 64 250"};
+    sketches_run(t, GAME_QUAKE, &floor, 1);
+
+    test_case(t, "an export keeps a Quake texture that only starts with bevel");
+    const char *folder = test_folder(t);
+    test_write(t, folder, "a.map", bytes_of_text(sketch_text(t, "block beveltrim")));
+    expect_run(t, folder, "mapcsg -game quake -export a.obj a >log && grep -i usemtl a.obj", FAILURE_NONE,
+               "beveltrim");
+}
+
 void test_conventions(Test *t) {
+    test_names_like_tools(t);
     for (Game game = 0; game <= GAME_QUAKE; game++) test_brush_primitives(t, game);
     test_detail_flag(t);
     test_prefabs(t);

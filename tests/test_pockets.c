@@ -92,7 +92,22 @@ static void test_random_cage(Test *t, Game game, int round) {
                 0.01);
 }
 
+static void test_moved_in(Test *t) {
+    test_case(t, "an incremental run opens the room that an item was moved to");
+    const char *folder = test_folder(t);
+    test_write(t, folder, "a.map", bytes_of_text(sketch_text(t, CLOSET "@item_health origin=0 0 0")));
+    test_write(t, folder, "b.map", bytes_of_text(sketch_text(t, CLOSET "@item_health origin=448 0 0")));
+    expect_run(t, folder,
+               "build() { mapcsg -game quake -placeholders $1 a && mapbsp $1 a; } && build -incremental && "
+               "cp a.bsp old.bsp && "
+               "cp b.map a.map && build -incremental && cp a.bsp kept.bsp && build -noincremental && cmp "
+               "a.bsp kept.bsp && "
+               "test $(wc -c <a.bsp) -gt $(($(wc -c <old.bsp) + 100))",
+               FAILURE_NONE, "finished");
+}
+
 void test_pockets(Test *t) {
+    test_moved_in(t);
     for (Game game = 0; game <= GAME_QUAKE; game++) {
         RUN_SKETCHES(t, game, both_games);
         for (int round = 0; round < 70; round++) test_random_cage(t, game, round);

@@ -1,6 +1,7 @@
 /* The brush that covers most of a piece bites first, and each part that is left keeps only the brushes that
  * reach it. Most sides are gone after a bite or two, and the other brushes are never examined. */
 #include "bite.h"
+#include <assert.h>
 
 /* With more bites than this, those that miss are weeded out before any is taken. */
 enum { FEW_BITES = 48 };
@@ -92,6 +93,7 @@ static WindingHalves split_into(Arena *arena, Winding winding, Plane plane, Poin
     ARRAY_RESERVE(arena, room, 4 * winding.count); /* even if every edge is cut */
     ArenaMark mark = arena_mark(arena);
     WindingHalves halves = winding_split(arena, winding, plane, CARVE_EPSILON);
+    assert(room->items);
     Vec3 *back = room->items, *front = back + halves.back.count;
     if (halves.back.count) memmove(back, halves.back.points, (size_t)halves.back.count * sizeof(Vec3));
     if (halves.front.count) memmove(front, halves.front.points, (size_t)halves.front.count * sizeof(Vec3));
@@ -177,7 +179,7 @@ static void keep_whole_if_seen(Carver *carver, StagePolygon side, const IntArray
 }
 
 /* Its flags are 0 if it neither shows nor divides space. */
-static StagePolygon whole_side(const Solid *solid, int index) {
+static inline StagePolygon whole_side(const Solid *solid, int index) {
     unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
     StagePolygon side = {.winding = solid->windings[index],
                          .plane = solid->planes[index],

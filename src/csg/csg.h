@@ -32,6 +32,7 @@ typedef struct {
     bool embed_all, embed_none, drop_unused_wads, placeholders, empty_placeholders;
 
     ClipType clip_type;
+    bool ignores_bevels; /* every side grows */
     const char *hull_file, *null_file;
     bool clip_economy, sky_clips, hide_triggers, use_null_file, share_light_names;
     double tiny_area, overlap_percent;

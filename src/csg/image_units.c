@@ -34,7 +34,8 @@ static void count_in_texels(Sizes *known, MapBrush *brush) {
     for (MapSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         const int *size = size_of(known, brush, side->texture);
         Projection projection = side_projection(side);
-        for (int i = 0; i < 8; i++) projection.axes[i / 4][i % 4] *= size[i / 4];
+        for (int axis = 0; axis < 2; axis++)
+            for (int i = 0; i < 4; i++) projection.axes[axis][i] *= size[axis];
         side_set_projection(known->wads.scene->arena, side, projection);
     }
     brush->counts_in_images = false;

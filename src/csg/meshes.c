@@ -78,10 +78,6 @@ static void add_collision(Arena *arena, const Stage *stage, const StageBrush *br
 /* No side may stay behind when its brush grows. */
 static void forget_hull_tricks(Arena *arena, Map *map) {
     static const char *const keys[] = {"zhlt_cliptype", "zhlt_hull1", "defaulthulls"};
-    for (int i = 0; i < map->textures.count; i++) {
-        if (text_starts_nocase(map->textures.items[i], "bevel")) map->textures.items[i] = "null";
-        if (text_starts_nocase(map->textures.items[i], "clipbevel")) map->textures.items[i] = "clip";
-    }
     FOR_EACH (MapEntity, entity, map->entities) {
         for (size_t i = 0; i < COUNT_OF(keys); i++) entity_remove(&entity->keys, keys[i]);
         if (entity_is(&entity->keys, "info_compile_parameters"))
@@ -95,6 +91,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions optio
     CsgResult *result = ARENA_NEW(arena, CsgResult, 1);
     const Stage *stage = &result->stage;
     options.clip_type = CLIP_SMALLEST;
+    options.ignores_bevels = true;
     options.clip_hulls = with_collisions;
     options.embed_all = options.placeholders = true;
     options.embed_none = false;

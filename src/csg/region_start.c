@@ -38,9 +38,11 @@ static void add_obstacles(Search *search, const Scene *scene, const MapEntity *e
              bears = is_world && !strstr(entity_class(&entity->keys), "illusionary");
         for (int i = 0; i < brush->side_count; i++) {
             const char *name = scene->map->textures.items[brush->sides[i].texture];
-            Fill fill = scene->rules->texture_meaning(scene, name).fill;
-            is_hint |= text_contains_nocase(name, "hint");
-            bears &= !fill_is_liquid(fill) && fill != FILL_SKY;
+            TextureMeaning meaning = scene->rules->texture_meaning(scene, name);
+            /* Shaders are not read yet, so those go by their usual names. */
+            is_hint |= meaning.traits & SIDE_HINT ||
+                       (text_starts_nocase(name, "common/") && text_contains_nocase(name, "hint"));
+            bears &= !fill_is_liquid(meaning.fill) && meaning.fill != FILL_SKY;
         }
         if (is_hint) continue;
         ARRAY_PUSH(search->arena, &search->obstacles, (Obstacle){brush, bears});

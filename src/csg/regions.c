@@ -2,7 +2,6 @@
  * in it. */
 #include "regions.h"
 #include "mapcore/box_tree.h"
-#include "mapcore/each.h"
 #include "mapcore/entity_kinds.h"
 #include "mapcore/file.h"
 #include "mapcore/ibsp.h"
@@ -130,13 +129,11 @@ static void keep_what_is_named(Scene *scene, bool *stays) {
         const Entity *keys = &entities->items[waiting.items[--waiting.count]].keys;
         for (size_t k = 0; k < COUNT_OF(naming_keys); k++) {
             const char *name = entity_text(keys, naming_keys[k]);
-            int list = name_index_find(&markers.names, name);
-            if (!*name || list < 0) continue;
-            FOR_EACH (const int, marker, markers.lists.items[list]) {
-                stays[*marker] = true;
-                ARRAY_PUSH(scene->arena, &waiting, *marker);
+            IntArray named = name_lists_find(&markers, name);
+            for (int i = 0; *name && i < named.count && !stays[named.items[i]]; i++) {
+                stays[named.items[i]] = true;
+                ARRAY_PUSH(scene->arena, &waiting, named.items[i]);
             }
-            markers.lists.items[list].count = 0;
         }
     }
 }

@@ -136,6 +136,8 @@ static void add_brushes(Scene *scene, const MapEntity *entity, const Brush *comm
         for (int j = 0; j < brush.side_count; j++)
             brush.sides[j] = (BrushSide){.source = &brush.source->sides[j]};
         scene->rules->read_brush(scene, &entity->keys, &brush);
+        for (int j = 0; j < brush.side_count && scene->options.ignores_bevels; j++)
+            brush.sides[j].traits &= ~(unsigned)SIDE_BEVEL;
         ARRAY_PUSH(scene->arena, &scene->brushes, brush);
     }
     scene->models.items[common->model].brush_count += entity->brushes.count;

@@ -76,7 +76,7 @@ typedef struct {
     int kept_as; /* -1 if it goes */
 } Fate;
 
-static Vec3 crossing(Vec3 kept, double kept_distance, Vec3 lost, double lost_distance, Plane plane) {
+static inline Vec3 crossing(Vec3 kept, double kept_distance, Vec3 lost, double lost_distance, Plane plane) {
     Vec3 point = lost_distance <= ON_PLANE
                      ? lost
                      : vec3_lerp(kept, lost, kept_distance / (kept_distance - lost_distance));
@@ -246,9 +246,9 @@ Polytope polytope_keep_behind_all(Arena *arena, Polytope polytope, const Plane *
                                   int count) {
     enum { LARGE = 256 };
     int at = 0;
-    for (; at < count && polytope.count < LARGE; at++)
+    for (; at < count && polytope.count && polytope.count < LARGE; at++)
         polytope = polytope_keep_back(arena, polytope, planes[at], labels[at], NULL);
-    if (at == count) return polytope;
+    if (at == count || !polytope.count) return polytope;
     Carving carving = {
         {ARENA_COPY(arena, Corner, polytope.corners, polytope.count), polytope.count, polytope.count}};
     for (; at < count; at++) cut_in_place(arena, &carving, planes[at], labels[at]);

@@ -1,8 +1,10 @@
 /* A light that the game switches, or a shadow that it switches, needs a style of its own. */
 #include "bake.h"
+#include <assert.h>
 
 typedef struct {
     const RadJob *job;
+    EntityIndex named;
     TextArray names; /* by style, from the first; "" for an unnamed shadow */
 } Styles;
 
@@ -32,6 +34,7 @@ static bool keeps_style(const Styles *styles, const Entity *entity, const char *
 static void reserve_styles(Styles *styles, const Entity *entity, const char *key) {
     if (!keeps_style(styles, entity, key)) return;
     int at = entity_int(entity, key, 0) - styles->job->options->quake.first_style;
+    assert(at >= 0);
     while (styles->names.count <= at) ARRAY_PUSH(styles->job->arena, &styles->names, "");
     if (!*styles->names.items[at]) styles->names.items[at] = entity_text(entity, "targetname");
 }
@@ -48,15 +51,17 @@ static bool style_light(Styles *styles, Entity *light) {
     const char *name = entity_text(light, "targetname"), *shadow = key_text(light, "switchableshadow_target");
     Entities *entities = &styles->job->bsp->entities;
     if (*name && !set_style(styles, light, name, "style")) return false;
-    for (Entity *model = entities->items; *shadow && model < entities->items + entities->count; model++)
-        if (entity_model(model) > 0 && text_equals(entity_text(model, "targetname"), shadow))
-            entity_set(styles->job->arena, model, "switchshadstyle", entity_text(light, "style"));
+    IntArray named = name_lists_find(&styles->named.numbers, shadow);
+    for (int i = 0; i < named.count; i++)
+        if (entity_model(&entities->items[named.items[i]]) > 0)
+            entity_set(styles->job->arena, &entities->items[named.items[i]], "switchshadstyle",
+                       entity_text(light, "style"));
     return true;
 }
 
 bool quake_assign_styles(const RadJob *job) {
-    Styles styles = {.job = job};
     Entities *entities = &job->bsp->entities;
+    Styles styles = {job, entity_index_make(job->arena, entities, "targetname", CASE_MATTERS)};
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
         reserve_styles(&styles, entity,
                        text_starts(entity_class(entity), "light") ? "style" : "switchshadstyle");
@@ -72,11 +77,10 @@ bool quake_assign_styles(const RadJob *job) {
 }
 
 int quake_style_of_name(const Bake *bake, const char *name) {
-    const Entities *entities = &bake->scene.bsp->entities;
-    for (const Entity *entity = entities->items; *name && entity < entities->items + entities->count;
-         entity++)
-        if (text_starts(entity_class(entity), "light") &&
-            text_equals(entity_text(entity, "targetname"), name))
-            return entity_int(entity, "style", 0);
+    IntArray named = name_lists_find(&bake->scene.named.numbers, name);
+    for (int i = 0; i < named.count; i++) {
+        const Entity *entity = &bake->scene.bsp->entities.items[named.items[i]];
+        if (text_starts(entity_class(entity), "light")) return entity_int(entity, "style", 0);
+    }
     return 0;
 }
