@@ -78,6 +78,17 @@ static const ShellCase plans[] = {
     {"so does an editor's export",
      "echo 'stone 255 255 255 40' >m.rad; mkdir b; cp m.map b; mapcompile m;" BY_HAND(
          "-o b b/m.map m.bsp") "cmp m.bsp b/m.bsp"},
+    {"Quake's lights.rad lies beside the source",
+     "mkdir a; cp q.map a; echo 'stone 0 255 0 99' >a/lights.rad; mapcompile a/q && ! cmp -s a/q.lit q.lit"},
+    {"so may entities.void",
+     "mkdir a; cp leak.src a/m.map; echo info_note >a/entities.void; mapcompile -o out a/m"},
+    {"and the folders of NAME.flags",
+     "mkdir -p a/wads; mv m.map a; mv goldsrc.wad a/wads; echo -wadpath wads >a/m.flags; mapcompile a/m"},
+    {"a file of lights that is not there", "maprad -lights gone m", FAILURE_INPUT, "[missing-file]"},
+    {"a bad flag is reported in JSON too",
+     "for t in mapvis mapcompile; do $t -x -json q 2>/dev/null; done | grep -c '\"name\": \"unknown-flag' | "
+     "sed s/^/n:/",
+     FAILURE_NONE, "n:2"},
     {"a .rad beside the output", "touch game/m.rad; mapcompile -o game m", FAILURE_NONE, "[misplaced-file]"},
     {"names like flags", "mv m.map ./-old.map; mapcompile . && mapcompile -old.map && mapcompile -- -old && "
                          "cmp ./-old.bsp m.bsp"},
@@ -169,11 +180,11 @@ static const ShellCase transactions[] = {
      FAILURE_NONE, "\nm.bsp m.cache m.ext m.jack.prt m.log m.map m.prt "},
     {"-allowleak gives a lit map", "cp leak.src m.map; mapcompile -bsp -allowleak m && test -s m.pts -a ! -e "
                                    "m.prt && cp m.bsp lit && maprad m && cmp m.bsp lit"},
-    {"so does a fault of the last stage",
-     "echo 'stone 1 1 1 9' >m.rad; mapcompile -strict -rad '-lights gone' m; code=$?; cmp m.bsp good/m.bsp "
+    {"a fault of the last stage leaves the last good map",
+     "echo 'stone 1 1 1 9' >m.rad; mapcompile -rad '-lights gone' m; code=$?; cmp m.bsp good/m.bsp "
      "&& exit $code",
      FAILURE_INPUT},
-    {"or a budget",
+    {"so does a budget",
      "cp new.src m.map; mapcompile -budget faces=6 m; code=$?; cmp m.bsp good/m.bsp && exit $code",
      FAILURE_LIMIT, "\nm.bsp: error: "},
     {"make tries a failed map again",
@@ -188,6 +199,10 @@ static const ShellCase transactions[] = {
                              "cp white.src q.map && " BY_HAND("q") "test -h q.bsp -a ! -e game/maps/g.lit"},
     {"that -install names too",
      "rm q.bsp; ln -s game/maps/q.bsp q.bsp; mapcompile -install game q && cmp game/maps/q.lit good/q.lit"},
+    {"a stage installs the map with its light",
+     "maprad -install game q && cmp game/maps/q.lit good/q.lit && cp white.src q.map && ! maprad -install "
+     "game q && mapcsg q && mapbsp q && "
+     "maprad -install game/maps/. q && cmp q.bsp game/maps/q.bsp && test ! -e game/maps/q.lit"},
     {"a log that cannot be written", "rm m.log; mkdir m.log; mapvis m", FAILURE_SYSTEM,
      "cannot write the log"},
     {"the folder stays clean", BY_HAND("m") "mapcompile m >said; ls -d m.* | tr '\\n' ' '; tail -n 1 said",

@@ -24,19 +24,12 @@ static const char *room_folder(Test *t) {
 }
 
 static const char *as_shell(Test *t, const char *text) {
-    static const char *const variables[][2] = {{"\\\"", "\""},
-                                               {"\\", "/"},
-                                               {"$csg_exe", "mapcsg"},
-                                               {"$bsp_exe", "mapbsp"},
-                                               {"$vis_exe", "mapvis"},
-                                               {"$light_exe", "maprad"},
-                                               {"$path", "my maps"},
-                                               {"$file", "m"},
-                                               {"$bspdir", "game"},
-                                               {"Copy File", "cp"},
-                                               {"${MAP_BASE_NAME}", "m"},
-                                               {"${MAP_DIR_PATH}", "."},
-                                               {"${GAME_DIR_PATH}", "../game"}};
+    static const char *const variables[][2] = {{"\\\"", "\""},           {"\\", "/"},
+                                               {"$csg_exe", "mapcsg"},   {"$bsp_exe", "mapbsp"},
+                                               {"$vis_exe", "mapvis"},   {"$light_exe", "maprad"},
+                                               {"$path", "my maps"},     {"$file", "m"},
+                                               {"$bspdir", "game"},      {"${MAP_BASE_NAME}", "m"},
+                                               {"${MAP_DIR_PATH}", "."}, {"${GAME_DIR_PATH}", "../game"}};
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         text = replaced(t, text, variables[i][0], variables[i][1]);
     return text;

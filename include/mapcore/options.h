@@ -63,6 +63,8 @@ typedef struct {
  */
 bool options_split(Arena *arena, OptionSet set, int count, char *const *words, Arguments *arguments,
                    Diag *diag);
+/* After that has failed: the same without the words that are at fault. */
+Arguments options_salvage(Arena *arena, OptionSet set, int count, char *const *words);
 /* The second stores the values in `settings`, in order. Flags that `set` lacks are passed over; those of
  * another game get a note. With a null `target`, only the flags that every game has are stored, silently. */
 bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Target *target,
@@ -77,6 +79,7 @@ void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const
 int options_position(const Arguments *arguments, const char *names);
 /* The first value of that one; null if it is absent or has none. */
 const char *options_value(const Arguments *arguments, const char *names);
+bool options_switch_is_on(const Arguments *arguments, const char *names);
 
 void options_write_help(Writer *out, OptionSet set);
 void options_write_markdown(Writer *out, OptionSet set);

@@ -7,8 +7,10 @@
 
 /* Classnames, one on each line, of entities that may stand outside the level. */
 static bool read_void_classes(Tool *tool, BspOptions *options) {
-    const char *const paths[] = {text_format(tool->arena, "%s.void", tool->home), "entities.void",
-                                 path_join(tool->arena, tool->program_folder, "entities.void")};
+    const char *const paths[] = {
+        text_format(tool->arena, "%s.void", tool->home),
+        path_join(tool->arena, path_folder(tool->arena, tool->home), "entities.void"), "entities.void",
+        path_join(tool->arena, tool->program_folder, "entities.void")};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!file_is_there(tool->arena, paths[i])) continue;
         const char *text = file_read_text(tool->arena, paths[i], tool->diag);

@@ -96,9 +96,6 @@ static bool is_ready(const Pack *pack, const Build *build, Diag *diag) {
     if (pack->is_many && !file_exists(build->source))
         return diag_error(diag, source_file(build->source), "missing-file",
                           "there is no such map; mend its line of the list");
-    if (settings->install_folder && !folder_exists(settings->install_folder))
-        return diag_fail(diag, FAILURE_USAGE, source_file(settings->install_folder), "bad-flag-value",
-                         "there is no such folder; give -install the game's folder, or its maps folder");
     if (settings->out_folder && *settings->out_folder && !folder_provide_all(settings->out_folder, diag))
         return false;
     const char *cache = build_path(build, ".cache");

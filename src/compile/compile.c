@@ -113,13 +113,14 @@ int compile_main(int argc, char **argv) {
     system_widen_arguments(arena, &argc, &argv);
     system_ignore_write_signals();
     system_end_with_script();
-    Arguments arguments;
-    Settings settings = {0};
+    Arguments arguments = options_salvage(arena, compile_options, argc - OWN_ARGUMENTS, argv + OWN_ARGUMENTS);
+    Settings settings = {.json = options_switch_is_on(&arguments, "json")};
     Diag *diag = create_console(arena, &settings);
     bool goes_on = settings_split(arena, compile_options, argc - OWN_ARGUMENTS, argv + OWN_ARGUMENTS,
                                   &arguments, diag) &&
                    settings_apply(arena, compile_options, &arguments, &settings, diag) &&
                    !print_information(arena, &settings);
+    if (diag->failure) pack_report(&(Pack){arena, diag, .settings = &settings});
     tool_log_check_writes(diag->owner);
     Failure failure = diag->failure;
     for (bool is_first = true; goes_on; is_first = false)

@@ -1,4 +1,5 @@
 /* From names, folders and lists to the maps of a pack. */
+#include "core/tool/option_rows.h"
 #include "mapcore/file.h"
 #include "mapcore/tool.h"
 #include "pack.h"
@@ -44,6 +45,17 @@ static void apply_layer(Pack *pack, const Arguments *arguments, Settings *sum, S
     settings_apply(pack->arena, compile_map_options, arguments, layer, pack->diag);
 }
 
+/* NAME.flags goes with its map, so a folder that the working folder lacks is sought beside that. */
+static void find_folders_beside(Arena *arena, const char *path, const Arguments *arguments) {
+    for (int i = 0; i < arguments->flags.count; i++) {
+        Flag *flag = &arguments->flags.items[i];
+        if (!option_is_named("wadpath|gamedir|content|stock", flag->name) || folder_exists(flag->values[0]))
+            continue;
+        char *beside = text_format(arena, "%s", path_join(arena, path_folder(arena, path), flag->values[0]));
+        if (folder_exists(beside)) flag->values = arena_copy(arena, &beside, 1, sizeof beside);
+    }
+}
+
 /* NAME.flags, then the command line, then the list's line; the later wins. */
 static bool gather_settings(Pack *pack, const Line *line, Build *build) {
     Arena *arena = pack->arena;
@@ -57,6 +69,7 @@ static bool gather_settings(Pack *pack, const Line *line, Build *build) {
             return diag_fail(pack->diag, FAILURE_USAGE, own.items[i].source, "usage",
                              "\"%s\" is no flag; put quotes round a value with spaces",
                              arguments->names.items[0]);
+        find_folders_beside(arena, path, arguments);
         apply_layer(pack, arguments, &settings, &layers[0]);
     }
     apply_layer(pack, pack->arguments, &settings, &layers[1]);

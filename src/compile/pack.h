@@ -40,6 +40,10 @@ static inline const char *build_work_stem(const Build *build) {
     return map_work_stem(build->arena, build->output);
 }
 
+static inline const char *build_install_stem(const Build *build) {
+    return map_install_stem(build->arena, build->output, build->settings.install_folder);
+}
+
 const char *pack_tool(const Pack *pack, Arena *arena, StageId stage);
 /* Turns the names into builds, each with its flags. */
 bool pack_find_maps(Pack *pack);
@@ -73,8 +77,6 @@ Diagnostics build_diagnostics(const Build *build);
 const Report *build_failed_report(const Build *build);
 /* Not one of the files between the stages, which may be deleted. */
 bool is_product(const char *path);
-/* The stem in the game that -install copies to. Null if there is none, or the map is there anyway. */
-const char *build_install_stem(const Build *build);
 /* Puts the finished map in its place, with NAME.res and NAME.zip, and then in the game. */
 void build_publish(const Build *build, Diag *diag);
 /* In place of that: the last good map stays, and gets NAME.err and what helps to find a leak. */

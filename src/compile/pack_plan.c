@@ -4,6 +4,7 @@
 
 static void plan_build(Plan *plan, const Build *build) {
     const char *installed = build_install_stem(build), *archive = build_path(build, ".zip");
+    if (!plan->diag->error_count) map_can_be_installed(build->settings.install_folder, plan->diag);
     plan_input(plan, build->source);
     plan_map(plan, build->output, MAP_FILE_ANY, build->source, build->line);
     if (!build->settings.no_log) plan_report(plan, build_path(build, ".log"), REPORT_LOG);

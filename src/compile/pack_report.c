@@ -18,6 +18,16 @@ static const char *result_of(const Build *build) {
     return build->was_up_to_date ? "up to date" : "compiled";
 }
 
+static const char *place_of_maps(const Pack *pack) {
+    const char *folder = NULL;
+    for (int i = 0; i < pack->builds.count; i++) {
+        const char *own = path_folder(pack->arena, pack->builds.items[i].output);
+        if (folder && !text_equals(folder, own)) return "the folders above";
+        folder = own;
+    }
+    return !folder || text_equals(folder, ".") ? "this folder" : folder;
+}
+
 static void show_table(const Pack *pack) {
     int width = 3, failed = 0, current = 0;
     for (int i = 0; i < pack->builds.count; i++)
@@ -30,8 +40,8 @@ static void show_table(const Pack *pack) {
         failed += build->failure != FAILURE_NONE;
         current += build->was_up_to_date;
     }
-    diag_info(pack->diag, "%d compiled, %d up to date, %d failed, in %.2f s",
-              pack->builds.count - failed - current, current, failed, pack->seconds);
+    diag_info(pack->diag, "%d compiled, %d up to date, %d failed, in %.2f s; the maps are in %s",
+              pack->builds.count - failed - current, current, failed, pack->seconds, place_of_maps(pack));
 }
 
 static void json_budgets(Json *json, const Build *build, const char *path) {

@@ -105,17 +105,6 @@ static void add_provenance(MapFiles *set, const Build *build) {
     map_files_drop(set, MAP_FILE_HULLS);
 }
 
-const char *build_install_stem(const Build *build) {
-    Arena *arena = build->arena;
-    const char *game = build->settings.install_folder;
-    if (!game) return NULL;
-    const char *maps = path_join(arena, game, "maps"),
-               *stem = path_join(arena, folder_exists(maps) ? maps : game, path_name(build->output));
-    bool is_there = text_equals(file_place(arena, map_file(arena, stem, ".bsp")),
-                                file_place(arena, build_path(build, ".bsp")));
-    return is_there ? NULL : stem;
-}
-
 static MapFiles installed_files(const MapFiles *published, const char *stem, const List *list, Diag *diag) {
     MapFiles set = {published->arena, stem};
     const char *path = map_file(set.arena, stem, ".res");

@@ -7,12 +7,11 @@ each_command() {
     "${editor}_command" run '$csg_exe' '-incremental "$path/$file"'
     "${editor}_command" run '$bsp_exe' '-incremental "$path/$file"'
     "${editor}_command" run '$vis_exe' "-incremental $1"'"$path/$file"'
-    "${editor}_command" run '$light_exe' "-incremental $2"'"$path/$file"'
-    "${editor}_command" copy '$path/$file.bsp' '$bspdir/$file.bsp'
+    "${editor}_command" run '$light_exe' "-incremental $2"'-install "$bspdir/." "$path/$file"'
     "${editor}_command" enter '' '$exedir'
     "${editor}_command" launch '$game_exe' '-console -dev +map $file'
 }
-commands=7
+commands=6
 
 each_list() {
     "${editor}_list" 0 'maptools draft' '-fast ' '-fast '
@@ -27,10 +26,7 @@ backslashed() { printf %s "$1" | tr / '\134'; }
 
 hammer_command() {
     program=$2 arguments=$3 kind=0
-    case $1 in
-    enter) program='Change Directory' kind=256 ;;
-    copy) program='Copy File' arguments="\"$2\" \"$3\"" kind=257 ;;
-    esac
+    [ "$1" != enter ] || program='Change Directory' kind=256
     number 1 && number $kind && field 260 "$(backslashed "$program")" && field 260 "$(backslashed "$arguments")"
     number 1 && number 0 && field 260 ''
     if [ "$1" = launch ]; then number 0; else number 1; fi
@@ -41,7 +37,7 @@ hammer_list() { field 128 "$2" && number $commands && each_command "$3" "$4"; }
 
 jack_command() {
     index=$((index + 1))
-    case $1 in launch) kind=0 ;; run) kind=1 ;; enter) kind=2 ;; copy) kind=3 ;; esac
+    case $1 in launch) kind=0 ;; run) kind=1 ;; enter) kind=2 ;; esac
     for pair in "Type=$kind" Flags=1 "Prog=$2" "Args=$(printf %s "$3" | sed 's/"/\\"/g')"; do
         printf 'Commands\\%d\\%s\r\n' $index "$pair"
     done

@@ -35,6 +35,21 @@ const char *map_file(Arena *arena, const char *stem, const char *ending) {
 
 const char *map_work_stem(Arena *arena, const char *stem) { return map_file(arena, stem, ".cache/work"); }
 
+const char *map_install_stem(Arena *arena, const char *stem, const char *game) {
+    if (!game) return NULL;
+    const char *maps = path_join(arena, game, "maps"),
+               *installed = path_join(arena, folder_exists(maps) ? maps : game, path_name(stem));
+    bool is_there = text_equals(file_place(arena, map_file(arena, installed, ".bsp")),
+                                file_place(arena, map_file(arena, stem, ".bsp")));
+    return is_there ? NULL : installed;
+}
+
+bool map_can_be_installed(const char *game, Diag *diag) {
+    return !game || folder_exists(game) ||
+           diag_fail(diag, FAILURE_USAGE, source_file(game), "bad-flag-value",
+                     "there is no such folder; give -install the game's folder, or its maps folder");
+}
+
 bool map_file_is_foreign(Arena *arena, const char *path) {
     bool is_list = text_ends_nocase(path, ".res");
     if (!(is_list || text_ends_nocase(path, ".zip")) || file_size(path) <= 0) return false;

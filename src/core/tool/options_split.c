@@ -41,6 +41,11 @@ const char *options_value(const Arguments *arguments, const char *names) {
                : NULL;
 }
 
+bool options_switch_is_on(const Arguments *arguments, const char *names) {
+    const char *value = options_value(arguments, names);
+    return options_position(arguments, names) && (!value || text_equals(value, "1"));
+}
+
 static bool is_switch_value(const char *word) {
     return text_equals(word, "0") || text_equals(word, "1") || text_equals(word, "-1");
 }
@@ -116,4 +121,15 @@ bool options_split(Arena *arena, OptionSet set, int count, char *const *words, A
         at += flag.value_count;
     }
     return true;
+}
+
+Arguments options_salvage(Arena *arena, OptionSet set, int count, char *const *words) {
+    char **left = arena_copy(arena, words, (size_t)count, sizeof(char *));
+    Diag *silent = diag_create(arena);
+    Arguments arguments;
+    while (!options_split(arena, set, count, left, &arguments, silent)) {
+        int at = arguments.words_read;
+        memmove(left + at, left + at + 1, (size_t)(--count - at) * sizeof(char *));
+    }
+    return arguments;
 }

@@ -39,7 +39,6 @@ static void open_log(Tool *tool, const CommonOptions *common) {
 static bool take_command_line(Tool *tool, int argc, char **argv, CommonOptions *common) {
     bool has_flags = tool_read_flags(tool, argc, argv, common);
     if (!has_flags && !tool->diag->failure) return false;
-    if (!has_flags) tool_salvage_arguments(tool, argc, argv);
     tool->in_mode = tool_asks_for_mode(tool);
     tool->is_aside = common->is_aside;
     if (tool->in_mode) common->log = common->progress = false;
@@ -124,6 +123,7 @@ int tool_finish(Tool *tool, bool succeeded) {
     if (tool->pool) {
         if (!succeeded && !diag->failure) diag->failure = FAILURE_INPUT;
         if (!tool->in_mode) tool_end_stage(tool);
+        if (!diag->failure) tool_install(tool);
         tool_log_summarise(tool->log);
         tool_log_check_writes(tool->log);
         if (!tool->in_mode) say_result(tool);

@@ -65,6 +65,7 @@ bool tool_open_files(Tool *tool, const CommonOptions *common) {
     bool writes_map = !tool->in_mode || options_position(&tool->arguments, "import");
     if (has_folder && !folder_provide_all(common->out_folder, tool->diag)) return false;
     tool->files = ARENA_NEW(arena, ToolFiles, 1);
+    tool->files->installed = map_install_stem(arena, tool->output, common->install_folder);
     if (writes_map) take_locks(tool, names_bsp && file_exists(names->items[0]) ? tool->input : NULL);
 
     int recorded = file_record_uses(arena).count; /* what follows decides no byte of the result */
@@ -271,6 +272,20 @@ void tool_note_false_start(Tool *tool) {
         note_start(tool, stem, provenance_of(arena, stem), silent);
         map_lock_release(&lock);
     }
+}
+
+void tool_install(Tool *tool) {
+    FileUses uses = file_record_uses(tool->arena);
+    MapFiles set = {tool->arena, tool->files->installed};
+    if (!set.stem) return;
+    if (!files_change(&uses, tool_path(tool, ".bsp")) && !files_change(&uses, tool_path(tool, ".lit"))) {
+        diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
+                  "-install has no effect: this run writes no map");
+        return;
+    }
+    if (!map_files_copy(&set, tool->output, MAP_FILE_BSP | MAP_FILE_LIGHT, tool->diag)) return;
+    map_files_drop(&set, MAP_FILE_TREE | MAP_FILE_LIST);
+    map_files_write(&set, NULL, tool->diag);
 }
 
 void tool_close_files(Tool *tool) {

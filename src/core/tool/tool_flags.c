@@ -18,6 +18,8 @@ static const Option common_rows[] = {
      .kind = OPTION_CHOICE, .choices = simd_choices},
     {"o", "write to this folder, and take the earlier stages' files from it", FIELD(out_folder),
      .kind = OPTION_TEXT, .placeholder = "DIR"},
+    {"install", "copy the .bsp that is written, with its light, to this folder or to the maps folder in it",
+     FIELD(install_folder), .kind = OPTION_TEXT, .placeholder = "DIR"},
     {"depfile", "write a rule for make or ninja that names the files read", FIELD(depfile),
      .kind = OPTION_TEXT, .placeholder = "FILE"},
     {"budget", "fail if the map uses more, as in clipnodes=90%, faces=20000 or all=95%; may be repeated",
@@ -126,10 +128,10 @@ bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
     Diag *faults = diag_create(tool->arena);
     bool is_split =
         options_split(tool->arena, all_options(tool), argc - 1, argv + 1, &tool->arguments, faults);
+    if (!is_split) tool->arguments = options_salvage(tool->arena, all_options(tool), argc - 1, argv + 1);
     /* These two say where messages go, so they are heeded before any is given. */
-    const char *json = options_value(&tool->arguments, "json");
-    if (options_position(&tool->arguments, "json") && (!json || text_equals(json, "1")))
-        tool_log_use_stderr(tool->log);
+    tool->json = options_switch_is_on(&tool->arguments, "json");
+    if (tool->json) tool_log_use_stderr(tool->log);
     if (options_position(&tool->arguments, "checkflags")) tool->log->least_shown = SEVERITY_ERROR;
     if (!is_split) diag_add(tool->diag, faults->messages.items[0]);
     if (!is_split) return false;
@@ -137,22 +139,11 @@ bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
     if (!options_apply(tool->arena, common_set, &tool->arguments, target_for_game(GAME_GOLDSRC), common,
                        tool->diag))
         return false;
-    tool->json = common->json;
     if (!common->only_checks && (common->help || common->reference || common->version)) {
         print_information(tool, common);
         return false;
     }
     return true;
-}
-
-void tool_salvage_arguments(Tool *tool, int argc, char **argv) {
-    int count = argc - 1;
-    char **words = arena_copy(tool->arena, argv + 1, (size_t)count, sizeof(char *));
-    Diag *silent = diag_create(tool->arena);
-    while (!options_split(tool->arena, all_options(tool), count, words, &tool->arguments, silent)) {
-        int at = tool->arguments.words_read;
-        memmove(words + at, words + at + 1, (size_t)(--count - at) * sizeof(char *));
-    }
 }
 
 bool tool_check_flags(Tool *tool, const CommonOptions *common) {
@@ -162,11 +153,11 @@ bool tool_check_flags(Tool *tool, const CommonOptions *common) {
                          "\"%s\" is no flag of %s; put quotes round a value with spaces",
                          arguments->names.items[1], tool->command->name);
     if (tool->in_mode || common->help || common->reference || common->version || common->out_folder ||
-        common->report_path || common->is_aside)
+        common->install_folder || common->report_path || common->is_aside)
         return diag_fail(
             tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
             "these flags would keep %s from its part of a compile; run it alone for -help or a mode, "
-            "and give -o to mapcompile itself",
+            "and give -o and -install to mapcompile itself",
             tool->command->name);
     return options_check(tool->arena, tool->command->options, arguments, tool->diag);
 }

@@ -69,11 +69,13 @@ bool tool_plan_is_sound(Tool *tool, const CommonOptions *common) {
     Plan plan = {tool->arena, tool->diag};
     if (!tool->in_mode && !tool->is_aside && !common->only_checks)
         plan_map(&plan, tool->output, MAP_FILE_ANY, tool->input, NO_SOURCE);
+    const char *installed = map_install_stem(tool->arena, tool->output, common->install_folder);
+    if (installed) plan_map(&plan, installed, MAP_FILE_BSP | MAP_FILE_LIGHT, tool->input, NO_SOURCE);
     if (common->log_path || (common->log && !common->only_checks))
         plan_report(&plan, tool_log_path(tool, common), REPORT_LOG);
     plan_report(&plan, common->depfile, REPORT_DEPFILE);
     plan_report(&plan, common->report_path, REPORT_OF_STAGE);
-    return plan_is_sound(&plan);
+    return plan_is_sound(&plan) && map_can_be_installed(common->install_folder, tool->diag);
 }
 
 const char *tool_path(const Tool *tool, const char *extension) {

@@ -42,7 +42,7 @@ void tool_close_accounts(Tool *tool) {
 static void print_json(Tool *tool, const Report *report) {
     Json json = {.out.arena = tool->arena, .indented_depth = 2};
     report_json_start(&json, report->tool);
-    json_text(&json, "map", tool->input);
+    if (tool->input) json_text(&json, "map", tool->input);
     report_json_outcome(&json, report);
     Bsp bsp;
     Engine engine;
@@ -58,7 +58,7 @@ static void print_json(Tool *tool, const Report *report) {
 void tool_report(Tool *tool, Failure failure, double seconds) {
     /* Taken from the arguments, as a wrong flag is worth reporting too. */
     const char *path = options_value(&tool->arguments, "reportfile");
-    bool prints = tool->json && !tool->in_mode;
+    bool prints = tool->json && (!tool->in_mode || !tool->pool); /* a mode that has begun prints its own */
     if (!path && !prints) return;
     Report report = report_make(tool->arena, tool->command->name, tool->diag, failure, seconds);
     for (int i = 0; i < report.diagnostics.count; i++)

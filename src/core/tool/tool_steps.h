@@ -8,19 +8,17 @@ typedef struct {
     int threads, simd, developer_level;
     bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
     bool incremental, json, is_aside, only_checks, allows_stale;
-    const char *log_path, *out_folder, *depfile, *report_path;
+    const char *log_path, *out_folder, *install_folder, *depfile, *report_path;
     TextArray budgets;
     EngineFlags engine;
 } CommonOptions;
 
-/* tool_flags.c. False on a usage error, and after -help or -version. */
+/* tool_flags.c. False after -help or -version; and on a usage error, with what arguments could be read. */
 bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common);
 bool tool_asks_for_mode(const Tool *tool);
 void tool_note_misplaced_flags(const Tool *tool);
 const char *tool_usage(const Tool *tool);
 
-/* After those have failed: the arguments without the words that could not be read. */
-void tool_salvage_arguments(Tool *tool, int argc, char **argv);
 /* -checkflags. */
 bool tool_check_flags(Tool *tool, const CommonOptions *common);
 
@@ -32,6 +30,7 @@ bool tool_plan_is_sound(Tool *tool, const CommonOptions *common);
 /* tool_files.c: what a stage holds, and knows of its map, from its start to its finish. */
 typedef struct ToolFiles {
     MapLock locks[2];
+    const char *installed; /* the stem that -install copies to, or null */
     Provenance provenance; /* of the input */
 } ToolFiles;
 
@@ -39,6 +38,7 @@ typedef struct ToolFiles {
 bool tool_open_files(Tool *tool, const CommonOptions *common);
 /* Refuses input that is not from the present source, and notes that the stage has begun. */
 bool tool_begin_stage(Tool *tool);
+void tool_install(Tool *tool);
 /* Notes how far it came; that may still fail the run. */
 void tool_end_stage(Tool *tool);
 /* For a stage that could not even begin: the later ones must not take the last compile for this one. */

@@ -35,8 +35,8 @@ static const char *find_named_file(const RadJob *job, const char *name) {
     if (!path) path = find_beside(job, name);
     if (!path) path = find_beside(job, longer);
     if (!path)
-        diag_warning(job->diag, source_file(name), "missing-file",
-                     "there is no such file of texture lights; check the name after -lights");
+        diag_error(job->diag, source_file(name), "missing-file",
+                   "there is no such file of texture lights; check the name after -lights");
     return path;
 }
 
@@ -44,7 +44,7 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
     const char *named = job->options->goldsrc.lights_file;
     const char *paths[3] = {find_beside(job, "lights.rad")};
     if (job->map_path) paths[1] = file_find(job->arena, text_format(job->arena, "%s.rad", job->map_path));
-    if (named) paths[2] = find_named_file(job, named);
+    if (named && !(paths[2] = find_named_file(job, named))) return false;
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && !rad_file_read(job->arena, paths[i], lines, job->diag)) return false;
     return true;

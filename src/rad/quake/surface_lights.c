@@ -169,7 +169,9 @@ static void apply_template(Bake *bake, const Entity *entity, const NameLists *by
 
 static bool read_rad_files(const RadJob *job, RadLines *lines) {
     if (job->map_path) {
-        const char *usual[] = {"lights.rad", text_format(job->arena, "%s.rad", job->map_path)};
+        const char *beside = path_join(job->arena, path_folder(job->arena, job->map_path), "lights.rad");
+        const char *usual[] = {file_is_there(job->arena, beside) ? beside : "lights.rad",
+                               text_format(job->arena, "%s.rad", job->map_path)};
         for (size_t i = 0; i < COUNT_OF(usual); i++)
             if (file_is_there(job->arena, usual[i]) && !rad_file_read(job->arena, usual[i], lines, job->diag))
                 return false;
