@@ -1,5 +1,6 @@
 /* What would stop an engine is mended, or else refused by name. */
 #include "csg/map.h"
+#include "mapcore/budget.h"
 #include "mapcore/each.h"
 #include "mapcore/file.h"
 #include "support/plain_wad.h"
@@ -375,6 +376,13 @@ static void test_patches(Test *t) {
         EXPECT_EQ(t, covered, span * span);
     }
 
+    test_case(t, "a map of 31 fogs");
+    const char *fogs = "";
+    for (int i = 0; i < 31; i++)
+        fogs = JOIN(t, fogs, text_box(t, BOX(8 * i, 0, 0, 8 * i + 4, 64, 64), "test/fog"));
+    EXPECT(t, !quake3_compile(t, quake3_game(t), text_level(t, fogs, "")).succeeded);
+    EXPECT_MESSAGE(t, "engine-limit", "31 fogs, and Quake 3 takes 30");
+
     test_case(t, "a missing image is an error where others are found");
     const char *game = quake3_game(t),
                *map = text_entity(t, "worldspawn", "",
@@ -488,11 +496,33 @@ static void test_face_order(Test *t) {
     if (EXPECT(t, bsp_read(t->arena, path, &bsp, t->diag))) expect_normals_by_surfedge(t, &bsp);
 }
 
+/* A user may set any limit, also one that means nothing to the game. */
+static void test_every_limit(Test *t) {
+    for (Game game = 0; game < GAME_COUNT; game++) {
+        test_case(t, "%s: every budget can be limited, and has something to blame",
+                  target_for_game(game)->title);
+        Bsp bsp =
+            compile_text(t, game, sketch_text(t, "block stone | @func_door | block *water"), NULL, NULL).bsp;
+        Usage usage = engine_measure(t->arena, engine_for(target_for_game(game), -1), &bsp, true);
+        for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
+            const char *limit = JOIN(t, budget_key(t->arena, budget), "=1");
+            Engine engine;
+            TextArray broken = {0};
+            EXPECT(t, engine_choose(t->arena, &bsp, &(EngineFlags){-1, {&limit, 1, 1}}, &engine, t->diag));
+            engine_check(t->arena, &engine, &bsp,
+                         (EngineCheck){"a.bsp", .warns = true, .broken_rules = &broken}, t->diag);
+            if (EXPECT_EQ(t, broken.count, usage.used[budget] > 1) && broken.count)
+                EXPECT_TEXT(t, broken.items[0], budget_name(budget));
+        }
+    }
+}
+
 void test_engines(Test *t) {
     test_textures(t);
     test_wad_key(t);
     test_counts(t);
     test_entity_text(t);
+    test_every_limit(t);
     test_layers(t);
     test_faces(t);
     test_patches(t);

@@ -9,9 +9,10 @@ typedef enum { PRESET_NONE, PRESET_FAST, PRESET_FINAL } Preset;
 /* What may differ between the maps of a pack. */
 typedef struct MapSettings {
     int preset;
-    const char *game, *simd, *out_folder, *install_folder;
-    TextArray stage_flags[STAGE_COUNT], wad_folders, game_folders, budgets, content_folders, stock_folders;
-    bool chart, strict, verbose, low_priority, no_log, no_cache, res, zip;
+    const char *game, *engine, *simd, *out_folder, *install_folder;
+    TextArray stage_flags[STAGE_COUNT], wad_folders, game_folders, budgets, limits, content_folders,
+        stock_folders;
+    bool placeholders, chart, strict, verbose, low_priority, no_log, no_cache, res, zip;
     /* The fields above are the sum of these: what NAME.flags, the command line and a list's line say alone.
      */
     ARRAY(struct MapSettings) layers;

@@ -61,6 +61,12 @@ static void add_preset(Arena *arena, TextArray *words, const char *flag) {
     *words = joined;
 }
 
+/* The stage that gets these leaves them in the .bsp for the others. */
+static void add_engine(Arena *arena, TextArray *flags, const MapSettings *settings) {
+    add_value(arena, flags, "-engine", settings->engine);
+    add_values(arena, flags, "-limit", &settings->limits);
+}
+
 static TextArray layered_flags(Arena *arena, const MapSettings *settings, StageId stage) {
     static const char *const presets[][STAGE_COUNT] = {
         [PRESET_FAST] = {[STAGE_VIS] = "-fast", "-fast"}, [PRESET_FINAL] = {[STAGE_VIS] = "-full", "-extra"}};
@@ -71,6 +77,8 @@ static TextArray layered_flags(Arena *arena, const MapSettings *settings, StageI
         TextArray own = {0};
         add_value(arena, &own, "-simd", layer->simd);
         if (stage == STAGE_CSG) add_value(arena, &own, "-game", layer->game);
+        add_switch(arena, &own, "-placeholders", stage == STAGE_CSG && layer->placeholders);
+        if (stage == STAGE_BSP) add_engine(arena, &own, layer);
         for (int k = 0; k < layer->stage_flags[stage].count; k++) {
             Words split = words_split(arena, layer->stage_flags[stage].items[k], "\"");
             for (int j = 0; j < split.count; j++) ARRAY_PUSH(arena, &own, split.items[j]);
@@ -116,6 +124,7 @@ TextArray settings_stage_flags(Arena *arena, const MapSettings *settings, StageI
     /* They are for the finished map; mapbsp has them too, to fail before the slow stages. */
     if (stage == STAGE_BSP || stage == STAGE_RAD || only_entities)
         add_budgets(arena, &flags, &settings->budgets);
+    if (only_entities) add_engine(arena, &flags, settings);
     for (int i = 0; i < layered.count; i++) ARRAY_PUSH(arena, &flags, layered.items[i]);
     add_switch(arena, &flags, "-onlyents", only_entities && !is_turned_on(&layered, "onlyents"));
     return flags;
@@ -123,5 +132,5 @@ TextArray settings_stage_flags(Arena *arena, const MapSettings *settings, StageI
 
 bool settings_need_checking(const MapSettings *settings, StageId stage) {
     return settings->stage_flags[stage].count || (stage == STAGE_CSG && (settings->game || settings->simd)) ||
-           (stage == STAGE_BSP && settings->budgets.count);
+           (stage == STAGE_BSP && (settings->budgets.count || settings->engine || settings->limits.count));
 }

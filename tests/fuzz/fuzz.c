@@ -71,13 +71,22 @@ static void fuzz_bsp(const Run *run) {
 }
 
 /* What the modes do with a .bsp that could be read. */
+/* With every limit at 1, each budget looks for something to blame. */
+static void check_map(const Run *run, const Bsp *bsp) {
+    Engine engine;
+    validate_findings(run->arena, bsp);
+    if (!engine_choose(run->arena, bsp, &(EngineFlags){.id = -1}, &engine, run->diag)) return;
+    for (Budget budget = 0; budget < BUDGET_COUNT; budget++) engine.limits[budget] = 1;
+    engine_check(run->arena, &engine, bsp, (EngineCheck){run->name, .warns = true}, run->diag);
+}
+
 static void fuzz_modes(const Run *run) {
     Arena *arena = run->arena;
     Bsp bsp;
     if (!bsp_read(arena, run->name, &bsp, run->diag) || bsp.format == BSP_46 ||
         !hull_check_trees(&bsp, run->name, run->diag))
         return;
-    validate_findings(arena, &bsp);
+    check_map(run, &bsp);
     if (bsp.format == BSP_GOLDSRC) cliptype_guess(arena, &bsp);
     spots_of_snags(arena, &bsp, 1);
     spots_of_differences(arena, &bsp, &bsp, 0);
@@ -157,7 +166,7 @@ static void fuzz_ibsp(const Run *run) {
     if (!bsp_read(arena, run->name, &bsp, run->diag) || bsp.format != BSP_46 ||
         !hull_check_trees(&bsp, run->name, run->diag))
         return;
-    validate_findings(arena, &bsp);
+    check_map(run, &bsp);
     portals_read(arena, "curves.prt", &bsp, &(PortalGraph){0}, run->diag);
     Shaders shaders = shaders_here(run);
     MeshScene scene = mesh_scene_of_ibsp(arena, "a", &bsp, &shaders, run->diag);

@@ -67,10 +67,11 @@ static const EngineFamily quake3_family = {
     [BUDGET_KEY_BYTES] = 255, [BUDGET_VALUE_BYTES] = 1023
 
 #define QUAKE3_LIMITS                                                                                        \
-    [BUDGET_MODELS] = 254, [BUDGET_ENTITIES] = 1024 - QUAKE3_ENTITIES, [BUDGET_CORNERS] = 64,                \
-    [BUDGET_KEY_BYTES] = 1023, [BUDGET_VALUE_BYTES] = 1023, [BUDGET_ENTITY_KEYS] = 64,                       \
-    [BUDGET_ENTITY_BYTES] = 4096, [BUDGET_PATCH_FACETS] = 1024, [BUDGET_PATCH_POINTS] = 129,                 \
-    [BUDGET_SURFACE_VERTICES] = IBSP_MOST_VERTICES, [BUDGET_SURFACE_INDICES] = IBSP_MOST_INDICES + 2
+    [BUDGET_MODELS] = 254, [BUDGET_FOGS] = IBSP_MOST_FOGS, [BUDGET_ENTITIES] = 1024 - QUAKE3_ENTITIES,       \
+    [BUDGET_CORNERS] = 64, [BUDGET_KEY_BYTES] = 1023, [BUDGET_VALUE_BYTES] = 1023,                           \
+    [BUDGET_ENTITY_KEYS] = 64, [BUDGET_ENTITY_BYTES] = 4096, [BUDGET_PATCH_FACETS] = 1024,                   \
+    [BUDGET_PATCH_POINTS] = 129, [BUDGET_SURFACE_VERTICES] = IBSP_MOST_VERTICES,                             \
+    [BUDGET_SURFACE_INDICES] = IBSP_MOST_INDICES + 2
 
 static const Engine engines[ENGINE_COUNT] = {
     [ENGINE_HALF_LIFE] = {.title = "Half-Life",
@@ -202,6 +203,7 @@ static const struct {
     [BUDGET_STATIC_ENTITIES] = {"static entities"},
     [BUDGET_WORLD_FACES] = {"world faces"},
     [BUDGET_WORLD_MARKS] = {"world marksurfaces"},
+    [BUDGET_FOGS] = {"fogs"},
     [BUDGET_LIGHTMAP_SIDE] = {"luxels across one lightmap"},
     [BUDGET_LIGHTMAP_LUXELS] = {"luxels in one lightmap"},
     [BUDGET_CORNERS] = {"corners in one face"},

@@ -255,6 +255,7 @@ static const struct {
     {BUDGET_CLIPNODES, by_tree,
      "cover fine shapes with clip brushes, or try -nohull2 and mapcsg's -clipeconomy", ONLY(GAME_GOLDSRC)},
     {BUDGET_CLIPNODES, by_tree, "cover fine shapes with clip brushes, or try -nohull2"},
+    {BUDGET_FOGS, NULL, "join some of the fog brushes"},
     {BUDGET_TEXTURES, NULL, "use fewer"},
     {BUDGET_WORLD_FACES, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
     {BUDGET_WORLD_MARKS, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},

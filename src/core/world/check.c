@@ -45,6 +45,10 @@ static void check_budget(Checker *checker, const Usage *usage, Budget budget) {
 
 static void check_format(Checker *checker) {
     BspFormat format = checker->bsp->format;
+    if (format == BSP_46 &&
+        !(checker->bsp->shaders.count && checker->bsp->planes.count && checker->bsp->nodes.count))
+        check_fault(checker, true, NO_SOURCE, "invalid-bsp",
+                    "the map has no shaders, no planes or no nodes; compile it again");
     if (checker->engine->reads_wide_formats || (format != BSP_2 && format != BSP_2PSB)) return;
     ARRAY_PUSH(checker->arena, &checker->faults,
                (Fault){FAILURE_LIMIT, NO_SOURCE, "engine-limit", "format",
@@ -105,9 +109,17 @@ static void check_clipnodes(Checker *checker) {
             changed = true;
         }
     }
+    bool lacks_tree = false;
     for (int model = 0; model < bsp->models.count; model++) {
         for (int hull = 1; hull < target_for_format(bsp->format)->hull_count; hull++) {
             int head = bsp->models.items[model].heads[hull];
+            if (head >= count && !lacks_tree) {
+                check_fault(checker, false, NO_SOURCE, "untidy-bsp",
+                            "model %d has no tree for hull %d, so the engine stops if anything of that size "
+                            "touches it",
+                            model, hull);
+                lacks_tree = true;
+            }
             if (head < 0 || head >= count || least[head] >= head) continue;
             check_fault(checker, true, NO_SOURCE, "invalid-bsp",
                         "model %d, hull %d: clipnode %d comes before its head, %d; compile the map again",

@@ -171,6 +171,7 @@ static void measure_textures(Meter *meter) {
 
 static void measure_surfaces(Meter *meter) {
     const Bsp *bsp = meter->bsp;
+    meter->usage.used[BUDGET_FOGS] = bsp->fogs.count;
     meter->usage.used[BUDGET_LIGHTMAP_PAGES] = (int64_t)(bsp->lighting.size / IBSP_PAGE_BYTES);
     for (int i = 0; i < bsp->surfaces.count; i++) {
         const BspSurface *surface = &bsp->surfaces.items[i];

@@ -47,10 +47,6 @@ static void add_fog(Scene *scene, Bsp *bsp, const Brush *brush, const Shader *sh
         if (along < least && side_of_bound(scene, brush, &brush->bounds[i]))
             least = along, fog.visible_side = i;
     }
-    if (bsp->fogs.count == IBSP_MOST_FOGS)
-        diag_fail(scene->diag, FAILURE_LIMIT, brush->source->source, "engine-limit",
-                  "this is fog brush %d, and the engine takes %d; join some of them", IBSP_MOST_FOGS + 1,
-                  IBSP_MOST_FOGS);
     ARRAY_PUSH(scene->arena, &bsp->fogs, fog);
 }
 
