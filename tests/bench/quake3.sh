@@ -37,7 +37,7 @@ prepare_quake3_case() {
         printf '%s\n' foundry zz_tools
     } | sed 's,^scripts/,,; s,\.shader$,,' | sort -u >"$files/scripts/shaderlist.txt"
     quake3_paths="-fs_basepath $OPENARENA -fs_homepath . -fs_basegame baseoa -fs_pakpath ../files"
-    csg=$quake3_paths rad="$rad $quake3_paths"
+    csg="$quake3_paths -placeholders" rad="$rad $quake3_paths"
 }
 
 # run_q3map2 STEP FOLDER. The lights stay in the .bsp, for the row in which maprad lights what q3map2 built.

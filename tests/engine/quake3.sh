@@ -32,7 +32,7 @@ visit() {
 
 for map in $MAPS; do
     cp "$home/sources/$map.map" "$game/maps/our_$map.map"
-    "$build/bin/mapcompile" -quiet -gamedir "$OPENARENA/baseoa" -rad "$RAD" "$game/maps/our_$map.map" >"$home/$map.txt" ||
+    "$build/bin/mapcompile" -quiet -placeholders -gamedir "$OPENARENA/baseoa" -rad "$RAD" "$game/maps/our_$map.map" >"$home/$map.txt" ||
         { cat "$home/$map.txt" && exit 1; }
     "$build/tools/drop_spots" "$game/maps/our_$map.bsp" >"$home/$map.spots"
     {
