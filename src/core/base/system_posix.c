@@ -207,7 +207,7 @@ struct SystemLock {
 SystemLock *system_lock_take(Arena *arena, const char *path) {
     SystemLock lock = {open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666), path};
     if (lock.file < 0) return NULL;
-    struct stat held;
+    struct stat held = {0};
     int error = flock(lock.file, LOCK_EX | LOCK_NB) == 0 && fstat(lock.file, &held) == 0 ? 0 : errno;
     if (!error && system_status(path).identity == identity_of(&held))
         return ARENA_COPY(arena, SystemLock, &lock, 1);
