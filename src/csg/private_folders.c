@@ -1,5 +1,6 @@
 #include "private_folders.h"
 #include "core/tool/option_rows.h"
+#include "mapcore/each.h"
 #include "mapcore/file.h"
 
 /* Keys that name a file for a compiler. Their folders are the mapper's even where the path is relative. */
@@ -57,7 +58,6 @@ static const char *public_value(Arena *arena, const Target *target, KeyValue pai
 }
 
 void entities_drop_private_folders(Arena *arena, const Target *target, const Entities *entities) {
-    for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
-        for (KeyValue *pair = entity->pairs.items; pair < entity->pairs.items + entity->pairs.count; pair++)
-            pair->value = public_value(arena, target, *pair);
+    FOR_EACH (const Entity, entity, *entities)
+        FOR_EACH (KeyValue, pair, entity->pairs) pair->value = public_value(arena, target, *pair);
 }
