@@ -28,6 +28,7 @@ bool build(const Run *run, const Stage *stage, BspResult *built) {
 }
 
 bool carve(const Run *run, const char *path, CsgOptions options, Game game, CsgResult *carved) {
+    options.placeholders = true;
     Map map;
     options.program_folder = ".";
     if (!source_read(run->arena, run->pool, path, options.source, &map, run->diag)) return false;
