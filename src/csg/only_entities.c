@@ -3,6 +3,7 @@
  * with what it was, whatever its place in the new one, and gets its old number; where that cannot be done,
  * nothing is. */
 #include "csg.h"
+#include "mapcore/each.h"
 #include "private_folders.h"
 
 #define BOUNDS_PADDING 2 /* compilers pad a model's bounds differently */
@@ -71,7 +72,7 @@ static int *match_models(const Matching *matching, const Stage *stage, const Bsp
     }
     array_sort(arena, pairings.items, pairings.count, sizeof(Pairing), compare_pairings, NULL);
     bool *is_taken = ARENA_NEW(arena, bool, count);
-    for (const Pairing *pairing = pairings.items; pairing < pairings.items + pairings.count; pairing++) {
+    FOR_EACH (const Pairing, pairing, pairings) {
         if (numbers[pairing->model] || is_taken[pairing->old_model]) continue;
         numbers[pairing->model] = pairing->old_model;
         is_taken[pairing->old_model] = true;
@@ -173,7 +174,7 @@ static int unused_style(const Matching *matching, const Switches *switches) {
 
 static bool changes_switch(const Matching *matching, const Entity *lamp, int style) {
     bool had_other = false;
-    for (const Entity *old = matching->old->items; old < matching->old->items + matching->old->count; old++) {
+    FOR_EACH (const Entity, old, *matching->old) {
         if (!switched_style(old) || !is_same_lamp(lamp, old)) continue;
         if (switched_style(old) == style) return false;
         had_other = true;
@@ -216,7 +217,7 @@ static bool keep_styles(const Matching *matching, bool are_numbered, bool is_lit
 }
 
 static void keep_shadow_styles(const Matching *matching) {
-    for (const Entity *old = matching->old->items; old < matching->old->items + matching->old->count; old++)
+    FOR_EACH (const Entity, old, *matching->old)
         for (int i = 1; entity_has(old, "switchshadstyle") && i < matching->entities->count; i++)
             if (entity_model(old) > 0 && agree_on(old, &matching->entities->items[i], "model"))
                 entity_set(matching->arena, &matching->entities->items[i], "switchshadstyle",
