@@ -87,7 +87,7 @@ static const SketchCase quake[] = {
 };
 
 /* Flags that must move one count up or down. */
-static void test_trends(Test *t, Game game) {
+static void test_trends(Test *t, GameId game) {
     static const struct {
         const char *flags, *count;
         int sign;
@@ -107,7 +107,7 @@ static void test_trends(Test *t, Game game) {
            "@func_wall | block stone | @func_door | block stone");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         if (cases[i].games && !(cases[i].games & GAME_BIT(game))) continue;
-        test_case(t, "%s: %s changes the %s", target_for_game(game)->title, cases[i].flags, cases[i].count);
+        test_case(t, "%s: %s changes the %s", game_of(game)->title, cases[i].flags, cases[i].count);
         Compiled usual = compile_text(t, game, map, NULL, NULL),
                  changed = compile_unvalidated(t, game, map, NULL, cases[i].flags);
         expect_claims(t, &changed, "face 3 5 64 +z = stone");
@@ -172,7 +172,7 @@ static const char *repeated(Test *t, int count, const char *before, int size, in
     return writer_text(&out);
 }
 
-static void expect_limit(Test *t, Game game, const char *map, const char *csg_flags, const char *bsp_flags,
+static void expect_limit(Test *t, GameId game, const char *map, const char *csg_flags, const char *bsp_flags,
                          const char *claims) {
     Compiled compiled = compile_unvalidated(t, game, map, csg_flags, bsp_flags);
     expect_claims(t, &compiled, claims);
@@ -212,7 +212,7 @@ static void test_limits(Test *t) {
 
 static void test_extents(Test *t) {
     static const struct {
-        Game game;
+        GameId game;
         const char *flags, *claims;
     } cases[] = {
         {GAME_GOLDSRC, "-subdivide 512 -engine any",
@@ -253,9 +253,9 @@ static void test_page_order(Test *t) {
 }
 
 /* Whatever the brushes, a point is solid exactly if one of them holds it. */
-static void test_random_brushes(Test *t, Game game, int round) {
+static void test_random_brushes(Test *t, GameId game, int round) {
     enum { BRUSHES = 12, CORNERS = 4, PROBES = 3000 };
-    test_case(t, "%s: random tetrahedra, round %d", target_for_game(game)->title, round);
+    test_case(t, "%s: random tetrahedra, round %d", game_of(game)->title, round);
     Vec3 corners[BRUSHES][CORNERS];
     const char *brushes = "";
     for (int i = 0; i < BRUSHES; i++) {
@@ -273,20 +273,20 @@ static void test_random_brushes(Test *t, Game game, int round) {
     int wrong = 0;
     for (int probe = 0; probe < PROBES && compiled.has_bsp; probe++) {
         Vec3 point = vec3(test_random(t, -100, 100), test_random(t, -100, 100), test_random(t, 1, 100));
-        double least = INFINITY;
+        double min = INFINITY;
         for (int i = 0; i < BRUSHES; i++) {
-            double most = -INFINITY;
+            double max = -INFINITY;
             for (int j = 0; j < CORNERS; j++) {
                 Vec3 a = corners[i][(j + 1) % 4], b = corners[i][(j + 2) % 4], c = corners[i][(j + 3) % 4];
                 Vec3 normal = vec3_unit(vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));
                 if (vec3_dot(normal, vec3_sub(corners[i][j], a)) > 0) normal = vec3_negate(normal);
-                most = max_of(most, vec3_dot(normal, vec3_sub(point, a)));
+                max = max_of(max, vec3_dot(normal, vec3_sub(point, a)));
             }
-            least = min_of(least, most);
+            min = min_of(min, max);
         }
-        wrong += fabs(least) > 0.1 &&
-                 (bsp_contents_at(&compiled.bsp, 0, 0, point) == CONTENTS_SOLID) != (least < 0);
-        wrong += least < 0 &&
+        wrong +=
+            fabs(min) > 0.1 && (bsp_contents_at(&compiled.bsp, 0, 0, point) == CONTENTS_SOLID) != (min < 0);
+        wrong += min < 0 &&
                  bsp_contents_at(&compiled.bsp, 0, 1, vec3_add(point, vec3(15, -15, 15))) != CONTENTS_SOLID;
     }
     EXPECT_EQ(t, wrong, 0);
@@ -322,7 +322,7 @@ static void test_welding(Test *t) {
 }
 
 void test_bsp(Test *t) {
-    for (Game game = 0; game <= GAME_QUAKE; game++) {
+    for (GameId game = 0; game <= GAME_QUAKE; game++) {
         RUN_SKETCHES(t, game, either_game);
         test_trends(t, game);
         for (int round = 0; round < 40; round++) test_random_brushes(t, game, round);

@@ -74,7 +74,7 @@ static void test_standing(Test *t, int type) {
                            types[type].name, NULL);
     OffsetKind kind = types[type].kind;
     for (int hull = 1; hull < MAX_HULLS; hull++) {
-        Vec3 half = target_for_game(GAME_GOLDSRC)->hulls[hull].max;
+        Vec3 half = game_of(GAME_GOLDSRC)->hulls[hull].max;
         double above = surface_height(&bsp, hull, 48, 0) - 48;
         EXPECT_NEAR(t, above, centre[kind][hull - 1], 0.0006);
         EXPECT_NEAR(t, half.x + half.z - above, sunk[kind][hull - 1], 0.006);

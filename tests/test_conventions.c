@@ -22,36 +22,36 @@ static const char *block_text(Test *t, const char *look) {
                        "?", look);
 }
 
-static void test_brush_primitives(Test *t, Game game) {
-    const Target *target = target_for_game(game);
+static void test_brush_primitives(Test *t, GameId game_id) {
+    const Game *game = game_of(game_id);
     test_case(t, "%s: a brushDef counts in its texture's width and height, also when it is converted",
-              target->title);
+              game->title);
     const char *folder = test_folder(t);
     Texture textures[2];
     for (int i = 0; i < 2; i++)
         textures[i] = texture_from_pixels(t->arena, i ? "wall" : "plank", 128, 32,
                                           ARENA_NEW(t->arena, uint8_t, 128 * 32), NULL);
-    test_write(t, folder, "art.wad", wad_encode(t->arena, textures, 2, target->textures_have_palettes));
+    test_write(t, folder, "art.wad", wad_encode(t->arena, textures, 2, game->textures_have_palettes));
     const char *map = text_level(
         t,
         JOIN(t, "{\nbrushDef\n{\n",
              block_text(t, "( ( 0.015625 0 0.25 ) ( 0 0.015625 0.5 ) ) art/plank 0 0 0"), "}\n}\n"),
         "");
     test_write(t, folder, "a.map", bytes_of_text(map));
-    expect_run(t, folder, text_format(t->arena, "mapcsg -game %s -convert b.map a", target->name),
+    expect_run(t, folder, text_format(t->arena, "mapcsg -game %s -convert b.map a", game->name),
                FAILURE_INPUT, "-wadpath");
     expect_run(t, folder, "mapcsg -wadpath . -convert b.map a", FAILURE_NONE, "b.map");
     const char *const texts[] = {map,
                                  file_read_text(t->arena, path_join(t->arena, folder, "b.map"), t->diag)};
     for (size_t i = 0; i < COUNT_OF(texts) && EXPECT(t, texts[i]); i++) {
-        Compiled compiled = compile_in(t, folder, game, texts[i], "-wadpath ./", NULL);
+        Compiled compiled = compile_in(t, folder, game_id, texts[i], "-wadpath ./", NULL);
         expect_claims(t, &compiled, "texel 8 4 160 +z = 40 20");
     }
 }
 
 static void test_detail_flag(Test *t) {
     static const struct {
-        Game game;
+        GameId game;
         const char *look, *flags, *claims;
     } cases[] = {
         {GAME_QUAKE, "a 0 0 0 1 1 134217728 0 0", "", "count clusters = 1; contents 0 0 128 = solid"},
@@ -62,8 +62,7 @@ static void test_detail_flag(Test *t) {
         {GAME_QUAKE, "*water 0 0 0 1 1 134217728 0 0", "-omitdetail", "contents 0 0 128 = water empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_case(t, "%s: sides of %s %s", target_for_game(cases[i].game)->title, cases[i].look,
-                  cases[i].flags);
+        test_case(t, "%s: sides of %s %s", game_of(cases[i].game)->title, cases[i].look, cases[i].flags);
         const char *map = text_level(t, JOIN(t, "{\n", block_text(t, cases[i].look), "}\n"), "");
         Compiled compiled = compile_text(t, cases[i].game, map, cases[i].flags, NULL);
         expect_claims(t, &compiled, cases[i].claims);
@@ -109,13 +108,13 @@ static void test_vmf_detail(Test *t) {
     Map map;
     Bytes file = bytes_of_text("world { classname worldspawn } entity { classname func_detail }");
     if (!EXPECT(t, source_import(t->arena, file, "a.vmf", (SourceOptions){0}, &map, t->diag))) return;
-    source_name_tools(t->arena, &map, target_for_game(GAME_GOLDSRC), t->diag);
+    source_name_tools(t->arena, &map, game_of(GAME_GOLDSRC), t->diag);
     EXPECT_EQ(t, entity_int(&map.entities.items[1].keys, "zhlt_detaillevel", 0), 1);
 }
 
-static const char *names_of(Test *t, const char *folder, Game game, Textures *textures) {
+static const char *names_of(Test *t, const char *folder, GameId game, Textures *textures) {
     const char *names = "";
-    EXPECT(t, pictures_read(t->arena, folder, target_for_game(game), textures, t->diag));
+    EXPECT(t, pictures_read(t->arena, folder, game_of(game), textures, t->diag));
     for (int i = 0; i < textures->count; i++) names = JOIN(t, names, textures->items[i].name, " ");
     return names;
 }
@@ -157,7 +156,7 @@ static void test_names_like_tools(Test *t) {
 
 void test_conventions(Test *t) {
     test_names_like_tools(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) test_brush_primitives(t, game);
+    for (GameId game = 0; game <= GAME_QUAKE; game++) test_brush_primitives(t, game);
     test_detail_flag(t);
     test_prefabs(t);
     test_vmf_detail(t);

@@ -57,10 +57,9 @@ static void test_round_pillar(Test *t) {
     EXPECT_NEAR(t, area_of(t, &compiled, "wall"), 4 * 512 * 512 - outline, 5);
 }
 
-static void test_heap(Test *t, Game game) {
+static void test_heap(Test *t, GameId game) {
     enum { BOXES = 300 };
-    test_case(t, "%s: the top of a heap of boxes is drawn once, wherever it is",
-              target_for_game(game)->title);
+    test_case(t, "%s: the top of a heap of boxes is drawn once, wherever it is", game_of(game)->title);
     Box boxes[BOXES];
     Writer out = {.arena = t->arena};
     for (int i = 0; i < BOXES; i++) {
@@ -99,6 +98,6 @@ static void test_generator(Test *t) {
 void test_crowds(Test *t) {
     for (int round = 0; round < 4; round++) test_many_planes(t, round);
     test_round_pillar(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) test_heap(t, game);
+    for (GameId game = 0; game <= GAME_QUAKE; game++) test_heap(t, game);
     test_generator(t);
 }

@@ -122,7 +122,7 @@ static void test_vmf(Test *t) {
     if (!EXPECT(t, import(t, editor_file(t->arena, "a.vmf", (EditorScene){0}), "a.vmf", (SourceOptions){0},
                           &map)))
         return;
-    source_name_tools(t->arena, &map, target_for_game(GAME_QUAKE), t->diag);
+    source_name_tools(t->arena, &map, game_of(GAME_QUAKE), t->diag);
     EXPECT_TEXT(t, map.textures.items[map.entities.items->brushes.items->sides->texture], "skip");
 }
 

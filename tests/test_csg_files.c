@@ -3,10 +3,10 @@
 #include "support/sketch.h"
 
 /* A texture's width tells which WAD it came from. */
-static void write_wad(Test *t, const char *folder, const char *name, Game game, int width,
+static void write_wad(Test *t, const char *folder, const char *name, GameId game, int width,
                       const char *names) {
     static const uint8_t pixels[64 * 16], palette[768];
-    bool has_palettes = target_for_game(game)->textures_have_palettes;
+    bool has_palettes = game_of(game)->textures_have_palettes;
     TextArray list = text_split(t->arena, names, " ");
     Texture *textures = ARENA_RAW(t->arena, Texture, list.count);
     for (int i = 0; i < list.count; i++)
@@ -15,7 +15,7 @@ static void write_wad(Test *t, const char *folder, const char *name, Game game, 
     test_write(t, folder, name, wad_encode(t->arena, textures, list.count, has_palettes));
 }
 
-static const char *fill_folder(Test *t, Game game) {
+static const char *fill_folder(Test *t, GameId game) {
     static const struct {
         const char *name, *text;
     } files[] = {
@@ -128,10 +128,10 @@ static void swap_marks(char *text, char from, char to) {
     for (char *at = strchr(text, from); at; at = strchr(at + 1, from)) *at = to;
 }
 
-static void run_cases(Test *t, Game game, const SketchCase *cases, size_t count) {
+static void run_cases(Test *t, GameId game, const SketchCase *cases, size_t count) {
     const char *folder = NULL;
     for (const SketchCase *row = cases; row < cases + count; row++) {
-        test_case(t, "%s: %s", target_for_game(game)->title, row->name);
+        test_case(t, "%s: %s", game_of(game)->title, row->name);
         if (!folder) folder = fill_folder(t, game);
         char *text = text_format(t->arena, "%s", sketch_text(t, row->sketch));
         swap_marks(text, ',', ';');
@@ -146,7 +146,7 @@ static void run_cases(Test *t, Game game, const SketchCase *cases, size_t count)
 }
 
 void test_csg_files(Test *t) {
-    for (Game game = 0; game <= GAME_QUAKE; game++) run_cases(t, game, either_game, COUNT_OF(either_game));
+    for (GameId game = 0; game <= GAME_QUAKE; game++) run_cases(t, game, either_game, COUNT_OF(either_game));
     run_cases(t, GAME_GOLDSRC, goldsrc, COUNT_OF(goldsrc));
     run_cases(t, GAME_QUAKE, quake, COUNT_OF(quake));
 }

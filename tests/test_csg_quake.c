@@ -151,7 +151,7 @@ static const SketchCase models[] = {
 static void test_wide_formats(Test *t) {
     static const struct {
         const char *flags;
-        BspFormat format;
+        BspFormatId format;
     } cases[] = {{"", BSP_29}, {"-bsp2", BSP_2}, {"-2psb", BSP_2PSB}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "the format with \"%s\"", cases[i].flags);

@@ -13,7 +13,7 @@
 #define WHOLE "contents 0 0 128 = solid; face 3 5 160 +z = top"
 
 /* Each is what follows five sides of the usual block, from line 57. */
-static void test_sides(Test *t, Game game) {
+static void test_sides(Test *t, GameId game) {
     static const struct {
         const char *name, *text, *claims;
     } cases[] = {
@@ -58,7 +58,7 @@ static void test_sides(Test *t, Game game) {
         {"zhlt's $include", "$include more.map", "result = fails; says map-syntax = paste"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_case(t, "%s: %s", target_for_game(game)->title, cases[i].name);
+        test_case(t, "%s: %s", game_of(game)->title, cases[i].name);
         const char *map = text_level(t, JOIN(t, "{\n" FIVE_SIDES, cases[i].text, "\n}\n"), "");
         Compiled compiled = compile_text(t, game, map, NULL, NULL);
         expect_claims(t, &compiled, cases[i].claims);
@@ -97,7 +97,7 @@ static void test_keys(Test *t) {
 static void test_targets(Test *t) {
     static const struct {
         const char *name, *comment, *side;
-        Game game;
+        GameId game;
     } cases[] = {
         {"the standard syntax", "", "top 0 0 0 1 1", GAME_QUAKE},
         {"Valve 220", "", "top [ 1 0 0 0 ] [ 0 1 0 0 ] 0 1 1", GAME_GOLDSRC},
@@ -112,7 +112,7 @@ static void test_targets(Test *t) {
         const char *reason;
         Map map;
         if (EXPECT(t, map_parse(t->arena, t->pool, text, "test.map", &map, t->diag)))
-            EXPECT_EQ(t, csg_choose_target(t->arena, &map, &options, &reason)->game, cases[i].game);
+            EXPECT_EQ(t, csg_choose_game(t->arena, &map, &options, &reason)->id, cases[i].game);
     }
 }
 
@@ -142,15 +142,15 @@ static void test_lookahead(Test *t) {
 }
 
 /* A changed byte may give another map, but never a crash; a failure always says why. */
-static void test_damage(Test *t, Game game) {
-    static const char marks[] = "{}()[]\"\n -.e0199/\\";
+static void test_damage(Test *t, GameId game) {
+    static const char marksurfaces[] = "{}()[]\"\n -.e0199/\\";
     const char *whole = sketch_text(t, "@func_door speed=5 | hull stone 0 0 0 128 32 16 32 128 48 48 40 128");
     size_t length = strlen(whole);
-    test_case(t, "%s: a map that is cut short or altered", target_for_game(game)->title);
+    test_case(t, "%s: a map that is cut short or altered", game_of(game)->title);
     for (int round = 0; round < 300; round++) {
         size_t at = (size_t)test_random(t, 0, (double)length);
         char *text = text_copy(t->arena, whole, round % 4 ? length : at);
-        if (round % 4) text[at] = marks[(int)test_random(t, 0, sizeof marks - 1)];
+        if (round % 4) text[at] = marksurfaces[(int)test_random(t, 0, sizeof marksurfaces - 1)];
         t->diag->error_count = 0;
         Compiled compiled = compile_unvalidated(t, game, text, NULL, NULL);
         EXPECT_EQ(t, compiled.succeeded, !t->diag->error_count);
@@ -184,7 +184,7 @@ static void test_quick_ways(Test *t) {
 void test_csg_syntax(Test *t) {
     test_quick_ways(t);
     test_lookahead(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) {
+    for (GameId game = 0; game <= GAME_QUAKE; game++) {
         test_sides(t, game);
         test_damage(t, game);
     }

@@ -82,7 +82,7 @@ static TextArray command_for(Day *day, const char *tool, Job job) {
 static Process start(Day *day, const TextArray *words, Mishap mishap) {
     Hardship hardship = {mishap == NO_ROOM ? 1 << (5 + pick(day, 12)) : 0, mishap == NO_READER};
     write_text(&day->story,
-               text_format(day->arena, "$ (mishap %d, room %d)", mishap, hardship.most_file_bytes));
+               text_format(day->arena, "$ (mishap %d, room %d)", mishap, hardship.max_file_bytes));
     for (int i = 0; i < words->count; i++)
         write_text(&day->story, text_format(day->arena, " '%s'", words->items[i]));
     write_8(&day->story, '\n');

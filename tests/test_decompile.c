@@ -39,7 +39,7 @@ static int count_other_looks(Test *t, const Bsp *old, const Bsp *new) {
 }
 
 /* Returns the number of brushes. */
-static int expect_round_trip(Test *t, Game game, const char *sketch, const char *extension, int hull,
+static int expect_round_trip(Test *t, GameId game, const char *sketch, const char *extension, int hull,
                              const char *claims) {
     Compiled old = compile_text(t, game, sketch_text(t, sketch), NULL, NULL);
     if (!EXPECT(t, old.succeeded)) return 0;
@@ -71,7 +71,7 @@ void test_decompile(Test *t) {
         const char *name, *sketch;
         int brushes; /* beside the room's six */
         const char *claims;
-        Game game;
+        GameId game;
     } cases[] = {
         {"a block with six textures", "block a b c d e f", 1},
         {"two blocks in line become one", "box -64 0 0 0 32 32 wall | box 0 0 0 64 32 32 wall", 1},

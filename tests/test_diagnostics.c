@@ -33,7 +33,7 @@ static const SketchCase cases[] = {
 };
 
 void test_diagnostics(Test *t) {
-    for (Game game = 0; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, cases);
+    for (GameId game = 0; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, cases);
 
     test_case(t, "an entity outside a sealed room is no hole");
     compile_unvalidated(t, GAME_QUAKE, sketch_text(t, "@info_null origin=0 0 280"), NULL, NULL);

@@ -9,7 +9,7 @@
 
 #define LAMP "@light origin=0 0 200"
 
-static Compiled compile_with_wad(Test *t, Game game, const char *wad, const char *textures,
+static Compiled compile_with_wad(Test *t, GameId game, const char *wad, const char *textures,
                                  const char *sketch, const char *csg_flags, const char *bsp_flags) {
     const char *folder = test_folder(t);
     write_plain_wad(t, folder, wad, game, JOIN(t, "wall ", textures));
@@ -19,7 +19,7 @@ static Compiled compile_with_wad(Test *t, Game game, const char *wad, const char
 
 static void test_textures(Test *t) {
     static const struct {
-        Game game;
+        GameId game;
         const char *name, *textures, *sketch, *claims, *csg_flags, *bsp_flags, *wad;
     } cases[] = {
         {GAME_QUAKE, "frames get one spelling", "+0lamp +1LAMP +aLamp", "block +1Lamp",
@@ -79,7 +79,7 @@ static void test_textures(Test *t) {
          "texture trigger = 64 inside"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_case(t, "%s: %s", target_for_game(cases[i].game)->title, cases[i].name);
+        test_case(t, "%s: %s", game_of(cases[i].game)->title, cases[i].name);
         Compiled compiled =
             compile_with_wad(t, cases[i].game, cases[i].wad ? cases[i].wad : "art.wad", cases[i].textures,
                              cases[i].sketch, cases[i].csg_flags, cases[i].bsp_flags);
@@ -131,7 +131,7 @@ static const char *many(Test *t, int count, const char *classname, const char *k
 
 static void test_counts(Test *t) {
     static const struct {
-        Game game;
+        GameId game;
         const char *flags;
         int count;
         const char *classname, *keys, *claims;
@@ -165,8 +165,8 @@ static void test_counts(Test *t) {
         {GAME_GOLDSRC, "", 900, "info_node", "", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_case(t, "%s %s: %d of %s %s", target_for_game(cases[i].game)->title, cases[i].flags,
-                  cases[i].count, cases[i].classname, cases[i].keys);
+        test_case(t, "%s %s: %d of %s %s", game_of(cases[i].game)->title, cases[i].flags, cases[i].count,
+                  cases[i].classname, cases[i].keys);
         bool with_brush =
             text_starts(cases[i].classname, "func_") || text_starts(cases[i].classname, "trigger_");
         Compiled compiled = compile_unvalidated(
@@ -221,8 +221,8 @@ static void test_entity_text(Test *t) {
     };
     RUN_SKETCHES(t, GAME_QUAKE3, quake3);
 
-    for (Game game = 0; game < GAME_COUNT; game++) {
-        test_case(t, "%s: a blank goes before a closing brace", target_for_game(game)->title);
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        test_case(t, "%s: a blank goes before a closing brace", game_of(game)->title);
         Compiled compiled =
             compile_text(t, game, sketch_text(t, "@info_note message=} the end;}a=1"), NULL, NULL);
         if (!EXPECT(t, compiled.succeeded)) continue;
@@ -284,7 +284,7 @@ static void test_faces(Test *t) {
     }
 
     static const struct {
-        Game game;
+        GameId game;
         const char *texture, *csg_flags, *bsp_flags;
         int corners;
     } pools[] = {{GAME_QUAKE, "*water", "", "-engine quake", 32},
@@ -301,10 +301,10 @@ static void test_faces(Test *t) {
                        text_entity(t, "func_wall", "",
                                    text_prism(t, vec3(112, 112, 0), 100, 64, 62, pools[i].texture))),
             pools[i].csg_flags, pools[i].bsp_flags);
-        int most = 0;
-        FOR_EACH (const BspFace, face, compiled.bsp.faces) most = max_int(most, face->edge_count);
+        int max = 0;
+        FOR_EACH (const BspFace, face, compiled.bsp.faces) max = max_int(max, face->edge_count);
         EXPECT(t, compiled.succeeded);
-        EXPECT_EQ(t, most, pools[i].corners);
+        EXPECT_EQ(t, max, pools[i].corners);
     }
 
     test_case(t, "the engine's own cuts can take a face of 60 corners over its limit");
@@ -498,12 +498,11 @@ static void test_face_order(Test *t) {
 
 /* A user may set any limit, also one that means nothing to the game. */
 static void test_every_limit(Test *t) {
-    for (Game game = 0; game < GAME_COUNT; game++) {
-        test_case(t, "%s: every budget can be limited, and has something to blame",
-                  target_for_game(game)->title);
+    for (GameId game = 0; game < GAME_COUNT; game++) {
+        test_case(t, "%s: every budget can be limited, and has something to blame", game_of(game)->title);
         Bsp bsp =
             compile_text(t, game, sketch_text(t, "block stone | @func_door | block *water"), NULL, NULL).bsp;
-        Usage usage = engine_measure(t->arena, engine_for(target_for_game(game), -1), &bsp, true);
+        Usage usage = engine_measure(t->arena, engine_for(game_of(game), -1), &bsp, true);
         for (Budget budget = 0; budget < BUDGET_COUNT; budget++) {
             const char *limit = JOIN(t, budget_key(t->arena, budget), "=1");
             Engine engine;

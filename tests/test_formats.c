@@ -47,7 +47,7 @@ static void expect_same_texture(Test *t, const Texture *a, const Texture *b) {
     EXPECT(t, !memcmp(texture_palette(a), texture_palette(b), PALETTE_SIZE));
 }
 
-static void test_bsp_round_trip(Test *t, BspFormat format) {
+static void test_bsp_round_trip(Test *t, BspFormatId format) {
     test_case(t, "%s has the engines' layout, and reads back", formats[format].name);
     Bsp bsp = cube_bsp(t->arena, format), read;
     Bytes file = encode(t, &bsp);
@@ -139,7 +139,7 @@ static void test_extras(Test *t) {
     EXPECT(t, same_bytes(encode(t, &read), plain));
 }
 
-static Bsp cube_with_surface_keys(Test *t, BspFormat format) {
+static Bsp cube_with_surface_keys(Test *t, BspFormatId format) {
     Bsp bsp = cube_bsp(t->arena, format);
     SurfaceKeys keys = {0};
     EXPECT(t, entities_parse(t->arena, "{\"classname\" \"func_group\" \"_phong\" \"1\"}", "a", &keys.groups,
@@ -225,7 +225,7 @@ static void test_portal_writer(Test *t) {
     }
 }
 
-static void test_wad(Test *t, BspFormat format) {
+static void test_wad(Test *t, BspFormatId format) {
     test_case(t, "a WAD for %s reads back", formats[format].name);
     Texture textures[2], read;
     textures[0] = textures[1] = cube_bsp(t->arena, format).textures.items[0];
@@ -264,7 +264,7 @@ static bool use_bsp(Arena *arena, Bytes file, const char *folder, Diag *diag) {
         return false;
     validate_findings(arena, &bsp);
     for (int i = 0; i < bsp.textures.count; i++) touch_texture(&bsp.textures.items[i]);
-    for (int hull = 0; hull < target_for_format(bsp.format)->hull_count; hull++)
+    for (int hull = 0; hull < game_of_format(bsp.format)->hull_count; hull++)
         bsp_contents_at(&bsp, 0, hull, vec3_splat(0));
     return bsp_encode(arena, &bsp, &file, diag);
 }
@@ -317,7 +317,7 @@ static void test_damage(Test *t, const char *name, FileUse *use, Bytes file, siz
 }
 
 void test_formats(Test *t) {
-    for (BspFormat format = BSP_GOLDSRC; format <= BSP_2PSB; format++) {
+    for (BspFormatId format = BSP_GOLDSRC; format <= BSP_2PSB; format++) {
         test_bsp_round_trip(t, format);
         Bsp plain = cube_bsp(t->arena, format), bsp = cube_with_surface_keys(t, format);
         size_t needed = encode(t, &plain).size;

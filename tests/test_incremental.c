@@ -13,13 +13,13 @@ enum { LIGHTS = 4, EDITS = 16 };
     "256 lamp | box 64 128 240 256 256 256 sky"
 
 typedef struct {
-    Game game;
+    GameId game;
     const char *rad_flags, *texture;
     Vec3 monster, lights[LIGHTS], detail;
     int brightness, speed, glow, extra_items, sun_yaw;
 } Level;
 
-static Level first_level(Game game, const char *rad_flags) {
+static Level first_level(GameId game, const char *rad_flags) {
     return (Level){game,
                    rad_flags,
                    "brick",
@@ -73,7 +73,7 @@ static Ran compile(Test *t, const char *folder, const char *place, const Level *
     return test_run(
         t, folder,
         "cd %s && f='%s'; mapcsg $f -placeholders -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
-        place, flag, target_for_game(level->game)->name, level->rad_flags);
+        place, flag, game_of(level->game)->name, level->rad_flags);
 }
 
 static int compare_lines(const void *a, const void *b, const void *context) {
@@ -121,8 +121,8 @@ static const char *expect_same_as_clean(Test *t, const char *folder, const Level
     return writer_text(&reused);
 }
 
-static void test_what_is_reused(Test *t, Game game) {
-    test_case(t, "%s: each edit redoes only what it must", target_for_game(game)->title);
+static void test_what_is_reused(Test *t, GameId game) {
+    test_case(t, "%s: each edit redoes only what it must", game_of(game)->title);
     const char *folder = test_folder(t);
     Level level = first_level(game, "");
     EXPECT_TEXT(t, expect_same_as_clean(t, folder, &level), "");
@@ -189,8 +189,8 @@ static void edit_at_random(Test *t, const char *folder, Level *level) {
     if (test_random(t, 0, 1) < 0.3) spoil_cache(t, folder);
 }
 
-static void test_random_edits(Test *t, Game game, const char *rad_flags) {
-    test_case(t, "%s %s: random edits", target_for_game(game)->title, rad_flags);
+static void test_random_edits(Test *t, GameId game, const char *rad_flags) {
+    test_case(t, "%s %s: random edits", game_of(game)->title, rad_flags);
     const char *folder = test_folder(t), *reused = "";
     Level level = first_level(game, rad_flags);
     for (int i = 0; i < EDITS && !t->case_failed; i++) {
@@ -201,15 +201,15 @@ static void test_random_edits(Test *t, Game game, const char *rad_flags) {
 }
 
 /* What a kill leaves is the start of the file of saved work. */
-static void test_resuming(Test *t, Game game) {
+static void test_resuming(Test *t, GameId game) {
     static const char *const stages[][2] = {{"mapvis", "flow"}, {"maprad", "light"}};
-    test_case(t, "%s: a run goes on from the work that another saved", target_for_game(game)->title);
+    test_case(t, "%s: a run goes on from the work that another saved", game_of(game)->title);
     const char *folder = test_folder(t);
     Level level = first_level(game, "");
     expect_same_as_clean(t, folder, &level);
     expect_run(t, folder,
-               JOIN(t, "cd kept && mv m.cache saved && mapcsg -placeholders m -game ",
-                    target_for_game(game)->name, " && mapbsp m"),
+               JOIN(t, "cd kept && mv m.cache saved && mapcsg -placeholders m -game ", game_of(game)->name,
+                    " && mapbsp m"),
                FAILURE_NONE, "finished");
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
         Ran ran = test_run(t, folder,
@@ -329,7 +329,7 @@ static void test_memo(Test *t) {
 
 void test_incremental(Test *t) {
     test_memo(t);
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
         test_what_is_reused(t, game);
         test_resuming(t, game);
     }

@@ -130,7 +130,7 @@ static void test_meshes(Test *t) {
     Image image = image_create(t->arena, 16, 16);
     for (size_t i = 0; i < 256; i++) memcpy(image.pixels + 4 * i, quake_palette() + 3 * (size_t)250, 3);
     image.pixels[1]++;
-    Texture texture = picture_to_texture(t->arena, "lamp", image, target_for_game(GAME_QUAKE));
+    Texture texture = picture_to_texture(t->arena, "lamp", image, game_of(GAME_QUAKE));
     EXPECT(t, texture.mips[0][0] < 224 && texture.mips[0][1] == 250);
 }
 

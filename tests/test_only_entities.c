@@ -52,13 +52,13 @@ static Bsp expect_numbers_kept(Test *t, const Level *level) {
     return now;
 }
 
-static void test_game(Test *t, Game game) {
-    const Target *target = target_for_game(game);
+static void test_game(Test *t, GameId game_id) {
+    const Game *game = game_of(game_id);
     /* Scripts for ericw-tools run its light tool after that. */
     const char *command =
-        game == GAME_QUAKE ? "mapcsg -onlyents m && maprad -onlyents m" : "mapcsg -onlyents m";
-    test_case(t, "%s: entities in any order", target->title);
-    Level level = {shell_folder(t), JOIN(t, "wad=", target->name, ".wad")};
+        game_id == GAME_QUAKE ? "mapcsg -onlyents m && maprad -onlyents m" : "mapcsg -onlyents m";
+    test_case(t, "%s: entities in any order", game->title);
+    Level level = {shell_folder(t), JOIN(t, "wad=", game->name, ".wad")};
     save(t, &level, false, NULL);
     expect_run(t, level.folder, "mapcompile m", FAILURE_NONE, "");
     if (!EXPECT(t, bsp_read(t->arena, path_join(t->arena, level.folder, "m.bsp"), &level.first, t->diag)))
@@ -69,26 +69,26 @@ static void test_game(Test *t, Game game) {
         expect_numbers_kept(t, &level);
     }
 
-    test_case(t, "%s: a light that joins others is refused", target->title);
+    test_case(t, "%s: a light that joins others is refused", game->title);
     save(t, &level, true, "@light _id=6;origin=-32 -32 80;targetname=b");
     expect_run(t, level.folder, command, FAILURE_INPUT, "together with other lights");
-    test_case(t, "%s: so are brushes that have moved", target->title);
+    test_case(t, "%s: so are brushes that have moved", game->title);
     save(t, &level, true, "@func_door _id=0 | box 12 8 0 20 56 64 stone");
     expect_run(t, level.folder, command, FAILURE_INPUT, "are not where the .bsp has them");
 
-    test_case(t, "%s: a light with a new name", target->title);
+    test_case(t, "%s: a light with a new name", game->title);
     save(t, &level, true, "@light _id=5;origin=32 -32 64;targetname=renamed");
     expect_run(t, level.folder, command, FAILURE_NONE, "");
     expect_numbers_kept(t, &level);
 
-    test_case(t, "%s: a new switched light gets a style of its own", target->title);
+    test_case(t, "%s: a new switched light gets a style of its own", game->title);
     save(t, &level, true, "@light _id=8;origin=0 32 80;targetname=added");
     expect_run(t, level.folder, command, FAILURE_NONE, "run maprad again");
     Bsp now = expect_numbers_kept(t, &level);
     const Entity *added = entities_find(&now.entities, "_id", "8");
-    if (EXPECT(t, added)) EXPECT_EQ(t, entity_int(added, "style", 0), game == GAME_QUAKE ? 36 : 35);
+    if (EXPECT(t, added)) EXPECT_EQ(t, entity_int(added, "style", 0), game_id == GAME_QUAKE ? 36 : 35);
 }
 
 void test_only_entities(Test *t) {
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) test_game(t, game);
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) test_game(t, game);
 }

@@ -43,19 +43,19 @@ typedef struct {
 } Parsed;
 
 /* The words of `line` are separated by commas. */
-static Parsed parse(Test *t, const char *line, const Target *target) {
+static Parsed parse(Test *t, const char *line, const Game *game) {
     TextArray words = text_split(t->arena, line, ",");
     Parsed parsed = {.settings = {.shadows = true, .bounces = 8}};
     parsed.ok = options_split(t->arena, option_set, words.count, (char *const *)words.items,
                               &parsed.arguments, t->diag) &&
-                options_apply(t->arena, option_set, &parsed.arguments, target, &parsed.settings, t->diag);
+                options_apply(t->arena, option_set, &parsed.arguments, game, &parsed.settings, t->diag);
     return parsed;
 }
 
 /* Starts a case in which `line` must be accepted, and name the one map `name`. */
 static Settings accepted(Test *t, const char *line, const char *name) {
     test_case(t, "%s", line);
-    Parsed parsed = parse(t, line, target_for_game(GAME_GOLDSRC));
+    Parsed parsed = parse(t, line, game_of(GAME_GOLDSRC));
     if (EXPECT(t, parsed.ok && parsed.arguments.names.count == 1))
         EXPECT_TEXT(t, parsed.arguments.names.items[0], name);
     return parsed.settings;
@@ -104,7 +104,7 @@ static void test_refusals(Test *t) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         test_case(t, "%s is refused", cases[i].line);
-        EXPECT(t, !parse(t, cases[i].line, target_for_game(GAME_QUAKE)).ok);
+        EXPECT(t, !parse(t, cases[i].line, game_of(GAME_QUAKE)).ok);
         EXPECT_MESSAGE(t, cases[i].name, cases[i].text);
         EXPECT_EQ(t, t->diag->failure, FAILURE_USAGE);
     }
@@ -112,10 +112,10 @@ static void test_refusals(Test *t) {
 
 static void test_games(Test *t) {
     test_case(t, "the game decides what a flag means");
-    Settings quake = parse(t, "-tone,2,-lit,dock", target_for_game(GAME_QUAKE)).settings;
+    Settings quake = parse(t, "-tone,2,-lit,dock", game_of(GAME_QUAKE)).settings;
     EXPECT(t, quake.scale == 2 && quake.gamma == 0 && quake.extra);
     EXPECT_EQ(t, t->diag->messages.count, 0);
-    Settings goldsrc = parse(t, "-tone,2,-lit,dock", target_for_game(GAME_GOLDSRC)).settings;
+    Settings goldsrc = parse(t, "-tone,2,-lit,dock", game_of(GAME_GOLDSRC)).settings;
     EXPECT(t, goldsrc.scale == 0 && goldsrc.gamma == 2 && !goldsrc.extra);
     EXPECT_MESSAGE(t, "flag-without-effect", "-lit has no effect: it is not for GoldSrc");
 
@@ -130,7 +130,7 @@ static Settings with_key(Test *t, const char *key, const char *value) {
     Entity world = {.source = source_line("dock.map", 1)};
     ARRAY_PUSH(t->arena, &world.pairs, (KeyValue){key, value, 7});
     Settings settings = {.bounces = 8};
-    options_apply_keys(t->arena, option_set, &world, target_for_game(GAME_QUAKE), &settings, t->diag);
+    options_apply_keys(t->arena, option_set, &world, game_of(GAME_QUAKE), &settings, t->diag);
     return settings;
 }
 

@@ -65,12 +65,12 @@ static const char *cage_text(Test *t, Box inside, const char *texture) {
     return text;
 }
 
-static void test_random_cage(Test *t, Game game, int round) {
+static void test_random_cage(Test *t, GameId game, int round) {
     static const char *const classes[] = {"func_group", "func_detail", "func_detail_wall",
                                           "func_detail_fence"};
-    test_case(t, "%s: random cage %d keeps what it holds", target_for_game(game)->title, round);
+    test_case(t, "%s: random cage %d keeps what it holds", game_of(game)->title, round);
     int kind = round % (int)COUNT_OF(bodies), hull = bodies[kind].hull;
-    Box body = target_for_game(game)->hulls[hull];
+    Box body = game_of(game)->hulls[hull];
     Vec3 start =
         vec3(whole_between(t, -60, 60), whole_between(t, -60, 60), whole_between(t, 1, 12) - body.min.z);
     Box inside = box_move(body, start);
@@ -108,7 +108,7 @@ static void test_moved_in(Test *t) {
 
 void test_pockets(Test *t) {
     test_moved_in(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) {
+    for (GameId game = 0; game <= GAME_QUAKE; game++) {
         RUN_SKETCHES(t, game, both_games);
         for (int round = 0; round < 70; round++) test_random_cage(t, game, round);
     }

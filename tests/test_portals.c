@@ -159,9 +159,9 @@ static void test_damage(Test *t) {
         for (size_t cut = 0; cut + 2 < length; cut++)
             EXPECT(t, !is_accepted(t, text_copy(t->arena, text, cut), &world));
         for (int trial = 0; trial < 300; trial++) {
-            static const char marks[] = "0123456789-. e(\n";
+            static const char marksurfaces[] = "0123456789-. e(\n";
             char *altered = text_copy(t->arena, text, length);
-            char mark = marks[(int)test_random(t, 0, sizeof marks - 1)];
+            char mark = marksurfaces[(int)test_random(t, 0, sizeof marksurfaces - 1)];
             altered[(int)test_random(t, 0, (double)length)] = mark;
             is_accepted(t, altered, &world);
         }

@@ -20,8 +20,8 @@ static double gap_to_hull(const Vec3 *points, const Box *box) {
         if (!vec3_is_zero(axis))
             gap = max_of(
                 gap,
-                box_span(box, (Plane){axis, winding_span((Winding){points, HULL_POINTS}, (Plane){axis}).most})
-                    .least);
+                box_span(box, (Plane){axis, winding_span((Winding){points, HULL_POINTS}, (Plane){axis}).max})
+                    .min);
     }
     return gap;
 }
@@ -74,8 +74,9 @@ static double entry_into(Box box, Vec3 from, Vec3 way, int *by_axis) {
 static bool is_drawn_from(const Bsp *bsp, const uint8_t *row, int surface) {
     for (int i = 1; i < bsp->leaves.count; i++)
         for (int k = 0;
-             k < bsp->leaves.items[i].mark_count && ibsp_row_holds(row, bsp->leaves.items[i].cluster); k++)
-            if (bsp->marks.items[bsp->leaves.items[i].first_mark + k] == surface) return true;
+             k < bsp->leaves.items[i].marksurface_count && ibsp_row_holds(row, bsp->leaves.items[i].cluster);
+             k++)
+            if (bsp->marksurfaces.items[bsp->leaves.items[i].first_marksurface + k] == surface) return true;
     return false;
 }
 

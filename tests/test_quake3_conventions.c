@@ -70,16 +70,16 @@ static void expect_upright(Test *t, const Bsp *bsp, const BspSurface *surface) {
     const int *order = &bsp->indices.items[surface->first_index];
     const BspPoint *points = &bsp->points.items[surface->first_point];
     int ends[2][2] = {{0}};
-    float least[2] = {INFINITY, INFINITY};
+    float min[2] = {INFINITY, INFINITY};
     Vec3 at[4];
     for (int i = 0; i < 4; i++) at[i] = vec3_of_floats(points[i].at);
     for (int a = 0; a < 4; a++) {
         for (int b = a + 1; b < 4; b++) {
             const float *p = points[a].at, *q = points[b].at, x = p[0] - q[0], y = p[1] - q[1],
                         z = p[2] - q[2], length = x * x + y * y + z * z;
-            int rank = length < least[0] ? 0 : length < least[1] ? 1 : 2;
-            if (!rank) least[1] = least[0], memcpy(ends[1], ends[0], sizeof *ends);
-            if (rank < 2) least[rank] = length, ends[rank][0] = a, ends[rank][1] = b;
+            int rank = length < min[0] ? 0 : length < min[1] ? 1 : 2;
+            if (!rank) min[1] = min[0], memcpy(ends[1], ends[0], sizeof *ends);
+            if (rank < 2) min[rank] = length, ends[rank][0] = a, ends[rank][1] = b;
         }
     }
     Vec3 front = triangle_area_vector(&points[order[0]], &points[order[1]], &points[order[2]]),
@@ -144,7 +144,7 @@ static void test_bevels(Test *t, const char *game) {
             bool meets = false;
             for (int k = 0; k < brush->side_count; k++)
                 meets |= faces[k].count && flags_of_side(&bsp, brush, k) & SURF_SLICK &&
-                         winding_span(faces[k], ibsp_side_plane(&bsp, brush, side)).most > -0.1;
+                         winding_span(faces[k], ibsp_side_plane(&bsp, brush, side)).max > -0.1;
             if (!faces[side].count) EXPECT_EQ(t, (flags_of_side(&bsp, brush, side) & SURF_SLICK) != 0, meets);
         }
     }
@@ -180,8 +180,8 @@ static void test_surfaces(Test *t, const char *game) {
     const BspLeaf *above = &bsp.leaves.items[bsp_leaf_at(&bsp, 0, vec3(0, 0, 200))];
     IntArray bobbing = surfaces_of(t, &bsp, "bobs");
     int listed = 0;
-    for (int i = 0; i < above->mark_count && bobbing.count; i++)
-        listed += bsp.marks.items[above->first_mark + i] == bobbing.items[0];
+    for (int i = 0; i < above->marksurface_count && bobbing.count; i++)
+        listed += bsp.marksurfaces.items[above->first_marksurface + i] == bobbing.items[0];
     EXPECT_EQ(t, listed, 1);
 
     test_case(t, "a poster that is sunk flush into the floor is drawn");

@@ -22,8 +22,8 @@ static Bsp lit(Test *t, const char *game, const char *ceiling, const char *brush
     RadJob job = {t->arena, t->pool, t->diag, simd_best(), &options, &bsp, JOIN(t, game, "/test")};
     EXPECT(t, options_split(t->arena, rad_option_set(), words.count, (char *const *)words.items, &arguments,
                             t->diag) &&
-                  options_apply(t->arena, rad_option_set(), &arguments, target_for_game(GAME_QUAKE3),
-                                &options, t->diag) &&
+                  options_apply(t->arena, rad_option_set(), &arguments, game_of(GAME_QUAKE3), &options,
+                                t->diag) &&
                   rad_light(&job, &(RadFiles){0}));
     validate_bsp(t, &bsp);
     return bsp;

@@ -53,7 +53,7 @@ static const char *hut_brushes(Test *t, const Hut *hut, const char *texture, boo
 }
 
 typedef struct {
-    Game game;
+    GameId game;
     const char *name, *texture, *lamp;
     const char *classes[WALL_KINDS], *model_keys; /* a null class puts the hut into the world */
     const char *flags[2];
@@ -131,7 +131,7 @@ static double light_at(Test *t, const Bsp *bsp, Vec3 point) {
     for (int i = 0; i < 2; i++)
         at[i] = bsp_texel_coordinate(&bsp->texinfos.items[face->texinfo], i, point) / LUXEL_TEXELS -
                 (float)extents.first[i];
-    return blend(bsp->lighting.data + face->light_offset, target_for_format(bsp->format)->light_channels,
+    return blend(bsp->lighting.data + face->light_offset, game_of_format(bsp->format)->light_channels,
                  extents.size[0], extents.size[1], at[0], at[1]);
 }
 

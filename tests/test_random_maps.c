@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WALLS = 6, MOST_BODIES = WALLS + 10, CORNERS = 8, USUAL_MAPS = 16, POINTS = 400, RAYS = 60 };
+enum { WALLS = 6, MAX_BODIES = WALLS + 10, CORNERS = 8, USUAL_MAPS = 16, POINTS = 400, RAYS = 60 };
 #define ROOM 256.0
 /* Planes within 0.04 of each other are merged, once as sides and once grown. */
 #define UNDECIDED 0.15
@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Vec3 centre, axes[3];
-    Body bodies[MOST_BODIES];
+    Body bodies[MAX_BODIES];
     int count;
 } World;
 
@@ -59,7 +59,7 @@ static World random_world(Test *t) {
             wall->halves[axis] =
                 vec3_scale(world.axes[axis], axis == facing ? 8 : ROOM + (axis > facing ? 16 : 0));
     }
-    for (int count = (int)test_random(t, WALLS, MOST_BODIES + 1); world.count < count; world.count++)
+    for (int count = (int)test_random(t, WALLS, MAX_BODIES + 1); world.count < count; world.count++)
         world.bodies[world.count] = random_body(t, &world);
     return world;
 }
@@ -159,8 +159,8 @@ static void expect_no_holes(Test *t, const World *world, const Bsp *bsp) {
 }
 
 static void try_map(Test *t, long seed) {
-    const Target *target = target_for_game((Game)(seed % (GAME_QUAKE + 1)));
-    test_case(t, "map %ld, for %s", seed, target->title);
+    const Game *game = game_of((GameId)(seed % (GAME_QUAKE + 1)));
+    test_case(t, "map %ld, for %s", seed, game->title);
     World world = random_world(t);
     Vec3 start = random_point(t, &world, (Box){0}, false);
     while (gap_to_world(&world, start, BOX(-33, -33, -40, 33, 33, 66)) < 1)
@@ -169,10 +169,10 @@ static void try_map(Test *t, long seed) {
         JOIN(t, world_text(t, &world),
              text_entity(t, "info_player_start",
                          text_format(t->arena, "origin=%.0f %.0f %.0f", VEC3_ARGS(start)), NULL));
-    Compiled compiled = compile_text(t, target->game, text, NULL, "-noinsidefill");
+    Compiled compiled = compile_text(t, game->id, text, NULL, "-noinsidefill");
     if (EXPECT(t, compiled.succeeded && compiled.has_portals)) {
-        for (int hull = 0; hull < target->hull_count; hull++)
-            expect_contents(t, &world, &compiled.bsp, hull, target->hulls[hull]);
+        for (int hull = 0; hull < game->hull_count; hull++)
+            expect_contents(t, &world, &compiled.bsp, hull, game->hulls[hull]);
         expect_no_holes(t, &world, &compiled.bsp);
     }
     if (t->case_failed)

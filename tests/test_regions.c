@@ -81,6 +81,6 @@ static void test_cordons(Test *t) {
 }
 
 void test_regions(Test *t) {
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, cases);
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, cases);
     test_cordons(t);
 }

@@ -83,13 +83,13 @@ static void test_text_setups(Test *t) {
     test_case(t, "J.A.C.K.'s own lists find a .bsp after the first stage");
     expect_run(t, room_folder(t), "mapcsg 'my maps/m' && test -s 'my maps/m.bsp'", FAILURE_NONE, "");
 
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
-        test_case(t, "TrenchBroom's profiles compile a %s map", target_for_game(game)->title);
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
+        test_case(t, "TrenchBroom's profiles compile a %s map", game_of(game)->title);
         Ran ran =
             test_run(t, ".",
                      "sed -n 's/.*\"tool\": \"${\\(.*\\)}\",$/\\1/p; s/.*\"parameters\": "
                      "\"\\(.*\\)\",$/\\1/p' docs/editors/trenchbroom/maptools-%s/CompilationProfiles.cfg",
-                     target_for_game(game)->name);
+                     game_of(game)->name);
         folder = room_folder(t);
         expect_run(t, folder, "mkdir game/wads && rm 'my maps/m.wad' 'my maps/build/m.wad'", FAILURE_NONE,
                    "");
@@ -109,15 +109,15 @@ static void test_text_setups(Test *t) {
 
 static void test_tool_textures(Test *t) {
     test_case(t, "the tool WADs have the textures that a map needs pixels for");
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
         Wad wad;
         Texture texture;
-        if (!EXPECT(t, wad_open(t->arena,
-                                text_format(t->arena, "%s/share/maptools-%s.wad", t->build,
-                                            target_for_game(game)->name),
-                                &wad, t->diag)))
+        if (!EXPECT(t,
+                    wad_open(t->arena,
+                             text_format(t->arena, "%s/share/maptools-%s.wad", t->build, game_of(game)->name),
+                             &wad, t->diag)))
             continue;
-        EXPECT_EQ(t, wad.has_palettes, target_for_game(game)->textures_have_palettes);
+        EXPECT_EQ(t, wad.has_palettes, game_of(game)->textures_have_palettes);
         EXPECT(t, wad_find(&wad, game == GAME_GOLDSRC ? "sky" : "trigger"));
         for (int i = 0; i < wad.entries.count; i++)
             EXPECT(t, wad_read_texture(t->arena, &wad, &wad.entries.items[i], &texture, t->diag));

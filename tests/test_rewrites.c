@@ -31,21 +31,21 @@ enum {
     Q3_GRID,
     Q3_VIS
 };
-enum { USUAL_LUMPS = 15, XASH_LUMPS = 12, MOST_LUMPS = USUAL_LUMPS + XASH_LUMPS, ROUNDS = 4 };
+enum { USUAL_LUMPS = 15, XASH_LUMPS = 12, MAX_LUMPS = USUAL_LUMPS + XASH_LUMPS, ROUNDS = 4 };
 #define BIT(lump) (1u << (lump))
 #define NOT_A_NUMBER 0x7fc00001
 
 typedef struct {
-    Game game;
+    GameId game;
     bool is_xash, is_blue_shift;
-    Bytes start, lumps[MOST_LUMPS], tail;
-    const char *gaps[MOST_LUMPS];
-    int order[MOST_LUMPS];
+    Bytes start, lumps[MAX_LUMPS], tail;
+    const char *gaps[MAX_LUMPS];
+    int order[MAX_LUMPS];
     ARRAY(BspxLump) extras;
 } Parts;
 
 static int lump_count(const Parts *parts) {
-    return parts->game == GAME_QUAKE3 ? 17 : parts->is_xash ? MOST_LUMPS : USUAL_LUMPS;
+    return parts->game == GAME_QUAKE3 ? 17 : parts->is_xash ? MAX_LUMPS : USUAL_LUMPS;
 }
 
 static int entry_of(const Parts *parts, int lump) {
@@ -110,9 +110,9 @@ static Bytes put_together(Test *t, const Parts *parts) {
     return bytes_of(&out.bytes);
 }
 
-static Parts plain_parts(Test *t, Game game, Bytes file) {
+static Parts plain_parts(Test *t, GameId game, Bytes file) {
     Parts parts = take_apart(t, (Parts){game}, file);
-    for (int i = 0; i < MOST_LUMPS; i++) parts.order[i] = i;
+    for (int i = 0; i < MAX_LUMPS; i++) parts.order[i] = i;
     return parts;
 }
 
@@ -169,7 +169,7 @@ static void add_odd_records(Test *t, Parts *parts) {
     }
 }
 
-static Parts odd_parts(Test *t, Game game, Bytes file, int round) {
+static Parts odd_parts(Test *t, GameId game, Bytes file, int round) {
     static const char *const unknown[] = {"ZEBRA", "A_MOD_S_OWN", "MIDDLE"};
     Parts parts = plain_parts(t, game, file);
     parts.is_xash = game == GAME_GOLDSRC && round % 2;
@@ -267,7 +267,7 @@ static Bytes read_map(Test *t, const char *folder) {
 }
 
 /* The textures are "wall" and "door", and new.wad has another door. */
-static const char *make_level(Test *t, Game game, const char *name) {
+static const char *make_level(Test *t, GameId game, const char *name) {
     const char *folder = game == GAME_QUAKE3 ? quake3_game(t) : test_folder(t),
                *wall = game == GAME_QUAKE3 ? "test/white" : "wall";
     Texture textures[2];
@@ -291,7 +291,7 @@ static const char *make_level(Test *t, Game game, const char *name) {
     return folder;
 }
 
-static void test_rewrites_of(Test *t, Game game, const char *name) {
+static void test_rewrites_of(Test *t, GameId game, const char *name) {
     test_case(t, "a %s map to rewrite", name);
     const char *folder = make_level(t, game, name);
     Bytes plain = read_map(t, folder);
@@ -318,7 +318,7 @@ static void test_rewrites_of(Test *t, Game game, const char *name) {
 static Parts cube_parts(Test *t, const Bsp *cube) {
     Bytes file = {0};
     EXPECT(t, bsp_encode(t->arena, cube, &file, t->diag));
-    return plain_parts(t, target_for_format(cube->format)->game, file);
+    return plain_parts(t, game_of_format(cube->format)->id, file);
 }
 
 /* It must be read, and written again to the byte. */

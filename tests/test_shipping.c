@@ -149,7 +149,7 @@ void test_shipping(Test *t) {
     test_lists(t);
     test_encodings(t);
     test_quake3_delivery(t);
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, private_folders);
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, private_folders);
 
     test_case(t, "the list of WADs is read by its whole path, which does not reach the .bsp");
     const char *folder = shell_folder(t);

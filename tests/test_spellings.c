@@ -105,7 +105,7 @@ static void test_binary_file(Test *t, const char *name, int version) {
 
 void test_spellings(Test *t) {
     test_reader(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, keys);
+    for (GameId game = 0; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, keys);
     test_compiled_elsewhere(t);
     test_binary_file(t, "a.rmf", 22);
     test_binary_file(t, "a.jmf", 122);

@@ -14,14 +14,14 @@ static void write_map(Test *t, const char *folder, const char *sketch) {
     write_plain_wad(t, folder, "m.wad", GAME_QUAKE, "wall stone");
 }
 
-static void run_for(Test *t, const char *folder, Game game, const char *command, Failure status,
+static void run_for(Test *t, const char *folder, GameId game, const char *command, Failure status,
                     const char *part) {
-    expect_run(t, folder, text_format(t->arena, "game='-game %s'; %s", target_for_game(game)->name, command),
-               status, part);
+    expect_run(t, folder, text_format(t->arena, "game='-game %s'; %s", game_of(game)->name, command), status,
+               part);
 }
 
 /* A folder with m.map, compiled, and a copy of the result as first.bsp. */
-static const char *compiled_folder(Test *t, Game game) {
+static const char *compiled_folder(Test *t, GameId game) {
     const char *folder = test_folder(t);
     write_map(t, folder, LEVEL DOOR LAMP("a") LAMP("b"));
     run_for(t, folder, game, "mapcompile $game m && cp m.bsp first.bsp", FAILURE_NONE, "maprad finished");
@@ -34,7 +34,7 @@ static Bsp read_result(Test *t, const char *folder, const char *name) {
     return bsp;
 }
 
-static void test_commands(Test *t, Game game) {
+static void test_commands(Test *t, GameId game) {
     static const struct {
         const char *name, *command;
         Failure status;
@@ -72,7 +72,7 @@ static void test_commands(Test *t, Game game) {
     };
     const char *folder = NULL;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        test_case(t, "%s: %s", target_for_game(game)->title, cases[i].name);
+        test_case(t, "%s: %s", game_of(game)->title, cases[i].name);
         if (!folder) folder = compiled_folder(t, game);
         if (cases[i].status) run_for(t, folder, game, "mapcsg $game m", FAILURE_NONE, "");
         run_for(t, folder, game, cases[i].command, cases[i].status, cases[i].part ? cases[i].part : "");
@@ -83,8 +83,8 @@ static bool same_bytes(Bytes a, Bytes b) {
     return a.size && a.size == b.size && !memcmp(a.data, b.data, a.size);
 }
 
-static void test_replaced_entities(Test *t, Game game) {
-    const char *title = target_for_game(game)->title;
+static void test_replaced_entities(Test *t, GameId game) {
+    const char *title = game_of(game)->title;
     test_case(t, "%s: -onlyents on an unchanged map changes nothing, styles included", title);
     const char *folder = compiled_folder(t, game);
     run_for(t, folder, game, "mapcsg $game -onlyents m && mapbsp -onlyents m && cmp m.bsp first.bsp",
@@ -177,7 +177,7 @@ static void expect_known_to(Test *t, OptionSet set, OptionSet other) {
 }
 
 void test_stages(Test *t) {
-    for (Game game = 0; game <= GAME_QUAKE; game++) {
+    for (GameId game = 0; game <= GAME_QUAKE; game++) {
         test_commands(t, game);
         test_replaced_entities(t, game);
     }

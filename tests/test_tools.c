@@ -29,7 +29,7 @@ static const char *room_folder(Test *t, const char *game) {
     return folder;
 }
 
-static void expect_finished_map(Test *t, const char *folder, const char *name, BspFormat format) {
+static void expect_finished_map(Test *t, const char *folder, const char *name, BspFormatId format) {
     Bsp bsp;
     if (!EXPECT(t, bsp_read(t->arena, path_join(t->arena, folder, name), &bsp, t->diag))) return;
     validate_bsp(t, &bsp);
@@ -121,19 +121,19 @@ static void test_failures(Test *t) {
     expect_run(t, folder, "mapcsg room; maprad room", FAILURE_INPUT, "mapcsg failed on this map");
 }
 
-static void test_presets(Test *t, Game game) {
+static void test_presets(Test *t, GameId game_id) {
     static const char *const presets[] = {"-fast", "-final"};
-    const Target *target = target_for_game(game);
+    const Game *game = game_of(game_id);
     for (size_t i = 0; i < COUNT_OF(presets); i++) {
-        test_case(t, "every %s stage follows mapcompile %s", target->title, presets[i]);
-        const char *folder = room_folder(t, target->name);
+        test_case(t, "every %s stage follows mapcompile %s", game->title, presets[i]);
+        const char *folder = room_folder(t, game->name);
         Ran ran = test_run(
             t, folder,
             "mkdir 'my wads' && mv *.wad 'my wads' && mapcompile %s -game %s -wadpath 'my wads' room",
-            presets[i], target->name);
+            presets[i], game->name);
         EXPECT_EQ(t, ran.status, 0);
         EXPECT_TEXT(t, test_run(t, folder, "grep -e warning -e 'no effect' room.log").output, "");
-        expect_finished_map(t, folder, "room.bsp", target->format);
+        expect_finished_map(t, folder, "room.bsp", game->format);
     }
 }
 
@@ -157,7 +157,7 @@ static void expect_same_bytes(Test *t, const char *sample, const char *first, co
     }
 }
 
-static void test_sample(Test *t, const char *sample, BspFormat format) {
+static void test_sample(Test *t, const char *sample, BspFormatId format) {
     test_case(t, "%s compiles without a warning", sample);
     const char *folder = sample_folder(t, sample);
     expect_run(t, folder, "mapcompile -threads 2 'my map.map'", FAILURE_NONE, "maprad finished");
@@ -171,7 +171,7 @@ static void test_sample(Test *t, const char *sample, BspFormat format) {
                               text_format(t->arena, "-threads 2 -simd %s", simd_name(level)));
 }
 
-static void test_generated(Test *t, const char *game, const char *layout, BspFormat format) {
+static void test_generated(Test *t, const char *game, const char *layout, BspFormatId format) {
     test_case(t, "generated %s for %s compile", layout, game);
     const char *folder = room_folder(t, game);
     expect_run(t, folder,
@@ -204,7 +204,7 @@ void test_tools(Test *t) {
     for (size_t i = 0; i < COUNT_OF(tools); i++) test_command_line(t, tools[i]);
     test_stage_by_stage(t);
     test_failures(t);
-    for (Game game = 0; game <= GAME_QUAKE; game++) test_presets(t, game);
+    for (GameId game = 0; game <= GAME_QUAKE; game++) test_presets(t, game);
     test_sample(t, "courtyard", BSP_GOLDSRC);
     test_sample(t, "cistern", BSP_29);
     test_generated(t, "goldsrc", "rooms", BSP_GOLDSRC);

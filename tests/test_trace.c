@@ -59,12 +59,12 @@ static double distance_to_quad(const TraceQuad *quad, Vec3 origin, Vec3 directio
 }
 
 static double nearest_distance(const Soup *soup, Bundle *rays, int ray, double margin) {
-    double least = rays->limit[ray] + margin;
+    double min = rays->limit[ray] + margin;
     for (int i = 0; i < soup->count; i++)
         if (!rays->filter || !soup->quads[i].filtered)
-            least = min_of(least, distance_to_quad(&soup->quads[i], column_of(rays->origin, ray),
-                                                   column_of(rays->direction, ray), margin));
-    return least;
+            min = min_of(min, distance_to_quad(&soup->quads[i], column_of(rays->origin, ray),
+                                               column_of(rays->direction, ray), margin));
+    return min;
 }
 
 static bool lets_all_pass(void *context, int ray, int32_t owner, const float point[3]) {

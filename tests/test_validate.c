@@ -86,7 +86,7 @@ static void test_face_faults(Test *t) {
     EXPECT_FOUND("edge 0", bsp.surfedges.items[0] = 0);
     EXPECT_FOUND("do not join", bsp.faces.items[0].edge_count = 3);
     EXPECT_FOUND("same direction", bsp.faces.items[1].first_edge = 0);
-    EXPECT_FOUND("not listed", bsp.leaves.items[1].mark_count--);
+    EXPECT_FOUND("not listed", bsp.leaves.items[1].marksurface_count--);
     EXPECT_FOUND("outside the box of a leaf", bsp.leaves.items[1].box.max.z = 0);
     EXPECT_FOUND("bad surface extents", bsp.texinfos.items[0].axes[0][1] = 2.1F);
 }
@@ -105,7 +105,7 @@ static void test_lump_faults(Test *t) {
 void test_validate(Test *t) {
     for (int format = BSP_GOLDSRC; format <= BSP_2PSB; format++) {
         test_case(t, "a sound map in format %d passes", format);
-        Bsp bsp = cube_bsp(t->arena, (BspFormat)format);
+        Bsp bsp = cube_bsp(t->arena, (BspFormatId)format);
         validate_bsp(t, &bsp);
     }
     test_tree_faults(t);

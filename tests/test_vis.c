@@ -158,7 +158,7 @@ static void test_ambient(Test *t) {
     static const struct {
         const char *texture;
         int sound;
-        BspFormat format;
+        BspFormatId format;
         VisOptions options;
         Muting muting;
     } cases[] = {
@@ -182,7 +182,7 @@ static void test_ambient(Test *t) {
         World world = world_from_plan(t->arena, cases[i].format, winding_hall);
         Bsp *bsp = &world.bsp;
         memcpy(bsp->textures.items[0].name, cases[i].texture, strlen(cases[i].texture) + 1);
-        bsp->leaves.items[bsp_leaf_at(bsp, 0, plan_point(winding_hall, 'A'))].mark_count = 1;
+        bsp->leaves.items[bsp_leaf_at(bsp, 0, plan_point(winding_hall, 'A'))].marksurface_count = 1;
         if (cases[i].muting == ON_GROUP) mute_texinfo_zero(t, bsp);
         if (cases[i].muting == ON_WORLD) entity_set(t->arena, &bsp->entities.items[0], "_noambient", "1");
         compute(t, &world, cases[i].options);

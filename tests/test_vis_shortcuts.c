@@ -96,18 +96,17 @@ static bool ends_see_each_other(Test *t, const char *folder) {
            world_sees(t->arena, &bsp, vec3(-200, -200, 64), vec3(200, -200, 64));
 }
 
-static const char *compile_in_folder(Test *t, Game game, const char *sketch) {
+static const char *compile_in_folder(Test *t, GameId game, const char *sketch) {
     const char *folder = test_folder(t);
     test_write(t, folder, "m.map", bytes_of_text(sketch_text(t, sketch)));
-    expect_run(
-        t, folder,
-        JOIN(t, "mapcsg -placeholders m -game ", target_for_game(game)->name, " && mapbsp m && mapvis m"),
-        FAILURE_NONE, "mapvis finished");
+    expect_run(t, folder,
+               JOIN(t, "mapcsg -placeholders m -game ", game_of(game)->name, " && mapbsp m && mapvis m"),
+               FAILURE_NONE, "mapvis finished");
     return folder;
 }
 
-static void test_commands(Test *t, Game game) {
-    test_case(t, "%s: -time, -blame, and no portal file", target_for_game(game)->title);
+static void test_commands(Test *t, GameId game) {
+    test_case(t, "%s: -time, -blame, and no portal file", game_of(game)->title);
     const char *folder = compile_in_folder(t, game, WINDING PILLAR "@info_null origin=0 -200 8");
     EXPECT(t, !ends_see_each_other(t, folder));
     expect_run(t, folder, "mapvis -blame 1 m", FAILURE_NONE,
@@ -123,7 +122,7 @@ static void test_commands(Test *t, Game game) {
                FAILURE_INPUT, "[missing-portals]");
     expect_run(t, folder, "cmp m.bsp old.bsp && cat m.err", FAILURE_NONE, "outside is open");
 
-    test_case(t, "%s: func_viscluster", target_for_game(game)->title);
+    test_case(t, "%s: func_viscluster", game_of(game)->title);
     folder = compile_in_folder(
         t, game,
         WINDING "@func_viscluster | box -256 -256 0 -128 256 256 stone | box 128 -256 0 256 256 256 stone");
@@ -170,5 +169,5 @@ void test_vis_shortcuts(Test *t) {
     test_groups(t, FLOW_FAST);
     test_groups(t, FLOW_NORMAL);
     test_own_portals(t);
-    for (Game game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) test_commands(t, game);
+    for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) test_commands(t, game);
 }

@@ -14,7 +14,7 @@ BoxTree box_tree_build_shared(Arena *arena, Worker *worker, const Box *boxes, in
 /* Appends to `found` the index of every box that touches `box`, and of some that miss it by a rounding error.
  */
 void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found);
-/* The same, but returns false where `found` would grow to more than `most`. */
-bool box_tree_find_few(Arena *arena, const BoxTree *tree, Box box, int most, IntArray *found);
+/* The same, but returns false where `found` would grow to more than `max`. */
+bool box_tree_find_few(Arena *arena, const BoxTree *tree, Box box, int max, IntArray *found);
 /* One of those, chosen about evenly by `seed`; or -1 if this seed leads to none. */
 int box_tree_pick(const BoxTree *tree, Box box, uint64_t seed);

@@ -1,7 +1,7 @@
 /* A compiled map in memory, with wide indices. Only the reader and the writer know the disk formats. */
 #pragma once
 #include "mapcore/entity.h"
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 #include "mapcore/texture.h"
 #include "mapcore/winding.h"
 
@@ -62,7 +62,7 @@ typedef struct {
 typedef struct {
     int32_t contents, vis_offset; /* -1: sees everything */
     Box box;
-    int32_t first_mark, mark_count;
+    int32_t first_marksurface, marksurface_count;
     uint8_t ambient[AMBIENT_COUNT];
     int32_t cluster, area, first_brush, brush_count; /* BSP_46 */
 } BspLeaf;
@@ -122,7 +122,7 @@ typedef struct {
 enum { XASH_LIGHT_DIRECTIONS = 0, XASH_FACE_INFO = 1, XASH_SHADOWS = 8, XASH_LUMP_COUNT = 12 };
 
 typedef struct {
-    BspFormat format;
+    BspFormatId format;
     Entities entities;
     ARRAY(BspPlane) planes;
     ARRAY(Texture) textures;
@@ -132,7 +132,7 @@ typedef struct {
     ARRAY(BspFace) faces;
     ARRAY(BspClipnode) clipnodes;
     ARRAY(BspLeaf) leaves;
-    IntArray marks;
+    IntArray marksurfaces;
     ARRAY(BspEdge) edges;
     IntArray surfedges; /* negative: that edge, backwards */
     ARRAY(BspModel) models;
@@ -163,7 +163,7 @@ typedef struct {
 bool bsp_parse(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
 bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
 /* Whether every index and coordinate can be stored in `format`; if not, `excess` says what cannot. */
-bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess);
+bool bsp_fits(const Bsp *bsp, BspFormatId format, const char **excess);
 bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag);
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag);
 /* bsp_read and bsp_write, with the lumps shared out among threads. Not from within a task. */

@@ -30,7 +30,7 @@ typedef enum {
     BUDGET_WORLD_LEAVES,
     BUDGET_CLIPNODES,
     BUDGET_FACES,
-    BUDGET_MARKS,
+    BUDGET_MARKSURFACES,
     BUDGET_TEXINFOS,
     BUDGET_TEXTURES,
     BUDGET_EXTENT,
@@ -38,7 +38,7 @@ typedef enum {
     BUDGET_ENTITIES,
     BUDGET_STATIC_ENTITIES,
     BUDGET_WORLD_FACES,
-    BUDGET_WORLD_MARKS,
+    BUDGET_WORLD_MARKSURFACES,
     BUDGET_FOGS,
     BUDGET_LIGHTMAP_SIDE,
     BUDGET_LIGHTMAP_LUXELS,
@@ -86,7 +86,7 @@ typedef struct {
 
 typedef struct {
     const char *title;
-    Game game;
+    GameId game;
     bool reads_wide_formats;
     /* What is left for the map once the game has its share; 0 where only the file format limits it. */
     int64_t limits[BUDGET_COUNT];
@@ -106,16 +106,16 @@ typedef struct {
 
 const Engine *engine_of(EngineId id);
 /* The engine `id`, or the target's usual one if that is negative or ENGINE_ANY. */
-const Engine *engine_for(const Target *target, int id);
+const Engine *engine_for(const Game *game, int id);
 /* Likewise by its name, which may be null or another game's. */
-const Engine *engine_named(const Target *target, const char *name);
+const Engine *engine_named(const Game *game, const char *name);
 const char *budget_name(Budget budget);
 bool budget_is_size(Budget budget);
 /* Whether charts and reports show it: every one that all games have, and the others where they are limited.
  */
 bool budget_is_listed(const Engine *engine, Budget budget);
 /* The lower of the engine's and the format's; INT32_MAX if neither has one. */
-int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget);
+int64_t engine_limit(const Engine *engine, BspFormatId format, Budget budget);
 
 /* What a texture's name means to an engine. */
 typedef enum { TEXTURE_WALL, TEXTURE_SKY, TEXTURE_LIQUID } TextureKind;

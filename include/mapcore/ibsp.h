@@ -50,11 +50,11 @@ enum {
     IBSP_VERTEX_LIT = -3, /* as a surface's page */
     IBSP_GRID_POINT_BYTES = 8,
     IBSP_BOX_SIDES = 6, /* a brush starts with these: -X, +X, -Y, +Y, -Z, +Z */
-    IBSP_MOST_CONTROLS = 31,
-    IBSP_MOST_FOGS = 30,
-    IBSP_MOST_AREAS = 256,
-    IBSP_MOST_VERTICES = 999, /* of one surface */
-    IBSP_MOST_INDICES = 5997,
+    IBSP_MAX_CONTROLS = 31,
+    IBSP_MAX_FOGS = 30,
+    IBSP_MAX_AREAS = 256,
+    IBSP_MAX_VERTICES = 999, /* of one surface */
+    IBSP_MAX_INDICES = 5997,
     IBSP_USUAL_LUXEL = 16,
 };
 

@@ -1,7 +1,7 @@
 /* Flags. One table per tool drives parsing, -help and the reference page. Names match in any case. */
 #pragma once
 #include "mapcore/entity.h"
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 
 typedef enum {
     OPTION_SWITCH,   /* bool: true, or as a following 1, 0 or -1 says */
@@ -66,15 +66,15 @@ bool options_split(Arena *arena, OptionSet set, int count, char *const *words, A
 /* After that has failed: the same without the words that are at fault. */
 Arguments options_salvage(Arena *arena, OptionSet set, int count, char *const *words);
 /* The second stores the values in `settings`, in order. Flags that `set` lacks are passed over; those of
- * another game get a note. With a null `target`, only the flags that every game has are stored, silently. */
-bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Target *target,
-                   void *settings, Diag *diag);
+ * another game get a note. With a null `game`, only the flags that every game has are stored, silently. */
+bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Game *game, void *settings,
+                   Diag *diag);
 /* Without a game: refuses the values that no game would take. */
 bool options_check(Arena *arena, OptionSet set, const Arguments *arguments, Diag *diag);
 /* Stores the keys of `entity` that name an option of an `as_keys` group, with or without leading
  * underscores. Values out of range are clamped, and unreadable ones skipped, with a warning. */
-void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const Target *target,
-                        void *settings, Diag *diag);
+void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const Game *game, void *settings,
+                        Diag *diag);
 /* Where any of `names` (a|b) last stands among the flags, from 1; 0 if absent. */
 int options_position(const Arguments *arguments, const char *names);
 /* The first value of that one; null if it is absent or has none. */

@@ -7,5 +7,5 @@ typedef struct {
     int32_t place; /* in the picture */
 } Pixel;
 
-/* Chooses up to `most` colours, and sets indices[place] for every pixel. Reorders the pixels. */
-void palette_fit(Pixel *pixels, int count, int most, uint8_t palette[PALETTE_SIZE], uint8_t *indices);
+/* Chooses up to `max` colours, and sets indices[place] for every pixel. Reorders the pixels. */
+void palette_fit(Pixel *pixels, int count, int max, uint8_t palette[PALETTE_SIZE], uint8_t *indices);

@@ -37,17 +37,17 @@ static inline Vec3 plane_settle(Plane plane, Vec3 point) {
 
 /* The distances of a body's points from a plane. */
 typedef struct {
-    double least, most;
+    double min, max;
 } PlaneSpan;
 
 static inline Side span_side(PlaneSpan span, double epsilon) {
-    return (Side)((span.most > epsilon) * SIDE_FRONT | (span.least < -epsilon) * SIDE_BACK);
+    return (Side)((span.max > epsilon) * SIDE_FRONT | (span.min < -epsilon) * SIDE_BACK);
 }
 
 static inline PlaneSpan box_span(const Box *box, Plane plane) {
     Vec3 low = vec3_mul(plane.normal, box->min), high = vec3_mul(plane.normal, box->max);
-    Vec3 least = vec3_min(low, high), most = vec3_max(low, high);
-    return (PlaneSpan){least.x + least.y + least.z - plane.dist, most.x + most.y + most.z - plane.dist};
+    Vec3 min = vec3_min(low, high), max = vec3_max(low, high);
+    return (PlaneSpan){min.x + min.y + min.z - plane.dist, max.x + max.y + max.z - plane.dist};
 }
 
 static inline Side plane_side_of_box(Plane plane, const Box *box, double epsilon) {

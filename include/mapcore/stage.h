@@ -6,37 +6,39 @@
 
 /* What fills a brush. */
 typedef enum {
-    FILL_NOTHING, /* hints, and brushes that are only drawn */
-    FILL_SOLID,
-    FILL_SKY,
-    FILL_WALL,  /* solid, but hides no other face */
-    FILL_FENCE, /* solid, and can be seen into */
-    FILL_VISBLOCKER,
-    FILL_WATER,
-    FILL_SLIME,
-    FILL_LAVA,
-    FILL_CURRENT_0,
-    FILL_CURRENT_90,
-    FILL_CURRENT_180,
-    FILL_CURRENT_270,
-    FILL_CURRENT_UP,
-    FILL_CURRENT_DOWN,
-    FILL_TRANSLUCENT,
-    FILL_ILLUSIONARY,
-    FILL_COUNT
-} Fill;
+    BRUSH_NOTHING, /* hints, and brushes that are only drawn */
+    BRUSH_SOLID,
+    BRUSH_SKY,
+    BRUSH_WALL,  /* solid, but hides no other face */
+    BRUSH_FENCE, /* solid, and can be seen into */
+    BRUSH_VISBLOCKER,
+    BRUSH_WATER,
+    BRUSH_SLIME,
+    BRUSH_LAVA,
+    BRUSH_CURRENT_0,
+    BRUSH_CURRENT_90,
+    BRUSH_CURRENT_180,
+    BRUSH_CURRENT_270,
+    BRUSH_CURRENT_UP,
+    BRUSH_CURRENT_DOWN,
+    BRUSH_TRANSLUCENT,
+    BRUSH_ILLUSIONARY,
+    BRUSH_COUNT
+} BrushContents;
 
 /* Where brushes overlap, the greater strength gives the contents. */
-int fill_strength(const Target *target, Fill fill);
-Contents fill_contents(Fill fill);
-static inline bool fill_is_liquid(Fill fill) { return fill >= FILL_WATER && fill <= FILL_TRANSLUCENT; }
-static inline bool fill_seals(Fill fill) { return fill == FILL_SOLID || fill == FILL_SKY; }
+int contents_priority(const Game *game, BrushContents fill);
+Contents contents_in_file(BrushContents fill);
+static inline bool contents_are_liquid(BrushContents fill) {
+    return fill >= BRUSH_WATER && fill <= BRUSH_TRANSLUCENT;
+}
+static inline bool contents_seal(BrushContents fill) { return fill == BRUSH_SOLID || fill == BRUSH_SKY; }
 
 typedef struct {
     Box box;
     const int *planes; /* facing out */
     int plane_count;
-    Fill fill;
+    BrushContents fill;
     bool structural;                           /* seals the map and blocks sight, if its fill does */
     int line, entity_plus_one, brush_plus_one; /* in the map; zero for a brush of another file */
 } StageBrush;
@@ -55,10 +57,10 @@ typedef struct {
     Winding winding;
     int plane;
     unsigned flags;
-    int level;   /* of detail: 0 is structural, and lower levels split space first */
-    int texinfo; /* if drawn */
-    Fill front;  /* the liquid in front of it, if any */
-    int patch;   /* faces of different patches are never merged */
+    int level;           /* of detail: 0 is structural, and lower levels split space first */
+    int texinfo;         /* if drawn */
+    BrushContents front; /* the liquid in front of it, if any */
+    int patch;           /* faces of different patches are never merged */
 } StagePolygon;
 
 typedef struct {
@@ -67,7 +69,7 @@ typedef struct {
 } StageShape;
 
 typedef struct {
-    const Target *target;
+    const Game *game;
     const char *map_path;
     Box hull_boxes[MAX_HULLS];
     Planes planes;                 /* numbered as in a PlaneSet */
@@ -78,7 +80,7 @@ typedef struct {
     /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what is filed whole: brushes,
      * fogs, curves and meshes. A texinfo then names a shader, and a surface's `page` is its group of keys. */
     Bsp bsp;
-} Stage;
+} CsgOutput;
 
 /* Stage.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp then
  * removes it, and a second run takes what it held from the .bsp. */
@@ -86,5 +88,5 @@ typedef struct {
 
 /* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and NAME.bs_. Each carries the hash of the others,
  * so a set that is incomplete, damaged or mixed from two runs is refused. */
-bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag);
-bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag);
+bool stage_write(Pool *pool, const CsgOutput *stage, const char *name, Diag *diag);
+bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Diag *diag);

@@ -39,8 +39,8 @@ TextArray text_lines(Arena *arena, const char *text);
 
 /* Reads a finite decimal number at `text`. Returns where it ends, or null if there is none. */
 const char *text_scan_number(const char *text, double *value);
-/* Stores up to `most` of what numbers_read finds, and returns how many. A lone nan counts as none. */
-int text_scan_numbers(const char *text, double *values, int most);
+/* Stores up to `max` of what numbers_read finds, and returns how many. A lone nan counts as none. */
+int text_scan_numbers(const char *text, double *values, int max);
 /* True if all of `text` is one number. */
 bool text_is_number(const char *text, double *value);
 

@@ -63,7 +63,7 @@ bool tool_is_saved_later(const char *path, const char *other);
  * on the map. A later stage refuses to start on what is not from the present source. */
 bool tool_start(Tool *tool, const Command *command, int argc, char **argv);
 /* options_apply for the tool's own flags. Set the target's defaults, and any keys, before this. */
-bool tool_apply_options(Tool *tool, const Target *target, void *settings);
+bool tool_apply_options(Tool *tool, const Game *game, void *settings);
 /* The output name with `extension`, such as ".bsp". */
 const char *tool_path(const Tool *tool, const char *extension);
 /* The same beside the .bsp that is read, which differs if the input is a .bsp too (IN.bsp OUT.bsp). */

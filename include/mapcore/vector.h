@@ -13,6 +13,8 @@ typedef union {
 /* Unlike fmin and fmax, these compile to one instruction. */
 static inline double min_of(double a, double b) { return a < b ? a : b; }
 static inline double max_of(double a, double b) { return a > b ? a : b; }
+static inline float min_float(float a, float b) { return a < b ? a : b; }
+static inline float max_float(float a, float b) { return a > b ? a : b; }
 static inline double clamp_to(double x, double low, double high) { return min_of(max_of(x, low), high); }
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }

@@ -22,7 +22,7 @@ static inline PlaneSpan winding_span(Winding winding, Plane plane) {
     PlaneSpan span = {INFINITY, -INFINITY};
     for (int i = 0; i < winding.count; i++) {
         double distance = plane_distance(plane, winding.points[i]);
-        span = (PlaneSpan){min_of(span.least, distance), max_of(span.most, distance)};
+        span = (PlaneSpan){min_of(span.min, distance), max_of(span.max, distance)};
     }
     return span;
 }

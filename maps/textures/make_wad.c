@@ -1,7 +1,7 @@
 /* Paints the textures of a sample map. usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER */
 #include "mapcore/file.h"
+#include "mapcore/game.h"
 #include "mapcore/image.h"
-#include "mapcore/target.h"
 #include "mapcore/wad.h"
 #include "patterns.h"
 #include <stdio.h>
@@ -130,34 +130,34 @@ static const uint8_t *choose_palette(Arena *arena, Painting image) {
 static const uint8_t *quantise(Arena *arena, Painting image, const uint8_t *palette, int colours) {
     uint8_t *pixels = ARENA_NEW(arena, uint8_t, image.width * image.height);
     for (int i = 0; i < image.width * image.height; i++) {
-        double least = INFINITY;
+        double min = INFINITY;
         for (int colour = 0; colour < colours; colour++) {
             double error = colour_error(palette + 3 * colour, image.texels[i]);
-            if (error < least) pixels[i] = (uint8_t)colour;
-            least = min_of(least, error);
+            if (error < min) pixels[i] = (uint8_t)colour;
+            min = min_of(min, error);
         }
     }
     return pixels;
 }
 
-static Texture make_texture(Arena *arena, const Material *material, const Target *target) {
+static Texture make_texture(Arena *arena, const Material *material, const Game *game) {
     Painting image = paint(arena, material);
     Texture texture = {.width = image.width, .height = image.height};
     snprintf(texture.name, sizeof texture.name, "%s", material->name);
-    if (target->textures_have_palettes) texture.palette = choose_palette(arena, image);
+    if (game->textures_have_palettes) texture.palette = choose_palette(arena, image);
     int colours = texture.palette || material->finish == GLOWING ? TEXTURE_CLEAR_INDEX : QUAKE_LIT_COLOURS;
     for (int mip = 0; mip < TEXTURE_MIPS; mip++, image = halve(arena, image))
         texture.mips[mip] = quantise(arena, image, texture_palette(&texture), colours);
     return texture;
 }
 
-static bool write_wad(Arena *arena, const Target *target, const char *path, Diag *diag) {
+static bool write_wad(Arena *arena, const Game *game, const char *path, Diag *diag) {
     static const Material *const materials[GAME_COUNT] = {
         [GAME_GOLDSRC] = goldsrc_materials, [GAME_QUAKE] = quake_materials};
     ARRAY(Texture) textures = {0};
-    for (const Material *material = materials[target->game]; material->name; material++)
-        ARRAY_PUSH(arena, &textures, make_texture(arena, material, target));
-    return file_write(path, wad_encode(arena, textures.items, textures.count, target->textures_have_palettes),
+    for (const Material *material = materials[game->id]; material->name; material++)
+        ARRAY_PUSH(arena, &textures, make_texture(arena, material, game));
+    return file_write(path, wad_encode(arena, textures.items, textures.count, game->textures_have_palettes),
                       diag);
 }
 
@@ -183,17 +183,17 @@ static bool write_pictures(Arena *arena, const char *folder, Diag *diag) {
 }
 
 int main(int argc, char **argv) {
-    const Target *target = NULL;
-    for (Game game = 0; argc == 3 && game < GAME_COUNT; game++)
-        if (text_equals(argv[1], target_for_game(game)->name)) target = target_for_game(game);
-    if (!target) {
+    const Game *game = NULL;
+    for (GameId game_id = 0; argc == 3 && game_id < GAME_COUNT; game_id++)
+        if (text_equals(argv[1], game_of(game_id)->name)) game = game_of(game_id);
+    if (!game) {
         puts("usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER");
         return FAILURE_USAGE;
     }
     Arena *arena = arena_create(NULL, NULL);
     Diag *diag = diag_create(arena);
-    if (!(target->game == GAME_QUAKE3 ? write_pictures(arena, argv[2], diag)
-                                      : write_wad(arena, target, argv[2], diag)))
+    if (!(game->id == GAME_QUAKE3 ? write_pictures(arena, argv[2], diag)
+                                  : write_wad(arena, game, argv[2], diag)))
         puts(diag->messages.items[0].text);
     Failure failure = diag->failure;
     arena_destroy(arena);

@@ -30,7 +30,7 @@ static const Option general_rows[] = {
      "divide cells larger than this along an axis first; it helps visibility (1024; Quake 0: off)",
      FIELD(largest_cell), .kind = OPTION_NUMBER, .min = 0, .max = 1e7},
     {"maxedges", "most vertices of a face (64; GoldSrc 28); 0 for no limit but the 54 of sky and liquids",
-     FIELD(most_edges), .kind = OPTION_INT, .min = 0, .max = 32767},
+     FIELD(max_edges), .kind = OPTION_INT, .min = 0, .max = 32767},
     {"notjunc", "do not repair T-junctions", FIELD(junctions), .kind = OPTION_CONSTANT,
      .value = JUNCTIONS_NONE},
     {"nomerge", "do not merge faces", FIELD(merges), .kind = OPTION_OFF},
@@ -104,9 +104,9 @@ static const OptionGroup of_csg = {"Flags of mapcsg", OPTION_ROWS(csg_rows)};
 static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &quake3, &of_csg};
 const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
 
-const BspRules *bsp_rules(const Target *target) {
+const BspRules *bsp_rules(const Game *game) {
     static const BspRules rules[GAME_COUNT] = {
-        [GAME_GOLDSRC] = {.most_edges = 28,
+        [GAME_GOLDSRC] = {.max_edges = 28,
                           .largest_cell = 1024,
                           .clip_leaks_fail = true,
                           .orders_clip_planes = true,
@@ -115,22 +115,22 @@ const BspRules *bsp_rules(const Target *target) {
                           .seed_lift = 1,
                           .writes_zhlt_files = true,
                           .entities_only_seed = true},
-        [GAME_QUAKE] = {.most_edges = 64,
+        [GAME_QUAKE] = {.max_edges = 64,
                         .fills_clip_cavities = true,
                         .fills_detail_pockets = true,
                         .has_wide_format = true,
                         .entities_only_seed = true},
-        [GAME_QUAKE3] = {.most_edges = 64,
+        [GAME_QUAKE3] = {.max_edges = 64,
                          .largest_cell = 1024,
                          .seed_lift = 1,
                          .lin_lists_corners = true,
                          .portal_dialect = PORTALS_QUAKE3},
     };
-    return &rules[target->game];
+    return &rules[game->id];
 }
 
-BspOptions bsp_default_options(const Target *target) {
-    const BspRules *rules = bsp_rules(target);
+BspOptions bsp_default_options(const Game *game) {
+    const BspRules *rules = bsp_rules(game);
     return (BspOptions){
         .engine.id = -1,
         .simd = simd_best(),
@@ -145,11 +145,11 @@ BspOptions bsp_default_options(const Target *target) {
         .drops_unused = true,
         .upgrades_format = rules->has_wide_format,
         .largest_cell = rules->largest_cell,
-        .reads_block_size = target->files_into_leaves,
+        .reads_block_size = game->files_into_leaves,
         .merges = true,
         .shares_edges = true,
         .subdivide = 240,
-        .most_edges = rules->most_edges,
+        .max_edges = rules->max_edges,
         .junctions = JUNCTIONS_ROTATE,
         .portal_dialect = rules->portal_dialect,
     };

@@ -2,7 +2,8 @@
 #include "outside.h"
 
 /* Messages name brush entities by their class and place. The engine decides the order of the faces. */
-static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, const BspOptions *options) {
+static uint64_t digest_key(Arena *scratch, uint64_t digest, const CsgOutput *stage,
+                           const BspOptions *options) {
     const Entities *entities = &stage->bsp.entities;
     digest = digest_text(digest_text(digest, entity_text(entities->items, ENGINE_KEY)),
                          entity_text(entities->items, ENGINE_LIMITS_KEY));
@@ -11,7 +12,7 @@ static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, 
         digest = digest_text(digest, options->engine.limits.items[i]);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->target)->entities_only_seed)
+        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->game)->entities_only_seed)
             digest = digest_entity(digest_source(digest, entity->source), entity);
         else if (entity_model(entity) >= 0)
             digest = digest_text(digest_source(digest, entity->source),
@@ -23,12 +24,12 @@ static uint64_t digest_key(Arena *scratch, uint64_t digest, const Stage *stage, 
     return digest;
 }
 
-static Job job_of(const Reuse *reuse, const Stage *stage, const BspOptions *options) {
+static Job job_of(const Reuse *reuse, const CsgOutput *stage, const BspOptions *options) {
     return (Job){.arena = reuse->tool->arena,
                  .diag = reuse->tool->diag,
                  .stage = stage,
                  .options = options,
-                 .rules = bsp_rules(stage->target)};
+                 .rules = bsp_rules(stage->game)};
 }
 
 static uint64_t digest_fills(const Job *job, const SeedMaps *maps) {
@@ -38,7 +39,7 @@ static uint64_t digest_fills(const Job *job, const SeedMaps *maps) {
     return digest;
 }
 
-bool bsp_reuse_find(Reuse *reuse, const Stage *stage, uint64_t digest, const BspOptions *options) {
+bool bsp_reuse_find(Reuse *reuse, const CsgOutput *stage, uint64_t digest, const BspOptions *options) {
     static const char *const stage_files[] = {".hsz", ".p0", ".p1", ".p2",  ".p3",           ".b0",
                                               ".b1",  ".b2", ".b3", ".bsp", STAGE_FIRST_BSP, NULL};
     reuse->in_key = stage_files;
@@ -55,7 +56,7 @@ bool bsp_reuse_find(Reuse *reuse, const Stage *stage, uint64_t digest, const Bsp
     return true;
 }
 
-void bsp_reuse_keep(const Reuse *reuse, const Stage *stage, const BspOptions *options) {
+void bsp_reuse_keep(const Reuse *reuse, const CsgOutput *stage, const BspOptions *options) {
     Job job = job_of(reuse, stage, options);
     Writer notes = {.arena = job.arena};
     write_unsigned(&notes, digest_fills(&job, options->seed_maps), 8);

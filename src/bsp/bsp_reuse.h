@@ -6,6 +6,6 @@
 
 /* `stage` needs only its tables, which `digest` stands for. If the last run serves, its messages are
  * repeated, and reuse_restore is what is left to do. */
-bool bsp_reuse_find(Reuse *reuse, const Stage *stage, uint64_t digest, const BspOptions *options);
+bool bsp_reuse_find(Reuse *reuse, const CsgOutput *stage, uint64_t digest, const BspOptions *options);
 /* After a run that was given `options->seed_maps`. */
-void bsp_reuse_keep(const Reuse *reuse, const Stage *stage, const BspOptions *options);
+void bsp_reuse_keep(const Reuse *reuse, const CsgOutput *stage, const BspOptions *options);

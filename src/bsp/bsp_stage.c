@@ -75,15 +75,15 @@ static void build_hull(void *context, int hull, Worker *worker) {
         run->guards[hull] = guards_find(job, hull);
         return;
     }
-    if (job->stage->target->files_into_leaves)
+    if (job->stage->game->files_into_leaves)
         emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
     run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
 }
 
-bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
-                 Diag *diag) {
+bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
+                 BspResult *result, Diag *diag) {
     Bsp *bsp = &result->bsp;
     *result = (BspResult){.bsp = stage->bsp};
     bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
@@ -92,23 +92,23 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
     Engine engine;
     if (!engine_choose(arena, bsp, &options->engine, &engine, diag)) return false;
     Run run = {.job = {.arena = arena,
-                       .passing = arena_create_child(arena),
+                       .temporary = arena_create_child(arena),
                        .diag = diag,
                        .stage = stage,
                        .options = options,
-                       .rules = bsp_rules(stage->target),
+                       .rules = bsp_rules(stage->game),
                        .engine = &engine},
                .emitter = {.job = &run.hull_jobs[0],
                            .bsp = bsp,
                            .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
                .result = result};
-    int hulls = stage->target->hull_count;
+    int hulls = stage->game->hull_count;
     for (int hull = 0; hull < hulls; hull++)
         if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, stage->models.count);
     for (int hull = 0; hull < hulls; hull++) {
         run.hull_jobs[hull] = run.job;
         run.hull_jobs[hull].arena = arena_create_child(arena);
-        run.hull_jobs[hull].passing = arena_create_child(run.job.passing);
+        run.hull_jobs[hull].temporary = arena_create_child(run.job.temporary);
     }
     pool_for(pool, "building hulls", hulls, build_hull, &run);
     for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
@@ -125,6 +125,6 @@ bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions 
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
     limits_fit(&run.job, bsp, &result->usage);
     result->has_bsp = true;
-    arena_destroy(run.job.passing);
+    arena_destroy(run.job.temporary);
     return !diag->error_count;
 }

@@ -26,7 +26,7 @@ typedef struct {
     bool reads_block_size; /* the world's _blocksize replaces that */
 
     bool merges, shares_edges;
-    int subdivide, most_edges;
+    int subdivide, max_edges;
     JunctionMode junctions;
     PortalDialect portal_dialect;
     struct SeedMaps *seed_maps; /* if not null, it is filled in */
@@ -34,7 +34,7 @@ typedef struct {
 
 /* What differs between games in this stage. */
 typedef struct {
-    int most_edges;
+    int max_edges;
     double largest_cell;
     bool fills_clip_cavities; /* in the clip hulls, not only in hull 0 */
     bool fills_detail_pockets, has_wide_format;
@@ -50,8 +50,8 @@ typedef struct {
 } BspRules;
 
 extern const OptionSet bsp_option_set;
-BspOptions bsp_default_options(const Target *target);
-const BspRules *bsp_rules(const Target *target);
+BspOptions bsp_default_options(const Game *game);
+const BspRules *bsp_rules(const Game *game);
 /* info_compile_parameters. False if it turns the stage off. */
 bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag);
 
@@ -68,8 +68,8 @@ typedef struct {
 
 /* False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena` and in the
  * pool's workers, and is yet to be given to engine_check. */
-bool bsp_compile(Arena *arena, Pool *pool, const Stage *stage, const BspOptions *options, BspResult *result,
-                 Diag *diag);
+bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
+                 BspResult *result, Diag *diag);
 
 Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
 Bytes trail_encode_lines(Arena *arena, const Trail *trail);

@@ -7,8 +7,8 @@
 /* A subtree with this many cuts, or nodes, is worth a task of its own. */
 enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
 /* To bound the depth of calls, after so many forks a subtree gets none if its sibling is far larger. */
-enum { FREE_FORKS = 128, MOST_UNEVEN = 64 };
-#define LEAST_AREA 1e-7
+enum { FREE_FORKS = 128, MAX_UNEVEN = 64 };
+#define MIN_AREA 1e-7
 #define THINNEST_CELL 64 /* in tolerances */
 
 typedef struct Branch {
@@ -168,7 +168,7 @@ static int divide_cuts(Worker *worker, const Pending *at, const Splitter *splitt
             WindingHalves parts = winding_split(arena, cut.winding, splitter->plane, epsilon);
             for (int half = 0; half < 2; half++) {
                 *ends[half] = cut_make(half ? parts.back : parts.front, cut.plane, cut.level, cut.flags);
-                ends[half] += ends[half]->area > LEAST_AREA;
+                ends[half] += ends[half]->area > MIN_AREA;
             }
         }
     }
@@ -225,8 +225,8 @@ static void build_subtree(void *context, int index, Worker *worker) {
         Pending halves[2];
         divide(worker, &at, &splitter, halves);
         int lesser = at.branch->lesser;
-        bool forks = halves[lesser].count >=
-                     max_int(CUTS_PER_TASK, at.forks < FREE_FORKS ? 0 : at.count / MOST_UNEVEN);
+        bool forks =
+            halves[lesser].count >= max_int(CUTS_PER_TASK, at.forks < FREE_FORKS ? 0 : at.count / MAX_UNEVEN);
         halves[0].forks = halves[1].forks += forks;
         ArenaMark mark = arena_mark(worker->scratch);
         if (forks)
@@ -262,7 +262,7 @@ static void place_subtree(void *context, int index, Worker *worker) {
                              {at.nodes, &at.branch->children[1], at.first, at.first + 1 + front_size,
                               at.size - 1 - front_size}};
         for (int half = 0; half < 2; half++) node->children[half] = halves[half].first;
-        if (lesser_size >= max_int(NODES_PER_TASK, at.size / MOST_UNEVEN)) {
+        if (lesser_size >= max_int(NODES_PER_TASK, at.size / MAX_UNEVEN)) {
             worker_for(worker, 2, place_subtree, halves);
             return;
         }
@@ -272,8 +272,8 @@ static void place_subtree(void *context, int index, Worker *worker) {
 }
 
 Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cuts) {
-    Arena *passing = arena_create_child(worker->scratch);
-    Builder builder = {order, pool_arenas(worker->pool, passing), arenas};
+    Arena *temporary = arena_create_child(worker->scratch);
+    Builder builder = {order, pool_arenas(worker->pool, temporary), arenas};
     Branch root = {0};
     ArenaMark mark = arena_mark(worker->scratch);
     Pending whole = {&builder, &root, cuts.items, cuts.count,
@@ -282,6 +282,6 @@ Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cut
     arena_rewind(worker->scratch, mark);
     Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, order->box};
     place_subtree(&(Placing){tree.nodes, &root, -1, 0, tree.count}, 0, worker);
-    arena_destroy(passing);
+    arena_destroy(temporary);
     return tree;
 }

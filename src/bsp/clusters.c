@@ -10,18 +10,18 @@ static bool is_cluster_root(const Tree *tree, int index) {
 }
 
 /* Bottom up. Below a cluster's root only sky and solid can mix, apart from slivers within the tolerance. */
-static Fill *find_structures(Arena *arena, const Tree *tree) {
-    Fill *structures = ARENA_RAW(arena, Fill, tree->count);
+static BrushContents *find_structures(Arena *arena, const Tree *tree) {
+    BrushContents *structures = ARENA_RAW(arena, BrushContents, tree->count);
     double *volumes = ARENA_RAW(arena, double, tree->count);
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
         if (node_is_leaf(node)) {
             Vec3 size = box_size(node->box);
-            structures[i] = node->filling.structure == FILL_SOLID && !fill_is_opaque(node->filling.fill)
-                                ? FILL_NOTHING
+            structures[i] = node->filling.structure == BRUSH_SOLID && !fill_is_opaque(node->filling.fill)
+                                ? BRUSH_NOTHING
                                 : node->filling.structure;
             volumes[i] =
-                fill_seals(structures[i]) ? -1 - (structures[i] == FILL_SOLID) : size.x * size.y * size.z;
+                contents_seal(structures[i]) ? -1 - (structures[i] == BRUSH_SOLID) : size.x * size.y * size.z;
             continue;
         }
         int larger = node->children[volumes[node->children[1]] > volumes[node->children[0]]];
@@ -33,14 +33,14 @@ static Fill *find_structures(Arena *arena, const Tree *tree) {
 
 Clusters clusters_find(const Job *job, PortalGraph *graph) {
     const Tree *tree = job->trees[0];
-    const Fill *structures = find_structures(job->arena, tree);
+    const BrushContents *structures = find_structures(job->arena, tree);
     Clusters clusters = {.of_node = ARENA_RAW(job->arena, int, tree->count)};
     uint8_t *rules = ARENA_RAW(job->arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++) {
         clusters.of_node[i] = i ? clusters.of_node[tree->nodes[i].parent] : -1;
-        if (is_cluster_root(tree, i) && structures[i] != FILL_SOLID) clusters.of_node[i] = clusters.count++;
+        if (is_cluster_root(tree, i) && structures[i] != BRUSH_SOLID) clusters.of_node[i] = clusters.count++;
         rules[i] = tree->nodes[i].structural ? SIFT_ON : SIFT_STOP;
-        if (fill_seals(structures[i])) rules[i] = SIFT_SKIP;
+        if (contents_seal(structures[i])) rules[i] = SIFT_SKIP;
     }
     if (!graph) return clusters;
 

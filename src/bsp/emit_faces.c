@@ -74,7 +74,7 @@ void emit_faces(Emitter *emitter, int model, const Faces *faces) {
 }
 
 void emit_texinfos(Emitter *emitter) {
-    const Stage *stage = emitter->job->stage;
+    const CsgOutput *stage = emitter->job->stage;
     Bsp *bsp = emitter->bsp;
     Arena *arena = emitter->job->arena;
     int *numbers = ARENA_NEW(arena, int, stage->texinfos.count);

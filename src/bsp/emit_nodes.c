@@ -26,7 +26,7 @@ int emit_plane(Emitter *emitter, const TreeNode *node) {
 typedef struct {
     int first_face, face_count;
     bool is_leaf; /* or has collapsed into one */
-    Fill fill;
+    BrushContents fill;
     Box box;
     int number; /* as a node's child names it */
 } Outgoing;
@@ -47,25 +47,26 @@ static void collapse(ModelWork *work) {
         Outgoing *out = &work->nodes[i];
         if (node_is_leaf(node)) {
             out->is_leaf = true;
-            out->fill = fill_is_opaque(node->filling.fill) ? FILL_SOLID : node->filling.fill;
-            out->box = out->fill == FILL_SOLID ? box_empty() : node->box;
+            out->fill = fill_is_opaque(node->filling.fill) ? BRUSH_SOLID : node->filling.fill;
+            out->box = out->fill == BRUSH_SOLID ? box_empty() : node->box;
             continue;
         }
         const Outgoing *front = &work->nodes[node->children[0]], *back = &work->nodes[node->children[1]];
         bool parts_clusters = work->clusters && node->structural;
         out->is_leaf = front->is_leaf && back->is_leaf && front->fill == back->fill &&
-                       (front->fill == FILL_SOLID || (!out->face_count && !parts_clusters && !node->hint));
+                       (front->fill == BRUSH_SOLID || (!out->face_count && !parts_clusters && !node->hint));
         out->fill = front->fill;
         out->box = box_union(front->box, back->box);
     }
 }
 
-static int add_leaf(ModelWork *work, Fill fill, Box box, int cluster) {
+static int add_leaf(ModelWork *work, BrushContents fill, Box box, int cluster) {
     Bsp *bsp = work->emitter->bsp;
     Arena *arena = work->emitter->job->arena;
-    if (fill == FILL_SOLID) return -1;
+    if (fill == BRUSH_SOLID) return -1;
     if (work->clusters) ARRAY_PUSH(arena, work->leaf_clusters, cluster);
-    ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){.contents = fill_contents(fill), .vis_offset = -1, .box = box});
+    ARRAY_PUSH(arena, &bsp->leaves,
+               (BspLeaf){.contents = contents_in_file(fill), .vis_offset = -1, .box = box});
     return -bsp->leaves.count;
 }
 
@@ -99,7 +100,7 @@ static void add_lone_node(ModelWork *work) {
     BspNode node = {.plane = add_plane(work->emitter, (Plane){vec3(0, 0, 1), work->tree->box.min.z}),
                     .box = work->tree->box};
     node.children[0] = first;
-    node.children[1] = add_leaf(work, FILL_NOTHING, work->tree->box, cluster);
+    node.children[1] = add_leaf(work, BRUSH_NOTHING, work->tree->box, cluster);
     ARRAY_PUSH(work->emitter->job->arena, &work->emitter->bsp->nodes, node);
 }
 
@@ -116,12 +117,12 @@ static int find_host(const ModelWork *work, int fence) {
     while (first > 1 && clusters[first - 2] == clusters[fence - 1]) first--;
     while (end < bsp->leaves.count && clusters[end - 1] == clusters[fence - 1]) end++;
     for (int pass = 0; pass < 2 && host == fence; pass++, first = 1, end = bsp->leaves.count) {
-        double least = INFINITY;
+        double min = INFINITY;
         for (int i = first; i < end; i++) {
             const BspLeaf *leaf = &bsp->leaves.items[i];
             double gap = gap_between(leaf->box, bsp->leaves.items[fence].box);
-            if (leaf->contents == CONTENTS_SOLID || leaf->contents == CONTENTS_SKY || gap >= least) continue;
-            least = gap;
+            if (leaf->contents == CONTENTS_SOLID || leaf->contents == CONTENTS_SKY || gap >= min) continue;
+            min = gap;
             host = i;
         }
     }
@@ -132,7 +133,7 @@ static void add_marks(ModelWork *work, const Faces *faces, int first_face) {
     Bsp *bsp = work->emitter->bsp;
     Arena *arena = work->emitter->job->arena;
     int count = bsp->leaves.count - work->first_leaf, *hosts = ARENA_RAW(arena, int, count);
-    IntArray *marks = ARENA_NEW(arena, IntArray, count);
+    IntArray *marksurfaces = ARENA_NEW(arena, IntArray, count);
     for (int i = 0; i < count; i++) {
         int leaf = work->first_leaf + i;
         hosts[i] = work->clusters && bsp->leaves.items[leaf].contents == CONTENTS_SOLID
@@ -143,7 +144,7 @@ static void add_marks(ModelWork *work, const Faces *faces, int first_face) {
         const Face *face = &faces->items[i];
         for (int j = 0; j < face->leaves.count && !(face->polygon->flags & POLYGON_UNMARKED); j++) {
             int leaf = -1 - work->nodes[face->leaves.items[j]].number, host = hosts[leaf - work->first_leaf];
-            IntArray *list = &marks[host - work->first_leaf];
+            IntArray *list = &marksurfaces[host - work->first_leaf];
             if (!list->count || list->items[list->count - 1] != first_face + i)
                 ARRAY_PUSH(arena, list, first_face + i);
             if (host != leaf)
@@ -152,9 +153,10 @@ static void add_marks(ModelWork *work, const Faces *faces, int first_face) {
         }
     }
     for (int i = 0; i < count; i++) {
-        bsp->leaves.items[work->first_leaf + i].first_mark = bsp->marks.count;
-        bsp->leaves.items[work->first_leaf + i].mark_count = marks[i].count;
-        for (int j = 0; j < marks[i].count; j++) ARRAY_PUSH(arena, &bsp->marks, marks[i].items[j]);
+        bsp->leaves.items[work->first_leaf + i].first_marksurface = bsp->marksurfaces.count;
+        bsp->leaves.items[work->first_leaf + i].marksurface_count = marksurfaces[i].count;
+        for (int j = 0; j < marksurfaces[i].count; j++)
+            ARRAY_PUSH(arena, &bsp->marksurfaces, marksurfaces[i].items[j]);
     }
 }
 

@@ -3,7 +3,7 @@
 
 enum { POLYGONS_PER_TASK = 256, PIECES_PER_TASK = 256 };
 #define NEARLY_PARALLEL 0.999
-#define LEAST_AREA 0.001
+#define MIN_AREA 0.001
 
 /* Part of one model's polygons or pieces, and the faces that come of it. */
 typedef struct {
@@ -14,9 +14,9 @@ typedef struct {
 typedef struct {
     const Job *job;
     ARRAY(Batch) batches;
-    Arena **passing; /* by worker: the pieces' windings, and the batches' faces */
-    Faces *faces;    /* by model */
-    uint8_t **rules; /* by model: report the leaves that can be looked into */
+    Arena **temporary; /* by worker: the pieces' windings, and the batches' faces */
+    Faces *faces;      /* by model */
+    uint8_t **rules;   /* by model: report the leaves that can be looked into */
 } FaceWork;
 
 static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const StagePolygon *polygon,
@@ -55,14 +55,14 @@ static void keep_made(Arena *arena, Faces *made) {
 static void place_polygons(void *context, int index, Worker *worker) {
     const FaceWork *work = context;
     Batch *batch = &work->batches.items[index];
-    const Stage *stage = work->job->stage;
+    const CsgOutput *stage = work->job->stage;
     for (int i = batch->first; i < batch->end; i++) {
         const StagePolygon *polygon = &stage->shapes[0][batch->model].polygons.items[i];
         if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
-            place_polygon(work->passing[worker->index], &work->job->trees[0][batch->model], &stage->planes,
+            place_polygon(work->temporary[worker->index], &work->job->trees[0][batch->model], &stage->planes,
                           polygon, &batch->made, worker);
     }
-    keep_made(work->passing[worker->index], &batch->made);
+    keep_made(work->temporary[worker->index], &batch->made);
 }
 
 /* Faces that compare equal may merge. */
@@ -98,11 +98,11 @@ static void finish_group(const FaceWork *work, Batch *batch, const Face *pieces,
         parts.count = 0;
         tree_sift(worker->scratch, tree, work->rules[batch->model], node->children[pieces->flipped],
                   divided.items[i], normal, TREE_EPSILON, &parts);
-        if ((!parts.count && !always) || winding_area(divided.items[i]) < LEAST_AREA) continue;
+        if ((!parts.count && !always) || winding_area(divided.items[i]) < MIN_AREA) continue;
         Face face = *pieces;
         face.winding = winding_copy(worker->keep, divided.items[i]);
         for (int j = 0; j < parts.count; j++) ARRAY_PUSH(worker->keep, &face.leaves, parts.items[j].node);
-        ARRAY_PUSH(work->passing[worker->index], &batch->made, face);
+        ARRAY_PUSH(work->temporary[worker->index], &batch->made, face);
     }
 }
 
@@ -112,7 +112,7 @@ static void finish_pieces(void *context, int index, Worker *worker) {
     Face *pieces = work->faces[batch->model].items;
     array_sort(worker->scratch, pieces + batch->first, batch->end - batch->first, sizeof *pieces,
                compare_faces, NULL);
-    ARRAY_RESERVE(work->passing[worker->index], &batch->made, batch->end - batch->first);
+    ARRAY_RESERVE(work->temporary[worker->index], &batch->made, batch->end - batch->first);
     for (int first = batch->first, end = first; first < batch->end; first = end) {
         while (end < batch->end && !compare_faces(&pieces[first], &pieces[end], NULL)) end++;
         ArenaMark mark = arena_mark(worker->scratch);
@@ -142,7 +142,7 @@ static void collect(Arena *arena, FaceWork *work) {
 uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
-        rules[i] = fill_is_opaque(tree->nodes[i].filling.fill) || tree->nodes[i].filling.fill == FILL_SKY
+        rules[i] = fill_is_opaque(tree->nodes[i].filling.fill) || tree->nodes[i].filling.fill == BRUSH_SKY
                        ? SIFT_SKIP
                        : SIFT_STOP;
     tree_spread_skips(tree, rules);
@@ -151,9 +151,9 @@ uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
 
 Faces *faces_make(const Job *job) {
     int models = job->stage->models.count;
-    Arena *passing = arena_create_child(job->passing);
+    Arena *temporary = arena_create_child(job->temporary);
     FaceWork work = {.job = job,
-                     .passing = pool_arenas(job->worker->pool, passing),
+                     .temporary = pool_arenas(job->worker->pool, temporary),
                      .faces = ARENA_NEW(job->arena, Faces, models),
                      .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
     for (int model = 0; model < models; model++) {
@@ -164,7 +164,7 @@ Faces *faces_make(const Job *job) {
                        (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});
     }
     worker_for(job->worker, work.batches.count, place_polygons, &work);
-    collect(passing, &work);
+    collect(temporary, &work);
     for (int model = 0; model < models; model++) {
         const Faces *pieces = &work.faces[model];
         for (int first = 0, end; first < pieces->count; first = end) {
@@ -175,7 +175,7 @@ Faces *faces_make(const Job *job) {
         }
     }
     worker_for(job->worker, work.batches.count, finish_pieces, &work);
-    collect(job->passing, &work);
-    arena_destroy(passing);
+    collect(job->temporary, &work);
+    arena_destroy(temporary);
     return work.faces;
 }

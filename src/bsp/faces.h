@@ -24,7 +24,7 @@ uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
 /* Joins coplanar windings wherever the result is convex and, if `grid` is given, fits a lightmap. */
 typedef struct {
     const BspTexinfo *texinfo;
-    int most_cells; /* of 16 texels along each axis; 0 for no limit */
+    int max_cells; /* of 16 texels along each axis; 0 for no limit */
 } LightGrid;
 
 void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid);
@@ -32,14 +32,14 @@ void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGr
 LightGrid light_grid_for(const Job *job, const StagePolygon *polygon);
 
 typedef struct {
-    double least[2], most[2];
+    double min[2], max[2];
 } TexelBox;
 
 TexelBox texel_box_of(const LightGrid *grid, Winding winding);
 bool light_grid_fits(const LightGrid *grid, TexelBox box);
 static inline TexelBox texel_box_union(TexelBox a, TexelBox b) {
-    return (TexelBox){{min_of(a.least[0], b.least[0]), min_of(a.least[1], b.least[1])},
-                      {max_of(a.most[0], b.most[0]), max_of(a.most[1], b.most[1])}};
+    return (TexelBox){{min_of(a.min[0], b.min[0]), min_of(a.min[1], b.min[1])},
+                      {max_of(a.max[0], b.max[0]), max_of(a.max[1], b.max[1])}};
 }
 /* Appends pieces of `winding` that each fit. */
 void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces);

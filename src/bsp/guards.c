@@ -27,7 +27,7 @@ typedef ARRAY(Facet) Facets;
 static Facets find_facets(Arena *arena, const Tree *tree) {
     uint8_t *solid = ARENA_RAW(arena, uint8_t, tree->count), *open = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++) {
-        solid[i] = tree->nodes[i].filling.fill == FILL_SOLID ? SIFT_STOP : SIFT_SKIP;
+        solid[i] = tree->nodes[i].filling.fill == BRUSH_SOLID ? SIFT_STOP : SIFT_SKIP;
         open[i] = solid[i] == SIFT_STOP ? SIFT_SKIP : SIFT_STOP;
     }
     tree_spread_skips(tree, solid);
@@ -53,24 +53,24 @@ static Facets find_facets(Arena *arena, const Tree *tree) {
                            (Facet){before.items[k].winding,
                                    plane,
                                    {behind.items[j].node, i / 2, flipped, false,
-                                    fill_contents(tree->nodes[before.items[k].node].filling.fill)}});
+                                    contents_in_file(tree->nodes[before.items[k].node].filling.fill)}});
         }
     }
     return facets;
 }
 
 /* The stretch of `line` along which the facet touches `plane`, if it otherwise lies behind that. */
-static bool touches_from_behind(const Facet *facet, Plane plane, Vec3 line, double *least, double *most) {
-    *least = INFINITY;
-    *most = -INFINITY;
+static bool touches_from_behind(const Facet *facet, Plane plane, Vec3 line, double *min, double *max) {
+    *min = INFINITY;
+    *max = -INFINITY;
     for (int i = 0; i < facet->winding.count; i++) {
         double distance = plane_distance(plane, facet->winding.points[i]);
         if (distance > ON_RIDGE) return false;
         if (distance < -ON_RIDGE) continue;
-        *least = min_of(*least, vec3_dot(line, facet->winding.points[i]));
-        *most = max_of(*most, vec3_dot(line, facet->winding.points[i]));
+        *min = min_of(*min, vec3_dot(line, facet->winding.points[i]));
+        *max = max_of(*max, vec3_dot(line, facet->winding.points[i]));
     }
-    return *most > *least;
+    return *max > *min;
 }
 
 static bool form_ridge(const Facet *a, const Facet *b) {
@@ -160,7 +160,7 @@ static bool can_move_down(const Tree *tree, const Guard *guard) {
     for (; at > guard->node; at = tree->nodes[at].parent) {
         const TreeNode *parent = &tree->nodes[tree->nodes[at].parent],
                        *sibling = &tree->nodes[parent->children[parent->children[0] == at]];
-        if (!node_is_leaf(sibling) || fill_contents(sibling->filling.fill) != guard->outside) return false;
+        if (!node_is_leaf(sibling) || contents_in_file(sibling->filling.fill) != guard->outside) return false;
     }
     return at == guard->node;
 }

@@ -78,13 +78,13 @@ static bool measure_depths(const Flow *flow) {
 }
 
 static void fill_path(const Flow *flow, int source, int length) {
-    int64_t least = INT64_MAX;
+    int64_t min = INT64_MAX;
     for (int i = 0, leaf = source; i < length; leaf = passage_end(flow->passages, flow->path[i++], leaf))
-        if (*room_from(flow, flow->path[i], leaf) < least) least = *room_from(flow, flow->path[i], leaf);
+        if (*room_from(flow, flow->path[i], leaf) < min) min = *room_from(flow, flow->path[i], leaf);
     for (int i = 0, leaf = source; i < length; i++) {
-        *room_from(flow, flow->path[i], leaf) -= least;
+        *room_from(flow, flow->path[i], leaf) -= min;
         leaf = passage_end(flow->passages, flow->path[i], leaf);
-        *room_from(flow, flow->path[i], leaf) += least;
+        *room_from(flow, flow->path[i], leaf) += min;
     }
 }
 

@@ -5,10 +5,10 @@
 
 typedef struct {
     Arena *arena;
-    Arena *passing; /* for what the result does not need: trees and faces */
+    Arena *temporary; /* for what the result does not need: trees and faces */
     Worker *worker;
     Diag *diag;
-    const Stage *stage;
+    const CsgOutput *stage;
     const BspOptions *options;
     const BspRules *rules;
     const Engine *engine;

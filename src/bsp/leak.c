@@ -47,7 +47,7 @@ bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
     SiftedArray parts = {0};
     tree_sift(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
     for (int i = 0; i < parts.count; i++)
-        if (fill_seals(tree->nodes[parts.items[i].node].filling.structure)) return false;
+        if (contents_seal(tree->nodes[parts.items[i].node].filling.structure)) return false;
     return true;
 }
 
@@ -55,14 +55,13 @@ bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
 static Vec3 way_out(const Passages *passages, int leaf, Vec3 from) {
     Box inner = box_grow(passages->tree->box, -1);
     Vec3 best = from;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int axis = 0; axis < 6; axis++) {
         Vec3 point = from;
         point.at[axis % 3] = (axis < 3 ? inner.min : inner.max).at[axis % 3];
-        if (tree_leaf_at(passages->tree, point, NULL) != leaf || vec3_distance(point, from) >= least)
-            continue;
+        if (tree_leaf_at(passages->tree, point, NULL) != leaf || vec3_distance(point, from) >= min) continue;
         best = point;
-        least = vec3_distance(point, from);
+        min = vec3_distance(point, from);
     }
     return best;
 }
@@ -132,11 +131,11 @@ static void write_point(Writer *out, Vec3 point, const char *after) {
 }
 
 Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing) {
-    enum { MOST_PER_SEGMENT = 10000 };
+    enum { MAX_PER_SEGMENT = 10000 };
     Writer out = {.arena = arena};
     for (int i = 0; i + 1 < trail->count; i++) {
         int count = spacing > 0 ? (int)clamp_to(vec3_distance(trail->items[i], trail->items[i + 1]) / spacing,
-                                                1, MOST_PER_SEGMENT)
+                                                1, MAX_PER_SEGMENT)
                                 : 1;
         for (int j = 0; j < count; j++)
             write_point(&out, vec3_lerp(trail->items[i], trail->items[i + 1], (double)j / count), "\n");

@@ -28,8 +28,8 @@ TexelBox texel_box_of(const LightGrid *grid, Winding winding) {
                 vec3((float)winding.points[i].x, (float)winding.points[i].y, (float)winding.points[i].z);
             double texel =
                 vec3_dot(stored, vec3_of_floats(grid->texinfo->axes[axis])) + grid->texinfo->axes[axis][3];
-            box.least[axis] = min_of(box.least[axis], texel);
-            box.most[axis] = max_of(box.most[axis], texel);
+            box.min[axis] = min_of(box.min[axis], texel);
+            box.max[axis] = max_of(box.max[axis], texel);
         }
     }
     return box;
@@ -39,15 +39,15 @@ static double margin_of(const LightGrid *grid, int axis) {
     return is_exact(grid->texinfo->axes[axis]) ? 0 : MARGIN_TEXELS;
 }
 
-/* The highest texel that a face starting at `least` may reach. */
-static double reach_from(const LightGrid *grid, double least, double margin) {
-    return (floor((least - margin) / LUXEL_TEXELS) + grid->most_cells) * LUXEL_TEXELS - margin;
+/* The highest texel that a face starting at `min` may reach. */
+static double reach_from(const LightGrid *grid, double min, double margin) {
+    return (floor((min - margin) / LUXEL_TEXELS) + grid->max_cells) * LUXEL_TEXELS - margin;
 }
 
 bool light_grid_fits(const LightGrid *grid, TexelBox box) {
-    for (int axis = 0; axis < 2 && grid->most_cells; axis++)
-        if (box.most[axis] - box.least[axis] > (grid->most_cells - 2) * LUXEL_TEXELS &&
-            box.most[axis] > reach_from(grid, box.least[axis], margin_of(grid, axis)))
+    for (int axis = 0; axis < 2 && grid->max_cells; axis++)
+        if (box.max[axis] - box.min[axis] > (grid->max_cells - 2) * LUXEL_TEXELS &&
+            box.max[axis] > reach_from(grid, box.min[axis], margin_of(grid, axis)))
             return false;
     return true;
 }
@@ -56,10 +56,10 @@ static void divide_along(Arena *arena, const LightGrid *grid, int axis, Winding 
     const float *row = grid->texinfo->axes[axis];
     double margin = margin_of(grid, axis), scale = vec3_length(vec3_of_floats(row));
     TexelBox box = texel_box_of(grid, winding);
-    for (double reach = reach_from(grid, box.least[axis], margin); reach < box.most[axis] && winding.count;) {
+    for (double reach = reach_from(grid, box.min[axis], margin); reach < box.max[axis] && winding.count;) {
         /* An inexact cut stays clear of the grid line, so the next piece starts a cell earlier. */
         double cut = reach - 15 * margin;
-        if (box.most[axis] - cut < THINNEST_PIECE * scale && THINNEST_PIECE * scale < 1) cut -= LUXEL_TEXELS;
+        if (box.max[axis] - cut < THINNEST_PIECE * scale && THINNEST_PIECE * scale < 1) cut -= LUXEL_TEXELS;
         WindingHalves halves = winding_split(
             arena, winding, (Plane){vec3_scale(vec3_of_floats(row), 1 / scale), (cut - row[3]) / scale}, 0);
         if (halves.back.count) ARRAY_PUSH(arena, pieces, halves.back);

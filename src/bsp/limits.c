@@ -29,7 +29,7 @@ static Bsp with_tall_faces_first(Arena *arena, const Bsp *old) {
     Bsp bsp = *old;
     bsp.faces.items = ARENA_RAW(arena, BspFace, old->faces.count);
     bsp.nodes.items = ARENA_COPY(arena, BspNode, old->nodes.items, old->nodes.count);
-    bsp.marks.items = ARENA_RAW(arena, int, old->marks.count);
+    bsp.marksurfaces.items = ARENA_RAW(arena, int, old->marksurfaces.count);
     Run *runs = ARENA_NEW(arena, Run, old->nodes.count);
     int *numbers = ARENA_RAW(arena, int, old->faces.count), next = 0;
     for (int i = 0; i < old->nodes.count; i++) {
@@ -52,11 +52,12 @@ static Bsp with_tall_faces_first(Arena *arena, const Bsp *old) {
         node->first_face = next;
         next += node->face_count;
     }
-    for (int i = 0; i < old->marks.count; i++) bsp.marks.items[i] = numbers[old->marks.items[i]];
+    for (int i = 0; i < old->marksurfaces.count; i++)
+        bsp.marksurfaces.items[i] = numbers[old->marksurfaces.items[i]];
     bsp.surfedges = surfedges_in_order(arena, &bsp);
     bsp.faces.capacity = bsp.faces.count;
     bsp.nodes.capacity = bsp.nodes.count;
-    bsp.marks.capacity = bsp.marks.count;
+    bsp.marksurfaces.capacity = bsp.marksurfaces.count;
     return bsp;
 }
 

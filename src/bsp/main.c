@@ -35,13 +35,13 @@ static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
 }
 
 /* Also removes the portals of the last compile, which would not fit whatever follows. */
-static bool write_leak(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
+static bool write_leak(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
     const Trail *trail = &result->leak_trail;
     Bytes points = {0}, lines = {0};
     if (trail->count) {
         points = trail_encode_points(tool->arena, trail, options->trail_spacing);
-        lines = bsp_rules(target)->lin_lists_corners ? trail_encode_points(tool->arena, trail, 0)
-                                                     : trail_encode_lines(tool->arena, trail);
+        lines = bsp_rules(game)->lin_lists_corners ? trail_encode_points(tool->arena, trail, 0)
+                                                   : trail_encode_lines(tool->arena, trail);
     }
     const FileOutput files[] = {file_output(tool_path(tool, ".pts"), &points),
                                 file_output(tool_path(tool, ".lin"), &lines),
@@ -51,9 +51,9 @@ static bool write_leak(Tool *tool, const Target *target, const BspOptions *optio
 }
 
 /* The old map's light files stay for as long as it does. */
-static bool write_map(Tool *tool, const Target *target, const BspOptions *options, const BspResult *result) {
+static bool write_map(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
     Arena *arena = tool->arena;
-    bool for_zhlt = bsp_rules(target)->writes_zhlt_files;
+    bool for_zhlt = bsp_rules(game)->writes_zhlt_files;
     Bytes portals = {0}, jack_portals = {0}, extents = {0};
     if (result->has_portals) portals = portals_encode(arena, &result->portals, options->portal_dialect);
     if (result->has_portals && for_zhlt) jack_portals = portals_encode(arena, &result->portals, PORTALS_JACK);
@@ -66,18 +66,17 @@ static bool write_map(Tool *tool, const Target *target, const BspOptions *option
     return tool_write_bsp(tool, &result->bsp, others, (int)COUNT_OF(others));
 }
 
-static bool write_results(Tool *tool, const Target *target, const BspOptions *options,
-                          const BspResult *result) {
-    return write_leak(tool, target, options, result) &&
-           (!result->has_bsp || write_map(tool, target, options, result));
+static bool write_results(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
+    return write_leak(tool, game, options, result) &&
+           (!result->has_bsp || write_map(tool, game, options, result));
 }
 
-static bool read_options(Tool *tool, const Stage *stage, BspOptions *options) {
-    *options = bsp_default_options(stage->target);
+static bool read_options(Tool *tool, const CsgOutput *stage, BspOptions *options) {
+    *options = bsp_default_options(stage->game);
     options->simd = tool->simd;
     options->arguments = &tool->arguments;
     options->engine = tool->engine_flags;
-    return tool_apply_options(tool, stage->target, options) &&
+    return tool_apply_options(tool, stage->game, options) &&
            bsp_options_from_map(&stage->bsp.entities, options, tool->diag) &&
            read_void_classes(tool, options);
 }
@@ -89,7 +88,7 @@ static bool run(Tool *tool) {
         diag_info(tool->diag, "  -onlyents: the .bsp stays as mapcsg left it");
         return true;
     }
-    Stage stage;
+    CsgOutput stage;
     BspOptions options;
     Cache cache = cache_of_tool(tool, "");
     Reuse reuse = {tool, &cache};
@@ -117,7 +116,7 @@ static bool run(Tool *tool) {
         tool_chart(tool, &result.bsp);
         result.has_bsp = bsp_fits(&result.bsp, result.bsp.format, &(const char *){0});
     }
-    if (!write_results(tool, stage.target, &options, &result) || !compiled) return false;
+    if (!write_results(tool, stage.game, &options, &result) || !compiled) return false;
     if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &options);
     return true;
 }

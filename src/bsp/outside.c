@@ -15,7 +15,7 @@ bool leaf_is_outermost(const Tree *tree, int leaf) {
 static Passages find_passages(const Job *job, Arena *arena, const Tree *tree, bool with_windings) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
-        rules[i] = fill_seals(tree->nodes[i].filling.structure) ? SIFT_SKIP : SIFT_STOP;
+        rules[i] = contents_seal(tree->nodes[i].filling.structure) ? SIFT_SKIP : SIFT_STOP;
     tree_spread_skips(tree, rules);
     Passages passages = {tree, tree_links(arena, job->worker, tree, rules, HAIRLINE, with_windings),
                          ARENA_NEW(arena, int, tree->count + 1)};
@@ -35,12 +35,12 @@ static bool *flood(Arena *arena, const Passages *passages, const Seeds *seeds, b
     IntArray waiting = {0};
     for (int i = 0; seeds && i < seeds->count; i++) ARRAY_PUSH(arena, &waiting, seeds->items[i].leaf);
     for (int i = 0; !seeds && i < tree->count; i++)
-        if (node_is_leaf(&tree->nodes[i]) && !fill_seals(tree->nodes[i].filling.structure) &&
+        if (node_is_leaf(&tree->nodes[i]) && !contents_seal(tree->nodes[i].filling.structure) &&
             leaf_is_outermost(tree, i))
             ARRAY_PUSH(arena, &waiting, i);
     while (waiting.count) {
         int leaf = waiting.items[--waiting.count];
-        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].filling.fill == FILL_SOLID)) continue;
+        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].filling.fill == BRUSH_SOLID)) continue;
         reached[leaf] = true;
         for (int at = passages->first[leaf]; at < passages->first[leaf + 1]; at++)
             if (!reached[passage_end(passages, at, leaf)])
@@ -84,22 +84,23 @@ static const bool *find_level(const Job *job, Arena *arena, const Passages *pass
 static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
     for (int i = 0; i < tree->count; i++) {
         Filling *filling = &tree->nodes[i].filling;
-        if (!node_is_leaf(&tree->nodes[i]) || fill_seals(filling->structure)) continue;
-        if (!level[i]) filling->structure = FILL_SOLID;
-        if (!level[i] || !open[i]) filling->fill = FILL_SOLID;
+        if (!node_is_leaf(&tree->nodes[i]) || contents_seal(filling->structure)) continue;
+        if (!level[i]) filling->structure = BRUSH_SOLID;
+        if (!level[i] || !open[i]) filling->fill = BRUSH_SOLID;
     }
 }
 
 const uint8_t *outside_marks(Arena *arena, const Tree *tree) {
-    uint8_t *marks = ARENA_RAW(arena, uint8_t, tree->count);
+    uint8_t *marksurfaces = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
-        marks[i] = node_is_leaf(node) ? (uint8_t)(!fill_seals(node->filling.structure) * MARK_STRUCTURE |
-                                                  !fill_seals(node->filling.fill) * MARK_OPEN |
-                                                  (node->filling.fill == FILL_SKY) * MARK_SKY)
-                                      : marks[node->children[0]] | marks[node->children[1]];
+        marksurfaces[i] = node_is_leaf(node)
+                              ? (uint8_t)(!contents_seal(node->filling.structure) * MARK_STRUCTURE |
+                                          !contents_seal(node->filling.fill) * MARK_OPEN |
+                                          (node->filling.fill == BRUSH_SKY) * MARK_SKY)
+                              : marksurfaces[node->children[0]] | marksurfaces[node->children[1]];
     }
-    return marks;
+    return marksurfaces;
 }
 
 /* Numbers the spaces that floods fill, from 1; those that reach the outside are all 0. */
@@ -111,13 +112,13 @@ static const int32_t *number_spaces(Arena *arena, const Passages *passages, bool
         numbers[i] = outside[i] && !stops_at_detail ? ROOM_OUTSIDE : SPACE_SOLID;
     IntArray waiting = {0};
     for (int first = 0; first < tree->count; first++) {
-        if (!node_is_leaf(&tree->nodes[first]) || fill_seals(tree->nodes[first].filling.structure) ||
+        if (!node_is_leaf(&tree->nodes[first]) || contents_seal(tree->nodes[first].filling.structure) ||
             numbers[first] >= 0)
             continue;
         count++;
         for (ARRAY_PUSH(arena, &waiting, first); waiting.count;) {
             int leaf = waiting.items[--waiting.count];
-            if (numbers[leaf] >= 0 || (stops_at_detail && tree->nodes[leaf].filling.fill == FILL_SOLID))
+            if (numbers[leaf] >= 0 || (stops_at_detail && tree->nodes[leaf].filling.fill == BRUSH_SOLID))
                 continue;
             numbers[leaf] = count;
             for (int at = passages->first[leaf]; at < passages->first[leaf + 1]; at++)
@@ -145,23 +146,23 @@ uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap
          fills_pockets = !hull && job->options->fills_detail_pockets, leaks = false;
     Seeds seeds = seeds_find(job, job->arena, where, hull);
     IntArray held = seeds_held_leaves(job, job->arena, where, hull);
-    uint8_t *marks = ARENA_NEW(job->arena, uint8_t, map->count + 1);
+    uint8_t *marksurfaces = ARENA_NEW(job->arena, uint8_t, map->count + 1);
     for (int i = 0; i < seeds.count; i++) {
         LeafSpaces spaces = seed_map_spaces(map, seeds.items[i].leaf);
         leaks |= spaces.room == ROOM_OUTSIDE;
-        marks[spaces.room] |= (fills_cavities ? ROOM_KEPT : 0) | (fills_pockets ? ROOM_REACHED : 0);
-        if (fills_pockets && spaces.nook >= 0) marks[spaces.nook] |= NOOK_REACHED;
+        marksurfaces[spaces.room] |= (fills_cavities ? ROOM_KEPT : 0) | (fills_pockets ? ROOM_REACHED : 0);
+        if (fills_pockets && spaces.nook >= 0) marksurfaces[spaces.nook] |= NOOK_REACHED;
     }
     for (int i = 0; i < held.count; i++) {
         LeafSpaces spaces = seed_map_spaces(map, held.items[i]);
         if (spaces.room == ROOM_OUTSIDE) continue;
-        if (fills_cavities) marks[spaces.room] |= ROOM_KEPT;
-        if (fills_pockets && spaces.nook >= 0) marks[spaces.nook] |= NOOK_HELD;
+        if (fills_cavities) marksurfaces[spaces.room] |= ROOM_KEPT;
+        if (fills_pockets && spaces.nook >= 0) marksurfaces[spaces.nook] |= NOOK_HELD;
     }
     const Entities *entities = &job->stage->bsp.entities;
     for (int i = 0; i < entities->count && leaks; i++)
         digest = digest_entity(digest_source(digest, entities->items[i].source), &entities->items[i]);
-    return digest_bytes(digest_number(digest, seeds.count > 0), marks, (size_t)map->count + 1);
+    return digest_bytes(digest_number(digest, seeds.count > 0), marksurfaces, (size_t)map->count + 1);
 }
 
 static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {

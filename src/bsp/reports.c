@@ -2,7 +2,7 @@
 #include "mapcore/entity_kinds.h"
 #include "seed_maps.h"
 
-enum { MOST_HOLES = 32, MOST_NEIGHBOURS = 4 };
+enum { MAX_HOLES = 32, MAX_NEIGHBOURS = 4 };
 
 static void report(const Job *job, int hull, Source source, const char *text) {
     if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
@@ -20,16 +20,16 @@ static double gap_to(const Planes *planes, const StageBrush *brush, Vec3 point) 
 }
 
 /* The sealing brushes nearest to the middle of the hole. Returns how many there are. */
-static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush *found[MOST_NEIGHBOURS]) {
+static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush *found[MAX_NEIGHBOURS]) {
     const StageShape *world = job->stage->shapes[hull];
-    double gaps[MOST_NEIGHBOURS], reach = vec3_length(box_size(hole)) / 2 + 1;
+    double gaps[MAX_NEIGHBOURS], reach = vec3_length(box_size(hole)) / 2 + 1;
     int count = 0;
     for (int i = 0; i < world->brushes.count; i++) {
         const StageBrush *brush = &world->brushes.items[i];
-        if (!brush->structural || !fill_seals(brush->fill) || !brush->brush_plus_one) continue;
+        if (!brush->structural || !contents_seal(brush->fill) || !brush->brush_plus_one) continue;
         double gap = gap_to(&job->stage->planes, brush, box_centre(hole));
-        if (gap > reach || (count == MOST_NEIGHBOURS && gap >= gaps[count - 1])) continue;
-        int at = count < MOST_NEIGHBOURS ? count++ : count - 1;
+        if (gap > reach || (count == MAX_NEIGHBOURS && gap >= gaps[count - 1])) continue;
+        int at = count < MAX_NEIGHBOURS ? count++ : count - 1;
         for (; at && gaps[at - 1] > gap; at--) {
             gaps[at] = gaps[at - 1];
             found[at] = found[at - 1];
@@ -42,7 +42,7 @@ static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush 
 
 static void report_hole(const Job *job, int hull, const Holes *holes, int index) {
     Box hole = holes->items[index];
-    const StageBrush *near[MOST_NEIGHBOURS];
+    const StageBrush *near[MAX_NEIGHBOURS];
     int count = find_neighbours(job, hull, hole, near);
     Source source = source_file(job->stage->map_path);
     if (count)
@@ -74,9 +74,8 @@ void job_report_leak(const Job *job, int hull, const Flood *flood) {
                        "entity inside",
                        hull, entity_class(entity), VEC3_ARGS(flood->trail.items[0]),
                        VEC3_ARGS(flood->trail.items[flood->trail.count - 2])));
-    for (int i = 0; i < min_int(flood->holes.count, MOST_HOLES); i++)
-        report_hole(job, hull, &flood->holes, i);
-    for (int i = 0; i < min_int(flood->strays.count, MOST_HOLES); i++) {
+    for (int i = 0; i < min_int(flood->holes.count, MAX_HOLES); i++) report_hole(job, hull, &flood->holes, i);
+    for (int i = 0; i < min_int(flood->strays.count, MAX_HOLES); i++) {
         entity = flood->strays.items[i];
         report(job, hull, entity->source,
                text_format(job->arena,

@@ -51,13 +51,13 @@ bool seed_map_node(const SeedMap *map, int at, Plane *plane, int children[2]) {
 
 int seed_map_leaf_at(const SeedMap *map, Vec3 point, double *clearance) {
     int at = 0, children[2];
-    double least = INFINITY;
+    double min = INFINITY;
     for (Plane plane; seed_map_node(map, at, &plane, children);) {
         double distance = plane_distance(plane, point);
-        least = min_of(least, fabs(distance));
+        min = min_of(min, fabs(distance));
         at = children[distance < 0];
     }
-    if (clearance) *clearance = least;
+    if (clearance) *clearance = min;
     return at;
 }
 

@@ -10,7 +10,7 @@
 #define SLACK 0.5
 
 static bool leaf_seals(Locator where, int leaf) {
-    return where.tree ? fill_seals(where.tree->nodes[leaf].filling.structure)
+    return where.tree ? contents_seal(where.tree->nodes[leaf].filling.structure)
                       : seed_map_spaces(where.map, leaf).room < 0;
 }
 
@@ -106,8 +106,8 @@ static void add_open_leaves(Arena *arena, Locator where, Box box, IntArray *wait
             continue;
         }
         PlaneSpan span = box_span(&box, plane);
-        if (span.most >= 0) ARRAY_PUSH(arena, waiting, children[0]);
-        if (span.least < 0) ARRAY_PUSH(arena, waiting, children[1]);
+        if (span.max >= 0) ARRAY_PUSH(arena, waiting, children[0]);
+        if (span.min < 0) ARRAY_PUSH(arena, waiting, children[1]);
     }
 }
 

@@ -12,8 +12,8 @@ typedef struct {
 } Group;
 
 typedef struct {
-    int most_cuts;                                /* that are looked at */
-    int most_candidates, gap_candidates;          /* the second is for each axis */
+    int max_cuts;                                 /* that are looked at */
+    int max_candidates, gap_candidates;           /* the second is for each axis */
     float group_size, later_group_size, cut_size; /* what a plane, one of a later level, and a cut weigh */
     float face_cost, later_face_cost;             /* of splitting a drawn polygon */
     double growth;
@@ -43,9 +43,6 @@ typedef struct {
     int entry_count;
 } Choice;
 
-static inline float least_of(float a, float b) { return a < b ? a : b; }
-static inline float most_of(float a, float b) { return a > b ? a : b; }
-
 static void find_groups(Choice *choice, int count) {
     Group *group = NULL;
     for (int i = 0; i < count; i++) {
@@ -64,8 +61,8 @@ static void find_groups(Choice *choice, int count) {
         group->needed = true;
         group->area += cut->area;
         for (int axis = 0; axis < 3; axis++) {
-            group->min[axis] = least_of(group->min[axis], cut->min[axis]);
-            group->max[axis] = most_of(group->max[axis], cut->max[axis]);
+            group->min[axis] = min_float(group->min[axis], cut->min[axis]);
+            group->max[axis] = max_float(group->max[axis], cut->max[axis]);
         }
     }
 }
@@ -92,11 +89,11 @@ static int add_group_candidates(Arena *scratch, Choice *choice) {
         eligible[count++] = i;
         needed += group->needed;
         for (int axis = 0; axis < 3; axis++) {
-            choice->min[axis] = least_of(choice->min[axis], group->min[axis]);
-            choice->max[axis] = most_of(choice->max[axis], group->max[axis]);
+            choice->min[axis] = min_float(choice->min[axis], group->min[axis]);
+            choice->max[axis] = max_float(choice->max[axis], group->max[axis]);
         }
     }
-    int runs = min_int(count, choice->taste->most_candidates);
+    int runs = min_int(count, choice->taste->max_candidates);
     for (int run = 0, at = 0; run < runs; run++) {
         int best = eligible[at];
         for (int end = runs == count ? run + 1 : (int)((int64_t)(run + 1) * count / runs); at < end; at++)
@@ -252,11 +249,11 @@ static int cheapest_candidate(Arena *scratch, Choice *choice, int cut_count) {
     float total_area = 1;
     for (int i = 0; i < choice->group_count; i++) total_area += choice->groups[i].area;
     int best = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < choice->tally_count; i++) {
         double cost = cost_of(choice, i, total_area);
-        if (cost < least) best = i;
-        least = min_of(least, cost);
+        if (cost < min) best = i;
+        min = min_of(min, cost);
     }
     return best;
 }
@@ -296,10 +293,10 @@ bool splitter_choose(Worker *worker, const TreeOrder *order, const Cut *cuts, in
     enum { FEWEST_FOR_GAPS = 6 };
     if (!count) return false;
     Arena *scratch = worker->scratch;
-    int most_cuts = tastes[order->style].most_cuts;
-    if (count > most_cuts) {
-        cuts = sample_of(worker, cuts, count, most_cuts);
-        count = most_cuts;
+    int max_cuts = tastes[order->style].max_cuts;
+    if (count > max_cuts) {
+        cuts = sample_of(worker, cuts, count, max_cuts);
+        count = max_cuts;
     }
     Choice choice = {.order = order,
                      .taste = &tastes[order->style],
@@ -310,10 +307,10 @@ bool splitter_choose(Worker *worker, const TreeOrder *order, const Cut *cuts, in
                      .max = {-1e30F, -1e30F, -1e30F}};
     find_groups(&choice, count);
     if (choice.level == INT32_MAX) return false;
-    int most = min_int(choice.group_count, choice.taste->most_candidates) + 3 * choice.taste->gap_candidates;
-    choice.tallies = ARENA_RAW(scratch, Tally, most);
-    choice.tallied_groups = ARENA_RAW(scratch, int, most);
-    choice.gap_distances = ARENA_RAW(scratch, double, most);
+    int max = min_int(choice.group_count, choice.taste->max_candidates) + 3 * choice.taste->gap_candidates;
+    choice.tallies = ARENA_RAW(scratch, Tally, max);
+    choice.tallied_groups = ARENA_RAW(scratch, int, max);
+    choice.gap_distances = ARENA_RAW(scratch, double, max);
     if (add_group_candidates(scratch, &choice) >= FEWEST_FOR_GAPS && choice.taste->gap_candidates)
         add_gap_candidates(&choice);
 

@@ -62,7 +62,7 @@ static bool has_vertex(const IntArray *vertices, int vertex) {
 
 static void weld_faces(Stitcher *stitcher) {
     Faces *faces = stitcher->faces;
-    Arena *arena = arena_create_child(stitcher->job->passing);
+    Arena *arena = arena_create_child(stitcher->job->temporary);
     IntArray leaders = weld_find_leaders(arena, stitcher->job->worker, faces);
     int kept = 0, corner = 0, *shared = ARENA_NEW(arena, int, leaders.count);
     ARRAY_RESERVE(stitcher->job->arena, &stitcher->bsp->vertices, 2 * faces->count);
@@ -157,8 +157,8 @@ static double area_of_run(const Stitcher *stitcher, const IntArray *vertices, in
 
 /* Engines cut up sky and liquids, in arrays of a fixed size. */
 static bool has_too_many_edges(const Job *job, const Face *face) {
-    int count = face->vertices.count, most = job->options->most_edges;
-    if (most >= 3 && count > most) return true;
+    int count = face->vertices.count, max = job->options->max_edges;
+    if (max >= 3 && count > max) return true;
     if (count <= MAX_WARP_CORNERS - WARP_CUT_CORNERS || !job->stage->bsp.textures.count) return false;
     int texture = job->stage->texinfos.items[face->polygon->texinfo].texture;
     return engine_texture_kind(job->engine, job->stage->bsp.textures.items[texture].name) != TEXTURE_WALL;
@@ -166,7 +166,7 @@ static bool has_too_many_edges(const Job *job, const Face *face) {
 
 /* Cuts between opposite vertices, where the smaller half is largest, until the pieces are short enough. */
 static void add_within_limit(const Stitcher *stitcher, Face face, Faces *faces) {
-    enum { MOST_TRIED = 64 };
+    enum { MAX_TRIED = 64 };
     Arena *arena = stitcher->job->arena;
     int count = face.vertices.count, half = count / 2, best = 0;
     if (!has_too_many_edges(stitcher->job, &face)) {
@@ -174,7 +174,7 @@ static void add_within_limit(const Stitcher *stitcher, Face face, Faces *faces) 
         return;
     }
     double largest = -1;
-    for (int first = 0; first < count; first += 1 + count / MOST_TRIED) {
+    for (int first = 0; first < count; first += 1 + count / MAX_TRIED) {
         double smaller = min_of(area_of_run(stitcher, &face.vertices, first, half + 1),
                                 area_of_run(stitcher, &face.vertices, first + half, count - half + 1));
         if (smaller > largest) best = first;

@@ -15,19 +15,19 @@ void TALLY_NAME(const TallyBlock *blocks, int block_count, float epsilon, Tally 
         const Lanes above = lanes_splat(tally->dist + epsilon), below = lanes_splat(tally->dist - epsilon);
         Lanes front = zero, back = zero, split = zero;
         for (const TallyBlock *block = blocks; block < blocks + block_count; block++) {
-            Lanes least, most;
+            Lanes min, max;
             if (tally->axis >= 0) {
-                least = lanes_load(block->min[tally->axis]);
-                most = lanes_load(block->max[tally->axis]);
+                min = lanes_load(block->min[tally->axis]);
+                max = lanes_load(block->max[tally->axis]);
             } else {
-                least = most = height_of(block->points[0], normal);
+                min = max = height_of(block->points[0], normal);
                 for (int i = 1; i < TALLY_POINTS; i++) {
                     Lanes height = height_of(block->points[i], normal);
-                    least = lanes_min(least, height);
-                    most = lanes_max(most, height);
+                    min = lanes_min(min, height);
+                    max = lanes_max(max, height);
                 }
             }
-            Mask in_front = lanes_lt(above, most), behind = lanes_lt(least, below);
+            Mask in_front = lanes_lt(above, max), behind = lanes_lt(min, below);
             front = lanes_add(front, lanes_select(in_front, lanes_load(block->size), zero));
             back = lanes_add(back, lanes_select(behind, lanes_load(block->size), zero));
             split =

@@ -10,14 +10,14 @@
 enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 256 };
 
 typedef struct {
-    const Target *target;
+    const Game *game;
     const Planes *planes;
     const StageShape *shape;
     BoxTree index;
 } BrushSpace;
 
-static Fill stronger(const Target *target, Fill a, Fill b) {
-    return fill_strength(target, b) > fill_strength(target, a) ? b : a;
+static BrushContents stronger(const Game *game, BrushContents a, BrushContents b) {
+    return contents_priority(game, b) > contents_priority(game, a) ? b : a;
 }
 
 static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
@@ -25,19 +25,19 @@ static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratc
     int few[32];
     IntArray near = {few, 0, (int)COUNT_OF(few)};
     box_tree_find(scratch, &space->index, box_grow((Box){point, point}, CLEARANCE), &near);
-    Filling filling = {FILL_NOTHING, FILL_NOTHING};
+    Filling filling = {BRUSH_NOTHING, BRUSH_NOTHING};
     *is_clear = true;
-    for (int i = 0; i < near.count && filling.structure != FILL_SOLID; i++) {
+    for (int i = 0; i < near.count && filling.structure != BRUSH_SOLID; i++) {
         const StageBrush *brush = &space->shape->brushes.items[near.items[i]];
         double height = -INFINITY;
         for (int side = 0; side < brush->plane_count && height < CLEARANCE; side++)
             height = max_of(height, plane_distance(space->planes->items[brush->planes[side]], point));
         *is_clear &= fabs(height) >= CLEARANCE;
         if (height > CELL_EPSILON) continue;
-        if (fill_contents(brush->fill) != CONTENTS_EMPTY)
-            filling.fill = (uint8_t)stronger(space->target, filling.fill, brush->fill);
+        if (contents_in_file(brush->fill) != CONTENTS_EMPTY)
+            filling.fill = (uint8_t)stronger(space->game, filling.fill, brush->fill);
         if (brush->structural)
-            filling.structure = (uint8_t)stronger(space->target, filling.structure, brush->fill);
+            filling.structure = (uint8_t)stronger(space->game, filling.structure, brush->fill);
     }
     return filling;
 }
@@ -110,13 +110,13 @@ static void find_cuts(Subject *subject, Worker *worker) {
 }
 
 static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
-    const Stage *stage = subject->job->stage;
+    const CsgOutput *stage = subject->job->stage;
     const StageShape *shape = subject->shape;
     ArenaMark mark = arena_mark(worker->scratch);
     Box box = box_empty(), *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
         box = box_union(box, boxes[i] = shape->brushes.items[i].box);
-    BrushSpace space = {stage->target, &stage->planes, shape,
+    BrushSpace space = {stage->game, &stage->planes, shape,
                         box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
     find_cuts(subject, worker);
     for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
@@ -136,13 +136,13 @@ static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas
 typedef struct {
     const Subject *world;
     const Tree *rough;
-    const uint8_t *marks;
+    const uint8_t *marksurfaces;
     bool *shown; /* null in a clip hull */
 } Sorting;
 
 static unsigned marks_at(const Sorting *sorting, unsigned wanted, const StagePolygon *polygon, int flip,
                          Arena *scratch) {
-    return tree_marks_before(scratch, sorting->rough, sorting->marks, wanted, polygon->winding,
+    return tree_marks_before(scratch, sorting->rough, sorting->marksurfaces, wanted, polygon->winding,
                              sorting->world->job->stage->planes.items[polygon->plane ^ flip].normal);
 }
 
@@ -216,7 +216,7 @@ Flood job_build_trees(Job *job, int hull) {
     Forest forest = {
         job,
         hull,
-        pool_arenas(worker->pool, job->passing),
+        pool_arenas(worker->pool, job->temporary),
         {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
     forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
     /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */

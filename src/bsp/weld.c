@@ -5,8 +5,8 @@
 enum {
     FACES_PER_TASK = 1024,
     FACES_PER_SHARE = 4096,
-    MOST_SHARES = 64,
-    ON_BORDER = MOST_SHARES,
+    MAX_SHARES = 64,
+    ON_BORDER = MAX_SHARES,
     BLOCK_UNITS = 1024
 };
 
@@ -106,26 +106,26 @@ static void weld_share(void *context, int owner, Worker *worker) {
 }
 
 IntArray weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces) {
-    Arena *passing = arena_create_child(arena);
+    Arena *temporary = arena_create_child(arena);
     int tasks = (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, count = 0,
-        shares = min_int(1 + faces->count / FACES_PER_SHARE, MOST_SHARES),
-        *firsts = ARENA_RAW(passing, int, tasks);
+        shares = min_int(1 + faces->count / FACES_PER_SHARE, MAX_SHARES),
+        *firsts = ARENA_RAW(temporary, int, tasks);
     for (int i = 0; i < faces->count; i++) {
         if (i % FACES_PER_TASK == 0) firsts[i / FACES_PER_TASK] = count;
         count += faces->items[i].winding.count;
     }
     Welder welder = {faces,
                      firsts,
-                     pool_arenas(worker->pool, passing),
+                     pool_arenas(worker->pool, temporary),
                      count,
                      shares,
-                     ARENA_NEW(passing, Share, shares),
-                     arena_alloc(passing, (size_t)count, sizeof(const Vec3 *)),
-                     ARENA_RAW(passing, uint8_t, count),
+                     ARENA_NEW(temporary, Share, shares),
+                     arena_alloc(temporary, (size_t)count, sizeof(const Vec3 *)),
+                     ARENA_RAW(temporary, uint8_t, count),
                      ARENA_RAW(arena, int, count)};
     worker_for(worker, tasks, list_corners, &welder);
     worker_for(worker, shares, weld_share, &welder);
     weld_share(&welder, ON_BORDER, worker);
-    arena_destroy(passing);
+    arena_destroy(temporary);
     return (IntArray){welder.leaders, count, count};
 }

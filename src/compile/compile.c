@@ -67,7 +67,7 @@ static Diag *create_console(Arena *arena, const Settings *settings) {
     Diag *diag = diag_create(arena);
     ToolLog *log = tool_log_create(diag);
     if (settings->json) tool_log_use_stderr(log);
-    if (settings->quiet) log->least_shown = SEVERITY_NOTE;
+    if (settings->quiet) log->min_shown = SEVERITY_NOTE;
     return diag;
 }
 

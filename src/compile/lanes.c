@@ -36,8 +36,8 @@ static void show_build(const Cores *cores, const Build *build) {
     Diag *diag = diag_create(build->arena);
     ToolLog *log = tool_log_create(diag);
     if (pack->settings->json) tool_log_use_stderr(log);
-    if (build->settings.verbose) log->least_shown = SEVERITY_DETAIL;
-    if (pack->settings->quiet) log->least_shown = SEVERITY_NOTE;
+    if (build->settings.verbose) log->min_shown = SEVERITY_DETAIL;
+    if (pack->settings->quiet) log->min_shown = SEVERITY_NOTE;
     if (pack->is_many)
         diag_info(diag, "[%d/%d] %s%s", cores->finished, pack->builds.count, build->source,
                   build->failure ? " failed" : "");

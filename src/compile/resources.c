@@ -178,7 +178,7 @@ static void add_own_list(Search *search, const char *path) {
 }
 
 static void add_named_by_map(Search *search, const Bsp *bsp) {
-    bool uses_wads = target_for_format(bsp->format)->textures_have_palettes;
+    bool uses_wads = game_of_format(bsp->format)->textures_have_palettes;
     add_world(search, bsp->entities.items, !uses_wads);
     for (int i = 0; i < bsp->entities.count; i++)
         for (int j = 0; j < bsp->entities.items[i].pairs.count; j++)

@@ -84,7 +84,7 @@ bool settings_split(Arena *arena, OptionSet set, int count, char *const *words, 
 
 /* Every game has these flags, so any target will do. */
 bool settings_apply(Arena *arena, OptionSet set, const Arguments *arguments, Settings *settings, Diag *diag) {
-    return options_apply(arena, set, arguments, target_for_game(GAME_GOLDSRC), settings, diag);
+    return options_apply(arena, set, arguments, game_of(GAME_GOLDSRC), settings, diag);
 }
 
 /* Null at the end of the text. */

@@ -11,24 +11,24 @@ typedef enum {
     CONTACT_COINCIDENT,
 } Contact;
 
-static Effect effect_in_front(Fill fill) {
-    return fill_is_liquid(fill) || fill == FILL_SKY ? EFFECT_FRONT : EFFECT_NONE;
+static Effect effect_in_front(BrushContents fill) {
+    return contents_are_liquid(fill) || fill == BRUSH_SKY ? EFFECT_FRONT : EFFECT_NONE;
 }
 
 static Effect effect_of_fill(const SolidSet *set, const Solid *own, const Solid *other, Contact contact) {
     const Standing *a = &own->standing, *b = &other->standing;
-    int lead = a->fill == b->fill
-                   ? 0
-                   : fill_strength(set->scene->target, b->fill) - fill_strength(set->scene->target, a->fill);
+    int lead = a->fill == b->fill ? 0
+                                  : contents_priority(set->scene->game, b->fill) -
+                                        contents_priority(set->scene->game, a->fill);
     /* A decal lies flush with its wall, and caulk must not take the place of a drawn side. */
-    if (contact == CONTACT_COINCIDENT && set->scene->target->files_into_leaves) return EFFECT_NONE;
+    if (contact == CONTACT_COINCIDENT && set->scene->game->files_into_leaves) return EFFECT_NONE;
     bool chops = b->level - b->chop_down <= a->level + a->chop_up;
     if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->fill);
     if (lead == 0 && contact == CONTACT_COINCIDENT)
         return (a->precedence != b->precedence ? b->precedence > a->precedence : other > own) ? EFFECT_REMOVE
                                                                                               : EFFECT_NONE;
     if (lead == 0) return chops && !a->keeps_faces && !b->keeps_faces ? EFFECT_REMOVE : EFFECT_NONE;
-    if (contact == CONTACT_INSIDE && !fill_seals(b->fill) && !set->scene->rules->weaker_loses_faces)
+    if (contact == CONTACT_INSIDE && !contents_seal(b->fill) && !set->scene->rules->weaker_loses_faces)
         return effect_in_front(b->fill);
     return chops ? EFFECT_REMOVE : EFFECT_NONE;
 }
@@ -37,8 +37,8 @@ static Effect effect_on(const SolidSet *set, const Solid *own, unsigned flags, c
                         Contact contact) {
     const Standing *b = &other->standing;
     if (b->splits_faces) return flags & POLYGON_DRAWN ? EFFECT_PATCH : EFFECT_NONE;
-    if (b->fill == FILL_NOTHING) return EFFECT_NONE;
-    if (flags & POLYGON_HINT) return fill_seals(b->fill) && !b->level ? EFFECT_REMOVE : EFFECT_NONE;
+    if (b->fill == BRUSH_NOTHING) return EFFECT_NONE;
+    if (flags & POLYGON_HINT) return contents_seal(b->fill) && !b->level ? EFFECT_REMOVE : EFFECT_NONE;
     Effect effect = effect_of_fill(set, own, other, contact);
     /* Detail hides the structure, but the structure still seals the map. */
     if (effect == EFFECT_REMOVE && own->sides && !own->standing.level && b->level) effect = EFFECT_HIDE;
@@ -88,13 +88,13 @@ static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side
         }
         Plane plane = set->planes->items[id];
         PlaneSpan span = piece_span(side, plane);
-        if (span.most < -CARVE_EPSILON) continue;
-        if (span.least > CARVE_EPSILON) return CONTACT_NONE;
+        if (span.max < -CARVE_EPSILON) continue;
+        if (span.min > CARVE_EPSILON) return CONTACT_NONE;
         if (is_parallel(set, side, plane))
             ARRAY_PUSH(arena, &grazing, id);
-        else if (span.least >= -CARVE_EPSILON)
+        else if (span.min >= -CARVE_EPSILON)
             return CONTACT_NONE;
-        else if (span.most > CARVE_EPSILON)
+        else if (span.max > CARVE_EPSILON)
             cutting->items[cutting->count++] = id;
     }
     return grazing.count ? contact_by_grazing(arena, set, side, &grazing, contact, cutting) : contact;

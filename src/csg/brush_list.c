@@ -4,9 +4,9 @@
 
 static Contents listed_contents(const Brush *brush) {
     if (!brush->hulls) return CONTENTS_EMPTY;
-    return brush->standing.fill == FILL_NOTHING && brush->clip_fill == FILL_SOLID
+    return brush->standing.fill == BRUSH_NOTHING && brush->clip_fill == BRUSH_SOLID
                ? CONTENTS_CLIP
-               : fill_contents(brush->standing.fill);
+               : contents_in_file(brush->standing.fill);
 }
 
 static void write_brush(Writer *out, const Brush *brush) {

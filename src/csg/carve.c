@@ -31,10 +31,10 @@ typedef struct {
 /* About the area that two boxes share; 0 where they meet only along an edge. */
 static inline double shared_area(const Box *a, const Box *b) {
     Vec3 size = vec3_sub(vec3_min(a->max, b->max), vec3_max(a->min, b->min));
-    double least = min_of(size.x, min_of(size.y, size.z)),
+    double min = min_of(size.x, min_of(size.y, size.z)),
            middle = max_of(min_of(size.x, size.y), min_of(max_of(size.x, size.y), size.z)),
-           most = max_of(size.x, max_of(size.y, size.z));
-    return ((least >= -CARVE_EPSILON) & (middle >= CARVE_EPSILON)) * middle * most;
+           max = max_of(size.x, max_of(size.y, size.z));
+    return ((min >= -CARVE_EPSILON) & (middle >= CARVE_EPSILON)) * middle * max;
 }
 
 static void examine(Carver *carver, Bite *bite) {
@@ -65,12 +65,12 @@ static Bite *take_bite(Carver *carver, Waiting *at) {
 }
 
 static void apply_effect(const SolidSet *set, const Bite *bite, StagePolygon *piece) {
-    Fill fill = bite->solid->standing.fill;
-    const Target *target = set->scene->target;
+    BrushContents fill = bite->solid->standing.fill;
+    const Game *game = set->scene->game;
     if (bite->effect == EFFECT_HIDE) piece->flags &= ~(unsigned)POLYGON_DRAWN;
     if (bite->effect == EFFECT_PATCH)
         piece->patch ^= (int)(hash_mix(1, (uint64_t)(bite->solid - set->solids)) >> 33);
-    if (bite->effect == EFFECT_FRONT && fill_strength(target, fill) > fill_strength(target, piece->front))
+    if (bite->effect == EFFECT_FRONT && contents_priority(game, fill) > contents_priority(game, piece->front))
         piece->front = fill;
 }
 
@@ -79,7 +79,7 @@ static bool misses(const Planes *planes, const Bite *bite, const Piece *piece) {
         (bite->effect != EFFECT_REMOVE && !(piece->polygon.flags & POLYGON_DRAWN)))
         return true;
     for (int i = 0; i < bite->plane_count; i++)
-        if (piece_span(piece, planes->items[bite->planes[i]]).least >= -CARVE_EPSILON) return true;
+        if (piece_span(piece, planes->items[bite->planes[i]]).min >= -CARVE_EPSILON) return true;
     return false;
 }
 
@@ -112,7 +112,7 @@ static bool bite_piece(Carver *carver, const Bite *bite, Waiting *at) {
     Points room = {0};
     for (int i = 0; i < bite->plane_count && inside.count; i++) {
         Plane plane = planes->items[bite->planes[i]];
-        if (box_span(&at->piece.box, plane).most <= CARVE_EPSILON) continue;
+        if (box_span(&at->piece.box, plane).max <= CARVE_EPSILON) continue;
         WindingHalves halves = bite->plane_count > CROWD
                                    ? split_into(carver->worker->scratch, inside, plane, &room)
                                    : winding_split(carver->worker->scratch, inside, plane, CARVE_EPSILON);
@@ -141,10 +141,10 @@ static void keep_piece(Carver *carver, unsigned traits, StagePolygon piece) {
         back.winding = winding_reverse(worker->keep, piece.winding);
         back.plane ^= 1;
         back.flags = (piece.flags & ~(unsigned)POLYGON_CUTS) | POLYGON_INWARD;
-        if (fill_is_liquid(carver->solid->standing.fill)) back.front = carver->solid->standing.fill;
+        if (contents_are_liquid(carver->solid->standing.fill)) back.front = carver->solid->standing.fill;
         ARRAY_PUSH(worker->scratch, &carver->kept, back);
     }
-    if (piece.front == FILL_SKY) piece.flags &= ~(unsigned)POLYGON_DRAWN;
+    if (piece.front == BRUSH_SKY) piece.flags &= ~(unsigned)POLYGON_DRAWN;
     ARRAY_PUSH(worker->scratch, &carver->kept, piece);
 }
 
@@ -185,7 +185,7 @@ static inline StagePolygon whole_side(const Solid *solid, int index) {
                          .plane = solid->planes[index],
                          .level = solid->standing.level,
                          .texinfo = index};
-    if (solid->standing.fill == FILL_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return side;
+    if (solid->standing.fill == BRUSH_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return side;
     side.flags = POLYGON_CUTS | (traits & SIDE_DRAWN ? POLYGON_DRAWN : 0) |
                  (traits & SIDE_HINT ? POLYGON_HINT : 0) | (traits & SIDE_UNMARKED ? POLYGON_UNMARKED : 0);
     side.flags |= traits & SIDE_BLINDS ? POLYGON_BLINDS : 0;
@@ -199,7 +199,7 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     piece.flags = POLYGON_SUGGESTION;
     if (traits & SIDE_SUGGESTS) keep_piece(carver, 0, piece);
     if (!side.flags || carver->is_gone[index]) return;
-    if (carver->set->scene->target->files_into_leaves) {
+    if (carver->set->scene->game->files_into_leaves) {
         keep_whole_if_seen(carver, side, neighbours);
         if (side.level) return;
         side.flags &= ~(unsigned)POLYGON_DRAWN;
@@ -249,9 +249,9 @@ static IntArray find_neighbours(Carver *carver) {
     Box reach = box_grow(carver->solid->box, CARVE_EPSILON);
     IntArray near = {0};
     ARRAY_RESERVE(scratch, &near, 64);
-    for (int most = CROWD; !box_tree_find_few(scratch, &carver->set->tree, reach, most, &near); most *= 4) {
+    for (int max = CROWD; !box_tree_find_few(scratch, &carver->set->tree, reach, max, &near); max *= 4) {
         near.count = 0;
-        if (!outlasts_sample(carver, reach, most / 8)) break;
+        if (!outlasts_sample(carver, reach, max / 8)) break;
     }
     return near;
 }

@@ -18,54 +18,52 @@ static bool looks_like_quake3(const Map *map) {
                                      !entity_has(world, "wad") && !entity_has(world, "_wad"));
 }
 
-const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options,
-                                const char **reason) {
+const Game *csg_choose_game(Arena *arena, const Map *map, const CsgOptions *options, const char **reason) {
     static const struct {
         const char *word;
-        Game game;
+        GameId game;
     } editor_games[] = {
         {"Half-Life", GAME_GOLDSRC}, {"Counter-Strike", GAME_GOLDSRC}, {"Sven", GAME_GOLDSRC},
         {"Quake 3", GAME_QUAKE3},    {"Quake III", GAME_QUAKE3},       {"Quake", GAME_QUAKE},
     };
     *reason = "as the flags say";
-    if (options->game != NOT_CHOSEN) return target_for_game((Game)options->game);
-    if (options->format != NOT_CHOSEN) return target_for_format((BspFormat)options->format);
+    if (options->game != NOT_CHOSEN) return game_of((GameId)options->game);
+    if (options->format != NOT_CHOSEN) return game_of_format((BspFormatId)options->format);
     *reason = "from the editor's comment; -game overrides it";
     for (size_t i = 0; i < COUNT_OF(editor_games); i++)
         if (text_contains_nocase(map->editor_game, editor_games[i].word))
-            return target_for_game(editor_games[i].game);
+            return game_of(editor_games[i].game);
     *reason = "from the kind of WAD; -game overrides it";
     const char *path = wads_first_path(arena, map, options);
     Wad wad;
     if (path && wad_open(arena, path, &wad, diag_create(arena)))
-        return target_for_game(wad.has_palettes ? GAME_GOLDSRC : GAME_QUAKE);
+        return game_of(wad.has_palettes ? GAME_GOLDSRC : GAME_QUAKE);
     *reason = "from the brush syntax; -game overrides it";
-    if (looks_like_quake3(map)) return target_for_game(GAME_QUAKE3);
-    return target_for_game(map->has_valve_sides || !map->textures.count ? GAME_GOLDSRC : GAME_QUAKE);
+    if (looks_like_quake3(map)) return game_of(GAME_QUAKE3);
+    return game_of(map->has_valve_sides || !map->textures.count ? GAME_GOLDSRC : GAME_QUAKE);
 }
 
-static Scene start_scene(Arena *arena, Map *map, const Target *target, const CsgOptions *options,
-                         Diag *diag) {
+static Scene start_scene(Arena *arena, Map *map, const Game *game, const CsgOptions *options, Diag *diag) {
     Scene scene = {.arena = arena,
                    .scratch = arena_create_child(arena),
                    .diag = diag,
-                   .target = target,
-                   .rules = rules_of_game[target->game],
+                   .game = game,
+                   .rules = rules_of_game[game->id],
                    .options = *options,
                    .map = map};
     scene.planes =
         (PlaneSet){.normal_epsilon = scene.rules->normal_epsilon, .dist_epsilon = scene.rules->dist_epsilon};
     /* A floor rises by how far the box hangs below its origin. */
-    for (int hull = 0; hull < target->hull_count; hull++)
+    for (int hull = 0; hull < game->hull_count; hull++)
         scene.hull_reach[hull] =
-            (Box){vec3_negate(target->hulls[hull].max), vec3_negate(target->hulls[hull].min)};
+            (Box){vec3_negate(game->hulls[hull].max), vec3_negate(game->hulls[hull].min)};
     return scene;
 }
 
-bool csg_make_plain(Arena *arena, Map *map, const Target *target, const CsgOptions *options, Diag *diag) {
+bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *options, Diag *diag) {
     if (!map_refuse_patches(map, diag)) return false;
     if (map->first_brush_def.file) map_drop_folders(arena, map);
-    Scene scene = start_scene(arena, map, target, options, diag);
+    Scene scene = start_scene(arena, map, game, options, diag);
     const MapBrush *unsized = scene_count_in_texels(&scene);
     return !unsized ||
            diag_error(diag, unsized->source, "missing-texture",
@@ -76,7 +74,7 @@ bool csg_make_plain(Arena *arena, Map *map, const Target *target, const CsgOptio
 /* The steps that take the time. */
 static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
     const CsgOptions *options = &scene->options;
-    Stage *stage = &result->stage;
+    CsgOutput *stage = &result->stage;
     if (!scene_shape(scene, pool)) return false;
     if (result->only_entities) {
         entity_remove(scene->entities.items, "wad");
@@ -92,25 +90,25 @@ static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
     return scene->rules->load_textures(&textures, result);
 }
 
-bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
+bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const CsgOptions *options,
                  CsgResult *result, Diag *diag) {
-    Stage *stage = &result->stage;
-    *result = (CsgResult){.stage = {.target = target, .map_path = map->path}};
-    stage->bsp.format = options->format == NOT_CHOSEN ? target->format : (BspFormat)options->format;
-    if (target_for_format(stage->bsp.format) != target)
+    CsgOutput *stage = &result->stage;
+    *result = (CsgResult){.stage = {.game = game, .map_path = map->path}};
+    stage->bsp.format = options->format == NOT_CHOSEN ? game->format : (BspFormatId)options->format;
+    if (game_of_format(stage->bsp.format) != game)
         return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                          "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
-                         target->title);
+                         game->title);
 
-    if (!target->files_into_leaves) {
+    if (!game->files_into_leaves) {
         if (!map_refuse_patches(map, diag)) return false;
         map_drop_folders(arena, map);
     }
 
-    Scene scene = start_scene(arena, map, target, options, diag);
+    Scene scene = start_scene(arena, map, game, options, diag);
     scene.pool = pool;
     if (!scene_read(&scene)) return false;
-    if (!target->files_into_leaves) scene_count_in_texels(&scene);
+    if (!game->files_into_leaves) scene_count_in_texels(&scene);
     result->only_entities = scene.options.only_entities;
     result->numbers_styles = scene.rules->numbers_styles;
     CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
@@ -121,8 +119,8 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const
         if (reuse) csg_reuse_note(reuse, &scene, texture_count);
     }
     scene.rules->finish(&scene);
-    entities_drop_private_folders(arena, target, &scene.entities);
-    entities_drop_private_folders(arena, target, &scene.groups);
+    entities_drop_private_folders(arena, game, &scene.entities);
+    entities_drop_private_folders(arena, game, &scene.groups);
     scene_check_entities(&scene);
 
     stage->bsp.entities = scene.entities;

@@ -20,7 +20,7 @@ enum { NOT_CHOSEN = -1 };
 
 typedef struct {
     int game;   /* a Game, or NOT_CHOSEN */
-    int format; /* a BspFormat, or NOT_CHOSEN */
+    int format; /* a BspFormatId, or NOT_CHOSEN */
     const char *program_folder;
     const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
     SourceOptions source;
@@ -54,10 +54,10 @@ extern const OptionSet csg_option_set;
 CsgOptions csg_default_options(void);
 
 /* From the flags, else the editor's comment, the WADs' kind or the brush syntax. `reason` says which. */
-const Target *csg_choose_target(Arena *arena, const Map *map, const CsgOptions *options, const char **reason);
+const Game *csg_choose_game(Arena *arena, const Map *map, const CsgOptions *options, const char **reason);
 
 typedef struct {
-    Stage stage;
+    CsgOutput stage;
     bool numbers_styles;              /* of switched lights; otherwise maprad does */
     bool only_entities;               /* then the stage holds only entities and model bounds */
     ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */
@@ -65,9 +65,9 @@ typedef struct {
 } CsgResult;
 
 /* Readies a map of GoldSrc or Quake for a writer that knows only brushes, and texels. */
-bool csg_make_plain(Arena *arena, Map *map, const Target *target, const CsgOptions *options, Diag *diag);
+bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *options, Diag *diag);
 /* Changes `map` as it goes. The result lives in `arena` and in the pool's workers. */
-bool csg_compile(Arena *arena, Pool *pool, Map *map, const Target *target, const CsgOptions *options,
+bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const CsgOptions *options,
                  CsgResult *result, Diag *diag);
 /* Puts the entities of `result` into a map compiled before, if its brush models are still the same. */
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag);

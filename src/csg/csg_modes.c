@@ -55,7 +55,7 @@ static void borrow_wads(const Tool *tool, const CsgOptions *options, Map *map) {
     diag_info(tool->diag, "  source: %s, with the WADs of %s", map->path, path);
 }
 
-bool csg_open_source(Tool *tool, Map *map, const Target **target, CsgOptions *options) {
+bool csg_open_source(Tool *tool, Map *map, const Game **game, CsgOptions *options) {
     CsgOptions early = csg_default_options();
     early.program_folder = tool->program_folder;
     early.arguments = &tool->arguments;
@@ -71,12 +71,12 @@ bool csg_open_source(Tool *tool, Map *map, const Target **target, CsgOptions *op
         borrow_wads(tool, &early, map);
     }
     const char *reason;
-    *target = csg_choose_target(tool->arena, map, &early, &reason);
-    diag_info(tool->diag, "  game: %s, %s", (*target)->title, reason);
-    source_name_tools(tool->arena, map, *target, tool->diag);
+    *game = csg_choose_game(tool->arena, map, &early, &reason);
+    diag_info(tool->diag, "  game: %s, %s", (*game)->title, reason);
+    source_name_tools(tool->arena, map, *game, tool->diag);
     /* To a compile, -convert is another compiler's flag. */
     if (!tool->in_mode || !options_position(&tool->arguments, "convert"))
-        return tool_apply_options(tool, *target, options);
+        return tool_apply_options(tool, *game, options);
     *options = early;
     return true;
 }
@@ -87,31 +87,31 @@ static bool refuse(Tool *tool, const char *text) {
 
 static bool export_source(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
     Map map;
-    const Target *target;
+    const Game *game;
     CsgOptions options;
     MeshScene scene;
     if (!export_takes(mode->export_path))
         return refuse(tool, "-export takes a name that ends in .glb, .gltf or .obj");
-    return csg_open_source(tool, &map, &target, &options) &&
-           csg_mesh_scene(tool, &map, target, options, !mode->export.omits_collisions, &scene) &&
+    return csg_open_source(tool, &map, &game, &options) &&
+           csg_mesh_scene(tool, &map, game, options, !mode->export.omits_collisions, &scene) &&
            export_scene(tool->arena, &scene, &mode->export, mode->export_path, answer, tool->diag);
 }
 
 static bool convert(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
     Map map;
-    const Target *target;
+    const Game *game;
     CsgOptions options;
     if (!source_takes(mode->convert, tool->diag) ||
         !answer_may_replace(mode->convert, mode->overwrites, tool->diag) ||
-        !csg_open_source(tool, &map, &target, &options))
+        !csg_open_source(tool, &map, &game, &options))
         return false;
-    if (target->files_into_leaves)
+    if (game->files_into_leaves)
         return refuse(
             tool,
             "-convert writes the brushes of GoldSrc and Quake, and would lose this map's curves and flags");
-    if (!csg_make_plain(tool->arena, &map, target, &options, tool->diag)) return false;
+    if (!csg_make_plain(tool->arena, &map, game, &options, tool->diag)) return false;
     /* The syntax will no longer tell the game. */
-    if (!*map.editor_game) map.editor_game = target->game == GAME_GOLDSRC ? "Half-Life" : "Quake";
+    if (!*map.editor_game) map.editor_game = game->id == GAME_GOLDSRC ? "Half-Life" : "Quake";
     return source_write(tool->arena, &map, mode->convert, answer, tool->diag);
 }
 
@@ -122,13 +122,13 @@ static bool make_wad(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
     if (!tool_apply_options(tool, NULL, &options) ||
         !answer_may_replace(mode->wad, mode->overwrites, tool->diag))
         return false;
-    const Target *target = target_for_game(options.game == NOT_CHOSEN ? GAME_GOLDSRC : (Game)options.game);
-    if (!pictures_read(tool->arena, tool->arguments.names.items[0], target, &textures, tool->diag))
+    const Game *game = game_of(options.game == NOT_CHOSEN ? GAME_GOLDSRC : (GameId)options.game);
+    if (!pictures_read(tool->arena, tool->arguments.names.items[0], game, &textures, tool->diag))
         return false;
     answer_int(answer, "textures", textures.count);
-    return answer_file(
-        answer, "wad", mode->wad,
-        wad_encode(tool->arena, textures.items, textures.count, target->textures_have_palettes), tool->diag);
+    return answer_file(answer, "wad", mode->wad,
+                       wad_encode(tool->arena, textures.items, textures.count, game->textures_have_palettes),
+                       tool->diag);
 }
 
 static bool run(Tool *tool, Answer *answer) {

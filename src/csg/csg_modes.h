@@ -7,4 +7,4 @@ extern const OptionSet csg_modes;
 bool csg_modes_run(Tool *tool);
 
 /* Reads the source that the command line names, and settles its game and the flags. */
-bool csg_open_source(Tool *tool, Map *map, const Target **target, CsgOptions *options);
+bool csg_open_source(Tool *tool, Map *map, const Game **game, CsgOptions *options);

@@ -44,7 +44,7 @@ static uint64_t digest_settings(uint64_t digest, const Scene *scene) {
 }
 
 static uint64_t digest_scene(const Scene *scene) {
-    uint64_t digest = digest_settings(DIGEST_NUMBERS(0, scene->target->game, scene->models.count), scene);
+    uint64_t digest = digest_settings(DIGEST_NUMBERS(0, scene->game->id, scene->models.count), scene);
     for (int i = 0; i < scene->map->textures.count; i++)
         digest = digest_text(digest, scene->map->textures.items[i]);
     for (int i = 0; i < scene->groups.count; i++) digest = digest_entity(digest, &scene->groups.items[i]);
@@ -96,7 +96,7 @@ bool csg_reuse_find(CsgReuse *reuse, Scene *scene, int *texture_count) {
     return true;
 }
 
-bool csg_reuse_restore(CsgReuse *reuse, Stage *stage) {
+bool csg_reuse_restore(CsgReuse *reuse, CsgOutput *stage) {
     for (int i = 0; i < reuse->stage.outputs.count; i++) {
         StageOutput *output = &reuse->stage.outputs.items[i];
         if (text_ends_nocase(output->path, ".hsz"))
@@ -105,7 +105,7 @@ bool csg_reuse_restore(CsgReuse *reuse, Stage *stage) {
     return reuse_restore(&reuse->stage, &stage->bsp.entities);
 }
 
-void csg_reuse_keep(const CsgReuse *reuse, const Stage *stage) {
+void csg_reuse_keep(const CsgReuse *reuse, const CsgOutput *stage) {
     reuse_keep(&reuse->stage, entities_text(reuse->stage.tool->arena, &stage->bsp.entities),
                bytes_of(&reuse->notes.bytes));
 }

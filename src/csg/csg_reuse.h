@@ -16,5 +16,5 @@ bool csg_reuse_find(CsgReuse *reuse, Scene *scene, int *texture_count);
 void csg_reuse_note(CsgReuse *reuse, const Scene *scene, int texture_count);
 
 /* In place of writing the stage's files; and after that. */
-bool csg_reuse_restore(CsgReuse *reuse, Stage *stage);
-void csg_reuse_keep(const CsgReuse *reuse, const Stage *stage);
+bool csg_reuse_restore(CsgReuse *reuse, CsgOutput *stage);
+void csg_reuse_keep(const CsgReuse *reuse, const CsgOutput *stage);

@@ -83,20 +83,20 @@ static double offset_for(Vec3 normal, const Box *reach, Offset offset) {
 
 /* A hull shape is mirrored through its centre, as it is the shape that moves. */
 static double shape_support(const HullShape *shape, Vec3 direction) {
-    double most = -INFINITY;
+    double max = -INFINITY;
     for (int i = 0; i < shape->body.count; i++)
-        most = max_of(most, -vec3_dot(direction, shape->body.corners[i].point));
-    return most;
+        max = max_of(max, -vec3_dot(direction, shape->body.corners[i].point));
+    return max;
 }
 
 static Vec3 brush_support(const Brush *brush, Vec3 direction) {
     Vec3 best = box_centre(brush->box);
-    double most = -INFINITY;
+    double max = -INFINITY;
     for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         for (int i = 0; i < side->winding.count; i++) {
             double reach = vec3_dot(direction, side->winding.points[i]);
-            if (reach > most) best = side->winding.points[i];
-            most = max_of(most, reach);
+            if (reach > max) best = side->winding.points[i];
+            max = max_of(max, reach);
         }
     }
     return best;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Scene *scene;
     TextureTable *textures;
-    Stage *stage;
+    CsgOutput *stage;
     int lanes; /* tasks for the clip hulls */
 } HullWork;
 
@@ -24,7 +24,7 @@ typedef struct {
     SolidSet *sets; /* by model */
     StageShape *shapes;
     ARRAY(Batch) batches;
-    Arena **passing; /* by worker: what is not needed once the hull is done */
+    Arena **temporary; /* by worker: what is not needed once the hull is done */
 } Hull;
 
 static Solid drawn_solid(Arena *arena, Brush *brush) {
@@ -79,7 +79,7 @@ static void shape_solids(void *context, int index, Worker *worker) {
     const Hull *hull = context;
     Batch batch = hull->batches.items[index];
     for (Solid *solid = batch.set->solids + batch.first; solid < batch.set->solids + batch.end; solid++)
-        *solid = hull->index ? grown_solid(hull->passing[worker->index], worker->scratch, batch.set->planes,
+        *solid = hull->index ? grown_solid(hull->temporary[worker->index], worker->scratch, batch.set->planes,
                                            solid->brush, solid->brush->grown[hull->index])
                              : drawn_solid(worker->keep, solid->brush);
 }
@@ -118,7 +118,7 @@ static void index_solids(void *context, int model, Worker *worker) {
     Box *boxes = ARENA_RAW(worker->scratch, Box, set->count);
     for (int i = 0; i < set->count; i++) boxes[i] = set->solids[i].box;
     set_copies_aside(worker->scratch, set, boxes);
-    set->tree = box_tree_build_shared(hull->passing[worker->index], worker, boxes, set->count);
+    set->tree = box_tree_build_shared(hull->temporary[worker->index], worker, boxes, set->count);
 }
 
 static void carve_solids(void *context, int index, Worker *worker) {
@@ -126,7 +126,7 @@ static void carve_solids(void *context, int index, Worker *worker) {
     Batch batch = hull->batches.items[index];
     for (int i = batch.first; i < batch.end; i++) {
         ArenaMark mark = arena_mark(worker->scratch);
-        carve_solid(hull->passing[worker->index], batch.set, i, worker);
+        carve_solid(hull->temporary[worker->index], batch.set, i, worker);
         arena_rewind(worker->scratch, mark);
     }
 }
@@ -170,8 +170,8 @@ static void start_shapes(Arena *arena, const Hull *hull) {
         ARRAY_RESERVE(arena, &shape->brushes, set->count);
         for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
             polygons += solid->polygons.count;
-            bool is_filed = set->scene->target->files_into_leaves && solid->standing.level;
-            if (solid->standing.fill != FILL_NOTHING && solid->side_count && !is_filed)
+            bool is_filed = set->scene->game->files_into_leaves && solid->standing.level;
+            if (solid->standing.fill != BRUSH_NOTHING && solid->side_count && !is_filed)
                 ARRAY_PUSH(arena, &shape->brushes, stage_brush(set->scene, solid));
         }
         ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);
@@ -202,7 +202,7 @@ static void build_hull(const HullWork *work, int index, Worker *worker) {
     Hull hull = {.index = index,
                  .sets = ARENA_RAW(arena, SolidSet, models),
                  .shapes = ARENA_NEW(worker->keep, StageShape, models),
-                 .passing = pool_arenas(worker->pool, arena)};
+                 .temporary = pool_arenas(worker->pool, arena)};
     list_solids(arena, work->scene, &hull);
     worker_for(worker, hull.batches.count, shape_solids, &hull);
     worker_for(worker, models, index_solids, &hull);
@@ -219,14 +219,14 @@ static void build_hull(const HullWork *work, int index, Worker *worker) {
 
 static void build_lane(void *context, int lane, Worker *worker) {
     const HullWork *work = context;
-    int end = lane ? work->scene->target->hull_count : 1;
+    int end = lane ? work->scene->game->hull_count : 1;
     for (int hull = lane; hull < end; hull += max_int(work->lanes, 1)) build_hull(work, hull, worker);
 }
 
-void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, Stage *stage) {
+void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, CsgOutput *stage) {
     scene_number_planes(scene, pool);
     /* Where one clip hull keeps the threads busy, the next waits, and uses its memory again. */
-    int lanes = min_int(scene->target->hull_count - 1, 1 + pool_size(pool) / THREADS_PER_HULL);
+    int lanes = min_int(scene->game->hull_count - 1, 1 + pool_size(pool) / THREADS_PER_HULL);
     pool_for(pool, "carving", 1 + lanes, build_lane, &(HullWork){scene, textures, stage, lanes});
     stage->planes = scene->planes.planes;
 }

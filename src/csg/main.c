@@ -25,7 +25,7 @@ static bool write_for_lighting(Tool *tool, const CsgResult *result) {
     if (list.bytes.count)
         return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->stage.target->textures_have_palettes);
+                                result->stage.game->textures_have_palettes);
     return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
 }
 
@@ -64,9 +64,9 @@ static bool provide_bsp(Tool *tool) {
 
 static bool run(Tool *tool) {
     Map map;
-    const Target *target;
+    const Game *game;
     CsgOptions options;
-    if (!csg_open_source(tool, &map, &target, &options)) return false;
+    if (!csg_open_source(tool, &map, &game, &options)) return false;
     if (file_is_there(tool->arena, "qbsp.ini"))
         diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
                   "this file is not read; give its flags on the command line");
@@ -74,7 +74,7 @@ static bool run(Tool *tool) {
     Cache cache = cache_of_tool(tool, "");
     CsgReuse reuse = {{tool, &cache}};
     if (tool->incremental) options.reuse = &reuse;
-    if (!csg_compile(tool->arena, tool->pool, &map, target, &options, &result, tool->diag)) return false;
+    if (!csg_compile(tool->arena, tool->pool, &map, game, &options, &result, tool->diag)) return false;
     if (result.only_entities) return replace_entities(tool, &result);
     return write_results(tool, &result, options.reuse) && provide_bsp(tool);
 }

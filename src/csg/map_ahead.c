@@ -13,13 +13,13 @@ typedef struct {
     const char *text;
     size_t size;
     Stretch *stretches;
-    Arena **lasting, **passing;
+    Arena **lasting, **temporary;
 } Work;
 
 static void parse_stretch(void *context, int index, Worker *worker) {
     const Work *work = context;
     Stretch *stretch = &work->stretches[index];
-    Arena *passing = work->passing[worker->index], *faults = arena_create_child(worker->scratch);
+    Arena *temporary = work->temporary[worker->index], *faults = arena_create_child(worker->scratch);
     Diag *diag = diag_create(faults);
     Map names = {.path = ""};
     Looks looks = {0};
@@ -32,11 +32,11 @@ static void parse_stretch(void *context, int index, Worker *worker) {
         if (!map_parse_early(work->lasting[worker->index], &names, &looks, work->text + work->size, &early,
                              diag))
             break;
-        ARRAY_PUSH(passing, &stretch->brushes, early);
+        ARRAY_PUSH(temporary, &stretch->brushes, early);
         at = early.end;
     }
     stretch->textures = names.textures;
-    stretch->numbers = ARENA_NEW(passing, int, names.textures.count);
+    stretch->numbers = ARENA_NEW(temporary, int, names.textures.count);
     arena_destroy(faults);
 }
 

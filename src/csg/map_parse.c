@@ -6,7 +6,7 @@
 #include "mapcore/file.h"
 #include "mapcore/name_index.h"
 
-enum { MOST_FAULTS = 100 };
+enum { MAX_FAULTS = 100 };
 
 typedef struct {
     const char *name;
@@ -21,7 +21,7 @@ struct Parser {
     const char *at;
     Source source; /* where `at` is */
     Lookahead ahead;
-    int most_faults, faults;
+    int max_faults, faults;
     Spelling last_texture; /* most sides repeat it */
     const char *end;       /* of the text */
     Looks *looks;
@@ -297,7 +297,7 @@ static bool skip_bad_line(Parser *p, const char *start, int line) {
     p->at = start + strcspn(start, "\n");
     p->source.line = line;
     p->faults++;
-    return *p->at && p->faults < p->most_faults;
+    return *p->at && p->faults < p->max_faults;
 }
 
 static bool parse_sides(Parser *p, MapBrush *brush) {
@@ -447,7 +447,7 @@ static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const ch
                        MapEntities *entities, Diag *diag) {
     Looks looks = {0};
     Parser p = {
-        arena,          diag, map, text, source_line(path, 1), ahead, MOST_FAULTS, .end = text + strlen(text),
+        arena,          diag, map, text, source_line(path, 1), ahead, MAX_FAULTS, .end = text + strlen(text),
         .looks = &looks};
     *entities = (MapEntities){0};
     for (skip_comments(&p); *p.at; skip_comments(&p)) {

@@ -51,7 +51,7 @@ bool parse_brush_def(Arena *arena, Parser *p, MapBrush *brush) {
 }
 
 static bool is_patch_side(double count) {
-    return count >= 3 && count <= IBSP_MOST_CONTROLS && fmod(count, 2) == 1;
+    return count >= 3 && count <= IBSP_MAX_CONTROLS && fmod(count, 2) == 1;
 }
 
 static bool parse_control(Parser *p, const MapMesh *patch, BspPoint *point, Diag *diag) {
@@ -77,7 +77,7 @@ bool parse_patch_def(Arena *arena, Parser *p, MapMesh *patch, Diag *diag) {
         return diag_error(
             diag, patch->source, "bad-patch",
             "this patch is %g by %g points, and each must be odd, from 3 to %d; split or redraw it", head[0],
-            head[1], IBSP_MOST_CONTROLS);
+            head[1], IBSP_MAX_CONTROLS);
     patch->width = (int)head[0];
     patch->count = patch->width * (int)head[1];
     patch->points = ARENA_NEW(arena, BspPoint, patch->count);

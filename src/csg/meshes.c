@@ -37,7 +37,7 @@ static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners,
     return (Winding){mended.items, mended.count};
 }
 
-static void add_polygons(Arena *arena, const Stage *stage, const StageShape *shape, MeshNode *node) {
+static void add_polygons(Arena *arena, const CsgOutput *stage, const StageShape *shape, MeshNode *node) {
     ARRAY(Box) corners = {0};
     FOR_EACH (const StagePolygon, polygon, shape->polygons)
         for (int i = 0; polygon->flags & POLYGON_DRAWN && i < polygon->winding.count; i++)
@@ -58,12 +58,12 @@ static void add_polygons(Arena *arena, const Stage *stage, const StageShape *sha
 }
 
 /* Hull 1 has just the brushes that block a player. Grown by the exact offsets, they shrink back exactly. */
-static void add_collision(Arena *arena, const Stage *stage, const StageBrush *brush, MeshNode *node) {
+static void add_collision(Arena *arena, const CsgOutput *stage, const StageBrush *brush, MeshNode *node) {
     Planes planes = {0};
     int *ids = ARENA_RAW(arena, int, brush->plane_count);
     for (int i = 0; i < brush->plane_count; i++) {
         Plane plane = stage->planes.items[brush->planes[i]];
-        plane.dist += box_span(&stage->hull_boxes[1], (Plane){plane.normal}).least;
+        plane.dist += box_span(&stage->hull_boxes[1], (Plane){plane.normal}).min;
         ARRAY_PUSH(arena, &planes, plane);
         ids[i] = i;
     }
@@ -85,24 +85,24 @@ static void forget_hull_tricks(Arena *arena, Map *map) {
     }
 }
 
-bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions options, bool with_collisions,
+bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, bool with_collisions,
                     MeshScene *scene) {
     Arena *arena = tool->arena;
     CsgResult *result = ARENA_NEW(arena, CsgResult, 1);
-    const Stage *stage = &result->stage;
+    const CsgOutput *stage = &result->stage;
     options.clip_type = CLIP_SMALLEST;
     options.ignores_bevels = true;
     options.clip_hulls = with_collisions;
     options.embed_all = options.placeholders = true;
     options.embed_none = false;
     forget_hull_tricks(arena, map);
-    if (target->files_into_leaves)
+    if (game->files_into_leaves)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
-                         "compile a %s map, and export its .bsp with mapbsp", target->title);
-    if (!csg_compile(arena, tool->pool, map, target, &options, result, tool->diag)) return false;
+                         "compile a %s map, and export its .bsp with mapbsp", game->title);
+    if (!csg_compile(arena, tool->pool, map, game, &options, result, tool->diag)) return false;
     if (result->only_entities)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage", "-onlyents leaves nothing to export");
-    *scene = mesh_scene_start(arena, path_name(tool->input), target, &stage->bsp.entities);
+    *scene = mesh_scene_start(arena, path_name(tool->input), game, &stage->bsp.entities);
     scene->has_convex_collisions = true;
     mesh_scene_add_textures(arena, scene, stage->bsp.textures.items, stage->bsp.textures.count);
     FOR_EACH (MeshNode, node, scene->nodes) {
@@ -112,7 +112,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions optio
         const StageShape *clip = &stage->shapes[1][model];
         for (int i = 0; with_collisions && entity_blocks_players(node->entity) && i < clip->brushes.count;
              i++)
-            if (fill_contents(clip->brushes.items[i].fill) == CONTENTS_SOLID)
+            if (contents_in_file(clip->brushes.items[i].fill) == CONTENTS_SOLID)
                 add_collision(arena, stage, &clip->brushes.items[i], node);
     }
     return true;

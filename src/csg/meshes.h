@@ -3,5 +3,5 @@
 #include "csg.h"
 #include "export/export.h"
 
-bool csg_mesh_scene(Tool *tool, Map *map, const Target *target, CsgOptions options, bool with_collisions,
+bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, bool with_collisions,
                     MeshScene *scene);

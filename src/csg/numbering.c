@@ -6,7 +6,7 @@
 #include "grow.h"
 #include "shape.h"
 
-enum { BRUSHES_PER_BATCH = 128, MOST_ROUNDS = 16 };
+enum { BRUSHES_PER_BATCH = 128, MAX_ROUNDS = 16 };
 #define UNNOTICED 1e-4 /* a side that moves less leaves its grown planes as they are */
 
 typedef struct {
@@ -38,7 +38,7 @@ static void list_brush(const Numbering *work, Brush *brush, Batch *batch, Bounds
         if (side->plane >= 0)
             ARRAY_PUSH(worker->scratch, &batch->requests,
                        (Request){side->source->normal, side->source->point});
-    for (int hull = 1; hull < work->scene->target->hull_count; hull++) {
+    for (int hull = 1; hull < work->scene->game->hull_count; hull++) {
         if (!brush_is_in_hull(brush, hull)) continue;
         grow_brush(worker->scratch, work->scene, brush, hull, grown);
         IntArray *ids = &brush->grown[hull];
@@ -139,10 +139,10 @@ static void answer_requests(void *context, int index, Worker *worker) {
 
 /* Returns whether a side has moved. */
 static bool number_once(Scene *scene, Pool *pool) {
-    Arena *passing = arena_create_child(scene->arena);
+    Arena *temporary = arena_create_child(scene->arena);
     int count = (scene->brushes.count + BRUSHES_PER_BATCH - 1) / BRUSHES_PER_BATCH, total = 0;
-    Numbering work = {scene, count, scene->planes.planes, pool_arenas(pool, passing),
-                      ARENA_NEW(passing, Batch, count)};
+    Numbering work = {scene, count, scene->planes.planes, pool_arenas(pool, temporary),
+                      ARENA_NEW(temporary, Batch, count)};
     pool_for(pool, NULL, count, list_requests, &work);
     pool_for(pool, NULL, PLANE_FAMILIES, sort_family, &work);
     for (int i = 0; i < count; i++) {
@@ -154,13 +154,13 @@ static bool number_once(Scene *scene, Pool *pool) {
     pool_for(pool, NULL, count, answer_requests, &work);
     bool has_moved = false;
     for (int i = 0; i < count; i++) has_moved |= work.batches[i].has_moved;
-    arena_destroy(passing);
+    arena_destroy(temporary);
     return has_moved;
 }
 
 /* A brush that has moved must be grown again, which may move later ones. Real maps settle in a few rounds. */
 void scene_number_planes(Scene *scene, Pool *pool) {
     int rounds = 1;
-    while (number_once(scene, pool) && rounds < MOST_ROUNDS) rounds++;
+    while (number_once(scene, pool) && rounds < MAX_ROUNDS) rounds++;
     diag_detail(scene->diag, "  %d planes, settled in %d rounds", scene->planes.planes.count / 2, rounds);
 }

@@ -35,9 +35,9 @@ typedef struct {
 
 /* Among models with the same bounds, the entities decide; and among equal entities, the order. */
 static int likeness_of(const Entity *entity, const Entity *old, bool has_same_size, bool has_same_number) {
-    enum { MOST_KEYS = 255 };
+    enum { MAX_KEYS = 255 };
     int keys = 0;
-    for (int i = 0; entity && i < min_int(entity->pairs.count, MOST_KEYS); i++)
+    for (int i = 0; entity && i < min_int(entity->pairs.count, MAX_KEYS); i++)
         keys += !text_equals(entity->pairs.items[i].key, "model") &&
                 agree_on(entity, old, entity->pairs.items[i].key);
     return has_same_size << 12 | agree_on(entity, old, "origin") << 11 |
@@ -51,7 +51,7 @@ static int compare_pairings(const void *a, const void *b, const void *context) {
 }
 
 /* By new model: the old one, or 0. The likest pairs are taken first. */
-static int *match_models(const Matching *matching, const Stage *stage, const Bsp *bsp) {
+static int *match_models(const Matching *matching, const CsgOutput *stage, const Bsp *bsp) {
     Arena *arena = matching->arena;
     int count = stage->models.count, *numbers = ARENA_NEW(arena, int, count);
     const Entity **owners = owners_of_models(arena, matching->entities, count),
@@ -80,7 +80,7 @@ static int *match_models(const Matching *matching, const Stage *stage, const Bsp
     return numbers;
 }
 
-static bool keep_models(const Matching *matching, const Stage *stage, const Bsp *bsp) {
+static bool keep_models(const Matching *matching, const CsgOutput *stage, const Bsp *bsp) {
     const int *numbers = match_models(matching, stage, bsp);
     for (int i = 1; i < matching->entities->count; i++) {
         Entity *entity = &matching->entities->items[i];
@@ -236,25 +236,24 @@ static void keep_grid_size(Arena *arena, const Entity *old_world, Bsp *bsp, Diag
 }
 
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
-    const Stage *stage = &result->stage;
+    const CsgOutput *stage = &result->stage;
     const Entity *old_world = bsp->entities.items;
-    if (target_for_format(bsp->format) != stage->target || stage->models.count != bsp->models.count)
+    if (game_of_format(bsp->format) != stage->game || stage->models.count != bsp->models.count)
         return diag_error(
             diag, source_file(old_world->source.file), "stale-bsp",
             "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
-            target_for_format(bsp->format)->title, bsp->models.count, stage->target->title,
-            stage->models.count);
+            game_of_format(bsp->format)->title, bsp->models.count, stage->game->title, stage->models.count);
     const Entities old = bsp->entities;
     bsp->entities = stage->bsp.entities;
     if (entity_has(old_world, "wad")) {
         entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
-        entities_drop_private_folders(arena, stage->target, &(Entities){bsp->entities.items, 1, 1});
+        entities_drop_private_folders(arena, stage->game, &(Entities){bsp->entities.items, 1, 1});
     }
     if (bsp->light_grid.size) keep_grid_size(arena, old_world, bsp, diag);
     const Matching matching = {arena, diag, &old, &bsp->entities};
     if (!keep_models(&matching, stage, bsp)) return false;
     keep_shadow_styles(&matching);
     /* Lightmap pages know no styles. */
-    return stage->target->files_into_leaves ||
+    return stage->game->files_into_leaves ||
            keep_styles(&matching, result->numbers_styles, bsp->lighting.size);
 }

@@ -27,7 +27,7 @@ static bool is_whole_path(Arena *arena, const char *text) {
 
 /* From the innermost of the game's folders: the mapper may have a maps or models of their own above the game.
  */
-static const char *name_in_game(Arena *arena, const Target *target, const char *path) {
+static const char *name_in_game(Arena *arena, const Game *game, const char *path) {
     const char *name = NULL;
     for (const char *at = path; *at; at++)
         if (at > path && is_slash(at[-1]) && starts_with_game_folder(arena, at) &&
@@ -37,10 +37,10 @@ static const char *name_in_game(Arena *arena, const Target *target, const char *
     char *tidy = text_format(arena, "%s", name);
     for (char *slash = tidy; (slash = strchr(slash, '\\'));) *slash = '/';
     /* Games without shaders put "sound/" before a sound's name themselves. */
-    return !target->files_into_leaves && text_starts_nocase(tidy, "sound/") ? tidy + strlen("sound/") : tidy;
+    return !game->files_into_leaves && text_starts_nocase(tidy, "sound/") ? tidy + strlen("sound/") : tidy;
 }
 
-static const char *public_value(Arena *arena, const Target *target, KeyValue pair) {
+static const char *public_value(Arena *arena, const Game *game, KeyValue pair) {
     if (!strpbrk(pair.value, "/\\")) return pair.value;
     bool is_for_compiler = option_is_named(COMPILERS_KEYS, pair.key);
     Writer out = {.arena = arena};
@@ -50,14 +50,14 @@ static const char *public_value(Arena *arena, const Target *target, KeyValue pai
         if (is_for_compiler)
             path = path_name(path);
         else if (is_whole_path(arena, path))
-            path = name_in_game(arena, target, path);
+            path = name_in_game(arena, game, path);
         write_text(&out, path);
         if (*at) write_8(&out, *at++);
     }
     return writer_text(&out);
 }
 
-void entities_drop_private_folders(Arena *arena, const Target *target, const Entities *entities) {
+void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities) {
     FOR_EACH (const Entity, entity, *entities)
-        FOR_EACH (KeyValue, pair, entity->pairs) pair->value = public_value(arena, target, *pair);
+        FOR_EACH (KeyValue, pair, entity->pairs) pair->value = public_value(arena, game, *pair);
 }

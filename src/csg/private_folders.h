@@ -2,7 +2,7 @@
  * mapper's name among the folders, and no engine can use them. */
 #pragma once
 #include "mapcore/entity.h"
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 
 /* Cuts each such path to the name that the game knows the file by, or else to its last part. */
-void entities_drop_private_folders(Arena *arena, const Target *target, const Entities *entities);
+void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities);

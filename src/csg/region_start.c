@@ -26,8 +26,8 @@ typedef struct {
 Box region_player_box(const Scene *scene) {
     static const Box without_hulls = {{{-16, -16, -24}}, {{16, 16, 32}}};
     const Box *reach = &scene->hull_reach[1];
-    return scene->target->hull_count > 1 ? (Box){vec3_negate(reach->max), vec3_negate(reach->min)}
-                                         : without_hulls;
+    return scene->game->hull_count > 1 ? (Box){vec3_negate(reach->max), vec3_negate(reach->min)}
+                                       : without_hulls;
 }
 
 static void add_obstacles(Search *search, const Scene *scene, const MapEntity *entity) {
@@ -42,7 +42,7 @@ static void add_obstacles(Search *search, const Scene *scene, const MapEntity *e
             /* Shaders are not read yet, so those go by their usual names. */
             is_hint |= meaning.traits & SIDE_HINT ||
                        (text_starts_nocase(name, "common/") && text_contains_nocase(name, "hint"));
-            bears &= !fill_is_liquid(meaning.fill) && meaning.fill != FILL_SKY;
+            bears &= !contents_are_liquid(meaning.fill) && meaning.fill != BRUSH_SKY;
         }
         if (is_hint) continue;
         ARRAY_PUSH(search->arena, &search->obstacles, (Obstacle){brush, bears});
@@ -54,8 +54,7 @@ static void add_obstacles(Search *search, const Scene *scene, const MapEntity *e
 static bool touches(const MapBrush *brush, Box box) {
     for (int i = 0; i < brush->side_count; i++) {
         const MapSide *side = &brush->sides[i];
-        if (box_span(&box, (Plane){side->normal, vec3_dot(side->normal, side->point)}).least > 0)
-            return false;
+        if (box_span(&box, (Plane){side->normal, vec3_dot(side->normal, side->point)}).min > 0) return false;
     }
     return true;
 }

@@ -203,7 +203,7 @@ static void note_foreign_names(Scene *scene) {
                 continue;
             name_index_add(scene->arena, &noted, name, 0);
             diag_note(scene->diag, entity_pair_source(keys, pair), "key-without-effect",
-                      "%s has no effect: it is not for %s maps", name, scene->target->title);
+                      "%s has no effect: it is not for %s maps", name, scene->game->title);
         }
     }
 }

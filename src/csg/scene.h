@@ -36,7 +36,7 @@ typedef struct {
 
 /* How a brush fares where it overlaps others. */
 typedef struct {
-    Fill fill;
+    BrushContents fill;
     int level, chop_up, chop_down; /* B cuts the faces of A if B.level - B.chop_down <= A.level + A.chop_up */
     int64_t precedence;            /* of two coplanar faces the greater stays; on a tie, the later */
     bool keeps_faces;              /* against brushes of its own fill */
@@ -44,8 +44,8 @@ typedef struct {
 } Standing;
 
 enum {
-    MOST_LEVELS = 60000,
-    CHOP_ALL = MOST_LEVELS,
+    MAX_LEVELS = 60000,
+    CHOP_ALL = MAX_LEVELS,
     ALL_HULLS = (1 << MAX_HULLS) - 1,
     CLIP_HULLS = ALL_HULLS - 1
 };
@@ -58,7 +58,7 @@ typedef struct {
     unsigned hulls;           /* a bit for each hull that it is in */
     bool invisible, passable; /* as its entity asks; some textures are exempt */
     Standing standing;
-    Fill clip_fill;
+    BrushContents clip_fill;
     int clip_level;
     ClipType clip_type;
     const HullShape *hull_shapes[MAX_HULLS]; /* null for the box */
@@ -82,7 +82,7 @@ typedef struct {
 
 /* What a texture's name means. The traits are the game's own. */
 typedef struct {
-    Fill fill;
+    BrushContents fill;
     unsigned traits;
     bool marks_origin;
 } TextureMeaning;
@@ -127,7 +127,7 @@ struct Scene {
     Arena *arena, *scratch;
     Pool *pool;
     Diag *diag;
-    const Target *target;
+    const Game *game;
     const CsgRules *rules;
     CsgOptions options;
     Map *map;

@@ -2,7 +2,7 @@
 #include "shape.h"
 #include "grow.h"
 
-enum { MOST_SIDES = 4096 };
+enum { MAX_SIDES = 4096 };
 
 Polytope shape_from_planes(Arena *arena, const Planes *planes, const int *ids, int count) {
     Box box = {vec3_splat(-MAP_REACH), vec3_splat(MAP_REACH)};
@@ -148,10 +148,10 @@ bool scene_shape(Scene *scene, Pool *pool) {
     hash_index_reserve(scene->arena, &scene->planes.index, 2 * scene->brushes.count);
     for (int i = 0; i < scene->brushes.count; i++) {
         Brush *brush = &scene->brushes.items[i];
-        if (brush->side_count > MOST_SIDES)
+        if (brush->side_count > MAX_SIDES)
             return diag_error(scene->diag, brush->source->source, "bad-brush",
                               "this brush has %d sides, and at most %d are read; cut it into several",
-                              brush->side_count, MOST_SIDES);
+                              brush->side_count, MAX_SIDES);
         if (brush->hulls) number_planes(scene, &pivots, brush);
     }
     pool_for(pool, NULL, (scene->brushes.count + BRUSHES_PER_TASK - 1) / BRUSHES_PER_TASK, shape_brushes,

@@ -31,14 +31,15 @@ bool source_import(Arena *arena, Bytes file, const char *path, SourceOptions opt
 
 bool source_read(Arena *arena, Pool *pool, const char *path, SourceOptions options, Map *map, Diag *diag) {
     if (!format_of(path)) return map_read(arena, pool, path, map, diag);
-    Arena *passing = arena_create_child(arena);
+    Arena *temporary = arena_create_child(arena);
     Bytes file;
-    bool read = file_read(passing, path, &file, diag) && source_import(arena, file, path, options, map, diag);
-    arena_destroy(passing);
+    bool read =
+        file_read(temporary, path, &file, diag) && source_import(arena, file, path, options, map, diag);
+    arena_destroy(temporary);
     return read;
 }
 
-static const char *tool_texture(const char *material, Game game) {
+static const char *tool_texture(const char *material, GameId game) {
     static const struct {
         const char *material, *names[GAME_COUNT];
     } tools[] = {
@@ -62,21 +63,21 @@ static const char *tool_texture(const char *material, Game game) {
     return NULL;
 }
 
-void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag) {
+void source_name_tools(Arena *arena, Map *map, const Game *game, Diag *diag) {
     if (!text_ends_nocase(map->path, ".vmf")) return;
     int count = map->textures.count, *numbers = ARENA_RAW(arena, int, count);
     for (int i = 0; i < count; i++) {
-        const char *material = map->textures.items[i], *name = tool_texture(material, target->game);
+        const char *material = map->textures.items[i], *name = tool_texture(material, game->id);
         numbers[i] = name ? map_texture(arena, map, name, strlen(name)) : i;
         if (!name && text_starts_nocase(material, "tools"))
             diag_warning(diag, source_file(map->path), "no-equivalent",
                          "%s has nothing like %s, which becomes an ordinary texture; remove its brushes",
-                         target->title, material);
+                         game->title, material);
     }
     map_renumber_textures(map, numbers);
     /* In Source the class alone makes detail; to zhlt it is a group until it has a level. */
     FOR_EACH (MapEntity, entity, map->entities)
-        if (target->game == GAME_GOLDSRC && entity_is(&entity->keys, "func_detail") &&
+        if (game->id == GAME_GOLDSRC && entity_is(&entity->keys, "func_detail") &&
             !entity_has(&entity->keys, "zhlt_detaillevel"))
             entity_set(arena, &entity->keys, "zhlt_detaillevel", "1");
 }

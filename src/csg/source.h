@@ -1,7 +1,7 @@
 /* Reading a source of any kind: a .map, or an editor's own .rmf, .jmf or .vmf. */
 #pragma once
 #include "map.h"
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 
 typedef enum { HIDDEN_KEEP, HIDDEN_DROP, HIDDEN_AS_EDITOR } HiddenRule;
 
@@ -15,4 +15,4 @@ bool source_read(Arena *arena, Pool *pool, const char *path, SourceOptions optio
 /* The same for an editor's file that is in memory. */
 bool source_import(Arena *arena, Bytes file, const char *path, SourceOptions options, Map *map, Diag *diag);
 /* Gives sides that have Source's tool materials the game's own tool textures. */
-void source_name_tools(Arena *arena, Map *map, const Target *target, Diag *diag);
+void source_name_tools(Arena *arena, Map *map, const Game *game, Diag *diag);

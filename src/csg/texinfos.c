@@ -3,9 +3,9 @@
 
 #define WHOLE_NUMBER_EPSILON 1e-4
 /* In lightmaps of the largest size: one side may not need more faces than a .bsp can hold. */
-#define MOST_FACES_PER_SIDE 65536.0
+#define MAX_FACES_PER_SIDE 65536.0
 
-TextureTable textures_start(Scene *scene, Stage *stage) {
+TextureTable textures_start(Scene *scene, CsgOutput *stage) {
     return (TextureTable){
         .scene = scene, .stage = stage, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
 }
@@ -24,16 +24,16 @@ static Projection usable_projection(Diag *diag, const BrushSide *side, Source so
 static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding winding, Source source) {
     double faces = 1, farthest = 0;
     for (int axis = 0; axis < 2; axis++) {
-        double least = INFINITY, most = -INFINITY;
+        double min = INFINITY, max = -INFINITY;
         for (int i = 0; i < winding.count; i++) {
             double texel = bsp_texel_coordinate(texinfo, axis, winding.points[i]);
-            least = min_of(least, texel);
-            most = max_of(most, texel);
+            min = min_of(min, texel);
+            max = max_of(max, texel);
         }
-        faces *= 1 + (most - least) / 256;
-        farthest = max_of(farthest, max_of(most, -least));
+        faces *= 1 + (max - min) / 256;
+        farthest = max_of(farthest, max_of(max, -min));
     }
-    if (!(texinfo->flags & TEXINFO_SPECIAL) && (faces > MOST_FACES_PER_SIDE || farthest > 1e8))
+    if (!(texinfo->flags & TEXINFO_SPECIAL) && (faces > MAX_FACES_PER_SIDE || farthest > 1e8))
         diag_error(diag, source, "bad-alignment",
                    "the texture on the side at " VEC3_FORMAT
                    " is too fine, or shifted too far, to be lit; raise its scale, or reset its alignment",
@@ -41,7 +41,7 @@ static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding win
 }
 
 static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int group) {
-    Stage *stage = table->stage;
+    CsgOutput *stage = table->stage;
     uint64_t hash = hash_mix(hash_bytes(texinfo, sizeof *texinfo), (uint64_t)group);
     for (HashSearch search = hash_search(&table->texinfo_index, hash); hash_next(&search);) {
         const BspTexinfo *known = &stage->texinfos.items[search.value];

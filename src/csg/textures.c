@@ -38,15 +38,15 @@ static void convert_to_quake_palette(Arena *arena, Texture *texture) {
     enum { FIRST_FULLBRIGHT = 224 };
     uint8_t nearest[256] = {0};
     for (int from = 0; from < 256; from++) {
-        int least = INT32_MAX;
+        int min = INT32_MAX;
         for (int to = 0; to < FIRST_FULLBRIGHT; to++) {
             int error = 0;
             for (int channel = 0; channel < 3; channel++) {
                 int gap = texture->palette[3 * from + channel] - quake_palette()[3 * to + channel];
                 error += gap * gap;
             }
-            if (error < least) nearest[from] = (uint8_t)to;
-            least = min_int(least, error);
+            if (error < min) nearest[from] = (uint8_t)to;
+            min = min_int(min, error);
         }
     }
     if (texture->name[0] == '{') nearest[TEXTURE_CLEAR_INDEX] = TEXTURE_CLEAR_INDEX;
@@ -158,7 +158,7 @@ static bool read_slot(Loader *loader, Slot *slot, WadSource *source) {
                           scene->diag))
         return false;
     if (slot->picture != slot->name) texture->name[1] = slot->name[1];
-    if (texture->palette && !scene->target->textures_have_palettes)
+    if (texture->palette && !scene->game->textures_have_palettes)
         convert_to_quake_palette(scene->arena, texture);
     slot->wad = (int)(source - loader->wads.sources.items);
     source->used = true;
@@ -212,7 +212,7 @@ static void store_slots(Loader *loader, CsgResult *result) {
 
 bool textures_load(TextureTable *table, CsgResult *result) {
     Scene *scene = table->scene;
-    Loader loader = {scene, engine_for(scene->target, -1)};
+    Loader loader = {scene, engine_for(scene->game, -1)};
     if (!wads_open(scene, &loader.wads)) return false;
     list_slots(&loader, table);
     bool missing = false;

@@ -98,7 +98,7 @@ static bool add_wad(WadList *list, const char *path, bool embedded, bool listed,
     WadSource source = {.embedded = embedded, .listed = listed};
     if (!wad_open(list->scene->arena, path, &source.wad, diag)) return false;
     /* The engine could not read the other game's WAD. */
-    source.embedded |= source.wad.has_palettes != list->scene->target->textures_have_palettes;
+    source.embedded |= source.wad.has_palettes != list->scene->game->textures_have_palettes;
     source.is_preferred = source.embedded;
     /* Nor can it have two of one name, as the key holds no folders. */
     FOR_EACH (const WadSource, other, list->sources)

@@ -60,7 +60,7 @@ Solid solid_of(Arena *arena, const Walls *walls, Contents contents) {
     bool is_thin = false;
     for (int i = 0; i < walls->count; i++) {
         if (!faces[i].count || winding_area(faces[i]) < 1e-6) continue;
-        is_thin |= piece_span(&body, walls->items[i].plane).least > -THINNEST;
+        is_thin |= piece_span(&body, walls->items[i].plane).min > -THINNEST;
         ARRAY_PUSH(arena, &solid.walls, walls->items[i]);
     }
     if (is_thin || solid.walls.count < 4) solid.walls.count = 0;
@@ -118,7 +118,7 @@ static void subtract(Cover *cover, const Walls *walls) {
         if (!overlaps(cover->scratch, walls, piece)) continue;
         near.items[i]->is_covered = true;
         FOR_EACH (const Wall, wall, *walls) {
-            if (piece_span(&piece, wall->plane).most <= FIT_SLACK) continue;
+            if (piece_span(&piece, wall->plane).max <= FIT_SLACK) continue;
             add_remnant(cover, &near.items[i]->next,
                         keep_back(cover->scratch, piece, plane_flip(wall->plane)));
             piece = keep_back(cover->scratch, piece, wall->plane);
@@ -128,7 +128,7 @@ static void subtract(Cover *cover, const Walls *walls) {
 
 static bool holds(const Walls *walls, const Piece *piece) {
     for (int i = 0; i < walls->count; i++)
-        if (piece_span(piece, walls->items[i].plane).most > FIT_SLACK / 2) return false;
+        if (piece_span(piece, walls->items[i].plane).max > FIT_SLACK / 2) return false;
     return true;
 }
 

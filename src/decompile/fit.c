@@ -6,7 +6,7 @@
 #include "mapcore/each.h"
 
 /* A solid reaches at least this far behind the middle of each face. */
-#define LEAST_DEPTH 0.05
+#define MIN_DEPTH 0.05
 #define SHORTEST_EDGE 0.05
 
 Box piece_box(const Piece *piece) {
@@ -17,7 +17,7 @@ PlaneSpan piece_span(const Piece *piece, Plane plane) {
     PlaneSpan span = winding_span(piece->face.winding, plane);
     for (int i = 0; i < piece->cell.count; i++) {
         double distance = plane_distance(plane, piece->cell.corners[i].point);
-        span = (PlaneSpan){min_of(span.least, distance), max_of(span.most, distance)};
+        span = (PlaneSpan){min_of(span.min, distance), max_of(span.max, distance)};
     }
     return span;
 }
@@ -52,7 +52,7 @@ Contact walls_contact(Arena *arena, const Walls *walls, const HullFace *face) {
 
 /* The newest points are the likeliest to stick out. */
 static bool is_behind(const Draft *draft, Plane plane) {
-    if (box_span(&draft->box, plane).most <= FIT_SLACK / 2) return true;
+    if (box_span(&draft->box, plane).max <= FIT_SLACK / 2) return true;
     for (int i = draft->points.count - 1; i >= 0; i--)
         if (plane_distance(plane, draft->points.items[i]) > FIT_SLACK / 2) return false;
     return true;
@@ -73,7 +73,7 @@ bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece)
     const HullFace *face = &piece->face;
     bool is_new_face = !piece->cell.count;
     FOR_EACH (const Wall, wall, draft->faces) {
-        if (piece_span(piece, wall->plane).most > FIT_SLACK) return false;
+        if (piece_span(piece, wall->plane).max > FIT_SLACK) return false;
         if (piece->cell.count || !lies_on(face, wall->plane)) continue;
         if (!looks_agree(wall->look, piece->look)) return false;
         is_new_face = false;
@@ -91,7 +91,7 @@ bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece)
     for (int i = 0; i < piece->cell.count; i++) add_point(arena, draft, piece->cell.corners[i].point);
     if (!piece->cell.count) {
         for (int i = 0; i < face->winding.count; i++) add_point(arena, draft, face->winding.points[i]);
-        add_point(arena, draft, vec3_along(winding_centre(face->winding), face->plane.normal, -LEAST_DEPTH));
+        add_point(arena, draft, vec3_along(winding_centre(face->winding), face->plane.normal, -MIN_DEPTH));
         heart = vec3_along(winding_centre(face->winding), face->plane.normal, -mass->thickness / 2);
         int axis = vec3_major_axis(face->plane.normal);
         box =
@@ -118,7 +118,7 @@ static void consider(Cut *cut, Plane plane) {
         double depth = -plane_distance(plane, cut->heart);
         int zeros = (plane.normal.x == 0) + (plane.normal.y == 0) + (plane.normal.z == 0);
         double score = min_of(depth, 4) + 2 * zeros + depth / 65536;
-        if (score <= cut->score || winding_span(cut->obstacle.winding, plane).least < -FIT_SLACK / 2 ||
+        if (score <= cut->score || winding_span(cut->obstacle.winding, plane).min < -FIT_SLACK / 2 ||
             lies_on(&cut->obstacle, plane) || !is_behind(cut->draft, plane))
             continue;
         cut->best = plane;
@@ -164,9 +164,9 @@ static void add_wall(Arena *arena, Walls *walls, Plane plane) {
 static void add_back(Arena *arena, const Draft *draft, const Mass *mass, Box box, Walls *walls) {
     const double needless_depth = 64;
     Plane face = draft->faces.items[0].plane;
-    double depth = ceil(-winding_span((Winding){draft->points.items, draft->points.count}, face).least) +
+    double depth = ceil(-winding_span((Winding){draft->points.items, draft->points.count}, face).min) +
                    mass->thickness + vec3_dot(vec3_abs(face.normal), mass->margin);
-    if (-box_span(&box, face).least > depth + needless_depth)
+    if (-box_span(&box, face).min > depth + needless_depth)
         add_wall(arena, walls, plane_flip((Plane){face.normal, face.dist - depth}));
 }
 

@@ -97,7 +97,7 @@ static Piece take_under(Arena *arena, Piece piece, const Piece *face, Pieces *re
     Piece under = piece;
     for (int i = 0; i < face->face.winding.count && under.face.winding.count; i++) {
         Plane edge = plane_through_edge(face->face.winding, i, face->face.plane.normal);
-        if (winding_span(under.face.winding, edge).most <= STRAY) continue;
+        if (winding_span(under.face.winding, edge).max <= STRAY) continue;
         WindingHalves halves = winding_split(arena, under.face.winding, edge, STRAY);
         piece.face.winding = halves.front;
         if (halves.front.count) ARRAY_PUSH(arena, rest, piece);

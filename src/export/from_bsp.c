@@ -22,7 +22,7 @@ typedef struct {
 
 static Lighting choose_lighting(const Bsp *bsp, Bytes colours) {
     enum { FIRST_SWITCHED_STYLE = 32, SPAWN_DARK = 1 };
-    Lighting lighting = {bsp->lighting, target_for_format(bsp->format)->light_channels, 1};
+    Lighting lighting = {bsp->lighting, game_of_format(bsp->format)->light_channels, 1};
     if (colours.size < LIT_HEADER_SIZE || memcmp(colours.data, "QLIT\1\0\0\0", LIT_HEADER_SIZE) != 0)
         colours = bsp_extra(bsp, "RGBLIGHTING");
     else
@@ -128,7 +128,7 @@ static int model_of_node(const MeshScene *scene, int node) {
 }
 
 MeshScene mesh_scene_of_bsp(Arena *arena, const char *name, const Bsp *bsp, Bytes colours) {
-    MeshScene scene = mesh_scene_start(arena, name, target_for_format(bsp->format), &bsp->entities);
+    MeshScene scene = mesh_scene_start(arena, name, game_of_format(bsp->format), &bsp->entities);
     mesh_scene_add_textures(arena, &scene, bsp->textures.items, bsp->textures.count);
     const Tile *tiles = bsp->lighting.size ? make_atlas(arena, &scene, bsp, colours) : NULL;
     for (int i = 0; i < scene.nodes.count; i++) {

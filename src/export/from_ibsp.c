@@ -17,10 +17,10 @@ static uint8_t *luxel_of(const Atlas *atlas, int page, int luxel) {
 }
 
 static Atlas make_atlas(Arena *arena, const Bsp *bsp) {
-    const int most_columns = LARGEST_ATLAS / IBSP_PAGE_SIDE;
+    const int max_columns = LARGEST_ATLAS / IBSP_PAGE_SIDE;
     Atlas atlas = {.columns = 1,
                    .pages =
-                       min_int((int)(bsp->lighting.size / IBSP_PAGE_BYTES), most_columns * most_columns - 1)};
+                       min_int((int)(bsp->lighting.size / IBSP_PAGE_BYTES), max_columns * max_columns - 1)};
     if (!atlas.pages) return atlas;
     while (atlas.columns * atlas.columns <= atlas.pages) atlas.columns *= 2;
     atlas.image = image_create(arena, atlas.columns * IBSP_PAGE_SIDE,
@@ -118,7 +118,7 @@ static const BspModel *model_of(const MeshScene *scene, const Bsp *bsp, int node
 }
 
 MeshScene mesh_scene_of_ibsp(Arena *arena, const char *name, const Bsp *bsp, Shaders *shaders, Diag *diag) {
-    MeshScene scene = mesh_scene_start(arena, name, target_for_format(bsp->format), &bsp->entities);
+    MeshScene scene = mesh_scene_start(arena, name, game_of_format(bsp->format), &bsp->entities);
     scene.eye_height = 26;
     scene.lightmap_scale = 4;
     bool *used = ARENA_NEW(arena, bool, bsp->shaders.count);

@@ -19,9 +19,9 @@ static void read_goldsrc_light(MeshNode *node) {
     double numbers[4] = {0};
     int count = text_scan_numbers(entity_text(entity, "_light"), numbers, 4);
     Vec3 colour = count < 3 ? vec3_splat(numbers[0]) : vec3(numbers[0], numbers[1], numbers[2]);
-    double most = max_of(colour.at[vec3_major_axis(colour)], 1);
+    double max = max_of(colour.at[vec3_major_axis(colour)], 1);
     node->light = (MeshLight){entity_is(entity, "light_spot") ? MESH_LIGHT_SPOT : MESH_LIGHT_POINT,
-                              vec3_scale(colour, 1 / most), most * (count == 4 ? numbers[3] / 255 : 1),
+                              vec3_scale(colour, 1 / max), max * (count == 4 ? numbers[3] / 255 : 1),
                               entity_number(entity, "_cone", 10), entity_number(entity, "_cone2", 0)};
     if (entity_is(entity, "light_environment")) node->light.kind = MESH_LIGHT_SUN;
     /* Here a positive pitch is up. */
@@ -70,9 +70,9 @@ static double opacity_of(const Entity *entity) {
     return alpha > 0 && alpha < 1 ? alpha : 1;
 }
 
-MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target, const Entities *entities) {
+MeshScene mesh_scene_start(Arena *arena, const char *name, const Game *game, const Entities *entities) {
     enum { RENDER_ADDITIVE = 5 };
-    bool is_goldsrc = target->game == GAME_GOLDSRC;
+    bool is_goldsrc = game->id == GAME_GOLDSRC;
     MeshScene scene = {name, is_goldsrc ? 39.37 : 32, is_goldsrc ? 28 : 22,
                        .lightmap_scale = is_goldsrc ? 1.25 : 2};
     EntityIndex named = entity_index_make(arena, entities, "targetname", CASE_MATTERS);

@@ -54,7 +54,7 @@ typedef struct {
 } MeshScene;
 
 /* A node for each entity, without meshes. */
-MeshScene mesh_scene_start(Arena *arena, const char *name, const Target *target, const Entities *entities);
+MeshScene mesh_scene_start(Arena *arena, const char *name, const Game *game, const Entities *entities);
 /* The node's mesh of that material. The pointer is good until the next call. */
 Mesh *mesh_node_mesh(Arena *arena, MeshNode *node, int material);
 /* Adds a convex polygon, and returns its vertices for the caller to give texture coordinates. Null if it has

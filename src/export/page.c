@@ -90,11 +90,11 @@ static void add_trees(Json *json, const Bsp *bsp) {
     add_words(json, "clipnodes", &words);
     FOR_EACH (const BspLeaf, leaf, bsp->leaves) {
         write_32(&words, bsp->visibility.size ? leaf->vis_offset : -1);
-        write_32(&words, leaf->first_mark);
-        write_32(&words, leaf->mark_count);
+        write_32(&words, leaf->first_marksurface);
+        write_32(&words, leaf->marksurface_count);
     }
     add_words(json, "leaves", &words);
-    add_ints(json, "marks", &bsp->marks);
+    add_ints(json, "marks", &bsp->marksurfaces);
     json_text(json, "visibility", export_base64(words.arena, "", bsp->visibility));
     json_int(json, "root", bsp->models.items[0].heads[0]);
     json_int(json, "leafCount", bsp->models.items[0].leaf_count);

@@ -18,14 +18,14 @@ typedef struct {
 
 static uint8_t nearest_index(Matcher *matcher, const uint8_t *pixel) {
     if (matcher->is_masked && pixel[3] < 128) return TEXTURE_CLEAR_INDEX;
-    int colour = 1 + (pixel[0] | pixel[1] << 8 | pixel[2] << 16), least = INT32_MAX;
+    int colour = 1 + (pixel[0] | pixel[1] << 8 | pixel[2] << 16), min = INT32_MAX;
     size_t slot = hash_mix(0, (uint64_t)colour) % CACHE_SIZE;
-    for (int i = 0; matcher->cache[slot].colour_plus_one != colour && i < matcher->count && least; i++) {
+    for (int i = 0; matcher->cache[slot].colour_plus_one != colour && i < matcher->count && min; i++) {
         int error = 0;
         for (int c = 0; c < 3; c++)
             error += (pixel[c] - matcher->colours[3 * i + c]) * (pixel[c] - matcher->colours[3 * i + c]);
-        if (error >= least || (error && i >= matcher->ordinary)) continue;
-        least = error;
+        if (error >= min || (error && i >= matcher->ordinary)) continue;
+        min = error;
         matcher->cache[slot].index = i;
     }
     matcher->cache[slot].colour_plus_one = colour;
@@ -60,14 +60,14 @@ static void average(Image image, int left, int top, int side, bool is_masked, ui
     mean[3] = 2 * count >= side * side ? 255 : 0;
 }
 
-static Texture convert(Arena *arena, const char *name, Image image, const Target *target, bool glows) {
+static Texture convert(Arena *arena, const char *name, Image image, const Game *game, bool glows) {
     bool is_masked = *name == '{';
     /* Pure blue is the older way to mark what is clear. */
     for (size_t at = 0; is_masked && at < 4 * (size_t)image.width * (size_t)image.height; at += 4)
         if (memcmp(image.pixels + at, "\0\0\xff", 3) == 0) image.pixels[at + 3] = 0;
     Texture texture = {.width = image.width, .height = image.height};
     for (int i = 0; i < TEXTURE_NAME_SIZE - 1 && name[i]; i++) texture.name[i] = name[i];
-    if (target->textures_have_palettes) texture.palette = fit_palette(arena, image, is_masked);
+    if (game->textures_have_palettes) texture.palette = fit_palette(arena, image, is_masked);
     Matcher matcher = {texture_palette(&texture), 256 - is_masked,
                        texture.palette || glows ? 256 : FIRST_GLOWING_COLOUR, is_masked};
     for (int mip = 0; mip < TEXTURE_MIPS; mip++) {
@@ -82,8 +82,8 @@ static Texture convert(Arena *arena, const char *name, Image image, const Target
     return texture;
 }
 
-Texture picture_to_texture(Arena *arena, const char *name, Image image, const Target *target) {
-    return convert(arena, name, image, target, false);
+Texture picture_to_texture(Arena *arena, const char *name, Image image, const Game *game) {
+    return convert(arena, name, image, game, false);
 }
 
 /* How qpakman spells a Quake texture's first character, and marks one that may take glowing colours. */
@@ -103,10 +103,10 @@ static char spelled_start(const char *name) {
 
 static const char hex_digits[] = "0123456789abcdef";
 
-static const char *name_of_file(Arena *arena, const char *file, const Target *target, bool *glows) {
+static const char *name_of_file(Arena *arena, const char *file, const Game *game, bool *glows) {
     Writer name = {.arena = arena};
     const char *at = file, *end = strrchr(file, '.');
-    bool shares_palette = !target->textures_have_palettes;
+    bool shares_palette = !game->textures_have_palettes;
     *glows = shares_palette && text_ends_nocase(text_copy(arena, file, (size_t)(end - file)), GLOW_SUFFIX);
     if (*glows) end -= strlen(GLOW_SUFFIX);
     if (shares_palette && spelled_start(file)) {
@@ -131,10 +131,9 @@ int textures_find(const Textures *textures, const char *name) {
     return -1;
 }
 
-static void read_picture(Arena *arena, const char *path, const Target *target, Textures *textures,
-                         Diag *diag) {
+static void read_picture(Arena *arena, const char *path, const Game *game, Textures *textures, Diag *diag) {
     bool glows;
-    const char *name = name_of_file(arena, path_name(path), target, &glows);
+    const char *name = name_of_file(arena, path_name(path), game, &glows);
     if (!*name || strlen(name) >= TEXTURE_NAME_SIZE || textures_find(textures, name) >= 0) {
         diag_error(diag, source_file(path), "bad-texture-name",
                    "a texture's name has 1 to 15 characters, and is used once; rename the file");
@@ -149,16 +148,16 @@ static void read_picture(Arena *arena, const char *path, const Target *target, T
         if (*name != '{' && !image_is_opaque(image))
             diag_warning(diag, source_file(path), "bad-texture-name",
                          "its transparency is lost; start the name with { to keep it");
-        ARRAY_PUSH(arena, textures, convert(arena, name, image, target, glows));
+        ARRAY_PUSH(arena, textures, convert(arena, name, image, game, glows));
     }
     arena_destroy(scratch);
 }
 
-bool pictures_read(Arena *arena, const char *folder, const Target *target, Textures *textures, Diag *diag) {
+bool pictures_read(Arena *arena, const char *folder, const Game *game, Textures *textures, Diag *diag) {
     TextArray files = file_list(arena, folder, "");
     for (int i = 0; i < files.count; i++)
         if (text_ends_nocase(files.items[i], ".png") || text_ends_nocase(files.items[i], ".tga"))
-            read_picture(arena, path_join(arena, folder, files.items[i]), target, textures, diag);
+            read_picture(arena, path_join(arena, folder, files.items[i]), game, textures, diag);
     return !diag->error_count &&
            (textures->count || diag_error(diag, source_file(folder), "missing-file",
                                           "this is not a folder with .png or .tga files"));

@@ -12,7 +12,7 @@
 #define BALL_REST_SPEED 30.0
 #define BALL_REBOUND_SHARE 0.9 /* of the rest of the frame in which it meets a floor */
 
-enum { MOST_BUMPS = 4 };
+enum { MAX_BUMPS = 4 };
 
 Body body_create(const Level *level) {
     return (Body){level, {800, 320, 10, 10, 4, 2, 100, 18, 0.01, 0.5}, .hull = HULL_STANDING};
@@ -49,10 +49,10 @@ static Vec3 velocity_among(Vec3 velocity, const Vec3 *normals, int count) {
 }
 
 static void slide(Body *body) {
-    Vec3 normals[MOST_BUMPS], intended = body->velocity, arriving = intended;
+    Vec3 normals[MAX_BUMPS], intended = body->velocity, arriving = intended;
     double seconds = body->physics.frame_seconds;
     bool moved = false;
-    for (int bump = 0, count = 0; bump < MOST_BUMPS && !vec3_is_zero(body->velocity); bump++) {
+    for (int bump = 0, count = 0; bump < MAX_BUMPS && !vec3_is_zero(body->velocity); bump++) {
         Sweep sweep = sweep_by(body, vec3_scale(body->velocity, seconds));
         if (sweep.fraction > 0) {
             moved = true;

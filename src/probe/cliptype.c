@@ -117,14 +117,14 @@ CliptypeGuess cliptype_guess(Arena *arena, const Bsp *bsp) {
                  {"normalized", GROWTH_SQUARE, true},
                  {"legacy", GROWTH_SQUARE, false}};
     Votes votes = gather_votes(arena, bsp);
-    int least =
+    int min =
         min_int(votes.against[GROWTH_BOX], min_int(votes.against[GROWTH_SQUARE], votes.against[GROWTH_FOOT]));
     CliptypeGuess guess = {.slopes = votes.slopes};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         Growth growth = types[i].growth;
         int pro = votes.bevelled[growth], contra = votes.bare[growth];
         /* A neighbour's side can pass for the witness, so a small majority decides nothing. */
-        if (votes.against[growth] > 2 * least || (types[i].has_bevels ? contra > 3 * pro : pro > 3 * contra))
+        if (votes.against[growth] > 2 * min || (types[i].has_bevels ? contra > 3 * pro : pro > 3 * contra))
             continue;
         if (!guess.names.count) {
             guess.growth = growth;

@@ -8,19 +8,19 @@
 static double run_length(Hull hull, int node, Vec3 from, Vec3 way, PlaneSpan range, bool blocks) {
     while (node >= 0) {
         HullNode at = hull_node(hull, node);
-        double start = plane_distance(at.plane, vec3_along(from, way, range.least)),
-               end = plane_distance(at.plane, vec3_along(from, way, range.most));
+        double start = plane_distance(at.plane, vec3_along(from, way, range.min)),
+               end = plane_distance(at.plane, vec3_along(from, way, range.max));
         if ((start < 0) != (end < 0)) {
-            double cut = range.least + (range.most - range.least) * start / (start - end);
+            double cut = range.min + (range.max - range.min) * start / (start - end);
             double length =
-                run_length(hull, at.children[start < 0], from, way, (PlaneSpan){range.least, cut}, blocks);
+                run_length(hull, at.children[start < 0], from, way, (PlaneSpan){range.min, cut}, blocks);
             if (length < cut) return length;
-            range.least = cut;
+            range.min = cut;
         }
         node = at.children[end < 0];
     }
     bool same = (contents_bit(hull_leaf_contents(hull, node)) & hull_blockers(hull)) ? blocks : !blocks;
-    return same ? range.most : range.least;
+    return same ? range.max : range.min;
 }
 
 /* To the hull's surface, along the nearest of the axes and the normal. */
@@ -80,7 +80,7 @@ Spots spots_of_differences(Arena *arena, const Bsp *here, const Bsp *there, int 
     for (int model = 0; model < min_int(here->models.count, there->models.count); model++) {
         const Entity *owner = entities_find(&here->entities, "model", text_format(arena, "*%d", model));
         Vec3 origin = owner ? entity_vector(owner, "origin") : vec3_splat(0);
-        for (int number = 0; number < target_for_format(here->format)->hull_count; number++) {
+        for (int number = 0; number < game_of_format(here->format)->hull_count; number++) {
             if (hull != EVERY_HULL && hull != number) continue;
             Hull ours = {here, model, number}, theirs = {there, model, number};
             Spots samples = {0};

@@ -5,7 +5,7 @@
 #define BEYOND_BOX 1024.0
 #define FARTHEST 1048576.0
 
-enum { DEEPEST = 1500, MOST_NODES_UNSHARED = 1 << 24 };
+enum { DEEPEST = 1500, MAX_NODES_UNSHARED = 1 << 24 };
 
 int hull_head(Hull hull) {
     int head = hull.bsp->models.items[hull.model].heads[hull.number];
@@ -40,7 +40,7 @@ const char *contents_name(Contents contents) {
     return contents_bit(contents) > 1 ? names[-1 - contents] : "unknown";
 }
 
-Box hull_box(Hull hull) { return target_for_format(hull.bsp->format)->hulls[hull.number]; }
+Box hull_box(Hull hull) { return game_of_format(hull.bsp->format)->hulls[hull.number]; }
 
 ContentsSet hull_blockers(Hull hull) {
     return contents_bit(CONTENTS_SOLID) | (hull.number ? 0 : contents_bit(CONTENTS_SKY));
@@ -59,9 +59,9 @@ static bool is_walkable(Hull hull, int node, int depth, int *left) {
 }
 
 bool hull_check_trees(const Bsp *bsp, const char *file, Diag *diag) {
-    int left = MOST_NODES_UNSHARED;
+    int left = MAX_NODES_UNSHARED;
     for (Hull hull = {bsp}; hull.model < bsp->models.count; hull.model++)
-        for (hull.number = 0; hull.number < target_for_format(bsp->format)->hull_count; hull.number++)
+        for (hull.number = 0; hull.number < game_of_format(bsp->format)->hull_count; hull.number++)
             if (!is_walkable(hull, hull_head(hull), 0, &left))
                 return diag_error(
                     diag, source_file(file), "damaged-bsp",

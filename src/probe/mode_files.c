@@ -120,7 +120,7 @@ static Bytes encode_page(Probe *probe, const MeshScene *scene) {
         return page_encode(arena, scene, &overlays, NULL);
     }
     Level level = level_of(arena, &probe->bsp);
-    for (int hull = 0; hull < target_for_format(probe->bsp.format)->hull_count; hull++)
+    for (int hull = 0; hull < game_of_format(probe->bsp.format)->hull_count; hull++)
         ARRAY_PUSH(arena, &overlays, hull_overlay(arena, &level, hull));
     ARRAY_PUSH(arena, &overlays, portal_overlay(probe));
     ARRAY_PUSH(arena, &overlays, snag_overlay(arena, &probe->bsp, probe->options.hull));
@@ -138,7 +138,7 @@ static Textures textures_with_pixels(const Probe *probe) {
 
 static Bytes encode_wad(const Probe *probe, const Textures *textures) {
     return wad_encode(probe->arena, textures->items, textures->count,
-                      target_for_format(probe->bsp.format)->textures_have_palettes);
+                      game_of_format(probe->bsp.format)->textures_have_palettes);
 }
 
 static bool export_textures(Probe *probe, const char *path) {
@@ -194,7 +194,7 @@ static bool import_entities(Probe *probe, const char *path) {
 static bool read_wad(Probe *probe, const char *path, Textures *textures) {
     Wad wad;
     if (!wad_open(probe->arena, path, &wad, probe->diag)) return false;
-    if (wad.has_palettes != target_for_format(probe->bsp.format)->textures_have_palettes)
+    if (wad.has_palettes != game_of_format(probe->bsp.format)->textures_have_palettes)
         return diag_error(probe->diag, source_file(path), "foreign-source",
                           "this WAD is for another game than the map");
     for (int i = 0; i < probe->bsp.textures.count; i++) {
@@ -212,7 +212,7 @@ static bool import_textures(Probe *probe, const char *path) {
     if (!has_own_textures(probe)) return false;
     if (!(text_ends_nocase(path, ".wad")
               ? read_wad(probe, path, &found)
-              : pictures_read(probe->arena, path, target_for_format(bsp->format), &found, probe->diag)))
+              : pictures_read(probe->arena, path, game_of_format(bsp->format), &found, probe->diag)))
         return false;
     int replaced = 0;
     FOR_EACH (Texture, old, bsp->textures) {

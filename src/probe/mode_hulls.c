@@ -15,7 +15,7 @@ static bool trace_line(Probe *probe, const Level *level, const char *line, Sourc
     bool readable = words.count == 6 || words.count == 7;
     for (int i = 0; readable && i < words.count; i++)
         readable = text_is_number(words.items[i], &numbers[i]) && fabs(numbers[i]) < FARTHEST;
-    int hull = readable ? (int)numbers[6] : -1, hull_count = target_for_format(probe->bsp.format)->hull_count;
+    int hull = readable ? (int)numbers[6] : -1, hull_count = game_of_format(probe->bsp.format)->hull_count;
     if (hull < 0 || hull >= hull_count || hull != numbers[6])
         return diag_error(probe->diag, source, "bad-script",
                           "a trace is X Y Z X Y Z, and perhaps a hull from 0 to %d", hull_count - 1);
@@ -96,7 +96,7 @@ bool mode_diff(Probe *probe) {
     const char *path = probe->options.diff;
     Bsp other;
     if (!probe_read(probe->arena, path, &(Bytes){0}, &other, probe->diag)) return false;
-    if (target_for_format(other.format) != target_for_format(probe->bsp.format))
+    if (game_of_format(other.format) != game_of_format(probe->bsp.format))
         return diag_error(probe->diag, source_file(path), "foreign-bsp",
                           "this map is for another game, whose hulls have other sizes");
     if (other.models.count != probe->bsp.models.count)

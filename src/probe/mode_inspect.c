@@ -111,7 +111,7 @@ bool mode_info(Probe *probe) {
     Answer *answer = &probe->answer;
     Engine engine;
     if (!choose_engine(probe, &engine)) return false;
-    answer_text(answer, "game", target_for_format(bsp->format)->name);
+    answer_text(answer, "game", game_of_format(bsp->format)->name);
     answer_text(answer, "format", formats[bsp->format]);
     answer_int(answer, "bytes", (int64_t)probe->file.size);
     answer_int(answer, "entities", bsp->entities.count);
@@ -161,7 +161,7 @@ static void report_contents(Probe *probe, const Entity *entity) {
         model ? vec3_sub(probe->options.point, entity_vector(entity, "origin")) : probe->options.point;
     TextArray names = {0};
     bool is_inside = !model;
-    for (int hull = 0; hull < target_for_format(probe->bsp.format)->hull_count; hull++) {
+    for (int hull = 0; hull < game_of_format(probe->bsp.format)->hull_count; hull++) {
         Contents contents = bsp_contents_at(&probe->bsp, model, hull, point);
         is_inside |= contents != CONTENTS_EMPTY;
         ARRAY_PUSH(probe->arena, &names, contents_name(contents));

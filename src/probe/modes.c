@@ -89,11 +89,11 @@ static bool run(Probe *probe) {
     if (!mode || !options_apply(probe->arena, bsp_modes, &tool->arguments, NULL, options, probe->diag) ||
         !probe_read(probe->arena, probe->path, &probe->file, &probe->bsp, probe->diag))
         return false;
-    const Target *target = target_for_format(probe->bsp.format);
-    if (options->hull >= target->hull_count)
+    const Game *game = game_of_format(probe->bsp.format);
+    if (options->hull >= game->hull_count)
         return diag_fail(probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
-                         "this is a %s map, which has no such -hull", target->title);
-    if (target->files_into_leaves && mode != mode_info && mode != mode_check && mode != mode_export &&
+                         "this is a %s map, which has no such -hull", game->title);
+    if (game->files_into_leaves && mode != mode_info && mode != mode_check && mode != mode_export &&
         mode != mode_import && mode != mode_decompile)
         return diag_error(probe->diag, source_file(probe->path), "foreign-bsp",
                           "this mode reads clip hulls, which only GoldSrc and Quake maps have");

@@ -3,7 +3,7 @@
 #include "sight.h"
 
 #define LARGEST_NUMBER 1e6
-enum { MOST_FRAMES = 200000 };
+enum { MAX_FRAMES = 200000 };
 
 typedef struct {
     Body body;
@@ -48,7 +48,7 @@ static void report_state(const Run *run) {
 static bool advance(Run *run, const char *command, double frames) {
     if (!run->is_placed)
         return refuse(run, command, "comes too early: the map has no player start, so give start X Y Z");
-    if (frames < 0 || frames > MOST_FRAMES - run->frame)
+    if (frames < 0 || frames > MAX_FRAMES - run->frame)
         return refuse(run, command, "is negative, or goes beyond 200000 frames");
     if (body_is_stuck(&run->body))
         return diag_error(run->diag, run->source, "entity-in-solid",
@@ -112,7 +112,7 @@ static bool press(Run *run, const char *command, const char *word) {
     static const char *const names[] = {"forward", "back", "moveleft", "moveright", "jump", "duck"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (!text_equals_nocase(word + 1, names[i])) continue;
-        if (1U << i == KEY_DUCK && target_for_format(run->body.level->bsp->format)->hull_count <= HULL_DUCKED)
+        if (1U << i == KEY_DUCK && game_of_format(run->body.level->bsp->format)->hull_count <= HULL_DUCKED)
             return refuse(run, command, "needs a hull that this game lacks");
         run->body.keys = *word == '+' ? run->body.keys | 1U << i : run->body.keys & ~(1U << i);
         return true;
@@ -159,7 +159,7 @@ static bool obey_number(Run *run, const char *command, const char *verb, double 
         body->physics.frame_seconds =
             floor(1000 / number + 1e-9) / 1000; /* the game counts whole milliseconds */
     } else if (text_equals_nocase(verb, "ball")) {
-        if (number < 0 || number >= target_for_format(body->level->bsp->format)->hull_count)
+        if (number < 0 || number >= game_of_format(body->level->bsp->format)->hull_count)
             return refuse(run, command, "names a hull that this game lacks");
         body->is_ball = true;
         body->hull = (int)number;

@@ -30,9 +30,9 @@ Sight sight_from_leaf(Arena *scratch, const Bsp *bsp, int leaf) {
         if (!(row[i / 8] >> i % 8 & 1)) continue;
         const BspLeaf *seen = &bsp->leaves.items[i + 1];
         sight.leaves++;
-        for (int j = seen->first_mark; j < seen->first_mark + seen->mark_count; j++) {
-            sight.faces += !drawn[bsp->marks.items[j]];
-            drawn[bsp->marks.items[j]] = true;
+        for (int j = seen->first_marksurface; j < seen->first_marksurface + seen->marksurface_count; j++) {
+            sight.faces += !drawn[bsp->marksurfaces.items[j]];
+            drawn[bsp->marksurfaces.items[j]] = true;
         }
     }
     arena_rewind(scratch, mark);

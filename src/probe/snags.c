@@ -33,11 +33,11 @@ static double clearance(const Search *search, Box box) {
 }
 
 static Vec3 foremost(Winding winding, Vec3 normal) {
-    double most = winding_span(winding, (Plane){normal}).most;
+    double max = winding_span(winding, (Plane){normal}).max;
     Vec3 sum = vec3_splat(0);
     int count = 0;
     for (int i = 0; i < winding.count; i++) {
-        if (vec3_dot(winding.points[i], normal) < most - 0.01) continue;
+        if (vec3_dot(winding.points[i], normal) < max - 0.01) continue;
         sum = vec3_add(sum, winding.points[i]);
         count++;
     }
@@ -55,8 +55,8 @@ static bool shows_obstacle(const Search *search, Box box, Vec3 normal) {
         hull_surface_within(search->scratch, &search->visible, box_grow((Box){tip, tip}, 4 * SLACK), &around);
         bool goes_on = false;
         for (int j = 0; j < around.count; j++)
-            goes_on |= winding_span(around.items[j].winding, (Plane){normal, vec3_dot(normal, tip)}).most >
-                       SLACK / 4;
+            goes_on |=
+                winding_span(around.items[j].winding, (Plane){normal, vec3_dot(normal, tip)}).max > SLACK / 4;
         if (!goes_on || vec3_near(parts.items[i].plane.normal, normal, 0.001)) return true;
     }
     return false;
@@ -77,9 +77,9 @@ static void measure_step(Spot *spot) {
             for (int j = 0; j < spot->faces.count; j++) {
                 PlaneSpan span = winding_span(spot->faces.items[j].winding,
                                               (Plane){vec3_unit(vec3_cross(edge, spot->normal))});
-                all = (PlaneSpan){min_of(all.least, span.least), max_of(all.most, span.most)};
+                all = (PlaneSpan){min_of(all.min, span.min), max_of(all.max, span.max)};
             }
-            spot->size = min_of(spot->size, all.most - all.least);
+            spot->size = min_of(spot->size, all.max - all.min);
         }
     }
     spot->position = box_centre(box);
@@ -123,7 +123,7 @@ Spots spots_of_snags(Arena *arena, const Bsp *bsp, int hull) {
         Hull drawn = {bsp, obstacle.model};
         Search search = {arena_create_child(arena)};
         search.visible = hull_surface(search.scratch, drawn, hull_blockers(drawn));
-        for (int number = 1; number < target_for_format(bsp->format)->hull_count; number++)
+        for (int number = 1; number < game_of_format(bsp->format)->hull_count; number++)
             if (hull == EVERY_HULL || hull == number)
                 search_hull(arena, &search, (Hull){bsp, obstacle.model, number}, obstacle.origin, &found);
         arena_destroy(search.scratch);

@@ -19,10 +19,10 @@ static void halve(Arena *arena, HullFace face, int times, HullFaces *pieces) {
 }
 
 void spots_chop(Arena *arena, HullFace face, HullFaces *pieces) {
-    enum { MOST_HALVINGS = 10 };
+    enum { MAX_HALVINGS = 10 };
     /* Slivers come of rounding. */
     if (winding_area(face.winding) > 0.02 * vec3_length(box_size(winding_box(face.winding))))
-        halve(arena, face, MOST_HALVINGS, pieces);
+        halve(arena, face, MAX_HALVINGS, pieces);
 }
 
 Spot spot_sample(Arena *arena, Hull hull, HullFace piece, Vec3 origin, const char *kind, double size) {
@@ -102,11 +102,11 @@ static void write_outline(Writer *out, Winding winding) {
 /* Editors join the points by lines, and engines show only a few thousand, so a large spot gives a few faces.
  */
 Bytes spots_encode_points(Arena *arena, const Spots *spots) {
-    enum { MOST_FACES = 8 };
+    enum { MAX_FACES = 8 };
     Writer out = {.arena = arena};
     for (int i = 0; i < spots->count; i++)
         for (int j = 0, count = spots->items[i].faces.count; j < count;
-             j += (count + MOST_FACES - 1) / MOST_FACES)
+             j += (count + MAX_FACES - 1) / MAX_FACES)
             write_outline(&out, spots->items[i].faces.items[j].winding);
     return bytes_of(&out.bytes);
 }

@@ -6,7 +6,7 @@
 /* A vertex this near an edge lies on it. */
 #define ON_EDGE 0.005
 
-enum { MOST_LUXELS_ALONG = 17 };
+enum { MAX_LUXELS_ALONG = 17 };
 
 static const char *about_face(Arena *arena, const Bsp *bsp, int face, const char *fault) {
     Vec3 centre = winding_centre(bsp_face_winding(arena, bsp, &bsp->faces.items[face]));
@@ -133,8 +133,8 @@ const char *validate_junctions(Arena *arena, const Bsp *bsp) {
 }
 
 static bool lists_face(const Bsp *bsp, const BspLeaf *leaf, int face) {
-    for (int i = 0; i < leaf->mark_count; i++)
-        if (bsp->marks.items[leaf->first_mark + i] == face) return true;
+    for (int i = 0; i < leaf->marksurface_count; i++)
+        if (bsp->marksurfaces.items[leaf->first_marksurface + i] == face) return true;
     return false;
 }
 
@@ -171,8 +171,8 @@ const char *validate_marks(Arena *arena, const Bsp *bsp) {
     const BspModel *world = &bsp->models.items[0];
     for (int index = 1; index <= world->leaf_count; index++) {
         const BspLeaf *leaf = &bsp->leaves.items[index];
-        for (int i = 0; i < leaf->mark_count; i++)
-            if (bsp->marks.items[leaf->first_mark + i] >= world->first_face + world->face_count)
+        for (int i = 0; i < leaf->marksurface_count; i++)
+            if (bsp->marksurfaces.items[leaf->first_marksurface + i] >= world->first_face + world->face_count)
                 return text_format(arena, "leaf %d lists a face of another model", index);
     }
     for (int i = world->first_face; i < world->first_face + world->face_count; i++) {
@@ -186,7 +186,7 @@ static const char *lightmap_fault(const Bsp *bsp, const BspFace *face) {
     if (bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) return NULL;
     LuxelExtents extents = bsp_face_extents(bsp, face);
     if (face->light_offset == -1 || !bsp->lighting.size) return NULL;
-    int styles = 0, channels = target_for_format(bsp->format)->light_channels;
+    int styles = 0, channels = game_of_format(bsp->format)->light_channels;
     while (styles < FACE_STYLES && face->styles[styles] != NO_STYLE) styles++;
     for (int i = styles; i < FACE_STYLES; i++)
         if (face->styles[i] != NO_STYLE) return "has a gap in its light styles";
@@ -210,7 +210,7 @@ const char *validate_extents(Arena *arena, const Bsp *bsp) {
     for (int i = 0; i < bsp->faces.count; i++) {
         if (bsp->texinfos.items[bsp->faces.items[i].texinfo].flags & TEXINFO_SPECIAL) continue;
         LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
-        if (max_int(extents.size[0], extents.size[1]) > MOST_LUXELS_ALONG)
+        if (max_int(extents.size[0], extents.size[1]) > MAX_LUXELS_ALONG)
             return about_face(arena, bsp, i, "has bad surface extents");
     }
     return NULL;

@@ -21,7 +21,7 @@ const char *validate_surfaces(Arena *arena, const Bsp *bsp) {
         const BspSurface *surface = &bsp->surfaces.items[i];
         const char *fault = NULL;
         if (surface->kind < SURFACE_FLAT || surface->kind > SURFACE_FLARE) fault = "is of no known kind";
-        if (surface->kind == SURFACE_CURVE && max_int(surface->width, surface->height) > IBSP_MOST_CONTROLS)
+        if (surface->kind == SURFACE_CURVE && max_int(surface->width, surface->height) > IBSP_MAX_CONTROLS)
             fault = "has too many control points";
         if (surface->fog >= bsp->fogs.count && surface->kind != SURFACE_FLARE)
             fault = "names a fog that is not there";
@@ -44,9 +44,9 @@ const char *validate_clusters(Arena *arena, const Bsp *bsp) {
         if (leaf->contents == CONTENTS_SOLID) continue;
         if (!ibsp_row_holds(ibsp_vis_row(bsp, leaf->cluster), leaf->cluster))
             return text_format(arena, "cluster %d does not see itself", leaf->cluster);
-        if (leaf->area >= IBSP_MOST_AREAS)
+        if (leaf->area >= IBSP_MAX_AREAS)
             return text_format(arena, "leaf %d is in area %d, and the engine has %d", i, leaf->area,
-                               IBSP_MOST_AREAS);
+                               IBSP_MAX_AREAS);
     }
     return NULL;
 }
@@ -70,7 +70,8 @@ static bool lists(const IntArray *all, int first, int count, int wanted) {
 
 static bool is_missed_at(const Bsp *bsp, int surface, Vec3 point) {
     const BspLeaf *leaf = &bsp->leaves.items[bsp_leaf_at(bsp, 0, point)];
-    return leaf->cluster >= 0 && !lists(&bsp->marks, leaf->first_mark, leaf->mark_count, surface);
+    return leaf->cluster >= 0 &&
+           !lists(&bsp->marksurfaces, leaf->first_marksurface, leaf->marksurface_count, surface);
 }
 
 const char *validate_filing(Arena *arena, const Bsp *bsp) {
@@ -124,7 +125,7 @@ const char *validate_seams(Arena *arena, const Bsp *bsp) {
     BoxTree tree = box_tree_build(arena, arena, corners.items, corners.count);
     IntArray near = {0};
     for (int i = 0; i < world->surface_count; i++) {
-        Triangles mesh = first[i].kind == SURFACE_FLAT && first[i].index_count <= IBSP_MOST_INDICES
+        Triangles mesh = first[i].kind == SURFACE_FLAT && first[i].index_count <= IBSP_MAX_INDICES
                              ? ibsp_triangles(arena, bsp, &first[i], 1)
                              : (Triangles){0};
         for (int edge = 0; edge < mesh.index_count; edge++, near.count = 0) {

@@ -8,8 +8,8 @@
 #include "shadow_log.h"
 
 enum {
-    FEW_LIGHTS = 16,      /* this many are all traced */
-    MOST_STAND_INS = 256, /* however dark the tile is */
+    FEW_LIGHTS = 16,     /* this many are all traced */
+    MAX_STAND_INS = 256, /* however dark the tile is */
     BRIGHTNESS_CLASSES = 24,
 };
 
@@ -221,8 +221,8 @@ static void sort_candidates(Classes *classes, const Candidate *candidates, int c
 static float sampling_step(Lighter *lighter, float rest) {
     Tolerance tolerance = lighter->set->tolerance;
     float darkest = lighter->scene->kernels->darkest(colours_for(lighter, 0, ROLE_ADD), &lighter->walk.tile);
-    float allowed = greatest_of(tolerance.absolute, tolerance.relative * darkest);
-    return least_of(allowed, greatest_of(allowed * allowed / rest, rest / MOST_STAND_INS));
+    float allowed = max_float(tolerance.absolute, tolerance.relative * darkest);
+    return min_float(allowed, max_float(allowed * allowed / rest, rest / MAX_STAND_INS));
 }
 
 static void shine_many(Lighter *lighter, const Candidate *candidates, int count, Candidate *spare) {

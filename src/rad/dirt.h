@@ -12,5 +12,5 @@ float *measure_occlusion(Arena *arena, const Scene *scene, const DirtRays *dirt,
 /* The share of a light that is left. */
 static inline float dirt_factor(const LightDirt *dirt, float occlusion) {
     if (dirt->gain != 1) occlusion = (float)exact_pow(occlusion, dirt->gain);
-    return 1 - least_of(1, dirt->scale * occlusion);
+    return 1 - min_float(1, dirt->scale * occlusion);
 }

@@ -30,13 +30,13 @@ static Fan make_fan(Arena *arena, const Vec3 *compass, const double *turns, int 
     return (Fan){(const float(*)[3])directions, count};
 }
 
-Fans fans_create(Arena *arena, float most_rays) {
+Fans fans_create(Arena *arena, float max_rays) {
     Fans fans = {.count = 1};
-    while (fans.count < FAN_SIZES && (float)size_of_fan(fans.count) <= most_rays) fans.count++;
-    int most = size_of_fan(fans.count - 1);
-    Vec3 *compass = ARENA_RAW(arena, Vec3, most);
-    double *turns = ARENA_RAW(arena, double, most);
-    for (int i = 0; i < most; i++) {
+    while (fans.count < FAN_SIZES && (float)size_of_fan(fans.count) <= max_rays) fans.count++;
+    int max = size_of_fan(fans.count - 1);
+    Vec3 *compass = ARENA_RAW(arena, Vec3, max);
+    double *turns = ARENA_RAW(arena, double, max);
+    for (int i = 0; i < max; i++) {
         turns[i] = scatter(i, GOLDEN_ANGLE_DEGREES / 360);
         compass[i] = direction_of(180 * turns[i], 0);
     }

@@ -16,7 +16,7 @@ typedef struct {
     int count;
 } Fans;
 
-Fans fans_create(Arena *arena, float most_rays);
+Fans fans_create(Arena *arena, float max_rays);
 
 /* The fan whose size is nearest. */
 const Fan *fan_of_about(const Fans *fans, float rays);

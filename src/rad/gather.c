@@ -13,7 +13,7 @@
 enum {
     LINK_RAYS = 12,
     FEWEST_RAYS = 96, /* these two count all the patches that a luxel blends */
-    MOST_RAYS = 1024,
+    MAX_RAYS = 1024,
     SKY_STEPS = 8, /* the sky is a set of patches, one for each cell of a cube of directions */
     SKY_PATCHES = SKY_STEPS * SKY_STEPS * SKY_STEPS,
     PATCHES_PER_TASK = 256,
@@ -312,7 +312,7 @@ static void estimate_level(Gather *gather, int index) {
     float sum = 0;
     for (int i = 0; i < gather->links[index].count; i++)
         sum += level_through(gather, gather->links[index].items[i]);
-    gather->estimates[index].level = greatest_of(
+    gather->estimates[index].level = max_float(
         rgb_top(patch->direct.plain) + rgb_top(patch->own.plain) + sum / (float)link_fan(gather)->count, 0);
 }
 
@@ -386,7 +386,7 @@ static const Fan *final_fan(const Gather *gather, int index) {
     /* Near the level of typical light, one unit more adds about 9 / sqrt(level) to a byte. */
     float wanted = variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
     return fan_of_about(&gather->fans,
-                        clamp_float(wanted, FEWEST_RAYS, MOST_RAYS) * gather->rules->quality * own / total);
+                        clamp_float(wanted, FEWEST_RAYS, MAX_RAYS) * gather->rules->quality * own / total);
 }
 
 static void gather_surface(void *context, int surface, Worker *worker) {
@@ -442,7 +442,7 @@ Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rul
     if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
     Arena *arena = arena_create_child(scene->arena);
     Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};
-    gather.fans = fans_create(arena, greatest_of(MOST_RAYS * rules->quality, LINK_RAYS));
+    gather.fans = fans_create(arena, max_float(MAX_RAYS * rules->quality, LINK_RAYS));
     gather.maps = ARENA_RAW(arena, PatchMap, scene->casters.count);
     for (int i = 0; i < scene->casters.count; i++) gather.maps[i] = patch_map_of(&gather, i);
     gather.links = ARENA_NEW(arena, Links, patches->count);

@@ -2,7 +2,7 @@
 #include "area_light.h"
 
 /* One hit among a hundred rays then changes a byte by less than a half. */
-#define LEAST_GLARE 4
+#define MIN_GLARE 4
 
 enum { PATCHES_PER_HIGHLIGHT = 32, FEW_HIGHLIGHTS = 64 };
 
@@ -16,7 +16,7 @@ static IntArray choose_patches(Arena *arena, const Scene *scene, const Patches *
                                const float *glares) {
     IntArray chosen = {0};
     for (int i = 0; i < patches->count; i++)
-        if (glares[i] > LEAST_GLARE && scene->casters.items[patches->items[i].surface].shadows)
+        if (glares[i] > MIN_GLARE && scene->casters.items[patches->items[i].surface].shadows)
             ARRAY_PUSH(arena, &chosen, i);
     array_sort(arena, chosen.items, chosen.count, sizeof *chosen.items, compare_glares, glares);
     chosen.count = min_int(chosen.count, FEW_HIGHLIGHTS + patches->count / PATCHES_PER_HIGHLIGHT);

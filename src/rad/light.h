@@ -56,7 +56,7 @@ typedef struct {
     float distance_scale, distance_offset, distance_least;
     float receiver_base, receiver_slope, receiver_edge;
     float axis_base, axis_slope, cone_edge, cone_gain;
-    float least_weight; /* samples that get no more than this share of the colour get nothing */
+    float min_weight; /* samples that get no more than this share of the colour get nothing */
     bool is_sun, has_axis;
     bool reaches_behind; /* lights faces that are turned away from it too */
     bool is_area;        /* two-sided faces take it in full from any angle; switchable shadows pass it */

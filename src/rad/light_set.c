@@ -7,7 +7,7 @@ enum {
 };
 
 static float strength_of(const Light *light) {
-    return greatest_of(rgb_top(light->colour), -rgb_bottom(light->colour));
+    return max_float(rgb_top(light->colour), -rgb_bottom(light->colour));
 }
 
 static Box reach_of(const Light *light, float gate) {
@@ -60,7 +60,7 @@ static void fill_group(void *context, int group, Worker *worker) {
     set->reach[group] = box_empty();
     for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, set->points.count); i++) {
         Light *light = &set->points.items[i];
-        light->least_weight = set->gate / greatest_of(strength_of(light), 1e-20f);
+        light->min_weight = set->gate / max_float(strength_of(light), 1e-20f);
         set->digests[i] = light_digest(light);
         put_in_block(&set->blocks[i / TRACE_WIDTH], i % TRACE_WIDTH, light);
         set->reach[group] = box_union(set->reach[group], reach_of(light, set->gate));
@@ -98,8 +98,9 @@ static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     uint32_t *row = ARENA_NEW(arena, uint32_t, view_row_words(bsp));
     for (int i = 0; i < min_int(bsp->models.items[0].leaf_count, bsp->leaves.count - 1); i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i + 1];
-        for (int mark = leaf->first_mark; mark < leaf->first_mark + leaf->mark_count; mark++)
-            if (scene->casters.items[bsp->marks.items[mark]].is_sky) view_row_mark(row, i + 1);
+        for (int mark = leaf->first_marksurface; mark < leaf->first_marksurface + leaf->marksurface_count;
+             mark++)
+            if (scene->casters.items[bsp->marksurfaces.items[mark]].is_sky) view_row_mark(row, i + 1);
     }
     return row;
 }

@@ -53,7 +53,7 @@ static bool light_map(Tool *tool, const Cache *cache) {
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
         return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);
-    if (!tool_apply_options(tool, target_for_format(bsp.format), &options)) return false;
+    if (!tool_apply_options(tool, game_of_format(bsp.format), &options)) return false;
     rad_options_settle(&options, &tool->arguments, &bsp, tool->diag);
 
     if (!knows_game_folders(tool, &bsp, &options)) return false;

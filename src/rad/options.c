@@ -21,7 +21,7 @@ RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag) {
     RadOptions options = {.goldsrc = goldsrc_default_options(),
                           .quake = quake_default_options(),
                           .quake3 = quake3_default_options()};
-    options_apply_keys(arena, rad_option_set(), &bsp->entities.items[0], target_for_format(bsp->format),
+    options_apply_keys(arena, rad_option_set(), &bsp->entities.items[0], game_of_format(bsp->format),
                        &options, diag);
     return options;
 }

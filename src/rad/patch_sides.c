@@ -4,7 +4,7 @@
 #include "patches.h"
 
 /* A wall lower than this, such as a step or a trim, does not stop the blending. */
-#define LEAST_WALL_HEIGHT 12
+#define MIN_WALL_HEIGHT 12
 
 static int cell_at(const CellGrid *cells, int x, int y) {
     return (int)clamp_to((y - cells->start[1]) / cells->size[1], 0, cells->rows - 1) * cells->columns +
@@ -26,12 +26,12 @@ typedef struct {
 static Group flood_group(const Flood *flood, int first, int patch, Vec3 centre) {
     const Lattice *lattice = flood->lattice;
     Group group = {flood->cell_of[first], 1, first};
-    double least = INFINITY;
+    double min = INFINITY;
     flood->of_luxel[flood->queue[0] = first] = patch;
     for (int at = 0; at < group.count; at++) {
         int x = flood->queue[at] % lattice->width, y = flood->queue[at] / lattice->width;
         double distance = vec3_distance(lattice_point(lattice, x, y), centre);
-        if (distance < least) least = distance, group.nearest = flood->queue[at];
+        if (distance < min) min = distance, group.nearest = flood->queue[at];
         for (int row = max_int(y - 1, 0); row <= min_int(y + 1, lattice->height - 1); row++) {
             for (int column = max_int(x - 1, 0); column <= min_int(x + 1, lattice->width - 1); column++) {
                 int next = row * lattice->width + column;
@@ -120,10 +120,10 @@ int patch_under(const PatchGrid *grid, const Lattice *lattice, float x, float y)
 
 static int nearest_patch(const PatchGrid *grid, Vec3 point) {
     int nearest = -1;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < grid->count; i++) {
         double distance = vec3_distance(grid->items[i].point, point);
-        if (grid->items[i].area > 0 && distance < least) least = distance, nearest = i;
+        if (grid->items[i].area > 0 && distance < min) min = distance, nearest = i;
     }
     return nearest;
 }
@@ -154,7 +154,7 @@ PatchSides patch_sides_of(Arena *arena, const Patches *patches, const Scene *sce
     }
     if (!any_walls) return sides;
     box = box_union(box_move(box, vec3_scale(surface->plane.normal, SAMPLE_LIFT)),
-                    box_move(box, vec3_scale(surface->plane.normal, LEAST_WALL_HEIGHT + 1)));
+                    box_move(box, vec3_scale(surface->plane.normal, MIN_WALL_HEIGHT + 1)));
     sides.nearby = nearby_space(arena, scene, box_grow(box, 0.25));
     sides.of_luxel = grid->of_luxel ? grid->of_luxel : list_own_patches(arena, grid, &surface->lattice);
     sides.verdicts = ARENA_NEW(arena, PatchVerdict, grid->count);
@@ -167,7 +167,7 @@ static bool is_open_way(const PatchSides *sides, Vec3 from, const Patch *to) {
     Vec3 normal = sides->surface->plane.normal;
     double bulge = vec3_distance(normal, sides->scene->surfaces[to->surface].plane.normal) *
                    vec3_distance(from, to->point) / 4;
-    Vec3 lift = vec3_scale(normal, LEAST_WALL_HEIGHT + bulge);
+    Vec3 lift = vec3_scale(normal, MIN_WALL_HEIGHT + bulge);
     return nearby_sees(&sides->nearby, vec3_add(from, lift), vec3_add(to->point, lift));
 }
 

@@ -4,7 +4,7 @@
 #include "patches.h"
 #include "area_light.h"
 
-enum { MOST_CELLS = 64, MOST_NEARBY_SURFACES = 128, MOST_CROSSINGS = 12 };
+enum { MAX_CELLS = 64, MAX_NEARBY_SURFACES = 128, MAX_CROSSINGS = 12 };
 
 #define KERNEL_CELLS 1.5 /* the kernel's radius */
 
@@ -39,7 +39,7 @@ Patches patches_create(const Scene *scene, const double *cell_units) {
         PatchGrid *grid = &patches.grids[i];
         grid->first = patches.count;
         if (!surface->lit) continue;
-        grid->cells = surface_cell_grid(surface, cell_units[i], MOST_CELLS);
+        grid->cells = surface_cell_grid(surface, cell_units[i], MAX_CELLS);
         double widest = min_of(cell_units[i], 1024) / 2; /* small faces still blend with their neighbours */
         for (int axis = 0; axis < 2; axis++)
             widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->lattice.step[axis]));
@@ -175,7 +175,7 @@ static bool is_in_reach(const Scene *scene, const Surface *surface, const Patch 
     Vec3 on_plane =
         vec3_along(patch->point, surface->plane.normal, -plane_distance(surface->plane, patch->point));
     return vec3_length(
-               surface_land(scene->surfaces, surface, on_plane, CROSS_BY_UNFOLDING, MOST_CROSSINGS).pull) < 1;
+               surface_land(scene->surfaces, surface, on_plane, CROSS_BY_UNFOLDING, MAX_CROSSINGS).pull) < 1;
 }
 
 /* The surfaces within reach by way of smooth edges, `surface` first. */
@@ -185,7 +185,7 @@ static int list_joined(const Patches *patches, const Scene *scene, int surface, 
     joined[count++] = surface;
     for (int at = 0; at < count; at++) {
         const Surface *from = &scene->surfaces[joined[at]];
-        for (int i = 0; i < from->edge_count && count < MOST_NEARBY_SURFACES; i++) {
+        for (int i = 0; i < from->edge_count && count < MAX_NEARBY_SURFACES; i++) {
             if (!from->edges[i].smooth) continue;
             int next = from->edges[i].across, seen = 0;
             while (seen < count && joined[seen] != next) seen++;
@@ -199,7 +199,7 @@ static int list_joined(const Patches *patches, const Scene *scene, int surface, 
 }
 
 void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, int surface) {
-    int joined[MOST_NEARBY_SURFACES], count = list_joined(patches, scene, surface, joined);
+    int joined[MAX_NEARBY_SURFACES], count = list_joined(patches, scene, surface, joined);
     IntArray found = {0};
     for (int at = 0; at < count; at++) {
         const PatchGrid *grid = &patches->grids[joined[at]];
@@ -213,13 +213,13 @@ void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, i
 }
 
 static float nearness(float squared_distance, float inverse_squared_radius) {
-    float rest = greatest_of(1 - squared_distance * inverse_squared_radius, 0);
+    float rest = max_float(1 - squared_distance * inverse_squared_radius, 0);
     return rest * rest * rest;
 }
 
 /* Falls to a half at about 17 degrees, so that a pillar keeps its light and dark sides. */
 static float likeness(Vec3 a, Vec3 b) {
-    float cosine = greatest_of((float)vec3_dot(a, b), 0);
+    float cosine = max_float((float)vec3_dot(a, b), 0);
     for (int i = 0; i < 4; i++) cosine *= cosine;
     return cosine;
 }
@@ -277,8 +277,7 @@ static void spread_patch(Spreader *spreader, const Patch *patch) {
     for (int y = 0; y < lattice->height; y++) {
         Vec3 offset = vec3_sub(patch->point, lattice_point(lattice, 0, y));
         double middle = vec3_dot(offset, lattice->step[0]) / step_squared;
-        double least = vec3_dot(offset, offset) - middle * middle * step_squared,
-               room = radius * radius - least;
+        double min = vec3_dot(offset, offset) - middle * middle * step_squared, room = radius * radius - min;
         if (room <= 0) continue;
         double half = sqrt(room / step_squared);
         int end = (int)clamp_to(middle + half + 1, 0, lattice->width);
@@ -286,7 +285,7 @@ static void spread_patch(Spreader *spreader, const Patch *patch) {
             if (spreader->sides.of_luxel && !patch_is_on_side(&spreader->sides, patch, x, y)) continue;
             int luxel = y * lattice->width + x;
             float weight =
-                scale * nearness((float)(least + (x - middle) * (x - middle) * step_squared), inverse);
+                scale * nearness((float)(min + (x - middle) * (x - middle) * step_squared), inverse);
             add_weighted(spreader, &targets, luxel,
                          spreader->normals ? weight * likeness(normal, spreader->normals[luxel]) : weight);
         }
@@ -298,14 +297,14 @@ static void take_nearest_patch(Spreader *spreader, const IntArray *nearby, int l
     int row = luxel / lattice->width;
     Vec3 point = lattice_point(lattice, luxel % lattice->width, row);
     const Patch *nearest = NULL;
-    double least = INFINITY;
+    double min = INFINITY;
     const PatchSides *sides = &spreader->sides;
     if (sides->of_luxel && sides->of_luxel[luxel] >= 0)
-        nearest = &sides->grid->items[sides->of_luxel[luxel]], least = 0;
-    for (int i = 0; i < nearby->count && least > 0; i++) {
+        nearest = &sides->grid->items[sides->of_luxel[luxel]], min = 0;
+    for (int i = 0; i < nearby->count && min > 0; i++) {
         const Patch *patch = &spreader->patches->items[nearby->items[i]];
         Vec3 offset = vec3_sub(patch->point, point);
-        if (vec3_dot(offset, offset) < least) least = vec3_dot(offset, offset), nearest = patch;
+        if (vec3_dot(offset, offset) < min) min = vec3_dot(offset, offset), nearest = patch;
     }
     if (!nearest) return;
     Targets targets = targets_for(spreader, &nearest->own);

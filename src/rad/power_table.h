@@ -22,7 +22,7 @@ PowerTable power_table(Arena *arena, double unit, double exponent);
 /* 0 for the tiniest x, and level beyond 65,000. */
 static inline float power_of(PowerTable table, float x) {
     if (!(x >= 0x1p-24f)) return 0;
-    x = least_of(x, 65000);
+    x = min_float(x, 65000);
     uint32_t bits;
     memcpy(&bits, &x, sizeof bits);
     const float *entry = &table.values[(bits >> POWER_FINE_BITS) - POWER_FIRST];

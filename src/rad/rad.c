@@ -15,5 +15,5 @@ bool rad_light(const RadJob *job, RadFiles *files) {
     for (int i = 0; i < job->bsp->entities.count; i++)
         if (!i || rad_entity_may_change_light(&job->bsp->entities.items[i]))
             number_keys_check(&keys, &job->bsp->entities.items[i]);
-    return bake[target_for_format(job->bsp->format)->game](job, files);
+    return bake[game_of_format(job->bsp->format)->id](job, files);
 }

@@ -24,7 +24,7 @@ typedef struct {
 } RadJob;
 
 static inline const Engine *rad_engine(const RadJob *job) {
-    return job->engine ? job->engine : engine_for(target_for_format(job->bsp->format), -1);
+    return job->engine ? job->engine : engine_for(game_of_format(job->bsp->format), -1);
 }
 
 /* The files that go beside the .bsp; empty where there is to be none. */

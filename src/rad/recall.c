@@ -14,7 +14,7 @@ static uint64_t digest_texture(uint64_t digest, const Texture *texture) {
 /* Without the old lighting, so that a map that is lit again counts as the same. */
 static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
     digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->planes), bsp->vertices), bsp->texinfos);
-    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->edges), bsp->surfedges), bsp->marks);
+    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->edges), bsp->surfedges), bsp->marksurfaces);
     for (int i = 0; i < bsp->faces.count; i++)
         digest = digest_bytes(digest, &bsp->faces.items[i], offsetof(BspFace, styles));
     for (int k = 0; k < bsp->nodes.count; k++) {
@@ -25,7 +25,7 @@ static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
     for (int i = 0; i < bsp->leaves.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
         digest = DIGEST_NUMBERS(DIGEST_OF(digest, leaf->box), leaf->contents, leaf->vis_offset,
-                                leaf->first_mark, leaf->mark_count);
+                                leaf->first_marksurface, leaf->marksurface_count);
     }
     for (int i = 0; i < bsp->models.count; i++) {
         const BspModel *model = &bsp->models.items[i];
@@ -44,7 +44,7 @@ static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
     const Texture *last = NULL;
     for (int k = scene->surface_count; k < scene->casters.count; k++) {
         const Caster *caster = &scene->casters.items[k];
-        digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->least_distance,
+        digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->min_distance,
                                 caster->texture == last, caster->shadows, caster->model, caster->channels,
                                 caster->is_sky, caster->is_masked, caster->pane, caster->tint.r,
                                 caster->tint.g, caster->tint.b, caster->texel_share);

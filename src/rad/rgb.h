@@ -1,15 +1,12 @@
 /* Colours and amounts of light. */
 #pragma once
+#include "mapcore/vector.h"
 
 typedef struct {
     float r, g, b;
 } Rgb;
 
-static inline float least_of(float a, float b) { return a < b ? a : b; }
-static inline float greatest_of(float a, float b) { return a > b ? a : b; }
-static inline float clamp_float(float x, float low, float high) {
-    return least_of(greatest_of(x, low), high);
-}
+static inline float clamp_float(float x, float low, float high) { return min_float(max_float(x, low), high); }
 
 static inline Rgb rgb_grey(float v) { return (Rgb){v, v, v}; }
 static inline Rgb rgb_add(Rgb a, Rgb b) { return (Rgb){a.r + b.r, a.g + b.g, a.b + b.b}; }
@@ -20,16 +17,16 @@ static inline Rgb rgb_add_scaled(Rgb a, Rgb b, float k) { return rgb_add(a, rgb_
 static inline Rgb rgb_mix(Rgb a, Rgb b, float share_of_b) {
     return rgb_add_scaled(a, rgb_sub(b, a), share_of_b);
 }
-static inline float rgb_top(Rgb a) { return greatest_of(greatest_of(a.r, a.g), a.b); }
-static inline float rgb_bottom(Rgb a) { return least_of(least_of(a.r, a.g), a.b); }
+static inline float rgb_top(Rgb a) { return max_float(max_float(a.r, a.g), a.b); }
+static inline float rgb_bottom(Rgb a) { return min_float(min_float(a.r, a.g), a.b); }
 static inline float rgb_mean(Rgb a) { return (a.r + a.g + a.b) / 3; }
 
 static inline Rgb rgb_max(Rgb a, Rgb b) {
-    return (Rgb){greatest_of(a.r, b.r), greatest_of(a.g, b.g), greatest_of(a.b, b.b)};
+    return (Rgb){max_float(a.r, b.r), max_float(a.g, b.g), max_float(a.b, b.b)};
 }
 
 static inline Rgb rgb_min(Rgb a, Rgb b) {
-    return (Rgb){least_of(a.r, b.r), least_of(a.g, b.g), least_of(a.b, b.b)};
+    return (Rgb){min_float(a.r, b.r), min_float(a.g, b.g), min_float(a.b, b.b)};
 }
 
 /* Dims a colour until no channel is above `ceiling`, which keeps its hue. */

@@ -20,8 +20,8 @@ Box samples_box(const Samples *samples) {
         if (!samples->live[i]) continue;
         float point[4]; /* the fourth number is not used, but lets compilers work on whole vectors */
         memcpy(point, &samples->items[i], sizeof point);
-        for (int axis = 0; axis < 4; axis++) low[axis] = least_of(low[axis], point[axis]);
-        for (int axis = 0; axis < 4; axis++) high[axis] = greatest_of(high[axis], point[axis]);
+        for (int axis = 0; axis < 4; axis++) low[axis] = min_float(low[axis], point[axis]);
+        for (int axis = 0; axis < 4; axis++) high[axis] = max_float(high[axis], point[axis]);
     }
     return (Box){vec3_of_floats(low), vec3_of_floats(high)};
 }

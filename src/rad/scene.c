@@ -181,7 +181,7 @@ static void add_some_surfaces(void *context, int index, Worker *worker) {
     }
 }
 
-bool scene_add_surfaces(Scene *scene, int most_luxels) {
+bool scene_add_surfaces(Scene *scene, int max_luxels) {
     const Bsp *bsp = scene->bsp;
     int count = scene->surface_count = bsp->faces.count;
     scene->surfaces = ARENA_RAW(scene->arena, Surface, count);
@@ -194,14 +194,14 @@ bool scene_add_surfaces(Scene *scene, int most_luxels) {
     scene->corners.arena = arena_create_child(scene->arena);
     pool_for(scene->pool, NULL, 1 + (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, &adder);
     for (int i = 0; i < count; i++) {
-        if (max_int(adder.summaries[i].width, adder.summaries[i].height) <= most_luxels) continue;
+        if (max_int(adder.summaries[i].width, adder.summaries[i].height) <= max_luxels) continue;
         const Surface *surface = &scene->surfaces[i];
         return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
                          "the %s face at " VEC3_FORMAT
                          " is %d by %d luxels, and %d is the most along a side; "
                          "use a larger texture scale there, or give mapbsp a smaller -subdivide",
                          surface_texture_name(scene, surface), VEC3_ARGS(surface->centre),
-                         surface->lattice.width, surface->lattice.height, most_luxels);
+                         surface->lattice.width, surface->lattice.height, max_luxels);
     }
     plan_batches(scene, adder.summaries);
     return true;

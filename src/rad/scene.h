@@ -23,8 +23,8 @@ typedef struct {
     int model;
     uint32_t channels;
     bool is_sky;
-    bool is_masked;       /* lets light through its clear texels */
-    float least_distance; /* it does not shadow samples nearer than this */
+    bool is_masked;     /* lets light through its clear texels */
+    float min_distance; /* it does not shadow samples nearer than this */
 
     /* A pane colours light instead of stopping it, by tint + texel_share * texel. A ray counts only one
      * of the panes that share a number. */
@@ -79,8 +79,8 @@ bool scene_start(Scene *scene, const RadJob *job);
 bool scene_find_textures(Scene *scene, const RadJob *job);
 
 /* Surfaces get the engine's lattice, a plain material, and a caster that lets everything pass. Fails on a
- * face that is more than `most_luxels` long. */
-bool scene_add_surfaces(Scene *scene, int most_luxels);
+ * face that is more than `max_luxels` long. */
+bool scene_add_surfaces(Scene *scene, int max_luxels);
 
 /* Its `origin`, kept within what floats can trace. */
 Vec3 entity_position(const Entity *entity);

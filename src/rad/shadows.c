@@ -2,7 +2,7 @@
 
 static bool is_plain(const Caster *caster) {
     return caster->shadows == SHADOWS_ALL && caster->channels == 1 && !caster->is_sky && !caster->is_masked &&
-           !caster->pane && !caster->style && !caster->is_veil && caster->least_distance == 0;
+           !caster->pane && !caster->style && !caster->is_veil && caster->min_distance == 0;
 }
 
 int drop_straight_corners(Vec3 *points, int count) {
@@ -162,8 +162,7 @@ static bool caster_stops(void *context, int ray, int32_t owner, const float poin
                                                     : SHADOWS_WORLD;
     if (!(caster->channels & passage->channels) || !(caster->shadows & whom)) return false;
     if (caster->is_sky) return !passage->is_dirt;
-    if (squared_way(passage->rays, ray, point) < caster->least_distance * caster->least_distance)
-        return false;
+    if (squared_way(passage->rays, ray, point) < caster->min_distance * caster->min_distance) return false;
     if (caster->is_masked && texel_at(caster, point) == TEXTURE_CLEAR_INDEX) return false;
     if (caster->is_veil && passage->notes_veils) note_veil(passage, ray, owner, point);
     if (passage->is_dirt && (caster->pane || caster->style))

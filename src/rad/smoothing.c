@@ -4,7 +4,7 @@
 #define COPLANAR_COSINE 0.99999
 #define COSINE_SLACK 1e-5 /* a limit of 45 degrees takes in faces at 45 degrees */
 
-enum { MOST_ROUND_A_VERTEX = 64 };
+enum { MAX_ROUND_A_VERTEX = 64 };
 
 typedef struct {
     Scene *scene;
@@ -65,7 +65,7 @@ static double corner_angle(const Surface *surface, int corner) {
 }
 
 typedef struct {
-    CornerUse corners[MOST_ROUND_A_VERTEX];
+    CornerUse corners[MAX_ROUND_A_VERTEX];
     int count;
 } Wheel;
 
@@ -92,7 +92,7 @@ static Vec3 shared_vertex_normal(const Smoother *smoother, int index, int corner
     wheel.corners[0] = (CornerUse){index, corner};
     wheel.count = 1;
     for (int use = smoother->corners.first_use[vertex];
-         use < smoother->corners.first_use[vertex + 1] && wheel.count < MOST_ROUND_A_VERTEX; use++) {
+         use < smoother->corners.first_use[vertex + 1] && wheel.count < MAX_ROUND_A_VERTEX; use++) {
         const Surface *other = &surfaces[smoother->corners.uses[use].surface];
         if (other != surface && other->lit && other->model == surface->model &&
             vec3_dot(surface->plane.normal, other->plane.normal) >= cosine_limit(surface, other))
@@ -118,7 +118,7 @@ static bool wheel_holds(const Wheel *wheel, int surface) {
 static void extend_wheel(const Surface *surfaces, Wheel *wheel, int from, bool forward, Vec3 edge_normal) {
     const Surface *first = &surfaces[wheel->corners[0].surface],
                   *second = &surfaces[wheel->corners[1].surface];
-    for (CornerUse at = wheel->corners[from]; wheel->count < MOST_ROUND_A_VERTEX;
+    for (CornerUse at = wheel->corners[from]; wheel->count < MAX_ROUND_A_VERTEX;
          wheel->corners[wheel->count++] = at) {
         const Surface *surface = &surfaces[at.surface];
         int next = surface->edges[forward ? at.corner : corner_before(surface, at.corner)].across;
@@ -180,13 +180,13 @@ static void find_normals(void *context, int index, Worker *worker) {
             normals[i] = (EdgeNormals){normal, normal, normal};
         }
     }
-    double least = 1;
+    double min = 1;
     for (int i = 0; i < surface->edge_count; i++) {
-        least = min_of(least, vec3_dot(normals[i].start, surface->plane.normal));
-        least = min_of(least, min_of(vec3_dot(normals[i].middle, surface->plane.normal),
-                                     vec3_dot(normals[i].end, surface->plane.normal)));
+        min = min_of(min, vec3_dot(normals[i].start, surface->plane.normal));
+        min = min_of(min, min_of(vec3_dot(normals[i].middle, surface->plane.normal),
+                                 vec3_dot(normals[i].end, surface->plane.normal)));
     }
-    if (least < COPLANAR_COSINE)
+    if (min < COPLANAR_COSINE)
         surface->normals = ARENA_COPY(worker->keep, EdgeNormals, normals, surface->edge_count);
 }
 

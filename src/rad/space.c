@@ -55,11 +55,11 @@ static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBru
         Plane plane = ibsp_side_plane(bsp, brush, i);
         plane.dist += vec3_dot(plane.normal, offset);
         PlaneSpan span = box_span(box, plane);
-        if (span.least > 0) {
+        if (span.min > 0) {
             nearby->nodes.count = untouched;
             return;
         }
-        if (span.most < 0) continue;
+        if (span.max < 0) continue;
         ARRAY_PUSH(arena, &nearby->nodes, (NearbyNode){plane, {OPEN, root}});
         root = nearby->nodes.count - 1;
     }
@@ -165,10 +165,10 @@ static void keep_open(Arena *arena, const NearbyNode *nodes, int at, Winding pol
 }
 
 OpenParts nearby_open_parts(Arena *arena, const Nearby *nearby, Winding polygon) {
-    enum { MOST_PARTS = 64 }; /* among a heap of brushes, the rest count as open */
+    enum { MAX_PARTS = 64 }; /* among a heap of brushes, the rest count as open */
     OpenParts parts = {0};
     ARRAY_PUSH(arena, &parts, polygon);
-    for (int i = 0; i < nearby->roots.count && parts.count <= MOST_PARTS; i++) {
+    for (int i = 0; i < nearby->roots.count && parts.count <= MAX_PARTS; i++) {
         OpenParts left = {0};
         for (int k = 0; k < parts.count; k++)
             keep_open(arena, nearby->nodes.items, nearby->roots.items[i], parts.items[k], &left);

@@ -79,13 +79,13 @@ static Vec3 carry_across(const Surface *from, const Edge *edge, const Surface *t
 }
 
 Landing surface_land(const Surface *surfaces, const Surface *from, Vec3 point, Crossing crossing,
-                     int most_crossings) {
+                     int max_crossings) {
     for (int crossings = 0;; crossings++) {
         Vec3 nearest = point;
         int index = edge_crossed(from, point, &nearest);
         if (index < 0) return (Landing){from, point, vec3_splat(0)};
         const Edge *edge = &from->edges[index];
-        if (!edge->smooth || crossings == most_crossings)
+        if (!edge->smooth || crossings == max_crossings)
             return (Landing){from, nearest, vec3_sub(nearest, point)};
         point = carry_across(from, edge, &surfaces[edge->across], point, crossing);
         from = &surfaces[edge->across];
@@ -103,7 +103,7 @@ Vec3 surface_inset(const Surface *surface, Vec3 point, double inset) {
     return point;
 }
 
-CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most) {
+CellGrid surface_cell_grid(const Surface *surface, double cell_units, int max) {
     const Lattice *lattice = &surface->lattice;
     double luxel_area = vec3_length(vec3_cross(lattice->step[0], lattice->step[1]));
     CellGrid grid = {0};
@@ -115,7 +115,7 @@ CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most) 
             high = at > high ? at : high;
         }
         double units = (high - low) * luxel_area / vec3_length(lattice->step[!axis]);
-        int count = (int)clamp_float((float)ceil((units - 1) / cell_units), 1, (float)most);
+        int count = (int)clamp_float((float)ceil((units - 1) / cell_units), 1, (float)max);
         *(axis ? &grid.rows : &grid.columns) = count;
         grid.start[axis] = low;
         grid.size[axis] = (high - low + 1e-6) / count;

@@ -100,9 +100,9 @@ typedef enum {
     CROSS_BY_UNFOLDING,  /* it keeps its distance from the edge */
 } Crossing;
 
-/* Follows `point`, which is on the plane of `from`, over at most `most_crossings` edges. */
+/* Follows `point`, which is on the plane of `from`, over at most `max_crossings` edges. */
 Landing surface_land(const Surface *surfaces, const Surface *from, Vec3 point, Crossing crossing,
-                     int most_crossings);
+                     int max_crossings);
 
 /* Moves a point of the surface until it is `inset` units from the hard edges, as far as there is room. */
 Vec3 surface_inset(const Surface *surface, Vec3 point, double inset);
@@ -122,6 +122,6 @@ typedef struct {
 /* Finds the centre of mass and the area. */
 Cell cell_of(Winding outline);
 
-/* The grid whose cells are at most `cell_units` wide, with no more than `most` along a side. */
-CellGrid surface_cell_grid(const Surface *surface, double cell_units, int most);
+/* The grid whose cells are at most `cell_units` wide, with no more than `max` along a side. */
+CellGrid surface_cell_grid(const Surface *surface, double cell_units, int max);
 Cell *surface_cells(Arena *arena, const Surface *surface, const CellGrid *grid);

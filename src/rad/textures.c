@@ -5,8 +5,8 @@
 /* Where each texture has its own palette, its colours are those of the light that it gives and reflects. */
 static bool report_missing(const Scene *scene, const RadJob *job) {
     const Bsp *bsp = scene->bsp;
-    bool stops = job->map_path && !job->options->placeholders &&
-                 target_for_format(bsp->format)->textures_have_palettes;
+    bool stops =
+        job->map_path && !job->options->placeholders && game_of_format(bsp->format)->textures_have_palettes;
     bool *warned = ARENA_NEW(scene->arena, bool, bsp->textures.count);
     for (int i = 0; i < bsp->faces.count; i++) {
         const BspTexinfo *texinfo = &bsp->texinfos.items[bsp->faces.items[i].texinfo];

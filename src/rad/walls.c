@@ -158,10 +158,10 @@ void seals_apply(const Seals *seals, Rgb *values) {
     for (int i = 0; i < seals->seals.count; i++) {
         const Seal *seal = &seals->seals.items[i];
         Rgb *value = &values[seal->luxel];
-        Rgb least = mean_of_side(value, seals->width, seal->sides[0]);
+        Rgb min = mean_of_side(value, seals->width, seal->sides[0]);
         for (int k = 1; k < seal->side_count; k++)
-            least = rgb_min(least, mean_of_side(value, seals->width, seal->sides[k]));
-        *value = least;
+            min = rgb_min(min, mean_of_side(value, seals->width, seal->sides[k]));
+        *value = min;
     }
 }
 
@@ -180,7 +180,7 @@ static Run shown_run(const Surface *surface, int y) {
 
 /* Looks among the luxels of a neighbour for one that `place` sees, and that is nearer than `*least`. */
 static void seek_lender(const Scene *scene, const Nearby *nearby, int lender, double lift, Vec3 place,
-                        double *least, Loan *loan) {
+                        double *min, Loan *loan) {
     const Surface *surface = &scene->surfaces[lender];
     const Lattice lattice = lattice_lifted(surface, lift);
     int middle[2];
@@ -191,10 +191,10 @@ static void seek_lender(const Scene *scene, const Nearby *nearby, int lender, do
         for (int x = max_int(middle[0] - REACH, run.first); x <= min_int(middle[0] + REACH, run.end - 1);
              x++) {
             Vec3 point = lattice_point(&lattice, x, y);
-            if (vec3_distance(point, place) >= *least || !nearby_is_clear(nearby, point, lift / 2) ||
+            if (vec3_distance(point, place) >= *min || !nearby_is_clear(nearby, point, lift / 2) ||
                 !nearby_sees(nearby, place, point) || !lies_on_faces(scene, surface, x, y))
                 continue;
-            *least = vec3_distance(point, place);
+            *min = vec3_distance(point, place);
             loan->lender = lender;
             loan->lent_luxel = y * lattice.width + x;
         }
@@ -214,7 +214,7 @@ static Loan loan_at(Arena *scratch, const Scene *scene, const Surface *surface, 
     const Lattice lattice = lattice_lifted(surface, lift);
     const Footprint footprint = footprint_at(scratch, scene, &lattice, x, y);
     Loan loan = {y * lattice.width + x, NO_SURFACE};
-    double least = (REACH - FOOTPRINT) * vec3_length(vec3_add(lattice.step[0], lattice.step[1]));
+    double min = (REACH - FOOTPRINT) * vec3_length(vec3_add(lattice.step[0], lattice.step[1]));
     uint64_t window = window_at(&lattice, open, x, y);
     for (int i = 0; i < footprint.parts.count; i++) {
         Winding part = part_on_face(scratch, surface, footprint.parts.items[i]);
@@ -224,7 +224,7 @@ static Loan loan_at(Arena *scratch, const Scene *scene, const Surface *surface, 
         loan.is_shared |= is_served;
         for (int k = 0; k < surface->edge_count && !is_served; k++)
             if (surface->edges[k].smooth)
-                seek_lender(scene, &footprint.nearby, surface->edges[k].across, lift, place, &least, &loan);
+                seek_lender(scene, &footprint.nearby, surface->edges[k].across, lift, place, &min, &loan);
     }
     return loan;
 }

@@ -38,7 +38,7 @@ static unsigned sounds_of_texture(const char *name, Voices voices, const VisOpti
 
 static const uint8_t *sounds_by_texinfo(Arena *arena, const Bsp *bsp, const SurfaceKeys *keys,
                                         const VisOptions *options) {
-    Voices voices = voices_by_game[target_for_format(bsp->format)->game];
+    Voices voices = voices_by_game[game_of_format(bsp->format)->id];
     uint8_t *sounds = ARENA_NEW(arena, uint8_t, bsp->texinfos.count);
     for (int i = 0; !options->no_ambient && i < bsp->texinfos.count; i++) {
         const Texture *texture = bsp_face_texture(bsp, &(BspFace){.texinfo = i});
@@ -52,8 +52,8 @@ static const uint8_t *sounds_by_texinfo(Arena *arena, const Bsp *bsp, const Surf
 
 static unsigned sounds_of_leaf(const Bsp *bsp, const BspLeaf *leaf, const uint8_t *by_texinfo) {
     unsigned sounds = 0;
-    for (int i = 0; i < leaf->mark_count; i++)
-        sounds |= by_texinfo[bsp->faces.items[bsp->marks.items[leaf->first_mark + i]].texinfo];
+    for (int i = 0; i < leaf->marksurface_count; i++)
+        sounds |= by_texinfo[bsp->faces.items[bsp->marksurfaces.items[leaf->first_marksurface + i]].texinfo];
     return sounds;
 }
 

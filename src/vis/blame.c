@@ -37,11 +37,11 @@ static bool add_brushes(Inquiry *inquiry, const char *name) {
     if (!file_is_there(arena, text_format(arena, "%s.hsz", name))) return false;
     Diag *silent = diag_create(arena);
     Pool *pool = pool_create(arena, 1, silent);
-    Stage stage;
+    CsgOutput stage;
     bool is_read = stage_read(arena, pool, name, &stage, silent);
     for (int i = 0; is_read && i < stage.shapes[0]->brushes.count; i++) {
         const StageBrush *brush = &stage.shapes[0]->brushes.items[i];
-        if (!brush->structural || brush->fill != FILL_SOLID) continue;
+        if (!brush->structural || brush->fill != BRUSH_SOLID) continue;
         Source source = {stage.map_path, brush->line, brush->entity_plus_one, brush->brush_plus_one};
         ARRAY_PUSH(arena, &inquiry->suspects, (Suspect){brush->box, source});
         for (int side = 0; side < brush->plane_count; side++)
@@ -84,7 +84,7 @@ static int first_side_from(const Inquiry *inquiry, double dist) {
 static void blame_portal(Inquiry *inquiry, Winding portal) {
     if (!inquiry->sides.count) return;
     Vec3 normal = vec3_unit(winding_area_vector(portal));
-    double dist = fabs(vec3_dot(normal, winding_centre(portal))), least = INFINITY;
+    double dist = fabs(vec3_dot(normal, winding_centre(portal))), min = INFINITY;
     Box box = winding_box(portal);
     Suspect *nearest = NULL;
     for (int i = first_side_from(inquiry, dist - SAME_DISTANCE);
@@ -95,7 +95,7 @@ static void blame_portal(Inquiry *inquiry, Winding portal) {
             continue;
         Suspect *suspect = &inquiry->suspects.items[side->suspect];
         double cost = box_gap(box, suspect->box) + 1e-4 * vec3_length(box_size(suspect->box));
-        if (cost < least) least = cost, nearest = suspect;
+        if (cost < min) min = cost, nearest = suspect;
     }
     if (nearest) nearest->portals++;
 }
@@ -105,7 +105,7 @@ static int guiltier_first(const void *a, const void *b, const void *context) {
     return ((const Suspect *)b)->portals - ((const Suspect *)a)->portals;
 }
 
-void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int most,
+void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int max,
                    Diag *diag) {
     Inquiry inquiry = {arena_create_child(arena)};
     if (!add_brushes(&inquiry, name)) add_faces(&inquiry, bsp);
@@ -115,7 +115,7 @@ void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalG
         blame_portal(&inquiry, portals->portals.items[i].winding);
     array_sort(inquiry.arena, inquiry.suspects.items, inquiry.suspects.count, sizeof(Suspect), guiltier_first,
                NULL);
-    for (int i = 0; i < min_int(most, inquiry.suspects.count) && inquiry.suspects.items[i].portals; i++) {
+    for (int i = 0; i < min_int(max, inquiry.suspects.count) && inquiry.suspects.items[i].portals; i++) {
         const Suspect *suspect = &inquiry.suspects.items[i];
         Vec3 at = box_centre(suspect->box);
         at = vec3(round(at.x) + 0, round(at.y) + 0, round(at.z) + 0); /* without negative zeros */

@@ -4,7 +4,7 @@
 #define SIGHT_EPSILON 0.02
 /* In very large maps it grows to stay above the rounding of floats. */
 #define EPSILON_PER_UNIT 2e-6
-#define LEAST_PORTAL_AREA 1e-6
+#define MIN_PORTAL_AREA 1e-6
 
 typedef ARRAY(Opening) Openings;
 
@@ -15,7 +15,7 @@ static void set_centre(float centre[3], Vec3 point) {
 static void add_openings(Arena *arena, Openings *openings, const Portal *portal, Vec3 origin) {
     Winding winding = portal->winding;
     Vec3 area = winding_area_vector(winding);
-    if (vec3_length(area) < LEAST_PORTAL_AREA) return;
+    if (vec3_length(area) < MIN_PORTAL_AREA) return;
     int axis = window_axis(area), turned = area.at[axis] > 0;
     if (turned) winding = winding_reverse(arena, winding);
     Vec3 normal = vec3_unit(turned ? area : vec3_negate(area));
@@ -36,18 +36,18 @@ static void add_openings(Arena *arena, Openings *openings, const Portal *portal,
 
 static Opening *make_openings(Arena *arena, CellGraph *graph, const PortalGraph *portals) {
     Box box = box_empty();
-    int most = 0;
+    int max = 0;
     for (int i = 0; i < portals->portals.count; i++) {
         Winding winding = portals->portals.items[i].winding;
         box = box_union(box, winding_box(winding));
-        most += 1 + max_int(winding.count - 3, 0) / (WINDOW_POINTS - 2);
+        max += 1 + max_int(winding.count - 3, 0) / (WINDOW_POINTS - 2);
     }
     Vec3 centre = box_centre(box);
     graph->origin = vec3(floor(centre.x), floor(centre.y), floor(centre.z));
     double radius = box_is_empty(box) ? 0 : vec3_distance(box.max, centre);
     graph->epsilon = (float)max_of(SIGHT_EPSILON, EPSILON_PER_UNIT * radius);
 
-    Openings openings = {ARENA_RAW(arena, Opening, most), 0, most};
+    Openings openings = {ARENA_RAW(arena, Opening, max), 0, max};
     for (int i = 0; i < portals->portals.count; i++)
         add_openings(arena, &openings, &portals->portals.items[i], graph->origin);
     graph->openings = openings.items;

@@ -23,15 +23,14 @@ static inline unsigned points_outside(const Window *outer, const Window *inner, 
     lanes_store(a, lines.a);
     lanes_store(b, lines.b);
     lanes_store(c, lanes_mul_add(lines.length, lanes_splat(margin), lines.c));
-    Lanes u = lanes_load(inner->at[outer->u]), v = lanes_load(inner->at[outer->v]), most = lanes_zero();
+    Lanes u = lanes_load(inner->at[outer->u]), v = lanes_load(inner->at[outer->v]), max = lanes_zero();
     for (int run = 0; run < outer->count; run += POINT_RUN) {
 #define OUTSIDE(i)                                                                                           \
     outside_by(lanes_splat(a[run + (i)]), lanes_splat(b[run + (i)]), lanes_splat(c[run + (i)]), u, v)
-        most =
-            lanes_max(most, lanes_max(lanes_max(OUTSIDE(0), OUTSIDE(1)), lanes_max(OUTSIDE(2), OUTSIDE(3))));
+        max = lanes_max(max, lanes_max(lanes_max(OUTSIDE(0), OUTSIDE(1)), lanes_max(OUTSIDE(2), OUTSIDE(3))));
 #undef OUTSIDE
     }
-    return lanes_above(most, 0) & ((1U << inner->count) - 1);
+    return lanes_above(max, 0) & ((1U << inner->count) - 1);
 }
 
 /* Replaces the edges that a point of `other` is outside, or in line with, by two that meet at it.

@@ -7,7 +7,7 @@
 #include "vis.h"
 #include "vis_report.h"
 
-enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5, MOST_UNASKED_BYTES = 32 << 20 };
+enum { SLOW_SECONDS = 10, BLAMED_IF_SLOW = 5, MAX_UNASKED_BYTES = 32 << 20 };
 
 static bool find_visibility(Tool *tool, const Cache *cache) {
     Bsp bsp;
@@ -21,7 +21,7 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !tool_check_early(tool, &bsp, &engine) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
-        !tool_apply_options(tool, target_for_format(bsp.format), &options) ||
+        !tool_apply_options(tool, game_of_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) || !vis_find_portals(tool, &bsp, &portals))
         return false;
     const char *name = tool->passed;
@@ -29,7 +29,7 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (!vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag)) return false;
     /* Blaming reads mapcsg's files, which for a huge map take more memory than the flow. */
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
-        file_size(text_format(tool->arena, "%s.p0", name)) < MOST_UNASKED_BYTES)
+        file_size(text_format(tool->arena, "%s.p0", name)) < MAX_UNASKED_BYTES)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
     return tool_check_bsp(tool, &bsp, (EngineCheck){0}) && tool_write_bsp(tool, &bsp, NULL, 0);
 }

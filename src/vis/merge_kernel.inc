@@ -3,7 +3,7 @@
 #include "kernels.h"
 
 /* Beams can chase each other round a ring of cells. After this many a face is opened wide. */
-enum { MOST_BEAMS_PER_FACE = 64 };
+enum { MAX_BEAMS_PER_FACE = 64 };
 
 /* Lanes in `first` get the greatest of `a` over themselves and their partners, the others that of `b`. */
 #define FOLD(swap, first, a, b)                                                                              \
@@ -63,7 +63,7 @@ static void queue_whole_face(const Sweep *sweep, const Beam *last) {
 }
 
 static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
-    float margin = 2 * sweep->graph->epsilon, least_growth = FLT_MAX;
+    float margin = 2 * sweep->graph->epsilon, min_growth = FLT_MAX;
     Lanes boxes = lanes_load(beam->boxes);
     Beam *nearest = NULL;
     int count = 0, waiting = 0;
@@ -74,12 +74,12 @@ static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
         waiting++;
         float apart = boxes_size(old_boxes) + boxes_size(boxes);
         float growth = boxes_size(lanes_max(old_boxes, boxes)) / (apart > 1e-6f ? apart : 1e-6f);
-        nearest = growth < least_growth ? old : nearest;
-        least_growth = growth < least_growth ? growth : least_growth;
+        nearest = growth < min_growth ? old : nearest;
+        min_growth = growth < min_growth ? growth : min_growth;
     }
-    bool alike = least_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_face;
-    if (count > MOST_BEAMS_PER_FACE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
-    if (count < MOST_BEAMS_PER_FACE)
+    bool alike = min_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_face;
+    if (count > MAX_BEAMS_PER_FACE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
+    if (count < MAX_BEAMS_PER_FACE)
         queue_beam(sweep->queue, beam);
     else
         queue_whole_face(sweep, beam);

@@ -2,7 +2,7 @@
 #include "mapcore/name_index.h"
 #include "steps.h"
 
-enum { NO_CLUSTER = -1, MOST_NEIGHBOUR_STEPS = 16 };
+enum { NO_CLUSTER = -1, MAX_NEIGHBOUR_STEPS = 16 };
 
 typedef struct {
     Arena *arena;
@@ -63,7 +63,7 @@ static void apply_info_portal(const Overrides *overrides, const Entity *entity) 
     int from = cluster_of(overrides, entity);
     int shown = cluster_of(overrides, &overrides->bsp->entities.items[target]);
     if (from != NO_CLUSTER && shown != NO_CLUSTER)
-        show_around(overrides, from, min_int(entity_int(entity, "neighbor", 0), MOST_NEIGHBOUR_STEPS), shown);
+        show_around(overrides, from, min_int(entity_int(entity, "neighbor", 0), MAX_NEIGHBOUR_STEPS), shown);
 }
 
 void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const PortalGraph *portals,

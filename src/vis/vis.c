@@ -42,8 +42,8 @@ bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals,
                      flow_deadline(options, pool, portals),
                      options->cache,
                      diag};
-    Arena *passing = arena_create_child(arena);
-    FlowResult flow = flow_visibility(passing, pool, bsp, portals, plan);
+    Arena *temporary = arena_create_child(arena);
+    FlowResult flow = flow_visibility(temporary, pool, bsp, portals, plan);
     if (flow.unfinished)
         diag_note(diag, NO_SOURCE, "out-of-time",
                   "-time ended the flow with %d of %d clusters to go, so more is drawn than need be; nothing "
@@ -53,10 +53,10 @@ bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals,
     BitMatrix seen = flow.seen;
     if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
     overrides_apply(arena, &seen, bsp, portals, diag);
-    bool stored = target_for_format(bsp->format)->files_into_leaves
+    bool stored = game_of_format(bsp->format)->files_into_leaves
                       ? cluster_rows_store(arena, pool, bsp, &seen, portals, diag)
-                      : ambient_store(passing, pool, bsp, &seen, portals, options, diag) &&
+                      : ambient_store(temporary, pool, bsp, &seen, portals, options, diag) &&
                             rows_store(arena, pool, bsp, &seen, portals, diag);
-    arena_destroy(passing);
+    arena_destroy(temporary);
     return stored;
 }

@@ -35,8 +35,8 @@ uint64_t vis_digest_entities(Arena *scratch, const Entities *entities);
  * keep. */
 bool portals_from_tree(Arena *arena, Pool *pool, const Bsp *bsp, const char *file, PortalGraph *graph,
                        Diag *diag);
-/* Names the `most` brushes that cause the most portals, from mapcsg's files for `name`. */
-void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int most,
+/* Names the `max` brushes that cause the most portals, from mapcsg's files for `name`. */
+void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int max,
                    Diag *diag);
 
 /* `portals` must fit `bsp`, as those of portals_parse do. Frees what the pool's workers keep. */

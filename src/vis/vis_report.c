@@ -37,8 +37,8 @@ static bool find_point(Arena *arena, const Bsp *bsp, View *view) {
     const BspLeaf *leaf = &bsp->leaves.items[view->leaf];
     view->position = box_centre(leaf->box);
     for (int i = 0; bsp_leaf_at(bsp, 0, view->position) != view->leaf; i++) {
-        if (i == leaf->mark_count) return false;
-        const BspFace *face = &bsp->faces.items[bsp->marks.items[leaf->first_mark + i]];
+        if (i == leaf->marksurface_count) return false;
+        const BspFace *face = &bsp->faces.items[bsp->marksurfaces.items[leaf->first_marksurface + i]];
         if (face->edge_count)
             view->position = vec3_add(winding_centre(bsp_face_winding(arena, bsp, face)),
                                       bsp_face_plane(bsp, face).normal);

@@ -5,8 +5,8 @@
  *   terrain  hills under one sky, where most places see each other */
 #include "mapcore/exact_math.h"
 #include "mapcore/file.h"
+#include "mapcore/game.h"
 #include "mapcore/hash.h"
-#include "mapcore/target.h"
 #include <stdio.h>
 
 enum { WALL = 16, TILE = 128, ROOM_TILES = 4, ROOM = TILE * ROOM_TILES, DOOR_WIDTH = 96, DOOR_HEIGHT = 192 };
@@ -194,12 +194,12 @@ static Vec3 build_terrain(Level *level, int brushes) {
     return vec3(0, 0, RELIEF + 128);
 }
 
-static Bytes build_map(Arena *arena, const Target *target, bool is_terrain, int brushes) {
-    Level level = {&dialects[target->game], {.arena = arena}, {.arena = arena}, 0};
+static Bytes build_map(Arena *arena, const Game *game, bool is_terrain, int brushes) {
+    Level level = {&dialects[game->id], {.arena = arena}, {.arena = arena}, 0};
     write_text(&level.world,
                text_format(arena,
                            "{\n\"classname\" \"worldspawn\"\n\"mapversion\" \"220\"\n\"wad\" \"%s.wad\"\n",
-                           target->name));
+                           game->name));
     Vec3 open = is_terrain ? build_terrain(&level, brushes) : build_rooms(&level, brushes);
     add_entity(&level, "\"classname\" \"info_player_start\"\n", open);
     add_entity(&level, level.dialect->sun, open);
@@ -209,19 +209,19 @@ static Bytes build_map(Arena *arena, const Target *target, bool is_terrain, int 
 }
 
 int main(int argc, char **argv) {
-    const Target *target = NULL;
-    for (Game game = 0; argc == 5 && game <= GAME_QUAKE; game++)
-        if (text_equals(argv[1], target_for_game(game)->name)) target = target_for_game(game);
+    const Game *game = NULL;
+    for (GameId game_id = 0; argc == 5 && game_id <= GAME_QUAKE; game_id++)
+        if (text_equals(argv[1], game_of(game_id)->name)) game = game_of(game_id);
     double brushes;
-    bool is_terrain = target && text_equals(argv[2], "terrain");
-    if (!target || !(is_terrain || text_equals(argv[2], "rooms")) || !text_is_number(argv[3], &brushes) ||
+    bool is_terrain = game && text_equals(argv[2], "terrain");
+    if (!game || !(is_terrain || text_equals(argv[2], "rooms")) || !text_is_number(argv[3], &brushes) ||
         brushes < 1 || brushes > 1e6) {
         puts("usage: generate goldsrc|quake rooms|terrain BRUSHES FILE.map, with up to a million brushes");
         return FAILURE_USAGE;
     }
     Arena *arena = arena_create(NULL, NULL);
     Diag *diag = diag_create(arena);
-    if (!file_write(argv[4], build_map(arena, target, is_terrain, (int)brushes), diag))
+    if (!file_write(argv[4], build_map(arena, game, is_terrain, (int)brushes), diag))
         puts(diag->messages.items[0].text);
     Failure failure = diag->failure;
     arena_destroy(arena);

@@ -1,7 +1,7 @@
 /* usage: report peers|scaling|crowds RUNS.tsv
  * Prints the runs that the scripts here recorded (see runs.sh) as Markdown tables of medians. */
 #include "mapcore/file.h"
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -120,14 +120,14 @@ static double print_map(const Results *results, const char *game, const char *ro
 }
 
 /* Returns the text for the summary's cell. */
-static const char *print_row_table(Arena *arena, const Results *results, const Target *target, size_t row) {
-    TextArray maps = values_of(arena, results, MAP, target->name, rows[row].name);
-    TextArray tools = values_of(arena, results, TOOL, target->name, rows[row].name), peers = {0};
+static const char *print_row_table(Arena *arena, const Results *results, const Game *game, size_t row) {
+    TextArray maps = values_of(arena, results, MAP, game->name, rows[row].name);
+    TextArray tools = values_of(arena, results, TOOL, game->name, rows[row].name), peers = {0};
     if (!maps.count) return "";
     for (int i = 0; i < tools.count; i++)
         if (!text_equals(tools.items[i], OURS)) ARRAY_PUSH(arena, &peers, tools.items[i]);
     bool is_vis = text_equals(rows[row].name, "vis");
-    printf("\n### %s (%s)\n\n| Map |", rows[row].title, target->title);
+    printf("\n### %s (%s)\n\n| Map |", rows[row].title, game->title);
     for (int i = 0; i < peers.count; i++) printf(" %s, s |", peers.items[i]);
     printf(" " OURS ", s | Times as fast | MiB | Peer's MiB |%s",
            is_vis ? " Visible sets, of the peer's |" : "");
@@ -135,7 +135,7 @@ static const char *print_row_table(Arena *arena, const Results *results, const T
     double log_sum = 0;
     int compared = 0;
     for (int i = 0; i < maps.count; i++) {
-        double ratio = print_map(results, target->name, rows[row].name, maps.items[i], peers);
+        double ratio = print_map(results, game->name, rows[row].name, maps.items[i], peers);
         if (ratio > 0) log_sum += log(ratio);
         compared += ratio > 0;
     }
@@ -148,15 +148,15 @@ static const char *print_row_table(Arena *arena, const Results *results, const T
 static void print_peers(Arena *arena, const Results *results) {
     const char *means[COUNT_OF(rows)][GAME_COUNT];
     for (size_t row = 0; row < COUNT_OF(rows); row++)
-        for (Game game = 0; game < GAME_COUNT; game++)
-            means[row][game] = print_row_table(arena, results, target_for_game(game), row);
+        for (GameId game = 0; game < GAME_COUNT; game++)
+            means[row][game] = print_row_table(arena, results, game_of(game), row);
     printf("\n### Times as fast as the fastest peer (geometric means)\n\n| Stage |");
-    for (Game game = 0; game < GAME_COUNT; game++) printf(" %s |", target_for_game(game)->title);
+    for (GameId game = 0; game < GAME_COUNT; game++) printf(" %s |", game_of(game)->title);
     print_rule(GAME_COUNT);
     for (size_t row = 0; row < COUNT_OF(rows); row++) {
         if (!find(results, (const char *[]){NULL, NULL, rows[row].name, NULL, NULL})) continue;
         printf("| %s |", rows[row].title);
-        for (Game game = 0; game < GAME_COUNT; game++) printf(" %s |", means[row][game]);
+        for (GameId game = 0; game < GAME_COUNT; game++) printf(" %s |", means[row][game]);
         printf("\n");
     }
 }

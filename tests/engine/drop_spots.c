@@ -3,7 +3,7 @@
 #include "mapcore/ibsp.h"
 #include <stdio.h>
 
-enum { MOST_OF_A_KIND = 4, DROP = 40 };
+enum { MAX_OF_A_KIND = 4, DROP = 40 };
 
 static bool has_room(const Bsp *bsp, Vec3 feet) {
     Box body = {vec3_add(feet, vec3(-20, -20, 2)), vec3_add(feet, vec3(20, 20, 64 + DROP))};
@@ -17,7 +17,7 @@ static bool has_room(const Bsp *bsp, Vec3 feet) {
 }
 
 static void list_spots(const Bsp *bsp) {
-    for (int i = 0, count = 0; i < bsp->entities.count && count < MOST_OF_A_KIND; i++) {
+    for (int i = 0, count = 0; i < bsp->entities.count && count < MAX_OF_A_KIND; i++) {
         const Entity *entity = &bsp->entities.items[i];
         if (!entity_is(entity, "info_player_deathmatch") && !entity_is(entity, "info_player_start")) continue;
         Vec3 origin = entity_vector(entity, "origin");
@@ -25,7 +25,7 @@ static void list_spots(const Bsp *bsp) {
                entity_number(entity, "angle", 0), origin.z);
         count++;
     }
-    for (int i = 0, count = 0; i < bsp->models.items[0].surface_count && count < MOST_OF_A_KIND; i++) {
+    for (int i = 0, count = 0; i < bsp->models.items[0].surface_count && count < MAX_OF_A_KIND; i++) {
         const BspSurface *surface = &bsp->surfaces.items[i];
         if (surface->kind != SURFACE_CURVE || !(ibsp_shader_of(bsp, surface)->contents & IBSP_SOLID))
             continue;

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size); /* NOLINT: likewis
 static void fuzz_source(const Run *run) {
     CsgResult carved;
     BspResult built;
-    if (carve(run, run->name, csg_default_options(), (Game)(run->input.size % GAME_COUNT), &carved))
+    if (carve(run, run->name, csg_default_options(), (GameId)(run->input.size % GAME_COUNT), &carved))
         build(run, &carved.stage, &built);
 }
 
@@ -64,7 +64,7 @@ static void fuzz_bsp(const Run *run) {
     if (!bsp_read(run->arena, run->name, &bsp, run->diag)) return;
     portals_from_tree(run->arena, run->pool, &bsp, run->name, &(PortalGraph){0}, run->diag);
     surface_keys_read(run->arena, &bsp, &keys, run->diag);
-    engine_chart(run->arena, engine_for(target_for_format(bsp.format), -1), &bsp, run->diag);
+    engine_chart(run->arena, engine_for(game_of_format(bsp.format), -1), &bsp, run->diag);
     for (int i = 0; i < bsp.faces.count; i++) bsp_face_winding(run->arena, &bsp, &bsp.faces.items[i]);
     for (int i = 0; i < bsp.models.count; i++) bsp_leaf_at(&bsp, i, vec3(1, 2, 3));
     bsp_encode(run->arena, &bsp, &file, run->diag);
@@ -231,7 +231,7 @@ static void fuzz_stage(const Run *run) {
         write_32_at(&tables, at + 4, (uint32_t)(hash_mix(0, hash) >> 32));
         save_block(run, "room.hsz", bytes_of(&tables.bytes));
     }
-    Stage stage;
+    CsgOutput stage;
     stage_read(run->arena, run->pool, "room", &stage, run->diag);
 }
 

@@ -16,8 +16,8 @@ void save(const Run *run, const char *path, Bytes bytes) {
 }
 
 /* Without cutting faces to fit lightmaps, which a huge wall makes slow. What is written must read back. */
-bool build(const Run *run, const Stage *stage, BspResult *built) {
-    BspOptions options = bsp_default_options(stage->target);
+bool build(const Run *run, const CsgOutput *stage, BspResult *built) {
+    BspOptions options = bsp_default_options(stage->game);
     options.subdivide = 0;
     bsp_compile(run->arena, run->pool, stage, &options, built, run->diag);
     Bytes file;
@@ -27,13 +27,13 @@ bool build(const Run *run, const Stage *stage, BspResult *built) {
     return true;
 }
 
-bool carve(const Run *run, const char *path, CsgOptions options, Game game, CsgResult *carved) {
+bool carve(const Run *run, const char *path, CsgOptions options, GameId game, CsgResult *carved) {
     options.placeholders = true;
     Map map;
     options.program_folder = ".";
     if (!source_read(run->arena, run->pool, path, options.source, &map, run->diag)) return false;
-    source_name_tools(run->arena, &map, target_for_game(game), run->diag);
-    return csg_compile(run->arena, run->pool, &map, target_for_game(game), &options, carved, run->diag);
+    source_name_tools(run->arena, &map, game_of(game), run->diag);
+    return csg_compile(run->arena, run->pool, &map, game_of(game), &options, carved, run->diag);
 }
 
 Bytes block_of(const Run *run, const char *path) {

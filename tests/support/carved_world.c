@@ -9,7 +9,7 @@ typedef struct {
     World world;
 } Carver;
 
-static Carver start_carving(Arena *arena, BspFormat format, Box box) {
+static Carver start_carving(Arena *arena, BspFormatId format, Box box) {
     Carver carver = {arena, {.bsp = cube_bsp(arena, format), .box = box}};
     carver.world.bsp.nodes.count = 0;
     carver.world.bsp.leaves.count = 1;
@@ -120,7 +120,7 @@ static int carve_plan(Carver *carver, const char *plan, Box box) {
     return join(carver, node, in_front, carve_plan(carver, plan, back));
 }
 
-World world_from_plan(Arena *arena, BspFormat format, const char *plan) {
+World world_from_plan(Arena *arena, BspFormatId format, const char *plan) {
     int width = plan_width(plan), height = (int)strlen(plan) / (width + 1);
     Box box = {vec3_splat(0), vec3_scale(vec3(width, height, 1), TILE_SIZE)};
     Carver carver = start_carving(arena, format, box);

@@ -13,7 +13,7 @@ typedef struct {
 
 /* A cube for each character of `plan`, whose rows are equally long and each end in a newline. `#` is solid
  * and `:` is a cluster of two leaves; any other is one open leaf. */
-World world_from_plan(Arena *arena, BspFormat format, const char *plan);
+World world_from_plan(Arena *arena, BspFormatId format, const char *plan);
 /* The centre of the first tile of `plan` that is `letter`. */
 Vec3 plan_point(const char *plan, char letter);
 

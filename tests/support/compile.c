@@ -3,7 +3,7 @@
 #include "mapcore/exact_math.h"
 #include "validate.h"
 
-static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Target *target,
+static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Game *game,
                         void *options) {
     /* A flag's optional value is not taken from the last word, which is the map's name. */
     TextArray words = text_split(t->arena, JOIN(t, "test ", flags), " ");
@@ -11,7 +11,7 @@ static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *f
         if (text_starts(words.items[i], "./")) words.items[i] = JOIN(t, folder, words.items[i] + 2);
     Arguments arguments;
     return options_split(t->arena, set, words.count, (char *const *)words.items, &arguments, t->diag) &&
-           options_apply(t->arena, set, &arguments, target, options, t->diag);
+           options_apply(t->arena, set, &arguments, game, options, t->diag);
 }
 
 static OptionSet with_engine_flags(Test *t) {
@@ -28,20 +28,20 @@ static bool engine_takes(Test *t, const Bsp *bsp, const char *path) {
            engine_check(t->arena, &engine, bsp, (EngineCheck){path, .warns = true}, t->diag);
 }
 
-Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text, const char *csg_flags,
+Compiled compile_in(Test *t, const char *folder, GameId game_id, const char *map_text, const char *csg_flags,
                     const char *bsp_flags) {
-    const Target *target = target_for_game(game);
+    const Game *game = game_of(game_id);
     Compiled compiled = {0};
     CsgOptions csg_options = csg_default_options();
     csg_options.placeholders = true;
-    BspOptions bsp_options = bsp_default_options(target);
+    BspOptions bsp_options = bsp_default_options(game);
     Map map;
     CsgResult carved;
     folder = folder ? JOIN(t, folder, "/") : "";
-    if (!apply_flags(t, csg_option_set, csg_flags, folder, target, &csg_options) ||
-        !apply_flags(t, with_engine_flags(t), bsp_flags, folder, target, &bsp_options) ||
+    if (!apply_flags(t, csg_option_set, csg_flags, folder, game, &csg_options) ||
+        !apply_flags(t, with_engine_flags(t), bsp_flags, folder, game, &bsp_options) ||
         !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
-        !csg_compile(t->arena, t->pool, &map, target, &csg_options, &carved, t->diag))
+        !csg_compile(t->arena, t->pool, &map, game, &csg_options, &carved, t->diag))
         return compiled;
     compiled.stage = carved.stage;
     BspResult built;
@@ -58,12 +58,12 @@ Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text
     return compiled;
 }
 
-Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
+Compiled compile_unvalidated(Test *t, GameId game, const char *map_text, const char *csg_flags,
                              const char *bsp_flags) {
     return compile_in(t, NULL, game, map_text, csg_flags, bsp_flags);
 }
 
-Compiled compile_text(Test *t, Game game, const char *map_text, const char *csg_flags,
+Compiled compile_text(Test *t, GameId game, const char *map_text, const char *csg_flags,
                       const char *bsp_flags) {
     Compiled compiled = compile_unvalidated(t, game, map_text, csg_flags, bsp_flags);
     if (compiled.has_bsp) validate_bsp(t, &compiled.bsp);

@@ -5,7 +5,7 @@
 
 typedef struct {
     bool succeeded; /* both stages, without a leak */
-    Stage stage;
+    CsgOutput stage;
     bool has_bsp, has_portals;
     Bsp bsp; /* written, read back and validated */
     PortalGraph portals;
@@ -14,13 +14,14 @@ typedef struct {
 
 /* Runs mapcsg and mapbsp; messages go to t->diag, and name the file test.map. Flags are split at spaces,
  * and may be null. Without a WAD every texture is a grey placeholder. */
-Compiled compile_text(Test *t, Game game, const char *map_text, const char *csg_flags, const char *bsp_flags);
+Compiled compile_text(Test *t, GameId game, const char *map_text, const char *csg_flags,
+                      const char *bsp_flags);
 /* The same without the validator, for flags that break its rules. */
-Compiled compile_unvalidated(Test *t, Game game, const char *map_text, const char *csg_flags,
+Compiled compile_unvalidated(Test *t, GameId game, const char *map_text, const char *csg_flags,
                              const char *bsp_flags);
 
 /* As compile_unvalidated, for a map that lies in `folder`. In a flag's value, ./ stands for that. */
-Compiled compile_in(Test *t, const char *folder, Game game, const char *map_text, const char *csg_flags,
+Compiled compile_in(Test *t, const char *folder, GameId game, const char *map_text, const char *csg_flags,
                     const char *bsp_flags);
 
 #define BOX(x0, y0, z0, x1, y1, z1) ((Box){{{x0, y0, z0}}, {{x1, y1, z1}}})

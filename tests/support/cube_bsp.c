@@ -15,7 +15,7 @@ static int surfedge_between(Arena *arena, Bsp *bsp, int from, int to) {
 }
 
 static void add_wall(Arena *arena, Bsp *bsp, int wall) {
-    int axis = wall / 2, side = wall % 2, channels = target_for_format(bsp->format)->light_channels;
+    int axis = wall / 2, side = wall % 2, channels = game_of_format(bsp->format)->light_channels;
     BspPlane plane = {.dist = side ? CUBE_RADIUS : -CUBE_RADIUS, .type = axis};
     plane.normal[axis] = 1;
     ARRAY_PUSH(arena, &bsp->planes, plane);
@@ -33,7 +33,7 @@ static void add_wall(Arena *arena, Bsp *bsp, int wall) {
         ARRAY_PUSH(arena, &bsp->surfedges, edge);
     }
     ARRAY_PUSH(arena, &bsp->faces, face);
-    ARRAY_PUSH(arena, &bsp->marks, wall);
+    ARRAY_PUSH(arena, &bsp->marksurfaces, wall);
 
     BspNode node = {wall, {-1, -1}, cube_box(), wall, 1};
     node.children[side] = wall + 1 < WALLS ? wall + 1 : -2;
@@ -49,11 +49,11 @@ static Bytes ramp(Arena *arena, int size) {
     return (Bytes){data, (size_t)size};
 }
 
-Bsp cube_bsp(Arena *arena, BspFormat format) {
+Bsp cube_bsp(Arena *arena, BspFormatId format) {
     static const uint8_t sees_itself[] = {1};
-    const Target *target = target_for_format(format);
+    const Game *game = game_of_format(format);
     Bsp bsp = {.format = format, .visibility = {sees_itself, 1}};
-    bsp.lighting = ramp(arena, WALLS * WALL_LUXELS * target->light_channels);
+    bsp.lighting = ramp(arena, WALLS * WALL_LUXELS * game->light_channels);
 
     Entity world = {0};
     entity_set(arena, &world, "classname", "worldspawn");
@@ -61,7 +61,7 @@ Bsp cube_bsp(Arena *arena, BspFormat format) {
     ARRAY_PUSH(arena, &bsp.textures,
                texture_from_pixels(arena, "wall", TEXTURE_SIDE, TEXTURE_SIDE,
                                    ramp(arena, TEXTURE_SIDE * TEXTURE_SIDE).data,
-                                   target->textures_have_palettes ? ramp(arena, PALETTE_SIZE).data : NULL));
+                                   game->textures_have_palettes ? ramp(arena, PALETTE_SIZE).data : NULL));
     for (int i = 0; i < 8; i++) {
         BspVertex vertex;
         for (int axis = 0; axis < 3; axis++) vertex.at[axis] = i >> axis & 1 ? CUBE_RADIUS : -CUBE_RADIUS;

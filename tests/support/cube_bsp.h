@@ -6,4 +6,4 @@ enum { CUBE_RADIUS = 64 };
 
 /* The inside of a cube about the origin, lit and with visibility. Plane, node, clipnode and face i are
  * its wall i, in the order -x, +x, -y, +y, -z, +z; leaf 1 is the room. Every hull is the same. */
-Bsp cube_bsp(Arena *arena, BspFormat format);
+Bsp cube_bsp(Arena *arena, BspFormatId format);

@@ -2,7 +2,7 @@
 
 enum { LIT_HEADER_BYTES = 8 };
 
-static int luxel_bytes(const Bsp *bsp) { return target_for_format(bsp->format)->light_channels; }
+static int luxel_bytes(const Bsp *bsp) { return game_of_format(bsp->format)->light_channels; }
 
 LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, SimdLevel simd) {
     LitMap map = {0};
@@ -15,7 +15,7 @@ LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, S
     Arguments arguments;
     if (!options_split(t->arena, rad_option_set(), words.count, (char *const *)words.items, &arguments,
                        t->diag) ||
-        !options_apply(t->arena, rad_option_set(), &arguments, target_for_format(bsp->format), &options,
+        !options_apply(t->arena, rad_option_set(), &arguments, game_of_format(bsp->format), &options,
                        t->diag))
         return map;
     rad_options_settle(&options, &arguments, &map.bsp, t->diag);

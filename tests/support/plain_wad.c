@@ -15,12 +15,12 @@ static Texture plain_texture(Arena *arena, const char *text, int shade) {
     return texture;
 }
 
-void write_plain_wad(Test *t, const char *folder, const char *name, Game game, const char *textures) {
+void write_plain_wad(Test *t, const char *folder, const char *name, GameId game, const char *textures) {
     enum { DIRECTORY_AT = 8, ENTRY_SIZE = 32 };
     TextArray list = text_split(t->arena, textures, " ");
     Texture *made = ARENA_RAW(t->arena, Texture, list.count);
     for (int i = 0; i < list.count; i++) made[i] = plain_texture(t->arena, list.items[i], 6 + i % 10);
-    Bytes wad = wad_encode(t->arena, made, list.count, target_for_game(game)->textures_have_palettes);
+    Bytes wad = wad_encode(t->arena, made, list.count, game_of(game)->textures_have_palettes);
     uint8_t *file = ARENA_COPY(t->arena, uint8_t, wad.data, wad.size);
     size_t directory = read_u32(&(Reader){wad, DIRECTORY_AT});
     for (int i = 0; i < list.count; i++) {

@@ -12,8 +12,8 @@ static void become_tool(const char *folder, char *const *argv, int output, Hards
     dup2(output, STDERR_FILENO);
     if (hardship.lacks_reader && pipe(unread) == 0 && close(unread[0]) == 0) output = unread[1];
     dup2(output, STDOUT_FILENO);
-    rlim_t most = (rlim_t)hardship.most_file_bytes;
-    if (most) setrlimit(RLIMIT_FSIZE, &(struct rlimit){most, most});
+    rlim_t max = (rlim_t)hardship.max_file_bytes;
+    if (max) setrlimit(RLIMIT_FSIZE, &(struct rlimit){max, max});
     if (chdir(folder) == 0) execv(argv[0], argv);
     _Exit(127);
 }

@@ -3,8 +3,8 @@
 #include "../test.h"
 
 typedef struct {
-    int most_file_bytes; /* 0 for no limit */
-    bool lacks_reader;   /* its standard output is a pipe that nobody reads */
+    int max_file_bytes; /* 0 for no limit */
+    bool lacks_reader;  /* its standard output is a pipe that nobody reads */
 } Hardship;
 
 typedef struct {

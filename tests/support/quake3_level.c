@@ -69,15 +69,14 @@ static uint32_t contents_below(const Bsp *bsp, int child, const Box *box) {
     if (child >= 0) {
         const BspNode *node = &bsp->nodes.items[child];
         PlaneSpan span = box_span(box, bsp_plane(bsp, node->plane));
-        return (span.most >= 0 ? contents_below(bsp, node->children[0], box) : 0) |
-               (span.least < 0 ? contents_below(bsp, node->children[1], box) : 0);
+        return (span.max >= 0 ? contents_below(bsp, node->children[0], box) : 0) |
+               (span.min < 0 ? contents_below(bsp, node->children[1], box) : 0);
     }
     const BspLeaf *leaf = &bsp->leaves.items[-1 - child];
     for (int i = leaf->first_brush; i < leaf->first_brush + leaf->brush_count; i++) {
         const BspBrush *brush = &bsp->brushes.items[bsp->leaf_brushes.items[i]];
         int side = 0;
-        while (side < brush->side_count && box_span(box, ibsp_side_plane(bsp, brush, side)).least <= 0)
-            side++;
+        while (side < brush->side_count && box_span(box, ibsp_side_plane(bsp, brush, side)).min <= 0) side++;
         if (side == brush->side_count) contents |= bsp->shaders.items[brush->shader].contents;
     }
     return contents;

@@ -80,7 +80,7 @@ static const char *ask_contents(const Question *q) {
                                         "south", "up",    "down",  "translucent"};
     const char *text = "";
     Contents found[MAX_HULLS] = {0};
-    int count = q->compiled->stage.target->hull_count;
+    int count = q->compiled->stage.game->hull_count;
     for (int hull = 0; hull < count; hull++)
         found[hull] = bsp_contents_at(q->bsp, q->model, hull, point_in(q->words));
     while (count > 1 && found[count - 1] == found[count - 2]) count--;
@@ -90,15 +90,15 @@ static const char *ask_contents(const Question *q) {
 
 static const char *ask_reach(const Question *q) {
     const char *text = "";
-    for (int hull = 0; hull < q->compiled->stage.target->hull_count; hull++)
+    for (int hull = 0; hull < q->compiled->stage.game->hull_count; hull++)
         text = add_number(q->t, text,
                           distance_to_change(q->bsp, q->model, hull, point_in(q->words), direction_of(q)));
     return text;
 }
 
 static bool is_listed(const Bsp *bsp, const BspFace *face) {
-    for (int i = 0; i < bsp->marks.count; i++)
-        if (bsp->marks.items[i] == face - bsp->faces.items) return true;
+    for (int i = 0; i < bsp->marksurfaces.count; i++)
+        if (bsp->marksurfaces.items[i] == face - bsp->faces.items) return true;
     return false;
 }
 
@@ -231,9 +231,9 @@ void expect_claims(Test *t, const Compiled *compiled, const char *claims) {
     }
 }
 
-void sketches_run(Test *t, Game game, const SketchCase *cases, size_t count) {
+void sketches_run(Test *t, GameId game, const SketchCase *cases, size_t count) {
     for (const SketchCase *row = cases; row < cases + count; row++) {
-        test_case(t, "%s: %s", target_for_game(game)->title, row->name);
+        test_case(t, "%s: %s", game_of(game)->title, row->name);
         Compiled compiled =
             compile_text(t, game, sketch_text(t, row->sketch), row->csg_flags, row->bsp_flags);
         expect_claims(t, &compiled, row->claims);

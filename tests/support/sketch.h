@@ -32,5 +32,5 @@ void expect_claims(Test *t, const Compiled *compiled, const char *claims);
 /* As the question `count`. */
 int count_of(const Compiled *compiled, int model, const char *what);
 
-void sketches_run(Test *t, Game game, const SketchCase *cases, size_t count);
+void sketches_run(Test *t, GameId game, const SketchCase *cases, size_t count);
 #define RUN_SKETCHES(t, game, cases) sketches_run(t, game, cases, COUNT_OF(cases))

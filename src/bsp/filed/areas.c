@@ -70,10 +70,10 @@ const int *areas_find(const Job *job, const PortalGraph *graph) {
         if (!numbers[sets_find(sets, gates.items[i].outer)])
             numbers[sets_find(sets, gates.items[i].outer)] = ++count;
     for (int i = 0; i < graph->cluster_count; i++) areas[i] = max_int(numbers[sets_find(sets, i)] - 1, 0);
-    if (count > IBSP_MOST_AREAS)
+    if (count > IBSP_MAX_AREAS)
         diag_fail(job->diag, FAILURE_LIMIT, source_file(job->stage->map_path), "engine-limit",
                   "the map has %d areas, and the engine takes %d; remove some areaportals", count,
-                  IBSP_MOST_AREAS);
+                  IBSP_MAX_AREAS);
     return areas;
 }
 

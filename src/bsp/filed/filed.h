@@ -26,7 +26,7 @@ Faces shapes_make(const Job *job, int model, const uint8_t *open);
 /* Appends the parts of the polygon that are in `open` leaves, and seen from there. */
 void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const StagePolygon *polygon,
                 Winding winding, SiftedArray *parts);
-double group_number(const Stage *stage, int group, const char *key, double fallback);
+double group_number(const CsgOutput *stage, int group, const char *key, double fallback);
 
 /* surfaces.c: fills the surfaces with their points and indices, and adds the world's to `holdings`, by node.
  */

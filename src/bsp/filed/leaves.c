@@ -3,7 +3,7 @@
 #include "../outside.h"
 #include "filed.h"
 
-enum { MOST_BRUSHES = 24, SURFACES_PER_BRUSH = 4, MOST_HALVINGS = 14 };
+enum { MAX_BRUSHES = 24, SURFACES_PER_BRUSH = 4, MAX_HALVINGS = 14 };
 #define NARROWEST_HALF 48
 
 void holdings_add(Arena *arena, Items *items, Item item) {
@@ -54,11 +54,12 @@ static int add_node(Filer *filer, Plane plane) {
 static int add_leaf(const Filer *filer, Box box, const Holdings *held) {
     Bsp *bsp = filer->bsp;
     ARRAY_PUSH(filer->arena, &bsp->leaves,
-               (BspLeaf){filer->cluster < 0 ? CONTENTS_SOLID : CONTENTS_EMPTY, -1, box, bsp->marks.count,
-                         held->surfaces.count, .cluster = filer->cluster, .area = filer->area,
-                         .first_brush = bsp->leaf_brushes.count, .brush_count = held->brushes.count});
+               (BspLeaf){filer->cluster < 0 ? CONTENTS_SOLID : CONTENTS_EMPTY, -1, box,
+                         bsp->marksurfaces.count, held->surfaces.count, .cluster = filer->cluster,
+                         .area = filer->area, .first_brush = bsp->leaf_brushes.count,
+                         .brush_count = held->brushes.count});
     for (int i = 0; i < held->surfaces.count; i++)
-        ARRAY_PUSH(filer->arena, &bsp->marks, held->surfaces.items[i].number);
+        ARRAY_PUSH(filer->arena, &bsp->marksurfaces, held->surfaces.items[i].number);
     for (int i = 0; i < held->brushes.count; i++)
         ARRAY_PUSH(filer->arena, &bsp->leaf_brushes, held->brushes.items[i].number);
     ARRAY_PUSH(filer->arena, filer->leaf_clusters, filer->cluster);
@@ -99,7 +100,7 @@ static Plane choose_halving(Box box, const Holdings *held) {
 /* Returns the child number of what it adds. The first cell must be a node, as the engine needs one. */
 static int add_cell(Filer *filer, Arena *scratch, Box box, const Holdings *held, int halvings) {
     bool is_root = !filer->bsp->nodes.count;
-    if (!is_root && (weight_of(held) <= MOST_BRUSHES || halvings == MOST_HALVINGS))
+    if (!is_root && (weight_of(held) <= MAX_BRUSHES || halvings == MAX_HALVINGS))
         return add_leaf(filer, box, held);
     Plane plane = choose_halving(box, held);
     const Holdings halves[2] = {half_of(scratch, held, plane, SIDE_FRONT),
@@ -133,7 +134,7 @@ static void add_tree(const Job *job, Filer *filer, const Holdings *holdings, con
     for (int i = 0; i < tree->count; i++) {
         const TreeNode *node = &tree->nodes[i];
         ArenaMark mark = arena_mark(job->worker->scratch);
-        filer->cluster = node_is_leaf(node) && node->filling.fill != FILL_SOLID ? clusters->of_node[i] : -1;
+        filer->cluster = node_is_leaf(node) && node->filling.fill != BRUSH_SOLID ? clusters->of_node[i] : -1;
         filer->area = filer->cluster < 0 ? -1 : areas[filer->cluster];
         numbers[i] = node_is_leaf(node) ? add_cell(filer, job->worker->scratch,
                                                    cell_box(tree, i, &holdings[i]), &holdings[i], 0)
@@ -162,7 +163,7 @@ static void start_lumps(Arena *arena, Bsp *bsp) {
     memset(&bsp->models, 0, sizeof bsp->models);
     memset(&bsp->surfaces, 0, sizeof bsp->surfaces);
     memset(&bsp->points, 0, sizeof bsp->points);
-    bsp->indices = bsp->marks = bsp->leaf_brushes = (IntArray){0};
+    bsp->indices = bsp->marksurfaces = bsp->leaf_brushes = (IntArray){0};
     ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){CONTENTS_SOLID, -1, .cluster = -1, .area = -1});
 }
 

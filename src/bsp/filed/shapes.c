@@ -2,12 +2,12 @@
 #include "filed.h"
 #include "mapcore/shader.h"
 
-enum { POLYGONS_PER_TASK = 256, LUXELS_PER_PIECE = IBSP_PAGE_SIDE - 2, MOST_CUTS = 64 };
-#define LEAST_AREA 0.001
+enum { POLYGONS_PER_TASK = 256, LUXELS_PER_PIECE = IBSP_PAGE_SIDE - 2, MAX_CUTS = 64 };
+#define MIN_AREA 0.001
 #define CUT_EPSILON 0.1
 #define STRAIGHT 0.005
 
-double group_number(const Stage *stage, int group, const char *key, double fallback) {
+double group_number(const CsgOutput *stage, int group, const char *key, double fallback) {
     return group < 0 ? fallback : entity_number(&stage->surface_keys.groups.items[group], key, fallback);
 }
 
@@ -92,7 +92,7 @@ static void cut_on_grid(Arena *arena, Windings *pieces, double step, double long
     for (int axis = 0; axis < 3; axis++) {
         for (int i = 0, count = pieces->count; i < count; i++) {
             Box box = winding_box(pieces->items[i]);
-            double length = box_size(box).at[axis], own_step = step * ceil(length / step / MOST_CUTS);
+            double length = box_size(box).at[axis], own_step = step * ceil(length / step / MAX_CUTS);
             if (length <= longest) continue;
             for (int64_t line = (int64_t)ceil(box.min.at[axis] / own_step);
                  (double)line * own_step < box.max.at[axis]; line++) {
@@ -142,11 +142,11 @@ static void cut_by_fogs(const Job *job, Faces *faces) {
 }
 
 static void add_run(const Job *job, const Face *run, int count, Faces *faces) {
-    const Stage *stage = job->stage;
+    const CsgOutput *stage = job->stage;
     const StagePolygon *polygon = run->polygon;
     Windings pieces = {0};
     for (int i = 0; i < count; i++)
-        if (winding_area(run[i].winding) >= LEAST_AREA) ARRAY_PUSH(job->arena, &pieces, run[i].winding);
+        if (winding_area(run[i].winding) >= MIN_AREA) ARRAY_PUSH(job->arena, &pieces, run[i].winding);
     if (!(traits_of(job, polygon) & SHADER_NO_CLIP)) {
         int group = stage->surface_keys.of_texinfo.items[polygon->texinfo];
         double tess = group_number(stage, group, KEY_TESS_UNITS, 0),

@@ -24,15 +24,15 @@ static double height_of(Vec3 before, Vec3 corner, Vec3 after) {
 /* The corner with the shortest diagonal that leaves no flat triangle, now or later; else the tallest. */
 static int choose_ear(const Vec3 *corners, const int *left, int count) {
     int best = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < count && count > 3; i++) {
         Vec3 before = corners[left[(i + count - 1) % count]], after = corners[left[(i + 1) % count]];
         double height = height_of(before, corners[left[i]], after),
                rest = height_of(before, corners[left[(i + 2) % count]], after);
         double cost =
             min_of(height, rest) > FLAT_CORNER ? vec3_distance(before, after) : 1e9 - min_of(height, rest);
-        if (cost < least) best = i;
-        least = min_of(least, cost);
+        if (cost < min) best = i;
+        min = min_of(min, cost);
     }
     return best;
 }
@@ -93,13 +93,13 @@ static int fog_round(const Maker *maker, const BspSurface *surface) {
 static void add_points(const Maker *maker, Winding outline, const BspTexinfo *texinfo, Vec3 normal) {
     double shifts[2] = {0, 0};
     for (int axis = 0; axis < 2 && !(texinfo->flags & SHADER_GLOBAL_TEXTURE); axis++) {
-        double least = INFINITY, most = -INFINITY;
+        double min = INFINITY, max = -INFINITY;
         for (int i = 0; i < outline.count; i++) {
             double place = bsp_texel_coordinate(texinfo, axis, outline.points[i]);
-            least = min_of(least, place);
-            most = max_of(most, place);
+            min = min_of(min, place);
+            max = max_of(max, place);
         }
-        shifts[axis] = floor((least + most) / 2);
+        shifts[axis] = floor((min + max) / 2);
     }
     for (int i = 0; i < outline.count; i++) {
         BspPoint point = {.colour = {255, 255, 255, 255}};
@@ -129,7 +129,7 @@ static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned t
 }
 
 static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
-    const Stage *stage = maker->job->stage;
+    const CsgOutput *stage = maker->job->stage;
     Arena *scratch = maker->job->worker->scratch;
     ArenaMark mark = arena_mark(scratch);
     const BspTexinfo *texinfo = &stage->texinfos.items[face->polygon->texinfo];

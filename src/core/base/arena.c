@@ -25,7 +25,7 @@ enum {
     VECTOR_ALIGNMENT = 64,
     FIRST_BLOCK = 1 << 14,
     LARGEST_BLOCK = 1 << 17,
-    MOST_SPARES = 4
+    MAX_SPARES = 4
 };
 
 typedef struct ArenaBlock {
@@ -169,7 +169,7 @@ void arena_rewind(Arena *arena, ArenaMark mark) {
     while (arena->block != mark.block) {
         ArenaBlock *block = arena->block;
         arena->block = block->previous;
-        if (block->size > LARGEST_BLOCK || arena->spare_count == MOST_SPARES) {
+        if (block->size > LARGEST_BLOCK || arena->spare_count == MAX_SPARES) {
             free_block(arena, block);
             continue;
         }

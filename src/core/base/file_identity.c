@@ -2,11 +2,11 @@
 #include "mapcore/file.h"
 #include "system.h"
 
-enum { MOST_LINKS = 40 }; /* in a row; more are a loop */
+enum { MAX_LINKS = 40 }; /* in a row; more are a loop */
 
 const char *file_behind_links(Arena *arena, const char *path) {
     const char *text;
-    for (int links = 0; links < MOST_LINKS && (text = system_link_text(arena, path)); links++)
+    for (int links = 0; links < MAX_LINKS && (text = system_link_text(arena, path)); links++)
         path = path_join(arena, path_folder(arena, path), text);
     return path;
 }

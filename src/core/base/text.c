@@ -145,10 +145,10 @@ const char *text_scan_number(const char *text, double *value) {
     return text;
 }
 
-int text_scan_numbers(const char *text, double *values, int most) {
-    Numbers numbers = numbers_read(text, most > 1);
+int text_scan_numbers(const char *text, double *values, int max) {
+    Numbers numbers = numbers_read(text, max > 1);
     if (numbers.spelling == SPELLING_NOT_FINITE && numbers.count == 1) return 0;
-    int count = min_int(numbers.count, most);
+    int count = min_int(numbers.count, max);
     for (int i = 0; i < count; i++) values[i] = numbers.at[i];
     return count;
 }

@@ -65,7 +65,7 @@ char *text_decode_in_place(Arena *arena, char *text, size_t size) {
 }
 
 int text_utf8_length(const uint8_t *at) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min[] = {0, 0, 0x80, 0x800, 0x10000};
     if (at[0] < 0xc0 || at[0] >= 0xf8) return 0;
     int length = 2 + (at[0] >= 0xe0) + (at[0] >= 0xf0);
     uint32_t code = at[0] & (0x7fU >> length);
@@ -73,5 +73,5 @@ int text_utf8_length(const uint8_t *at) {
         if ((at[i] & 0xc0) != 0x80) return 0;
         code = code << 6 | (at[i] & 0x3fU);
     }
-    return code >= least[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
+    return code >= min[length] && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }

@@ -10,8 +10,8 @@ enum {
     ENTRY_HEADER_SIZE = 16,
     ALIGNMENT = 8,
     BLOCK_BYTES = 1 << 19,
-    MOST_WAITING_BYTES = 1 << 25,
-    MOST_BYTES = 1 << 30
+    MAX_WAITING_BYTES = 1 << 25,
+    MAX_BYTES = 1 << 30
 };
 
 #define SAVE_SECONDS 0.5 /* what a kill can lose */
@@ -144,7 +144,7 @@ bool memo_find(Memo *memo, uint64_t key, Bytes *result) {
 static void save_block(Memo *memo, Desk *desk, Arena *scratch) {
     if (!desk->block.bytes.count || atomic_flag_test_and_set(&memo->is_writing)) return;
     Bytes block = bytes_of(&desk->block.bytes);
-    if (!memo->has_failed && memo->old_size + memo->new_size < MOST_BYTES) {
+    if (!memo->has_failed && memo->old_size + memo->new_size < MAX_BYTES) {
         memo->has_failed = !cache_append(scratch, memo->file, block);
         memo->new_size += block.size;
     }
@@ -155,9 +155,9 @@ static void save_block(Memo *memo, Desk *desk, Arena *scratch) {
 
 void memo_keep(Memo *memo, Worker *worker, uint64_t key, Bytes result) {
     Desk *desk = &memo->desks[worker->index];
-    if (result.size > MOST_BYTES / 4) return;
+    if (result.size > MAX_BYTES / 4) return;
     /* While a slow disk holds the file, results are let go rather than piled up. */
-    if (desk->block.bytes.count < MOST_WAITING_BYTES) write_entry(&desk->block, key, result);
+    if (desk->block.bytes.count < MAX_WAITING_BYTES) write_entry(&desk->block, key, result);
     if (desk->block.bytes.count >= BLOCK_BYTES || system_seconds() - desk->saved_at >= SAVE_SECONDS)
         save_block(memo, desk, worker->scratch);
 }

@@ -65,16 +65,16 @@ float bsp_texel_coordinate(const BspTexinfo *texinfo, int axis, Vec3 point) {
 LuxelExtents bsp_face_extents(const Bsp *bsp, const BspFace *face) {
     LuxelExtents extents = {{0, 0}, {1, 1}};
     for (int axis = 0; axis < 2 && face->edge_count; axis++) {
-        double least = 1e9, most = -1e9;
+        double min = 1e9, max = -1e9;
         for (int i = 0; i < face->edge_count; i++) {
             double texel = bsp_texel_coordinate(&bsp->texinfos.items[face->texinfo], axis,
                                                 bsp_face_vertex(bsp, face, i));
             texel = clamp_to(texel, -1e9, 1e9);
-            least = min_of(least, texel);
-            most = max_of(most, texel);
+            min = min_of(min, texel);
+            max = max_of(max, texel);
         }
-        extents.first[axis] = (int)floor(least / LUXEL_TEXELS);
-        extents.size[axis] = (int)ceil(most / LUXEL_TEXELS) - extents.first[axis] + 1;
+        extents.first[axis] = (int)floor(min / LUXEL_TEXELS);
+        extents.size[axis] = (int)ceil(max / LUXEL_TEXELS) - extents.first[axis] + 1;
     }
     return extents;
 }

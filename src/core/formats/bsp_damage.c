@@ -58,11 +58,12 @@ static const char *geometry_damage(const Bsp *bsp) {
 }
 
 static const char *tree_damage(const Bsp *bsp) {
-    for (int i = 0; i < bsp->marks.count; i++)
-        if (!within(bsp->marks.items[i], 1, bsp->faces.count + bsp->surfaces.count))
+    for (int i = 0; i < bsp->marksurfaces.count; i++)
+        if (!within(bsp->marksurfaces.items[i], 1, bsp->faces.count + bsp->surfaces.count))
             return "a leaf lists a face that is not there";
     for (int i = 0; i < bsp->leaves.count; i++)
-        if (!within(bsp->leaves.items[i].first_mark, bsp->leaves.items[i].mark_count, bsp->marks.count))
+        if (!within(bsp->leaves.items[i].first_marksurface, bsp->leaves.items[i].marksurface_count,
+                    bsp->marksurfaces.count))
             return "a leaf is out of range";
     for (int i = 0; i < bsp->nodes.count; i++) {
         const BspNode *node = &bsp->nodes.items[i];
@@ -93,7 +94,7 @@ static const char *model_damage(const Bsp *bsp) {
         bool sound = is_node_or_leaf(bsp, model->heads[0]) &&
                      within(model->first_face, model->face_count, bsp->faces.count);
         /* Without clip hulls, some compilers leave the heads at 0. */
-        for (int hull = 1; hull < target_for_format(bsp->format)->hull_count; hull++)
+        for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
             sound &= !model->heads[hull] || is_clipnode_or_contents(bsp, model->heads[hull]);
         for (int axis = 0; axis < 3; axis++)
             sound &= isfinite(model->box.min.at[axis]) && isfinite(model->box.max.at[axis]);
@@ -103,7 +104,7 @@ static const char *model_damage(const Bsp *bsp) {
 }
 
 static bool is_curve_side(int controls) {
-    return controls >= 3 && controls <= 2 * IBSP_MOST_CONTROLS + 3 && controls % 2;
+    return controls >= 3 && controls <= 2 * IBSP_MAX_CONTROLS + 3 && controls % 2;
 }
 
 static bool is_sound_surface(const Bsp *bsp, const BspSurface *surface) {

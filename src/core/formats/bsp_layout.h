@@ -15,7 +15,7 @@ typedef enum {
     LUMP_LIGHTING,
     LUMP_CLIPNODES,
     LUMP_LEAVES,
-    LUMP_MARKS,
+    LUMP_MARKSURFACES,
     LUMP_EDGES,
     LUMP_SURFEDGES,
     LUMP_MODELS,
@@ -26,10 +26,10 @@ typedef struct {
     uint32_t version;
     int index_size; /* bytes of the indices that BSP2 widened */
     bool float_boxes;
-    int most_clipnodes; /* a 16-bit child from here up is a Contents */
+    int max_clipnodes; /* a 16-bit child from here up is a Contents */
 } BspLayout;
 
-static inline BspLayout bsp_layout(BspFormat format) {
+static inline BspLayout bsp_layout(BspFormatId format) {
     static const BspLayout layouts[] = {
         [BSP_GOLDSRC] = {30, 2, false, 0x8000},      [BSP_29] = {29, 2, false, 0xfff0},
         [BSP_2] = {0x32505342, 4, true, INT32_MAX},  [BSP_2PSB] = {0x42535032, 4, false, INT32_MAX},

@@ -69,8 +69,8 @@ static void read_leaf(LumpReader *r, BspLeaf *leaf) {
     *leaf = (BspLeaf){.contents = read_i32(&r->in)};
     leaf->vis_offset = read_i32(&r->in);
     leaf->box = read_box(&r->in, r->layout.float_boxes);
-    leaf->first_mark = read_index(r);
-    leaf->mark_count = read_index(r);
+    leaf->first_marksurface = read_index(r);
+    leaf->marksurface_count = read_index(r);
     for (int i = 0; i < AMBIENT_COUNT; i++) leaf->ambient[i] = read_u8(&r->in);
 }
 
@@ -116,7 +116,7 @@ static void decode_lump(void *context, int lump, Arena *arena) {
     case LUMP_FACES: READ_RECORDS(faces, 12 + 4 * index, read_face); break;
     case LUMP_CLIPNODES: READ_RECORDS(clipnodes, 4 + 2 * index, read_clipnode); break;
     case LUMP_LEAVES: READ_RECORDS(leaves, 12 + 2 * index + box, read_leaf); break;
-    case LUMP_MARKS: READ_RECORDS(marks, index, read_mark); break;
+    case LUMP_MARKSURFACES: READ_RECORDS(marksurfaces, index, read_mark); break;
     case LUMP_EDGES: READ_RECORDS(edges, 2 * index, read_edge); break;
     case LUMP_SURFEDGES: READ_RECORDS(surfedges, 4, read_surfedge); break;
     case LUMP_MODELS: READ_RECORDS(models, 64, read_model); break;
@@ -135,12 +135,12 @@ static bool read_records(Arena *arena, Pool *pool, const Bytes *lumps, Bsp *bsp)
 
 /* As Xash3D tells them from narrow ones. */
 static bool has_wide_clipnodes(const BspStorage *storage, size_t lump_size) {
-    return storage->lump_count == MOST_LUMPS && (lump_size % 8 || lump_size / 12 >= INT16_MAX);
+    return storage->lump_count == MAX_LUMPS && (lump_size % 8 || lump_size / 12 >= INT16_MAX);
 }
 
 static const char *read_lumps(Arena *arena, Pool *pool, Bytes bytes, const char *file, BspStorage *storage,
                               Bsp *bsp, Diag *diag) {
-    Bytes lumps[MOST_LUMPS];
+    Bytes lumps[MAX_LUMPS];
     if (!bsp_find_lumps(arena, bytes, file, storage, lumps, bsp, diag)) return "it is cut short";
     bsp->entity_text = bytes_kept(arena, lumps[LUMP_ENTITIES]);
     storage->wide_clipnodes = has_wide_clipnodes(storage, lumps[LUMP_CLIPNODES].size);

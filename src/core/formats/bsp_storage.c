@@ -5,14 +5,14 @@
 
 enum { ENTRY_SIZE = 8, BSPX_ENTRY_SIZE = BSPX_NAME_SIZE + ENTRY_SIZE };
 
-BspStorage bsp_usual_storage(BspFormat format) {
+BspStorage bsp_usual_storage(BspFormatId format) {
     /* The customary order, which some older tools take for granted. */
     static const Lump order[LUMP_COUNT] = {LUMP_PLANES,     LUMP_LEAVES,   LUMP_VERTICES,  LUMP_NODES,
-                                           LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKS,
+                                           LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKSURFACES,
                                            LUMP_SURFEDGES,  LUMP_EDGES,    LUMP_MODELS,    LUMP_LIGHTING,
                                            LUMP_VISIBILITY, LUMP_ENTITIES, LUMP_TEXTURES};
     BspStorage storage = {format, .lump_count = format == BSP_46 ? IBSP_LUMP_COUNT : LUMP_COUNT};
-    for (int i = 0; i < MOST_LUMPS; i++)
+    for (int i = 0; i < MAX_LUMPS; i++)
         storage.order[i] = format != BSP_46 && i < LUMP_COUNT ? (int)order[i] : i;
     return storage;
 }
@@ -62,7 +62,7 @@ static bool holds_entities(Bytes file, int entry) {
 static void recognise_dialect(Bytes file, BspStorage *storage) {
     Reader in = reader_at(file, XASH_START);
     bool has_magic = read_u32(&in) == XASH_MAGIC;
-    if (has_magic && read_u32(&in) == XASH_VERSION) storage->lump_count = MOST_LUMPS;
+    if (has_magic && read_u32(&in) == XASH_VERSION) storage->lump_count = MAX_LUMPS;
     storage->planes_first = !holds_entities(file, bsp_entry_offset(storage, LUMP_ENTITIES)) &&
                             holds_entities(file, bsp_entry_offset(storage, LUMP_PLANES));
 }
@@ -129,12 +129,12 @@ static size_t read_extras(Arena *arena, Bytes file, const char *path, size_t end
     return end;
 }
 
-bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MOST_LUMPS],
+bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MAX_LUMPS],
                     Bsp *bsp, Diag *diag) {
     int needed = storage->lump_count;
     if (storage->format == BSP_GOLDSRC) recognise_dialect(file, storage);
     if (file.size < (size_t)bsp_header_size(storage)) return false;
-    Span spans[MOST_LUMPS];
+    Span spans[MAX_LUMPS];
     for (int i = 0; i < storage->lump_count; i++) {
         Reader in = reader_at(file, (size_t)bsp_entry_offset(storage, i));
         bool is_whole = read_span(&in, &spans[i]);

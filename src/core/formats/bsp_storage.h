@@ -5,7 +5,7 @@
 
 /* Xash3D's lumps have a directory of their own, straight after the usual one. Here they count on from it. */
 enum { XASH_START = 4 + 8 * LUMP_COUNT, XASH_MAGIC = 0x48534158, XASH_VERSION = 4 };
-enum { MOST_LUMPS = LUMP_COUNT + XASH_LUMP_COUNT };
+enum { MAX_LUMPS = LUMP_COUNT + XASH_LUMP_COUNT };
 
 /* A number in a lump that no engine minds but our arithmetic would, and what stands in for it in memory. */
 typedef struct {
@@ -21,14 +21,14 @@ typedef struct {
 } StoredTexture;
 
 typedef struct BspStorage {
-    BspFormat format;
+    BspFormatId format;
     bool planes_first;   /* Blue Shift's directory swaps them with the entities */
     bool wide_clipnodes; /* Xash3D's, as in BSP2 */
     bool has_added_leaf; /* BSP_46: leaf 0 is not in the file */
     int lump_count;
-    int order[MOST_LUMPS];  /* the lumps, as they lie in the file */
-    Bytes gaps[MOST_LUMPS]; /* by lump: what lies before it and is in no directory */
-    Bytes tail;             /* and what lies after all lumps */
+    int order[MAX_LUMPS];  /* the lumps, as they lie in the file */
+    Bytes gaps[MAX_LUMPS]; /* by lump: what lies before it and is in no directory */
+    Bytes tail;            /* and what lies after all lumps */
     Bytes texture_lump;
     ARRAY(StoredTexture) textures;
     ARRAY(Mend) mends;
@@ -39,14 +39,14 @@ static inline BspLayout bsp_lump_layout(const BspStorage *storage, int lump) {
 }
 
 /* That of a new file. */
-BspStorage bsp_usual_storage(BspFormat format);
+BspStorage bsp_usual_storage(BspFormatId format);
 /* Where the offset and size of a lump are in the header; and where the header ends. */
 int bsp_entry_offset(const BspStorage *storage, int lump);
 int bsp_header_size(const BspStorage *storage);
 
 /* Finds the lumps of a file whose format is in `storage`, and notes there how they lie. Keeps the BSPX and
  * Xash3D lumps in `bsp`. False if a lump that every map has lies beyond the end. */
-bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MOST_LUMPS],
+bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MAX_LUMPS],
                     Bsp *bsp, Diag *diag);
 
 /* bsp_textures.c. False if the lump's own directory is cut short. */

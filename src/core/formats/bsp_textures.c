@@ -2,7 +2,7 @@
  * written as it was stored, with whatever is odd or wrong in it. */
 #include "bsp_storage.h"
 
-enum { ABSENT = -1, MOST_UNLISTED = 1 << 16 };
+enum { ABSENT = -1, MAX_UNLISTED = 1 << 16 };
 
 static int compare_offsets(const void *a, const void *b, const void *context) {
     const int *offsets = context, first = offsets[*(const int *)a], second = offsets[*(const int *)b];
@@ -29,7 +29,7 @@ static StoredTexture read_texture(Arena *arena, const BspStorage *storage, int o
     Bytes lump = storage->texture_lump;
     *state = offset == ABSENT ? TEXTURE_WHOLE : TEXTURE_UNREADABLE;
     if (!bytes_slice(lump, offset, (int64_t)lump.size - offset, &stored.bytes)) return stored;
-    *state = texture_parse(arena, &stored.bytes, target_for_format(storage->format)->textures_have_palettes,
+    *state = texture_parse(arena, &stored.bytes, game_of_format(storage->format)->textures_have_palettes,
                            &stored.as_read);
     return stored;
 }
@@ -39,7 +39,7 @@ static void add_unlisted(Arena *arena, const char *path, BspStorage *storage, co
     int listed = storage->textures.count;
     for (int i = 0; i < bsp->texinfos.count; i++) {
         int texture = bsp->texinfos.items[i].texture;
-        while (texture >= storage->textures.count && texture < MOST_UNLISTED)
+        while (texture >= storage->textures.count && texture < MAX_UNLISTED)
             ARRAY_PUSH(arena, &storage->textures, (StoredTexture){{.absent = true}});
     }
     if (storage->textures.count > listed)
@@ -102,8 +102,7 @@ Bytes bsp_encode_textures(Arena *arena, const Bsp *bsp, const BspStorage *storag
         if (is_as_read(bsp, storage, i))
             write_bytes(&out, storage->textures.items[i].bytes);
         else
-            texture_write(&out, &bsp->textures.items[i],
-                          target_for_format(bsp->format)->textures_have_palettes);
+            texture_write(&out, &bsp->textures.items[i], game_of_format(bsp->format)->textures_have_palettes);
         write_padding(&out, 4);
     }
     return bytes_of(&out.bytes);

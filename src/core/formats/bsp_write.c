@@ -67,8 +67,8 @@ static void write_leaf(LumpWriter *w, const BspLeaf *leaf) {
     write_32(&w->out, leaf->contents);
     write_32(&w->out, leaf->vis_offset);
     write_box(&w->out, leaf->box, w->layout.float_boxes);
-    write_index(w, leaf->first_mark);
-    write_index(w, leaf->mark_count);
+    write_index(w, leaf->first_marksurface);
+    write_index(w, leaf->marksurface_count);
     write_bytes(&w->out, (Bytes){leaf->ambient, AMBIENT_COUNT});
 }
 
@@ -105,7 +105,7 @@ static Bytes encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage
     case LUMP_FACES: WRITE_RECORDS(faces, write_face); break;
     case LUMP_CLIPNODES: WRITE_RECORDS(clipnodes, write_clipnode); break;
     case LUMP_LEAVES: WRITE_RECORDS(leaves, write_leaf); break;
-    case LUMP_MARKS: WRITE_RECORDS(marks, write_mark); break;
+    case LUMP_MARKSURFACES: WRITE_RECORDS(marksurfaces, write_mark); break;
     case LUMP_EDGES: WRITE_RECORDS(edges, write_edge); break;
     case LUMP_SURFEDGES: WRITE_RECORDS(surfedges, write_surfedge); break;
     case LUMP_MODELS: WRITE_RECORDS(models, write_model); break;
@@ -166,30 +166,30 @@ static bool has_far_vertex(const Bsp *bsp) {
     return false;
 }
 
-bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
+bool bsp_fits(const Bsp *bsp, BspFormatId format, const char **excess) {
     BspLayout layout = bsp_layout(format);
     int face_planes = 0;
     for (int i = 0; i < bsp->faces.count; i++)
         face_planes = max_int(face_planes, bsp->faces.items[i].plane + 1);
     /* A file that was read is for an engine that takes it, so there only the fields' widths count. */
     bool was_read = bsp->storage && bsp->storage->format == format;
-    int most_read_clipnodes = was_read && bsp->storage->wide_clipnodes ? INT32_MAX : 0xfff0;
+    int max_read_clipnodes = was_read && bsp->storage->wide_clipnodes ? INT32_MAX : 0xfff0;
     const struct {
         const char *name;
-        int count, most, most_read;
+        int count, max, max_read;
     } fields[] = {
         {"nodes", bsp->nodes.count, 32767, 65536 - bsp->leaves.count},
         {"leaves", bsp->leaves.count, 32767, 65536},
         {"faces", bsp->faces.count, 65535, 65536},
-        {"marksurfaces", bsp->marks.count, 65535, 65536},
+        {"marksurfaces", bsp->marksurfaces.count, 65535, 65536},
         {"vertices", bsp->vertices.count, 65536, 65536},
         {"texinfos", bsp->texinfos.count, 32767, 65536},
         {"planes", face_planes, 32768, 65536},
-        {"clipnodes", bsp->clipnodes.count, layout.most_clipnodes, most_read_clipnodes},
+        {"clipnodes", bsp->clipnodes.count, layout.max_clipnodes, max_read_clipnodes},
     };
     *excess = !was_read && !layout.float_boxes && has_far_vertex(bsp) ? "coordinates" : NULL;
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (layout.index_size == 2 && fields[i].count > (was_read ? fields[i].most_read : fields[i].most))
+        if (layout.index_size == 2 && fields[i].count > (was_read ? fields[i].max_read : fields[i].max))
             *excess = fields[i].name;
     return !*excess;
 }
@@ -197,7 +197,7 @@ bool bsp_fits(const Bsp *bsp, BspFormat format, const char **excess) {
 typedef struct {
     const Bsp *bsp;
     const BspStorage *storage;
-    Bytes lumps[MOST_LUMPS];
+    Bytes lumps[MAX_LUMPS];
 } Encoding;
 
 static void encode_step(void *context, int lump, Arena *arena) {
@@ -212,7 +212,7 @@ static Writer start_header(Arena *arena, const BspStorage *storage) {
     write_name(&head, "", (size_t)bsp_header_size(storage));
     write_32_at(&head, 0, bsp_layout(storage->format).version);
     if (storage->format == BSP_46) write_32_at(&head, 4, IBSP_VERSION);
-    if (storage->lump_count < MOST_LUMPS) return head;
+    if (storage->lump_count < MAX_LUMPS) return head;
     write_32_at(&head, XASH_START, XASH_MAGIC);
     write_32_at(&head, XASH_START + 4, XASH_VERSION);
     return head;

@@ -39,16 +39,16 @@ static int huffman_lengths(Code *code, int count, int shift) {
     int weights[2 * LITERAL_CODES], parents[2 * LITERAL_CODES] = {0}, longest = 0;
     for (int i = 0; i < count; i++) weights[i] = code->uses[i] ? 1 + (code->uses[i] >> shift) : 0;
     for (int made = count;; made++) {
-        int least = -1, second = -1;
+        int min = -1, second = -1;
         for (int i = 0; i < made; i++) {
             if (!weights[i] || parents[i] || (second >= 0 && weights[i] >= weights[second])) continue;
-            bool is_least = least < 0 || weights[i] < weights[least];
-            second = is_least ? least : i;
-            if (is_least) least = i;
+            bool is_least = min < 0 || weights[i] < weights[min];
+            second = is_least ? min : i;
+            if (is_least) min = i;
         }
         if (second < 0) break;
-        weights[made] = weights[least] + weights[second];
-        parents[least] = parents[second] = made;
+        weights[made] = weights[min] + weights[second];
+        parents[min] = parents[second] = made;
     }
     for (int i = 0; i < count; i++) {
         int length = 0;
@@ -110,13 +110,13 @@ static size_t remember(Matcher *matcher, size_t at) {
 
 static Token next_token(Matcher *matcher, size_t at) {
     const uint8_t *data = matcher->plain.data;
-    size_t most = matcher->plain.size - at < LONGEST_MATCH ? matcher->plain.size - at : LONGEST_MATCH;
+    size_t max = matcher->plain.size - at < LONGEST_MATCH ? matcher->plain.size - at : LONGEST_MATCH;
     Token token = {data[at]};
     size_t from = remember(matcher, at);
-    for (int step = 0; step < CHAIN_STEPS && from && at + 1 - from < WINDOW_SIZE && token.length < most;
+    for (int step = 0; step < CHAIN_STEPS && from && at + 1 - from < WINDOW_SIZE && token.length < max;
          step++) {
         size_t length = 0;
-        while (length < most && data[from - 1 + length] == data[at + length]) length++;
+        while (length < max && data[from - 1 + length] == data[at + length]) length++;
         if (length >= SHORTEST_MATCH && length > token.length)
             token = (Token){.length = (uint16_t)length, .distance = (uint16_t)(at + 1 - from)};
         from = matcher->earlier[(from - 1) % WINDOW_SIZE];

@@ -70,8 +70,8 @@ static void code_leaf(Codec *codec, BspLeaf *leaf) {
     code_int(codec, &leaf->cluster);
     code_int(codec, &leaf->area);
     code_box(codec, &leaf->box, false);
-    code_int(codec, &leaf->first_mark);
-    code_int(codec, &leaf->mark_count);
+    code_int(codec, &leaf->first_marksurface);
+    code_int(codec, &leaf->marksurface_count);
     code_int(codec, &leaf->first_brush);
     code_int(codec, &leaf->brush_count);
 }
@@ -140,7 +140,7 @@ static bool code_lump(Arena *arena, Codec *codec, Bsp *bsp, int lump) {
     case IBSP_LUMP_PLANES: RECORDS(planes, 16, code_plane);
     case IBSP_LUMP_NODES: RECORDS(nodes, 36, code_node);
     case IBSP_LUMP_LEAVES: RECORDS(leaves, 48, code_leaf);
-    case 5: RECORDS(marks, 4, code_int);
+    case 5: RECORDS(marksurfaces, 4, code_int);
     case 6: RECORDS(leaf_brushes, 4, code_int);
     case 7: RECORDS(models, 40, code_model);
     case 8: RECORDS(brushes, 12, code_brush);

@@ -4,7 +4,7 @@
 #include "mapcore/exact_math.h"
 #include "mapcore/vector.h"
 
-enum { BLOCK = 64, MOST_COMPONENTS = 3, QUICK_BITS = 9, MOST_SCANS = 256 };
+enum { BLOCK = 64, MAX_COMPONENTS = 3, QUICK_BITS = 9, MAX_SCANS = 256 };
 enum {
     MARKER_BASELINE = 0xc0,
     MARKER_PROGRESSIVE = 0xc2,
@@ -35,10 +35,10 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Reader in;
-    int width, height, component_count, most_across, most_down, unit_columns, unit_rows;
+    int width, height, component_count, max_across, max_down, unit_columns, unit_rows;
     int kept; /* coefficients of each block: all, or only the mean */
     bool progressive, is_rgb, means_only;
-    Component components[MOST_COMPONENTS];
+    Component components[MAX_COMPONENTS];
     uint16_t steps[4][BLOCK];
     Huffman tables[2][4];
     int interval;
@@ -124,7 +124,7 @@ static const char *read_frame(Jpeg *jpeg, Reader *in) {
     jpeg->height = read_big_16(in);
     jpeg->width = read_big_16(in);
     int count = read_u8(in);
-    if (depth != 8 || (count != 1 && count != MOST_COMPONENTS)) return "it is not grey or RGB in 8 bits";
+    if (depth != 8 || (count != 1 && count != MAX_COMPONENTS)) return "it is not grey or RGB in 8 bits";
     if (!image_size_is_sane(jpeg->width, jpeg->height)) return IMAGE_BAD_SIZE;
     /* A block takes a bit at least. */
     if ((size_t)jpeg->width * (size_t)jpeg->height / BLOCK / 8 > jpeg->in.bytes.size) return IMAGE_CUT_SHORT;
@@ -136,12 +136,12 @@ static const char *read_frame(Jpeg *jpeg, Reader *in) {
         part->down = count == 1 ? 1 : sampling & 15;
         part->table = read_u8(in) & 3;
         if (part->across < 1 || part->across > 4 || part->down < 1 || part->down > 4) return DAMAGED;
-        jpeg->most_across = max_int(jpeg->most_across, part->across);
-        jpeg->most_down = max_int(jpeg->most_down, part->down);
+        jpeg->max_across = max_int(jpeg->max_across, part->across);
+        jpeg->max_down = max_int(jpeg->max_down, part->down);
     }
     jpeg->is_rgb |= jpeg->components->id == 'R';
-    jpeg->unit_columns = divide_up(jpeg->width, 8 * jpeg->most_across);
-    jpeg->unit_rows = divide_up(jpeg->height, 8 * jpeg->most_down);
+    jpeg->unit_columns = divide_up(jpeg->width, 8 * jpeg->max_across);
+    jpeg->unit_rows = divide_up(jpeg->height, 8 * jpeg->max_down);
     jpeg->kept = jpeg->means_only ? 1 : BLOCK;
     for (Component *part = jpeg->components; part < jpeg->components + count; part++) {
         part->columns = jpeg->unit_columns * part->across;
@@ -208,15 +208,15 @@ static int next_marker(Reader *in) {
 static void restart(Jpeg *jpeg) {
     jpeg->bits = 0;
     jpeg->bit_count = jpeg->empty_blocks = 0;
-    for (int i = 0; i < MOST_COMPONENTS; i++) jpeg->components[i].last_dc = 0;
+    for (int i = 0; i < MAX_COMPONENTS; i++) jpeg->components[i].last_dc = 0;
 }
 
 /* A scan of one component goes block by block, and leaves out those that only pad a unit. */
 static void read_units(Jpeg *jpeg, Component *const *parts, int count) {
     bool alone = count == 1;
     int columns =
-            alone ? divide_up(jpeg->width * parts[0]->across, 8 * jpeg->most_across) : jpeg->unit_columns,
-        rows = alone ? divide_up(jpeg->height * parts[0]->down, 8 * jpeg->most_down) : jpeg->unit_rows;
+            alone ? divide_up(jpeg->width * parts[0]->across, 8 * jpeg->max_across) : jpeg->unit_columns,
+        rows = alone ? divide_up(jpeg->height * parts[0]->down, 8 * jpeg->max_down) : jpeg->unit_rows;
     restart(jpeg);
     for (int unit = 0; unit < columns * rows && !jpeg->in.overrun; unit++) {
         if (unit && jpeg->interval && unit % jpeg->interval == 0) {
@@ -233,7 +233,7 @@ static void read_units(Jpeg *jpeg, Component *const *parts, int count) {
 }
 
 static bool read_scan(Jpeg *jpeg, Reader *in) {
-    Component *parts[MOST_COMPONENTS];
+    Component *parts[MAX_COMPONENTS];
     int count = read_u8(in);
     if (count < 1 || count > jpeg->component_count) return false;
     for (int i = 0; i < count; i++) {
@@ -286,7 +286,7 @@ static const char *read_segments(Jpeg *jpeg) {
         while (marker == MARKER_QUANTISATION && !in.overrun && in.at < in.bytes.size) read_steps(jpeg, &in);
         if (marker == MARKER_INTERVAL) jpeg->interval = read_big_16(&in);
         if (marker == MARKER_ADOBE && in.bytes.size >= 12) jpeg->is_rgb = !in.bytes.data[11];
-        if (marker == MARKER_SCAN) sound = scans++ < MOST_SCANS && read_scan(jpeg, &in);
+        if (marker == MARKER_SCAN) sound = scans++ < MAX_SCANS && read_scan(jpeg, &in);
         if (!sound || in.overrun || jpeg->in.overrun) return DAMAGED;
     }
     const uint8_t *end = jpeg->in.bytes.data + jpeg->in.at;
@@ -346,9 +346,9 @@ static void draw_component(const Jpeg *jpeg, int channel, int side, Image image)
             draw_block(&basis, block, steps, to, stride);
     }
     for (int y = 0; y < image.height; y++) {
-        const uint8_t *row = plane + (size_t)(y * part->down / jpeg->most_down) * stride;
+        const uint8_t *row = plane + (size_t)(y * part->down / jpeg->max_down) * stride;
         for (int x = 0; x < image.width; x++)
-            image_pixel(image, x, y)[channel] = row[x * part->across / jpeg->most_across];
+            image_pixel(image, x, y)[channel] = row[x * part->across / jpeg->max_across];
     }
 }
 

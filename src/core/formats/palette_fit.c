@@ -39,12 +39,12 @@ static Group cut_group(Group *group) {
     return group_of(pixels + lower, count - lower);
 }
 
-void palette_fit(Pixel *pixels, int count, int most, uint8_t palette[PALETTE_SIZE], uint8_t *indices) {
+void palette_fit(Pixel *pixels, int count, int max, uint8_t palette[PALETTE_SIZE], uint8_t *indices) {
     if (!count) return;
     Group groups[PALETTE_SIZE / 3];
     groups[0] = group_of(pixels, count);
     int used = 1;
-    for (; used < most; used++) {
+    for (; used < max; used++) {
         Group *worst = groups;
         for (int i = 1; i < used; i++) worst = groups[i].error > worst->error ? &groups[i] : worst;
         if (worst->error < 0.25) break; /* two different pixels give at least a half */

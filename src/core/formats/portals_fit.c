@@ -1,7 +1,7 @@
 #include "portals_fit.h"
 
 /* Rounding can move the centre of a narrower portal out of its clusters. */
-#define LEAST_TELLING_WIDTH 1.0
+#define MIN_TELLING_WIDTH 1.0
 /* Clear of the rounding of a .bsp's planes, yet inside nearly any cluster. */
 #define INSIDE_DEPTH 0.02
 /* Compilers take planes this near to each other for one. */
@@ -22,11 +22,11 @@ static bool may_be_in(const PortalGraph *graph, int leaf, int cluster) {
 
 /* Gives up, and says yes, where too many planes meet. */
 static bool is_near_cluster(const PortalGraph *graph, const Bsp *bsp, Vec3 point, int cluster) {
-    enum { MOST_BRANCHES = 64 };
-    int stack[MOST_BRANCHES] = {bsp->models.items[0].heads[0]};
+    enum { MAX_BRANCHES = 64 };
+    int stack[MAX_BRANCHES] = {bsp->models.items[0].heads[0]};
     for (int depth = 1; depth;) {
         int at = stack[--depth];
-        while (at >= 0 && depth < MOST_BRANCHES) {
+        while (at >= 0 && depth < MAX_BRANCHES) {
             const BspNode *node = &bsp->nodes.items[at];
             double height = plane_distance(bsp_plane(bsp, node->plane), point);
             if (fabs(height) < SLIVER_DEPTH) stack[depth++] = node->children[height >= 0];
@@ -61,7 +61,7 @@ static void fit_portals(void *context, int step, Arena *arena) {
     for (int i = step * PORTALS_PER_STEP; i < end && misfit < 0; i++) {
         const Portal *portal = &graph->portals.items[i];
         double length = vec3_length(box_size(winding_box(portal->winding)));
-        if (winding_area(portal->winding) <= LEAST_TELLING_WIDTH * length) continue;
+        if (winding_area(portal->winding) <= MIN_TELLING_WIDTH * length) continue;
         if (!side_fits(graph, fitting->bsp, portal, 0) || !side_fits(graph, fitting->bsp, portal, 1))
             misfit = i;
     }

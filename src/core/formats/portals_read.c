@@ -11,10 +11,10 @@
 #include "mapcore/ibsp.h"
 #include "portals_fit.h"
 
-enum { MOST_POINTS = 4096, NO_CLUSTER = -1 };
+enum { MAX_POINTS = 4096, NO_CLUSTER = -1 };
 #define LARGEST_COORDINATE 1e7
 /* Far more than the rounding of any compiler. */
-#define MOST_WARP 1.0
+#define MAX_WARP 1.0
 #define REMEDY "run mapbsp again"
 
 typedef enum { DIALECT_PRT1_AM, DIALECT_PRT1, DIALECT_PRT2, DIALECT_ZHLT } Dialect;
@@ -157,12 +157,12 @@ static bool read_point(Parser *parser, Vec3 *point) {
 static bool is_flat(Winding winding) {
     Vec3 area = winding_area_vector(winding), normal = vec3_unit(area);
     Plane plane = {normal, vec3_dot(normal, winding.points[0])};
-    return vec3_length(area) < 1 || winding_side(winding, plane, MOST_WARP) == SIDE_ON;
+    return vec3_length(area) < 1 || winding_side(winding, plane, MAX_WARP) == SIDE_ON;
 }
 
 static bool read_portal(Parser *parser) {
     Portal portal = {0};
-    if (!read_int(parser, "a portal's number of points", 3, MOST_POINTS, &portal.winding.count) ||
+    if (!read_int(parser, "a portal's number of points", 3, MAX_POINTS, &portal.winding.count) ||
         !read_cluster(parser, &portal.clusters[0]) || !read_cluster(parser, &portal.clusters[1]))
         return false;
     int flag;
@@ -222,15 +222,15 @@ static bool read_file(Parser *parser, const Bsp *bsp, bool *names_clusters) {
 static bool take_own_clusters(const Parser *parser, const Bsp *bsp) {
     const PortalGraph *graph = parser->graph;
     Reader unmerged = {.bytes = bsp_extra(bsp, IBSP_PORTAL_CLUSTERS_LUMP)};
-    int most = -1;
+    int max = -1;
     for (int i = 0; i < graph->leaf_clusters.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i + 1];
         int cluster = unmerged.bytes.size ? read_i32(&unmerged) : leaf->cluster;
         graph->leaf_clusters.items[i] =
             leaf->contents == CONTENTS_SOLID ? NO_CLUSTER : max_int(cluster, NO_CLUSTER);
-        most = max_int(most, graph->leaf_clusters.items[i]);
+        max = max_int(max, graph->leaf_clusters.items[i]);
     }
-    return most == graph->cluster_count - 1 || stale(parser, "it has another number of clusters");
+    return max == graph->cluster_count - 1 || stale(parser, "it has another number of clusters");
 }
 
 /* Memory goes with the square of the clusters. A real one has a leaf or a portal, or is a rare pocket. */

@@ -23,12 +23,12 @@ static inline const char *stage_file_path(Arena *arena, const char *name, StageF
     return text_format(arena, "%s.%c%d", name, file.has_brushes ? 'b' : 'p', file.hull);
 }
 
-static inline int stage_records_in(const Stage *stage, StageFile file, int model) {
+static inline int stage_records_in(const CsgOutput *stage, StageFile file, int model) {
     const StageShape *shape = &stage->shapes[file.hull][model];
     return file.has_brushes ? shape->brushes.count : shape->polygons.count;
 }
 
-static inline int64_t stage_record_count(const Stage *stage, StageFile file) {
+static inline int64_t stage_record_count(const CsgOutput *stage, StageFile file) {
     int64_t count = 0;
     for (int model = 0; model < stage->models.count; model++) count += stage_records_in(stage, file, model);
     return count;
@@ -43,7 +43,7 @@ static inline void stage_skip_entity_sources(Reader *in) { read_bytes(in, (size_
 /* Ties the stage files to a .bsp by what neither mapbsp nor -onlyents changes: its format and textures.
  * Lighting may add textures after the first `texture_count`. */
 static inline uint64_t stage_bsp_hash(const Bsp *bsp, int texture_count) {
-    uint64_t hash = hash_mix(0, (uint64_t)target_for_format(bsp->format)->game);
+    uint64_t hash = hash_mix(0, (uint64_t)game_of_format(bsp->format)->id);
     for (int i = 0; i < texture_count && i < bsp->textures.count; i++)
         hash = hash_mix(hash, text_hash_nocase(bsp->textures.items[i].name));
     return hash;

@@ -41,9 +41,9 @@ static const char *read_string(Arena *arena, Reader *in) {
     return text_copy(arena, (const char *)text.data, text.size);
 }
 
-static StageBrush read_brush(Arena *arena, Reader *in, const Stage *stage) {
+static StageBrush read_brush(Arena *arena, Reader *in, const CsgOutput *stage) {
     StageBrush brush = {.box = read_box(in)};
-    brush.fill = (Fill)read_below(in, 1, FILL_COUNT);
+    brush.fill = (BrushContents)read_below(in, 1, BRUSH_COUNT);
     brush.structural = read_u8(in);
     brush.line = read_below(in, 4, INT32_MAX);
     brush.entity_plus_one = read_below(in, 4, INT32_MAX);
@@ -55,7 +55,7 @@ static StageBrush read_brush(Arena *arena, Reader *in, const Stage *stage) {
     return brush;
 }
 
-static void read_planes(Arena *arena, Reader *in, Stage *stage) {
+static void read_planes(Arena *arena, Reader *in, CsgOutput *stage) {
     int count = read_count(in, 32);
     ARRAY_RESERVE(arena, &stage->planes, 2 * count);
     while (count--) {
@@ -73,11 +73,11 @@ static double read_short_coordinate(Reader *in) {
     return value;
 }
 
-static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage) {
+static StagePolygon read_polygon(Arena *arena, Reader *in, const CsgOutput *stage) {
     StagePolygon polygon = {.plane = read_below(in, 4, stage->planes.count)};
     unsigned flags = read_u8(in);
     polygon.flags = flags & ~(unsigned)STORED_AS_FLOATS;
-    polygon.front = (Fill)read_below(in, 1, FILL_COUNT);
+    polygon.front = (BrushContents)read_below(in, 1, BRUSH_COUNT);
     polygon.level = read_u16(in);
     polygon.texinfo = read_below(in, 4, polygon.flags & POLYGON_DRAWN ? stage->texinfos.count : 1);
     polygon.patch = read_i32(in);
@@ -91,7 +91,7 @@ static StagePolygon read_polygon(Arena *arena, Reader *in, const Stage *stage) {
     return polygon;
 }
 
-static void read_texinfos(Arena *arena, Reader *in, Stage *stage) {
+static void read_texinfos(Arena *arena, Reader *in, CsgOutput *stage) {
     for (int count = read_count(in, 44); count; count--) {
         BspTexinfo texinfo;
         for (int i = 0; i < 8; i++) {
@@ -119,8 +119,8 @@ static void read_entity_sources(Reader *in, const char *map_path, Entities *enti
     }
 }
 
-static void read_record_counts(Arena *arena, Reader *in, Stage *stage) {
-    for (int hull = 0; hull < stage->target->hull_count; hull++) {
+static void read_record_counts(Arena *arena, Reader *in, CsgOutput *stage) {
+    for (int hull = 0; hull < stage->game->hull_count; hull++) {
         StageShape *shapes = stage->shapes[hull] = ARENA_NEW(arena, StageShape, stage->models.count);
         for (int i = 0; i < stage->models.count; i++) shapes[i].polygons.count = read_below(in, 4, INT32_MAX);
         for (int i = 0; i < stage->models.count; i++) shapes[i].brushes.count = read_below(in, 4, INT32_MAX);
@@ -137,26 +137,26 @@ static void read_filed(Arena *arena, Reader *in, Bsp *bsp) {
     if (!in->overrun) *bsp = filed;
 }
 
-static void read_tables(Arena *arena, Reader *in, Stage *stage) {
+static void read_tables(Arena *arena, Reader *in, CsgOutput *stage) {
     Bsp *bsp = &stage->bsp;
     Reader sources = *in;
     stage_skip_entity_sources(in);
     for (int count = read_count(in, STORED_BOX_SIZE); count; count--)
         ARRAY_PUSH(arena, &stage->models, read_box(in));
-    BspFormat format = (BspFormat)read_below(in, 4, BSP_46 + 1);
+    BspFormatId format = (BspFormatId)read_below(in, 4, BSP_46 + 1);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
     bsp->format = format;
-    stage->target = target_for_format(format);
+    stage->game = game_of_format(format);
     stage->map_path = read_string(arena, in);
-    if (stage->target->files_into_leaves) read_filed(arena, in, bsp);
+    if (stage->game->files_into_leaves) read_filed(arena, in, bsp);
     for (int hull = 0; hull < MAX_HULLS; hull++) stage->hull_boxes[hull] = read_box(in);
     in->overrun |= !stage->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
         in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;
     read_planes(arena, in, stage);
     read_texinfos(arena, in, stage);
-    in->overrun |= stage->target->files_into_leaves && bsp->models.count != stage->models.count;
+    in->overrun |= stage->game->files_into_leaves && bsp->models.count != stage->models.count;
     for (int i = 0; i < bsp->surfaces.count; i++)
         in->overrun |= bsp->surfaces.items[i].page >= stage->surface_keys.groups.count;
     read_entity_sources(&sources, stage->map_path, &bsp->entities);
@@ -196,7 +196,7 @@ static bool is_whole(const Block *block) {
 }
 
 typedef struct {
-    const Stage *stage;
+    const CsgOutput *stage;
     int count;
     ARRAY(Block) blocks;
     StageBrush *brushes; /* or */
@@ -217,7 +217,7 @@ static void decode_block(void *context, int index, Worker *worker) {
     decoding->blocks.items[index] = block;
 }
 
-static void make_room(Arena *arena, const Stage *stage, StageFile file, Decoding *decoding) {
+static void make_room(Arena *arena, const CsgOutput *stage, StageFile file, Decoding *decoding) {
     if (file.has_brushes)
         decoding->brushes = ARENA_RAW(arena, StageBrush, decoding->count);
     else
@@ -233,7 +233,7 @@ static void make_room(Arena *arena, const Stage *stage, StageFile file, Decoding
 }
 
 typedef struct {
-    const Stage *stage;
+    const CsgOutput *stage;
     const char *name;
     uint64_t hashes[2 * MAX_HULLS];
 } Reading;
@@ -270,9 +270,9 @@ static void read_records(void *context, int index, Worker *worker) {
 }
 
 /* `block` gets the bytes of the tables. */
-static bool start_reading(Arena *arena, const char *name, Stage *stage, Reading *reading, Bytes *block,
+static bool start_reading(Arena *arena, const char *name, CsgOutput *stage, Reading *reading, Bytes *block,
                           Diag *diag) {
-    *stage = (Stage){0};
+    *stage = (CsgOutput){0};
     const char *bsp_path = text_format(arena, "%s" STAGE_FIRST_BSP, name),
                *path = text_format(arena, "%s.hsz", name);
     if (!file_exists(bsp_path)) bsp_path = text_format(arena, "%s.bsp", name);
@@ -291,20 +291,20 @@ static bool start_reading(Arena *arena, const char *name, Stage *stage, Reading 
     read_tables(arena, &tables.in, stage);
     *reading = (Reading){stage, name};
     *block = tables.in.bytes;
-    for (int i = 0; i < 2 * stage->target->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
+    for (int i = 0; i < 2 * stage->game->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
     return !tables.in.overrun || refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
 }
 
-bool stage_read(Arena *arena, Pool *pool, const char *name, Stage *stage, Diag *diag) {
+bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Diag *diag) {
     Reading reading;
     Bytes tables;
     if (!start_reading(arena, name, stage, &reading, &tables, diag)) return false;
     int errors = diag->error_count;
-    pool_for(pool, NULL, 2 * stage->target->hull_count, read_records, &reading);
+    pool_for(pool, NULL, 2 * stage->game->hull_count, read_records, &reading);
     return diag->error_count == errors;
 }
 
-bool stage_read_tables(Arena *arena, const char *name, Stage *stage, uint64_t *digest, Diag *diag) {
+bool stage_read_tables(Arena *arena, const char *name, CsgOutput *stage, uint64_t *digest, Diag *diag) {
     Reading reading;
     Reader in = {0};
     if (!start_reading(arena, name, stage, &reading, &in.bytes, diag)) return false;

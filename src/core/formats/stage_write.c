@@ -45,7 +45,7 @@ static void write_polygon(Writer *out, const StagePolygon *polygon) {
 }
 
 /* mapbsp mingles these with its own records, so a second run could not take them from the .bsp. */
-static void write_filed(Writer *out, const Stage *stage) {
+static void write_filed(Writer *out, const CsgOutput *stage) {
     Bsp filed = stage->bsp;
     filed.entities.count = 0;
     Bytes bytes = {0};
@@ -62,19 +62,19 @@ static void write_entity_sources(Writer *out, const Entities *entities) {
     }
 }
 
-static void write_model_bounds(Writer *out, const Stage *stage) {
+static void write_model_bounds(Writer *out, const CsgOutput *stage) {
     write_32(out, stage->models.count);
     for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);
 }
 
-static void write_tables(Writer *out, const Stage *stage) {
+static void write_tables(Writer *out, const CsgOutput *stage) {
     write_entity_sources(out, &stage->bsp.entities);
     write_model_bounds(out, stage);
     write_32(out, stage->bsp.format);
     write_32(out, stage->bsp.textures.count);
     write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
     write_string(out, stage->map_path);
-    if (stage->target->files_into_leaves) write_filed(out, stage);
+    if (stage->game->files_into_leaves) write_filed(out, stage);
     for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
     write_32(out, stage->planes.count / 2);
     for (int i = 0; i < stage->planes.count; i += 2) {
@@ -90,7 +90,7 @@ static void write_tables(Writer *out, const Stage *stage) {
         write_32(out, stage->surface_keys.of_texinfo.items[i]);
     }
     write_string(out, entities_text(out->arena, &stage->surface_keys.groups));
-    for (int i = 0; i < 2 * stage->target->hull_count; i++)
+    for (int i = 0; i < 2 * stage->game->hull_count; i++)
         for (int model = 0; model < stage->models.count; model++)
             write_32(out, stage_records_in(stage, stage_file(i), model));
 }
@@ -122,7 +122,7 @@ static Bytes file_header(Arena *arena) {
 enum { BLOCKS_PER_WAVE = 16 };
 
 typedef struct {
-    const Stage *stage;
+    const CsgOutput *stage;
     StageFile file;
     Worker *worker;
     Bytes header; /* empty once it is written */
@@ -136,7 +136,7 @@ typedef struct {
 
 static void encode_block(void *context, int index, Worker *worker) {
     Encoding *encoding = context;
-    const Stage *stage = encoding->stage;
+    const CsgOutput *stage = encoding->stage;
     Writer out = encoding->writers[index];
     out.bytes.count = 0;
     ARRAY_RESERVE(out.arena, &out.bytes, 112 * RECORDS_PER_BLOCK);
@@ -175,7 +175,7 @@ static int encode_wave(void *context, const Bytes **pieces) {
 }
 
 typedef struct {
-    const Stage *stage;
+    const CsgOutput *stage;
     const char *name;
     Writer tables;
     uint64_t hashes[2 * MAX_HULLS];
@@ -197,16 +197,16 @@ static void write_records(Writing *writing, int index, Worker *worker) {
 /* One thread writes each file, so the largest go first: the polygons of the clip hulls. */
 static void write_part(void *context, int index, Worker *worker) {
     Writing *writing = context;
-    int hulls = writing->stage->target->hull_count;
+    int hulls = writing->stage->game->hull_count;
     if (index < 2 * hulls)
         write_records(writing, 2 * (hulls - 1 - index % hulls) + index / hulls, worker);
     else
         write_tables(&writing->tables, writing->stage);
 }
 
-bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
+bool stage_write(Pool *pool, const CsgOutput *stage, const char *name, Diag *diag) {
     Arena *arena = arena_create_child(diag->arena);
-    int errors = diag->error_count, files = 2 * stage->target->hull_count;
+    int errors = diag->error_count, files = 2 * stage->game->hull_count;
     Writing writing = {stage, name, start_block(arena, 24 * (size_t)stage->planes.count)};
     pool_for(pool, NULL, 1 + files, write_part, &writing);
     for (int i = 0; i < files; i++) write_unsigned(&writing.tables, writing.hashes[i], 8);
@@ -219,7 +219,7 @@ bool stage_write(Pool *pool, const Stage *stage, const char *name, Diag *diag) {
     return written;
 }
 
-Bytes stage_tables_for_entities(Arena *arena, Bytes old, const Stage *stage) {
+Bytes stage_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *stage) {
     Writer file = {.arena = arena}, block = start_block(arena, old.size);
     write_bytes(&file, file_header(arena));
     Reader in = {old};

@@ -2,7 +2,7 @@
 #include "mapcore/exact_math.h"
 #include "shader_text.h"
 
-enum { MOST_BASES = 8, MOST_ARGUMENTS = 16 };
+enum { MAX_BASES = 8, MAX_ARGUMENTS = 16 };
 #define LARGEST_NUMBER 1e7
 #define COMPILER_ONLY ":q3map" /* ends the name of a script that the engine is not to find */
 
@@ -123,7 +123,7 @@ typedef struct {
     int bases;
     Source source; /* of the line */
     TextArray words;
-    double numbers[MOST_ARGUMENTS];
+    double numbers[MAX_ARGUMENTS];
     int number_count;
 } Reading;
 
@@ -308,9 +308,9 @@ static void apply_directive(Reading *reading) {
     } else if (has_word(reading, 0, "q3map_alphaMod") || has_word(reading, 0, "q3map_alphaGen")) {
         add_alpha_rule(reading);
     } else if (has_word(reading, 0, "q3map_baseShader")) {
-        if (reading->bases++ < MOST_BASES)
+        if (reading->bases++ < MAX_BASES)
             read_definition(*reading, game_name_of(reading->arena, word_at(reading, 1)));
-        reading->bases = MOST_BASES;
+        reading->bases = MAX_BASES;
     } else if (text_starts_nocase(name, "q3map_") && !apply_parameter(shader, name + strlen("q3map_"))) {
         note_no_effect(reading, "", name);
     }
@@ -336,7 +336,7 @@ static void read_line(Reading *reading, Script *script, Word word) {
         const char *text = text_copy(reading->arena, word.start, word.length);
         ARRAY_PUSH(reading->arena, &reading->words, text);
         double value;
-        if (reading->number_count < MOST_ARGUMENTS && text_scan_number(text + (*text == '('), &value))
+        if (reading->number_count < MAX_ARGUMENTS && text_scan_number(text + (*text == '('), &value))
             reading->numbers[reading->number_count++] = clamp_to(value, -LARGEST_NUMBER, LARGEST_NUMBER);
     }
 }
@@ -365,7 +365,7 @@ static void read_definition(Reading reading, const char *name) {
 
 Shader shaders_find(Arena *arena, Shaders *shaders, const char *name, Diag *diag) {
     Shader shader = {0};
-    for (int i = 0; name && i < MOST_BASES; i++) {
+    for (int i = 0; name && i < MAX_BASES; i++) {
         if (text_ends_nocase(name, COMPILER_ONLY))
             name = text_copy(arena, name, strlen(name) - strlen(COMPILER_ONLY));
         shader = (Shader){.name = game_name_of(arena, name),

@@ -95,13 +95,13 @@ static inline bool touches(const Node *a, const Node *b) {
     return all;
 }
 
-bool box_tree_find_few(Arena *arena, const BoxTree *tree, Box box, int most, IntArray *found) {
+bool box_tree_find_few(Arena *arena, const BoxTree *tree, Box box, int max, IntArray *found) {
     const Node wanted = node_of(box, 0);
     for (int at = 0; at < tree->count;) {
         const Node *node = &tree->nodes[at];
         bool is_near = touches(node, &wanted);
         if (is_near && node->item >= 0) {
-            if (found->count == most) return false;
+            if (found->count == max) return false;
             ARRAY_PUSH(arena, found, node->item);
         }
         at = is_near ? at + 1 : node->end;

@@ -1,7 +1,7 @@
 /* Quake 3's curves: grids of biquadratic Bezier pieces that share their borders. */
 #include "mapcore/ibsp.h"
 
-enum { MOST_STEPS = 16 }; /* along one piece */
+enum { MAX_STEPS = 16 }; /* along one piece */
 
 typedef struct {
     int first; /* the piece's first control point */
@@ -68,7 +68,7 @@ static Stops find_stops(Arena *arena, const BspPoint *controls, int count, int s
                  far = vec3_sub(vec3_of_floats(at[2 * stride - 2 * line_stride].at), start);
             bulge = max_of(bulge, fabs(vec3_dot(vec3_unit(vec3_cross(vec3_sub(end, start), back)), far)) / 4);
         }
-        int steps = (int)clamp_to(ceil(sqrt(bulge / tolerance)), 1, MOST_STEPS);
+        int steps = (int)clamp_to(ceil(sqrt(bulge / tolerance)), 1, MAX_STEPS);
         for (int step = 0; step < steps; step++)
             ARRAY_PUSH(arena, &stops, (first + 2.0 * step / steps) / (count - 1));
     }

@@ -1,7 +1,7 @@
 #include "mapcore/hash.h"
 #include "mapcore/ibsp.h"
 
-enum { MOST_AT_A_PLACE = 64 };
+enum { MAX_AT_A_PLACE = 64 };
 
 Box points_box(const BspPoint *points, int count) {
     Box box = box_empty();
@@ -46,7 +46,7 @@ void points_smooth_normals(Arena *scratch, BspPoint *points, const float *cosine
                 is_new &= cosine < 0.9999;
                 if (cosine >= cosines[i]) sum = vec3_add(sum, flat[search.value]);
             }
-            if (!pass && is_new && others < MOST_AT_A_PLACE)
+            if (!pass && is_new && others < MAX_AT_A_PLACE)
                 hash_index_add(scratch, &index, hash_place(&points[i]), i);
             if (pass && !vec3_is_zero(sum)) store_floats(points[i].normal, vec3_unit(sum));
         }

@@ -22,7 +22,7 @@ int plane_family(Vec3 normal, double normal_epsilon) {
 }
 
 static int find(const PlaneSet *set, Plane plane, Vec3 point) {
-    double tilt = vec3_dot(plane.normal, SPREAD), tilt_reach = 0, least = set->dist_epsilon, reach = least;
+    double tilt = vec3_dot(plane.normal, SPREAD), tilt_reach = 0, min = set->dist_epsilon, reach = min;
     if (plane_axis(plane) < 0) {
         tilt_reach = set->normal_epsilon * vec3_dot(vec3_splat(1), SPREAD);
         reach += set->normal_epsilon * vec3_dot(vec3_splat(1), vec3_abs(point));
@@ -34,9 +34,9 @@ static int find(const PlaneSet *set, Plane plane, Vec3 point) {
             for (HashSearch search = hash_search(&set->index, hash_of(i, j)); hash_next(&search);) {
                 Plane known = set->planes.items[search.value];
                 double gap = fabs(plane_distance(known, point));
-                if (gap >= least || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
+                if (gap >= min || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
                 if (gap == 0) return search.value;
-                least = gap;
+                min = gap;
                 nearest = search.value;
             }
         }
@@ -71,8 +71,8 @@ int plane_set_add(Arena *arena, PlaneSet *set, Vec3 normal, Vec3 point) {
     Plane plane = {normal, vec3_dot(normal, point) + 0};
     int id = find(set, plane, point);
     /* Where two components nearly tie, a neighbour may have been turned the other way. */
-    double most_negative = min_of(normal.x, min_of(normal.y, normal.z));
-    if (id < 0 && normal.at[major] + most_negative <= 2 * set->normal_epsilon) {
+    double max_negative = min_of(normal.x, min_of(normal.y, normal.z));
+    if (id < 0 && normal.at[major] + max_negative <= 2 * set->normal_epsilon) {
         id = find(set, plane_flip(plane), point);
         if (id >= 0) id ^= 1;
     }

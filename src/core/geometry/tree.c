@@ -4,13 +4,13 @@ enum { NODES_PER_TASK = 256 };
 
 int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance) {
     int at = 0;
-    double least = INFINITY;
+    double min = INFINITY;
     while (!node_is_leaf(&tree->nodes[at])) {
         double distance = plane_distance(tree->nodes[at].plane, point);
-        least = min_of(least, fabs(distance));
+        min = min_of(min, fabs(distance));
         at = tree->nodes[at].children[distance < 0];
     }
-    if (clearance) *clearance = least;
+    if (clearance) *clearance = min;
     return at;
 }
 
@@ -40,7 +40,7 @@ void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, W
     }
 }
 
-unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marksurfaces, unsigned wanted,
                            Winding winding, Vec3 facing) {
     Sifted few[32];
     few[0] = (Sifted){0, winding};
@@ -48,9 +48,9 @@ unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *mark
     unsigned missing = wanted;
     while (waiting.count && missing) {
         Sifted at = waiting.items[--waiting.count];
-        while (marks[at.node] & missing && !node_is_leaf(&tree->nodes[at.node]))
+        while (marksurfaces[at.node] & missing && !node_is_leaf(&tree->nodes[at.node]))
             descend(scratch, tree, &at, facing, TREE_EPSILON, &waiting);
-        missing &= ~(unsigned)marks[at.node];
+        missing &= ~(unsigned)marksurfaces[at.node];
     }
     return wanted & ~missing;
 }
@@ -68,7 +68,7 @@ void tree_spread_skips(const Tree *tree, uint8_t *rules) {
 typedef struct {
     const Tree *tree;
     const uint8_t *rules;
-    double least_width;
+    double min_width;
     bool keeps_windings;
     Arena **arenas;
     Links *found; /* by task */
@@ -92,7 +92,7 @@ static void link_node(const LinkWork *work, int index, Links *links, Worker *wor
                   vec3_negate(node->plane.normal), CELL_EPSILON, &backs);
         for (int j = 0; j < backs.count; j++) {
             const Sifted *back = &backs.items[j];
-            if (is_thin(back->winding, work->least_width)) continue;
+            if (is_thin(back->winding, work->min_width)) continue;
             Link link = {.cells = {fronts.items[i].node, back->node}};
             if (work->keeps_windings) link.winding = winding_copy(worker->keep, back->winding);
             ARRAY_PUSH(work->arenas[worker->index], links, link);
@@ -109,21 +109,21 @@ static void link_nodes(void *context, int task, Worker *worker) {
     }
 }
 
-Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double least_width,
+Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
                  bool keeps_windings) {
-    Arena *passing = arena_create_child(arena);
+    Arena *temporary = arena_create_child(arena);
     int tasks = (tree->count + NODES_PER_TASK - 1) / NODES_PER_TASK, total = 0;
     LinkWork work = {tree,
                      rules,
-                     least_width,
+                     min_width,
                      keeps_windings,
-                     pool_arenas(worker->pool, passing),
-                     ARENA_NEW(passing, Links, tasks)};
+                     pool_arenas(worker->pool, temporary),
+                     ARENA_NEW(temporary, Links, tasks)};
     worker_for(worker, tasks, link_nodes, &work);
     for (int i = 0; i < tasks; i++) total += work.found[i].count;
     Links links = {ARENA_RAW(arena, Link, total), 0, total};
     for (int i = 0; i < tasks; i++)
         for (int j = 0; j < work.found[i].count; j++) links.items[links.count++] = work.found[i].items[j];
-    arena_destroy(passing);
+    arena_destroy(temporary);
     return links;
 }

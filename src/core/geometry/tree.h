@@ -18,7 +18,7 @@ static inline bool filling_equals(Filling a, Filling b) {
     return a.fill == b.fill && a.structure == b.structure;
 }
 /* Such leaves are all written as leaf 0. */
-static inline bool fill_is_opaque(Fill fill) { return fill == FILL_SOLID || fill == FILL_WALL; }
+static inline bool fill_is_opaque(BrushContents fill) { return fill == BRUSH_SOLID || fill == BRUSH_WALL; }
 
 typedef struct {
     int children[2]; /* front and back; 0 in a leaf */
@@ -65,9 +65,9 @@ typedef enum {
  * that `facing` points. */
 void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
                double epsilon, SiftedArray *parts);
-/* `marks` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted` that are
- * found in front of `winding`. */
-unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
+/* `marksurfaces` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted`
+ * that are found in front of `winding`. */
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marksurfaces, unsigned wanted,
                            Winding winding, Vec3 facing);
 /* With the leaves' rules set: makes each node SIFT_SKIP if both children are, and otherwise SIFT_ON. */
 void tree_spread_skips(const Tree *tree, uint8_t *rules);
@@ -81,6 +81,6 @@ typedef struct {
 typedef ARRAY(Link) Links;
 
 /* The links between the cells that `rules` report, in the order of their nodes. Those narrower than
- * `least_width` are left out. Without `keeps_windings`, the windings are empty. */
-Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double least_width,
+ * `min_width` are left out. Without `keeps_windings`, the windings are empty. */
+Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
                  bool keeps_windings);

@@ -67,11 +67,11 @@ static const EngineFamily quake3_family = {
     [BUDGET_KEY_BYTES] = 255, [BUDGET_VALUE_BYTES] = 1023
 
 #define QUAKE3_LIMITS                                                                                        \
-    [BUDGET_MODELS] = 254, [BUDGET_FOGS] = IBSP_MOST_FOGS, [BUDGET_ENTITIES] = 1024 - QUAKE3_ENTITIES,       \
+    [BUDGET_MODELS] = 254, [BUDGET_FOGS] = IBSP_MAX_FOGS, [BUDGET_ENTITIES] = 1024 - QUAKE3_ENTITIES,        \
     [BUDGET_CORNERS] = 64, [BUDGET_KEY_BYTES] = 1023, [BUDGET_VALUE_BYTES] = 1023,                           \
     [BUDGET_ENTITY_KEYS] = 64, [BUDGET_ENTITY_BYTES] = 4096, [BUDGET_PATCH_FACETS] = 1024,                   \
-    [BUDGET_PATCH_POINTS] = 129, [BUDGET_SURFACE_VERTICES] = IBSP_MOST_VERTICES,                             \
-    [BUDGET_SURFACE_INDICES] = IBSP_MOST_INDICES + 2
+    [BUDGET_PATCH_POINTS] = 129, [BUDGET_SURFACE_VERTICES] = IBSP_MAX_VERTICES,                              \
+    [BUDGET_SURFACE_INDICES] = IBSP_MAX_INDICES + 2
 
 static const Engine engines[ENGINE_COUNT] = {
     [ENGINE_HALF_LIFE] = {.title = "Half-Life",
@@ -84,7 +84,7 @@ static const Engine engines[ENGINE_COUNT] = {
                                      [BUDGET_LIGHTMAP_PAGES] = 64,
                                      [BUDGET_ENTITIES] = 900 - HALF_LIFE_ENTITIES,
                                      [BUDGET_WORLD_FACES] = 32768,
-                                     [BUDGET_WORLD_MARKS] = 32768,
+                                     [BUDGET_WORLD_MARKSURFACES] = 32768,
                                      [BUDGET_WAD_TEXTURE_PIXELS] = 512 * 512,
                                      [BUDGET_KEY_BYTES] = 255,
                                      [BUDGET_VALUE_BYTES] = 1022,
@@ -128,7 +128,7 @@ static const Engine engines[ENGINE_COUNT] = {
                                  [BUDGET_WORLD_LEAVES] = 8192,
                                  [BUDGET_CLIPNODES] = 32767,
                                  [BUDGET_FACES] = 32767,
-                                 [BUDGET_MARKS] = 32767,
+                                 [BUDGET_MARKSURFACES] = 32767,
                                  [BUDGET_EXTENT] = 17,
                                  [BUDGET_LIGHTMAP_PAGES] = 64,
                                  [BUDGET_ENTITIES] = 600 - QUAKE_ENTITIES,
@@ -194,7 +194,7 @@ static const struct {
     [BUDGET_WORLD_LEAVES] = {"world leaves", 32767},
     [BUDGET_CLIPNODES] = {"clipnodes", 32768},
     [BUDGET_FACES] = {"faces", 65535},
-    [BUDGET_MARKS] = {"marksurfaces", 65535},
+    [BUDGET_MARKSURFACES] = {"marksurfaces", 65535},
     [BUDGET_TEXINFOS] = {"texinfos", 32767},
     [BUDGET_TEXTURES] = {"textures"},
     [BUDGET_EXTENT] = {"luxels across one face"},
@@ -202,7 +202,7 @@ static const struct {
     [BUDGET_ENTITIES] = {"entities"},
     [BUDGET_STATIC_ENTITIES] = {"static entities"},
     [BUDGET_WORLD_FACES] = {"world faces"},
-    [BUDGET_WORLD_MARKS] = {"world marksurfaces"},
+    [BUDGET_WORLD_MARKSURFACES] = {"world marksurfaces"},
     [BUDGET_FOGS] = {"fogs"},
     [BUDGET_LIGHTMAP_SIDE] = {"luxels across one lightmap"},
     [BUDGET_LIGHTMAP_LUXELS] = {"luxels in one lightmap"},
@@ -223,17 +223,16 @@ static const struct {
 
 const Engine *engine_of(EngineId id) { return &engines[id]; }
 
-const Engine *engine_for(const Target *target, int id) {
+const Engine *engine_for(const Game *game, int id) {
     static const EngineId usual[GAME_COUNT] = {
         [GAME_GOLDSRC] = ENGINE_HALF_LIFE, [GAME_QUAKE] = ENGINE_QUAKESPASM, [GAME_QUAKE3] = ENGINE_QUAKE3};
-    return &engines[id >= 0 && id < ENGINE_COUNT ? (EngineId)id : usual[target->game]];
+    return &engines[id >= 0 && id < ENGINE_COUNT ? (EngineId)id : usual[game->id]];
 }
 
-const Engine *engine_named(const Target *target, const char *name) {
+const Engine *engine_named(const Game *game, const char *name) {
     for (int id = 0; name && id < ENGINE_COUNT; id++)
-        if (text_equals_nocase(engine_names[id], name) && engines[id].game == target->game)
-            return &engines[id];
-    return engine_for(target, -1);
+        if (text_equals_nocase(engine_names[id], name) && engines[id].game == game->id) return &engines[id];
+    return engine_for(game, -1);
 }
 
 const char *budget_name(Budget budget) { return budgets[budget].name; }
@@ -244,10 +243,10 @@ bool budget_is_listed(const Engine *engine, Budget budget) {
     return budget <= BUDGET_ENTITIES || engine->limits[budget];
 }
 
-int64_t engine_limit(const Engine *engine, BspFormat format, Budget budget) {
-    enum { MOST_UNSIGNED_CLIPNODES = 0xfff0 };
+int64_t engine_limit(const Engine *engine, BspFormatId format, Budget budget) {
+    enum { MAX_UNSIGNED_CLIPNODES = 0xfff0 };
     int64_t limit = engine->limits[budget] ? engine->limits[budget] : INT32_MAX;
-    int64_t stored = budget == BUDGET_CLIPNODES && format == BSP_29 ? MOST_UNSIGNED_CLIPNODES
+    int64_t stored = budget == BUDGET_CLIPNODES && format == BSP_29 ? MAX_UNSIGNED_CLIPNODES
                                                                     : budgets[budget].narrow_limit;
     bool wide = format != BSP_GOLDSRC && format != BSP_29;
     return stored && stored < limit && !wide ? stored : limit;

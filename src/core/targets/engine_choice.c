@@ -45,19 +45,19 @@ static bool refuse(const Entity *keys, const char *key, const char *flag, const 
     return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value", "%s %s", flag, fault);
 }
 
-static bool take_engine(Arena *arena, const Entity *keys, const Target *target, Engine *engine, Diag *diag) {
+static bool take_engine(Arena *arena, const Entity *keys, const Game *game, Engine *engine, Diag *diag) {
     const char *name = entity_text(keys, ENGINE_KEY), *others = "";
-    *engine = *engine_named(target, name);
+    *engine = *engine_named(game, name);
     engine->only_warns = text_equals_nocase(name, engine_names[ENGINE_ANY]);
     if (!*name || engine->only_warns) return true;
     for (int id = 0; id < ENGINE_COUNT; id++) {
-        if (engine_of((EngineId)id)->game != target->game) continue;
+        if (engine_of((EngineId)id)->game != game->id) continue;
         if (text_equals_nocase(name, engine_names[id])) return true;
         others = text_format(arena, "%s%s, ", others, engine_names[id]);
     }
     return refuse(
         keys, ENGINE_KEY, "-engine",
-        text_format(arena, "%s does not run %s maps; choose one of %sor any", name, target->title, others),
+        text_format(arena, "%s does not run %s maps; choose one of %sor any", name, game->title, others),
         diag);
 }
 
@@ -79,7 +79,7 @@ bool engine_choose(Arena *arena, const Bsp *bsp, const EngineFlags *flags, Engin
     const Entity layers[] = {bsp->entities.items[0], recorded_keys(arena, bsp), keys_of_flags(arena, flags)};
     size_t naming = COUNT_OF(layers) - 1;
     while (naming && !entity_has(&layers[naming], ENGINE_KEY)) naming--;
-    if (!take_engine(arena, &layers[naming], target_for_format(bsp->format), engine, diag)) return false;
+    if (!take_engine(arena, &layers[naming], game_of_format(bsp->format), engine, diag)) return false;
     for (size_t i = 0; i < COUNT_OF(layers); i++)
         if (!take_limits(arena, &layers[i], engine, diag)) return false;
     return true;

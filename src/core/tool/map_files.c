@@ -126,10 +126,10 @@ const char *map_files_in_words(Arena *arena, const char *stem, const TextArray *
 /* A run that lets go may remove the folder just as this one has made sure of it, so a fault is tried again.
  */
 MapLock map_lock_take(Arena *arena, const char *stem, bool is_for_work, Diag *diag) {
-    enum { MOST_FAULTS = 5 };
+    enum { MAX_FAULTS = 5 };
     MapLock lock = {.folder = map_file(arena, stem, ".cache")};
     const char *path = path_join(arena, lock.folder, is_for_work ? "work.lock" : "lock");
-    for (int faults = 0, waits = 0; faults < MOST_FAULTS && !system_is_ending();) {
+    for (int faults = 0, waits = 0; faults < MAX_FAULTS && !system_is_ending();) {
         folder_provide(lock.folder);
         if ((lock.held = system_lock_take(arena, path))) break;
         bool is_held = errno == EAGAIN;

@@ -68,12 +68,12 @@ static const char *expectation(Arena *arena, const Option *option, const char *g
                        nearest);
 }
 
-static bool find_row(OptionSet set, const char *name, const Target *target, OptionRow *found, bool *exists) {
+static bool find_row(OptionSet set, const char *name, const Game *game, OptionRow *found, bool *exists) {
     for (OptionRow row = {0}; option_next(set, &row);) {
         if (!option_is_named(row.option->name, name)) continue;
         *exists = true;
         *found = row;
-        if (!option_games(row) || (target && option_games(row) & GAME_BIT(target->game))) return true;
+        if (!option_games(row) || (game && option_games(row) & GAME_BIT(game->id))) return true;
     }
     return false;
 }
@@ -106,19 +106,19 @@ bool options_check(Arena *arena, OptionSet set, const Arguments *arguments, Diag
     return true;
 }
 
-bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Target *target,
-                   void *settings, Diag *diag) {
+bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, const Game *game, void *settings,
+                   Diag *diag) {
     for (int i = 0; i < arguments->flags.count; i++) {
         Flag flag = arguments->flags.items[i];
         OptionRow row;
         bool exists = false;
-        if (!find_row(set, flag.name, target, &row, &exists)) {
-            if (exists && target)
+        if (!find_row(set, flag.name, game, &row, &exists)) {
+            if (exists && game)
                 diag_note(diag, NO_SOURCE, "flag-without-effect", "-%s has no effect: it is not for %s maps",
-                          flag.name, target->title);
+                          flag.name, game->title);
             continue;
         }
-        if (row.option->kind == OPTION_IGNORED && target)
+        if (row.option->kind == OPTION_IGNORED && game)
             diag_note(diag, NO_SOURCE, "flag-without-effect", "-%s has no effect: %s", flag.name,
                       row.option->help);
         if (store(arena, row, joined_values(arena, flag), settings) != STORED)
@@ -127,13 +127,13 @@ bool options_apply(Arena *arena, OptionSet set, const Arguments *arguments, cons
     return true;
 }
 
-void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const Target *target,
-                        void *settings, Diag *diag) {
+void options_apply_keys(Arena *arena, OptionSet set, const Entity *entity, const Game *game, void *settings,
+                        Diag *diag) {
     for (int i = 0; i < entity->pairs.count; i++) {
         KeyValue pair = entity->pairs.items[i];
         OptionRow row;
         bool exists = false;
-        if (!*pair.value || !find_row(set, pair.key + strspn(pair.key, "_"), target, &row, &exists) ||
+        if (!*pair.value || !find_row(set, pair.key + strspn(pair.key, "_"), game, &row, &exists) ||
             !row.group->as_keys)
             continue;
         Source source = entity_key_source(entity, pair.key);

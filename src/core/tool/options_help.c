@@ -39,7 +39,7 @@ static const char *description(Arena *arena, const Option *option) {
         text_format(arena, "%s%s", option->kind == OPTION_IGNORED ? "no effect: " : "", option->help);
     for (int game = 0; game < GAME_COUNT; game++)
         if (option->games == GAME_BIT(game))
-            return text_format(arena, "%s: %s", target_for_game((Game)game)->title, text);
+            return text_format(arena, "%s: %s", game_of((GameId)game)->title, text);
     return text;
 }
 

@@ -2,7 +2,7 @@
 #include "mapcore/tool.h"
 #include "option_rows.h"
 
-enum { MOST_NUMBERS = 6 }; /* that one flag takes */
+enum { MAX_NUMBERS = 6 }; /* that one flag takes */
 
 bool option_is_named(const char *names, const char *name) {
     for (;; names++) {
@@ -56,7 +56,7 @@ static int values_taken(const Option *option, char *const *words, int count) {
                      option->kind == OPTION_CONSTANT ||
                      (option->kind == OPTION_IGNORED && !option->arguments);
     if (is_switch) return count && is_switch_value(words[0]);
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
     int taken = 0, arity = option_arity(option);
     if (arity > 1 && count && text_scan_numbers(words[0], numbers, arity) == arity) return 1;
     bool numeric = option->optional || option->kind == OPTION_INT || option->kind == OPTION_NUMBER ||
@@ -68,13 +68,13 @@ static int values_taken(const Option *option, char *const *words, int count) {
 
 static bool refuse_unknown(Arena *arena, OptionSet set, const char *name, Diag *diag) {
     const char *nearest = "help";
-    int least = 1000;
+    int min = 1000;
     for (OptionRow row = {0}; option_next(set, &row);) {
         TextArray names = text_split(arena, row.option->name, "|");
         for (int i = 0; i < names.count; i++) {
             int distance = text_edit_distance(name, names.items[i]);
-            if (distance >= least) continue;
-            least = distance;
+            if (distance >= min) continue;
+            min = distance;
             nearest = names.items[i];
         }
     }

@@ -62,7 +62,7 @@ void plan_second_name(Plan *plan, const char *first, const char *stem, bool reco
 static bool is_report(Arena *arena, const char *place, ReportKind kind) {
     enum { START_BYTES = 4096 };
     static const struct {
-        const char *ending, *marks[5];
+        const char *ending, *marksurfaces[5];
     } kinds[] = {
         [REPORT_LOG] = {".log", {"mapcsg ", "mapbsp ", "mapvis ", "maprad "}},
         [REPORT_DEPFILE] = {".d", {".bsp:", ".hsz:"}},
@@ -73,7 +73,7 @@ static bool is_report(Arena *arena, const char *place, ReportKind kind) {
     if (size <= 0 || text_ends_nocase(place, kinds[kind].ending)) return true;
     Bytes start = file_read_range(arena, place, 0, size < START_BYTES ? size : START_BYTES);
     const char *text = start.size ? text_copy(arena, (const char *)start.data, start.size) : "";
-    for (const char *const *mark = kinds[kind].marks; *mark; mark++) {
+    for (const char *const *mark = kinds[kind].marksurfaces; *mark; mark++) {
         const char *found = strstr(text, *mark);
         /* A log starts with a tool's name and its version; a script that runs the tools does not. */
         if (kind == REPORT_LOG ? found == text && text_is_digit(text[strlen(*mark)]) : found != NULL)

@@ -26,7 +26,7 @@ static bool choose_simd(Tool *tool, int choice) {
 
 static void open_log(Tool *tool, const CommonOptions *common) {
     ToolLog *log = tool->log;
-    if (tool->verbose) log->least_shown = SEVERITY_DETAIL;
+    if (tool->verbose) log->min_shown = SEVERITY_DETAIL;
     log->show_progress = common->progress && !common->quiet;
     log->keeps_error_file = common->log && !tool->is_aside;
     if (tool->is_aside) log->hidden_stem = tool->output, log->shown_stem = tool->destination;
@@ -65,7 +65,7 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     CommonOptions common;
     if (!take_command_line(tool, argc, argv, &common)) return false;
     if (tool->is_aside) system_end_with_runner();
-    if (common.quiet) tool->log->least_shown = SEVERITY_NOTE;
+    if (common.quiet) tool->log->min_shown = SEVERITY_NOTE;
     if (!tool_open_files(tool, &common)) return false;
     tool->allows_stale = common.allows_stale;
     tool->verbose = common.verbose || common.developer_level > 0;
@@ -87,8 +87,8 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     return tool->in_mode || tool_begin_stage(tool);
 }
 
-bool tool_apply_options(Tool *tool, const Target *target, void *settings) {
-    return options_apply(tool->arena, tool->command->options, &tool->arguments, target, settings, tool->diag);
+bool tool_apply_options(Tool *tool, const Game *game, void *settings) {
+    return options_apply(tool->arena, tool->command->options, &tool->arguments, game, settings, tool->diag);
 }
 
 static void say_result(Tool *tool) {

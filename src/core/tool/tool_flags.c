@@ -132,12 +132,11 @@ bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
     /* These two say where messages go, so they are heeded before any is given. */
     tool->json = options_switch_is_on(&tool->arguments, "json");
     if (tool->json) tool_log_use_stderr(tool->log);
-    if (options_position(&tool->arguments, "checkflags")) tool->log->least_shown = SEVERITY_ERROR;
+    if (options_position(&tool->arguments, "checkflags")) tool->log->min_shown = SEVERITY_ERROR;
     if (!is_split) diag_add(tool->diag, faults->messages.items[0]);
     if (!is_split) return false;
     /* Every game has the common flags, so any target will do. */
-    if (!options_apply(tool->arena, common_set, &tool->arguments, target_for_game(GAME_GOLDSRC), common,
-                       tool->diag))
+    if (!options_apply(tool->arena, common_set, &tool->arguments, game_of(GAME_GOLDSRC), common, tool->diag))
         return false;
     if (!common->only_checks && (common->help || common->reference || common->version)) {
         print_information(tool, common);

@@ -35,12 +35,12 @@ const char *tool_log_as_shown(const ToolLog *log, const char *text) {
 /* Everything goes to standard output, as editors' log windows expect, and at once. */
 static void print_message(void *owner, const Message *message) {
     ToolLog *log = owner;
-    bool verbose = log->least_shown == SEVERITY_DETAIL;
+    bool verbose = log->min_shown == SEVERITY_DETAIL;
     const char *text = tool_log_as_shown(log, message->text);
     if (log->file && (verbose || message->severity > SEVERITY_DETAIL) &&
         (fprintf(log->file, "%s\n", text) < 0 || fflush(log->file) != 0))
         log->error = errno;
-    if (message->severity < log->least_shown) return;
+    if (message->severity < log->min_shown) return;
     if (message->severity >= SEVERITY_WARNING && !verbose && tally(log, message->name) > REPEATS_SHOWN)
         return;
     clear_bar(log);
@@ -55,12 +55,13 @@ static void print_time(ToolLog *log, const char *label, double seconds) {
 
 /* By the pace of late, as the longest tasks come first, and those of a resumed run take no time. */
 static const char *time_left(ToolLog *log, double now, int done, int total) {
-    if (now - log->marks[1].at >= (now - log->phase_started_at) / 8) {
-        log->marks[0] = log->marks[1];
-        log->marks[1] = (ProgressMark){now, done};
+    if (now - log->marksurfaces[1].at >= (now - log->phase_started_at) / 8) {
+        log->marksurfaces[0] = log->marksurfaces[1];
+        log->marksurfaces[1] = (ProgressMark){now, done};
     }
-    if (now - log->phase_started_at < 0.5 || done <= log->marks[0].done) return "";
-    double spent = now - log->phase_started_at, pace = (now - log->marks[0].at) / (done - log->marks[0].done);
+    if (now - log->phase_started_at < 0.5 || done <= log->marksurfaces[0].done) return "";
+    double spent = now - log->phase_started_at,
+           pace = (now - log->marksurfaces[0].at) / (done - log->marksurfaces[0].done);
     double power =
         fmax(pace * done / spent, 0.3); /* below 1, the tasks are getting shorter, and will go on so */
     double seconds = ceil(power < 1 ? spent * (pow((double)total / done, power) - 1) : (total - done) * pace);
@@ -72,7 +73,7 @@ static void print_progress(void *owner, const char *label, int done, int total) 
     ToolLog *log = owner;
     double now = system_seconds();
     if (!done) log->phase_started_at = log->progress_shown_at = now;
-    if (!done) log->marks[0] = log->marks[1] = (ProgressMark){now, 0};
+    if (!done) log->marksurfaces[0] = log->marksurfaces[1] = (ProgressMark){now, 0};
     if (done == total) print_time(log, label, now - log->phase_started_at);
     if (done == total || !log->show_progress || now - log->progress_shown_at < (log->terminal ? 0.1 : 2.0))
         return;
@@ -92,7 +93,7 @@ ToolLog *tool_log_create(Diag *diag) {
     ToolLog *log = ARENA_NEW(diag->arena, ToolLog, 1);
     *log = (ToolLog){.diag = diag,
                      .console = stdout,
-                     .least_shown = SEVERITY_INFO,
+                     .min_shown = SEVERITY_INFO,
                      .terminal = system_is_terminal(stdout),
                      .started_at = system_seconds()};
     diag->sink = print_message;

@@ -16,14 +16,14 @@ typedef struct {
 typedef struct ToolLog {
     Diag *diag;
     FILE *console, *file;
-    Severity least_shown;
+    Severity min_shown;
     bool show_progress, terminal, bar_visible;
     bool keeps_error_file;
     const char *path;                     /* of the file, until its fault is reported */
     int error;                            /* that writing it gave */
     const char *hidden_stem, *shown_stem; /* a stage that works aside speaks of the map's own files */
     double started_at, phase_started_at, progress_shown_at;
-    ProgressMark marks[2]; /* the older first */
+    ProgressMark marksurfaces[2]; /* the older first */
     ARRAY(MessageTally) tallies;
 } ToolLog;
 

@@ -112,21 +112,21 @@ static const char *by_tree(Inquiry *inquiry) {
     const Bsp *bsp = inquiry->bsp;
     bool clips = inquiry->budget == BUDGET_CLIPNODES,
          *seen = ARENA_NEW(inquiry->arena, bool, bsp->clipnodes.count + bsp->nodes.count);
-    Spenders most = {0};
+    Spenders max = {0};
     int largest = 0, total = 0;
     for (int model = 0; model < (inquiry->budget == BUDGET_WORLD_LEAVES ? 1 : bsp->models.count); model++) {
         Spenders nodes = {0};
-        for (int hull = clips; hull < (clips ? target_for_format(bsp->format)->hull_count : 1); hull++)
+        for (int hull = clips; hull < (clips ? game_of_format(bsp->format)->hull_count : 1); hull++)
             list_nodes(inquiry, model, hull, seen, &nodes);
         total += nodes.count;
-        if (nodes.count <= most.count) continue;
-        most = nodes;
+        if (nodes.count <= max.count) continue;
+        max = nodes;
         largest = model;
     }
-    Vec3 place = vec3_add(densest_place(inquiry->arena, &most), model_origin(bsp, largest));
+    Vec3 place = vec3_add(densest_place(inquiry->arena, &max), model_origin(bsp, largest));
     return text_format(inquiry->arena, "%s uses %.0f%%, most densely round " VEC3_FORMAT,
                        blame_entity(inquiry->arena, bsp, entity_of_model(bsp, largest)),
-                       100.0 * most.count / max_int(total, 1), VEC3_ARGS(place));
+                       100.0 * max.count / max_int(total, 1), VEC3_ARGS(place));
 }
 
 /* For budgets that grow with faces or luxels: the texture that has the most, and where. */
@@ -175,14 +175,14 @@ static const char *by_class(Inquiry *inquiry) {
                 : usage_entity_fate(inquiry->engine, &entities->items[i]) == fate)
             ARRAY_PUSH(inquiry->arena, &users, i);
     array_sort(inquiry->arena, users.items, users.count, sizeof(int), compare_classes, entities->items);
-    int most = 0;
+    int max = 0;
     for (int i = 0, first = 0; i < users.count; i++) {
         if (compare_classes(&users.items[first], &users.items[i], entities->items)) first = i;
-        if (i + 1 - first <= most) continue;
-        most = i + 1 - first;
+        if (i + 1 - first <= max) continue;
+        max = i + 1 - first;
         inquiry->entity = &entities->items[users.items[first]];
     }
-    return inquiry->entity ? text_format(inquiry->arena, "%d are of one class, such as %s", most,
+    return inquiry->entity ? text_format(inquiry->arena, "%d are of one class, such as %s", max,
                                          blame_entity(inquiry->arena, inquiry->bsp, inquiry->entity))
                            : NULL;
 }
@@ -258,7 +258,7 @@ static const struct {
     {BUDGET_FOGS, NULL, "join some of the fog brushes"},
     {BUDGET_TEXTURES, NULL, "use fewer"},
     {BUDGET_WORLD_FACES, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
-    {BUDGET_WORLD_MARKS, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
+    {BUDGET_WORLD_MARKSURFACES, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
     {BUDGET_LIGHTMAP_PAGES, NULL, "raise mapcsg's -samplesize, or _lightmapscale on large, far brushes",
      ONLY(GAME_QUAKE3)},
     {BUDGET_EXTENT, the_face, CUT_AGAIN},

@@ -17,7 +17,9 @@ void check_fault(Checker *checker, bool is_fatal, Source source, const char *nam
 
 /* An entity out of reach is only seen elsewhere. Of Half-Life's marksurfaces, only its server's source says
  * that they are signed, and the server does not use them. */
-static bool stops_engine(Budget budget) { return budget != BUDGET_REACH && budget != BUDGET_WORLD_MARKS; }
+static bool stops_engine(Budget budget) {
+    return budget != BUDGET_REACH && budget != BUDGET_WORLD_MARKSURFACES;
+}
 
 static const char *message_name(Budget budget) {
     if (budget == BUDGET_KEY_BYTES || budget == BUDGET_VALUE_BYTES) return "long-key";
@@ -44,7 +46,7 @@ static void check_budget(Checker *checker, const Usage *usage, Budget budget) {
 }
 
 static void check_format(Checker *checker) {
-    BspFormat format = checker->bsp->format;
+    BspFormatId format = checker->bsp->format;
     if (format == BSP_46 &&
         !(checker->bsp->shaders.count && checker->bsp->planes.count && checker->bsp->nodes.count))
         check_fault(checker, true, NO_SOURCE, "invalid-bsp",
@@ -94,24 +96,24 @@ static void check_pair(Checker *checker, const Entity *entity, const KeyValue *p
                     engine->title);
 }
 
-/* Engines stop with "bad node number" at a clipnode that comes before its hull's head. `least` is the lowest
+/* Engines stop with "bad node number" at a clipnode that comes before its hull's head. `min` is the lowest
  * that each leads to; children usually follow their parents, and then one pass finds it. */
 static void check_clipnodes(Checker *checker) {
     const Bsp *bsp = checker->bsp;
-    int count = bsp->clipnodes.count, *least = ARENA_RAW(checker->arena, int, count);
-    for (int i = 0; i < count; i++) least[i] = i;
+    int count = bsp->clipnodes.count, *min = ARENA_RAW(checker->arena, int, count);
+    for (int i = 0; i < count; i++) min[i] = i;
     for (bool changed = true; changed;) {
         changed = false;
         for (int i = 2 * count - 1; i >= 0; i--) {
             int child = bsp->clipnodes.items[i / 2].children[i % 2];
-            if (child < 0 || least[child] >= least[i / 2]) continue;
-            least[i / 2] = least[child];
+            if (child < 0 || min[child] >= min[i / 2]) continue;
+            min[i / 2] = min[child];
             changed = true;
         }
     }
     bool lacks_tree = false;
     for (int model = 0; model < bsp->models.count; model++) {
-        for (int hull = 1; hull < target_for_format(bsp->format)->hull_count; hull++) {
+        for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++) {
             int head = bsp->models.items[model].heads[hull];
             if (head >= count && !lacks_tree) {
                 check_fault(checker, false, NO_SOURCE, "untidy-bsp",
@@ -120,10 +122,10 @@ static void check_clipnodes(Checker *checker) {
                             model, hull);
                 lacks_tree = true;
             }
-            if (head < 0 || head >= count || least[head] >= head) continue;
+            if (head < 0 || head >= count || min[head] >= head) continue;
             check_fault(checker, true, NO_SOURCE, "invalid-bsp",
                         "model %d, hull %d: clipnode %d comes before its head, %d; compile the map again",
-                        model, hull, least[head], head);
+                        model, hull, min[head], head);
             checker->faults.items[checker->faults.count - 1].rule = "clipnodes";
             return;
         }

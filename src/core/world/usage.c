@@ -35,7 +35,7 @@ static bool has_lightmap(const Engine *engine, TextureKind kind, bool special) {
 }
 
 bool engine_lights_face(const Bsp *bsp, const BspFace *face) {
-    const Engine *engine = engine_for(target_for_format(bsp->format), -1);
+    const Engine *engine = engine_for(game_of_format(bsp->format), -1);
     return !(bsp->texinfos.items[face->texinfo].flags & TEXINFO_SPECIAL) &&
            has_lightmap(engine, engine_texture_kind(engine, bsp_face_texture(bsp, face)->name), false);
 }
@@ -118,7 +118,7 @@ static void measure_faces(Meter *meter) {
     for (int i = 0; i < bsp->textures.count; i++)
         kinds[i] = engine_texture_kind(engine, bsp->textures.items[i].name);
     Blocks blocks = {0};
-    int64_t luxels = 0, *used = meter->usage.used, most_pages = engine->limits[BUDGET_LIGHTMAP_PAGES];
+    int64_t luxels = 0, *used = meter->usage.used, max_pages = engine->limits[BUDGET_LIGHTMAP_PAGES];
     for (int i = 0; i < bsp->faces.count; i++) {
         const BspFace *face = &bsp->faces.items[i];
         TextureKind kind = kinds[bsp->texinfos.items[face->texinfo].texture];
@@ -137,11 +137,11 @@ static void measure_faces(Meter *meter) {
         Block block = {(uint16_t)min_int(width, engine->page_side - 1),
                        (uint16_t)min_int(height, engine->page_side)};
         luxels += block.width * block.height;
-        if (meter->exact || most_pages) ARRAY_PUSH(meter->scratch, &blocks, block);
+        if (meter->exact || max_pages) ARRAY_PUSH(meter->scratch, &blocks, block);
     }
     /* The engine's packing leaves well under half of each page empty. */
     double pages = (double)luxels / (engine->page_side * engine->page_side);
-    used[BUDGET_LIGHTMAP_PAGES] = meter->exact || (most_pages && 2 * pages > (double)most_pages)
+    used[BUDGET_LIGHTMAP_PAGES] = meter->exact || (max_pages && 2 * pages > (double)max_pages)
                                       ? count_pages(meter, &blocks)
                                       : (int64_t)ceil(pages);
 }
@@ -149,15 +149,15 @@ static void measure_faces(Meter *meter) {
 /* Half-Life reads a leaf's first mark, and the face that a mark names, as signed 16-bit numbers. */
 static void measure_world_leaves(Meter *meter) {
     const Bsp *bsp = meter->bsp;
-    int faces = 0, marks = 0;
+    int faces = 0, marksurfaces = 0;
     for (int i = 1; i <= bsp->models.items[0].leaf_count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
-        if (leaf->mark_count) marks = max_int(marks, leaf->first_mark + 1);
-        for (int k = 0; k < leaf->mark_count; k++)
-            faces = max_int(faces, bsp->marks.items[leaf->first_mark + k] + 1);
+        if (leaf->marksurface_count) marksurfaces = max_int(marksurfaces, leaf->first_marksurface + 1);
+        for (int k = 0; k < leaf->marksurface_count; k++)
+            faces = max_int(faces, bsp->marksurfaces.items[leaf->first_marksurface + k] + 1);
     }
     meter->usage.used[BUDGET_WORLD_FACES] = faces;
-    meter->usage.used[BUDGET_WORLD_MARKS] = marks;
+    meter->usage.used[BUDGET_WORLD_MARKSURFACES] = marksurfaces;
 }
 
 static void measure_textures(Meter *meter) {
@@ -288,7 +288,7 @@ Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool 
                        [BUDGET_WORLD_LEAVES] = bsp->models.count ? bsp->models.items[0].leaf_count : 0,
                        [BUDGET_CLIPNODES] = bsp->clipnodes.count,
                        [BUDGET_FACES] = bsp->faces.count + bsp->surfaces.count,
-                       [BUDGET_MARKS] = bsp->marks.count,
+                       [BUDGET_MARKSURFACES] = bsp->marksurfaces.count,
                        [BUDGET_TEXINFOS] = bsp->texinfos.count,
                        [BUDGET_TEXTURES] = bsp->textures.count + bsp->shaders.count,
                    }};

@@ -119,9 +119,9 @@ bool import_finish(Import *import) {
     return map_settle_numbers(import->arena, &import->commas, entities, import->diag);
 }
 
-int import_count(Reader *in, size_t least_item_size) {
+int import_count(Reader *in, size_t min_item_size) {
     uint32_t count = read_u32(in);
-    in->overrun |= count > (in->bytes.size - in->at) / least_item_size;
+    in->overrun |= count > (in->bytes.size - in->at) / min_item_size;
     return in->overrun ? 0 : (int)count;
 }
 

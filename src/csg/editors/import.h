@@ -3,7 +3,7 @@
 #include "csg/map.h"
 
 /* Of groups and blocks. */
-enum { MOST_NESTED = 256 };
+enum { MAX_NESTED = 256 };
 
 typedef struct {
     Arena *arena;
@@ -64,7 +64,7 @@ void import_path(Import *import, const Path *path);
 bool import_finish(Import *import);
 
 /* For the binary formats. What is impossible marks the reader as overrun. */
-int import_count(Reader *in, size_t least_item_size);
+int import_count(Reader *in, size_t min_item_size);
 double import_float(Reader *in);
 Vec3 import_vector(Reader *in);
 /* The floats that place a side's texture. */

@@ -6,7 +6,7 @@
 #define FLAT 0.1
 #define ROUNDING 0.01
 #define NEARLY_PARALLEL 0.9
-enum { MOST_REPAIRED_CORNERS = 16 };
+enum { MAX_REPAIRED_CORNERS = 16 };
 
 static Source brush_source(const Import *import, int entity, int line) {
     return (Source){import->map->path, line, entity + 1,
@@ -39,7 +39,7 @@ static PlaneSpan corners_span(const Import *import, const MapSide *side) {
 
 static double bend_of(const Import *import, const MapSide *side) {
     PlaneSpan span = corners_span(import, side);
-    return vec3_is_zero(side->normal) ? INFINITY : max_of(span.most, -span.least);
+    return vec3_is_zero(side->normal) ? INFINITY : max_of(span.max, -span.min);
 }
 
 typedef struct {
@@ -81,7 +81,7 @@ static int add_repaired(Import *import, MapSide side) {
     bool is_flat = triangles.count && bend_of(import, &triangles.items->side) <= FLAT;
     for (int i = 0; i < (is_flat ? 1 : triangles.count); i++) {
         const MapSide *part = &triangles.items[i].side;
-        bool wanted = is_flat || (corners_span(import, part).most <= ROUNDING &&
+        bool wanted = is_flat || (corners_span(import, part).max <= ROUNDING &&
                                   vec3_dot(part->normal, triangles.items->side.normal) > NEARLY_PARALLEL);
         for (int j = first; j < import->sides.count; j++)
             wanted &= !vec3_near(import->sides.items[j].normal, part->normal, ROUNDING / 50);
@@ -98,8 +98,8 @@ void import_side(Import *import, int entity, const Vec3 points[3], const char *t
     side_set_projection(import->arena, &side, projection);
     map_side_through(&side, points);
     double bend = import->corners.count >= 3 ? bend_of(import, &side) : 0;
-    bool repairs = bend > FLAT && (import->repairs || bend == INFINITY) &&
-                   import->corners.count <= MOST_REPAIRED_CORNERS;
+    bool repairs =
+        bend > FLAT && (import->repairs || bend == INFINITY) && import->corners.count <= MAX_REPAIRED_CORNERS;
     int added = repairs ? add_repaired(import, side) : 0;
     if (!added) ARRAY_PUSH(import->arena, &import->sides, side);
     if (bend > FLAT && bend < INFINITY && added != 1)

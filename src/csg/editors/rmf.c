@@ -115,8 +115,8 @@ static void read_object(Rmf *rmf, int entity, bool is_hidden, int depth) {
         read_bytes(in, visgroup);
     read_bytes(in, 3);
     bool is_entity = text_equals(type, "CMapEntity"), is_solid = text_equals(type, "CMapSolid");
-    in->overrun |= depth > MOST_NESTED || !(depth ? is_entity || is_solid || text_equals(type, "CMapGroup")
-                                                  : text_equals(type, "CMapWorld"));
+    in->overrun |= depth > MAX_NESTED || !(depth ? is_entity || is_solid || text_equals(type, "CMapGroup")
+                                                 : text_equals(type, "CMapWorld"));
     if (is_entity) entity = import_entity(rmf->import, 0);
     int children = import_count(in, 12);
     for (int i = 0; i < children && !in->overrun; i++) read_object(rmf, entity, is_hidden, depth + 1);

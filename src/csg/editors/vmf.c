@@ -39,7 +39,7 @@ static char *parse_word(Vmf *vmf) {
 }
 
 static bool parse_items(Vmf *vmf, Item **link, int depth) {
-    if (depth > MOST_NESTED) return refuse(vmf, vmf->line, "blocks nest too deeply");
+    if (depth > MAX_NESTED) return refuse(vmf, vmf->line, "blocks nest too deeply");
     for (skip_blanks(vmf); *vmf->at != (depth ? '}' : 0); skip_blanks(vmf)) {
         if (!*vmf->at) return refuse(vmf, vmf->line, "the file ends inside a block");
         Item *item = *link = ARENA_NEW(vmf->arena, Item, 1);

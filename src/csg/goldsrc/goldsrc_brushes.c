@@ -21,46 +21,46 @@ typedef enum {
 /* Prefixes; the first that fits counts. */
 static const struct {
     const char *prefix;
-    Fill fill;
+    BrushContents fill;
     unsigned traits;
 } tool_textures[] = {
-    {"contentsolid", FILL_SOLID, FIXES_CONTENTS},
-    {"contentwater", FILL_WATER, FIXES_CONTENTS},
-    {"contentsky", FILL_SKY, FIXES_CONTENTS},
-    {"contentempty", FILL_NOTHING, FIXES_CONTENTS},
-    {"skip", FILL_NOTHING, FIXES_CONTENTS},
-    {"cliphull1", FILL_NOTHING, FIXES_CONTENTS | 2 << CLIPS_SHIFT},
-    {"cliphull2", FILL_NOTHING, FIXES_CONTENTS | 4 << CLIPS_SHIFT},
-    {"cliphull3", FILL_NOTHING, FIXES_CONTENTS | 8 << CLIPS_SHIFT},
-    {"clipbevelbrush", FILL_NOTHING, CLIP | BEVEL_BRUSH},
-    {"clipbevel", FILL_NOTHING, CLIP | SIDE_BEVEL},
-    {"clip", FILL_NOTHING, CLIP},
-    {"hint", FILL_NOTHING, SIDE_HINT},
-    {"splitface", FILL_NOTHING, SPLITS_FACES},
-    {"boundingbox", FILL_NOTHING, BOUNDING_BOX},
-    {"nullnoclip", FILL_SOLID, NULL_FAMILY | NO_CLIP},
-    {"noclip", FILL_SOLID, NULL_FAMILY | NO_CLIP},
-    {"null", FILL_SOLID, NULL_FAMILY},
-    {"bevelbrush", FILL_SOLID, NULL_FAMILY | BEVEL_BRUSH},
-    {"bevelhint", FILL_SOLID, NULL_FAMILY | SIDE_BEVEL | SIDE_SUGGESTS},
-    {"bevel", FILL_SOLID, NULL_FAMILY | SIDE_BEVEL},
-    {"solidhint", FILL_SOLID, NULL_FAMILY | SIDE_SUGGESTS},
-    {"aaatrigger", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT | TRIGGER},
-    {"sky", FILL_SKY, SIDE_DRAWN | SIDE_UNLIT},
-    {"env_sky", FILL_SKY, 0},
-    {"*", FILL_SOLID, SIDE_DRAWN | SIDE_UNLIT},
-    {"!lava", FILL_LAVA, LIQUID},
-    {"!slime", FILL_SLIME, LIQUID},
-    {"!cur_90", FILL_CURRENT_90, LIQUID},
-    {"!cur_0", FILL_CURRENT_0, LIQUID},
-    {"!cur_270", FILL_CURRENT_270, LIQUID},
-    {"!cur_180", FILL_CURRENT_180, LIQUID},
-    {"!cur_up", FILL_CURRENT_UP, LIQUID},
-    {"!cur_dwn", FILL_CURRENT_DOWN, LIQUID},
-    {"!", FILL_WATER, LIQUID},
-    {"@", FILL_TRANSLUCENT, SIDE_DRAWN},
-    {"translucent", FILL_TRANSLUCENT, SIDE_DRAWN},
-    {"", FILL_SOLID, SIDE_DRAWN},
+    {"contentsolid", BRUSH_SOLID, FIXES_CONTENTS},
+    {"contentwater", BRUSH_WATER, FIXES_CONTENTS},
+    {"contentsky", BRUSH_SKY, FIXES_CONTENTS},
+    {"contentempty", BRUSH_NOTHING, FIXES_CONTENTS},
+    {"skip", BRUSH_NOTHING, FIXES_CONTENTS},
+    {"cliphull1", BRUSH_NOTHING, FIXES_CONTENTS | 2 << CLIPS_SHIFT},
+    {"cliphull2", BRUSH_NOTHING, FIXES_CONTENTS | 4 << CLIPS_SHIFT},
+    {"cliphull3", BRUSH_NOTHING, FIXES_CONTENTS | 8 << CLIPS_SHIFT},
+    {"clipbevelbrush", BRUSH_NOTHING, CLIP | BEVEL_BRUSH},
+    {"clipbevel", BRUSH_NOTHING, CLIP | SIDE_BEVEL},
+    {"clip", BRUSH_NOTHING, CLIP},
+    {"hint", BRUSH_NOTHING, SIDE_HINT},
+    {"splitface", BRUSH_NOTHING, SPLITS_FACES},
+    {"boundingbox", BRUSH_NOTHING, BOUNDING_BOX},
+    {"nullnoclip", BRUSH_SOLID, NULL_FAMILY | NO_CLIP},
+    {"noclip", BRUSH_SOLID, NULL_FAMILY | NO_CLIP},
+    {"null", BRUSH_SOLID, NULL_FAMILY},
+    {"bevelbrush", BRUSH_SOLID, NULL_FAMILY | BEVEL_BRUSH},
+    {"bevelhint", BRUSH_SOLID, NULL_FAMILY | SIDE_BEVEL | SIDE_SUGGESTS},
+    {"bevel", BRUSH_SOLID, NULL_FAMILY | SIDE_BEVEL},
+    {"solidhint", BRUSH_SOLID, NULL_FAMILY | SIDE_SUGGESTS},
+    {"aaatrigger", BRUSH_SOLID, SIDE_DRAWN | SIDE_UNLIT | TRIGGER},
+    {"sky", BRUSH_SKY, SIDE_DRAWN | SIDE_UNLIT},
+    {"env_sky", BRUSH_SKY, 0},
+    {"*", BRUSH_SOLID, SIDE_DRAWN | SIDE_UNLIT},
+    {"!lava", BRUSH_LAVA, LIQUID},
+    {"!slime", BRUSH_SLIME, LIQUID},
+    {"!cur_90", BRUSH_CURRENT_90, LIQUID},
+    {"!cur_0", BRUSH_CURRENT_0, LIQUID},
+    {"!cur_270", BRUSH_CURRENT_270, LIQUID},
+    {"!cur_180", BRUSH_CURRENT_180, LIQUID},
+    {"!cur_up", BRUSH_CURRENT_UP, LIQUID},
+    {"!cur_dwn", BRUSH_CURRENT_DOWN, LIQUID},
+    {"!", BRUSH_WATER, LIQUID},
+    {"@", BRUSH_TRANSLUCENT, SIDE_DRAWN},
+    {"translucent", BRUSH_TRANSLUCENT, SIDE_DRAWN},
+    {"", BRUSH_SOLID, SIDE_DRAWN},
 };
 
 static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
@@ -83,7 +83,7 @@ static int level_key(Scene *scene, const Entity *keys, const char *key) {
     if (level < 0)
         diag_warning(scene->diag, entity_key_source(keys, key), "bad-key-value",
                      "%s cannot be negative, so 0 is used", key);
-    return min_int(max_int(level, 0), MOST_LEVELS);
+    return min_int(max_int(level, 0), MAX_LEVELS);
 }
 
 static void read_clip_type(Scene *scene, const Entity *keys, Brush *common) {
@@ -215,12 +215,12 @@ static int rank_of(const Scene *scene, TextureMeaning meaning) {
     if (meaning.traits & FIXES_CONTENTS) return 0;
     if (meaning.traits & SPLITS_FACES) return 100;
     if (meaning.traits & NULL_FAMILY) return 101;
-    return meaning.traits & SIDE_HINT ? 102 : 99 - fill_strength(scene->target, meaning.fill);
+    return meaning.traits & SIDE_HINT ? 102 : 99 - contents_priority(scene->game, meaning.fill);
 }
 
-static Fill choose_fill(Scene *scene, const Brush *brush) {
+static BrushContents choose_fill(Scene *scene, const Brush *brush) {
     const BrushSide *chosen = brush->sides, *end = brush->sides + brush->side_count;
-    if (chosen == end) return FILL_SOLID;
+    if (chosen == end) return BRUSH_SOLID;
     for (const BrushSide *side = chosen + 1; side < end; side++)
         if (side->source->texture != chosen->source->texture &&
             rank_of(scene, side_meaning(scene, side)) < rank_of(scene, side_meaning(scene, chosen)))
@@ -230,7 +230,7 @@ static Fill choose_fill(Scene *scene, const Brush *brush) {
         TextureMeaning meaning = side_meaning(scene, side);
         bool may_differ = decisive.traits & FIXES_CONTENTS
                               ? !(meaning.traits & FIXES_CONTENTS)
-                              : meaning.traits & NULL_FAMILY || meaning.fill == FILL_SKY;
+                              : meaning.traits & NULL_FAMILY || meaning.fill == BRUSH_SKY;
         if (meaning.fill == decisive.fill || may_differ) continue;
         scene_warn_mixed(scene, brush, chosen, side);
         break;
@@ -239,25 +239,26 @@ static Fill choose_fill(Scene *scene, const Brush *brush) {
 }
 
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
-    Fill fill = brush->standing.fill = choose_fill(scene, brush);
+    BrushContents fill = brush->standing.fill = choose_fill(scene, brush);
     unsigned all = 0;
     for (int i = 0; i < brush->side_count; i++) all |= side_meaning(scene, &brush->sides[i]).traits;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         TextureMeaning meaning = side_meaning(scene, side);
         side->traits = meaning.traits & SIDE_TRAITS;
-        if (fill != FILL_NOTHING) side->traits &= ~(unsigned)SIDE_HINT;
+        if (fill != BRUSH_NOTHING) side->traits &= ~(unsigned)SIDE_HINT;
         if (all & BEVEL_BRUSH) side->traits |= SIDE_BEVEL;
-        if (brush->invisible && meaning.fill != FILL_SKY) side->traits &= ~(unsigned)SIDE_DRAWN;
-        if (fill_is_liquid(fill) && !(brush->model && meaning.traits & ONE_SIDED_IN_MODELS))
+        if (brush->invisible && meaning.fill != BRUSH_SKY) side->traits &= ~(unsigned)SIDE_DRAWN;
+        if (contents_are_liquid(fill) && !(brush->model && meaning.traits & ONE_SIDED_IN_MODELS))
             side->traits |= SIDE_TWO_SIDED;
     }
-    brush->standing.splits_faces = fill == FILL_NOTHING && all & SPLITS_FACES;
+    brush->standing.splits_faces = fill == BRUSH_NOTHING && all & SPLITS_FACES;
     /* Radiant marks detail by a flag on the sides. */
-    if (fill == FILL_SOLID && !brush->standing.level && !brush->model && map_brush_is_detail(brush->source)) {
+    if (fill == BRUSH_SOLID && !brush->standing.level && !brush->model &&
+        map_brush_is_detail(brush->source)) {
         brush->standing.level = 1;
         brush->standing.precedence -= (int64_t)1 << 32;
     }
-    if (brush->standing.level && fill != FILL_SOLID && fill != FILL_NOTHING) {
+    if (brush->standing.level && fill != BRUSH_SOLID && fill != BRUSH_NOTHING) {
         diag_warning(scene->diag, brush->source->source, "misplaced-brush",
                      "liquid and sky cannot be detail, so this brush is structural; put it where "
                      "zhlt_detaillevel is 0, as it is not on this %s",
@@ -266,10 +267,10 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     }
 
     unsigned clips = all >> CLIPS_SHIFT;
-    brush->clip_fill = clips || (fill == FILL_SKY && scene->options.sky_clips) ? FILL_SOLID : fill;
+    brush->clip_fill = clips || (fill == BRUSH_SKY && scene->options.sky_clips) ? BRUSH_SOLID : fill;
     if (clips)
         brush->hulls &= clips | 1;
-    else if (fill == FILL_NOTHING || all & NO_CLIP || brush->passable)
+    else if (fill == BRUSH_NOTHING || all & NO_CLIP || brush->passable)
         brush->hulls &= 1;
 }
 

@@ -70,19 +70,19 @@ static bool has_texture(const Scene *scene, const MapBrush *brush, const char *p
 }
 
 static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
-    enum { MOST_SIDES = 64 };
+    enum { MAX_SIDES = 64 };
     HullShape shape = {.disabled = entity_int(&entity->keys, "disabled", 0)};
     MapBrush *body = NULL;
     Vec3 centre = entity_vector(&entity->keys, "origin");
     for (int i = 0; i < entity->brushes.count; i++) {
         MapBrush *brush = &entity->brushes.items[i];
-        Box box = brush->side_count <= MOST_SIDES ? map_brush_box(scene->scratch, brush) : box_empty();
+        Box box = brush->side_count <= MAX_SIDES ? map_brush_box(scene->scratch, brush) : box_empty();
         bool is_origin = has_texture(scene, brush, "origin");
         if (box_is_empty(box) || (body && !is_origin))
             return diag_error(scene->diag, brush->source, "bad-hull-shape",
                               "an info_hullshape is one closed brush of at most %d sides, and an ORIGIN "
                               "brush; delete or redraw this one",
-                              MOST_SIDES);
+                              MAX_SIDES);
         if (is_origin)
             centre = box_centre(box);
         else

@@ -14,17 +14,17 @@ enum { LEVEL_STRUCTURE, LEVEL_DETAIL, LEVEL_OVERLAY };
 
 typedef struct {
     const char *classname;
-    Fill fill; /* of its solid brushes */
+    BrushContents fill; /* of its solid brushes */
     int level;
 } MeltingClass;
 
 static const MeltingClass melting_classes[] = {
-    {"func_group", FILL_SOLID, LEVEL_STRUCTURE},
-    {"func_detail", FILL_SOLID, LEVEL_DETAIL},
-    {"func_detail_wall", FILL_WALL, LEVEL_OVERLAY},
-    {"func_detail_fence", FILL_FENCE, LEVEL_OVERLAY},
-    {"func_detail_illusionary", FILL_ILLUSIONARY, LEVEL_OVERLAY},
-    {"func_illusionary_visblocker", FILL_VISBLOCKER, LEVEL_STRUCTURE},
+    {"func_group", BRUSH_SOLID, LEVEL_STRUCTURE},
+    {"func_detail", BRUSH_SOLID, LEVEL_DETAIL},
+    {"func_detail_wall", BRUSH_WALL, LEVEL_OVERLAY},
+    {"func_detail_fence", BRUSH_FENCE, LEVEL_OVERLAY},
+    {"func_detail_illusionary", BRUSH_ILLUSIONARY, LEVEL_OVERLAY},
+    {"func_illusionary_visblocker", BRUSH_VISBLOCKER, LEVEL_STRUCTURE},
 };
 
 static const MeltingClass *melting_class(const Entity *entity) {
@@ -40,29 +40,29 @@ static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
     static const struct {
         const char *name;
         bool is_prefix;
-        Fill fill;
+        BrushContents fill;
         unsigned traits;
     } rows[] = {
-        {"skip", false, FILL_SOLID, SKIPS},
-        {"null", false, FILL_SOLID, SKIPS},
-        {"bevel", false, FILL_SOLID, SKIPS | SIDE_BEVEL},
-        {"clip", false, FILL_NOTHING, CLIPS},
-        {"hint", false, FILL_NOTHING, SIDE_HINT},
-        {"hintskip", false, FILL_NOTHING, SIDE_HINT},
-        {"*waterskip", false, FILL_WATER, SKIPS},
-        {"*slimeskip", false, FILL_SLIME, SKIPS},
-        {"*lavaskip", false, FILL_LAVA, SKIPS},
-        {"*lava", true, FILL_LAVA, SIDE_DRAWN},
-        {"*slime", true, FILL_SLIME, SIDE_DRAWN},
-        {"*", true, FILL_WATER, SIDE_DRAWN},
-        {"sky", true, FILL_SKY, SIDE_DRAWN | SIDE_UNLIT},
-        {"", true, FILL_SOLID, SIDE_DRAWN},
+        {"skip", false, BRUSH_SOLID, SKIPS},
+        {"null", false, BRUSH_SOLID, SKIPS},
+        {"bevel", false, BRUSH_SOLID, SKIPS | SIDE_BEVEL},
+        {"clip", false, BRUSH_NOTHING, CLIPS},
+        {"hint", false, BRUSH_NOTHING, SIDE_HINT},
+        {"hintskip", false, BRUSH_NOTHING, SIDE_HINT},
+        {"*waterskip", false, BRUSH_WATER, SKIPS},
+        {"*slimeskip", false, BRUSH_SLIME, SKIPS},
+        {"*lavaskip", false, BRUSH_LAVA, SKIPS},
+        {"*lava", true, BRUSH_LAVA, SIDE_DRAWN},
+        {"*slime", true, BRUSH_SLIME, SIDE_DRAWN},
+        {"*", true, BRUSH_WATER, SIDE_DRAWN},
+        {"sky", true, BRUSH_SKY, SIDE_DRAWN | SIDE_UNLIT},
+        {"", true, BRUSH_SOLID, SIDE_DRAWN},
     };
     size_t row = 0;
     while (!(rows[row].is_prefix ? text_starts_nocase : text_equals_nocase)(name, rows[row].name)) row++;
     TextureMeaning meaning = {rows[row].fill, rows[row].traits, text_equals_nocase(name, "origin")};
     if (meaning.traits & SKIPS && scene->options.draw_skip) meaning.traits |= SIDE_DRAWN;
-    if (meaning.fill == FILL_SKY && (scene->options.lit_sky || scene->options.lit_specials))
+    if (meaning.fill == BRUSH_SKY && (scene->options.lit_sky || scene->options.lit_specials))
         meaning.traits = SIDE_DRAWN;
     return meaning;
 }
@@ -85,15 +85,15 @@ static int group_for(Scene *scene, const Entity *keys, const MeltingClass *class
     for (int i = 0; i < keys->pairs.count; i++)
         if (is_read_later(keys->pairs.items[i].key) && *keys->pairs.items[i].value)
             ARRAY_PUSH(scene->arena, &group.pairs, keys->pairs.items[i]);
-    if (group.pairs.count == 1 && (class->fill == FILL_SOLID || class->fill == FILL_WALL)) return -1;
+    if (group.pairs.count == 1 && (class->fill == BRUSH_SOLID || class->fill == BRUSH_WALL)) return -1;
     return scene_group(scene, group);
 }
 
 static bool is_omitted(const CsgOptions *options, const MeltingClass *class) {
     return (options->omit_detail && class->level != LEVEL_STRUCTURE) ||
-           (options->omit_walls && class->fill == FILL_WALL) ||
-           (options->omit_fences && class->fill == FILL_FENCE) ||
-           (options->omit_illusionary && class->fill == FILL_ILLUSIONARY);
+           (options->omit_walls && class->fill == BRUSH_WALL) ||
+           (options->omit_fences && class->fill == BRUSH_FENCE) ||
+           (options->omit_illusionary && class->fill == BRUSH_ILLUSIONARY);
 }
 
 /* Hipnotic's rotating entities turn about their target. */
@@ -131,7 +131,7 @@ static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
     if (text_starts(entity_class(keys), "rotate_") && vec3_is_zero(entity_vector(keys, "origin")))
         take_origin_from_target(scene, keys);
 
-    common->standing = (Standing){.fill = class ? class->fill : FILL_SOLID,
+    common->standing = (Standing){.fill = class ? class->fill : BRUSH_SOLID,
                                   .level = class ? class->level : LEVEL_STRUCTURE,
                                   .chop_up = CHOP_ALL};
     if (common->standing.level == LEVEL_DETAIL && scene->options.detail_is_structural)
@@ -152,7 +152,7 @@ static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
     for (int i = 0; i < brush->side_count; i++)
         if (side_meaning(scene, &brush->sides[i]).traits & SIDE_HINT)
             return side_meaning(scene, &brush->sides[i]);
-    if (!brush->side_count) return (TextureMeaning){.fill = FILL_SOLID};
+    if (!brush->side_count) return (TextureMeaning){.fill = BRUSH_SOLID};
     TextureMeaning first = side_meaning(scene, brush->sides);
     for (int i = 1; i < brush->side_count && !brush->model; i++) {
         if (side_meaning(scene, &brush->sides[i]).fill == first.fill) continue;
@@ -165,28 +165,29 @@ static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
 /* `standing` comes with the fill and level of the entity's solid brushes. */
 static void choose_fill(const Scene *scene, TextureMeaning meaning, Brush *brush) {
     Standing *standing = &brush->standing;
-    bool passable = standing->fill == FILL_ILLUSIONARY || standing->fill == FILL_VISBLOCKER;
-    if (brush->model && meaning.fill != FILL_NOTHING &&
-        !(scene->options.model_liquids && fill_is_liquid(meaning.fill)))
-        meaning.fill = FILL_SOLID;
-    if (meaning.fill != FILL_SOLID && (standing->fill != FILL_VISBLOCKER || meaning.fill == FILL_NOTHING)) {
+    bool passable = standing->fill == BRUSH_ILLUSIONARY || standing->fill == BRUSH_VISBLOCKER;
+    if (brush->model && meaning.fill != BRUSH_NOTHING &&
+        !(scene->options.model_liquids && contents_are_liquid(meaning.fill)))
+        meaning.fill = BRUSH_SOLID;
+    if (meaning.fill != BRUSH_SOLID &&
+        (standing->fill != BRUSH_VISBLOCKER || meaning.fill == BRUSH_NOTHING)) {
         standing->fill = meaning.fill;
-        standing->level = fill_is_liquid(meaning.fill) && scene->options.see_through_liquids
+        standing->level = contents_are_liquid(meaning.fill) && scene->options.see_through_liquids
                               ? LEVEL_DETAIL
                               : LEVEL_STRUCTURE;
     }
     bool clips = meaning.traits & CLIPS
                      ? !passable
-                     : standing->fill == FILL_SKY || fill_contents(standing->fill) == CONTENTS_SOLID;
-    brush->clip_fill = clips ? FILL_SOLID : FILL_NOTHING;
+                     : standing->fill == BRUSH_SKY || contents_in_file(standing->fill) == CONTENTS_SOLID;
+    brush->clip_fill = clips ? BRUSH_SOLID : BRUSH_NOTHING;
     if (!clips) brush->hulls &= 1;
-    if (standing->fill == FILL_SOLID) standing->keeps_faces = false;
+    if (standing->fill == BRUSH_SOLID) standing->keeps_faces = false;
 }
 
 /* Radiant marks detail by a flag on the sides, where other editors use func_detail. */
 static void read_detail_flag(const CsgOptions *options, TextureMeaning meaning, Brush *brush) {
-    if (brush->model || brush->standing.fill != FILL_SOLID || !map_brush_is_detail(brush->source)) return;
-    if (options->omit_detail && (meaning.fill == FILL_SOLID || meaning.traits & CLIPS)) brush->hulls = 0;
+    if (brush->model || brush->standing.fill != BRUSH_SOLID || !map_brush_is_detail(brush->source)) return;
+    if (options->omit_detail && (meaning.fill == BRUSH_SOLID || meaning.traits & CLIPS)) brush->hulls = 0;
     if (!options->detail_is_structural) brush->standing.level = LEVEL_DETAIL;
 }
 
@@ -194,17 +195,18 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     TextureMeaning meaning = brush_meaning(scene, brush);
     read_detail_flag(&scene->options, meaning, brush);
     choose_fill(scene, meaning, brush);
-    Fill fill = brush->standing.fill;
-    bool two_sided = entity_int(keys, "_mirrorinside", fill_is_liquid(fill) || fill == FILL_VISBLOCKER) > 0 &&
-                     (brush->model || !fill_seals(fill));
+    BrushContents fill = brush->standing.fill;
+    bool two_sided =
+        entity_int(keys, "_mirrorinside", contents_are_liquid(fill) || fill == BRUSH_VISBLOCKER) > 0 &&
+        (brush->model || !contents_seal(fill));
     bool lit_liquids = entity_int(keys, "_litwater",
                                   entity_int(keys, "_splitturb",
                                              scene->options.lit_liquids || scene->options.lit_specials)) > 0;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         TextureMeaning own = side_meaning(scene, side);
-        side->traits = own.traits & (fill == FILL_NOTHING ? SIDE_HINT | SIDE_BEVEL : SIDE_TRAITS);
+        side->traits = own.traits & (fill == BRUSH_NOTHING ? SIDE_HINT | SIDE_BEVEL : SIDE_TRAITS);
         if (two_sided) side->traits |= SIDE_TWO_SIDED;
-        if (fill_is_liquid(own.fill) && !lit_liquids) side->traits |= SIDE_UNLIT;
+        if (contents_are_liquid(own.fill) && !lit_liquids) side->traits |= SIDE_UNLIT;
     }
 }
 

@@ -58,11 +58,11 @@ const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush) {
 }
 
 /* A brush fills only for the sake of the tree, and to hide the faces that it covers. */
-static Fill fill_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
-    if (!is_detail) return is_open ? FILL_NOTHING : FILL_SOLID;
+static BrushContents fill_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
+    if (!is_detail) return is_open ? BRUSH_NOTHING : BRUSH_SOLID;
     if (contents & IBSP_LIQUID)
-        return contents & IBSP_LAVA ? FILL_LAVA : contents & IBSP_SLIME ? FILL_SLIME : FILL_WATER;
-    return !is_open && is_drawn && contents & IBSP_SOLID ? FILL_SOLID : FILL_NOTHING;
+        return contents & IBSP_LAVA ? BRUSH_LAVA : contents & IBSP_SLIME ? BRUSH_SLIME : BRUSH_WATER;
+    return !is_open && is_drawn && contents & IBSP_SOLID ? BRUSH_SOLID : BRUSH_NOTHING;
 }
 
 /* Once, since old maps have many. */

@@ -31,7 +31,7 @@ static void add_point(const Adder *adder, BspPoint point) {
 
 static void add_curve(const Adder *adder, const MapMesh *mesh) {
     Curves pieces = {0};
-    curve_split_for_engine(adder->scene->scratch, engine_for(adder->scene->target, -1), *mesh, &pieces);
+    curve_split_for_engine(adder->scene->scratch, engine_for(adder->scene->game, -1), *mesh, &pieces);
     for (const MapMesh *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         start_surface(adder, SURFACE_CURVE);
         last_surface(adder)->width = piece->width;
@@ -60,8 +60,8 @@ static void add_corner(const Adder *adder, HashIndex *index, const BspPoint *cor
 static void add_triangles(const Adder *adder, const MapMesh *mesh) {
     HashIndex index = {0};
     for (int i = 0; i < mesh->count; i += 3) {
-        if (!i || mesh->is_lightmapped || last_surface(adder)->point_count + 3 > IBSP_MOST_VERTICES ||
-            last_surface(adder)->index_count + 3 > IBSP_MOST_INDICES) {
+        if (!i || mesh->is_lightmapped || last_surface(adder)->point_count + 3 > IBSP_MAX_VERTICES ||
+            last_surface(adder)->index_count + 3 > IBSP_MAX_INDICES) {
             start_surface(adder, mesh->is_lightmapped ? SURFACE_FLAT : SURFACE_MESH);
             index = (HashIndex){0};
         }

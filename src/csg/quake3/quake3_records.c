@@ -31,7 +31,7 @@ static int shader_of_bevel(Scene *scene, Bsp *bsp, const Brush *brush, const Bou
     uint32_t flags = bsp->shaders.items[own].surface_flags & ~(uint32_t)FELT_FLAGS;
     Plane plane = {bevel->normal, vec3_dot(bevel->normal, bevel->point)};
     for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
-        if (felt_flags(scene, side) & ~flags && winding_span(side->winding, plane).most > -TOUCHING)
+        if (felt_flags(scene, side) & ~flags && winding_span(side->winding, plane).max > -TOUCHING)
             flags |= felt_flags(scene, side);
     return skin_variant(scene, bsp, own, flags);
 }
@@ -41,11 +41,10 @@ static int shader_of_bevel(Scene *scene, Bsp *bsp, const Brush *brush, const Bou
 static void add_fog(Scene *scene, Bsp *bsp, const Brush *brush, const Shader *shader) {
     BspFog fog = {.brush = bsp->brushes.count - 1, .visible_side = -1};
     memcpy(fog.shader, bsp->shaders.items[bsp->brushes.items[fog.brush].shader].name, sizeof fog.shader);
-    double least = 0;
+    double min = 0;
     for (int i = 0; i < brush->bound_count; i++) {
         double along = vec3_dot(brush->bounds[i].normal, shader->fog_direction);
-        if (along < least && side_of_bound(scene, brush, &brush->bounds[i]))
-            least = along, fog.visible_side = i;
+        if (along < min && side_of_bound(scene, brush, &brush->bounds[i])) min = along, fog.visible_side = i;
     }
     ARRAY_PUSH(scene->arena, &bsp->fogs, fog);
 }
@@ -80,12 +79,12 @@ static void add_brushes(Scene *scene, Bsp *bsp) {
 
 typedef struct {
     Scene *scene;
-    Stage *stage;
+    CsgOutput *stage;
     int *textures; /* by texinfo */
 } Dresser;
 
 static void dress_texinfo(const Dresser *dresser, int index, int texture) {
-    Stage *stage = dresser->stage;
+    CsgOutput *stage = dresser->stage;
     const Shader *shader = &skin_of(dresser->scene, texture)->shader;
     stage->texinfos.items[index].texture = skin_number(dresser->scene, &stage->bsp, texture);
     stage->texinfos.items[index].flags = (int32_t)shader->traits;
@@ -113,7 +112,7 @@ static StagePolygon displaced(const Dresser *dresser, StagePolygon polygon, cons
 }
 
 static void add_copy(const Dresser *dresser, StageShape *shape, StagePolygon polygon, const char *name) {
-    Stage *stage = dresser->stage;
+    CsgOutput *stage = dresser->stage;
     Arena *arena = dresser->scene->arena;
     int texture = texture_of_shader(dresser->scene, name),
         group = stage->surface_keys.of_texinfo.items[polygon.texinfo];
@@ -144,7 +143,7 @@ static void dress_polygons(const Dresser *dresser, StageShape *shape) {
 
 bool quake3_hand_over(TextureTable *table, CsgResult *result) {
     Scene *scene = table->scene;
-    Stage *stage = &result->stage;
+    CsgOutput *stage = &result->stage;
     add_brushes(scene, &stage->bsp);
     quake3_add_meshes(scene, &stage->bsp);
     Dresser dresser = {scene, stage, ARENA_RAW(scene->scratch, int, stage->texinfos.count)};

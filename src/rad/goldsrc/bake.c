@@ -3,7 +3,7 @@
 #include "../smoothing.h"
 #include "goldsrc.h"
 
-enum { MOST_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lower limit */
+enum { MAX_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lower limit */
 
 /* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
 #define BOUNCE_EFFICIENCY 0.99f
@@ -14,7 +14,7 @@ static bool build_scene(Bake *bake) {
     if (!scene_start(scene, bake->job)) return false;
     if (bake->options->textures && !scene_find_textures(scene, bake->job)) return false;
     goldsrc_place_models(bake);
-    if (!scene_add_surfaces(scene, MOST_LUXELS) || !goldsrc_assign_materials(bake)) return false;
+    if (!scene_add_surfaces(scene, MAX_LUXELS) || !goldsrc_assign_materials(bake)) return false;
     smooth_surfaces(scene, SMOOTH_BY_EDGES);
     shadows_add_boundaries(scene, 0, (Caster){.shadows = SHADOWS_ALL, .channels = 1});
     if (bake->options->studio_shadows && !goldsrc_add_studio_shadows(bake)) return false;

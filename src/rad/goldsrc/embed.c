@@ -7,11 +7,11 @@
 #include "mapcore/hash.h"
 #include "mapcore/palette.h"
 
-enum { FOG_COLOUR = 3, FOG_DENSITY = 4, COARSEST = 16, MOST_TEXELS = 1 << 28 };
+enum { FOG_COLOUR = 3, FOG_DENSITY = 4, COARSEST = 16, MAX_TEXELS = 1 << 28 };
 
 #define NEUTRAL_BYTE 188 /* the light that leaves a texture as it is */
 #define LIGHT_EXPONENT 1.05
-#define MOST_CLEAR_COVER 0.4f
+#define MAX_CLEAR_COVER 0.4f
 
 typedef struct {
     int surface;
@@ -75,7 +75,7 @@ static const Rgb *plain_light(Arena *arena, const FaceLight *face, int size) {
 static Rgb lit_colour(PowerTable brightness, Rgb colour, Rgb light) {
     Rgb gain = {power_of(brightness, light.r), power_of(brightness, light.g), power_of(brightness, light.b)};
     colour = rgb_scale(rgb_mul(colour, gain), 1.0f / NEUTRAL_BYTE);
-    return (Rgb){least_of(colour.r, 255), least_of(colour.g, 255), least_of(colour.b, 255)};
+    return (Rgb){min_float(colour.r, 255), min_float(colour.g, 255), min_float(colour.b, 255)};
 }
 
 /* The picture repeats, so it may start anywhere; the face is put in its middle. */
@@ -127,7 +127,7 @@ static void choose_colours(Arena *scratch, const Paint *paints, int count, bool 
     int covered = 0;
     for (int i = 0; i < count; i++) {
         indices[i] = TEXTURE_CLEAR_INDEX;
-        if (paints[i].cover <= MOST_CLEAR_COVER) continue;
+        if (paints[i].cover <= MAX_CLEAR_COVER) continue;
         Rgb colour = rgb_add(rgb_scale(paints[i].colour, 1 / paints[i].cover), rgb_grey(0.5f));
         pixels[covered++] = (Pixel){{(uint8_t)colour.r, (uint8_t)colour.g, (uint8_t)colour.b}, i};
     }
@@ -158,11 +158,11 @@ static bool is_fog_entry(int index) { return index == FOG_COLOUR || index == FOG
 
 static uint8_t nearest_free_colour(const Texture *texture, int index) {
     int nearest = 0;
-    float least = INFINITY;
+    float min = INFINITY;
     for (int i = 0; i < PALETTE_SIZE / 3; i++) {
         Rgb gap = rgb_sub(texture_colour(texture, i), texture_colour(texture, index));
         float distance = rgb_mean(rgb_mul(gap, gap));
-        if (!is_fog_entry(i) && distance < least) nearest = i, least = distance;
+        if (!is_fog_entry(i) && distance < min) nearest = i, min = distance;
     }
     return (uint8_t)nearest;
 }
@@ -323,7 +323,7 @@ bool goldsrc_embed_lightmaps(Bake *bake) {
     int count = painter.paintings.count;
     if (!count) return true;
     const Engine *engine = rad_engine(job);
-    if (texels > MOST_TEXELS ||
+    if (texels > MAX_TEXELS ||
         bsp->textures.count + count > engine_limit(engine, bsp->format, BUDGET_TEXTURES) ||
         bsp->texinfos.count + count > engine_limit(engine, bsp->format, BUDGET_TEXINFOS))
         return diag_fail(job->diag, FAILURE_LIMIT, NO_SOURCE, "too-many-embedded-lightmaps",

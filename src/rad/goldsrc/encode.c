@@ -2,7 +2,7 @@
 #include "bake.h"
 #include "mapcore/hash.h"
 
-enum { USUAL_LARGEST_LUXELS = 17 * 17, MOST_LIGHTING_BYTES = 1 << 30 };
+enum { USUAL_LARGEST_LUXELS = 17 * 17, MAX_LIGHTING_BYTES = 1 << 30 };
 
 static Rgb rgb_of(Vec3 v) { return (Rgb){(float)v.x, (float)v.y, (float)v.z}; }
 
@@ -43,7 +43,7 @@ static Layers sum_light(Arena *arena, const Bake *bake, int index) {
 }
 
 typedef struct {
-    Rgb scale, floor, least_byte;
+    Rgb scale, floor, min_byte;
     const PowerTable *gamma;
     float limiter;
     bool draw_overload;
@@ -55,10 +55,10 @@ static inline void apply_tone(const Tone *tone, Rgb light, int bytes[3]) {
     light = (Rgb){power_of(tone->gamma[0], light.r), power_of(tone->gamma[1], light.g),
                   power_of(tone->gamma[2], light.b)};
     if (tone->draw_overload && rgb_top(light) <= tone->limiter) light = rgb_scale(light, 0.1f);
-    light = rgb_max(rgb_limit(light, tone->limiter), tone->least_byte);
-    bytes[0] = (int)(least_of(light.r, 1e6f) + 0.5f);
-    bytes[1] = (int)(least_of(light.g, 1e6f) + 0.5f);
-    bytes[2] = (int)(least_of(light.b, 1e6f) + 0.5f);
+    light = rgb_max(rgb_limit(light, tone->limiter), tone->min_byte);
+    bytes[0] = (int)(min_float(light.r, 1e6f) + 0.5f);
+    bytes[1] = (int)(min_float(light.g, 1e6f) + 0.5f);
+    bytes[2] = (int)(min_float(light.b, 1e6f) + 0.5f);
 }
 
 static uint8_t clamp_byte(int value) { return (uint8_t)min_int(max_int(value, 0), 255); }
@@ -94,7 +94,7 @@ static bool encode_layer(const Bake *bake, int surface, const Tone *tone, const 
 
 static float peak_of(const Layer *layer, int size) {
     float peak = 0;
-    for (int i = 0; i < size; i++) peak = greatest_of(peak, rgb_top(layer->values[i]));
+    for (int i = 0; i < size; i++) peak = max_float(peak, rgb_top(layer->values[i]));
     return peak;
 }
 
@@ -184,20 +184,20 @@ typedef struct {
 /* The luxel from which the engine lights a model that stands at `point`. */
 static FloorLuxel luxel_below(const Bake *bake, Vec3 point) {
     FloorLuxel found = {0};
-    double least = 2048;
+    double min = 2048;
     for (int i = 0; i < bake->scene.surface_count; i++) {
         const Surface *surface = &bake->scene.surfaces[i];
         if (surface->model || !surface->lit || surface->plane.normal.z < 1e-6) continue;
         double drop = plane_distance(surface->plane, point) / surface->plane.normal.z;
         Vec3 below = vec3(point.x, point.y, point.z - drop);
-        if (drop < 0 || drop >= least ||
+        if (drop < 0 || drop >= min ||
             !vec3_is_zero(surface_land(NULL, surface, below, CROSS_BY_PROJECTING, 0).pull))
             continue;
         const Lattice *lattice = &surface->lattice;
         int x = (int)clamp_to(lattice_coordinate(lattice, 0, below) + 1e-6, 0, lattice->width - 1);
         int y = (int)clamp_to(lattice_coordinate(lattice, 1, below) + 1e-6, 0, lattice->height - 1);
         found = (FloorLuxel){&bake->scene.bsp->faces.items[i], y * lattice->width + x, lattice_size(lattice)};
-        least = drop;
+        min = drop;
     }
     return found;
 }
@@ -223,7 +223,7 @@ bool goldsrc_store_lightmaps(Bake *bake) {
     const Scene *scene = &bake->scene;
     Bsp *bsp = bake->job->bsp;
     size_t used = 0, size = 1;
-    for (int i = 0; i < scene->surface_count && used <= MOST_LIGHTING_BYTES; i++) {
+    for (int i = 0; i < scene->surface_count && used <= MAX_LIGHTING_BYTES; i++) {
         const Surface *surface = &scene->surfaces[i];
         BspFace *face = &bsp->faces.items[i];
         bool stripped =
@@ -238,11 +238,11 @@ bool goldsrc_store_lightmaps(Bake *bake) {
         if (read_end > size) size = read_end;
         used += 3 * count * (size_t)lattice_size(&surface->lattice);
     }
-    if (used > MOST_LIGHTING_BYTES)
+    if (used > MAX_LIGHTING_BYTES)
         return diag_fail(
             scene->diag, FAILURE_LIMIT, NO_SOURCE, "too-much-lighting",
             "the lightmaps need more than %d MB; use larger texture scales, or fewer lights with styles",
-            MOST_LIGHTING_BYTES >> 20);
+            MAX_LIGHTING_BYTES >> 20);
     uint8_t *lump = ARENA_NEW(scene->arena, uint8_t, size);
     for (int i = 0; i < scene->surface_count; i++) {
         if (bsp->faces.items[i].styles[0] == NO_STYLE) continue;

@@ -1,7 +1,7 @@
 #include "sampling.h"
 #include "../smoothing.h"
 
-enum { MOST_CROSSINGS = 8 };
+enum { MAX_CROSSINGS = 8 };
 
 #define INSET 0.2 /* keeps a sample in a corner clear of the other wall */
 
@@ -48,7 +48,7 @@ static void place_row(Sampling *sampling, const Scene *scene, int y, bool can_cr
         bool may_move = sampling->keep_moved || per_luxel == 1 ||
                         ((x - margin) % per_luxel == 0 && (y - margin) % per_luxel == 0);
         if (!may_move && !can_cross) continue;
-        Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_UNFOLDING, MOST_CROSSINGS);
+        Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_UNFOLDING, MAX_CROSSINGS);
         if (!vec3_is_zero(landing.pull) && !may_move) continue;
         put_sample(sampling, y * width + x, landing.surface,
                    surface_inset(landing.surface, landing.point, INSET),
@@ -213,7 +213,7 @@ static int list_taps(const Sampling *sampling, int centre, Placement placement, 
             float weight = sampling->weights[dx < 0 ? -dx : dx] * sampling->weights[dy < 0 ? -dy : dy];
             if (sampling->curved) {
                 float cosine =
-                    greatest_of((float)vec3_dot(normal, vec3_of_floats(samples->items[index].normal)), 0.01f);
+                    max_float((float)vec3_dot(normal, vec3_of_floats(samples->items[index].normal)), 0.01f);
                 weight *= cosine * cosine;
             }
             taps[count++] = (Tap){index, weight};

@@ -8,7 +8,7 @@ typedef enum {
     PLACE_MOVED, /* beyond a hard edge or inside something, so at the nearest open place instead */
 } Placement;
 
-enum { MOST_MARGIN = 24 };
+enum { MAX_MARGIN = 24 };
 
 typedef struct {
     const Surface *surface;
@@ -16,8 +16,8 @@ typedef struct {
     uint8_t *placed;   /* a Placement for each */
     bool *luxel_known; /* false for a luxel that has no sample, or is too far from the face to be seen */
     int margin;        /* samples beyond the outermost luxels, which is also the filter's reach */
-    float weights[MOST_MARGIN + 1]; /* along one axis, by distance in samples */
-    bool keep_moved;                /* the filter uses moved samples even where it has true ones */
+    float weights[MAX_MARGIN + 1]; /* along one axis, by distance in samples */
+    bool keep_moved;               /* the filter uses moved samples even where it has true ones */
     bool curved;
     Box box;
     Nearby nearby;

@@ -9,7 +9,7 @@ typedef enum { SHADOW_OF_BOXES, SHADOW_OF_TEXELS, SHADOW_OF_TRIANGLES } ShadowMo
 enum { STATIC_NO_SHADOW_FLAG = 4 };
 
 /* A model takes its light from the floor under it, so one that lies flat there must not darken it. */
-#define LEAST_SHADOW_DISTANCE 1.5f
+#define MIN_SHADOW_DISTANCE 1.5f
 
 typedef struct {
     const char *name;
@@ -127,7 +127,7 @@ static void add_shadow(Scene *scene, const Entity *entity, const StudioTriangles
     int mode = entity_int(entity, "zhlt_shadowmode", SHADOW_OF_TEXELS);
     bool by_texels = mode != SHADOW_OF_BOXES && mode != SHADOW_OF_TRIANGLES;
     Caster caster = {
-        .shadows = SHADOWS_ALL, .channels = 1, .least_distance = by_texels ? LEAST_SHADOW_DISTANCE : 0};
+        .shadows = SHADOWS_ALL, .channels = 1, .min_distance = by_texels ? MIN_SHADOW_DISTANCE : 0};
     int opaque = shadows_add_caster(scene, caster);
     Frame frame = frame_of(entity);
     for (int i = 0; i < triangles->count; i++) {

@@ -3,7 +3,7 @@
 #include "bake.h"
 #include "mapcore/file.h"
 
-enum { MOST_CELLS = 64 };
+enum { MAX_CELLS = 64 };
 
 /* How a face shines. */
 typedef struct {
@@ -94,12 +94,11 @@ static IntArray *list_selectors(const Bake *bake) {
 
 static int nearest_selector(const Bake *bake, const IntArray *selectors, const Surface *surface) {
     int nearest = -1;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < selectors->count; i++) {
         const Entity *selector = &bake->scene.bsp->entities.items[selectors->items[i]];
         double distance = vec3_distance(entity_position(selector), surface->centre);
-        if (distance < least && selects(bake, selector, surface))
-            least = distance, nearest = selectors->items[i];
+        if (distance < min && selects(bake, selector, surface)) min = distance, nearest = selectors->items[i];
     }
     return nearest;
 }
@@ -180,7 +179,7 @@ static void divide_surface(void *context, int index, Worker *worker) {
     double chop = is_strong(bake, index, emission) ? bake->options->texture_chop : bake->options->chop;
     CellGrid grid = surface_cell_grid(
         surface, emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1),
-        MOST_CELLS);
+        MAX_CELLS);
     const Cell *cells = surface_cells(worker->scratch, surface, &grid);
     Nearby nearby = nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1));
     Light pattern = pattern_of(bake, index, emission);

@@ -2,12 +2,12 @@
 #include "../smoothing.h"
 #include "quake.h"
 
-enum { MOST_LUXELS = 2048 }; /* along a side; far beyond any engine's */
+enum { MAX_LUXELS = 2048 }; /* along a side; far beyond any engine's */
 
 static bool build_scene(Bake *bake) {
     Scene *scene = &bake->scene;
     if (!scene_start(scene, bake->job) || !scene_find_textures(scene, bake->job)) return false;
-    if (!scene_add_surfaces(scene, MOST_LUXELS) || !quake_assign_materials(bake)) return false;
+    if (!scene_add_surfaces(scene, MAX_LUXELS) || !quake_assign_materials(bake)) return false;
     scene->liquids_block_sight = liquids_block_sight(scene);
     smooth_surfaces(scene, SMOOTH_BY_VERTICES);
     shadows_build(scene);
@@ -144,14 +144,15 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
     if (!quake_assign_styles(job)) return false;
     if (options->only_entities) return true;
     /* Writing the files can use the bake's memory again. */
-    RadJob passing = *job;
-    passing.arena = arena_create_child(job->arena);
-    Bake bake = {.job = &passing, .options = options, .wants_directions = options->lux || options->bspx_lux};
-    if (options->gamma != 1) bake.gamma = power_table(passing.arena, 255, 1 / max_of(options->gamma, 0.01));
+    RadJob temporary = *job;
+    temporary.arena = arena_create_child(job->arena);
+    Bake bake = {
+        .job = &temporary, .options = options, .wants_directions = options->lux || options->bspx_lux};
+    if (options->gamma != 1) bake.gamma = power_table(temporary.arena, 255, 1 / max_of(options->gamma, 0.01));
     if (!build_scene(&bake) || !find_lights(&bake)) return false;
     diag_info(job->diag, "%d faces, %d lights", bake.scene.surface_count, bake.lights.count);
 
-    bake.faces = ARENA_RAW(passing.arena, FaceLight, bake.scene.surface_count);
+    bake.faces = ARENA_RAW(temporary.arena, FaceLight, bake.scene.surface_count);
     if (options->bounces <= 0) quake_measure_model_light(&bake);
     recall_open(&bake.scene, job, bake.uses_dirt);
     scene_for_surfaces(&bake.scene, "direct light", light_surface, &bake);
@@ -163,6 +164,6 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
     if (options->view == SHOW_LIGHT) quake_take_loans(&bake);
     memo_close(bake.scene.memo, true, job->diag);
     bool stored = quake_store_lightmaps(job->arena, &bake, files);
-    arena_destroy(passing.arena);
+    arena_destroy(temporary.arena);
     return stored;
 }

@@ -15,7 +15,7 @@ static Light reflector_of(const Bake *bake, const Surface *surface, const Layer 
             rgb_mix(albedo, bake->texture_colours[surface->texture], (float)options->bounce_colour_scale);
     Light light = light_default();
     light.colour = rgb_scale(rgb_mul(gain->values[0], albedo), 1.0f / 255);
-    light.colour = rgb_scale(light.colour, least_of(rgb_top(light.colour), 1) *
+    light.colour = rgb_scale(light.colour, min_float(rgb_top(light.colour), 1) *
                                                (float)(surface->area * 0.5 * options->bounce_scale));
     light.style = gain->style;
     light.is_area = true;
@@ -33,7 +33,7 @@ static Light reflector_of(const Bake *bake, const Surface *surface, const Layer 
 typedef struct {
     Rgb sum;
     Vec3 place;
-    double least; /* the distance of that from the middle */
+    double min; /* the distance of that from the middle */
 } Block;
 
 static Rgb gain_of_luxel(const Bake *bake, const Lattice *lattice, const Rgb *values, int x, int y) {
@@ -45,7 +45,7 @@ static Rgb gain_of_luxel(const Bake *bake, const Lattice *lattice, const Rgb *va
 static Block measure_block(const Bake *bake, int index, const Rgb *values, int left, int top, int side) {
     const Surface *surface = &bake->scene.surfaces[index];
     const Lattice *lattice = &surface->lattice;
-    Block block = {.least = INFINITY};
+    Block block = {.min = INFINITY};
     Vec3 middle = lattice_point(lattice, left + (side - 1) / 2.0, top + (side - 1) / 2.0);
     for (int pass = 0, count = 0; pass < 2; pass++) {
         for (int y = top; y < min_int(top + side, lattice->height); y++) {
@@ -57,9 +57,8 @@ static Block measure_block(const Bake *bake, int index, const Rgb *values, int l
                 Vec3 point = lattice_point(lattice, x, y);
                 if (!pass) block.sum = rgb_add(block.sum, gain), count++;
                 if (pass && 2 * rgb_top(gain) * (float)count >= rgb_top(block.sum) &&
-                    vec3_distance(point, middle) < block.least)
-                    block.least = vec3_distance(point, middle),
-                    block.place = surface_inset(surface, point, 1);
+                    vec3_distance(point, middle) < block.min)
+                    block.min = vec3_distance(point, middle), block.place = surface_inset(surface, point, 1);
             }
         }
     }
@@ -87,7 +86,7 @@ static void add_gleams(Worker *worker, Bake *bake, int index, const Layer *gain)
     for (int top = 0; top < lattice->height; top += side) {
         for (int left = 0; left < lattice->width; left += side) {
             Block block = measure_block(bake, index, gain->values, left, top, side);
-            if (block.least < INFINITY && rgb_mean(block.sum) > 0)
+            if (block.min < INFINITY && rgb_mean(block.sum) > 0)
                 ARRAY_PUSH(worker->keep, &bake->faces[index].gleams,
                            (Gleam){block.place, rgb_scale(block.sum, share), gain->style});
         }
@@ -113,7 +112,7 @@ void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain
 }
 
 /* Together they are as bright as the face would be from its middle. */
-static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int index, float least) {
+static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int index, float min) {
     const Surface *surface = &bake->scene.surfaces[index];
     const FaceLight *face = &bake->faces[index];
     for (int first = 0, end = 0; first < face->gleams.count; first = end) {
@@ -122,7 +121,7 @@ static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int ind
         for (; end < face->gleams.count && gleams[end].style == gleams[first].style; end++)
             mean = rgb_add(mean, gleams[end].gain);
         const Light whole = reflector_of(bake, surface, &(Layer){gleams[first].style, ROLE_ADD, &mean});
-        for (int i = first; i < end && rgb_top(whole.colour) > least; i++) {
+        for (int i = first; i < end && rgb_top(whole.colour) > min; i++) {
             Light light = whole;
             light.colour = rgb_scale(whole.colour, rgb_mean(gleams[i].gain) / rgb_mean(mean));
             store_floats(light.axis, surface->plane.normal);

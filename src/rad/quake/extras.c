@@ -35,12 +35,12 @@ Bytes quake_encode_shifts(const Bake *bake) {
 }
 
 Bytes quake_encode_styles(const Bake *bake) {
-    int most = 0;
-    for (int i = 0; i < bake->scene.surface_count; i++) most = max_int(most, bake->faces[i].luxels.count);
+    int max = 0;
+    for (int i = 0; i < bake->scene.surface_count; i++) max = max_int(max, bake->faces[i].luxels.count);
     Writer out = {.arena = bake->scene.arena};
-    for (int i = 0; i < bake->scene.surface_count && most > FACE_STYLES; i++) {
+    for (int i = 0; i < bake->scene.surface_count && max > FACE_STYLES; i++) {
         const Layers *luxels = &bake->faces[i].luxels;
-        for (int k = 0; k < most; k++) write_8(&out, k < luxels->count ? luxels->items[k].style : NO_STYLE);
+        for (int k = 0; k < max; k++) write_8(&out, k < luxels->count ? luxels->items[k].style : NO_STYLE);
     }
     return bytes_of(&out.bytes);
 }

@@ -174,8 +174,8 @@ static float tone_layer(const Bake *bake, const BrushKeys *keys, Rgb *values, in
     for (int i = 0; i < size; i++) {
         Rgb light = values[i] = quake_apply_tone(bake, values[i], keys->maxlight, keys->saturation);
         total += light.r + light.g + light.b;
-        peak = greatest_of(peak, light.r + light.g + light.b);
-        spread = greatest_of(spread, rgb_top(light) - rgb_bottom(light));
+        peak = max_float(peak, light.r + light.g + light.b);
+        spread = max_float(spread, rgb_top(light) - rgb_bottom(light));
     }
     *coloured |= spread > 0.001f && peak >= 3;
     return peak >= 3 ? total : 0;

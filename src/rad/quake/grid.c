@@ -2,7 +2,7 @@
  * minlight. */
 #include "bake.h"
 
-enum { LEAF_SIDE = 6, POINT_IN_SOLID = 255, MOST_POINTS = 1 << 27 };
+enum { LEAF_SIDE = 6, POINT_IN_SOLID = 255, MAX_POINTS = 1 << 27 };
 
 #define CHILD_IS_LEAF 0x80000000U
 #define CHILD_IS_SOLID 0x40000000U
@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
     Block block;
     Bytes points;
-    int most_styles;
+    int max_styles;
 } GridLeaf;
 
 typedef struct {
@@ -151,7 +151,7 @@ static void light_leaf(void *context, int index, Worker *worker) {
     Writer out = {.arena = worker->scratch};
     for (int i = 0; i < light.size; i++) {
         if (samples.live[i])
-            leaf->most_styles = max_int(leaf->most_styles, write_point(&out, &light, i));
+            leaf->max_styles = max_int(leaf->max_styles, write_point(&out, &light, i));
         else
             write_8(&out, POINT_IN_SOLID);
     }
@@ -165,13 +165,13 @@ static void write_triple(Writer *out, const int values[3]) {
 
 static Bytes write_grid(const Grid *grid, Block whole, uint32_t root) {
     Writer out = {.arena = grid->arena};
-    int most_styles = 0;
+    int max_styles = 0;
     for (int i = 0; i < grid->leaves.count; i++)
-        most_styles = max_int(most_styles, grid->leaves.items[i].most_styles);
+        max_styles = max_int(max_styles, grid->leaves.items[i].max_styles);
     for (int axis = 0; axis < 3; axis++) write_f32(&out, (float)grid->bake->options->grid_step.at[axis]);
     write_triple(&out, whole.size);
     for (int axis = 0; axis < 3; axis++) write_f32(&out, (float)grid->origin.at[axis]);
-    write_8(&out, most_styles);
+    write_8(&out, max_styles);
     write_32(&out, root);
     write_32(&out, grid->nodes.count);
     for (int i = 0; i < grid->nodes.count; i++) {
@@ -202,10 +202,10 @@ bool quake_encode_light_grid(const Bake *bake, Bytes *lump) {
     double points = 1;
     for (int axis = 0; axis < 3; axis++) {
         whole.size[axis] = (int)clamp_to(ceil(box_size(box).at[axis] / bake->options->grid_step.at[axis]), 1,
-                                         MOST_POINTS + 1.0);
+                                         MAX_POINTS + 1.0);
         points *= whole.size[axis];
     }
-    if (points > MOST_POINTS)
+    if (points > MAX_POINTS)
         return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "light-grid-too-large",
                          "the light grid would have %.0f points; raise -lightgrid_dist, or bound it with "
                          "_lightgrid_hint entities",

@@ -39,7 +39,7 @@ static void set_falloff(const Bake *bake, const Entity *entity, Delay delay, dou
         light->falloff = delay == DELAY_INVERSE ? FALLOFF_INVERSE : FALLOFF_SQUARE;
         light->distance_scale = (float)(rate / REFERENCE_DISTANCE);
         light->distance_offset = delay == DELAY_SOFT_SQUARE;
-        light->distance_least = greatest_of(0.1f * light->distance_scale, 1e-6f);
+        light->distance_least = max_float(0.1f * light->distance_scale, 1e-6f);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "mapcore/surface_keys.h"
 #include <stdatomic.h>
 
-enum { MOST_OWN_LUXELS = 4096 };
+enum { MAX_OWN_LUXELS = 4096 };
 
 static void read_phong(const QuakeOptions *options, const Entity *entity, BrushKeys *keys) {
     keys->phong_group = key_int(entity, "phong_group", 0);
@@ -85,7 +85,7 @@ static bool decouple(Surface *surface, double units) {
         axis[i] = vec3_axis(along[i], 1 / units);
         offset[i] = -floor(surface->box.min.at[along[i]] / units);
         size[i] =
-            (int)min_of(ceil(surface->box.max.at[along[i]] / units) + offset[i] + 1, MOST_OWN_LUXELS + 1);
+            (int)min_of(ceil(surface->box.max.at[along[i]] / units) + offset[i] + 1, MAX_OWN_LUXELS + 1);
     }
     surface->lattice.width = size[0];
     surface->lattice.height = size[1];
@@ -97,16 +97,16 @@ static void rescale(const Bsp *bsp, int index, Surface *surface, int texels) {
     Lattice *lattice = &surface->lattice;
     double start[2];
     for (int axis = 0; axis < 2; axis++) {
-        double least = 1e9, most = -1e9;
+        double min = 1e9, max = -1e9;
         for (int i = 0; i < face->edge_count; i++) {
             double texel = clamp_to(bsp_texel_coordinate(&bsp->texinfos.items[face->texinfo], axis,
                                                          bsp_face_vertex(bsp, face, i)),
                                     -1e9, 1e9);
-            least = min_of(least, texel);
-            most = max_of(most, texel);
+            min = min_of(min, texel);
+            max = max_of(max, texel);
         }
-        *(axis ? &lattice->height : &lattice->width) = (int)(ceil(most / texels) - floor(least / texels)) + 1;
-        start[axis] = floor(least / texels) * texels / LUXEL_TEXELS - floor(least / LUXEL_TEXELS);
+        *(axis ? &lattice->height : &lattice->width) = (int)(ceil(max / texels) - floor(min / texels)) + 1;
+        start[axis] = floor(min / texels) * texels / LUXEL_TEXELS - floor(min / LUXEL_TEXELS);
     }
     lattice->origin = lattice_point(lattice, start[0], start[1]);
     for (int axis = 0; axis < 2; axis++) {
@@ -145,7 +145,7 @@ typedef struct {
 } Assigner;
 
 static bool is_too_long(const Surface *surface) {
-    return surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MOST_OWN_LUXELS;
+    return surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MAX_OWN_LUXELS;
 }
 
 /* Another compiler's .bsp does not say which faces are illusionary, but they have air on both sides. */
@@ -199,7 +199,7 @@ static bool refuse_too_long(const Scene *scene) {
     return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
                      "the face at " VEC3_FORMAT
                      " would be more than %d luxels long; choose a coarser lightmap scale",
-                     VEC3_ARGS(surface->centre), MOST_OWN_LUXELS);
+                     VEC3_ARGS(surface->centre), MAX_OWN_LUXELS);
 }
 
 bool quake_assign_materials(Bake *bake) {

@@ -2,7 +2,7 @@
 #include "../smoothing.h"
 #include "bake.h"
 
-enum { MOST_CROSSINGS = 3 };
+enum { MAX_CROSSINGS = 3 };
 
 static void put_sample(Samples *samples, int index, const Surface *on, Vec3 point) {
     samples_set(samples, index, vec3_along(point, on->plane.normal, SAMPLE_LIFT),
@@ -25,7 +25,7 @@ static void place_row(Samples *samples, const Scene *scene, const Surface *surfa
             put_sample(samples, y * samples->width + x, surface, point);
             continue;
         }
-        Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_PROJECTING, MOST_CROSSINGS);
+        Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_PROJECTING, MAX_CROSSINGS);
         if (is_within_a_luxel(&landing.surface->lattice, landing.pull))
             put_sample(samples, y * samples->width + x, landing.surface, landing.point);
     }

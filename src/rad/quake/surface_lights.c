@@ -4,7 +4,7 @@
 #include "bake.h"
 #include "mapcore/file.h"
 
-enum { MOST_CELLS = 256 };
+enum { MAX_CELLS = 256 };
 
 #define THINNEST_PIECE 8
 
@@ -63,7 +63,7 @@ void quake_add_face_emitters(Arena *arena, Lights *lights, const Bake *bake, con
                              Light light, double cell_units) {
     store_floats(light.axis, surface->plane.normal);
     if (bake->options->emissive_quality == EMISSIVE_HIGH) {
-        CellGrid grid = surface_cell_grid(surface, cell_units, MOST_CELLS);
+        CellGrid grid = surface_cell_grid(surface, cell_units, MAX_CELLS);
         const Cell *cells = surface_cells(arena, surface, &grid);
         for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++)
             if (cell->area > 0)

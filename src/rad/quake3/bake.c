@@ -15,7 +15,7 @@ static bool *find_edges(Arena *arena, const Chart *chart) {
             Rgb bend = rgb_sub(
                 rgb_mix(rgb_limit(chart->light[before], 255), rgb_limit(chart->light[after], 255), 0.5f),
                 rgb_limit(chart->light[i], 255));
-            edges[i] |= chart->owners[i] >= 0 && greatest_of(rgb_top(bend), -rgb_bottom(bend)) > EDGE_STEPS;
+            edges[i] |= chart->owners[i] >= 0 && max_float(rgb_top(bend), -rgb_bottom(bend)) > EDGE_STEPS;
         }
     }
     return edges;

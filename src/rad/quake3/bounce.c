@@ -2,7 +2,7 @@
  * measured at every other luxel. */
 #include "bake.h"
 
-enum { MOST_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
+enum { MAX_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
 #define REFLECTANCE (140.625 / 255)
 #define BLOCK_UNITS 128
 #define GATE 0.002f
@@ -24,7 +24,7 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
     const Samples *samples = &chart->samples;
     Rgb sum = rgb_grey(0);
     Vec3 middle = vec3_splat(0);
-    double weights = 0, least = INFINITY;
+    double weights = 0, min = INFINITY;
     int count = 0, nearest = -1;
     for (int pass = 0; pass < 2 && (!pass || weights > 0); pass++) {
         for (int y = top; y < min_int(top + side, chart->height); y++) {
@@ -37,8 +37,8 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
                                       coverage_of(chart, i) * (float)max_of(finish->shader.bounce_scale, 0));
                 if (pass) {
                     double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
-                    if (distance < least && 2.0 * rgb_top(light) * count >= weights)
-                        least = distance, nearest = i;
+                    if (distance < min && 2.0 * rgb_top(light) * count >= weights)
+                        min = distance, nearest = i;
                     continue;
                 }
                 sum = rgb_add(sum, light);
@@ -103,7 +103,7 @@ static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
     for (int i = 0; i < tasks; i++) {
         for (int k = 0; k < found[i].count; k++) {
             Light light = found[i].items[k];
-            double chance = min_of(rgb_top(light.colour) * (double)MOST_REFLECTORS / total, 1);
+            double chance = min_of(rgb_top(light.colour) * (double)MAX_REFLECTORS / total, 1);
             if ((owed += chance) < 1) continue;
             owed -= 1;
             light.colour = rgb_scale(light.colour, (float)(1 / chance));

@@ -2,14 +2,14 @@
  */
 #include "bake.h"
 
-enum { BLOCK_SIDE = 4, BLOCK_POINTS = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE, MOST_POINTS = 1 << 20 };
+enum { BLOCK_SIDE = 4, BLOCK_POINTS = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE, MAX_POINTS = 1 << 20 };
 #define NUDGE 9
 
 typedef struct {
     const Bake *bake;
     IbspGrid grid;
     int blocks[3];
-    Rgb least;
+    Rgb min;
     uint8_t *lump;
 } GridWork;
 
@@ -18,10 +18,10 @@ typedef struct {
 static void encode_point(const GridWork *work, Rgb light, Rgb toward, uint8_t *bytes) {
     const Quake3Options *options = work->bake->options;
     Vec3 direction = vec3(toward.r, toward.g, toward.b);
-    float agreement = rgb_top(light) > 0 ? least_of((float)vec3_length(direction) / rgb_top(light), 1) : 0;
+    float agreement = rgb_top(light) > 0 ? min_float((float)vec3_length(direction) / rgb_top(light), 1) : 0;
     float share = agreement + 0.25f * (1 - agreement) * (1 - agreement);
-    Rgb ambient = rgb_max(rgb_add_scaled(work->bake->ambient, light, 0.25f * (1 - share) + 0.125f * share),
-                          work->least);
+    Rgb ambient =
+        rgb_max(rgb_add_scaled(work->bake->ambient, light, 0.25f * (1 - share) + 0.125f * share), work->min);
     quake3_encode(work->bake, rgb_scale(ambient, (float)(options->grid_scale * options->grid_ambient_scale)),
                   bytes);
     quake3_encode(work->bake, rgb_scale(light, share * (float)options->grid_scale), bytes + 3);
@@ -69,14 +69,14 @@ static void light_block(void *context, int block, Worker *worker) {
 static IbspGrid affordable_grid(Arena *arena, Bsp *bsp, Diag *diag) {
     IbspGrid grid = ibsp_grid(bsp);
     int steps = 0;
-    for (; ibsp_grid_size(&grid) > MOST_POINTS; steps++) {
+    for (; ibsp_grid_size(&grid) > MAX_POINTS; steps++) {
         grid.step.at[steps % 3] += max_of(16, floor(grid.step.at[steps % 3] / 16));
         entity_set_vector(arena, bsp->entities.items, "gridsize", grid.step);
         grid = ibsp_grid(bsp);
     }
     if (steps)
         diag_info(diag, "the light grid is coarsened to " VEC3_FORMAT ", to stay within %d points",
-                  VEC3_ARGS(grid.step), MOST_POINTS);
+                  VEC3_ARGS(grid.step), MAX_POINTS);
     return grid;
 }
 
@@ -85,7 +85,7 @@ void quake3_light_grid(Bake *bake) {
     bsp->light_grid = (Bytes){0};
     if (!bake->options->has_grid) return;
     GridWork work = {bake, affordable_grid(bake->scene.arena, bsp, bake->scene.diag),
-                     .least = quake3_least_light(bsp->entities.items, "_mingridlight")};
+                     .min = quake3_least_light(bsp->entities.items, "_mingridlight")};
     size_t size = IBSP_GRID_POINT_BYTES * (size_t)ibsp_grid_size(&work.grid);
     if (!size) return;
     work.lump = ARENA_NEW(bake->scene.arena, uint8_t, size);

@@ -12,7 +12,7 @@
 #define USUAL_CELL 512
 #define FAINT_AREA_LIGHT 0.004f
 enum { FLAG_LINEAR = 1, FLAG_NO_ANGLE = 2, FLAG_NO_GRID = 16, FLAG_RAW_COLOUR = 32 };
-enum { MOST_SAMPLES = 256, MOST_SKY_STEPS = 16, MOST_HALVINGS = 12, SHEETS_PER_TASK = 64 };
+enum { MAX_SAMPLES = 256, MAX_SKY_STEPS = 16, MAX_HALVINGS = 12, SHEETS_PER_TASK = 64 };
 
 typedef struct {
     Bake *bake;
@@ -37,7 +37,7 @@ static Light point_light(Vec3 origin, Rgb colour) {
 }
 
 static void add_suns(Finder *finder, Vec3 toward, Rgb colour, double spread_degrees, double samples) {
-    int count = spread_degrees > 0 ? (int)clamp_to(samples, 1, MOST_SAMPLES) : 1;
+    int count = spread_degrees > 0 ? (int)clamp_to(samples, 1, MAX_SAMPLES) : 1;
     Light light = light_default();
     light.is_sun = true;
     light.colour =
@@ -57,7 +57,7 @@ static Rgb hue_of(const Finish *finish) {
 
 /* Rings of suns, and one overhead if the dome reaches there. */
 static void add_dome(Finder *finder, ShaderDome dome, Rgb hue) {
-    int rings = (int)clamp_to(dome.steps, 2, MOST_SKY_STEPS) - 1, has_top = dome.elevations[1] == 90,
+    int rings = (int)clamp_to(dome.steps, 2, MAX_SKY_STEPS) - 1, has_top = dome.elevations[1] == 90,
         count = 4 * rings * rings + has_top;
     Rgb share = rgb_scale(hue, (float)dome.strength / (float)count);
     for (int i = 0; i < count; i++) {
@@ -126,7 +126,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
         clamp_to(entity_number(entity, "_deviance",
                                entity_number(entity, "_deviation", entity_number(entity, "_jitter", 0))),
                  0, 1e4);
-    double samples = clamp_to(entity_number(entity, "_samples", 1), 1, MOST_SAMPLES);
+    double samples = clamp_to(entity_number(entity, "_samples", 1), 1, MAX_SAMPLES);
     if (!vec3_is_zero(way) && entity_int(entity, "_sun", 0)) {
         add_suns(finder, vec3_unit(vec3_negate(way)), rgb_scale(colour, (float)strength), spread, samples);
         return;
@@ -177,7 +177,7 @@ static bool add_cells(const Emitter *emitter, Winding outline, Vec3 normal, int 
     Box box = winding_box(outline);
     int axis = vec3_major_axis(box_size(box));
     if (box_size(box).at[axis] <= (given > 0 ? max_of(given, NEAREST) : USUAL_CELL) ||
-        halvings == MOST_HALVINGS) {
+        halvings == MAX_HALVINGS) {
         add_cell(emitter, outline, normal);
         return false;
     }
@@ -235,8 +235,10 @@ static uint32_t *find_sky_row(const Bake *bake) {
     uint32_t *row = ARENA_NEW(bake->scene.arena, uint32_t, view_row_words(bsp));
     for (int i = 1; i < bsp->leaves.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
-        for (int mark = leaf->first_mark; mark < leaf->first_mark + leaf->mark_count; mark++)
-            if (ibsp_shader_of(bsp, &bsp->surfaces.items[bsp->marks.items[mark]])->surface_flags & SURF_SKY)
+        for (int mark = leaf->first_marksurface; mark < leaf->first_marksurface + leaf->marksurface_count;
+             mark++)
+            if (ibsp_shader_of(bsp, &bsp->surfaces.items[bsp->marksurfaces.items[mark]])->surface_flags &
+                SURF_SKY)
                 view_row_mark(row, view_place_of(bsp, i));
     }
     return row;

@@ -1,7 +1,7 @@
 #include "quake3.h"
 
 #define FIELD(name) .offset = offsetof(Quake3Options, name)
-#define NUMBER(name, least, most) FIELD(name), .kind = OPTION_NUMBER, .min = (least), .max = (most)
+#define NUMBER(name, low, high) FIELD(name), .kind = OPTION_NUMBER, .min = (low), .max = (high)
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
 
 static const Option rows[] = {

@@ -68,10 +68,10 @@ static void draw_triangle(const Raster *raster, Spot spot, bool is_own) {
             Place at = {(x + 0.5) / n - 0.5, (y + 0.5) / n - 0.5};
             double u = ((at.x - c[0].x) * b.y - (at.y - c[0].y) * b.x) / area,
                    v = (a.x * (at.y - c[0].y) - a.y * (at.x - c[0].x)) / area;
-            double least = min_of(min_of(u, v), 1 - u - v);
-            if (least >= -1e-9)
+            double min = min_of(min_of(u, v), 1 - u - v);
+            if (min >= -1e-9)
                 *best = (Spot){spot.sheet, spot.index, {(float)u, (float)v}, 0};
-            else if (is_own && least > -slack)
+            else if (is_own && min > -slack)
                 try_edges(c, at, spot, best);
         }
     }

@@ -133,9 +133,9 @@ static bool is_flat_and_convex(Winding outline, Vec3 normal) {
 
 /* mapbsp lists a face's vertices in their order round it. */
 static Winding whole_outline(Arena *arena, const Sheet *sheet) {
-    enum { MOST_CORNERS = 64 };
+    enum { MAX_CORNERS = 64 };
     const Triangles *mesh = &sheet->mesh;
-    if (vec3_is_zero(sheet->normal) || mesh->point_count > MOST_CORNERS ||
+    if (vec3_is_zero(sheet->normal) || mesh->point_count > MAX_CORNERS ||
         mesh->index_count != 3 * (mesh->point_count - 2))
         return (Winding){0};
     Vec3 *points = ARENA_RAW(arena, Vec3, mesh->point_count);

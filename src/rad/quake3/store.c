@@ -6,8 +6,8 @@ Rgb quake3_least_light(const Entity *entity, const char *key) {
     double level = entity_number(entity, key,
                                  text_starts(key, "_min") ? entity_number(entity, "_minlight", 0)
                                                           : entity_number(entity, key + 1, 0));
-    Rgb least = rgb_of(vec3_scale(vec3_is_zero(colour) ? vec3_splat(1) : colour, level));
-    return (Rgb){clamp_float(least.r, 0, 1e6f), clamp_float(least.g, 0, 1e6f), clamp_float(least.b, 0, 1e6f)};
+    Rgb min = rgb_of(vec3_scale(vec3_is_zero(colour) ? vec3_splat(1) : colour, level));
+    return (Rgb){clamp_float(min.r, 0, 1e6f), clamp_float(min.g, 0, 1e6f), clamp_float(min.b, 0, 1e6f)};
 }
 
 void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]) {
@@ -74,7 +74,7 @@ static void fill_vertices(const Chart *chart) {
 typedef struct {
     const Bake *bake;
     uint8_t *pages;
-    Rgb least, least_at_vertex;
+    Rgb min, min_at_vertex;
     DirtRays dirt;
 } Store;
 
@@ -90,7 +90,7 @@ static void store_vertices(const Store *store, const Chart *chart, int index) {
         const Shader *shader = &store->bake->sheets[index].finish->shader;
         if (!(shader->traits & SHADER_NO_VERTEX_LIGHT))
             quake3_encode(store->bake,
-                          rgb_scale(rgb_max(light, store->least_at_vertex), (float)shader->vertex_gain),
+                          rgb_scale(rgb_max(light, store->min_at_vertex), (float)shader->vertex_gain),
                           point->colour);
         if (shader->alpha_rules.count) point->colour[3] = alpha_of(shader, vec3_of_floats(point->normal));
         for (int k = 0; k < 2 && !chart->by_vertex; k++)
@@ -125,7 +125,7 @@ static void store_chart(void *context, int index, Worker *worker) {
                 &bake->sheets[chart->owners[i] < 0 ? chart->sheets.items[0] : chart->owners[i]];
             quake3_encode(
                 bake,
-                rgb_scale(rgb_max(chart->light[i], store->least), (float)owner->finish->shader.lightmap_gain),
+                rgb_scale(rgb_max(chart->light[i], store->min), (float)owner->finish->shader.lightmap_gain),
                 row);
         }
     }

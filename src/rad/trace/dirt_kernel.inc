@@ -68,9 +68,8 @@ static void set_dirt_beams(DirtWalk *walk, int first) {
     DirtBeams *beams = &walk->beams[first / LANE_COUNT];
     for (int side = 0; side < 2; side++) {
         for (int axis = 0; axis < 3; axis++) {
-            Lanes slope = lanes_load(walk->slopes[side].at[axis] + first), least = lanes_splat(1e-20f);
-            Lanes rate =
-                lanes_div(lanes_splat(1), lanes_select(lanes_lt(lanes_abs(slope), least), least, slope));
+            Lanes slope = lanes_load(walk->slopes[side].at[axis] + first), min = lanes_splat(1e-20f);
+            Lanes rate = lanes_div(lanes_splat(1), lanes_select(lanes_lt(lanes_abs(slope), min), min, slope));
             Mask leaves = side ? lanes_lt(rate, lanes_zero()) : lanes_gt(rate, lanes_zero());
             beams->entry_rate[side][axis] = lanes_select(leaves, lanes_splat(NAN), rate);
             beams->exit_rate[side][axis] = lanes_select(leaves, rate, lanes_splat(NAN));

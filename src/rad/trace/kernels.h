@@ -83,9 +83,9 @@ typedef struct {
     /* Works out the rest of a tile from its count, positions, normals, facing and response. */
     void (*measure_tile)(Tile *tile);
 
-    /* Lists the chosen lights whose bound is above `least`, and returns their number. */
+    /* Lists the chosen lights whose bound is above `min`, and returns their number. */
     int (*find_candidates)(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
-                           const Tile *tile, float least, Candidate *found);
+                           const Tile *tile, float min, Candidate *found);
 
     /* These set the tile's weights, as if there were no shadows, and aim its rays at the light. Rays with no
      * weight are not live. They return whether any is. */

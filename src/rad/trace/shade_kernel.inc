@@ -160,7 +160,7 @@ static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, La
 }
 
 static inline unsigned keep_weight(const Light *light, Tile *tile, int packet, Lanes weight) {
-    unsigned live = mask_bits(lanes_gt(weight, lanes_splat(light->least_weight))) & tile->present[packet];
+    unsigned live = mask_bits(lanes_gt(weight, lanes_splat(light->min_weight))) & tile->present[packet];
     lanes_store(&tile->weight[packet * LANE_COUNT], weight);
     tile->rays.live[packet] = (uint8_t)live;
     return live;
@@ -238,13 +238,13 @@ static void add_light(TileColours *sums, const Tile *tile, const float *factor, 
 }
 
 static float darkest(TileColours *sums, const Tile *tile) {
-    Lanes least = lanes_splat(TRACE_FAR);
+    Lanes min = lanes_splat(TRACE_FAR);
     for (int packet = 0; packet < tile->rays.packet_count; packet++) {
         Lanes3 sum = load_packet(sums->channel, packet);
         Lanes top = lanes_max(lanes_max(sum.x, sum.y), sum.z);
-        least = lanes_select(mask_from_bits(tile->present[packet]), lanes_min(least, top), least);
+        min = lanes_select(mask_from_bits(tile->present[packet]), lanes_min(min, top), min);
     }
-    return lanes_least(least);
+    return lanes_least(min);
 }
 
 /* A bound on a cosine, from one on its numerator and the range of distances. */
@@ -283,7 +283,7 @@ static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes
 }
 
 static int find_candidates(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
-                           const Tile *tile, float least, Candidate *found) {
+                           const Tile *tile, float min, Candidate *found) {
     const Beam *beam = &tile->rays.beam;
     Lanes3 centre = half_sum(beam->start[1], beam->start[0], 1),
            half = half_sum(beam->start[1], beam->start[0], -1);
@@ -292,7 +292,7 @@ static int find_candidates(const LightBlock *blocks, const BlockChoice *choices,
         Lanes bounds = bound_block(&blocks[choices[i].block], tile, centre, half);
         float bound[LANE_COUNT];
         lanes_store(bound, bounds);
-        for (unsigned rest = mask_bits(lanes_gt(bounds, lanes_splat(least))) & choices[i].lights; rest;
+        for (unsigned rest = mask_bits(lanes_gt(bounds, lanes_splat(min))) & choices[i].lights; rest;
              rest &= rest - 1)
             found[count++] =
                 (Candidate){choices[i].block * LANE_COUNT + lowest_lane(rest), bound[lowest_lane(rest)]};

@@ -45,8 +45,8 @@ typedef struct {
 static const Bounds EMPTY_BOX = {{1e30f, 1e30f, 1e30f, 0}, {-1e30f, -1e30f, -1e30f, 0}};
 
 static void grow(Bounds *restrict box, const Bounds *restrict other) {
-    for (int i = 0; i < 4; i++) box->low[i] = least_of(box->low[i], other->low[i]);
-    for (int i = 0; i < 4; i++) box->high[i] = greatest_of(box->high[i], other->high[i]);
+    for (int i = 0; i < 4; i++) box->low[i] = min_float(box->low[i], other->low[i]);
+    for (int i = 0; i < 4; i++) box->high[i] = max_float(box->high[i], other->high[i]);
 }
 
 static float half_area(const Bounds *box) {
@@ -200,9 +200,10 @@ static Item item_of(const TraceQuad *quads, int index) {
     Item item = {EMPTY_BOX, index};
     for (int i = 0; i < 4; i++) {
         for (int axis = 0; axis < 3; axis++) {
-            item.box.low[axis] = least_of(item.box.low[axis], quads[index].corner[i][axis] - TRACE_BOX_SLACK);
+            item.box.low[axis] =
+                min_float(item.box.low[axis], quads[index].corner[i][axis] - TRACE_BOX_SLACK);
             item.box.high[axis] =
-                greatest_of(item.box.high[axis], quads[index].corner[i][axis] + TRACE_BOX_SLACK);
+                max_float(item.box.high[axis], quads[index].corner[i][axis] + TRACE_BOX_SLACK);
         }
     }
     return item;

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { NEAREST_LIGHTS = 4, FAN_RAYS = 48, MOST_FACES = 4000, ROUNDS = 7 };
+enum { NEAREST_LIGHTS = 4, FAN_RAYS = 48, MAX_FACES = 4000, ROUNDS = 7 };
 
 #define LONGEST_COUNTED 4096
 
@@ -36,17 +36,17 @@ static Bundle *add_bundle(Arena *arena, Bundles *bundles) {
 
 /* The nearest light that is further than `beyond`, which is raised to its distance. */
 static bool find_next_light(const Bsp *bsp, Vec3 from, double *beyond, Light *light) {
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < bsp->entities.count; i++) {
         const Entity *entity = &bsp->entities.items[i];
         double distance =
             text_starts(entity_class(entity), "light") ? vec3_distance(entity_position(entity), from) : 0;
-        if (distance <= *beyond || distance >= least) continue;
-        least = distance;
+        if (distance <= *beyond || distance >= min) continue;
+        min = distance;
         light_place(light, entity_position(entity));
     }
-    *beyond = least;
-    return least < INFINITY;
+    *beyond = min;
+    return min < INFINITY;
 }
 
 static void add_shadow_rays(const Scene *scene, const Surface *surface, Bundles *bundles) {
@@ -120,7 +120,7 @@ static Figures measure(const Tracer *tracer, const Bundles *bundles, bool shadow
             count += shadows ? count_live(given) : FAN_RAYS;
             outcome += shadows ? 100 * (count_live(given) - count_live(&rays)) : 0;
             for (int ray = 0; ray < FAN_RAYS && !shadows; ray++)
-                outcome += least_of(rays.limit[ray], LONGEST_COUNTED);
+                outcome += min_float(rays.limit[ray], LONGEST_COUNTED);
         }
         if (!round)
             figures = (Figures){.rays = count, .outcome = outcome / max_of(count, 1), .seconds = INFINITY};
@@ -153,7 +153,7 @@ static bool measure_map(Arena *arena, Diag *diag, Pool *pool, const char *path) 
         const Surface *surface = &scene.surfaces[i];
         if (surface->model) continue;
         scene.casters.items[i].shadows = SHADOWS_ALL;
-        if (!surface->lit || i % (scene.surface_count / MOST_FACES + 1)) continue;
+        if (!surface->lit || i % (scene.surface_count / MAX_FACES + 1)) continue;
         add_shadow_rays(&scene, surface, &shadows);
         add_bounce_rays(arena, surface, fan_of_about(&fans, FAN_RAYS), &bounces);
     }

@@ -1,4 +1,4 @@
-#include "mapcore/target.h"
+#include "mapcore/game.h"
 
 #define HULL(radius, bottom, top)                                                                            \
     {                                                                                                        \
@@ -7,9 +7,9 @@
         }                                                                                                    \
     }
 
-static const Target targets[GAME_COUNT] = {
+static const Game targets[GAME_COUNT] = {
     {
-        .game = GAME_GOLDSRC,
+        .id = GAME_GOLDSRC,
         .name = "goldsrc",
         .title = "GoldSrc",
         .format = BSP_GOLDSRC,
@@ -19,7 +19,7 @@ static const Target targets[GAME_COUNT] = {
         .textures_have_palettes = true,
     },
     {
-        .game = GAME_QUAKE,
+        .id = GAME_QUAKE,
         .name = "quake",
         .title = "Quake",
         .format = BSP_29,
@@ -28,7 +28,7 @@ static const Target targets[GAME_COUNT] = {
         .light_channels = 1,
     },
     {
-        .game = GAME_QUAKE3,
+        .id = GAME_QUAKE3,
         .name = "quake3",
         .title = "Quake 3",
         .format = BSP_46,
@@ -38,8 +38,8 @@ static const Target targets[GAME_COUNT] = {
     },
 };
 
-const Target *target_for_game(Game game) { return &targets[game]; }
+const Game *game_of(GameId game) { return &targets[game]; }
 
-const Target *target_for_format(BspFormat format) {
+const Game *game_of_format(BspFormatId format) {
     return &targets[format == BSP_GOLDSRC ? GAME_GOLDSRC : format == BSP_46 ? GAME_QUAKE3 : GAME_QUAKE];
 }

@@ -2,18 +2,18 @@
 #pragma once
 #include "mapcore/vector.h"
 
-typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } Game;
+typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } GameId;
 #define GAME_BIT(game) (1U << (game))
 
 enum { MAX_HULLS = 4 };
 
-typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB, BSP_46 } BspFormat;
+typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB, BSP_46 } BspFormatId;
 
 typedef struct {
-    Game game;
-    const char *name;  /* as -game takes it */
-    const char *title; /* for messages */
-    BspFormat format;  /* the usual one */
+    GameId id;
+    const char *name;   /* as -game takes it */
+    const char *title;  /* for messages */
+    BspFormatId format; /* the usual one */
     int hull_count;
     Box hulls[MAX_HULLS]; /* the box that moves through each hull, about its origin */
     int light_channels;   /* bytes per luxel in the lighting lump */
@@ -21,7 +21,7 @@ typedef struct {
     /* Only structure divides space. Brushes, which are what collides, and surfaces are filed whole into the
      * leaves that they touch, and visibility is by cluster. */
     bool files_into_leaves;
-} Target;
+} Game;
 
-const Target *target_for_game(Game game);
-const Target *target_for_format(BspFormat format);
+const Game *game_of(GameId game);
+const Game *game_of_format(BspFormatId format);
