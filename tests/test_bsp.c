@@ -99,14 +99,14 @@ static void test_trends(Test *t, GameId game) {
         {"-noclipnodemerge", "clipnodes", 1},
         {"-nohull2", "clipnodes", -1},
         {"-noopt", "texinfos", 1},
-        {"-tjunc none", "corners", -1, GAME_BIT(GAME_QUAKE)},
-        {"-noedgereuse", "edges", 1, GAME_BIT(GAME_QUAKE)},
+        {"-tjunc none", "corners", -1, 1U << GAME_QUAKE},
+        {"-noedgereuse", "edges", 1, 1U << GAME_QUAKE},
     };
     const char *map = sketch_text(
         t, "box -32 -40 0 32 40 64 stone | box 99 99 0 130 256 64 stone | box 400 0 0 408 8 8 unseen |"
            "@func_wall | block stone | @func_door | block stone");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        if (cases[i].games && !(cases[i].games & GAME_BIT(game))) continue;
+        if (cases[i].games && !(cases[i].games & 1U << game)) continue;
         test_case(t, "%s: %s changes the %s", game_of(game)->title, cases[i].flags, cases[i].count);
         Compiled usual = compile_text(t, game, map, NULL, NULL),
                  changed = compile_unvalidated(t, game, map, NULL, cases[i].flags);

@@ -55,7 +55,7 @@ static void test_growth(Test *t, int type) {
         Bsp bsp =
             compile_with(t, JOIN(t, "@func_wall | hull wall ", sides[i].points), types[type].name, NULL);
         Vec3 normal = vec3_unit(vec3(sides[i].normal[0], sides[i].normal[1], sides[i].normal[2]));
-        for (int hull = 1; hull < MAX_HULLS; hull++)
+        for (int hull = 1; hull < game_of(GAME_GOLDSRC)->hull_count; hull++)
             EXPECT_NEAR(t, distance_to_change(&bsp, 1, hull, vec3_splat(0), normal),
                         sides[i].growth[types[type].kind][hull - 1], 0.0006);
     }
@@ -73,7 +73,7 @@ static void test_standing(Test *t, int type) {
     Bsp bsp = compile_with(t, "hull wall 0 -64 0 128 -64 0 128 -64 128 0 64 0 128 64 0 128 64 128",
                            types[type].name, NULL);
     OffsetKind kind = types[type].kind;
-    for (int hull = 1; hull < MAX_HULLS; hull++) {
+    for (int hull = 1; hull < game_of(GAME_GOLDSRC)->hull_count; hull++) {
         Vec3 half = game_of(GAME_GOLDSRC)->hulls[hull].max;
         double above = surface_height(&bsp, hull, 48, 0) - 48;
         EXPECT_NEAR(t, above, centre[kind][hull - 1], 0.0006);
@@ -201,7 +201,7 @@ static void test_order(Test *t, int type) {
             sketch = JOIN(t, sketch, chamfered_block(t, centres[j].x, centres[j].y, j % 2 ? 74 : 64), "|");
         Bsp bsp = compile_with(t, sketch, types[type].name, NULL);
         for (int side = 0; side < 4 * (int)COUNT_OF(centres); side++)
-            for (int hull = 1; hull < MAX_HULLS; hull += 2)
+            for (int hull = 1; hull < game_of(GAME_GOLDSRC)->hull_count; hull += 2)
                 /* The move stops 1/32 before the wall, where the chamfer is as much lower. */
                 EXPECT_NEAR(t,
                             landing_margin(&bsp, bsp.models.count - 1, hull, centres[side / 4],

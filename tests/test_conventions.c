@@ -38,7 +38,7 @@ static void test_brush_primitives(Test *t, GameId game_id) {
              block_text(t, "( ( 0.015625 0 0.25 ) ( 0 0.015625 0.5 ) ) art/plank 0 0 0"), "}\n}\n"),
         "");
     test_write(t, folder, "a.map", bytes_of_text(map));
-    expect_run(t, folder, text_format(t->arena, "mapcsg -game %s -convert b.map a", game->name),
+    expect_run(t, folder, text_format(t->arena, "mapcsg -game %s -convert b.map a", game_names[game->id]),
                FAILURE_INPUT, "-wadpath");
     expect_run(t, folder, "mapcsg -wadpath . -convert b.map a", FAILURE_NONE, "b.map");
     const char *const texts[] = {map,

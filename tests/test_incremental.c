@@ -73,7 +73,7 @@ static Ran compile(Test *t, const char *folder, const char *place, const Level *
     return test_run(
         t, folder,
         "cd %s && f='%s'; mapcsg $f -placeholders -game %s m && mapbsp $f m && mapvis $f m && maprad $f %s m",
-        place, flag, game_of(level->game)->name, level->rad_flags);
+        place, flag, game_names[level->game], level->rad_flags);
 }
 
 static int compare_lines(const void *a, const void *b, const void *context) {
@@ -208,7 +208,7 @@ static void test_resuming(Test *t, GameId game) {
     Level level = first_level(game, "");
     expect_same_as_clean(t, folder, &level);
     expect_run(t, folder,
-               JOIN(t, "cd kept && mv m.cache saved && mapcsg -placeholders m -game ", game_of(game)->name,
+               JOIN(t, "cd kept && mv m.cache saved && mapcsg -placeholders m -game ", game_names[game],
                     " && mapbsp m"),
                FAILURE_NONE, "finished");
     for (size_t i = 0; i < COUNT_OF(stages); i++) {

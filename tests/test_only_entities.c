@@ -58,7 +58,7 @@ static void test_game(Test *t, GameId game_id) {
     const char *command =
         game_id == GAME_QUAKE ? "mapcsg -onlyents m && maprad -onlyents m" : "mapcsg -onlyents m";
     test_case(t, "%s: entities in any order", game->title);
-    Level level = {shell_folder(t), JOIN(t, "wad=", game->name, ".wad")};
+    Level level = {shell_folder(t), JOIN(t, "wad=", game_names[game->id], ".wad")};
     save(t, &level, false, NULL);
     expect_run(t, level.folder, "mapcompile m", FAILURE_NONE, "");
     if (!EXPECT(t, bsp_read(t->arena, path_join(t->arena, level.folder, "m.bsp"), &level.first, t->diag)))

@@ -22,9 +22,9 @@ static const Option flag_rows[] = {
     {"soft", "blur", FIELD(soft), .kind = OPTION_NUMBER, .optional = true, .value = -1},
     {"lights", "a file", FIELD(lights), .kind = OPTION_TEXT, .placeholder = "FILE"},
     {"path", "a folder", FIELD(paths), .kind = OPTION_LIST},
-    {"tone", "a scale", FIELD(scale), .kind = OPTION_NUMBER, .games = GAME_BIT(GAME_QUAKE)},
-    {"tone", "a gamma", FIELD(gamma), .kind = OPTION_NUMBER, .games = GAME_BIT(GAME_GOLDSRC)},
-    {"lit", "colour", FIELD(extra), .games = GAME_BIT(GAME_QUAKE)},
+    {"tone", "a scale", FIELD(scale), .kind = OPTION_NUMBER, .families = FAMILY_BIT(FAMILY_QUAKE)},
+    {"tone", "a gamma", FIELD(gamma), .kind = OPTION_NUMBER, .families = FAMILY_BIT(FAMILY_GOLDSRC)},
+    {"lit", "colour", FIELD(extra), .families = FAMILY_BIT(FAMILY_QUAKE)},
     {"sparse", "memory is no longer short", .kind = OPTION_IGNORED, .arguments = 1},
 };
 static const Option key_rows[] = {

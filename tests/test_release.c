@@ -89,7 +89,7 @@ static void test_text_setups(Test *t) {
             test_run(t, ".",
                      "sed -n 's/.*\"tool\": \"${\\(.*\\)}\",$/\\1/p; s/.*\"parameters\": "
                      "\"\\(.*\\)\",$/\\1/p' docs/editors/trenchbroom/maptools-%s/CompilationProfiles.cfg",
-                     game_of(game)->name);
+                     game_names[game]);
         folder = room_folder(t);
         expect_run(t, folder, "mkdir game/wads && rm 'my maps/m.wad' 'my maps/build/m.wad'", FAILURE_NONE,
                    "");
@@ -112,10 +112,9 @@ static void test_tool_textures(Test *t) {
     for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
         Wad wad;
         Texture texture;
-        if (!EXPECT(t,
-                    wad_open(t->arena,
-                             text_format(t->arena, "%s/share/maptools-%s.wad", t->build, game_of(game)->name),
-                             &wad, t->diag)))
+        if (!EXPECT(t, wad_open(t->arena,
+                                text_format(t->arena, "%s/share/maptools-%s.wad", t->build, game_names[game]),
+                                &wad, t->diag)))
             continue;
         EXPECT_EQ(t, wad.has_palettes, game_of(game)->textures_have_palettes);
         EXPECT(t, wad_find(&wad, game == GAME_GOLDSRC ? "sky" : "trigger"));

@@ -16,7 +16,7 @@ static void write_map(Test *t, const char *folder, const char *sketch) {
 
 static void run_for(Test *t, const char *folder, GameId game, const char *command, Failure status,
                     const char *part) {
-    expect_run(t, folder, text_format(t->arena, "game='-game %s'; %s", game_of(game)->name, command), status,
+    expect_run(t, folder, text_format(t->arena, "game='-game %s'; %s", game_names[game], command), status,
                part);
 }
 
@@ -159,7 +159,7 @@ static void test_zhlt_files(Test *t) {
 static void expect_known_to(Test *t, OptionSet set, OptionSet other) {
     for (int group = 0; group < set.count; group++) {
         const OptionGroup *rows = set.groups[group];
-        for (int i = 0; i < rows->count && rows->games != GAME_BIT(GAME_GOLDSRC); i++) {
+        for (int i = 0; i < rows->count && rows->families != FAMILY_BIT(FAMILY_GOLDSRC); i++) {
             TextArray names = text_split(t->arena, rows->options[i].name, "|");
             for (int j = 0; j < names.count; j++) {
 

@@ -126,14 +126,14 @@ static void test_presets(Test *t, GameId game_id) {
     const Game *game = game_of(game_id);
     for (size_t i = 0; i < COUNT_OF(presets); i++) {
         test_case(t, "every %s stage follows mapcompile %s", game->title, presets[i]);
-        const char *folder = room_folder(t, game->name);
+        const char *folder = room_folder(t, game_names[game->id]);
         Ran ran = test_run(
             t, folder,
             "mkdir 'my wads' && mv *.wad 'my wads' && mapcompile %s -game %s -wadpath 'my wads' room",
-            presets[i], game->name);
+            presets[i], game_names[game->id]);
         EXPECT_EQ(t, ran.status, 0);
         EXPECT_TEXT(t, test_run(t, folder, "grep -e warning -e 'no effect' room.log").output, "");
-        expect_finished_map(t, folder, "room.bsp", game->format);
+        expect_finished_map(t, folder, "room.bsp", *game->formats[FORMAT_USUAL]);
     }
 }
 

@@ -100,7 +100,7 @@ static const char *compile_in_folder(Test *t, GameId game, const char *sketch) {
     const char *folder = test_folder(t);
     test_write(t, folder, "m.map", bytes_of_text(sketch_text(t, sketch)));
     expect_run(t, folder,
-               JOIN(t, "mapcsg -placeholders m -game ", game_of(game)->name, " && mapbsp m && mapvis m"),
+               JOIN(t, "mapcsg -placeholders m -game ", game_names[game], " && mapbsp m && mapvis m"),
                FAILURE_NONE, "mapvis finished");
     return folder;
 }

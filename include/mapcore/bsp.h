@@ -1,5 +1,6 @@
 /* A compiled map in memory, with wide indices. Only the reader and the writer know the disk formats. */
 #pragma once
+#include "mapcore/bsp_format.h"
 #include "mapcore/entity.h"
 #include "mapcore/game.h"
 #include "mapcore/texture.h"
@@ -155,6 +156,8 @@ typedef struct {
     ARRAY(BspSurface) surfaces;
     Bytes light_grid;
 } Bsp;
+
+static inline bool bsp_has_surfaces(const Bsp *bsp) { return bsp_format(bsp->format)->has_surfaces; }
 
 /* A Bsp that was read is safe to walk: it has worldspawn and a world, indices and "model" keys are in
  * range, numbers are finite, and no tree has a cycle. Offsets into visibility and lighting are not

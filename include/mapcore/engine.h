@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
     const char *title;
     GameId game;
+    bool is_usual; /* of its game */
     bool reads_wide_formats;
     /* What is left for the map once the game has its share; 0 where only the file format limits it. */
     int64_t limits[BUDGET_COUNT];

@@ -1,27 +1,49 @@
-/* The games that maps are compiled for. Each stage keeps its own rules in a table indexed by Game. */
+/* The games that maps are compiled for. Each is a row of one table (games.c), and each field answers one
+ * question, so that no code needs to ask which game it is. */
 #pragma once
-#include "mapcore/vector.h"
+#include "mapcore/bsp_format.h"
 
 typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } GameId;
-#define GAME_BIT(game) (1U << (game))
 
-enum { MAX_HULLS = 4 };
+/* The games of a family have the same compilers, and so the same tool textures, keys, flags and light. What
+ * only one stage needs to know of those is in that stage, in a table by family. */
+typedef enum { FAMILY_GOLDSRC, FAMILY_QUAKE, FAMILY_QUAKE3, FAMILY_COUNT } GameFamily;
+#define FAMILY_BIT(family) (1U << (family))
 
-typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB, BSP_46 } BspFormatId;
+/* The formats that flags ask for. */
+typedef enum { FORMAT_USUAL, FORMAT_BSP2, FORMAT_2PSB, FORMAT_BSP30, FORMAT_CHOICES } FormatChoice;
 
 typedef struct {
     GameId id;
-    const char *name;   /* as -game takes it */
-    const char *title;  /* for messages */
-    BspFormatId format; /* the usual one */
+    GameFamily family;
+    const char *title;                          /* for messages */
+    const char *editor_name;                    /* in a map's "// Game:" comment */
+    const BspFormatId *formats[FORMAT_CHOICES]; /* null where it has no such */
     int hull_count;
     Box hulls[MAX_HULLS]; /* the box that moves through each hull, about its origin */
+    int smallest_hull;    /* of the clip hulls that follow the shape of the player's */
     int light_channels;   /* bytes per luxel in the lighting lump */
+
+    bool collides_with_brushes; /* which are filed whole into the leaves; otherwise with clip hulls */
+    bool draws_surfaces;     /* filed whole likewise, patches among them; otherwise faces that lie on nodes */
+    bool has_pvs_by_cluster; /* otherwise by leaf */
+    bool has_shaders;        /* in the game's folders; otherwise textures from WADs */
     bool textures_have_palettes;
-    /* Only structure divides space. Brushes, which are what collides, and surfaces are filed whole into the
-     * leaves that they touch, and visibility is by cluster. */
-    bool files_into_leaves;
+    bool has_cliptypes;           /* its compilers grow slopes in several ways */
+    bool names_sounds_from_root;  /* otherwise from the folder sound/ */
+    const char *detail_level_key; /* that a func_detail needs in order to be detail; or null */
+
+    /* How it looks, for exports. */
+    double units_per_metre, eye_height, lightmap_scale;
 } Game;
 
-const Game *game_of(GameId game);
+/* As -game takes them. Ends in null. */
+extern const char *const game_names[GAME_COUNT + 1];
+
+const Game *game_of(GameId id);
+/* The first of the family, which stands for it. */
+const Game *game_of_family(GameFamily family);
+/* The first that has it. */
 const Game *game_of_format(BspFormatId format);
+/* The one whose editor_name, or another of its names, is in `comment`; or null. */
+const Game *game_of_editor(const char *comment);

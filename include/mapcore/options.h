@@ -25,17 +25,17 @@ typedef struct {
     double min, max, value;
     OptionKind kind;
     int arguments;
-    unsigned games; /* GAME_BIT of each game that has it; 0 for those of its group */
-    bool optional;  /* the numbers may be left out, and then it becomes `value` */
+    unsigned families; /* FAMILY_BIT of each family of games that has it; 0 for those of its group */
+    bool optional;     /* the numbers may be left out, and then it becomes `value` */
 } Option;
 
 typedef struct {
     const char *title;
     const Option *options;
     int count;
-    size_t offset;  /* of this group's struct within the tool's options */
-    unsigned games; /* 0 for all */
-    bool as_keys;   /* options_apply_keys reads these */
+    size_t offset;     /* of this group's struct within the tool's options */
+    unsigned families; /* 0 for all */
+    bool as_keys;      /* options_apply_keys reads these */
 } OptionGroup;
 
 #define OPTION_ROWS(table) .options = (table), .count = (int)COUNT_OF(table)

@@ -185,7 +185,7 @@ static bool write_pictures(Arena *arena, const char *folder, Diag *diag) {
 int main(int argc, char **argv) {
     const Game *game = NULL;
     for (GameId game_id = 0; argc == 3 && game_id < GAME_COUNT; game_id++)
-        if (text_equals(argv[1], game_of(game_id)->name)) game = game_of(game_id);
+        if (text_equals(argv[1], game_names[game_id])) game = game_of(game_id);
     if (!game) {
         puts("usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER");
         return FAILURE_USAGE;

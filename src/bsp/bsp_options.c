@@ -97,36 +97,38 @@ static const Option csg_rows[] = {
 };
 
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
-static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
-static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
-static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows), .games = GAME_BIT(GAME_QUAKE3)};
+static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows),
+                                    .families = FAMILY_BIT(FAMILY_GOLDSRC)};
+static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .families = FAMILY_BIT(FAMILY_QUAKE)};
+static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows),
+                                   .families = FAMILY_BIT(FAMILY_QUAKE3)};
 static const OptionGroup of_csg = {"Flags of mapcsg", OPTION_ROWS(csg_rows)};
 static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &quake3, &of_csg};
 const OptionSet bsp_option_set = {groups, COUNT_OF(groups)};
 
 const BspRules *bsp_rules(const Game *game) {
-    static const BspRules rules[GAME_COUNT] = {
-        [GAME_GOLDSRC] = {.max_edges = 28,
-                          .largest_cell = 1024,
-                          .clip_leaks_fail = true,
-                          .orders_clip_planes = true,
-                          .zero_origin_seeds = true,
-                          .starts_try_offsets = true,
-                          .seed_lift = 1,
-                          .writes_zhlt_files = true,
+    static const BspRules rules[FAMILY_COUNT] = {
+        [FAMILY_GOLDSRC] = {.max_edges = 28,
+                            .largest_cell = 1024,
+                            .clip_leaks_fail = true,
+                            .orders_clip_planes = true,
+                            .zero_origin_seeds = true,
+                            .starts_try_offsets = true,
+                            .seed_lift = 1,
+                            .writes_zhlt_files = true,
+                            .entities_only_seed = true},
+        [FAMILY_QUAKE] = {.max_edges = 64,
+                          .fills_clip_cavities = true,
+                          .fills_detail_pockets = true,
                           .entities_only_seed = true},
-        [GAME_QUAKE] = {.max_edges = 64,
-                        .fills_clip_cavities = true,
-                        .fills_detail_pockets = true,
-                        .has_wide_format = true,
-                        .entities_only_seed = true},
-        [GAME_QUAKE3] = {.max_edges = 64,
-                         .largest_cell = 1024,
-                         .seed_lift = 1,
-                         .lin_lists_corners = true,
-                         .portal_dialect = PORTALS_QUAKE3},
+        [FAMILY_QUAKE3] = {.max_edges = 64,
+                           .largest_cell = 1024,
+                           .seed_lift = 1,
+                           .reads_block_size = true,
+                           .lin_lists_corners = true,
+                           .portal_dialect = PORTALS_QUAKE3},
     };
-    return &rules[game->id];
+    return &rules[game->family];
 }
 
 BspOptions bsp_default_options(const Game *game) {
@@ -143,9 +145,9 @@ BspOptions bsp_default_options(const Game *game) {
         .repairs_brinks = rules->orders_clip_planes,
         .shares_clipnodes = true,
         .drops_unused = true,
-        .upgrades_format = rules->has_wide_format,
+        .upgrades_format = true,
         .largest_cell = rules->largest_cell,
-        .reads_block_size = game->files_into_leaves,
+        .reads_block_size = rules->reads_block_size,
         .merges = true,
         .shares_edges = true,
         .subdivide = 240,

@@ -75,7 +75,7 @@ static void build_hull(void *context, int hull, Worker *worker) {
         run->guards[hull] = guards_find(job, hull);
         return;
     }
-    if (job->stage->game->files_into_leaves)
+    if (job->stage->game->draws_surfaces)
         emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);

@@ -37,7 +37,7 @@ typedef struct {
     int max_edges;
     double largest_cell;
     bool fills_clip_cavities; /* in the clip hulls, not only in hull 0 */
-    bool fills_detail_pockets, has_wide_format;
+    bool fills_detail_pockets;
     bool clip_leaks_fail;
     bool orders_clip_planes; /* slopes below walls */
     bool zero_origin_seeds, starts_try_offsets;
@@ -45,7 +45,8 @@ typedef struct {
     bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
     bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
                                 them */
-    bool lin_lists_corners;  /* one on each line, as Radiant reads them */
+    bool reads_block_size;
+    bool lin_lists_corners; /* one on each line, as Radiant reads them */
     PortalDialect portal_dialect;
 } BspRules;
 

@@ -102,7 +102,7 @@ static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
                                             guards[hull] ? &guards[hull][model] : &(Guards){0}, !model)
                                  : CONTENTS_EMPTY;
     reverse_clipnodes(bsp);
-    /* Quake's tools leave the unused fourth head at 0, and some engines tell the number of hulls by it. */
+    /* Quake's tools leave the unused heads at 0, and some engines tell the number of hulls by it. */
     for (int model = 0; model < bsp->models.count; model++)
         for (int hull = job->stage->game->hull_count; hull < MAX_HULLS; hull++)
             bsp->models.items[model].heads[hull] = 0;

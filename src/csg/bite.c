@@ -21,7 +21,7 @@ static Effect effect_of_fill(const SolidSet *set, const Solid *own, const Solid 
                                   : contents_priority(set->scene->game, b->fill) -
                                         contents_priority(set->scene->game, a->fill);
     /* A decal lies flush with its wall, and caulk must not take the place of a drawn side. */
-    if (contact == CONTACT_COINCIDENT && set->scene->game->files_into_leaves) return EFFECT_NONE;
+    if (contact == CONTACT_COINCIDENT && set->scene->game->draws_surfaces) return EFFECT_NONE;
     bool chops = b->level - b->chop_down <= a->level + a->chop_up;
     if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->fill);
     if (lead == 0 && contact == CONTACT_COINCIDENT)

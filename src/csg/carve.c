@@ -199,7 +199,7 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
     piece.flags = POLYGON_SUGGESTION;
     if (traits & SIDE_SUGGESTS) keep_piece(carver, 0, piece);
     if (!side.flags || carver->is_gone[index]) return;
-    if (carver->set->scene->game->files_into_leaves) {
+    if (carver->set->scene->game->draws_surfaces) {
         keep_whole_if_seen(carver, side, neighbours);
         if (side.level) return;
         side.flags &= ~(unsigned)POLYGON_DRAWN;

@@ -6,8 +6,8 @@
 #include "private_folders.h"
 #include "wads.h"
 
-static const CsgRules *const rules_of_game[GAME_COUNT] = {
-    [GAME_GOLDSRC] = &goldsrc_rules, [GAME_QUAKE] = &quake_rules, [GAME_QUAKE3] = &quake3_rules};
+static const CsgRules *const rules_of_game[FAMILY_COUNT] = {
+    [FAMILY_GOLDSRC] = &goldsrc_rules, [FAMILY_QUAKE] = &quake_rules, [FAMILY_QUAKE3] = &quake3_rules};
 
 /* Its textures are all in folders, and it names no WAD. */
 static bool looks_like_quake3(const Map *map) {
@@ -19,20 +19,15 @@ static bool looks_like_quake3(const Map *map) {
 }
 
 const Game *csg_choose_game(Arena *arena, const Map *map, const CsgOptions *options, const char **reason) {
-    static const struct {
-        const char *word;
-        GameId game;
-    } editor_games[] = {
-        {"Half-Life", GAME_GOLDSRC}, {"Counter-Strike", GAME_GOLDSRC}, {"Sven", GAME_GOLDSRC},
-        {"Quake 3", GAME_QUAKE3},    {"Quake III", GAME_QUAKE3},       {"Quake", GAME_QUAKE},
-    };
+    const Game *named = game_of_editor(map->editor_game);
     *reason = "as the flags say";
     if (options->game != NOT_CHOSEN) return game_of((GameId)options->game);
-    if (options->format != NOT_CHOSEN) return game_of_format((BspFormatId)options->format);
+    if (options->format != FORMAT_USUAL) {
+        for (GameId id = 0; !named || !named->formats[options->format]; id++) named = game_of(id);
+        return named;
+    }
     *reason = "from the editor's comment; -game overrides it";
-    for (size_t i = 0; i < COUNT_OF(editor_games); i++)
-        if (text_contains_nocase(map->editor_game, editor_games[i].word))
-            return game_of(editor_games[i].game);
+    if (named) return named;
     *reason = "from the kind of WAD; -game overrides it";
     const char *path = wads_first_path(arena, map, options);
     Wad wad;
@@ -48,7 +43,7 @@ static Scene start_scene(Arena *arena, Map *map, const Game *game, const CsgOpti
                    .scratch = arena_create_child(arena),
                    .diag = diag,
                    .game = game,
-                   .rules = rules_of_game[game->id],
+                   .rules = rules_of_game[game->family],
                    .options = *options,
                    .map = map};
     scene.planes =
@@ -94,13 +89,13 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const Csg
                  CsgResult *result, Diag *diag) {
     CsgOutput *stage = &result->stage;
     *result = (CsgResult){.stage = {.game = game, .map_path = map->path}};
-    stage->bsp.format = options->format == NOT_CHOSEN ? game->format : (BspFormatId)options->format;
-    if (game_of_format(stage->bsp.format) != game)
+    if (!game->formats[options->format])
         return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                          "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
                          game->title);
+    stage->bsp.format = *game->formats[options->format];
 
-    if (!game->files_into_leaves) {
+    if (!game->has_shaders) {
         if (!map_refuse_patches(map, diag)) return false;
         map_drop_folders(arena, map);
     }
@@ -108,7 +103,7 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const Csg
     Scene scene = start_scene(arena, map, game, options, diag);
     scene.pool = pool;
     if (!scene_read(&scene)) return false;
-    if (!game->files_into_leaves) scene_count_in_texels(&scene);
+    if (!game->has_shaders) scene_count_in_texels(&scene);
     result->only_entities = scene.options.only_entities;
     result->numbers_styles = scene.rules->numbers_styles;
     CsgReuse *reuse = result->only_entities ? NULL : options->reuse;

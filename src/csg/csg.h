@@ -20,7 +20,7 @@ enum { NOT_CHOSEN = -1 };
 
 typedef struct {
     int game;   /* a Game, or NOT_CHOSEN */
-    int format; /* a BspFormatId, or NOT_CHOSEN */
+    int format; /* a FormatChoice */
     const char *program_folder;
     const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
     SourceOptions source;

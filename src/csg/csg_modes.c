@@ -105,13 +105,13 @@ static bool convert(Tool *tool, const CsgModeOptions *mode, Answer *answer) {
         !answer_may_replace(mode->convert, mode->overwrites, tool->diag) ||
         !csg_open_source(tool, &map, &game, &options))
         return false;
-    if (game->files_into_leaves)
+    if (game->draws_surfaces)
         return refuse(
             tool,
             "-convert writes the brushes of GoldSrc and Quake, and would lose this map's curves and flags");
     if (!csg_make_plain(tool->arena, &map, game, &options, tool->diag)) return false;
     /* The syntax will no longer tell the game. */
-    if (!*map.editor_game) map.editor_game = game->id == GAME_GOLDSRC ? "Half-Life" : "Quake";
+    if (!*map.editor_game) map.editor_game = game->editor_name;
     return source_write(tool->arena, &map, mode->convert, answer, tool->diag);
 }
 

@@ -2,8 +2,6 @@
 
 const char *const clip_type_names[CLIP_TYPE_COUNT + 1] = {"smallest", "normalized", "simple",
                                                           "precise",  "legacy",     NULL};
-static const char *const game_names[GAME_COUNT + 1] = {
-    [GAME_GOLDSRC] = "goldsrc", [GAME_QUAKE] = "quake", [GAME_QUAKE3] = "quake3"};
 
 #define FIELD(name) .offset = offsetof(CsgOptions, name)
 #define IGNORED(count) .kind = OPTION_IGNORED, .arguments = (count)
@@ -12,10 +10,11 @@ static const Option general_rows[] = {
     {"game", "the target; by default it is told from the map and its WADs", FIELD(game),
      .kind = OPTION_CHOICE, .choices = game_names},
     {"bsp2", "Quake, in the format with wide indices", FIELD(format), .kind = OPTION_CONSTANT,
-     .value = BSP_2},
-    {"2psb", "Quake, in that format's forerunner", FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_2PSB},
+     .value = FORMAT_BSP2},
+    {"2psb", "Quake, in that format's forerunner", FIELD(format), .kind = OPTION_CONSTANT,
+     .value = FORMAT_2PSB},
     {"hlbsp", "GoldSrc, with the textures inside the .bsp unless -notex or -xwadpath say otherwise",
-     FIELD(format), .kind = OPTION_CONSTANT, .value = BSP_GOLDSRC},
+     FIELD(format), .kind = OPTION_CONSTANT, .value = FORMAT_BSP30},
     {"wadpath|path",
      "look here first for the map's WADs, and in every WAD here for textures that those lack; repeatable",
      FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
@@ -157,11 +156,13 @@ static const Option bsp_rows[] = {
 };
 
 static const OptionGroup general = {"Every game", OPTION_ROWS(general_rows)};
-static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows), .games = GAME_BIT(GAME_GOLDSRC)};
-static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .games = GAME_BIT(GAME_QUAKE)};
-static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows), .games = GAME_BIT(GAME_QUAKE3)};
+static const OptionGroup goldsrc = {"GoldSrc", OPTION_ROWS(goldsrc_rows),
+                                    .families = FAMILY_BIT(FAMILY_GOLDSRC)};
+static const OptionGroup quake = {"Quake", OPTION_ROWS(quake_rows), .families = FAMILY_BIT(FAMILY_QUAKE)};
+static const OptionGroup quake3 = {"Quake 3", OPTION_ROWS(quake3_rows),
+                                   .families = FAMILY_BIT(FAMILY_QUAKE3)};
 static const OptionGroup game_files = {"Quake 3: the game's files", OPTION_ROWS(game_path_options),
-                                       FIELD(game_paths), .games = GAME_BIT(GAME_QUAKE3)};
+                                       FIELD(game_paths), .families = FAMILY_BIT(FAMILY_QUAKE3)};
 static const OptionGroup of_bsp = {"Flags of mapbsp", OPTION_ROWS(bsp_rows)};
 static const OptionGroup *const groups[] = {&general, &goldsrc, &quake, &quake3, &game_files, &of_bsp};
 const OptionSet csg_option_set = {groups, COUNT_OF(groups)};
@@ -170,7 +171,6 @@ CsgOptions csg_default_options(void) {
     return (CsgOptions){
         .game = NOT_CHOSEN,
         .source.hidden = HIDDEN_AS_EDITOR,
-        .format = NOT_CHOSEN,
         .program_folder = ".",
         .clip_hulls = true,
         .omit_layers = true,

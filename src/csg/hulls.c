@@ -170,7 +170,7 @@ static void start_shapes(Arena *arena, const Hull *hull) {
         ARRAY_RESERVE(arena, &shape->brushes, set->count);
         for (const Solid *solid = set->solids; solid < set->solids + set->count; solid++) {
             polygons += solid->polygons.count;
-            bool is_filed = set->scene->game->files_into_leaves && solid->standing.level;
+            bool is_filed = set->scene->game->draws_surfaces && solid->standing.level;
             if (solid->standing.fill != BRUSH_NOTHING && solid->side_count && !is_filed)
                 ARRAY_PUSH(arena, &shape->brushes, stage_brush(set->scene, solid));
         }

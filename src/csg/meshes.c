@@ -96,7 +96,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
     options.embed_all = options.placeholders = true;
     options.embed_none = false;
     forget_hull_tricks(arena, map);
-    if (game->files_into_leaves)
+    if (game->draws_surfaces)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
                          "compile a %s map, and export its .bsp with mapbsp", game->title);
     if (!csg_compile(arena, tool->pool, map, game, &options, result, tool->diag)) return false;

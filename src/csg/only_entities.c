@@ -254,6 +254,6 @@ bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag 
     if (!keep_models(&matching, stage, bsp)) return false;
     keep_shadow_styles(&matching);
     /* Lightmap pages know no styles. */
-    return stage->game->files_into_leaves ||
+    return stage->game->collides_with_brushes ||
            keep_styles(&matching, result->numbers_styles, bsp->lighting.size);
 }

@@ -37,7 +37,8 @@ static const char *name_in_game(Arena *arena, const Game *game, const char *path
     char *tidy = text_format(arena, "%s", name);
     for (char *slash = tidy; (slash = strchr(slash, '\\'));) *slash = '/';
     /* Games without shaders put "sound/" before a sound's name themselves. */
-    return !game->files_into_leaves && text_starts_nocase(tidy, "sound/") ? tidy + strlen("sound/") : tidy;
+    return !game->names_sounds_from_root && text_starts_nocase(tidy, "sound/") ? tidy + strlen("sound/")
+                                                                               : tidy;
 }
 
 static const char *public_value(Arena *arena, const Game *game, KeyValue pair) {

@@ -159,9 +159,9 @@ static void trim_entities(Scene *scene, Box region) {
 }
 
 static void add_wall(Scene *scene, Box box) {
-    static const char *const unseen[GAME_COUNT] = {
-        [GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip", [GAME_QUAKE3] = "common/caulk"};
-    const char *texture = unseen[scene->game->id];
+    static const char *const unseen[FAMILY_COUNT] = {
+        [FAMILY_GOLDSRC] = "null", [FAMILY_QUAKE] = "skip", [FAMILY_QUAKE3] = "common/caulk"};
+    const char *texture = unseen[scene->game->family];
     MapEntity *world = scene->map->entities.items;
     MapBrush brush = {ARENA_RAW(scene->arena, MapSide, 6), 6, world->keys.source};
     for (int i = 0; i < 6; i++)

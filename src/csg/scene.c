@@ -159,7 +159,7 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
     bool had_origin_brush = take_origin_brushes(scene, entity, in_world);
     Brush common = {.model = in_world ? 0 : scene->models.count,
                     .group = -1,
-                    .hulls = ALL_HULLS,
+                    .hulls = (1U << scene->game->hull_count) - 1,
                     .clip_type = scene->options.clip_type};
     if (!in_world && had_origin_brush && !entity_has_shapes(entity) &&
         !entity_has(&entity->keys, "zhlt_usemodel"))

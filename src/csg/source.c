@@ -39,27 +39,31 @@ bool source_read(Arena *arena, Pool *pool, const char *path, SourceOptions optio
     return read;
 }
 
-static const char *tool_texture(const char *material, GameId game) {
+static const char *tool_texture(const char *material, GameFamily family) {
     static const struct {
-        const char *material, *names[GAME_COUNT];
+        const char *material, *names[FAMILY_COUNT];
     } tools[] = {
-        {"toolsnodraw", {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip", [GAME_QUAKE3] = "common/caulk"}},
+        {"toolsnodraw",
+         {[FAMILY_GOLDSRC] = "null", [FAMILY_QUAKE] = "skip", [FAMILY_QUAKE3] = "common/caulk"}},
         {"toolsinvisible",
-         {[GAME_GOLDSRC] = "null", [GAME_QUAKE] = "skip", [GAME_QUAKE3] = "common/invisible"}},
-        {"toolsskip", {[GAME_GOLDSRC] = "skip", [GAME_QUAKE] = "hintskip", [GAME_QUAKE3] = "common/skip"}},
-        {"toolshint", {[GAME_GOLDSRC] = "hint", [GAME_QUAKE] = "hint", [GAME_QUAKE3] = "common/hint"}},
-        {"toolsclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip", [GAME_QUAKE3] = "common/weapclip"}},
-        {"toolsplayerclip", {[GAME_GOLDSRC] = "clip", [GAME_QUAKE] = "clip", [GAME_QUAKE3] = "common/clip"}},
+         {[FAMILY_GOLDSRC] = "null", [FAMILY_QUAKE] = "skip", [FAMILY_QUAKE3] = "common/invisible"}},
+        {"toolsskip",
+         {[FAMILY_GOLDSRC] = "skip", [FAMILY_QUAKE] = "hintskip", [FAMILY_QUAKE3] = "common/skip"}},
+        {"toolshint", {[FAMILY_GOLDSRC] = "hint", [FAMILY_QUAKE] = "hint", [FAMILY_QUAKE3] = "common/hint"}},
+        {"toolsclip",
+         {[FAMILY_GOLDSRC] = "clip", [FAMILY_QUAKE] = "clip", [FAMILY_QUAKE3] = "common/weapclip"}},
+        {"toolsplayerclip",
+         {[FAMILY_GOLDSRC] = "clip", [FAMILY_QUAKE] = "clip", [FAMILY_QUAKE3] = "common/clip"}},
         {"toolstrigger",
-         {[GAME_GOLDSRC] = "aaatrigger", [GAME_QUAKE] = "trigger", [GAME_QUAKE3] = "common/trigger"}},
+         {[FAMILY_GOLDSRC] = "aaatrigger", [FAMILY_QUAKE] = "trigger", [FAMILY_QUAKE3] = "common/trigger"}},
         {"toolsorigin",
-         {[GAME_GOLDSRC] = "origin", [GAME_QUAKE] = "origin", [GAME_QUAKE3] = "common/origin"}},
-        {"toolsskybox", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
-        {"toolsskybox2d", {[GAME_GOLDSRC] = "sky", [GAME_QUAKE] = "sky1"}},
-        {"toolsblack", {[GAME_GOLDSRC] = "black", [GAME_QUAKE] = "black"}},
+         {[FAMILY_GOLDSRC] = "origin", [FAMILY_QUAKE] = "origin", [FAMILY_QUAKE3] = "common/origin"}},
+        {"toolsskybox", {[FAMILY_GOLDSRC] = "sky", [FAMILY_QUAKE] = "sky1"}},
+        {"toolsskybox2d", {[FAMILY_GOLDSRC] = "sky", [FAMILY_QUAKE] = "sky1"}},
+        {"toolsblack", {[FAMILY_GOLDSRC] = "black", [FAMILY_QUAKE] = "black"}},
     };
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        if (text_equals_nocase(material, tools[i].material)) return tools[i].names[game];
+        if (text_equals_nocase(material, tools[i].material)) return tools[i].names[family];
     return NULL;
 }
 
@@ -67,7 +71,7 @@ void source_name_tools(Arena *arena, Map *map, const Game *game, Diag *diag) {
     if (!text_ends_nocase(map->path, ".vmf")) return;
     int count = map->textures.count, *numbers = ARENA_RAW(arena, int, count);
     for (int i = 0; i < count; i++) {
-        const char *material = map->textures.items[i], *name = tool_texture(material, game->id);
+        const char *material = map->textures.items[i], *name = tool_texture(material, game->family);
         numbers[i] = name ? map_texture(arena, map, name, strlen(name)) : i;
         if (!name && text_starts_nocase(material, "tools"))
             diag_warning(diag, source_file(map->path), "no-equivalent",
@@ -77,9 +81,9 @@ void source_name_tools(Arena *arena, Map *map, const Game *game, Diag *diag) {
     map_renumber_textures(map, numbers);
     /* In Source the class alone makes detail; to zhlt it is a group until it has a level. */
     FOR_EACH (MapEntity, entity, map->entities)
-        if (game->id == GAME_GOLDSRC && entity_is(&entity->keys, "func_detail") &&
-            !entity_has(&entity->keys, "zhlt_detaillevel"))
-            entity_set(arena, &entity->keys, "zhlt_detaillevel", "1");
+        if (game->detail_level_key && entity_is(&entity->keys, "func_detail") &&
+            !entity_has(&entity->keys, game->detail_level_key))
+            entity_set(arena, &entity->keys, game->detail_level_key, "1");
 }
 
 void map_renumber_textures(Map *map, const int *numbers) {

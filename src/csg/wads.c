@@ -83,7 +83,7 @@ static bool names_in_config(Scene *scene, TextArray *names) {
 
 static bool is_embedded(const Scene *scene, const char *written, const char *path) {
     const CsgOptions *options = &scene->options;
-    bool embedded = scene->rules->embeds_textures || options->embed_all || options->format == BSP_GOLDSRC;
+    bool embedded = scene->rules->embeds_textures || options->embed_all || options->format == FORMAT_BSP30;
     embedded &= !options->embed_none;
     for (int i = 0; i < options->external_wad_folders.count; i++)
         embedded &= !text_starts(path, options->external_wad_folders.items[i]);

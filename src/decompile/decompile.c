@@ -5,23 +5,35 @@
 #include "source_write.h"
 
 typedef struct {
-    const char *editor_game;
     const char *undrawn, *sky, *water, *slime, *lava;
     const char *nothing; /* leaves a brush without contents or faces */
     const char
         *illusion_class;      /* holds the world's brushes that are only drawn; null if `nothing` does that */
     const char *passable_key; /* set to 1, it keeps an entity out of the clip hulls */
     bool reverses_keys;
+    bool lists_players_wads; /* otherwise every texture is embedded, and the list names the mapper's own files
+                              */
 } Dialect;
 
-static const Dialect *dialect_of(const Bsp *bsp) {
-    static const Dialect goldsrc = {"Half-Life", "null",         "sky", "!water",      "!slime",
-                                    "!lava",     "contentempty", NULL,  "zhlt_noclip", true},
-                         quake = {"Quake",      "skip",      "sky1",     "*waterskip",
-                                  "*slimeskip", "*lavaskip", "hintskip", "func_detail_illusionary",
-                                  "_hulls"};
-    return bsp->format == BSP_GOLDSRC ? &goldsrc : &quake;
-}
+static const Dialect dialects[FAMILY_COUNT] = {
+    [FAMILY_GOLDSRC] = {.undrawn = "null",
+                        .sky = "sky",
+                        .water = "!water",
+                        .slime = "!slime",
+                        .lava = "!lava",
+                        .nothing = "contentempty",
+                        .passable_key = "zhlt_noclip",
+                        .reverses_keys = true,
+                        .lists_players_wads = true},
+    [FAMILY_QUAKE] = {.undrawn = "skip",
+                      .sky = "sky1",
+                      .water = "*waterskip",
+                      .slime = "*slimeskip",
+                      .lava = "*lavaskip",
+                      .nothing = "hintskip",
+                      .illusion_class = "func_detail_illusionary",
+                      .passable_key = "_hulls"},
+};
 
 typedef struct {
     Arena *arena;
@@ -163,19 +175,20 @@ static void add_entities(Decompiler *job) {
 }
 
 Map decompile(Arena *arena, const Bsp *bsp, const char *wad) {
-    Decompiler job = {arena, bsp, dialect_of(bsp), exact_planes(arena, bsp), number_looks(arena, bsp)};
-    CliptypeGuess guess = bsp->format == BSP_GOLDSRC ? cliptype_guess(arena, bsp) : (CliptypeGuess){0};
+    const Game *game = game_of_format(bsp->format);
+    Decompiler job = {arena, bsp, &dialects[game->family], exact_planes(arena, bsp),
+                      number_looks(arena, bsp)};
+    CliptypeGuess guess = game->has_cliptypes ? cliptype_guess(arena, bsp) : (CliptypeGuess){0};
     job.growth = guess.growth;
-    job.map = (Map){.editor_game = job.dialect->editor_game, .has_valve_sides = true};
+    job.map = (Map){.editor_game = game->editor_name, .has_valve_sides = true};
     add_entities(&job);
     for (int i = 0; i < job.map.entities.count; i++) {
         MapEntity *entity = &job.map.entities.items[i];
         if (entity->brushes.count && guess.names.count && !text_equals(guess.names.items[0], "simple"))
             entity_set(arena, &entity->keys, "zhlt_cliptype", guess.names.items[0]);
     }
-    /* Quake embeds every texture, so its list names only the mapper's own files. */
     Entity *world = &job.map.entities.items[0].keys;
-    const char *others = bsp->format == BSP_GOLDSRC ? entity_text(world, "wad") : "";
+    const char *others = job.dialect->lists_players_wads ? entity_text(world, "wad") : "";
     entity_remove(world, "_wad");
     if (wad) entity_set(arena, world, "wad", text_format(arena, "%s%s%s", wad, *others ? ";" : "", others));
     return job.map;

@@ -120,7 +120,7 @@ static Solid grown(Arena *arena, const Solid *solid, Box mover) {
 static void add_clips(Model *model, Growth growth) {
     Arena *arena = model->arena;
     Hull hull = model->hull;
-    hull.number = game_of_format(hull.bsp->format)->hull_count == MAX_HULLS ? 3 : 1;
+    hull.number = game_of_format(hull.bsp->format)->smallest_hull;
     CoverJob job = {.thickness = 8, .margin = box_size(hull_box(hull)), .narrowest = 1};
     HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
     for (int i = 0; i < faces.count; i++) ARRAY_PUSH(arena, &job.surface, (Piece){faces.items[i], LOOK_ANY});

@@ -72,9 +72,10 @@ static double opacity_of(const Entity *entity) {
 
 MeshScene mesh_scene_start(Arena *arena, const char *name, const Game *game, const Entities *entities) {
     enum { RENDER_ADDITIVE = 5 };
-    bool is_goldsrc = game->id == GAME_GOLDSRC;
-    MeshScene scene = {name, is_goldsrc ? 39.37 : 32, is_goldsrc ? 28 : 22,
-                       .lightmap_scale = is_goldsrc ? 1.25 : 2};
+    static void (*const read_light[FAMILY_COUNT])(MeshNode *) = {[FAMILY_GOLDSRC] = read_goldsrc_light,
+                                                                 [FAMILY_QUAKE] = read_quake_light,
+                                                                 [FAMILY_QUAKE3] = read_quake_light};
+    MeshScene scene = {name, game->units_per_metre, game->eye_height, .lightmap_scale = game->lightmap_scale};
     EntityIndex named = entity_index_make(arena, entities, "targetname", CASE_MATTERS);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
@@ -87,7 +88,7 @@ MeshScene mesh_scene_start(Arena *arena, const char *name, const Game *game, con
             node.yaw = entity_angles(entity).y;
             node.pitch = -entity_angles(entity).x;
             if (text_starts(entity_class(entity), "light")) {
-                (is_goldsrc ? read_goldsrc_light : read_quake_light)(&node);
+                read_light[game->family](&node);
                 aim_at_target(&named, &node);
             }
         }

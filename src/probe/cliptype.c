@@ -74,7 +74,8 @@ static void vote_on_edge(Hull hull, Vec3 edge, const Vec3 sides[2], Votes *votes
 static void vote_on_face(Arena *scratch, Hull hull, const HullSurface *visible, const HullFace *face,
                          Votes *votes) {
     Winding winding = face->winding;
-    for (hull.number = 1; hull.number < MAX_HULLS; hull.number++) vote_on_slope(hull, face, votes);
+    for (hull.number = 1; hull.number < game_of_format(hull.bsp->format)->hull_count; hull.number++)
+        vote_on_slope(hull, face, votes);
     for (int i = 0; i < winding.count; i++) {
         Vec3 from = winding.points[i], to = winding.points[(i + 1) % winding.count],
              middle = vec3_lerp(from, to, 0.5);
@@ -84,7 +85,7 @@ static void vote_on_face(Arena *scratch, Hull hull, const HullSurface *visible, 
         for (int j = 0; j < near.count; j++) {
             if (winding_side(winding, near.items[j].plane, NUDGE) != SIDE_BACK) continue;
             const Vec3 sides[2] = {face->plane.normal, near.items[j].plane.normal};
-            for (hull.number = 1; hull.number < MAX_HULLS; hull.number++)
+            for (hull.number = 1; hull.number < game_of_format(hull.bsp->format)->hull_count; hull.number++)
                 vote_on_edge(hull, middle, sides, votes);
         }
     }

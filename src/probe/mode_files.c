@@ -40,13 +40,13 @@ static Shaders open_shaders(const Probe *probe) {
 }
 
 static bool has_own_textures(const Probe *probe) {
-    return probe->bsp.format != BSP_46 ||
+    return !bsp_has_surfaces(&probe->bsp) ||
            diag_error(probe->diag, source_file(probe->path), "foreign-bsp",
                       "a Quake 3 map holds no textures; they are in the game's .pk3 files");
 }
 
 bool probe_scene(Probe *probe, MeshScene *scene) {
-    if (probe->bsp.format == BSP_46) {
+    if (bsp_has_surfaces(&probe->bsp)) {
         Shaders shaders = open_shaders(probe);
         *scene = mesh_scene_of_ibsp(probe->arena, path_name(probe->tool->input), &probe->bsp, &shaders,
                                     probe->diag);
@@ -60,7 +60,9 @@ bool probe_scene(Probe *probe, MeshScene *scene) {
 }
 
 static Overlay hull_overlay(Arena *arena, const Level *level, int number) {
-    static const Vec3 colours[MAX_HULLS] = {{{1, 1, 1}}, {{0.2, 0.8, 1}}, {{1, 0.6, 0.1}}, {{0.5, 1, 0.3}}};
+    static const Vec3 colours[MAX_HULLS] = {{{1, 1, 1}},     {{0.2, 0.8, 1}},  {{1, 0.6, 0.1}},
+                                            {{0.5, 1, 0.3}}, {{1, 0.4, 0.8}},  {{1, 1, 0.3}},
+                                            {{0.6, 0.5, 1}}, {{0.7, 0.7, 0.7}}};
     Overlay overlay = {text_format(arena, "Hull %d", number), colours[number]};
     FOR_EACH (const Obstacle, obstacle, level->obstacles) {
         Hull hull = {level->bsp, obstacle->model, number};
@@ -114,7 +116,7 @@ static Overlay trail_overlay(Probe *probe) {
 static Bytes encode_page(Probe *probe, const MeshScene *scene) {
     Arena *arena = probe->arena;
     Overlays overlays = {0};
-    if (probe->bsp.format == BSP_46) {
+    if (bsp_has_surfaces(&probe->bsp)) {
         ARRAY_PUSH(arena, &overlays, portal_overlay(probe));
         ARRAY_PUSH(arena, &overlays, trail_overlay(probe));
         return page_encode(arena, scene, &overlays, NULL);
@@ -169,8 +171,8 @@ bool mode_export(Probe *probe) {
     if (!probe_scene(probe, &scene)) return false;
     if (is_page) return answer_file(&probe->answer, "page", path, encode_page(probe, &scene), probe->diag);
     if (!probe->options.export.omits_collisions)
-        (probe->bsp.format == BSP_46 ? mesh_scene_add_ibsp_collisions
-                                     : mesh_scene_add_collisions)(probe->arena, &scene, &probe->bsp);
+        (bsp_has_surfaces(&probe->bsp) ? mesh_scene_add_ibsp_collisions
+                                       : mesh_scene_add_collisions)(probe->arena, &scene, &probe->bsp);
     return export_scene(probe->arena, &scene, &probe->options.export, path, &probe->answer, probe->diag);
 }
 
@@ -260,7 +262,7 @@ bool mode_decompile(Probe *probe) {
     const char *path = probe->options.decompile;
     if (!source_takes(path, probe->diag) || !answer_may_replace(path, probe->options.overwrites, probe->diag))
         return false;
-    if (probe->bsp.format == BSP_46) return decompile_with_shaders(probe, path);
+    if (bsp_has_surfaces(&probe->bsp)) return decompile_with_shaders(probe, path);
     Textures textures = textures_with_pixels(probe);
     const char *wad = text_format(arena, "%.*s.textures.wad", (int)strlen(path) - 4, path);
     if (textures.count &&

@@ -17,18 +17,11 @@ static void report_lump(Answer *answer, const char *name, size_t size) {
 }
 
 static void report_lumps(Probe *probe) {
-    static const char *const names[LUMP_COUNT] = {
-        "entities", "planes",    "textures", "vertices",     "visibility", "nodes",     "texinfos", "faces",
-        "lighting", "clipnodes", "leaves",   "marksurfaces", "edges",      "surfedges", "models"};
-    static const char *const ibsp_names[IBSP_LUMP_COUNT] = {
-        "entities",    "shaders",  "planes",    "nodes",      "leaves",    "leafsurfaces",
-        "leafbrushes", "models",   "brushes",   "brushsides", "vertices",  "indices",
-        "fogs",        "surfaces", "lightmaps", "lightgrid",  "visibility"};
-    bool is_ibsp = probe->bsp.format == BSP_46;
+    const BspFormat *format = bsp_format(probe->bsp.format);
     answer_list(&probe->answer, "lumps");
-    for (size_t i = 0; i < (is_ibsp ? IBSP_LUMP_COUNT : LUMP_COUNT); i++)
-        report_lump(&probe->answer, (is_ibsp ? ibsp_names : names)[i],
-                    read_u32(&(Reader){probe->file, (is_ibsp ? 12 : 8) + 8 * i}));
+    for (int i = 0; i < format->lumps->count; i++)
+        report_lump(&probe->answer, format->lumps->rows[i].name,
+                    read_u32(&(Reader){probe->file, (size_t)bsp_directory_entry(format, i) + 4}));
     for (int i = 0; i < probe->bsp.extras.count; i++)
         report_lump(&probe->answer, probe->bsp.extras.items[i].name, probe->bsp.extras.items[i].data.size);
     answer_end_list(&probe->answer);
@@ -102,22 +95,17 @@ static void report_shaders(Probe *probe) {
 }
 
 bool mode_info(Probe *probe) {
-    static const char *const formats[] = {[BSP_GOLDSRC] = "BSP30",
-                                          [BSP_29] = "BSP29",
-                                          [BSP_2] = "BSP2",
-                                          [BSP_2PSB] = "2PSB",
-                                          [BSP_46] = "IBSP46"};
     const Bsp *bsp = &probe->bsp;
     Answer *answer = &probe->answer;
     Engine engine;
     if (!choose_engine(probe, &engine)) return false;
-    answer_text(answer, "game", game_of_format(bsp->format)->name);
-    answer_text(answer, "format", formats[bsp->format]);
+    answer_text(answer, "game", game_names[game_of_format(bsp->format)->id]);
+    answer_text(answer, "format", bsp_format(bsp->format)->name);
     answer_int(answer, "bytes", (int64_t)probe->file.size);
     answer_int(answer, "entities", bsp->entities.count);
     answer_vector(answer, "mins", bsp->models.items[0].box.min, 3);
     answer_vector(answer, "maxs", bsp->models.items[0].box.max, 3);
-    if (bsp->format == BSP_GOLDSRC) {
+    if (game_of_format(bsp->format)->has_cliptypes) {
         CliptypeGuess guess = cliptype_guess(probe->arena, bsp);
         answer_texts(answer, "possible_cliptypes", &guess.names);
         answer_int(answer, "slopes_measured", guess.slopes);
@@ -125,7 +113,7 @@ bool mode_info(Probe *probe) {
     }
     report_lumps(probe);
     report_budgets(probe, &engine);
-    (bsp->format == BSP_46 ? report_shaders : report_textures)(probe);
+    (bsp_has_surfaces(bsp) ? report_shaders : report_textures)(probe);
     return true;
 }
 

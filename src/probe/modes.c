@@ -93,7 +93,7 @@ static bool run(Probe *probe) {
     if (options->hull >= game->hull_count)
         return diag_fail(probe->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                          "this is a %s map, which has no such -hull", game->title);
-    if (game->files_into_leaves && mode != mode_info && mode != mode_check && mode != mode_export &&
+    if (game->collides_with_brushes && mode != mode_info && mode != mode_check && mode != mode_export &&
         mode != mode_import && mode != mode_decompile)
         return diag_error(probe->diag, source_file(probe->path), "foreign-bsp",
                           "this mode reads clip hulls, which only GoldSrc and Quake maps have");

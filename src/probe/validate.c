@@ -30,8 +30,7 @@ Findings validate_findings(Arena *arena, const Bsp *bsp) {
     const char *damage = bsp_find_damage(arena, NULL, bsp);
     if (damage) ARRAY_PUSH(arena, &findings, (Finding){"indices", damage, true});
     for (size_t i = 0; !damage && i < COUNT_OF(rules); i++) {
-        const char *text =
-            rules[i].is_for_ibsp == (bsp->format == BSP_46) ? rules[i].check(arena, bsp) : NULL;
+        const char *text = rules[i].is_for_ibsp == bsp_has_surfaces(bsp) ? rules[i].check(arena, bsp) : NULL;
         if (text) ARRAY_PUSH(arena, &findings, (Finding){rules[i].name, text, rules[i].is_harmful});
     }
     return findings;

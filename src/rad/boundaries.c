@@ -133,7 +133,7 @@ void shadows_add_boundaries(Scene *scene, int model, Caster caster) {
     Arena *scratch = arena_create_child(scene->arena);
     Finder finder = {.scene = scene, .box = box_grow(data->box, 64)};
     /* There a model's box is only that of the light grid. */
-    if (bsp->format == BSP_46 && data->heads[0] >= 0)
+    if (bsp_has_surfaces(bsp) && data->heads[0] >= 0)
         finder.box = box_grow(bsp->nodes.items[data->heads[0]].box, 64);
     list_branches(scratch, &finder, data->heads[0]);
     finder.first_on_plane = ARENA_NEW(scratch, int, bsp->planes.count);

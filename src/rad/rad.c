@@ -5,15 +5,15 @@
 #include "quake3/quake3.h"
 
 bool rad_light(const RadJob *job, RadFiles *files) {
-    static bool (*const bake[GAME_COUNT])(const RadJob *, RadFiles *) = {
-        [GAME_GOLDSRC] = goldsrc_bake,
-        [GAME_QUAKE] = quake_bake,
-        [GAME_QUAKE3] = quake3_bake,
+    static bool (*const bake[FAMILY_COUNT])(const RadJob *, RadFiles *) = {
+        [FAMILY_GOLDSRC] = goldsrc_bake,
+        [FAMILY_QUAKE] = quake_bake,
+        [FAMILY_QUAKE3] = quake3_bake,
     };
     *files = (RadFiles){0};
     NumberKeys keys = number_keys_start(job->arena, job->diag);
     for (int i = 0; i < job->bsp->entities.count; i++)
         if (!i || rad_entity_may_change_light(&job->bsp->entities.items[i]))
             number_keys_check(&keys, &job->bsp->entities.items[i]);
-    return bake[game_of_format(job->bsp->format)->id](job, files);
+    return bake[game_of_format(job->bsp->format)->family](job, files);
 }

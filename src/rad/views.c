@@ -48,9 +48,9 @@ static void unpack_some(void *context, int task, Worker *worker) {
     for (int leaf = task * LEAVES_PER_TASK, last_offset = -1; leaf < end; leaf++) {
         int offset =
             leaf && leaf <= bsp->models.items[0].leaf_count ? bsp->leaves.items[leaf].vis_offset : -1;
-        if (bsp->format == BSP_46) offset = bsp->leaves.items[leaf].cluster;
+        if (bsp_has_surfaces(bsp)) offset = bsp->leaves.items[leaf].cluster;
         if (offset != last_offset) {
-            view = (bsp->format == BSP_46 ? cluster_row : unpack_row)(bsp, offset, words);
+            view = (bsp_has_surfaces(bsp) ? cluster_row : unpack_row)(bsp, offset, words);
             view.words = ARENA_COPY(worker->keep, ViewWord, view.words, view.count);
         }
         scene->leaf_views[leaf] = view;

@@ -23,7 +23,7 @@ static inline int view_row_words(const Bsp *bsp) { return bsp_vis_row_size(bsp) 
 /* What a view holds to show this leaf: the leaf, or one more than its cluster where visibility is by cluster.
  * 0 if views do not tell. */
 static inline int view_place_of(const Bsp *bsp, int leaf) {
-    int place = bsp->format == BSP_46 ? bsp->leaves.items[leaf].cluster + 1 : leaf;
+    int place = bsp_has_surfaces(bsp) ? bsp->leaves.items[leaf].cluster + 1 : leaf;
     return place > 0 && place < bsp->leaves.count ? place : 0;
 }
 

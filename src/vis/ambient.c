@@ -24,7 +24,8 @@ typedef struct {
     int count;
 } Voices;
 
-static const Voices voices_by_game[GAME_COUNT] = {[GAME_QUAKE] = {quake_voices, (int)COUNT_OF(quake_voices)}};
+static const Voices voices_by_game[FAMILY_COUNT] = {
+    [FAMILY_QUAKE] = {quake_voices, (int)COUNT_OF(quake_voices)}};
 
 /* Sets of sounds have a bit for each Ambient. */
 static unsigned sounds_of_texture(const char *name, Voices voices, const VisOptions *options) {
@@ -38,7 +39,7 @@ static unsigned sounds_of_texture(const char *name, Voices voices, const VisOpti
 
 static const uint8_t *sounds_by_texinfo(Arena *arena, const Bsp *bsp, const SurfaceKeys *keys,
                                         const VisOptions *options) {
-    Voices voices = voices_by_game[game_of_format(bsp->format)->id];
+    Voices voices = voices_by_game[game_of_format(bsp->format)->family];
     uint8_t *sounds = ARENA_NEW(arena, uint8_t, bsp->texinfos.count);
     for (int i = 0; !options->no_ambient && i < bsp->texinfos.count; i++) {
         const Texture *texture = bsp_face_texture(bsp, &(BspFace){.texinfo = i});

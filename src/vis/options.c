@@ -2,7 +2,7 @@
 #include "vis.h"
 
 #define FIELD(name) .offset = offsetof(VisOptions, name)
-#define QUAKE_ONLY .games = GAME_BIT(GAME_QUAKE)
+#define QUAKE_ONLY .families = FAMILY_BIT(FAMILY_QUAKE)
 
 static const Option flow_rows[] = {
     {"fast", "a rough answer for drafts, which draws more than is needed; wins over -full", FIELD(fast)},

@@ -59,8 +59,8 @@ static bool copy_tree(Copy *copy, const Bsp *bsp, Box box) {
 
 static bool lets_sight_in(const Bsp *bsp, int leaf) {
     if (leaf < 1 || leaf > bsp->models.items[0].leaf_count) return false;
-    return game_of_format(bsp->format)->files_into_leaves ? bsp->leaves.items[leaf].cluster >= 0
-                                                          : bsp->leaves.items[leaf].contents != CONTENTS_SKY;
+    return game_of_format(bsp->format)->has_pvs_by_cluster ? bsp->leaves.items[leaf].cluster >= 0
+                                                           : bsp->leaves.items[leaf].contents != CONTENTS_SKY;
 }
 
 typedef struct {
@@ -97,7 +97,7 @@ static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *co
 /* Where leaves name their cluster, a solid one must name none. */
 static PortalGraph number_clusters(Arena *arena, const Bsp *bsp) {
     PortalGraph graph = {0};
-    bool skips_solid = game_of_format(bsp->format)->files_into_leaves;
+    bool skips_solid = game_of_format(bsp->format)->has_pvs_by_cluster;
     for (int leaf = 1; leaf <= bsp->models.items[0].leaf_count; leaf++)
         ARRAY_PUSH(arena, &graph.leaf_clusters,
                    skips_solid && !lets_sight_in(bsp, leaf) ? -1 : graph.cluster_count++);

@@ -53,7 +53,7 @@ bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals,
     BitMatrix seen = flow.seen;
     if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
     overrides_apply(arena, &seen, bsp, portals, diag);
-    bool stored = game_of_format(bsp->format)->files_into_leaves
+    bool stored = game_of_format(bsp->format)->has_pvs_by_cluster
                       ? cluster_rows_store(arena, pool, bsp, &seen, portals, diag)
                       : ambient_store(temporary, pool, bsp, &seen, portals, options, diag) &&
                             rows_store(arena, pool, bsp, &seen, portals, diag);

@@ -173,9 +173,8 @@ static void expand(Writer *out, const char *text, int number, int count) {
 
 static Bytes map_of(Arena *arena, const Crowd *crowd, int count) {
     Writer out = {.arena = arena};
-    expand(&out,
-           text_format(arena, "{ 'classname' 'worldspawn' 'wad' '%s.wad'\n", game_of(crowd->game)->name), 0,
-           0);
+    expand(&out, text_format(arena, "{ 'classname' 'worldspawn' 'wad' '%s.wad'\n", game_names[crowd->game]),
+           0, 0);
     const Box room = {vec3(-RADIUS, -RADIUS, 0), vec3(RADIUS, RADIUS, HEIGHT)};
     for (int side = 0; side < 6; side++) {
         Box wall = box_grow(room, STEP);
@@ -210,7 +209,7 @@ static Failure write_crowd(const Crowd *crowd, int count, const char *folder) {
 int main(int argc, char **argv) {
     double count;
     for (const Crowd *crowd = crowds; crowd < crowds + COUNT_OF(crowds); crowd++) {
-        if (argc == 1) printf("%s %s %d\n", crowd->name, game_of(crowd->game)->name, crowd->count);
+        if (argc == 1) printf("%s %s %d\n", crowd->name, game_names[crowd->game], crowd->count);
         if (argc == 4 && text_equals(argv[1], crowd->name) && text_is_number(argv[2], &count) && count >= 1 &&
             count <= 1e6)
             return (int)write_crowd(crowd, (int)count, argv[3]);

@@ -199,7 +199,7 @@ static Bytes build_map(Arena *arena, const Game *game, bool is_terrain, int brus
     write_text(&level.world,
                text_format(arena,
                            "{\n\"classname\" \"worldspawn\"\n\"mapversion\" \"220\"\n\"wad\" \"%s.wad\"\n",
-                           game->name));
+                           game_names[game->id]));
     Vec3 open = is_terrain ? build_terrain(&level, brushes) : build_rooms(&level, brushes);
     add_entity(&level, "\"classname\" \"info_player_start\"\n", open);
     add_entity(&level, level.dialect->sun, open);
@@ -211,7 +211,7 @@ static Bytes build_map(Arena *arena, const Game *game, bool is_terrain, int brus
 int main(int argc, char **argv) {
     const Game *game = NULL;
     for (GameId game_id = 0; argc == 5 && game_id <= GAME_QUAKE; game_id++)
-        if (text_equals(argv[1], game_of(game_id)->name)) game = game_of(game_id);
+        if (text_equals(argv[1], game_names[game_id])) game = game_of(game_id);
     double brushes;
     bool is_terrain = game && text_equals(argv[2], "terrain");
     if (!game || !(is_terrain || text_equals(argv[2], "rooms")) || !text_is_number(argv[3], &brushes) ||

@@ -121,8 +121,8 @@ static double print_map(const Results *results, const char *game, const char *ro
 
 /* Returns the text for the summary's cell. */
 static const char *print_row_table(Arena *arena, const Results *results, const Game *game, size_t row) {
-    TextArray maps = values_of(arena, results, MAP, game->name, rows[row].name);
-    TextArray tools = values_of(arena, results, TOOL, game->name, rows[row].name), peers = {0};
+    TextArray maps = values_of(arena, results, MAP, game_names[game->id], rows[row].name);
+    TextArray tools = values_of(arena, results, TOOL, game_names[game->id], rows[row].name), peers = {0};
     if (!maps.count) return "";
     for (int i = 0; i < tools.count; i++)
         if (!text_equals(tools.items[i], OURS)) ARRAY_PUSH(arena, &peers, tools.items[i]);
@@ -135,7 +135,7 @@ static const char *print_row_table(Arena *arena, const Results *results, const G
     double log_sum = 0;
     int compared = 0;
     for (int i = 0; i < maps.count; i++) {
-        double ratio = print_map(results, game->name, rows[row].name, maps.items[i], peers);
+        double ratio = print_map(results, game_names[game->id], rows[row].name, maps.items[i], peers);
         if (ratio > 0) log_sum += log(ratio);
         compared += ratio > 0;
     }

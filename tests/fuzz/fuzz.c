@@ -226,7 +226,8 @@ static void fuzz_stage(const Run *run) {
     if (!text_equals(path, "room.hsz")) {
         Writer tables = {.arena = run->arena};
         write_bytes(&tables, block_of(run, "room.hsz"));
-        int at = tables.bytes.count - 8 * (2 * MAX_HULLS - text_equals(path, "room.b0"));
+        int at =
+            tables.bytes.count - 8 * (2 * game_of(GAME_GOLDSRC)->hull_count - text_equals(path, "room.b0"));
         write_32_at(&tables, at, (uint32_t)hash_mix(0, hash));
         write_32_at(&tables, at + 4, (uint32_t)(hash_mix(0, hash) >> 32));
         save_block(run, "room.hsz", bytes_of(&tables.bytes));

@@ -1,4 +1,4 @@
-/* The lumps of a target that files brushes and surfaces whole into the leaves (Target.files_into_leaves). */
+/* The lumps of a game that files brushes and surfaces whole into the leaves (Target.draws_surfaces). */
 #pragma once
 #include "../emit.h"
 #include "mapcore/ibsp.h"

@@ -107,7 +107,7 @@ static void spread_cluster_row(const Bsp *bsp, const uint8_t *clusters, uint8_t 
 
 bool bsp_vis_row(const Bsp *bsp, int leaf, uint8_t *row) {
     const uint8_t *clusters =
-        bsp->format == BSP_46 ? ibsp_vis_row(bsp, bsp->leaves.items[leaf].cluster) : NULL;
+        bsp_has_surfaces(bsp) ? ibsp_vis_row(bsp, bsp->leaves.items[leaf].cluster) : NULL;
     if (clusters) {
         spread_cluster_row(bsp, clusters, row);
         return true;

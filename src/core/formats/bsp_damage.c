@@ -94,7 +94,7 @@ static const char *model_damage(const Bsp *bsp) {
         bool sound = is_node_or_leaf(bsp, model->heads[0]) &&
                      within(model->first_face, model->face_count, bsp->faces.count);
         /* Without clip hulls, some compilers leave the heads at 0. */
-        for (int hull = 1; hull < game_of_format(bsp->format)->hull_count; hull++)
+        for (int hull = 1; hull < bsp_format(bsp->format)->hull_count; hull++)
             sound &= !model->heads[hull] || is_clipnode_or_contents(bsp, model->heads[hull]);
         for (int axis = 0; axis < 3; axis++)
             sound &= isfinite(model->box.min.at[axis]) && isfinite(model->box.max.at[axis]);
@@ -207,7 +207,7 @@ static void run_check(void *context, int index, Arena *scratch) {
     Checks *checks = context;
     const Bsp *bsp = checks->bsp;
     const char **found = &checks->found[index];
-    if (index == 0) *found = bsp->format == BSP_46 ? ibsp_find_damage(bsp) : geometry_damage(bsp);
+    if (index == 0) *found = bsp_has_surfaces(bsp) ? ibsp_find_damage(bsp) : geometry_damage(bsp);
     if (index == 1) *found = tree_damage(bsp);
     if (index == 1 && !*found && (is_tangled(scratch, bsp, false) || is_tangled(scratch, bsp, true)))
         *found = "its nodes do not form a tree";
@@ -228,6 +228,12 @@ typedef struct {
     size_t record_size; /* in the file */
 } Mender;
 
+static Mender mender_of(Arena *arena, BspStorage *storage, int lump) {
+    const BspFormat *format = bsp_format(storage->format);
+    return (Mender){arena, storage, lump,
+                    bsp_record_size(&format->lumps->rows[lump], format, format->index_bytes)};
+}
+
 static void mend(const Mender *mender, int record, size_t field, float *value, float safe) {
     Mend made = {mender->lump, (size_t)record * mender->record_size + field, .safe = safe};
     memcpy(&made.stored_bits, value, sizeof *value);
@@ -243,7 +249,7 @@ static void zero_if_beyond(const Mender *mender, int record, size_t field, float
 
 /* Real maps have points whose texture or lightmap coordinates are not numbers. */
 void ibsp_mend_points(Arena *arena, Bsp *bsp, BspStorage *storage) {
-    const Mender mender = {arena, storage, IBSP_LUMP_POINTS, 44};
+    const Mender mender = mender_of(arena, storage, IBSP_LUMP_POINTS);
     for (int i = 0; i < bsp->points.count; i++) {
         BspPoint *point = &bsp->points.items[i];
         zero_if_beyond(&mender, i, offsetof(BspPoint, texture), point->texture, 2, FARTHEST);
@@ -258,12 +264,12 @@ static void mark(bool *used, int count, int index) {
 
 static void mend_planes(Arena *arena, Bsp *bsp, BspStorage *storage) {
     int count = bsp->planes.count;
-    bool *used = ARENA_NEW(arena, bool, count), is_ibsp = bsp->format == BSP_46;
+    bool *used = ARENA_NEW(arena, bool, count);
     FOR_EACH (const BspFace, face, bsp->faces) mark(used, count, face->plane);
     FOR_EACH (const BspNode, node, bsp->nodes) mark(used, count, node->plane);
     FOR_EACH (const BspClipnode, node, bsp->clipnodes) mark(used, count, node->plane);
     FOR_EACH (const BspSide, side, bsp->sides) mark(used, count, side->plane);
-    const Mender mender = {arena, storage, is_ibsp ? IBSP_LUMP_PLANES : LUMP_PLANES, is_ibsp ? 16 : 20};
+    const Mender mender = mender_of(arena, storage, bsp_format(bsp->format)->lumps->planes);
     for (int i = 0; i < count; i++) {
         BspPlane *plane = &bsp->planes.items[i];
         if (used[i] || is_plane(plane)) continue;
@@ -276,7 +282,7 @@ static void mend_vertices(Arena *arena, Bsp *bsp, BspStorage *storage) {
     bool *used = ARENA_NEW(arena, bool, bsp->vertices.count);
     FOR_EACH (const BspEdge, edge, bsp->edges)
         for (int end = 0; end < 2; end++) mark(used, bsp->vertices.count, edge->vertices[end]);
-    const Mender mender = {arena, storage, LUMP_VERTICES, 12};
+    const Mender mender = mender_of(arena, storage, LUMP_VERTICES);
     for (int i = 0; i < bsp->vertices.count; i++)
         if (!used[i]) zero_if_beyond(&mender, i, 0, bsp->vertices.items[i].at, 3, FARTHEST);
 }
@@ -285,7 +291,7 @@ static void mend_vertices(Arena *arena, Bsp *bsp, BspStorage *storage) {
 static void mend_texinfos(Arena *arena, Bsp *bsp, BspStorage *storage) {
     bool *used = ARENA_NEW(arena, bool, bsp->texinfos.count);
     FOR_EACH (const BspFace, face, bsp->faces) mark(used, bsp->texinfos.count, face->texinfo);
-    const Mender mender = {arena, storage, LUMP_TEXINFOS, 40};
+    const Mender mender = mender_of(arena, storage, LUMP_TEXINFOS);
     for (int i = 0; i < bsp->texinfos.count; i++) {
         BspTexinfo *texinfo = &bsp->texinfos.items[i];
         for (size_t k = 0; k < 2 && (!used[i] || texinfo->flags & TEXINFO_SPECIAL); k++)

@@ -3,7 +3,7 @@
 #include "bsp_entities.h"
 #include "bsp_storage.h"
 
-enum { IBSP_LUMPS = 17, BSPX_HEADER_SIZE = 8, BSPX_ENTRY_SIZE = BSPX_NAME_SIZE + 8 };
+enum { BSPX_HEADER_SIZE = 8, BSPX_ENTRY_SIZE = BSPX_NAME_SIZE + 8 };
 
 typedef struct {
     int directory, lump_count;
@@ -15,8 +15,11 @@ typedef struct {
 static size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
 static bool find_places(Bytes file, Places *places) {
-    bool is_ibsp = file.size >= 4 && memcmp(file.data, "IBSP", 4) == 0;
-    *places = (Places){.directory = is_ibsp ? 8 : 4, .lump_count = is_ibsp ? IBSP_LUMPS : LUMP_COUNT};
+    BspFormatId id;
+    *places = (Places){0};
+    if (!bsp_recognise(file, &id)) return false;
+    places->directory = bsp_directory_entry(bsp_format(id), 0);
+    places->lump_count = bsp_format(id)->lumps->count;
     places->header_size = (size_t)places->directory + 8 * (size_t)places->lump_count;
     Reader in = {file};
     read_bytes(&in, (size_t)places->directory);

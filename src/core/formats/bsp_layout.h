@@ -1,8 +1,10 @@
-/* What the reader and the writer of .bsp files share. */
+/* How a .bsp is laid out: a header with a directory of lumps, each an array of records or plain bytes. */
 #pragma once
+#include "bsp_codec.h"
 #include "mapcore/bsp.h"
 #include "mapcore/pool.h"
 
+/* Those of Quake and its kin. In every format the entities are lump 0. */
 typedef enum {
     LUMP_ENTITIES,
     LUMP_PLANES,
@@ -20,23 +22,50 @@ typedef enum {
     LUMP_SURFEDGES,
     LUMP_MODELS,
     LUMP_COUNT
-} Lump;
+} QuakeLump;
 
 typedef struct {
-    uint32_t version;
-    int index_size; /* bytes of the indices that BSP2 widened */
-    bool float_boxes;
-    int max_clipnodes; /* a 16-bit child from here up is a Contents */
-} BspLayout;
+    const char *name;
+    size_t offset; /* in a Bsp, of the array or the Bytes; 0 if the lump has a reader and writer of its own */
+    size_t item_size; /* of the array; 0 for Bytes */
+    CodeRecord *code;
+} BspLump;
 
-static inline BspLayout bsp_layout(BspFormatId format) {
-    static const BspLayout layouts[] = {
-        [BSP_GOLDSRC] = {30, 2, false, 0x8000},      [BSP_29] = {29, 2, false, 0xfff0},
-        [BSP_2] = {0x32505342, 4, true, INT32_MAX},  [BSP_2PSB] = {0x42535032, 4, false, INT32_MAX},
-        [BSP_46] = {0x50534249, 4, true, INT32_MAX},
-    };
-    return layouts[format];
+#define RECORD_LUMP(name, array, code)                                                                       \
+    { name, offsetof(Bsp, array), sizeof *((Bsp *)0)->array.items, code }
+#define BYTE_LUMP(name, bytes)                                                                               \
+    { name, offsetof(Bsp, bytes) }
+
+struct BspStorage;
+
+typedef struct BspLumps {
+    const BspLump *rows; /* in the order of the directory */
+    int count;
+    const int *write_order; /* if the lumps lie in another */
+    int planes;             /* which lump they are */
+    /* What is left to do once the rows are read; returns the damage, or null. */
+    const char *(*finish_reading)(Arena *arena, const Bytes *lumps, const char *path,
+                                  struct BspStorage *storage, Bsp *bsp, Diag *diag);
+    /* True if it has made the lump in a way of its own. */
+    bool (*encode)(Arena *arena, const Bsp *bsp, const struct BspStorage *storage, int lump, Bytes *bytes);
+} BspLumps;
+
+extern const BspLumps quake_lumps, ibsp_lumps;
+
+/* False if the file is of none. */
+bool bsp_recognise(Bytes file, BspFormatId *id);
+/* Where a lump's offset is in the header. Its size follows. */
+static inline int bsp_directory_entry(const BspFormat *format, int lump) {
+    return (format->version ? 8 : 4) + 8 * lump;
 }
+
+/* `index_bytes` is the format's, but for Xash3D's wide clipnodes. */
+size_t bsp_record_size(const BspLump *lump, const BspFormat *format, int index_bytes);
+/* False if the lump ends within a record. */
+bool bsp_decode_lump(Arena *arena, const BspLump *lump, const BspFormat *format, int index_bytes, Bytes bytes,
+                     Bsp *bsp);
+Bytes bsp_encode_lump(Arena *arena, const BspLump *lump, const BspFormat *format, int index_bytes,
+                      const Bsp *bsp);
 
 /* bsp_parse without bsp_find_damage, for the first .bsp, which has no tree. */
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag);
@@ -44,12 +73,3 @@ bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, 
 const char *bsp_find_damage(Arena *scratch, Pool *pool, const Bsp *bsp);
 /* The same for what BSP_46 files into its leaves, which the first .bsp has too. */
 const char *ibsp_find_damage(const Bsp *bsp);
-
-/* The number follows the magic. */
-enum { IBSP_VERSION = 46, IBSP_LUMP_COUNT = 17, IBSP_LUMP_PLANES = 2, IBSP_LUMP_POINTS = 10 };
-
-/* As read_name, but with whatever follows the terminator in the field. */
-static inline void read_whole_name(Reader *in, char *name, size_t field_size) {
-    for (size_t i = 0; i < field_size; i++) name[i] = (char)read_u8(in);
-    name[field_size] = 0;
-}

@@ -6,21 +6,17 @@
 enum { ENTRY_SIZE = 8, BSPX_ENTRY_SIZE = BSPX_NAME_SIZE + ENTRY_SIZE };
 
 BspStorage bsp_usual_storage(BspFormatId format) {
-    /* The customary order, which some older tools take for granted. */
-    static const Lump order[LUMP_COUNT] = {LUMP_PLANES,     LUMP_LEAVES,   LUMP_VERTICES,  LUMP_NODES,
-                                           LUMP_TEXINFOS,   LUMP_FACES,    LUMP_CLIPNODES, LUMP_MARKSURFACES,
-                                           LUMP_SURFEDGES,  LUMP_EDGES,    LUMP_MODELS,    LUMP_LIGHTING,
-                                           LUMP_VISIBILITY, LUMP_ENTITIES, LUMP_TEXTURES};
-    BspStorage storage = {format, .lump_count = format == BSP_46 ? IBSP_LUMP_COUNT : LUMP_COUNT};
+    const BspLumps *lumps = bsp_format(format)->lumps;
+    BspStorage storage = {format, .lump_count = lumps->count};
     for (int i = 0; i < MAX_LUMPS; i++)
-        storage.order[i] = format != BSP_46 && i < LUMP_COUNT ? (int)order[i] : i;
+        storage.order[i] = lumps->write_order && i < lumps->count ? lumps->write_order[i] : i;
     return storage;
 }
 
 int bsp_entry_offset(const BspStorage *storage, int lump) {
-    if (storage->format == BSP_46) return 8 + ENTRY_SIZE * lump;
-    if (lump >= LUMP_COUNT) return XASH_START + 8 + ENTRY_SIZE * (lump - LUMP_COUNT);
-    return 4 + ENTRY_SIZE * (storage->planes_first && lump <= LUMP_PLANES ? 1 - lump : lump);
+    const BspFormat *format = bsp_format(storage->format);
+    if (lump >= format->lumps->count) return XASH_START + 8 + ENTRY_SIZE * (lump - format->lumps->count);
+    return bsp_directory_entry(format, storage->planes_first && lump <= LUMP_PLANES ? 1 - lump : lump);
 }
 
 int bsp_header_size(const BspStorage *storage) {
@@ -132,7 +128,7 @@ static size_t read_extras(Arena *arena, Bytes file, const char *path, size_t end
 bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *storage, Bytes lumps[MAX_LUMPS],
                     Bsp *bsp, Diag *diag) {
     int needed = storage->lump_count;
-    if (storage->format == BSP_GOLDSRC) recognise_dialect(file, storage);
+    if (bsp_format(storage->format)->has_dialects) recognise_dialect(file, storage);
     if (file.size < (size_t)bsp_header_size(storage)) return false;
     Span spans[MAX_LUMPS];
     for (int i = 0; i < storage->lump_count; i++) {

@@ -5,7 +5,7 @@
 
 /* Xash3D's lumps have a directory of their own, straight after the usual one. Here they count on from it. */
 enum { XASH_START = 4 + 8 * LUMP_COUNT, XASH_MAGIC = 0x48534158, XASH_VERSION = 4 };
-enum { MAX_LUMPS = LUMP_COUNT + XASH_LUMP_COUNT };
+enum { IBSP_LUMP_POINTS = 10, MAX_LUMPS = LUMP_COUNT + XASH_LUMP_COUNT };
 
 /* A number in a lump that no engine minds but our arithmetic would, and what stands in for it in memory. */
 typedef struct {
@@ -34,8 +34,8 @@ typedef struct BspStorage {
     ARRAY(Mend) mends;
 } BspStorage;
 
-static inline BspLayout bsp_lump_layout(const BspStorage *storage, int lump) {
-    return bsp_layout(lump == LUMP_CLIPNODES && storage->wide_clipnodes ? BSP_2 : storage->format);
+static inline int bsp_index_bytes(const BspStorage *storage, int lump) {
+    return lump == LUMP_CLIPNODES && storage->wide_clipnodes ? 4 : bsp_format(storage->format)->index_bytes;
 }
 
 /* That of a new file. */
@@ -56,8 +56,3 @@ Bytes bsp_encode_textures(Arena *arena, const Bsp *bsp, const BspStorage *storag
 /* bsp_damage.c. These mend the numbers that cannot matter to an engine; the second returns how many. */
 void ibsp_mend_points(Arena *arena, Bsp *bsp, BspStorage *storage);
 int bsp_mend_unused(Arena *arena, Bsp *bsp, BspStorage *storage);
-
-/* ibsp_lumps.c. Lump 0 is the entities, which these two leave to the caller. */
-Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump);
-/* False if a lump ends within a record. */
-bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp, BspStorage *storage);

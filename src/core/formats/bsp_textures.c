@@ -29,8 +29,7 @@ static StoredTexture read_texture(Arena *arena, const BspStorage *storage, int o
     Bytes lump = storage->texture_lump;
     *state = offset == ABSENT ? TEXTURE_WHOLE : TEXTURE_UNREADABLE;
     if (!bytes_slice(lump, offset, (int64_t)lump.size - offset, &stored.bytes)) return stored;
-    *state = texture_parse(arena, &stored.bytes, game_of_format(storage->format)->textures_have_palettes,
-                           &stored.as_read);
+    *state = texture_parse(arena, &stored.bytes, bsp_format(storage->format)->has_palettes, &stored.as_read);
     return stored;
 }
 
@@ -102,7 +101,7 @@ Bytes bsp_encode_textures(Arena *arena, const Bsp *bsp, const BspStorage *storag
         if (is_as_read(bsp, storage, i))
             write_bytes(&out, storage->textures.items[i].bytes);
         else
-            texture_write(&out, &bsp->textures.items[i], game_of_format(bsp->format)->textures_have_palettes);
+            texture_write(&out, &bsp->textures.items[i], bsp_format(bsp->format)->has_palettes);
         write_padding(&out, 4);
     }
     return bytes_of(&out.bytes);

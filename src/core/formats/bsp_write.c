@@ -1,120 +1,16 @@
+/* Writing a .bsp: each lump is encoded by its row, and all are laid out as they were in the file that was
+ * read, if there was one. */
 #include "bsp_storage.h"
 #include "mapcore/each.h"
 #include "mapcore/file.h"
 
-typedef struct {
-    Writer out;
-    BspLayout layout;
-} LumpWriter;
-
-static void write_index(LumpWriter *w, int32_t index) {
-    write_unsigned(&w->out, (uint32_t)index, w->layout.index_size);
-}
-
-static void write_floats(Writer *out, const float *values, int count) {
-    for (int i = 0; i < count; i++) write_f32(out, values[i]);
-}
-
-/* Whole-number boxes are rounded outwards, as engines cull by them. */
-static void write_box(Writer *out, Box box, bool floats) {
-    for (int i = 0; i < 6; i++) {
-        double value = i < 3 ? box.min.at[i] : box.max.at[i - 3];
-        if (floats)
-            write_f32(out, (float)value);
-        else
-            write_16(out, (int64_t)clamp_to(i < 3 ? floor(value) : ceil(value), INT16_MIN, INT16_MAX));
-    }
-}
-
-static void write_plane(LumpWriter *w, const BspPlane *plane) {
-    write_floats(&w->out, plane->normal, 3);
-    write_f32(&w->out, plane->dist);
-    write_32(&w->out, plane->type);
-}
-
-static void write_vertex(LumpWriter *w, const BspVertex *vertex) { write_floats(&w->out, vertex->at, 3); }
-
-static void write_node(LumpWriter *w, const BspNode *node) {
-    write_32(&w->out, node->plane);
-    for (int i = 0; i < 2; i++) write_index(w, node->children[i]);
-    write_box(&w->out, node->box, w->layout.float_boxes);
-    write_index(w, node->first_face);
-    write_index(w, node->face_count);
-}
-
-static void write_texinfo(LumpWriter *w, const BspTexinfo *texinfo) {
-    for (int i = 0; i < 2; i++) write_floats(&w->out, texinfo->axes[i], 4);
-    write_32(&w->out, texinfo->texture);
-    write_32(&w->out, texinfo->flags);
-}
-
-static void write_face(LumpWriter *w, const BspFace *face) {
-    write_index(w, face->plane);
-    write_index(w, face->side);
-    write_32(&w->out, face->first_edge);
-    write_index(w, face->edge_count);
-    write_index(w, face->texinfo);
-    write_bytes(&w->out, (Bytes){face->styles, FACE_STYLES});
-    write_32(&w->out, face->light_offset);
-}
-
-static void write_clipnode(LumpWriter *w, const BspClipnode *node) {
-    write_32(&w->out, node->plane);
-    for (int i = 0; i < 2; i++) write_index(w, node->children[i]);
-}
-
-static void write_leaf(LumpWriter *w, const BspLeaf *leaf) {
-    write_32(&w->out, leaf->contents);
-    write_32(&w->out, leaf->vis_offset);
-    write_box(&w->out, leaf->box, w->layout.float_boxes);
-    write_index(w, leaf->first_marksurface);
-    write_index(w, leaf->marksurface_count);
-    write_bytes(&w->out, (Bytes){leaf->ambient, AMBIENT_COUNT});
-}
-
-static void write_mark(LumpWriter *w, const int *mark) { write_index(w, *mark); }
-
-static void write_edge(LumpWriter *w, const BspEdge *edge) {
-    for (int i = 0; i < 2; i++) write_index(w, edge->vertices[i]);
-}
-
-static void write_surfedge(LumpWriter *w, const int *surfedge) { write_32(&w->out, *surfedge); }
-
-static void write_model(LumpWriter *w, const BspModel *model) {
-    write_box(&w->out, model->box, true);
-    write_floats(&w->out, model->origin, 3);
-    for (int i = 0; i < MAX_HULLS; i++) write_32(&w->out, model->heads[i]);
-    write_32(&w->out, model->leaf_count);
-    write_32(&w->out, model->first_face);
-    write_32(&w->out, model->face_count);
-}
-
-/* Records take about as much room on disk as in memory, or less. */
 static Bytes encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump) {
+    const BspFormat *format = bsp_format(bsp->format);
+    Bytes bytes;
     if (lump == LUMP_ENTITIES) return entities_lump(arena, &bsp->entities, bsp->entity_text);
-    if (bsp->format == BSP_46) return ibsp_encode_lump(arena, bsp, storage, lump);
-    LumpWriter w = {{arena, {ARENA_RAW(arena, uint8_t, 0)}}, bsp_lump_layout(storage, lump)};
-#define WRITE_RECORDS(array, write_record)                                                                   \
-    ARRAY_RESERVE(arena, &w.out.bytes, (size_t)bsp->array.count * sizeof *bsp->array.items);                 \
-    for (int i = 0; i < bsp->array.count; i++) write_record(&w, &bsp->array.items[i])
-    switch (lump) {
-    case LUMP_PLANES: WRITE_RECORDS(planes, write_plane); break;
-    case LUMP_VERTICES: WRITE_RECORDS(vertices, write_vertex); break;
-    case LUMP_NODES: WRITE_RECORDS(nodes, write_node); break;
-    case LUMP_TEXINFOS: WRITE_RECORDS(texinfos, write_texinfo); break;
-    case LUMP_FACES: WRITE_RECORDS(faces, write_face); break;
-    case LUMP_CLIPNODES: WRITE_RECORDS(clipnodes, write_clipnode); break;
-    case LUMP_LEAVES: WRITE_RECORDS(leaves, write_leaf); break;
-    case LUMP_MARKSURFACES: WRITE_RECORDS(marksurfaces, write_mark); break;
-    case LUMP_EDGES: WRITE_RECORDS(edges, write_edge); break;
-    case LUMP_SURFEDGES: WRITE_RECORDS(surfedges, write_surfedge); break;
-    case LUMP_MODELS: WRITE_RECORDS(models, write_model); break;
-    case LUMP_VISIBILITY: return bsp->visibility;
-    case LUMP_LIGHTING: return bsp->lighting;
-    case LUMP_TEXTURES: return bsp_encode_textures(arena, bsp, storage);
-    default: return bsp->xash_lumps[lump - LUMP_COUNT];
-    }
-    return bytes_of(&w.out.bytes);
+    if (lump >= format->lumps->count) return bsp->xash_lumps[lump - format->lumps->count];
+    if (format->lumps->encode(arena, bsp, storage, lump, &bytes)) return bytes;
+    return bsp_encode_lump(arena, &format->lumps->rows[lump], format, bsp_index_bytes(storage, lump), bsp);
 }
 
 /* A number that a tool has set since stays. `bytes` are those that encode_lump has just made. */
@@ -167,7 +63,7 @@ static bool has_far_vertex(const Bsp *bsp) {
 }
 
 bool bsp_fits(const Bsp *bsp, BspFormatId format, const char **excess) {
-    BspLayout layout = bsp_layout(format);
+    const BspFormat *row = bsp_format(format);
     int face_planes = 0;
     for (int i = 0; i < bsp->faces.count; i++)
         face_planes = max_int(face_planes, bsp->faces.items[i].plane + 1);
@@ -176,20 +72,20 @@ bool bsp_fits(const Bsp *bsp, BspFormatId format, const char **excess) {
     int max_read_clipnodes = was_read && bsp->storage->wide_clipnodes ? INT32_MAX : 0xfff0;
     const struct {
         const char *name;
-        int count, max, max_read;
-    } fields[] = {
-        {"nodes", bsp->nodes.count, 32767, 65536 - bsp->leaves.count},
-        {"leaves", bsp->leaves.count, 32767, 65536},
-        {"faces", bsp->faces.count, 65535, 65536},
-        {"marksurfaces", bsp->marksurfaces.count, 65535, 65536},
-        {"vertices", bsp->vertices.count, 65536, 65536},
-        {"texinfos", bsp->texinfos.count, 32767, 65536},
-        {"planes", face_planes, 32768, 65536},
-        {"clipnodes", bsp->clipnodes.count, layout.max_clipnodes, max_read_clipnodes},
+        int count, max_read;
+    } fields[COUNT_KINDS] = {
+        [COUNT_NODES] = {"nodes", bsp->nodes.count, 65536 - bsp->leaves.count},
+        [COUNT_LEAVES] = {"leaves", bsp->leaves.count, 65536},
+        [COUNT_FACES] = {"faces", bsp->faces.count, 65536},
+        [COUNT_MARKSURFACES] = {"marksurfaces", bsp->marksurfaces.count, 65536},
+        [COUNT_VERTICES] = {"vertices", bsp->vertices.count, 65536},
+        [COUNT_TEXINFOS] = {"texinfos", bsp->texinfos.count, 65536},
+        [COUNT_FACE_PLANES] = {"planes", face_planes, 65536},
+        [COUNT_CLIPNODES] = {"clipnodes", bsp->clipnodes.count, max_read_clipnodes},
     };
-    *excess = !was_read && !layout.float_boxes && has_far_vertex(bsp) ? "coordinates" : NULL;
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        if (layout.index_size == 2 && fields[i].count > (was_read ? fields[i].max_read : fields[i].max))
+    *excess = !was_read && !row->has_float_boxes && has_far_vertex(bsp) ? "coordinates" : NULL;
+    for (BspCount i = 0; i < COUNT_KINDS && row->index_bytes == 2; i++)
+        if (fields[i].count > (was_read ? fields[i].max_read : bsp_format_limit(row, i)))
             *excess = fields[i].name;
     return !*excess;
 }
@@ -210,8 +106,9 @@ static void encode_step(void *context, int lump, Arena *arena) {
 static Writer start_header(Arena *arena, const BspStorage *storage) {
     Writer head = {.arena = arena};
     write_name(&head, "", (size_t)bsp_header_size(storage));
-    write_32_at(&head, 0, bsp_layout(storage->format).version);
-    if (storage->format == BSP_46) write_32_at(&head, 4, IBSP_VERSION);
+    const BspFormat *format = bsp_format(storage->format);
+    write_32_at(&head, 0, format->magic);
+    write_32_at(&head, 4, format->version);
     if (storage->lump_count < MAX_LUMPS) return head;
     write_32_at(&head, XASH_START, XASH_MAGIC);
     write_32_at(&head, XASH_START + 4, XASH_VERSION);
@@ -222,8 +119,9 @@ static bool encode_pieces(Pieces *file, Pool *pool, const Bsp *bsp, Diag *diag) 
     const char *excess;
     if (!bsp_fits(bsp, bsp->format, &excess))
         return diag_fail(diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
-                         "the map's %s exceed what its .bsp format can store; simplify the map%s", excess,
-                         bsp->format == BSP_29 ? ", or give mapcsg -bsp2" : "");
+                         "the map's %s exceed what its .bsp format can store; simplify the map, or give "
+                         "mapcsg -bsp2 if the game has that",
+                         excess);
     const BspStorage usual = bsp_usual_storage(bsp->format),
                      *storage = bsp->storage && bsp->storage->format == bsp->format ? bsp->storage : &usual;
     Writer head = start_header(file->arena, storage);

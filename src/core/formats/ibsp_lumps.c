@@ -1,31 +1,6 @@
-/* The records of IBSP 46. Each is described once, for reading and for writing. */
+/* The records of IBSP 46, Quake 3's format. */
 #include "bsp_storage.h"
 #include "mapcore/ibsp.h"
-
-typedef struct {
-    Reader in;
-    Writer *out; /* null while reading */
-} Codec;
-
-static inline void code_int(Codec *codec, int32_t *value) {
-    if (codec->out)
-        write_32(codec->out, *value);
-    else
-        *value = read_i32(&codec->in);
-}
-
-static inline void code_ints(Codec *codec, int32_t *values, int count) {
-    for (int i = 0; i < count; i++) code_int(codec, &values[i]);
-}
-
-static inline void code_floats(Codec *codec, float *values, int count) {
-    for (int i = 0; i < count; i++) {
-        if (codec->out)
-            write_f32(codec->out, values[i]);
-        else
-            values[i] = read_f32(&codec->in);
-    }
-}
 
 static void code_name(Codec *codec, char *name) {
     if (codec->out)
@@ -34,83 +9,78 @@ static void code_name(Codec *codec, char *name) {
         read_whole_name(&codec->in, name, SHADER_NAME_SIZE);
 }
 
-/* Whole-number boxes are rounded outwards, as the engine culls by them. */
-static void code_box(Codec *codec, Box *box, bool floats) {
-    for (int i = 0; i < 6; i++) {
-        double *value = &(i < 3 ? &box->min : &box->max)->at[i % 3];
-        if (!codec->out)
-            *value = floats ? (double)read_f32(&codec->in) : read_i32(&codec->in);
-        else if (floats)
-            write_f32(codec->out, (float)*value);
-        else
-            write_32(codec->out,
-                     (int64_t)clamp_to(i < 3 ? floor(*value) : ceil(*value), INT32_MIN, INT32_MAX));
-    }
-}
-
-static void code_shader(Codec *codec, BspShader *shader) {
+static void code_shader(Codec *codec, void *record) {
+    BspShader *shader = record;
     code_name(codec, shader->name);
     code_int(codec, (int32_t *)&shader->surface_flags);
     code_int(codec, (int32_t *)&shader->contents);
 }
 
-static void code_plane(Codec *codec, BspPlane *plane) {
+static void code_plane(Codec *codec, void *record) {
+    BspPlane *plane = record;
     code_floats(codec, plane->normal, 3);
     code_floats(codec, &plane->dist, 1);
     if (!codec->out) plane->type = bsp_plane_type(vec3_of_floats(plane->normal));
 }
 
-static void code_node(Codec *codec, BspNode *node) {
+static void code_node(Codec *codec, void *record) {
+    BspNode *node = record;
     code_int(codec, &node->plane);
     code_ints(codec, node->children, 2);
-    code_box(codec, &node->box, false);
+    code_box(codec, &node->box, BOX_OF_INTS);
 }
 
-static void code_leaf(Codec *codec, BspLeaf *leaf) {
+static void code_leaf(Codec *codec, void *record) {
+    BspLeaf *leaf = record;
     code_int(codec, &leaf->cluster);
     code_int(codec, &leaf->area);
-    code_box(codec, &leaf->box, false);
+    code_box(codec, &leaf->box, BOX_OF_INTS);
     code_int(codec, &leaf->first_marksurface);
     code_int(codec, &leaf->marksurface_count);
     code_int(codec, &leaf->first_brush);
     code_int(codec, &leaf->brush_count);
 }
 
-static void code_model(Codec *codec, BspModel *model) {
-    code_box(codec, &model->box, true);
+static void code_model(Codec *codec, void *record) {
+    BspModel *model = record;
+    code_box(codec, &model->box, BOX_OF_FLOATS);
     code_int(codec, &model->first_surface);
     code_int(codec, &model->surface_count);
     code_int(codec, &model->first_brush);
     code_int(codec, &model->brush_count);
 }
 
-static void code_brush(Codec *codec, BspBrush *brush) {
+static void code_brush(Codec *codec, void *record) {
+    BspBrush *brush = record;
     code_int(codec, &brush->first_side);
     code_int(codec, &brush->side_count);
     code_int(codec, &brush->shader);
 }
 
-static void code_side(Codec *codec, BspSide *side) {
+static void code_side(Codec *codec, void *record) {
+    BspSide *side = record;
     code_int(codec, &side->plane);
     code_int(codec, &side->shader);
 }
 
-static inline void code_point(Codec *codec, BspPoint *point) {
+static void code_point(Codec *codec, void *record) {
+    BspPoint *point = record;
     code_floats(codec, point->at, 3);
     code_floats(codec, point->texture, 2);
     code_floats(codec, point->lightmap, 2);
     code_floats(codec, point->normal, 3);
-    if (codec->out) write_bytes(codec->out, (Bytes){point->colour, 4});
-    for (int i = 0; i < 4 && !codec->out; i++) point->colour[i] = read_u8(&codec->in);
+    code_bytes(codec, point->colour, 4);
 }
 
-static void code_fog(Codec *codec, BspFog *fog) {
+static void code_fog(Codec *codec, void *record) {
+    BspFog *fog = record;
     code_name(codec, fog->shader);
     code_int(codec, &fog->brush);
     code_int(codec, &fog->visible_side);
 }
 
-static void code_surface(Codec *codec, BspSurface *surface) {
+static void code_surface(Codec *codec, void *record) {
+    BspSurface *surface = record;
     int32_t *const fields[] = {&surface->shader,      &surface->fog,         &surface->kind,
                                &surface->first_point, &surface->point_count, &surface->first_index,
                                &surface->index_count, &surface->page};
@@ -122,35 +92,29 @@ static void code_surface(Codec *codec, BspSurface *surface) {
     code_int(codec, &surface->height);
 }
 
-enum { IBSP_LUMP_NODES = 3, IBSP_LUMP_LEAVES, IBSP_LUMP_PAGES = 14, IBSP_LUMP_GRID, IBSP_LUMP_VISIBILITY };
+static void code_number(Codec *codec, void *record) { code_int(codec, record); }
 
-/* Writes `bsp` to codec->out, or fills it from codec->in. False if the lump ends within a record. */
-static bool code_lump(Arena *arena, Codec *codec, Bsp *bsp, int lump) {
-#define RECORDS(array, width, code)                                                                          \
-    if (codec->out) {                                                                                        \
-        ARRAY_RESERVE(arena, &codec->out->bytes, (size_t)bsp->array.count *(width));                         \
-    } else {                                                                                                 \
-        bsp->array.capacity = bsp->array.count = (int)(codec->in.bytes.size / (width));                      \
-        bsp->array.items = arena_alloc_zeroed(arena, (size_t)bsp->array.count, sizeof *bsp->array.items);    \
-    }                                                                                                        \
-    for (int i = 0; i < bsp->array.count; i++) code(codec, &bsp->array.items[i]);                            \
-    return codec->in.bytes.size % (width) == 0
-    switch (lump) {
-    case 1: RECORDS(shaders, 72, code_shader);
-    case IBSP_LUMP_PLANES: RECORDS(planes, 16, code_plane);
-    case IBSP_LUMP_NODES: RECORDS(nodes, 36, code_node);
-    case IBSP_LUMP_LEAVES: RECORDS(leaves, 48, code_leaf);
-    case 5: RECORDS(marksurfaces, 4, code_int);
-    case 6: RECORDS(leaf_brushes, 4, code_int);
-    case 7: RECORDS(models, 40, code_model);
-    case 8: RECORDS(brushes, 12, code_brush);
-    case 9: RECORDS(sides, 8, code_side);
-    case IBSP_LUMP_POINTS: RECORDS(points, 44, code_point);
-    case 11: RECORDS(indices, 4, code_int);
-    case 12: RECORDS(fogs, 72, code_fog);
-    default: RECORDS(surfaces, 104, code_surface);
-    }
-}
+enum { IBSP_LUMP_PLANES = 2, IBSP_LUMP_NODES, IBSP_LUMP_LEAVES };
+
+static const BspLump rows[] = {
+    {"entities"},
+    RECORD_LUMP("shaders", shaders, code_shader),
+    [IBSP_LUMP_PLANES] = RECORD_LUMP("planes", planes, code_plane),
+    [IBSP_LUMP_NODES] = RECORD_LUMP("nodes", nodes, code_node),
+    [IBSP_LUMP_LEAVES] = RECORD_LUMP("leaves", leaves, code_leaf),
+    RECORD_LUMP("leafsurfaces", marksurfaces, code_number),
+    RECORD_LUMP("leafbrushes", leaf_brushes, code_number),
+    RECORD_LUMP("models", models, code_model),
+    RECORD_LUMP("brushes", brushes, code_brush),
+    RECORD_LUMP("brushsides", sides, code_side),
+    [IBSP_LUMP_POINTS] = RECORD_LUMP("vertices", points, code_point),
+    RECORD_LUMP("indices", indices, code_number),
+    RECORD_LUMP("fogs", fogs, code_fog),
+    RECORD_LUMP("surfaces", surfaces, code_surface),
+    BYTE_LUMP("lightmaps", lighting),
+    BYTE_LUMP("lightgrid", light_grid),
+    BYTE_LUMP("visibility", visibility),
+};
 
 static void renumber_leaves(Bsp *bsp, int step) {
     for (int i = 0; i < 2 * bsp->nodes.count; i++) {
@@ -159,19 +123,17 @@ static void renumber_leaves(Bsp *bsp, int step) {
     }
 }
 
-Bytes ibsp_encode_lump(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump) {
-    if (lump == IBSP_LUMP_PAGES) return bsp->lighting;
-    if (lump == IBSP_LUMP_GRID) return bsp->light_grid;
-    if (lump == IBSP_LUMP_VISIBILITY) return bsp->visibility;
-    Writer out = {.arena = arena};
+/* Takes out again the leaf that free_first_leaf has added. */
+static bool encode_tree(Arena *arena, const Bsp *bsp, const BspStorage *storage, int lump, Bytes *bytes) {
+    if (!storage->has_added_leaf || (lump != IBSP_LUMP_LEAVES && lump != IBSP_LUMP_NODES)) return false;
+    const BspFormat *format = bsp_format(bsp->format);
     Bsp copy = *bsp;
-    if (storage->has_added_leaf && lump == IBSP_LUMP_LEAVES) copy.leaves.items++, copy.leaves.count--;
-    if (storage->has_added_leaf && lump == IBSP_LUMP_NODES) {
-        copy.nodes.items = ARENA_COPY(arena, BspNode, bsp->nodes.items, bsp->nodes.count);
-        renumber_leaves(&copy, -1);
-    }
-    code_lump(arena, &(Codec){.out = &out}, &copy, lump);
-    return bytes_of(&out.bytes);
+    copy.leaves.items++;
+    copy.leaves.count--;
+    copy.nodes.items = ARENA_COPY(arena, BspNode, bsp->nodes.items, bsp->nodes.count);
+    renumber_leaves(&copy, -1);
+    *bytes = bsp_encode_lump(arena, &rows[lump], format, format->index_bytes, &copy);
+    return true;
 }
 
 /* Leaf 0 stands for the solid in every format, so a file that uses it gets another before it. */
@@ -201,15 +163,17 @@ static void fill_shared_fields(Bsp *bsp) {
     if (bsp->models.count) bsp->models.items[0].leaf_count = bsp->leaves.count - 1;
 }
 
-bool ibsp_decode_lumps(Arena *arena, const Bytes *lumps, Bsp *bsp, BspStorage *storage) {
-    bool whole = true;
-    for (int lump = 1; lump < IBSP_LUMP_PAGES; lump++)
-        whole &= code_lump(arena, &(Codec){.in.bytes = lumps[lump]}, bsp, lump);
-    bsp->lighting = bytes_kept(arena, lumps[IBSP_LUMP_PAGES]);
-    bsp->light_grid = bytes_kept(arena, lumps[IBSP_LUMP_GRID]);
-    bsp->visibility = bytes_kept(arena, lumps[IBSP_LUMP_VISIBILITY]);
+static const char *finish_reading(Arena *arena, const Bytes *lumps, const char *path, BspStorage *storage,
+                                  Bsp *bsp, Diag *diag) {
+    (void)lumps, (void)path, (void)diag;
     storage->has_added_leaf = free_first_leaf(arena, bsp);
     ibsp_mend_points(arena, bsp, storage);
     fill_shared_fields(bsp);
-    return whole;
+    return NULL;
 }
+
+const BspLumps ibsp_lumps = {.rows = rows,
+                             .count = COUNT_OF(rows),
+                             .planes = IBSP_LUMP_PLANES,
+                             .finish_reading = finish_reading,
+                             .encode = encode_tree};

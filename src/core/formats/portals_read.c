@@ -205,7 +205,7 @@ static bool read_file(Parser *parser, const Bsp *bsp, bool *names_clusters) {
     Dialect dialect = read_dialect(parser);
     if (!read_head(parser, dialect)) return false;
     int walls = 0;
-    parser->has_flags = bsp->format == BSP_46 && dialect == DIALECT_PRT1 && at_lone_number(parser);
+    parser->has_flags = bsp_has_surfaces(bsp) && dialect == DIALECT_PRT1 && at_lone_number(parser);
     if (parser->has_flags && !read_count(parser, "the number of walls", &walls)) return false;
     bool has_sizes = dialect == DIALECT_ZHLT && at_lone_number(parser);
     *names_clusters = has_sizes || dialect == DIALECT_PRT2 || dialect == DIALECT_PRT1_AM;
@@ -270,7 +270,7 @@ static bool parse(Arena *arena, Pool *pool, const char *text, const char *file, 
     Parser parser = {arena, diag, text, text, file, graph, .pool = pool};
     bool names_clusters = false;
     if (!read_file(&parser, bsp, &names_clusters) || !cluster_count_fits(&parser)) return false;
-    if (!names_clusters && bsp->format == BSP_46)
+    if (!names_clusters && bsp_has_surfaces(bsp))
         return take_own_clusters(&parser, bsp) && fits_tree(&parser, bsp);
     if (!names_clusters) {
         if (fits_as_leaves(&parser, bsp)) return true;

@@ -43,7 +43,7 @@ static inline void stage_skip_entity_sources(Reader *in) { read_bytes(in, (size_
 /* Ties the stage files to a .bsp by what neither mapbsp nor -onlyents changes: its format and textures.
  * Lighting may add textures after the first `texture_count`. */
 static inline uint64_t stage_bsp_hash(const Bsp *bsp, int texture_count) {
-    uint64_t hash = hash_mix(0, (uint64_t)game_of_format(bsp->format)->id);
+    uint64_t hash = hash_mix(0, (uint64_t)game_of_format(bsp->format)->family);
     for (int i = 0; i < texture_count && i < bsp->textures.count; i++)
         hash = hash_mix(hash, text_hash_nocase(bsp->textures.items[i].name));
     return hash;

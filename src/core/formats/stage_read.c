@@ -143,20 +143,20 @@ static void read_tables(Arena *arena, Reader *in, CsgOutput *stage) {
     stage_skip_entity_sources(in);
     for (int count = read_count(in, STORED_BOX_SIZE); count; count--)
         ARRAY_PUSH(arena, &stage->models, read_box(in));
-    BspFormatId format = (BspFormatId)read_below(in, 4, BSP_46 + 1);
+    BspFormatId format = (BspFormatId)read_below(in, 4, BSP_FORMAT_COUNT);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
     bsp->format = format;
     stage->game = game_of_format(format);
     stage->map_path = read_string(arena, in);
-    if (stage->game->files_into_leaves) read_filed(arena, in, bsp);
+    if (stage->game->draws_surfaces) read_filed(arena, in, bsp);
     for (int hull = 0; hull < MAX_HULLS; hull++) stage->hull_boxes[hull] = read_box(in);
     in->overrun |= !stage->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
         in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;
     read_planes(arena, in, stage);
     read_texinfos(arena, in, stage);
-    in->overrun |= stage->game->files_into_leaves && bsp->models.count != stage->models.count;
+    in->overrun |= stage->game->draws_surfaces && bsp->models.count != stage->models.count;
     for (int i = 0; i < bsp->surfaces.count; i++)
         in->overrun |= bsp->surfaces.items[i].page >= stage->surface_keys.groups.count;
     read_entity_sources(&sources, stage->map_path, &bsp->entities);

@@ -74,7 +74,7 @@ static void write_tables(Writer *out, const CsgOutput *stage) {
     write_32(out, stage->bsp.textures.count);
     write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
     write_string(out, stage->map_path);
-    if (stage->game->files_into_leaves) write_filed(out, stage);
+    if (stage->game->draws_surfaces) write_filed(out, stage);
     for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
     write_32(out, stage->planes.count / 2);
     for (int i = 0; i < stage->planes.count; i += 2) {

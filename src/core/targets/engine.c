@@ -75,6 +75,7 @@ static const EngineFamily quake3_family = {
 
 static const Engine engines[ENGINE_COUNT] = {
     [ENGINE_HALF_LIFE] = {.title = "Half-Life",
+                          .is_usual = true,
                           .game = GAME_GOLDSRC,
                           .family = &goldsrc_family,
                           .limits = {[BUDGET_MODELS] = 512 - HALF_LIFE_MODELS,
@@ -143,6 +144,7 @@ static const Engine engines[ENGINE_COUNT] = {
                       .page_side = 128,
                       .warps_sky = true},
     [ENGINE_QUAKESPASM] = {.title = "QuakeSpasm",
+                           .is_usual = true,
                            .game = GAME_QUAKE,
                            .family = &quake_family,
                            .reads_wide_formats = true,
@@ -169,6 +171,7 @@ static const Engine engines[ENGINE_COUNT] = {
                          .skips_wad_key = true},
     [ENGINE_QUAKE3] =
         {.title = "Quake 3",
+         .is_usual = true,
          .game = GAME_QUAKE3,
          .family = &quake3_family,
          .reads_wide_formats = true,
@@ -182,20 +185,22 @@ static const Engine engines[ENGINE_COUNT] = {
          .limits = {QUAKE3_LIMITS, [BUDGET_LIGHTMAP_PAGES] = 2048, [BUDGET_PATCH_PLANES] = 2048}},
 };
 
+#define STORED(count) (&(const BspCount){count})
+
 static const struct {
     const char *name;
-    int64_t narrow_limit; /* in the formats with 16-bit indices */
+    const BspCount *stored; /* if the format limits it too */
 } budgets[BUDGET_COUNT] = {
     [BUDGET_MODELS] = {"models"},
-    [BUDGET_PLANES] = {"planes under faces", 32768},
-    [BUDGET_VERTICES] = {"vertices", 65536},
-    [BUDGET_NODES] = {"nodes", 32767},
-    [BUDGET_LEAVES] = {"leaves", 32767},
-    [BUDGET_WORLD_LEAVES] = {"world leaves", 32767},
-    [BUDGET_CLIPNODES] = {"clipnodes", 32768},
-    [BUDGET_FACES] = {"faces", 65535},
-    [BUDGET_MARKSURFACES] = {"marksurfaces", 65535},
-    [BUDGET_TEXINFOS] = {"texinfos", 32767},
+    [BUDGET_PLANES] = {"planes under faces", STORED(COUNT_FACE_PLANES)},
+    [BUDGET_VERTICES] = {"vertices", STORED(COUNT_VERTICES)},
+    [BUDGET_NODES] = {"nodes", STORED(COUNT_NODES)},
+    [BUDGET_LEAVES] = {"leaves", STORED(COUNT_LEAVES)},
+    [BUDGET_WORLD_LEAVES] = {"world leaves", STORED(COUNT_LEAVES)},
+    [BUDGET_CLIPNODES] = {"clipnodes", STORED(COUNT_CLIPNODES)},
+    [BUDGET_FACES] = {"faces", STORED(COUNT_FACES)},
+    [BUDGET_MARKSURFACES] = {"marksurfaces", STORED(COUNT_MARKSURFACES)},
+    [BUDGET_TEXINFOS] = {"texinfos", STORED(COUNT_TEXINFOS)},
     [BUDGET_TEXTURES] = {"textures"},
     [BUDGET_EXTENT] = {"luxels across one face"},
     [BUDGET_LIGHTMAP_PAGES] = {"lightmap pages"},
@@ -224,9 +229,11 @@ static const struct {
 const Engine *engine_of(EngineId id) { return &engines[id]; }
 
 const Engine *engine_for(const Game *game, int id) {
-    static const EngineId usual[GAME_COUNT] = {
-        [GAME_GOLDSRC] = ENGINE_HALF_LIFE, [GAME_QUAKE] = ENGINE_QUAKESPASM, [GAME_QUAKE3] = ENGINE_QUAKE3};
-    return &engines[id >= 0 && id < ENGINE_COUNT ? (EngineId)id : usual[game->id]];
+    if (id >= 0 && id < ENGINE_COUNT) return &engines[id];
+    const Engine *engine = engines;
+    while (!engine->is_usual || game_of(engine->game) != game_of_format(*game->formats[FORMAT_USUAL]))
+        engine++;
+    return engine;
 }
 
 const Engine *engine_named(const Game *game, const char *name) {
@@ -244,12 +251,10 @@ bool budget_is_listed(const Engine *engine, Budget budget) {
 }
 
 int64_t engine_limit(const Engine *engine, BspFormatId format, Budget budget) {
-    enum { MAX_UNSIGNED_CLIPNODES = 0xfff0 };
-    int64_t limit = engine->limits[budget] ? engine->limits[budget] : INT32_MAX;
-    int64_t stored = budget == BUDGET_CLIPNODES && format == BSP_29 ? MAX_UNSIGNED_CLIPNODES
-                                                                    : budgets[budget].narrow_limit;
-    bool wide = format != BSP_GOLDSRC && format != BSP_29;
-    return stored && stored < limit && !wide ? stored : limit;
+    int64_t limit = engine->limits[budget] ? engine->limits[budget] : INT32_MAX,
+            stored = budgets[budget].stored ? bsp_format_limit(bsp_format(format), *budgets[budget].stored)
+                                            : limit;
+    return stored < limit ? stored : limit;
 }
 
 TextureKind engine_texture_kind(const Engine *engine, const char *name) {

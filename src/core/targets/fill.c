@@ -2,11 +2,11 @@
 
 static const struct {
     Contents contents;
-    int strength[GAME_COUNT];
+    int strength[FAMILY_COUNT];
 } fills[BRUSH_COUNT] = {
 #define FILL(name, contents, goldsrc, quake)                                                                 \
     [BRUSH_##name] = {CONTENTS_##contents,                                                                   \
-                      {[GAME_GOLDSRC] = (goldsrc), [GAME_QUAKE] = (quake), [GAME_QUAKE3] = (quake)}}
+                      {[FAMILY_GOLDSRC] = (goldsrc), [FAMILY_QUAKE] = (quake), [FAMILY_QUAKE3] = (quake)}}
     FILL(SOLID, SOLID, 20, 20),
     FILL(SKY, SKY, 10, 19),
     FILL(WALL, SOLID, 18, 18),
@@ -26,6 +26,6 @@ static const struct {
     FILL(NOTHING, EMPTY, 0, 0),
 };
 
-int contents_priority(const Game *game, BrushContents fill) { return fills[fill].strength[game->id]; }
+int contents_priority(const Game *game, BrushContents fill) { return fills[fill].strength[game->family]; }
 
 Contents contents_in_file(BrushContents fill) { return fills[fill].contents; }

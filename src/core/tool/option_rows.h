@@ -20,8 +20,8 @@ static inline bool option_next(OptionSet set, OptionRow *row) {
 }
 
 /* 0 for all. */
-static inline unsigned option_games(OptionRow row) {
-    return row.option->games ? row.option->games : row.group->games;
+static inline unsigned option_families(OptionRow row) {
+    return row.option->families ? row.option->families : row.group->families;
 }
 
 /* Whether `name` is one of `names` (a|b). */

@@ -73,7 +73,7 @@ static bool find_row(OptionSet set, const char *name, const Game *game, OptionRo
         if (!option_is_named(row.option->name, name)) continue;
         *exists = true;
         *found = row;
-        if (!option_games(row) || (game && option_games(row) & GAME_BIT(game->id))) return true;
+        if (!option_families(row) || (game && option_families(row) & FAMILY_BIT(game->family))) return true;
     }
     return false;
 }

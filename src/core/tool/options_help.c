@@ -37,9 +37,9 @@ static const char *synopsis(Arena *arena, const Option *option) {
 static const char *description(Arena *arena, const Option *option) {
     const char *text =
         text_format(arena, "%s%s", option->kind == OPTION_IGNORED ? "no effect: " : "", option->help);
-    for (int game = 0; game < GAME_COUNT; game++)
-        if (option->games == GAME_BIT(game))
-            return text_format(arena, "%s: %s", game_of((GameId)game)->title, text);
+    for (GameFamily family = 0; family < FAMILY_COUNT; family++)
+        if (option->families == FAMILY_BIT(family))
+            return text_format(arena, "%s: %s", game_of_family(family)->title, text);
     return text;
 }
 

@@ -222,7 +222,7 @@ static const char *the_key(Inquiry *inquiry) {
         entity);
 }
 
-#define ONLY(game) .games = GAME_BIT(game)
+#define ONLY(family) .families = FAMILY_BIT(family)
 #define FEWER_LUXELS "raise its scale, or cover unseen sides with NULL or skip"
 #define CUT_AGAIN "compile the map again, and leave -subdivide and -maxedges alone"
 #define SPLIT_AGAIN "compile the map again, which splits it"
@@ -232,19 +232,19 @@ static const struct {
     Budget budget;
     const char *(*find)(Inquiry *);
     const char *remedy;
-    unsigned games;           /* 0 for all */
+    unsigned families;        /* 0 for all */
     const char *class_prefix; /* of the entity that is blamed */
 } remedies[] = {
     {BUDGET_MODELS, by_class,
      "mapcsg's -notriggermodels frees theirs if the mod can do without; else join those with the same keys",
-     ONLY(GAME_QUAKE), .class_prefix = "trigger_"},
+     ONLY(FAMILY_QUAKE), .class_prefix = "trigger_"},
     {BUDGET_MODELS, by_class, "make them func_detail, or join them into one entity",
      .class_prefix = "func_wall"},
     {BUDGET_MODELS, by_class, "make them func_detail_illusionary, or join them into one entity",
-     ONLY(GAME_QUAKE), .class_prefix = "func_illusionary"},
+     ONLY(FAMILY_QUAKE), .class_prefix = "func_illusionary"},
     {BUDGET_MODELS, by_class,
      "join those with the same keys, or let those of one shape share a model with zhlt_usemodel",
-     ONLY(GAME_GOLDSRC)},
+     ONLY(FAMILY_GOLDSRC)},
     {BUDGET_MODELS, by_class, "join those with the same keys into one entity, or use fewer"},
     {BUDGET_ENTITIES, by_class, "use fewer"},
     {BUDGET_STATIC_ENTITIES, by_class, "use fewer"},
@@ -253,18 +253,18 @@ static const struct {
     {BUDGET_LEAVES, by_tree, "simplify the brushes there"},
     {BUDGET_WORLD_LEAVES, by_tree, "tie fine shapes there to a func_wall"},
     {BUDGET_CLIPNODES, by_tree,
-     "cover fine shapes with clip brushes, or try -nohull2 and mapcsg's -clipeconomy", ONLY(GAME_GOLDSRC)},
+     "cover fine shapes with clip brushes, or try -nohull2 and mapcsg's -clipeconomy", ONLY(FAMILY_GOLDSRC)},
     {BUDGET_CLIPNODES, by_tree, "cover fine shapes with clip brushes, or try -nohull2"},
     {BUDGET_FOGS, NULL, "join some of the fog brushes"},
     {BUDGET_TEXTURES, NULL, "use fewer"},
     {BUDGET_WORLD_FACES, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
     {BUDGET_WORLD_MARKSURFACES, by_texture, "raise its scale, or tie fine shapes there to a func_wall"},
     {BUDGET_LIGHTMAP_PAGES, NULL, "raise mapcsg's -samplesize, or _lightmapscale on large, far brushes",
-     ONLY(GAME_QUAKE3)},
+     ONLY(FAMILY_QUAKE3)},
     {BUDGET_EXTENT, the_face, CUT_AGAIN},
     {BUDGET_LIGHTMAP_SIDE, the_face, CUT_AGAIN},
     {BUDGET_LIGHTMAP_LUXELS, the_face, CUT_AGAIN},
-    {BUDGET_CORNERS, the_surface, CUT_AGAIN, ONLY(GAME_QUAKE3)},
+    {BUDGET_CORNERS, the_surface, CUT_AGAIN, ONLY(FAMILY_QUAKE3)},
     {BUDGET_CORNERS, the_face, CUT_AGAIN},
     {BUDGET_TEXTURE_PIXELS, the_texture, "make it smaller"},
     {BUDGET_WAD_TEXTURE_PIXELS, the_texture, "embed it with mapbsp's -import, or compile the map again"},
@@ -275,7 +275,7 @@ static const struct {
     {BUDGET_REACH, the_entity,
      "players would see it elsewhere, so move the map towards the centre, or have them set sv_protocol 999 "
      "where their engine has it",
-     ONLY(GAME_QUAKE)},
+     ONLY(FAMILY_QUAKE)},
     {BUDGET_REACH, the_entity, "players would see it elsewhere, so move the map towards the centre"},
     {BUDGET_PATCH_FACETS, the_surface, SPLIT_AGAIN},
     {BUDGET_PATCH_PLANES, the_surface, SPLIT_AGAIN},
@@ -288,7 +288,7 @@ static const struct {
 Blame blame_budget(Arena *arena, const Engine *engine, const Bsp *bsp, Budget budget, const Usage *usage) {
     for (size_t i = 0;; i++) {
         if ((remedies[i].budget != budget && remedies[i].budget != BUDGET_COUNT) ||
-            (remedies[i].games && !(remedies[i].games & GAME_BIT(engine->game))))
+            (remedies[i].families && !(remedies[i].families & FAMILY_BIT(game_of(engine->game)->family))))
             continue;
         Inquiry inquiry = {arena, engine, bsp, budget, usage->largest[budget]};
         const char *found = remedies[i].find ? remedies[i].find(&inquiry) : NULL,

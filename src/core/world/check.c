@@ -46,12 +46,12 @@ static void check_budget(Checker *checker, const Usage *usage, Budget budget) {
 }
 
 static void check_format(Checker *checker) {
-    BspFormatId format = checker->bsp->format;
-    if (format == BSP_46 &&
+    const BspFormat *format = bsp_format(checker->bsp->format);
+    if (format->has_surfaces &&
         !(checker->bsp->shaders.count && checker->bsp->planes.count && checker->bsp->nodes.count))
         check_fault(checker, true, NO_SOURCE, "invalid-bsp",
                     "the map has no shaders, no planes or no nodes; compile it again");
-    if (checker->engine->reads_wide_formats || (format != BSP_2 && format != BSP_2PSB)) return;
+    if (checker->engine->reads_wide_formats || !format->is_extension) return;
     ARRAY_PUSH(checker->arena, &checker->faults,
                (Fault){FAILURE_LIMIT, NO_SOURCE, "engine-limit", "format",
                        text_format(checker->arena,

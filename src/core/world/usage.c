@@ -293,7 +293,7 @@ Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool 
                        [BUDGET_TEXTURES] = bsp->textures.count + bsp->shaders.count,
                    }};
     ArenaMark mark = arena_mark(scratch);
-    (bsp->format == BSP_46 ? measure_surfaces : measure_faces)(&meter);
+    (bsp_has_surfaces(bsp) ? measure_surfaces : measure_faces)(&meter);
     if (bsp->models.count) measure_world_leaves(&meter);
     measure_textures(&meter);
     measure_entities(&meter);

@@ -101,7 +101,7 @@ static void read_clip_type(Scene *scene, const Entity *keys, Brush *common) {
 }
 
 static void read_hull_shapes(Scene *scene, const Entity *keys, Brush *common) {
-    for (int hull = 1; hull < MAX_HULLS; hull++) {
+    for (int hull = 1; hull < scene->game->hull_count; hull++) {
         char key[] = "zhlt_hullN";
         key[sizeof key - 2] = (char)('0' + hull);
         const char *name = entity_text(keys, key);

@@ -45,7 +45,7 @@ static bool read_hull_file(Scene *scene) {
     if (!text) return false;
     TextArray lines = text_lines(scene->arena, text);
     bool corners = lines.count && *lines.items[0] == '(';
-    for (int hull = 1; hull < MAX_HULLS; hull++) {
+    for (int hull = 1; hull < scene->game->hull_count; hull++) {
         int line = hull - !corners;
         Numbers numbers = numbers_read(line < lines.count ? lines.items[line] : "", true);
         bool sound = numbers.count == (corners ? 6 : 3) && numbers.spelling <= SPELLING_RESPELLED;
@@ -96,7 +96,7 @@ static bool read_hull_shape(Scene *scene, const MapEntity *entity) {
     name_index_set(scene->arena, &scene->hull_shape_names, entity_text(&entity->keys, "targetname"),
                    scene->hull_shapes.count);
     ARRAY_PUSH(scene->arena, &scene->hull_shapes, shape);
-    for (int hull = 1; hull < MAX_HULLS; hull++)
+    for (int hull = 1; hull < scene->game->hull_count; hull++)
         if (entity_int(&entity->keys, "defaulthulls", 0) & 1 << hull)
             scene->default_hull_shapes[hull] = scene->hull_shapes.count;
     return true;

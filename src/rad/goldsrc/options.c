@@ -74,8 +74,9 @@ static const Option rows[] = {
     {"drawsample", "it shows the workings of another compiler", .kind = OPTION_IGNORED, .arguments = 4},
 };
 
-const OptionGroup goldsrc_option_group = {
-    "GoldSrc", OPTION_ROWS(rows), .offset = offsetof(RadOptions, goldsrc), .games = GAME_BIT(GAME_GOLDSRC)};
+const OptionGroup goldsrc_option_group = {"GoldSrc", OPTION_ROWS(rows),
+                                          .offset = offsetof(RadOptions, goldsrc),
+                                          .families = FAMILY_BIT(FAMILY_GOLDSRC)};
 
 GoldsrcOptions goldsrc_default_options(void) {
     return (GoldsrcOptions){

@@ -131,12 +131,13 @@ static const Option rows[] = {
 
 const OptionGroup quake_option_group = {"Quake (each is also a worldspawn key, with a leading underscore)",
                                         OPTION_ROWS(rows), .offset = offsetof(RadOptions, quake),
-                                        .games = GAME_BIT(GAME_QUAKE), .as_keys = true};
+                                        .families = FAMILY_BIT(FAMILY_QUAKE), .as_keys = true};
 
 /* As a key, _lmscale is a brush entity's multiple of the usual scale. */
 static const Option flag_rows[] = {{"lmscale", "the same as -lightmap_scale", WHOLE(lightmap_scale, 0, 256)}};
 const OptionGroup quake_flag_group = {"Quake (not as keys)", OPTION_ROWS(flag_rows),
-                                      .offset = offsetof(RadOptions, quake), .games = GAME_BIT(GAME_QUAKE)};
+                                      .offset = offsetof(RadOptions, quake),
+                                      .families = FAMILY_BIT(FAMILY_QUAKE)};
 
 QuakeOptions quake_default_options(void) {
     Vec3 white = vec3_splat(255);

@@ -254,7 +254,8 @@ static void make_meshes(void *context, int task, Worker *worker) {
 /* The check that would refuse the lit map, before the light is made. */
 static bool engine_takes_pages(const RadJob *job, int count) {
     const Engine *engine = rad_engine(job);
-    if (engine->only_warns || count <= engine_limit(engine, BSP_46, BUDGET_LIGHTMAP_PAGES)) return true;
+    if (engine->only_warns || count <= engine_limit(engine, job->bsp->format, BUDGET_LIGHTMAP_PAGES))
+        return true;
     Bsp planned = *job->bsp;
     planned.lighting.size = (size_t)count * IBSP_PAGE_BYTES;
     return engine_check(job->arena, engine, &planned, (EngineCheck){planned.entities.items[0].source.file},

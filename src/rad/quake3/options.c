@@ -43,10 +43,10 @@ static const Option rows[] = {
 };
 
 const OptionGroup quake3_option_group = {"Quake 3", OPTION_ROWS(rows), offsetof(RadOptions, quake3),
-                                         GAME_BIT(GAME_QUAKE3)};
+                                         FAMILY_BIT(FAMILY_QUAKE3)};
 const OptionGroup quake3_path_group = {"Quake 3: the game's files, if not those that mapcsg had",
                                        OPTION_ROWS(game_path_options), offsetof(RadOptions, quake3.paths),
-                                       GAME_BIT(GAME_QUAKE3)};
+                                       FAMILY_BIT(FAMILY_QUAKE3)};
 
 Quake3Options quake3_default_options(void) {
     return (Quake3Options){.samples = 1,

@@ -1,0 +1,97 @@
+/* One row for each game. A game that differs from one of these only in its hulls, its format or its limits
+ * needs no more than a row here, one in bsp_formats.c and one in engine.c. */
+#include "mapcore/game.h"
+#include "mapcore/text.h"
+
+/* clang-format off */
+#define HULL(radius, bottom, top) {{{-(radius), -(radius), bottom}}, {{radius, radius, top}}}
+/* clang-format on */
+#define FORMAT(id) (&(const BspFormatId){id})
+
+const char *const game_names[GAME_COUNT + 1] = {
+    [GAME_GOLDSRC] = "goldsrc",
+    [GAME_QUAKE] = "quake",
+    [GAME_QUAKE3] = "quake3",
+};
+
+static const Game games[GAME_COUNT] = {
+    {
+        .id = GAME_GOLDSRC,
+        .family = FAMILY_GOLDSRC,
+        .title = "GoldSrc",
+        .editor_name = "Half-Life",
+        .formats = {[FORMAT_USUAL] = FORMAT(BSP_GOLDSRC), [FORMAT_BSP30] = FORMAT(BSP_GOLDSRC)},
+        .hull_count = 4,
+        .hulls = {HULL(0, 0, 0), HULL(16, -36, 36), HULL(32, -32, 32), HULL(16, -18, 18)},
+        .smallest_hull = 3,
+        .light_channels = 3,
+        .textures_have_palettes = true,
+        .has_cliptypes = true,
+        .detail_level_key = "zhlt_detaillevel",
+        .units_per_metre = 39.37,
+        .eye_height = 28,
+        .lightmap_scale = 1.25,
+    },
+    {
+        .id = GAME_QUAKE,
+        .family = FAMILY_QUAKE,
+        .title = "Quake",
+        .editor_name = "Quake",
+        .formats = {[FORMAT_USUAL] = FORMAT(BSP_29),
+                    [FORMAT_BSP2] = FORMAT(BSP_2),
+                    [FORMAT_2PSB] = FORMAT(BSP_2PSB)},
+        .hull_count = 3,
+        .hulls = {HULL(0, 0, 0), HULL(16, -24, 32), HULL(32, -24, 64)},
+        .smallest_hull = 1,
+        .light_channels = 1,
+        .units_per_metre = 32,
+        .eye_height = 22,
+        .lightmap_scale = 2,
+    },
+    {
+        .id = GAME_QUAKE3,
+        .family = FAMILY_QUAKE3,
+        .title = "Quake 3",
+        .editor_name = "Quake 3",
+        .formats = {[FORMAT_USUAL] = FORMAT(BSP_46)},
+        .hull_count = 1,
+        .light_channels = 3,
+        .collides_with_brushes = true,
+        .draws_surfaces = true,
+        .has_pvs_by_cluster = true,
+        .has_shaders = true,
+        .names_sounds_from_root = true,
+        .units_per_metre = 32,
+        .eye_height = 22,
+        .lightmap_scale = 2,
+    },
+};
+
+/* What editors write in a map's "// Game:" comment. The first that it holds counts. */
+static const struct {
+    const char *word;
+    GameId game;
+} editor_names[] = {
+    {"Half-Life", GAME_GOLDSRC}, {"Counter-Strike", GAME_GOLDSRC}, {"Sven", GAME_GOLDSRC},
+    {"Quake 3", GAME_QUAKE3},    {"Quake III", GAME_QUAKE3},       {"Quake", GAME_QUAKE},
+};
+
+const Game *game_of(GameId id) { return &games[id]; }
+
+const Game *game_of_family(GameFamily family) {
+    const Game *game = games;
+    while (game->family != family) game++;
+    return game;
+}
+
+const Game *game_of_format(BspFormatId format) {
+    for (const Game *game = games;; game++)
+        for (int choice = 0; choice < FORMAT_CHOICES; choice++)
+            if (game->formats[choice] && *game->formats[choice] == format) return game;
+}
+
+const Game *game_of_editor(const char *comment) {
+    for (size_t i = 0; i < COUNT_OF(editor_names); i++)
+        if (text_contains_nocase(comment, editor_names[i].word)) return &games[editor_names[i].game];
+    return NULL;
+}
