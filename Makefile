@@ -24,24 +24,25 @@ ifeq ($(origin AR),default)
 AR := $(shell $(CC) -print-prog-name=ar)
 endif
 # No fused multiply-add: output must not depend on the instruction set.
-COMPILE = $(CC) -std=c11 -ffp-contract=off -fno-math-errno $(THREAD_FLAGS) -Iinclude -Isrc $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+COMPILE = $(CC) -std=c11 -ffp-contract=off -fno-math-errno $(THREAD_FLAGS) -Iinclude -Isrc -Itests $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) $(THREAD_FLAGS) $(CFLAGS) $(SYSTEM_LINK_FLAGS) $(LDFLAGS) -o $@ $^ -lm
 
-sources_in = $(sort $(wildcard $(1)/*.c $(1)/*/*.c))
+files_in = $(sort $(shell find $(1) -name '$(2)'))
+sources_in = $(call files_in,$(1),*.c)
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
-STAGES = $(patsubst src/%/main.c,%,$(wildcard src/*/main.c))
+STAGES = csg bsp vis rad
 TOOLS = $(STAGES:%=$(BUILD)/bin/map%$(EXE))
 SCRIPTS = $(BUILD)/bin/mapcompile$(if $(EXE),.bat)
 CORE = $(BUILD)/lib/libmapcore.a
-MODES = $(BUILD)/lib/libmapmodes.a
-STAGE_OBJECTS = $(call objects_of,$(filter-out %/main.c,$(foreach stage,$(STAGES),$(call sources_in,src/$(stage)))))
-SUITES = $(patsubst tests/test_%.c,%,$(sort $(wildcard tests/test_*.c)))
+# All that the tools are made of, but for the core and their main functions.
+COMPILER = $(BUILD)/lib/libmapcompiler.a
+SUITE_SOURCES := $(call files_in,tests,test_*.c)
+SUITES = $(sort $(patsubst test_%.c,%,$(notdir $(SUITE_SOURCES))))
 
 .PHONY: all test docs clean always
 .DELETE_ON_ERROR:
 .SECONDARY:
-.SECONDEXPANSION:
 
 all: $(TOOLS) $(SCRIPTS)
 
@@ -55,15 +56,13 @@ $(BUILD)/obj/%.o: %.c
 	$(COMPILE) $(KERNEL_FLAGS) -I$(BUILD)/tests -MMD -MP -c $< -o $@
 
 $(CORE): $(call objects_of,$(call sources_in,src/core))
-# What the tools do besides their stage. The decompiler makes mapcsg's kind of map.
-$(MODES): $(BUILD)/obj/page_template.o $(call objects_of,$(wildcard src/csg/map_*.c) \
-	$(foreach part,probe export decompile compile,$(call sources_in,src/$(part))))
-$(CORE) $(MODES):
+$(COMPILER): $(BUILD)/obj/page_template.o $(call objects_of,$(call sources_in,$(STAGES:%=src/%) src/cli src/modes))
+$(CORE) $(COMPILER):
 	@mkdir -p $(@D)
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $^
 
-$(TOOLS): $(BUILD)/bin/map%$(EXE): $$(call objects_of,$$(call sources_in,src/$$*)) $(MODES) $(CORE)
+$(TOOLS): $(BUILD)/bin/map%$(EXE): $(BUILD)/obj/src/tools/map%.o $(COMPILER) $(CORE)
 	@mkdir -p $(@D)
 	$(LINK)
 
@@ -78,13 +77,14 @@ $(BUILD)/tests/suites.inc: always
 	@printf 'SUITE(%s)\n' $(SUITES) >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-TEST_OBJECTS = $(call objects_of,$(wildcard tests/*.c tests/support/*.c))
+TEST_OBJECTS = $(call objects_of,tests/test.c $(SUITE_SOURCES) $(call sources_in,tests/support))
 $(TEST_OBJECTS): $(BUILD)/tests/suites.inc
 
-$(BUILD)/tests/run: $(TEST_OBJECTS) $(STAGE_OBJECTS) $(MODES) $(CORE)
+$(BUILD)/tests/run: $(TEST_OBJECTS) $(COMPILER) $(CORE)
 	$(LINK)
 
 test: all $(BUILD)/tests/run
+	@sh tests/layers.sh
 	$(BUILD)/tests/run $(BUILD) $(TESTS)
 
 $(BUILD)/docs/flags.md: $(TOOLS) $(SCRIPTS)
@@ -100,5 +100,5 @@ docs: $(BUILD)/docs/flags.md
 clean:
 	rm -rf $(BUILD)
 
--include src/export/export.mk src/release.mk maps/samples.mk $(wildcard tests/*/*.mk)
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include src/modes/export/export.mk src/release.mk maps/samples.mk $(wildcard tests/*/*.mk)
+-include $(if $(wildcard $(BUILD)/obj),$(call files_in,$(BUILD)/obj,*.d))

@@ -1,7 +1,7 @@
 /* Paints the textures of a sample map. usage: make_wad goldsrc|quake FILE.wad, or make_wad quake3 FOLDER */
+#include "core/formats/image/image.h"
 #include "mapcore/file.h"
 #include "mapcore/game.h"
-#include "mapcore/image.h"
 #include "mapcore/wad.h"
 #include "patterns.h"
 #include <stdio.h>

@@ -1,5 +1,5 @@
-#include "bsp_stage.h"
-#include "core/tool/compile_parameters.h"
+#include "bsp.h"
+#include "core/options/compile_parameters.h"
 
 static const char *const flood_names[] = {"inside", "outside", "auto", NULL};
 static const char *const junction_names[] = {"none", "rotate", "retopologize", "mwt", NULL};

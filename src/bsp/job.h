@@ -1,7 +1,7 @@
 /* One run of the stage, as its steps share it. Each hull works on a copy with its own arena and worker. */
 #pragma once
-#include "bsp_stage.h"
-#include "core/geometry/tree.h"
+#include "bsp.h"
+#include "core/world/tree.h"
 
 typedef struct {
     Arena *arena;

@@ -1,5 +1,5 @@
 /* What can be done for a map that is over a limit, with no change that a player could notice. */
-#include "emit.h"
+#include "bsp/emit/emit.h"
 
 typedef struct {
     int node, height;

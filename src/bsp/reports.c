@@ -1,6 +1,6 @@
 /* Telling the mapper of leaks, and of entities in the solid. */
-#include "mapcore/entity_kinds.h"
-#include "seed_maps.h"
+#include "bsp/outside/seed_maps.h"
+#include "core/formats/entities/entity_kinds.h"
 
 enum { MAX_HOLES = 32, MAX_NEIGHBOURS = 4 };
 

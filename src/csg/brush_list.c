@@ -1,6 +1,6 @@
 /* For each model: i32 version, model, brushes and planes. For each brush: its box, i16 contents, u16
  * count, and that many sloped planes, bevels included. */
-#include "hulls.h"
+#include "csg/carve/hulls.h"
 
 static Contents listed_contents(const Brush *brush) {
     if (!brush->hulls) return CONTENTS_EMPTY;

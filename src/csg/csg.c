@@ -1,10 +1,10 @@
 /* The stage, step by step. */
-#include "csg_reuse.h"
-#include "hulls.h"
-#include "image_units.h"
-#include "mapcore/entity_index.h"
+#include "cli/stages/csg_reuse.h"
+#include "core/formats/entities/entity_index.h"
+#include "csg/carve/hulls.h"
+#include "csg/textures/image_units.h"
+#include "csg/textures/wads.h"
 #include "private_folders.h"
-#include "wads.h"
 
 static const CsgRules *const rules_of_game[FAMILY_COUNT] = {
     [FAMILY_GOLDSRC] = &goldsrc_rules, [FAMILY_QUAKE] = &quake_rules, [FAMILY_QUAKE3] = &quake3_rules};

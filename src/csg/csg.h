@@ -1,8 +1,8 @@
 /* mapcsg: from a source map to each hull's brushes and visible polygons. */
 #pragma once
-#include "mapcore/game_files.h"
+#include "core/csg_output/csg_output.h"
+#include "core/games/files/game_files.h"
 #include "mapcore/pool.h"
-#include "mapcore/stage.h"
 #include "source.h"
 
 /* In the order that info_compile_parameters numbers them. */

@@ -1,6 +1,6 @@
 #include "private_folders.h"
-#include "core/tool/option_rows.h"
-#include "mapcore/each.h"
+#include "core/base/each.h"
+#include "core/options/option_rows.h"
 #include "mapcore/file.h"
 
 /* Keys that name a file for a compiler. Their folders are the mapper's even where the path is relative. */

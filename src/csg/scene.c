@@ -1,8 +1,8 @@
 /* From the map's entities to models and brushes. */
 #include "scene.h"
-#include "mapcore/each.h"
+#include "core/base/each.h"
+#include "csg/regions/regions.h"
 #include "mapcore/file.h"
-#include "regions.h"
 
 const char *scene_read_file(Scene *scene, const char *name) {
     const char *const folders[] = {path_folder(scene->arena, scene->map->path), ".",

@@ -1,6 +1,6 @@
 #include "source.h"
-#include "editors/import.h"
-#include "mapcore/each.h"
+#include "core/base/each.h"
+#include "core/formats/map/editors/import.h"
 #include "mapcore/file.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Reading a source of any kind: a .map, or an editor's own .rmf, .jmf or .vmf. */
 #pragma once
-#include "map.h"
 #include "mapcore/game.h"
+#include "mapcore/map.h"
 
 typedef enum { HIDDEN_KEEP, HIDDEN_DROP, HIDDEN_AS_EDITOR } HiddenRule;
 

@@ -1,5 +1,5 @@
-#include "mapcore/entity_kinds.h"
-#include "regions.h"
+#include "core/formats/entities/entity_kinds.h"
+#include "csg/regions/regions.h"
 
 static const char *side_text(Arena *arena, int brush, const MapSide *side) {
     const double numbers[] = {brush, VEC3_ARGS(side->normal), vec3_dot(side->normal, side->point)};

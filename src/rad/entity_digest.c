@@ -1,6 +1,6 @@
 /* Which entities can change the light. The rules err toward too many, which costs only time; whoever makes
  * this stage read another kind of entity must see that they cover it. */
-#include "mapcore/digest.h"
+#include "core/base/digest.h"
 #include "mapcore/hash.h"
 #include "rad.h"
 

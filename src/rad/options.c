@@ -1,7 +1,7 @@
-#include "core/tool/compile_parameters.h"
-#include "goldsrc/goldsrc.h"
-#include "quake/quake.h"
-#include "quake3/quake3.h"
+#include "core/options/compile_parameters.h"
+#include "rad/models/goldsrc/goldsrc.h"
+#include "rad/models/quake/quake.h"
+#include "rad/models/quake3/quake3.h"
 
 static const Option shared_rows[] = {
     {"wadpath|waddir|path", "a folder of WADs, for textures that are not in the .bsp; may be repeated",

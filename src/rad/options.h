@@ -1,7 +1,7 @@
 /* The light stage's settings. Each game's options.c says what each one means. */
 #pragma once
+#include "core/games/files/game_files.h"
 #include "mapcore/bsp.h"
-#include "mapcore/game_files.h"
 
 enum { UNSET = -2 }; /* for a switch that follows another unless it is given */
 

@@ -1,8 +1,8 @@
 #include "rad.h"
-#include "goldsrc/goldsrc.h"
-#include "mapcore/number_keys.h"
-#include "quake/quake.h"
-#include "quake3/quake3.h"
+#include "core/formats/entities/number_keys.h"
+#include "rad/models/goldsrc/goldsrc.h"
+#include "rad/models/quake/quake.h"
+#include "rad/models/quake3/quake3.h"
 
 bool rad_light(const RadJob *job, RadFiles *files) {
     static bool (*const bake[FAMILY_COUNT])(const RadJob *, RadFiles *) = {

@@ -1,9 +1,9 @@
 /* The light stage: gives a compiled map its lightmaps. */
 #pragma once
+#include "core/base/simd/simd.h"
+#include "core/cache/cache.h"
 #include "mapcore/bsp.h"
-#include "mapcore/cache.h"
 #include "mapcore/pool.h"
-#include "mapcore/simd.h"
 #include "options.h"
 
 typedef struct {

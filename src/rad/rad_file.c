@@ -1,6 +1,6 @@
 #include "rad_file.h"
+#include "core/base/numbers.h"
 #include "mapcore/file.h"
-#include "mapcore/numbers.h"
 
 static bool is_light_value(const char *text) {
     Numbers numbers = numbers_read(text, true);

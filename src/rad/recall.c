@@ -2,7 +2,7 @@
  * found without placing a sample. The digest of those candidates is the key of its light. The third is its
  * shadow log. */
 #include "recall.h"
-#include "mapcore/surface_keys.h"
+#include "core/formats/bsp/surface_keys.h"
 
 static uint64_t digest_texture(uint64_t digest, const Texture *texture) {
     digest = DIGEST_NUMBERS(digest_text(digest, texture->name), texture->width, texture->height);

@@ -5,10 +5,10 @@
  *     if (recall_find(&recall, &in)) read the result;
  *     else work it out, with a recall_note before each add_direct_light, and recall_keep it. */
 #pragma once
-#include "layers.h"
-#include "light_set.h"
-#include "mapcore/memo.h"
-#include "shadow_log.h"
+#include "core/cache/memo.h"
+#include "rad/direct/layers.h"
+#include "rad/direct/light_set.h"
+#include "rad/direct/shadow_log.h"
 
 /* Sets the scene's `memo`, once its shadows are built. `rules` is the digest of all else that its game has
  * derived from the lights, and that changes how a face takes them. */

@@ -1,5 +1,5 @@
 /* A leaf plays an ambient sound, at full volume, if a leaf that it sees has a face that makes it. */
-#include "mapcore/surface_keys.h"
+#include "core/formats/bsp/surface_keys.h"
 #include "steps.h"
 
 enum { FULL_VOLUME = 255, CLUSTERS_PER_TASK = 256 };

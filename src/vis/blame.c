@@ -1,7 +1,7 @@
 /* A portal lies on the plane of some brush's side, and is blamed on the nearest brush with such a side. Where
  * mapcsg's files are gone, the world's faces stand in for the brushes. */
+#include "core/csg_output/csg_output.h"
 #include "mapcore/file.h"
-#include "mapcore/stage.h"
 #include "steps.h"
 
 #define SAME_DISTANCE 0.1

@@ -5,7 +5,7 @@
  * and gate 2n + 1 the other way. A face is all the gates by which lines leave a cell in one plane. */
 #pragma once
 #include "mapcore/portals.h"
-#include "shuffles.h"
+#include "vis/flow/kernels/shuffles.h"
 
 typedef struct {
     Window window;

@@ -1,6 +1,6 @@
 /* Quake 3 stores a plain row of bits for each cluster. Clusters that see the same become one. */
+#include "core/formats/bsp/ibsp.h"
 #include "mapcore/hash.h"
-#include "mapcore/ibsp.h"
 #include "steps.h"
 
 /* Gives each cluster its new number, and lists one old cluster for each new. */

@@ -1,5 +1,5 @@
 #include "groups.h"
-#include "mapcore/entity_kinds.h"
+#include "core/formats/entities/entity_kinds.h"
 
 typedef struct {
     int brush;

@@ -1,6 +1,6 @@
 /* func_viscluster: the clusters that one covers become a group. */
 #pragma once
-#include "flow.h"
+#include "vis/flow/flow.h"
 
 bool is_viscluster(const Entity *entity);
 /* A cluster belongs to the first that holds its middle. */

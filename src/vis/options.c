@@ -1,4 +1,4 @@
-#include "core/tool/compile_parameters.h"
+#include "core/options/compile_parameters.h"
 #include "vis.h"
 
 #define FIELD(name) .offset = offsetof(VisOptions, name)

@@ -1,5 +1,5 @@
 /* Entities that make clusters see more than the portals allow. */
-#include "mapcore/name_index.h"
+#include "core/base/name_index.h"
 #include "steps.h"
 
 enum { NO_CLUSTER = -1, MAX_NEIGHBOUR_STEPS = 16 };

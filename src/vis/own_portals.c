@@ -1,7 +1,7 @@
 /* Portals from the world's tree alone. A .bsp does not say what was detail, so each leaf is a cluster. In
  * Quake and GoldSrc only leaf 0 and the sky block sight: other solid leaves are fences, and a liquid may be
  * drawn clear. */
-#include "core/geometry/tree.h"
+#include "core/world/tree.h"
 #include "mapcore/polytope.h"
 #include "vis.h"
 

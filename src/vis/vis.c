@@ -1,4 +1,4 @@
-#include "core/base/system.h"
+#include "core/base/system/system.h"
 #include "groups.h"
 #include "steps.h"
 #include <float.h>

@@ -1,10 +1,10 @@
 /* mapvis as a function: fills in the visibility and the ambient sounds of a map. */
 #pragma once
-#include "mapcore/cache.h"
-#include "mapcore/options.h"
+#include "core/base/simd/simd.h"
+#include "core/cache/cache.h"
+#include "core/options/options.h"
 #include "mapcore/pool.h"
 #include "mapcore/portals.h"
-#include "mapcore/simd.h"
 
 typedef struct {
     bool fast, full;     /* the first wins */

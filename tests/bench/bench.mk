@@ -31,7 +31,7 @@ EMBREE_FLAGS = $(if $(wildcard $(EMBREE)/include/embree4/rtcore.h),-DWITH_EMBREE
 	-L$(EMBREE)/lib -Xlinker -rpath -Xlinker $(EMBREE)/lib -lembree4)
 RAYS_MAP ?= $(BUILD)/maps/courtyard.bsp
 
-bench-rays: $(call objects_of,$(filter-out %/main.c,$(call sources_in,src/rad))) $(CORE) | samples
+bench-rays: $(COMPILER) $(CORE) | samples
 	@mkdir -p $(BUILD)/tools
 	$(COMPILE) $(LDFLAGS) -o $(BUILD)/tools/rays $(wildcard tests/bench/rays/*.c) $^ $(EMBREE_FLAGS) -lm
 	@$(BUILD)/tools/rays $(RAYS_MAP)

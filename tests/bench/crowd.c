@@ -1,7 +1,7 @@
 /* usage: crowd                     lists the kinds, each with its game and a count
  *        crowd KIND COUNT FOLDER   writes KIND.map there, and any file that it needs
  * A crowd is one room with very many of one thing, to show how the stages' cost grows with that count. */
-#include "mapcore/exact_math.h"
+#include "core/base/exact_math.h"
 #include "mapcore/file.h"
 #include "mapcore/game.h"
 #include <stdio.h>

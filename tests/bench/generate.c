@@ -3,7 +3,7 @@
  * grow in step with the brushes.
  *   rooms    a grid of rooms joined by doorways, with detail; one in three has rough ground and sky
  *   terrain  hills under one sky, where most places see each other */
-#include "mapcore/exact_math.h"
+#include "core/base/exact_math.h"
 #include "mapcore/file.h"
 #include "mapcore/game.h"
 #include "mapcore/hash.h"

@@ -1,6 +1,6 @@
 /* Lists places in a Quake 3 map to drop a player at: KIND X Y Z YAW, and the height of the curve below, or of
  * the start. usage: drop_spots FILE.bsp */
-#include "mapcore/ibsp.h"
+#include "core/formats/bsp/ibsp.h"
 #include <stdio.h>
 
 enum { MAX_OF_A_KIND = 4, DROP = 40 };

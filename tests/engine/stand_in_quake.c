@@ -1,8 +1,8 @@
 /* Packs a Quake map with just enough of a game for QuakeSpasm to start it and draw it: grey pictures, and
  * game code in which each of the map's classes exists and does nothing. usage: stand_in_quake MAP.bsp
  * COMMANDS OUT.pak */
+#include "core/base/each.h"
 #include "mapcore/bsp.h"
-#include "mapcore/each.h"
 #include "mapcore/file.h"
 #include <stdio.h>
 

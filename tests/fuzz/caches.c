@@ -1,10 +1,10 @@
 #include "caches.h"
-#include "bsp/seed_maps.h"
-#include "core/formats/bsp_entities.h"
+#include "bsp/outside/seed_maps.h"
+#include "cli/stages/reuse.h"
+#include "core/cache/memo.h"
+#include "core/formats/bsp/bsp_entities.h"
 #include "mapcore/file.h"
-#include "mapcore/memo.h"
-#include "mapcore/reuse.h"
-#include "rad/shadow_log.h"
+#include "rad/direct/shadow_log.h"
 #include <stdlib.h>
 
 static const Cache cache = {CACHE_KEEPS, "."};

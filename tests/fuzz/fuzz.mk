@@ -3,9 +3,7 @@
 FUZZ_TARGETS ?= q3map shader zip mesh ibsp modes script image map rmf jmf vmf settings bsp prt json wad rad mdl hsz p0 b0 cache list
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS = -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
-FUZZ_SOURCES = $(wildcard tests/fuzz/*.c) tests/support/quake3_files.c tests/support/editor_files.c tests/support/plate_model.c src/rad/rad_file.c \
-	src/rad/links.c src/rad/shadow_log.c src/vis/own_portals.c \
-	src/rad/goldsrc/studio_model.c $(filter-out %/main.c,$(call sources_in,src/csg) $(call sources_in,src/bsp))
+FUZZ_SOURCES = $(wildcard tests/fuzz/*.c) $(patsubst %,tests/support/files/%.c,quake3_files editor_files plate_model)
 
 .PHONY: fuzz fuzz-all
 fuzz:
@@ -13,7 +11,7 @@ fuzz:
 
 fuzz-all: $(FUZZ_TARGETS:%=fuzz-one-%)
 
-$(BUILD)/fuzzer: $(call objects_of,$(FUZZ_SOURCES)) $(MODES) $(CORE)
+$(BUILD)/fuzzer: $(call objects_of,$(FUZZ_SOURCES)) $(COMPILER) $(CORE)
 	$(LINK) -fsanitize=fuzzer
 
 fuzz-one-%: $(BUILD)/fuzzer

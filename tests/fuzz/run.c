@@ -1,5 +1,5 @@
 #include "run.h"
-#include "core/formats/stage_layout.h"
+#include "core/csg_output/stage_layout.h"
 #include "mapcore/file.h"
 #include <stdlib.h>
 

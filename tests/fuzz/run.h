@@ -1,6 +1,6 @@
 /* One input's run, and the steps that targets and seeds share. They abort on a fault of their own. */
 #pragma once
-#include "bsp/bsp_stage.h"
+#include "bsp/bsp.h"
 #include "csg/csg.h"
 
 typedef struct {

@@ -1,14 +1,14 @@
-#include "../support/editor_files.h"
-#include "../support/plate_model.h"
-#include "../support/quake3_files.h"
 #include "caches.h"
-#include "mapcore/deflate.h"
+#include "core/formats/archive/deflate.h"
+#include "core/formats/archive/zip_writer.h"
+#include "core/formats/image/image.h"
 #include "mapcore/file.h"
-#include "mapcore/image.h"
 #include "mapcore/wad.h"
-#include "mapcore/zip_writer.h"
-#include "rad/links.h"
+#include "rad/bounce/links.h"
 #include "run.h"
+#include "support/files/editor_files.h"
+#include "support/files/plate_model.h"
+#include "support/files/quake3_files.h"
 #include <stdlib.h>
 
 static void write_box(Writer *out, const int box[6], const char *alignment) {

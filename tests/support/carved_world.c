@@ -1,5 +1,5 @@
 #include "carved_world.h"
-#include "cube_bsp.h"
+#include "support/files/cube_bsp.h"
 
 #define EPSILON 1e-7
 enum { SOLID_CHILD = -1, DEEPEST = 32 };

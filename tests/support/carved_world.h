@@ -1,7 +1,7 @@
 /* Trees with their portals, carved from a box without any stage, for tests of visibility. */
 #pragma once
-#include "../test.h"
 #include "mapcore/portals.h"
+#include "test.h"
 
 enum { TILE_SIZE = 64 };
 

@@ -1,6 +1,6 @@
 #include "compile.h"
+#include "core/base/exact_math.h"
 #include "csg/csg.h"
-#include "mapcore/exact_math.h"
 #include "validate.h"
 
 static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Game *game,

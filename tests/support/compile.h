@@ -1,7 +1,7 @@
 /* Writing small maps in a test, and compiling them in memory. */
 #pragma once
-#include "../test.h"
-#include "bsp/bsp_stage.h"
+#include "bsp/bsp.h"
+#include "test.h"
 
 typedef struct {
     bool succeeded; /* both stages, without a leak */

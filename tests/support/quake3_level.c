@@ -1,6 +1,6 @@
 #include "quake3_level.h"
+#include "core/formats/image/image.h"
 #include "mapcore/file.h"
-#include "mapcore/image.h"
 #include "validate.h"
 
 const char *quake3_game(Test *t) {

@@ -1,8 +1,8 @@
 /* Compiling small Quake 3 maps, and asking them what the engine would. */
 #pragma once
 #include "compile.h"
-#include "mapcore/ibsp.h"
-#include "quake3_files.h"
+#include "core/formats/bsp/ibsp.h"
+#include "support/files/quake3_files.h"
 
 /* A game folder with test_shader_script, the square models as models/plate/plate.*, and two images:
  * test/white, and test/pane, whose left half is clear green and whose right half is opaque red. */

@@ -1,5 +1,5 @@
 /* Four chains of digest_number run side by side, which is several times as fast as one. */
-#include "mapcore/digest.h"
+#include "digest.h"
 
 enum { CHAINS = 4, WORD = sizeof(uint64_t), STRIDE = CHAINS * WORD };
 

@@ -1,5 +1,5 @@
 /* Range reduction, then Taylor series long enough for a double. */
-#include "mapcore/exact_math.h"
+#include "exact_math.h"
 #include "mapcore/vector.h"
 
 /* ln 2 in two parts, so that a multiple of the first is exact. */

@@ -1,4 +1,4 @@
-#include "mapcore/name_index.h"
+#include "name_index.h"
 #include "mapcore/text.h"
 
 static NamedValue *find_entry(const NameIndex *index, const char *name) {

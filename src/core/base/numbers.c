@@ -1,7 +1,7 @@
 /* A comma may be a decimal mark, part two numbers, or group thousands. Each word is judged alone: its only
  * mark is a decimal one, several marks part a list or group one number, and a comma at its end parts it from
  * the next. */
-#include "mapcore/numbers.h"
+#include "numbers.h"
 #include "mapcore/text.h"
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "mapcore/sha256.h"
+#include "sha256.h"
 #include "mapcore/text.h"
 
 enum { BLOCK = 64 };

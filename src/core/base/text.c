@@ -1,7 +1,7 @@
 #include "mapcore/text.h"
 #include "mapcore/hash.h"
-#include "mapcore/numbers.h"
 #include "mapcore/vector.h"
+#include "numbers.h"
 #include <stdio.h>
 
 char *text_copy(Arena *arena, const char *text, size_t length) {

@@ -1,8 +1,8 @@
 /* A file is the magic, a u32 version, the tool's version as text and the u64 key. A block is its u64 size,
  * its u64 checksum, its bytes, and zeros up to a multiple of 8. */
-#include "mapcore/cache.h"
-#include "core/base/system.h"
-#include "core/tool/option_rows.h"
+#include "cache.h"
+#include "core/base/system/system.h"
+#include "core/options/option_rows.h"
 #include "mapcore/file.h"
 
 enum {

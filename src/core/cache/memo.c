@@ -1,7 +1,7 @@
 /* A block is a row of entries: a u64 key, a u64 size, the result, and zeros up to a multiple of 8. Of two
  * with one key, the later counts. Each thread fills a block of its own. */
-#include "mapcore/memo.h"
-#include "core/base/system.h"
+#include "memo.h"
+#include "core/base/system/system.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
 #include <stdatomic.h>

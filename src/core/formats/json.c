@@ -1,4 +1,4 @@
-#include "mapcore/json.h"
+#include "json.h"
 #include "mapcore/text.h"
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Nodes lie in depth-first order, each knowing where its subtree ends, so a search needs no stack. */
-#include "mapcore/box_tree.h"
+#include "box_tree.h"
 #include "mapcore/hash.h"
 
 /* After this many cuts through the middle of the centres, cut the list in half: depth stays bounded. */

@@ -1,6 +1,6 @@
 /* Planes are hashed by two numbers that move little when the plane does, so a search looks in the few
  * buckets that the tolerances can reach. */
-#include "mapcore/plane_set.h"
+#include "plane_set.h"
 
 #define SPREAD vec3(101.9, 173.3, 231.1) /* turns a normal into one number */
 

@@ -1,7 +1,7 @@
 /* The inner loops of lighting, compiled once per instruction set. All give the same bits. */
 #pragma once
-#include "../light.h"
-#include "mapcore/simd.h"
+#include "core/base/simd/simd.h"
+#include "rad/direct/light.h"
 #include "trace.h"
 
 enum { RESPONSE_STEPS = 256, DIRT_RAYS = 48 };

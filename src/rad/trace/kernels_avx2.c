@@ -1,7 +1,7 @@
 #include "kernels.h"
 
 #ifdef SIMD_X86
-#include "core/simd/lanes_avx2.h"
+#include "core/base/simd/lanes_avx2.h"
 #define KERNELS kernels_avx2
 #include "trace_kernel.inc"
 

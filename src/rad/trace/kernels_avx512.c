@@ -1,7 +1,7 @@
 #include "kernels.h"
 
 #ifdef SIMD_X86
-#include "core/simd/lanes_avx512.h"
+#include "core/base/simd/lanes_avx512.h"
 #define KERNELS kernels_avx512
 #include "trace_kernel.inc"
 

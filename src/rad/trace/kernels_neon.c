@@ -1,7 +1,7 @@
 #include "kernels.h"
 
 #ifdef SIMD_ARM
-#include "core/simd/lanes_neon.h"
+#include "core/base/simd/lanes_neon.h"
 #define KERNELS kernels_neon
 #include "trace_kernel.inc"
 

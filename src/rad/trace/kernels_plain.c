@@ -1,6 +1,6 @@
 #include "kernels.h"
 
-#include "core/simd/lanes_plain.h"
+#include "core/base/simd/lanes_plain.h"
 #define KERNELS kernels_plain
 #include "trace_kernel.inc"
 

@@ -1,8 +1,8 @@
 /* Builds the tree from the top down with the binned surface-area heuristic (Wald, "On fast Construction of
  * SAH-based Bounding Volume Hierarchies", 2007). A node is filled by splitting its largest part until there
  * are eight. The nodes of one level are independent tasks, and are numbered once the level is done. */
-#include "../rgb.h"
 #include "mapcore/vector.h"
+#include "rad/rgb.h"
 #include "trace.h"
 
 enum {

@@ -3,10 +3,10 @@
  * Shadow rays go from the luxels of every face to its nearest lights, bounce rays from its middle in a fan.
  * The share stopped and the mean length show that all tracers did the same work. */
 #include "mapcore/file.h"
-#include "rad/area_light.h"
-#include "rad/directions.h"
-#include "rad/fans.h"
-#include "rad/samples.h"
+#include "rad/bounce/directions.h"
+#include "rad/bounce/fans.h"
+#include "rad/direct/area_light.h"
+#include "rad/scene/samples.h"
 #include "tracer.h"
 #include <stdio.h>
 #include <time.h>

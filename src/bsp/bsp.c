@@ -1,0 +1,130 @@
+/* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
+ * beside those of another. */
+#include "bsp/outside/seed_maps.h"
+#include "bsp/surfaces/filed.h"
+
+typedef struct {
+    Job job, hull_jobs[MAX_HULLS];
+    Flood floods[MAX_HULLS];
+    const Guards *guards[MAX_HULLS];
+    Emitter emitter;
+    BspResult *result;
+} Run;
+
+static bool is_built(const Job *job, int hull) {
+    return !hull || (job->options->clip_hulls && (hull != 2 || job->options->hull_2));
+}
+
+typedef struct {
+    const Job *job;
+    Emitter *emitter;
+    BspResult *result;
+    Faces *faces;
+    Clusters clusters;
+    Arena *second_arena; /* for the task that runs beside the job's own */
+} Drawn;
+
+static void stitch_or_find_clusters(void *context, int task, Worker *worker) {
+    Drawn *drawn = context;
+    Job job = *drawn->job;
+    job.worker = worker;
+    if (task) {
+        job.arena = drawn->second_arena;
+        drawn->clusters = clusters_find(&job, drawn->result->has_portals ? &drawn->result->portals : NULL);
+        return;
+    }
+    for (int model = 0; model < job.stage->models.count; model++)
+        faces_stitch(&job, &drawn->faces[model], &drawn->result->bsp);
+}
+
+static void emit_models_or_edges(void *context, int task, Worker *worker) {
+    const Drawn *drawn = context;
+    Bsp *bsp = &drawn->result->bsp;
+    if (task) {
+        emit_edges(drawn->job, drawn->second_arena, worker->scratch, drawn->faces, bsp);
+        return;
+    }
+    ARRAY_PUSH(drawn->job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
+    for (int model = 0; model < drawn->job->stage->models.count; model++) {
+        emit_model(drawn->emitter, model, &drawn->faces[model], model ? NULL : &drawn->clusters,
+                   &drawn->result->portals.leaf_clusters);
+        emit_faces(drawn->emitter, model, &drawn->faces[model]);
+    }
+    emit_texinfos(drawn->emitter);
+}
+
+static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
+    Drawn drawn = {job, emitter, result, faces_make(job), .second_arena = arena_create_child(job->arena)};
+    worker_for(job->worker, 2, stitch_or_find_clusters, &drawn);
+    worker_for(job->worker, 2, emit_models_or_edges, &drawn);
+}
+
+static void build_hull(void *context, int hull, Worker *worker) {
+    Run *run = context;
+    if (!run->job.trees[hull]) return;
+    Job *job = &run->hull_jobs[hull];
+    job->worker = worker;
+    job->diag = worker->diag;
+    run->floods[hull] = job_build_trees(job, hull);
+    if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
+    if (run->floods[hull].leaker && job->options->stops_at_leak) return;
+    SeedMaps *maps = job->options->seed_maps;
+    if (maps && hull < (int)COUNT_OF(maps->finished))
+        maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
+    if (hull) {
+        run->guards[hull] = guards_find(job, hull);
+        return;
+    }
+    if (job->stage->game->draws_surfaces)
+        emit_filed_hull(&run->emitter, &run->result->portals);
+    else
+        emit_drawn_hull(job, &run->emitter, run->result);
+    run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
+}
+
+bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
+                 BspResult *result, Diag *diag) {
+    Bsp *bsp = &result->bsp;
+    *result = (BspResult){.bsp = stage->bsp};
+    bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
+    bsp->extras.capacity = bsp->extras.count;
+    engine_record_flags(arena, &options->engine, bsp);
+    Engine engine;
+    if (!engine_choose(arena, bsp, &options->engine, &engine, diag)) return false;
+    Run run = {.job = {.arena = arena,
+                       .temporary = arena_create_child(arena),
+                       .diag = diag,
+                       .stage = stage,
+                       .options = options,
+                       .rules = bsp_rules(stage->game),
+                       .engine = &engine},
+               .emitter = {.job = &run.hull_jobs[0],
+                           .bsp = bsp,
+                           .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
+               .result = result};
+    int hulls = stage->game->hull_count;
+    for (int hull = 0; hull < hulls; hull++)
+        if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, stage->models.count);
+    for (int hull = 0; hull < hulls; hull++) {
+        run.hull_jobs[hull] = run.job;
+        run.hull_jobs[hull].arena = arena_create_child(arena);
+        run.hull_jobs[hull].temporary = arena_create_child(run.job.temporary);
+    }
+    pool_for(pool, "building hulls", hulls, build_hull, &run);
+    for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
+        if (!run.floods[hull].leaker) continue;
+        job_report_leak(&run.job, hull, &run.floods[hull]);
+        result->leak_trail = run.floods[hull].trail;
+        if (options->stops_at_leak) return false;
+    }
+    job_check_places(&run.job, (Locator){run.job.trees[0]}, (Locator){run.job.trees[1]});
+    run.emitter.job = &run.job;
+    if (hulls > 1) emit_clip_hulls(&run.emitter, run.guards);
+
+    diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
+              bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
+    limits_fit(&run.job, bsp, &result->usage);
+    result->has_bsp = true;
+    arena_destroy(run.job.temporary);
+    return !diag->error_count;
+}

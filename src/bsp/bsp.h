@@ -1,0 +1,76 @@
+/* mapbsp: from each hull's polygons and brushes to a playable .bsp, its portals, or a leak. */
+#pragma once
+#include "core/base/simd/simd.h"
+#include "core/csg_output/csg_output.h"
+#include "core/games/engines.h"
+#include "core/options/options.h"
+#include "mapcore/pool.h"
+#include "mapcore/portals.h"
+
+typedef enum { FLOOD_INSIDE, FLOOD_OUTSIDE, FLOOD_AUTOMATIC } FloodType;
+typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIONS_MWT } JunctionMode;
+
+typedef struct {
+    EngineFlags engine;
+    SimdLevel simd;
+    const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
+    bool only_entities;
+    TextArray void_classes; /* entities that may stand outside */
+
+    bool fills, fills_cavities, fills_detail_pockets, stops_at_leak, allows_leak, keeps_portals;
+    FloodType flood_type;
+    double trail_spacing;
+
+    bool clip_hulls, hull_2, repairs_brinks, shares_clipnodes, drops_unused, upgrades_format;
+    double largest_cell;
+    bool reads_block_size; /* the world's _blocksize replaces that */
+
+    bool merges, shares_edges;
+    int subdivide, max_edges;
+    JunctionMode junctions;
+    PortalDialect portal_dialect;
+    struct SeedMaps *seed_maps; /* if not null, it is filled in */
+} BspOptions;
+
+/* What differs between games in this stage. */
+typedef struct {
+    int max_edges;
+    double largest_cell;
+    bool fills_clip_cavities; /* in the clip hulls, not only in hull 0 */
+    bool fills_detail_pockets;
+    bool clip_leaks_fail;
+    bool orders_clip_planes; /* slopes below walls */
+    bool zero_origin_seeds, starts_try_offsets;
+    double seed_lift;
+    bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
+    bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
+                                them */
+    bool reads_block_size;
+    bool lin_lists_corners; /* one on each line, as Radiant reads them */
+    PortalDialect portal_dialect;
+} BspRules;
+
+extern const OptionSet bsp_option_set;
+BspOptions bsp_default_options(const Game *game);
+const BspRules *bsp_rules(const Game *game);
+/* info_compile_parameters. False if it turns the stage off. */
+bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag);
+
+typedef ARRAY(Vec3) Trail;
+
+typedef struct {
+    Bsp bsp;
+    bool has_bsp;     /* also after a leak */
+    Usage usage;      /* in the map's engine */
+    bool has_portals; /* not after a leak in hull 0 */
+    PortalGraph portals;
+    Trail leak_trail; /* from the entity to the outside, in the first hull that leaks */
+} BspResult;
+
+/* False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena` and in the
+ * pool's workers, and is yet to be given to engine_check. */
+bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
+                 BspResult *result, Diag *diag);
+
+Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
+Bytes trail_encode_lines(Arena *arena, const Trail *trail);

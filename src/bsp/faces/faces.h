@@ -1,0 +1,49 @@
+/* From polygons to the faces of the .bsp. */
+#pragma once
+#include "bsp/job.h"
+
+typedef struct {
+    Winding winding;
+    const StagePolygon *polygon; /* its texinfo, flags and front */
+    int node;
+    bool flipped;    /* looks the other way than its node's plane */
+    IntArray leaves; /* the open ones that it looks into */
+    IntArray vertices;
+    int fog; /* where the target has fogs; -1 for none */
+} Face;
+
+typedef ARRAY(Face) Faces;
+typedef ARRAY(Winding) Windings;
+
+/* By model, in the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. */
+Faces *faces_make(const Job *job);
+
+/* For tree_sift: stop at the leaves that can be looked into. */
+uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
+
+/* Joins coplanar windings wherever the result is convex and, if `grid` is given, fits a lightmap. */
+typedef struct {
+    const BspTexinfo *texinfo;
+    int max_cells; /* of 16 texels along each axis; 0 for no limit */
+} LightGrid;
+
+void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid);
+
+LightGrid light_grid_for(const Job *job, const StagePolygon *polygon);
+
+typedef struct {
+    double min[2], max[2];
+} TexelBox;
+
+TexelBox texel_box_of(const LightGrid *grid, Winding winding);
+bool light_grid_fits(const LightGrid *grid, TexelBox box);
+static inline TexelBox texel_box_union(TexelBox a, TexelBox b) {
+    return (TexelBox){{min_of(a.min[0], b.min[0]), min_of(a.min[1], b.min[1])},
+                      {max_of(a.max[0], b.max[0]), max_of(a.max[1], b.max[1])}};
+}
+/* Appends pieces of `winding` that each fit. */
+void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces);
+
+/* Gives each face its vertices in `bsp`, with those of its neighbours that lie on its edges. Faces may be
+ * dropped, or split where they have too many. */
+void faces_stitch(const Job *job, Faces *faces, Bsp *bsp);

@@ -1,0 +1,58 @@
+/* Clusters and their portals. Sight passes only between clusters of the same structure, so sky, and in
+ * GoldSrc the surface of a liquid, has no portal. */
+#include "bsp/emit/emit.h"
+
+#define NARROWEST_PORTAL 0.01
+
+static bool is_cluster_root(const Tree *tree, int index) {
+    const TreeNode *node = &tree->nodes[index];
+    return !node->structural && (!index || tree->nodes[node->parent].structural);
+}
+
+/* Bottom up. Below a cluster's root only sky and solid can mix, apart from slivers within the tolerance. */
+static BrushContents *find_structures(Arena *arena, const Tree *tree) {
+    BrushContents *structures = ARENA_RAW(arena, BrushContents, tree->count);
+    double *volumes = ARENA_RAW(arena, double, tree->count);
+    for (int i = tree->count - 1; i >= 0; i--) {
+        const TreeNode *node = &tree->nodes[i];
+        if (node_is_leaf(node)) {
+            Vec3 size = box_size(node->box);
+            structures[i] = node->filling.structure == BRUSH_SOLID && !fill_is_opaque(node->filling.fill)
+                                ? BRUSH_NOTHING
+                                : node->filling.structure;
+            volumes[i] =
+                contents_seal(structures[i]) ? -1 - (structures[i] == BRUSH_SOLID) : size.x * size.y * size.z;
+            continue;
+        }
+        int larger = node->children[volumes[node->children[1]] > volumes[node->children[0]]];
+        structures[i] = structures[larger];
+        volumes[i] = volumes[larger];
+    }
+    return structures;
+}
+
+Clusters clusters_find(const Job *job, PortalGraph *graph) {
+    const Tree *tree = job->trees[0];
+    const BrushContents *structures = find_structures(job->arena, tree);
+    Clusters clusters = {.of_node = ARENA_RAW(job->arena, int, tree->count)};
+    uint8_t *rules = ARENA_RAW(job->arena, uint8_t, tree->count);
+    for (int i = 0; i < tree->count; i++) {
+        clusters.of_node[i] = i ? clusters.of_node[tree->nodes[i].parent] : -1;
+        if (is_cluster_root(tree, i) && structures[i] != BRUSH_SOLID) clusters.of_node[i] = clusters.count++;
+        rules[i] = tree->nodes[i].structural ? SIFT_ON : SIFT_STOP;
+        if (contents_seal(structures[i])) rules[i] = SIFT_SKIP;
+    }
+    if (!graph) return clusters;
+
+    graph->cluster_count = clusters.count;
+    Links links = tree_links(job->arena, job->worker, tree, rules, NARROWEST_PORTAL, true);
+    ARRAY_RESERVE(job->arena, &graph->portals, links.count);
+    for (int i = 0; i < links.count; i++) {
+        const int *cells = links.items[i].cells;
+        if (structures[cells[0]] == structures[cells[1]])
+            ARRAY_PUSH(
+                job->arena, &graph->portals,
+                (Portal){links.items[i].winding, {clusters.of_node[cells[0]], clusters.of_node[cells[1]]}});
+    }
+    return clusters;
+}

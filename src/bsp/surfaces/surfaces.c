@@ -1,0 +1,266 @@
+/* Faces become triangles, and join the curves and meshes that mapcsg made. */
+#include "core/base/each.h"
+#include "core/base/exact_math.h"
+#include "core/games/files/shader.h"
+#include "filed.h"
+
+#define FLAT_CORNER 0.04 /* wider than the stitching's tolerance */
+
+typedef struct {
+    const Job *job;
+    Bsp *bsp;
+    Holdings *holdings;
+    const uint8_t *open;
+    SurfaceKeys keys;     /* by surface */
+    ARRAY(float) cosines; /* by point: how far its normal is smoothed */
+    int model;
+} Maker;
+
+static double height_of(Vec3 before, Vec3 corner, Vec3 after) {
+    Vec3 chord = vec3_sub(after, before);
+    return vec3_length(vec3_cross(chord, vec3_sub(corner, before))) / max_of(vec3_length(chord), 1e-9);
+}
+
+/* The corner with the shortest diagonal that leaves no flat triangle, now or later; else the tallest. */
+static int choose_ear(const Vec3 *corners, const int *left, int count) {
+    int best = 0;
+    double min = INFINITY;
+    for (int i = 0; i < count && count > 3; i++) {
+        Vec3 before = corners[left[(i + count - 1) % count]], after = corners[left[(i + 1) % count]];
+        double height = height_of(before, corners[left[i]], after),
+               rest = height_of(before, corners[left[(i + 2) % count]], after);
+        double cost =
+            min_of(height, rest) > FLAT_CORNER ? vec3_distance(before, after) : 1e9 - min_of(height, rest);
+        if (cost < min) best = i;
+        min = min_of(min, cost);
+    }
+    return best;
+}
+
+static void add_triangles(const Maker *maker, Arena *scratch, Winding outline) {
+    int *left = ARENA_RAW(scratch, int, outline.count);
+    for (int i = 0; i < outline.count; i++) left[i] = i;
+    for (int count = outline.count; count >= 3; count--) {
+        int ear = choose_ear(outline.points, left, count);
+        for (int k = 0; k < 3; k++)
+            ARRAY_PUSH(maker->job->arena, &maker->bsp->indices, left[(ear + count - 1 + k) % count]);
+        memmove(left + ear, left + ear + 1, (size_t)(count - 1 - ear) * sizeof *left);
+    }
+}
+
+static void add_surface(Maker *maker, BspSurface surface, int group, double shade_angle) {
+    Arena *arena = maker->job->arena;
+    surface.page = IBSP_VERTEX_LIT;
+    ARRAY_PUSH(arena, &maker->bsp->surfaces, surface);
+    ARRAY_PUSH(arena, &maker->keys.of_texinfo, group);
+    float cosine = shade_angle > 0 ? (float)exact_cos_degrees(min_of(shade_angle, 179)) - 1e-5F : 1;
+    while (maker->cosines.count < maker->bsp->points.count) ARRAY_PUSH(arena, &maker->cosines, cosine);
+}
+
+/* The engine may draw it anywhere in a box about its place. Returns false if it stays where it is. */
+static bool file_moving(const Maker *maker, const BspSurface *surface, int group) {
+    double reach = group_number(maker->job->stage, group, KEY_SWAY_UNITS, 0);
+    if (reach <= 0) return false;
+    Box box = points_box(&maker->bsp->points.items[surface->first_point], surface->point_count);
+    holdings_add_by_box(maker->job, maker->holdings, false,
+                        (Item){maker->bsp->surfaces.count - 1, box_grow(box, reach)});
+    return true;
+}
+
+static void file_parts(const Maker *maker, const SiftedArray *parts) {
+    for (int i = 0; i < parts->count; i++)
+        holdings_add(maker->job->arena, &maker->holdings[parts->items[i].node].surfaces,
+                     (Item){maker->bsp->surfaces.count - 1, winding_box(parts->items[i].winding)});
+}
+
+/* The first fog that the surface reaches into, where its model stands at the start. */
+static int fog_round(const Maker *maker, const BspSurface *surface) {
+    const Bsp *bsp = maker->bsp;
+    if (!bsp->fogs.count || !surface->point_count) return -1;
+    Box box = points_box(&bsp->points.items[surface->first_point], surface->point_count);
+    for (int i = 1; maker->model && i < bsp->entities.count; i++)
+        if (entity_model(&bsp->entities.items[i]) == maker->model)
+            box = box_move(box, entity_vector(&bsp->entities.items[i], "origin"));
+    for (int i = 0; i < bsp->fogs.count; i++) {
+        if (bsp->fogs.items[i].brush < 0) continue;
+        Box fog = ibsp_brush_box(bsp, &bsp->brushes.items[bsp->fogs.items[i].brush]);
+        if (box_overlaps(&box, &fog) && box.min.z < fog.max.z) return i;
+    }
+    return -1;
+}
+
+/* Whole repeats of the texture are taken off, as floats are finest near zero. */
+static void add_points(const Maker *maker, Winding outline, const BspTexinfo *texinfo, Vec3 normal) {
+    double shifts[2] = {0, 0};
+    for (int axis = 0; axis < 2 && !(texinfo->flags & SHADER_GLOBAL_TEXTURE); axis++) {
+        double min = INFINITY, max = -INFINITY;
+        for (int i = 0; i < outline.count; i++) {
+            double place = bsp_texel_coordinate(texinfo, axis, outline.points[i]);
+            min = min_of(min, place);
+            max = max_of(max, place);
+        }
+        shifts[axis] = floor((min + max) / 2);
+    }
+    for (int i = 0; i < outline.count; i++) {
+        BspPoint point = {.colour = {255, 255, 255, 255}};
+        store_floats(point.at, outline.points[i]);
+        store_floats(point.normal, normal);
+        for (int axis = 0; axis < 2; axis++)
+            point.texture[axis] = (float)(vec3_dot(outline.points[i], vec3_of_floats(texinfo->axes[axis])) +
+                                          texinfo->axes[axis][3] - shifts[axis]);
+        ARRAY_PUSH(maker->job->arena, &maker->bsp->points, point);
+    }
+}
+
+/* The engine takes a sprite's vertices four at a time. Returns false if it would make nothing of this one. */
+static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned traits) {
+    Bsp *bsp = maker->bsp;
+    bool is_quad = surface->point_count == SPRITE_CORNERS;
+    BspPoint *corners = &bsp->points.items[surface->first_point];
+    if (!is_quad || (!sprite_order_corners(corners) && traits & SHADER_LONG_SPRITE))
+        diag_warning(maker->job->diag, source_file(maker->job->stage->map_path), "bad-sprite",
+                     "the engine cannot turn the %s at " VEC3_FORMAT "; %s",
+                     bsp->shaders.items[surface->shader].name,
+                     VEC3_ARGS(box_centre(points_box(corners, surface->point_count))),
+                     is_quad ? "make it longer than it is wide" : "give it four corners");
+    for (int i = 0; i < SPRITE_INDICES && is_quad; i++)
+        ARRAY_PUSH(maker->job->arena, &bsp->indices, sprite_indices[i]);
+    return is_quad;
+}
+
+static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
+    const CsgOutput *stage = maker->job->stage;
+    Arena *scratch = maker->job->worker->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    const BspTexinfo *texinfo = &stage->texinfos.items[face->polygon->texinfo];
+    Vec3 normal = stage->planes.items[face->polygon->plane].normal,
+         *corners = ARENA_RAW(scratch, Vec3, face->vertices.count);
+    for (int i = 0; i < face->vertices.count; i++)
+        corners[i] = vec3_of_floats(welded->vertices.items[face->vertices.items[i]].at);
+    Winding outline = {corners, face->vertices.count};
+    BspSurface surface = {texinfo->texture,         face->fog,     SURFACE_FLAT,
+                          maker->bsp->points.count, outline.count, maker->bsp->indices.count,
+                          3 * (outline.count - 2)};
+    store_floats(surface.vectors[2], normal);
+    add_points(maker, outline, texinfo, normal);
+    if (!(texinfo->flags & SHADER_SPRITE) || !add_sprite(maker, &surface, (unsigned)texinfo->flags))
+        add_triangles(maker, scratch, outline);
+    if (maker->model && !(texinfo->flags & SHADER_NO_FOG)) surface.fog = fog_round(maker, &surface);
+    int group = stage->surface_keys.of_texinfo.items[face->polygon->texinfo];
+    add_surface(maker, surface, group,
+                group_number(stage, group, KEY_SHADE_ANGLE, texinfo->flags & SHADER_NON_PLANAR ? 44 : 0));
+    SiftedArray parts = {0};
+    if (!maker->model && !file_moving(maker, &surface, group))
+        shape_sift(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
+    file_parts(maker, &parts);
+    arena_rewind(scratch, mark);
+}
+
+static void add_faces(Maker *maker, const Faces *all, bool mends_junctions) {
+    Job job = *maker->job;
+    BspOptions options = *job.options;
+    options.subdivide = 0;
+    if (!mends_junctions) options.junctions = JUNCTIONS_NONE;
+    job.options = &options;
+    Faces faces = {ARENA_RAW(job.arena, Face, all->count), 0, all->count};
+    for (int i = 0; i < all->count; i++)
+        if (!(traits_of(&job, all->items[i].polygon) & SHADER_NO_JUNCTIONS) == mends_junctions)
+            faces.items[faces.count++] = all->items[i];
+    Bsp welded = {0};
+    faces_stitch(&job, &faces, &welded);
+    for (int i = 0; i < faces.count; i++) add_face(maker, &faces.items[i], &welded);
+}
+
+/* A piece of a curve lies within the box of its nine points. The engine collides with it in solid leaves too.
+ */
+static void file_curve(const Maker *maker, const BspSurface *curve) {
+    const BspPoint *controls = &maker->bsp->points.items[curve->first_point];
+    for (int y = 0; y + 2 < curve->height; y += 2) {
+        for (int x = 0; x + 2 < curve->width; x += 2) {
+            Box box = box_empty();
+            for (int row = y; row < y + 3; row++)
+                box = box_union(box, points_box(&controls[row * curve->width + x], 3));
+            holdings_add_by_box(maker->job, maker->holdings, false,
+                                (Item){maker->bsp->surfaces.count - 1, box_grow(box, 1)});
+        }
+    }
+}
+
+static void file_triangles(const Maker *maker, const BspSurface *surface) {
+    Arena *scratch = maker->job->worker->scratch;
+    Triangles mesh = ibsp_triangles(scratch, maker->bsp, surface, 1);
+    for (int i = 0; i < mesh.index_count; i += 3) {
+        ArenaMark mark = arena_mark(scratch);
+        const Vec3 corners[3] = {triangles_corner(&mesh, i), triangles_corner(&mesh, i + 1),
+                                 triangles_corner(&mesh, i + 2)};
+        Winding triangle = {corners, 3};
+        SiftedArray parts = {0};
+        tree_sift(scratch, maker->job->trees[0], maker->open, 0, triangle, winding_area_vector(triangle),
+                  TREE_EPSILON, &parts);
+        file_parts(maker, &parts);
+        arena_rewind(scratch, mark);
+    }
+}
+
+static void add_made_surface(Maker *maker, BspSurface surface) {
+    const Bsp *from = &maker->job->stage->bsp;
+    Bsp *bsp = maker->bsp;
+    for (int i = 0; i < surface.point_count; i++)
+        ARRAY_PUSH(maker->job->arena, &bsp->points, from->points.items[surface.first_point + i]);
+    for (int i = 0; i < surface.index_count; i++)
+        ARRAY_PUSH(maker->job->arena, &bsp->indices, from->indices.items[surface.first_index + i]);
+    surface.first_point = bsp->points.count - surface.point_count;
+    surface.first_index = bsp->indices.count - surface.index_count;
+    if (surface.fog >= 0) surface.fog = fog_round(maker, &surface);
+    add_surface(maker, surface, surface.page, 0);
+    if (!maker->model && !file_moving(maker, &surface, surface.page))
+        (surface.kind == SURFACE_CURVE ? file_curve : file_triangles)(maker, &surface);
+}
+
+/* The side of the brush that the largest of the fog's own faces lies on; of equals, the top. */
+static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
+    double *largest = ARENA_NEW(job->arena, double, bsp->fogs.count);
+    FOR_EACH (const Face, face, *faces) {
+        if (face->fog < 0 || job->stage->bsp.fogs.items[face->fog].visible_side >= 0) continue;
+        BspFog *fog = &bsp->fogs.items[face->fog];
+        const BspBrush *brush = &bsp->brushes.items[fog->brush];
+        if (job->stage->texinfos.items[face->polygon->texinfo].texture != brush->shader) continue;
+        for (int i = 0; i < brush->side_count; i++) {
+            Plane side = ibsp_side_plane(bsp, brush, i);
+            double size = winding_area(face->winding) * (1 + 1e-3 * side.normal.z);
+            if (size <= largest[face->fog] || winding_side(face->winding, side, 0.1) != SIDE_ON) continue;
+            largest[face->fog] = size;
+            fog->visible_side = i;
+        }
+    }
+}
+
+void surfaces_emit(Emitter *emitter, Holdings *holdings) {
+    const Job *job = emitter->job;
+    const Bsp *made = &job->stage->bsp;
+    Bsp *bsp = emitter->bsp;
+    Maker maker = {job,
+                   bsp,
+                   holdings,
+                   faces_open_leaves(job->arena, job->trees[0]),
+                   {.groups = job->stage->surface_keys.groups}};
+    for (; maker.model < made->models.count; maker.model++) {
+        BspModel model = made->models.items[maker.model];
+        int first_point = bsp->points.count, first_surface = bsp->surfaces.count;
+        Faces faces = shapes_make(job, maker.model, maker.open);
+        if (faces.count) choose_fog_sides(job, &faces, bsp);
+        add_faces(&maker, &faces, true);
+        add_faces(&maker, &faces, false);
+        if (bsp->points.count > first_point)
+            points_smooth_normals(job->worker->scratch, bsp->points.items + first_point,
+                                  maker.cosines.items + first_point, bsp->points.count - first_point);
+        for (int i = 0; i < model.surface_count; i++)
+            add_made_surface(&maker, made->surfaces.items[model.first_surface + i]);
+        model.box = job->stage->models.items[maker.model];
+        model.heads[0] = maker.model ? -1 : 0;
+        model.first_surface = first_surface;
+        model.surface_count = bsp->surfaces.count - first_surface;
+        ARRAY_PUSH(job->arena, &bsp->models, model);
+    }
+    surface_keys_store(job->arena, bsp, &maker.keys);
+}

@@ -1,0 +1,3 @@
+#include "core/base/simd/lanes_plain.h"
+#define TALLY_NAME tally_plain
+#include "tally.inc"

@@ -1,0 +1,232 @@
+/* The world is built twice in each hull. A rough tree of all polygons finds the outside; the real one is
+ * built from the polygons that face the level, and takes its contents from the rough one. */
+#include "bsp/outside/outside.h"
+#include "builder.h"
+#include "core/geometry/box_tree.h"
+
+#define MARGIN 24
+#define CLEARANCE (4 * TREE_EPSILON)
+/* Above every detail level: what parts sky from solid never cuts open space. */
+enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 256 };
+
+typedef struct {
+    const Game *game;
+    const Planes *planes;
+    const StageShape *shape;
+    BoxTree index;
+} BrushSpace;
+
+static BrushContents stronger(const Game *game, BrushContents a, BrushContents b) {
+    return contents_priority(game, b) > contents_priority(game, a) ? b : a;
+}
+
+static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
+    const BrushSpace *space = context;
+    int few[32];
+    IntArray near = {few, 0, (int)COUNT_OF(few)};
+    box_tree_find(scratch, &space->index, box_grow((Box){point, point}, CLEARANCE), &near);
+    Filling filling = {BRUSH_NOTHING, BRUSH_NOTHING};
+    *is_clear = true;
+    for (int i = 0; i < near.count && filling.structure != BRUSH_SOLID; i++) {
+        const StageBrush *brush = &space->shape->brushes.items[near.items[i]];
+        double height = -INFINITY;
+        for (int side = 0; side < brush->plane_count && height < CLEARANCE; side++)
+            height = max_of(height, plane_distance(space->planes->items[brush->planes[side]], point));
+        *is_clear &= fabs(height) >= CLEARANCE;
+        if (height > CELL_EPSILON) continue;
+        if (contents_in_file(brush->fill) != CONTENTS_EMPTY)
+            filling.fill = (uint8_t)stronger(space->game, filling.fill, brush->fill);
+        if (brush->structural)
+            filling.structure = (uint8_t)stronger(space->game, filling.structure, brush->fill);
+    }
+    return filling;
+}
+
+static Filling filling_of_tree(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
+    const Tree *tree = context;
+    double clearance;
+    int leaf = tree_leaf_at(tree, point, &clearance);
+    *is_clear = clearance >= CLEARANCE;
+    (void)scratch;
+    return tree->nodes[leaf].filling;
+}
+
+/* The polygons that a tree may use, in the order of their planes: a radix sort. */
+static IntArray order_polygons(Arena *arena, const StageShape *shape) {
+    typedef struct {
+        int plane, polygon;
+    } Entry;
+    IntArray order = {ARENA_RAW(arena, int, shape->polygons.count)};
+    ArenaMark mark = arena_mark(arena);
+    Entry *from = ARENA_RAW(arena, Entry, 2 * shape->polygons.count), *to = from + shape->polygons.count;
+    int greatest = 0;
+    for (int i = 0; i < shape->polygons.count; i++) {
+        if (!(shape->polygons.items[i].flags & (POLYGON_CUTS | POLYGON_SUGGESTION))) continue;
+        from[order.count++] = (Entry){shape->polygons.items[i].plane / 2, i};
+        greatest = max_int(greatest, shape->polygons.items[i].plane / 2);
+    }
+    for (int shift = 0; shift < 32 && greatest >> shift; shift += 8) {
+        int places[257] = {0};
+        for (int i = 0; i < order.count; i++) places[(from[i].plane >> shift & 255) + 1]++;
+        for (int i = 0; i < 256; i++) places[i + 1] += places[i];
+        for (int i = 0; i < order.count; i++) to[places[from[i].plane >> shift & 255]++] = from[i];
+        Entry *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    for (int i = 0; i < order.count; i++) order.items[i] = from[i].polygon;
+    arena_rewind(arena, mark);
+    return order;
+}
+
+/* One model in one hull. */
+typedef struct {
+    const Job *job;
+    const StageShape *shape;
+    IntArray polygons;
+    int *levels; /* by polygon, and -1 if it is not needed; null for their own */
+    Cuts cuts;
+} Subject;
+
+static int task_count(int polygons) { return (polygons + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK; }
+
+static void make_cuts(void *context, int task, Worker *worker) {
+    const Subject *subject = context;
+    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->cuts.count);
+         i++) {
+        int index = subject->polygons.items[i];
+        const StagePolygon *polygon = &subject->shape->polygons.items[index];
+        subject->cuts.items[i] =
+            cut_make(polygon->winding, polygon->plane,
+                     subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
+    }
+    (void)worker;
+}
+
+static void find_cuts(Subject *subject, Worker *worker) {
+    int count = subject->polygons.count;
+    subject->cuts = (Cuts){ARENA_RAW(worker->scratch, Cut, count), count, count};
+    worker_for(worker, task_count(count), make_cuts, subject);
+}
+
+static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
+    const CsgOutput *stage = subject->job->stage;
+    const StageShape *shape = subject->shape;
+    ArenaMark mark = arena_mark(worker->scratch);
+    Box box = box_empty(), *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
+    for (int i = 0; i < shape->brushes.count; i++)
+        box = box_union(box, boxes[i] = shape->brushes.items[i].box);
+    BrushSpace space = {stage->game, &stage->planes, shape,
+                        box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
+    find_cuts(subject, worker);
+    for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
+        box = box_union(box, (Box){vec3_of_floats(cut->min), vec3_of_floats(cut->max)});
+    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
+    TreeOrder order = {.planes = &stage->planes,
+                       .box = box_grow(box, MARGIN),
+                       .filling_at = filling_of_brushes,
+                       .space = &space,
+                       .style = style,
+                       .simd = subject->job->options->simd};
+    Tree tree = tree_build(arenas, worker, &order, subject->cuts);
+    arena_rewind(worker->scratch, mark);
+    return tree;
+}
+
+typedef struct {
+    const Subject *world;
+    const Tree *rough;
+    const uint8_t *marksurfaces;
+    bool *shown; /* null in a clip hull */
+} Sorting;
+
+static unsigned marks_at(const Sorting *sorting, unsigned wanted, const StagePolygon *polygon, int flip,
+                         Arena *scratch) {
+    return tree_marks_before(scratch, sorting->rough, sorting->marksurfaces, wanted, polygon->winding,
+                             sorting->world->job->stage->planes.items[polygon->plane ^ flip].normal);
+}
+
+static int sort_polygon(const Sorting *sorting, int index, Arena *scratch) {
+    const StagePolygon *polygon = &sorting->world->shape->polygons.items[index];
+    bool open = marks_at(sorting, MARK_OPEN, polygon, 0, scratch);
+    /* The inward face of a liquid that ends a hair short of a wall would fight with the wall's. */
+    if (sorting->shown)
+        sorting->shown[index] =
+            open && (!(polygon->flags & POLYGON_INWARD) || marks_at(sorting, MARK_OPEN, polygon, 1, scratch));
+    if (open || polygon->flags & POLYGON_SUGGESTION) return polygon->level;
+    unsigned found = marks_at(sorting, MARK_OPEN | MARK_SKY, polygon, 1, scratch);
+    if (!(found & MARK_OPEN))
+        found |= marks_at(sorting, MARK_SKY | (sorting->shown && !polygon->level ? MARK_STRUCTURE : 0),
+                          polygon, 0, scratch);
+    if (found & (MARK_OPEN | MARK_STRUCTURE)) return polygon->level;
+    return found ? LEVEL_HIDDEN : -1;
+}
+
+static void sort_polygons(void *context, int task, Worker *worker) {
+    const Sorting *sorting = context;
+    int end = min_int((task + 1) * POLYGONS_PER_TASK, sorting->world->shape->polygons.count);
+    for (int i = task * POLYGONS_PER_TASK; i < end; i++)
+        sorting->world->levels[i] = sort_polygon(sorting, i, worker->scratch);
+}
+
+/* The trees of one hull. */
+typedef struct {
+    Job *job;
+    int hull;
+    Arena **arenas;
+    Subject world;
+    Tree rough;
+} Forest;
+
+static void keep_facing_polygons(Forest *forest, Arena *arena) {
+    Job *job = forest->job;
+    Subject *world = &forest->world;
+    int count = world->shape->polygons.count, kept = 0;
+    Sorting sorting = {world, &forest->rough, outside_marks(arena, &forest->rough),
+                       forest->hull ? NULL : ARENA_RAW(job->arena, bool, count)};
+    worker_for(job->worker, task_count(count), sort_polygons, &sorting);
+    job->shown = sorting.shown;
+    for (int i = 0; i < world->polygons.count; i++)
+        if (world->levels[world->polygons.items[i]] >= 0)
+            world->polygons.items[kept++] = world->polygons.items[i];
+    world->polygons.count = kept;
+}
+
+static void build_model(void *context, int model, Worker *worker) {
+    Forest *forest = context;
+    const Job *job = forest->job;
+    Tree *tree = &job->trees[forest->hull][model];
+    TreeStyle style = forest->hull ? TREE_CLIP : TREE_DRAWN;
+    if (model) {
+        const StageShape *shape = &job->stage->shapes[forest->hull][model];
+        *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, style,
+                                   forest->arenas, worker);
+        return;
+    }
+    TreeOrder order = {&job->stage->planes,        forest->rough.box, filling_of_tree, &forest->rough, style,
+                       job->options->largest_cell, job->options->simd};
+    find_cuts(&forest->world, worker);
+    *tree = tree_build(forest->arenas, worker, &order, forest->world.cuts);
+}
+
+Flood job_build_trees(Job *job, int hull) {
+    Worker *worker = job->worker;
+    Arena *arena = arena_create_child(job->arena);
+    const StageShape *shape = job->stage->shapes[hull];
+    Forest forest = {
+        job,
+        hull,
+        pool_arenas(worker->pool, job->temporary),
+        {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
+    forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
+    /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
+    Flood flood = {0};
+    if (job->options->fills && (!hull || shape->brushes.count))
+        flood = outside_fill(job, hull, &forest.rough);
+    if (!flood.leaker || !job->options->stops_at_leak) {
+        keep_facing_polygons(&forest, arena);
+        worker_for(worker, job->stage->models.count, build_model, &forest);
+    }
+    arena_destroy(arena);
+    return flood;
+}

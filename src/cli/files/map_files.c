@@ -1,0 +1,147 @@
+#include "map_files.h"
+#include "core/csg_output/csg_output.h"
+#include "core/formats/archive/zip_writer.h"
+#include "core/games/files/game_files.h"
+#include <errno.h>
+
+static const struct {
+    MapFileKind kind;
+    const char *endings;
+} all_endings[] = {
+    {MAP_FILE_BSP, ".bsp"},
+    {MAP_FILE_LIGHT, ".lit .lux"},
+    {MAP_FILE_TREE, ".prt .jack.prt .ext"},
+    {MAP_FILE_LEAK, ".pts .lin " LEAKING_BSP_ENDING},
+    {MAP_FILE_HULLS, ".hsz .p0 .p1 .p2 .p3 .b0 .b1 .b2 .b3 " STAGE_FIRST_BSP},
+    {MAP_FILE_TEXTURES, ".wa_ " GAME_FOLDERS_FILE},
+    {MAP_FILE_PROVENANCE, PROVENANCE_ENDING},
+    {MAP_FILE_ERRORS, ".err"},
+    {MAP_FILE_LIST, ".res"},
+    {MAP_FILE_ARCHIVE, ".zip"},
+};
+
+TextArray map_file_endings(Arena *arena, unsigned kinds) {
+    TextArray endings = {0};
+    for (size_t i = 0; i < COUNT_OF(all_endings); i++) {
+        TextArray some = text_split(arena, kinds & all_endings[i].kind ? all_endings[i].endings : "", " ");
+        for (int k = 0; k < some.count; k++) ARRAY_PUSH(arena, &endings, some.items[k]);
+    }
+    return endings;
+}
+
+const char *map_file(Arena *arena, const char *stem, const char *ending) {
+    return text_format(arena, "%s%s", stem, ending);
+}
+
+const char *map_work_stem(Arena *arena, const char *stem) { return map_file(arena, stem, ".cache/work"); }
+
+const char *map_install_stem(Arena *arena, const char *stem, const char *game) {
+    if (!game) return NULL;
+    const char *maps = path_join(arena, game, "maps"),
+               *installed = path_join(arena, folder_exists(maps) ? maps : game, path_name(stem));
+    bool is_there = text_equals(file_place(arena, map_file(arena, installed, ".bsp")),
+                                file_place(arena, map_file(arena, stem, ".bsp")));
+    return is_there ? NULL : installed;
+}
+
+bool map_can_be_installed(const char *game, Diag *diag) {
+    return !game || folder_exists(game) ||
+           diag_fail(diag, FAILURE_USAGE, source_file(game), "bad-flag-value",
+                     "there is no such folder; give -install the game's folder, or its maps folder");
+}
+
+bool map_file_is_foreign(Arena *arena, const char *path) {
+    bool is_list = text_ends_nocase(path, ".res");
+    if (!(is_list || text_ends_nocase(path, ".zip")) || file_size(path) <= 0) return false;
+    if (!is_list) return !zip_writer_made(arena, path);
+    Bytes file;
+    const char *text = file_load(arena, path, &file) ? text_decode(arena, file) : NULL;
+    return !text || !text_starts(text, "// Written by mapcompile.");
+}
+
+void map_files_add(MapFiles *set, FileOutput file) {
+    for (int i = 0; i < set->files.count; i++)
+        if (text_equals(set->files.items[i].path, file.path)) return;
+    file.is_incidental |= set->is_incidental;
+    ARRAY_PUSH(set->arena, &set->files, file);
+}
+
+void map_files_put(MapFiles *set, const char *ending, Bytes contents) {
+    map_files_add(set, file_output(map_file(set->arena, set->stem, ending),
+                                   ARENA_COPY(set->arena, Bytes, &contents, 1)));
+}
+
+void map_files_drop(MapFiles *set, unsigned kinds) {
+    TextArray endings = map_file_endings(set->arena, kinds);
+    for (int i = 0; i < endings.count; i++)
+        if (!map_file_is_foreign(set->arena, map_file(set->arena, set->stem, endings.items[i])))
+            map_files_put(set, endings.items[i], (Bytes){0});
+}
+
+bool map_files_copy(MapFiles *set, const char *from_stem, unsigned kinds, Diag *diag) {
+    TextArray endings = map_file_endings(set->arena, kinds);
+    for (int i = 0; i < endings.count; i++) {
+        const char *path = map_file(set->arena, from_stem, endings.items[i]);
+        Bytes contents = {0};
+        /* A copy is no input of what the stage makes, so it is read past the record of files if it can be. */
+        if (file_exists(path) && !file_load(set->arena, path, &contents) &&
+            !file_read(set->arena, path, &contents, diag))
+            return false;
+        map_files_put(set, endings.items[i], contents);
+    }
+    return true;
+}
+
+void map_files_follow_link(MapFiles *set) {
+    static const char *const loaded_with_map[] = {".lit", ".lux", ".res", NULL};
+    const char *link = map_file(set->arena, set->stem, ".bsp"), *target = file_behind_links(set->arena, link);
+    if (target == link || !text_ends_nocase(target, ".bsp")) return;
+    for (int i = 0, count = set->files.count; i < count; i++) {
+        FileOutput file = set->files.items[i];
+        if (!path_ends_in_any(file.path, loaded_with_map)) continue;
+        const char *near = file.path;
+        file.path = text_format(set->arena, "%.*s%s", (int)strlen(target) - 4, target, strrchr(near, '.'));
+        file.is_incidental = true;
+        if (!file_is_same(set->arena, near, file.path) && !map_file_is_foreign(set->arena, file.path))
+            map_files_add(set, file);
+    }
+}
+
+bool map_files_write(MapFiles *set, struct Pool *pool, Diag *diag) {
+    map_files_follow_link(set);
+    return !set->files.count || file_write_together(pool, set->files.items, set->files.count, diag);
+}
+
+const char *map_files_in_words(Arena *arena, const char *stem, const TextArray *paths) {
+    const char *words = "", *prefix = map_file(arena, stem, ".");
+    for (int i = 0; i < paths->count; i++) {
+        bool repeats = i && text_starts(paths->items[i], prefix) && text_starts(paths->items[i - 1], prefix);
+        const char *joint = i + 1 < paths->count ? ", " : " and ";
+        words = text_format(arena, "%s%s%s", words, i ? joint : "",
+                            paths->items[i] + (repeats ? strlen(stem) : 0));
+    }
+    return words;
+}
+
+/* A run that lets go may remove the folder just as this one has made sure of it, so a fault is tried again.
+ */
+MapLock map_lock_take(Arena *arena, const char *stem, bool is_for_work, Diag *diag) {
+    enum { MAX_FAULTS = 5 };
+    MapLock lock = {.folder = map_file(arena, stem, ".cache")};
+    const char *path = path_join(arena, lock.folder, is_for_work ? "work.lock" : "lock");
+    for (int faults = 0, waits = 0; faults < MAX_FAULTS && !system_is_ending();) {
+        folder_provide(lock.folder);
+        if ((lock.held = system_lock_take(arena, path))) break;
+        bool is_held = errno == EAGAIN;
+        faults = is_held ? 0 : faults + 1;
+        if (is_held && !waits++) diag_info(diag, "waiting for another run on %s to end", stem);
+        system_sleep(waits < 100 ? 0.002 : 0.05);
+    }
+    return lock;
+}
+
+void map_lock_release(MapLock *lock) {
+    if (lock->held) system_lock_release(lock->held);
+    if (lock->held) folder_discard(lock->folder);
+    lock->held = NULL;
+}

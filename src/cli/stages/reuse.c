@@ -1,0 +1,343 @@
+/* The first block lists the inputs, messages and outputs, and the changes to the entities. The second is the
+ * stage's notes, and then each output has one. */
+#include "reuse.h"
+#include "cli/files/map_files.h"
+#include "core/cache/memo.h"
+#include "core/csg_output/csg_output.h"
+#include "core/formats/bsp/bsp_entities.h"
+#include "core/options/option_rows.h"
+#include "mapcore/file.h"
+#include "mapcore/hash.h"
+
+enum { BLOCK_LISTS, BLOCK_NOTES, BLOCK_FIRST_OUTPUT };
+
+static const char *const bsp_endings[] = {".bsp", STAGE_FIRST_BSP, NULL};
+
+static bool is_output(const FileUse *use) { return use->kind == FILE_WRITTEN || use->kind == FILE_REMOVED; }
+
+static uint64_t digest_file(Arena *scratch, const char *path) {
+    Bytes bytes;
+    return file_load(scratch, path, &bytes) ? digest_bytes(0, bytes.data, bytes.size) : 0;
+}
+
+/* What the same use of the file would give now. Archives and outputs are too large to read for that. */
+static uint64_t present_state(Arena *scratch, const FileUse *use) {
+    static const char *const archives[] = {".wad", ".pk3", ".dpk", ".pak", ".zip", NULL};
+    ArenaMark mark = arena_mark(scratch);
+    uint64_t state = use->kind == FILE_READ && !path_ends_in_any(use->path, archives)
+                         ? digest_file(scratch, use->path)
+                         : file_use_repeat(scratch, use);
+    arena_rewind(scratch, mark);
+    return state;
+}
+
+static FileUseKind read_kind(Reader *in) {
+    uint8_t kind = read_u8(in);
+    in->overrun |= kind >= FILE_USE_KINDS;
+    return in->overrun ? FILE_READ : (FileUseKind)kind;
+}
+
+/* They go into this run's record of files, as it stands on them too. */
+static bool inputs_are_unchanged(Arena *scratch, Reader *in) {
+    while (read_u8(in)) {
+        FileUse use = {.kind = read_kind(in)};
+        use.path = read_sized_text(in);
+        use.detail = read_sized_text(in);
+        if (read_unsigned(in, 8) != present_state(scratch, &use) || in->overrun) return false;
+        if (use.kind != FILE_SOUGHT && use.kind != FILE_LISTED)
+            file_record_add(scratch, use.kind, use.path, use.detail);
+    }
+    return true;
+}
+
+static void read_messages(Reuse *reuse, Reader *in) {
+    while (read_u8(in)) {
+        Message message = {.severity = (Severity)(read_u8(in) % SEVERITY_ERROR)};
+        message.name = read_sized_text(in);
+        message.text = read_sized_text(in);
+        if (message.severity < SEVERITY_NOTE) message.name = NULL;
+        ARRAY_PUSH(reuse->tool->arena, &reuse->messages, message);
+    }
+}
+
+/* Outputs are named by what follows the map's name, so a cache can never point at another file. */
+static void read_outputs(Reuse *reuse, Reader *in, const CacheContents *contents) {
+    for (int block = BLOCK_FIRST_OUTPUT; block < contents->blocks.count; block++) {
+        StageOutput output = {.kind = read_kind(in), .contents = contents->blocks.items[block]};
+        const char *ending = read_sized_text(in);
+        Bytes entities;
+        in->overrun |= *ending != '.' || strpbrk(ending, "/\\") || tool_is_source_name(ending) ||
+                       (output.kind == FILE_WRITTEN && path_ends_in_any(ending, bsp_endings) &&
+                        !bsp_file_entities(output.contents, &entities));
+        output.path = tool_path(reuse->tool, ending);
+        ARRAY_PUSH(reuse->tool->arena, &reuse->outputs, output);
+    }
+}
+
+static uint64_t digest_setting(const Tool *tool, const Cache *cache) {
+    uint64_t digest = DIGEST_NUMBERS(cache->flags, tool->chart, tool->verbose);
+    const char *const places[] = {tool->home, tool->output, tool->passed, tool->program_folder};
+    for (size_t i = 0; i < COUNT_OF(places); i++) digest = digest_text(digest, places[i]);
+    return digest;
+}
+
+bool reuse_find(Reuse *reuse, uint64_t key) {
+    Tool *tool = reuse->tool;
+    reuse->first_message = tool->diag->messages.count;
+    file_record_keep(tool->arena, reuse->copied);
+    reuse->file = cache_file(tool->arena, reuse->cache, tool->command->name,
+                             digest_number(digest_setting(tool, reuse->cache), key));
+    Arena *arena = arena_create_child(tool->arena), *scratch = arena_create_child(tool->arena);
+    int uses = file_record_uses(scratch).count;
+    CacheContents contents = cache_read(arena, tool->pool, reuse->file);
+    bool found = contents.is_whole && contents.blocks.count >= BLOCK_FIRST_OUTPUT;
+    Reader in = {found ? contents.blocks.items[BLOCK_LISTS] : (Bytes){0}};
+    found = found && read_u32(&in) == (uint32_t)contents.blocks.count && inputs_are_unchanged(scratch, &in);
+    arena_destroy(scratch);
+    if (found) {
+        read_messages(reuse, &in);
+        read_outputs(reuse, &in, &contents);
+        reuse->entity_changes = read_sized(&in);
+        reuse->notes = contents.blocks.items[BLOCK_NOTES];
+        if (!in.overrun) return true;
+    }
+    file_record_rewind(tool->arena, uses);
+    arena_destroy(arena);
+    return false;
+}
+
+void reuse_repeat_messages(const Reuse *reuse, const char *except) {
+    Diag *diag = reuse->tool->diag;
+    diag_info(diag, "  reusing the last run, as nothing that it depends on has changed");
+    for (int i = 0; i < reuse->messages.count; i++)
+        if (!reuse->messages.items[i].name || !option_is_named(except, reuse->messages.items[i].name))
+            diag_add(diag, reuse->messages.items[i]);
+}
+
+static FileOutput restored_file(Arena *arena, const StageOutput *output, const char *entities) {
+    if (output->kind != FILE_WRITTEN) return (FileOutput){output->path};
+    if (!path_ends_in_any(output->path, bsp_endings)) return (FileOutput){output->path, &output->contents, 1};
+    Bytes *pieces = ARENA_RAW(arena, Bytes, BSP_FILE_PIECES);
+    bsp_file_with_entities(arena, output->contents, entities, pieces);
+    return (FileOutput){output->path, pieces, BSP_FILE_PIECES};
+}
+
+/* The entities are new, so the engine may now refuse the map. */
+static bool check_output(const Reuse *reuse, const StageOutput *output, const Entities *entities) {
+    Tool *tool = reuse->tool;
+    Bsp bsp;
+    if (output->kind != FILE_WRITTEN || !text_ends_nocase(output->path, ".bsp")) return true;
+    Diag *faults = diag_create(tool->arena);
+    if (!bsp_parse(tool->arena, output->contents, output->path, &bsp, faults))
+        return diag_error(tool->diag, source_file(reuse->file.path), "damaged-bsp",
+                          "the map that is kept here cannot be read; delete this file");
+    bsp.entities = *entities;
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = reuse->check_warns});
+}
+
+bool reuse_restore(const Reuse *reuse, Entities *entities) {
+    Tool *tool = reuse->tool;
+    for (Reader in = {reuse->entity_changes}; in.at < in.bytes.size && !in.overrun;) {
+        uint32_t index = read_u32(&in);
+        const char *key = read_sized_text(&in), *value = read_sized_text(&in);
+        if (index < (uint32_t)entities->count) entity_set(tool->arena, &entities->items[index], key, value);
+    }
+    const char *text = entities_text(tool->arena, entities);
+    for (int i = 0; i < reuse->outputs.count; i++)
+        if (!check_output(reuse, &reuse->outputs.items[i], entities)) return false;
+    /* The .bsp leads the set; and the last word on each file stands. */
+    MapFiles set = {tool->arena, tool->output};
+    for (int leads = 1; leads >= 0; leads--)
+        for (int i = reuse->outputs.count - 1; i >= 0; i--)
+            if (text_equals(reuse->outputs.items[i].path, tool_path(tool, ".bsp")) == leads)
+                map_files_add(&set, restored_file(tool->arena, &reuse->outputs.items[i], text));
+    if (tool->command->stage == STAGE_CSG || !set.files.count) return map_files_write(&set, NULL, tool->diag);
+    return tool_write_files(tool, set.files.items, set.files.count);
+}
+
+/* What reuse_keep is putting together. */
+typedef struct {
+    const Reuse *reuse;
+    Arena *arena;
+    FileUses uses;
+    Writer lists, entity_changes;
+    ARRAY(Bytes) blocks;
+} Keeping;
+
+static bool is_copied(const Reuse *reuse, const FileUse *use) {
+    return is_output(use) &&
+           (use->kind == FILE_REMOVED || !reuse->copied || path_ends_in_any(use->path, reuse->copied));
+}
+
+static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
+    const FileUse *use = &keeping->uses.items[index];
+    uint64_t hash = digest_text(0, use->path);
+    for (HashSearch search = hash_search(listed, hash); hash_next(&search);) {
+        const FileUse *other = &keeping->uses.items[search.value];
+        if (other->kind == use->kind && text_equals(other->path, use->path) &&
+            text_equals(other->detail, use->detail))
+            return true;
+    }
+    hash_index_add(keeping->arena, listed, hash, index);
+    return false;
+}
+
+/* The key was made of one reading of the file, and the result of another. */
+static bool was_read_otherwise(const Keeping *keeping, const FileUse *use) {
+    for (const FileUse *other = keeping->uses.items; other < use; other++)
+        if (other->kind == FILE_READ && other->stamp != use->stamp && text_equals(other->path, use->path))
+            return true;
+    return false;
+}
+
+/* False if a file has changed under the run's hands. */
+static bool list_inputs(Keeping *keeping) {
+    Arena *scratch = arena_create_child(keeping->arena);
+    HashIndex listed = {0};
+    for (int i = 0; i < keeping->uses.count; i++) {
+        const FileUse *use = &keeping->uses.items[i];
+        bool is_in_key = use->kind == FILE_READ && path_ends_in_any(use->path, keeping->reuse->in_key);
+        if (is_in_key && was_read_otherwise(keeping, use)) return false;
+        if (is_in_key || is_copied(keeping->reuse, use)) continue;
+        if (is_repeat(keeping, &listed, (int)(use - keeping->uses.items))) continue;
+        bool was_looked_for = use->kind == FILE_TESTED || use->kind == FILE_SOUGHT;
+        write_8(&keeping->lists, 1);
+        write_8(&keeping->lists, use->kind);
+        write_sized_text(&keeping->lists, use->path);
+        write_sized_text(&keeping->lists, use->detail);
+        write_unsigned(&keeping->lists,
+                       was_looked_for ? digest_text(0, use->detail) : present_state(scratch, use), 8);
+        if (use->kind == FILE_READ && use->stamp != file_stamp(use->path)) return false;
+    }
+    write_8(&keeping->lists, 0);
+    return true;
+}
+
+static void list_messages(Keeping *keeping) {
+    const Reuse *reuse = keeping->reuse;
+    const Diag *diag = reuse->tool->diag;
+    int end = reuse->end_message ? reuse->end_message : reuse->tool->first_check_message;
+    for (int i = reuse->first_message; i < (end ? end : diag->messages.count); i++) {
+        const Message *message = &diag->messages.items[i];
+        if (message->name ? text_equals(message->name, "unwritable-cache")
+                          : text_starts(message->text, MEMO_REPORT))
+            continue;
+        write_8(&keeping->lists, 1);
+        write_8(&keeping->lists, message->severity);
+        write_sized_text(&keeping->lists, message->name ? message->name : "");
+        write_sized_text(&keeping->lists, message->text);
+    }
+    write_8(&keeping->lists, 0);
+}
+
+/* False if the stage did more to the entities than set keys. */
+static bool list_entity_changes(Keeping *keeping, const char *before_text, Bytes file) {
+    Arena *arena = keeping->arena;
+    Bytes lump;
+    if (!bsp_file_entities(file, &lump)) return false;
+    const char *after_text = text_copy(arena, (const char *)lump.data, lump.size);
+    if (text_equals(before_text, after_text)) return true;
+    Entities before, after;
+    Diag *silent = diag_create(arena);
+    if (!entities_parse(arena, before_text, NULL, &before, silent) ||
+        !entities_parse(arena, after_text, NULL, &after, silent) || before.count != after.count)
+        return false;
+    for (int i = 0; i < after.count; i++) {
+        for (int k = 0; k < after.items[i].pairs.count; k++) {
+            KeyValue pair = after.items[i].pairs.items[k];
+            if (k < before.items[i].pairs.count &&
+                text_equals(before.items[i].pairs.items[k].value, pair.value))
+                continue;
+            entity_set(arena, &before.items[i], pair.key, pair.value);
+            write_32(&keeping->entity_changes, i);
+            write_sized_text(&keeping->entity_changes, pair.key);
+            write_sized_text(&keeping->entity_changes, pair.value);
+        }
+    }
+    return text_equals(entities_text(arena, &before), after_text);
+}
+
+/* As a file is that is about to be written, and then left in place. */
+static bool is_removed_in_passing(const Keeping *keeping, const FileUse *use) {
+    for (const FileUse *later = use + 1; later < keeping->uses.items + keeping->uses.count; later++)
+        if (later->kind == FILE_WRITTEN && !is_copied(keeping->reuse, later) &&
+            text_equals(later->path, use->path))
+            return true;
+    return false;
+}
+
+static bool list_outputs(Keeping *keeping, const char *entities) {
+    const char *name = tool_path(keeping->reuse->tool, "");
+    for (int i = 0; i < keeping->uses.count; i++) {
+        const FileUse *use = &keeping->uses.items[i];
+        if (!is_copied(keeping->reuse, use) || is_removed_in_passing(keeping, use)) continue;
+        Bytes contents = use->contents;
+        if (!text_starts(use->path, name)) return false;
+        if (use->kind == FILE_WRITTEN &&
+            (!contents.size ||
+             (path_ends_in_any(use->path, bsp_endings) && !list_entity_changes(keeping, entities, contents))))
+            return false;
+        write_8(&keeping->lists, use->kind);
+        write_sized_text(&keeping->lists, use->path + strlen(name));
+        ARRAY_PUSH(keeping->arena, &keeping->blocks, contents);
+    }
+    return true;
+}
+
+void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes) {
+    Arena *arena = arena_create_child(reuse->tool->arena);
+    Keeping keeping = {reuse, arena, file_record_uses(arena), {.arena = arena}, {.arena = arena}};
+    ARRAY_PUSH(arena, &keeping.blocks, (Bytes){0});
+    ARRAY_PUSH(arena, &keeping.blocks, notes);
+    write_32(&keeping.lists, 0);
+    bool can_keep = list_inputs(&keeping);
+    list_messages(&keeping);
+    if (can_keep && list_outputs(&keeping, entities)) {
+        write_sized(&keeping.lists, bytes_of(&keeping.entity_changes.bytes));
+        write_32_at(&keeping.lists, 0, keeping.blocks.count);
+        keeping.blocks.items[BLOCK_LISTS] = bytes_of(&keeping.lists.bytes);
+        if (!cache_write(arena, reuse->file, keeping.blocks.items, keeping.blocks.count))
+            cache_note_unwritable(reuse->file, reuse->tool->diag);
+    }
+    arena_destroy(arena);
+}
+
+/* A restored .bsp gets its entities in this form, so any other would lose its comments and spacing. */
+static bool is_plain_text(Arena *scratch, Bytes lump, const Entities *entities) {
+    const char *text = entities_text(scratch, entities);
+    return lump.size == strlen(text) + 1 && !memcmp(lump.data, text, lump.size);
+}
+
+/* False if the .bsp could not be restored; or cannot be read, which the stage will report. */
+static bool read_key(Tool *tool, EntitiesDigest *digest, Entities *entities, uint64_t *key) {
+    const char *path = tool_source_path(tool, ".bsp");
+    Arena *scratch = arena_create_child(tool->arena);
+    Diag *silent = diag_create(scratch);
+    Bytes file, lump, pieces[BSP_FILE_PIECES];
+    bool is_sound = file_read(scratch, path, &file, silent) && bsp_file_entities(file, &lump) &&
+                    entities_parse(tool->arena, text_copy(scratch, (const char *)lump.data, lump.size), path,
+                                   entities, silent) &&
+                    is_plain_text(scratch, lump, entities);
+    if (is_sound) {
+        bsp_file_with_entities(scratch, file, "", pieces);
+        *key = digest_text(digest(scratch, entities), path);
+        for (int i = 0; i < BSP_FILE_PIECES; i++) *key = digest_bytes(*key, pieces[i].data, pieces[i].size);
+    }
+    arena_destroy(scratch);
+    return is_sound;
+}
+
+bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesDigest *digest, BspStage *stage) {
+    Reuse reuse = {tool, cache, bsp_endings};
+    Entities entities;
+    uint64_t key;
+    if (cache->use != CACHE_KEEPS || !read_key(tool, digest, &entities, &key)) return stage(tool, cache);
+    if (reuse_find(&reuse, key)) {
+        reuse_repeat_messages(&reuse, "");
+        return reuse_restore(&reuse, &entities);
+    }
+    if (!stage(tool, cache)) return false;
+    if (!tool->diag->error_count && !diag_find(tool->diag, "out-of-time"))
+        reuse_keep(&reuse, entities_text(tool->arena, &entities), (Bytes){0});
+    return true;
+}

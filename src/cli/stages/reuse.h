@@ -1,0 +1,46 @@
+/* Reusing a whole stage. A run that succeeds leaves the files as it wrote them, its messages, and the state
+ * of each file that it read or looked for. The next with the same key takes those over, and only puts its own
+ * entities into the .bsp. */
+#pragma once
+#include "core/base/system/file_record.h"
+#include "core/cache/cache.h"
+
+typedef struct {
+    FileUseKind kind; /* written or removed */
+    const char *path;
+    Bytes contents;
+} StageOutput;
+
+/* Set the first fields, and leave the rest zero. Lists end in null. */
+typedef struct {
+    Tool *tool;
+    const Cache *cache;
+    const char *const *in_key; /* the endings of the inputs that the key stands for */
+    const char *const *copied; /* those of the outputs to keep a copy of, or null for all; others must stay */
+    bool check_warns;          /* as EngineCheck.warns, for a .bsp that is restored */
+
+    CacheFile file;
+    int first_message;
+    int end_message; /* may be set, to leave out those that follow */
+    /* What the earlier run left. */
+    ARRAY(Message) messages;
+    ARRAY(StageOutput) outputs;
+    Bytes entity_changes, notes;
+} Reuse;
+
+/* Whether an earlier run can stand for this one. If not, do the work, and then call reuse_keep. */
+bool reuse_find(Reuse *reuse, uint64_t key);
+/* All but those whose names are among `except` (a|b). */
+void reuse_repeat_messages(const Reuse *reuse, const char *except);
+/* Checks the .bsp, then writes and removes the files. `entities` get the keys that the stage gave the earlier
+ * ones. */
+bool reuse_restore(const Reuse *reuse, Entities *entities);
+/* `entities` is the text of those that the stage started with; `notes` are the stage's own. */
+void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes);
+
+/* The digest of all that a stage may read of the entities. */
+typedef uint64_t EntitiesDigest(Arena *scratch, const Entities *entities);
+typedef bool BspStage(Tool *tool, const Cache *cache);
+/* All of the above, for a stage that turns one .bsp into another. A result that came with the note
+ * "out-of-time" is not kept. */
+bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesDigest *digest, BspStage *stage);

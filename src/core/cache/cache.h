@@ -1,0 +1,60 @@
+/* The files of a map's folder NAME.cache. Each is made for one key by one build of one tool, and is blocks of
+ * bytes with a checksum each. What does not fit is ignored, and no run fails for want of a cache. */
+#pragma once
+#include "cli/tool.h"
+#include "core/base/digest.h"
+#include "core/base/system/file_record.h"
+
+#define CACHE_MAGIC "mapcache"
+
+typedef enum {
+    CACHE_OFF,
+    CACHE_RESUMES, /* work is saved only once the run has become long, and only until it ends */
+    CACHE_KEEPS,
+} CacheUse;
+
+typedef struct {
+    CacheUse use;
+    const char *folder;
+    uint64_t program; /* tells builds apart */
+    uint64_t flags;   /* the digest of those that can change a result */
+    double long_run_seconds;
+} Cache;
+
+/* `idle_flags` (a|b) are the tool's own that never change a finished result. */
+Cache cache_of_tool(const Tool *tool, const char *idle_flags);
+
+typedef struct {
+    const char *folder, *path;
+    uint64_t key;
+} CacheFile;
+
+CacheFile cache_file(Arena *arena, const Cache *cache, const char *name, uint64_t key);
+
+typedef struct {
+    ARRAY(Bytes) blocks; /* up to the first that is damaged; each starts at a multiple of 8 bytes */
+    bool is_whole;
+} CacheContents;
+
+CacheContents cache_read(Arena *arena, Pool *pool, CacheFile file);
+bool cache_write(Arena *scratch, CacheFile file, const Bytes *blocks, int count);
+/* To a file that cache_write has made. A block that a kill cuts short is left out when it is read. */
+bool cache_append(Arena *scratch, CacheFile file, Bytes block);
+/* The folder goes with its last file. */
+void cache_discard(CacheFile file);
+void cache_note_unwritable(CacheFile file, Diag *diag);
+
+/* A number for what the same use would give now: where a file is found, a folder's names, or else its stamp.
+ */
+uint64_t file_use_repeat(Arena *scratch, const FileUse *use);
+
+/* Within blocks: bytes or a text after their size. A text that is read lies in the block. */
+void write_sized(Writer *out, Bytes bytes);
+Bytes read_sized(Reader *in);
+void write_sized_text(Writer *out, const char *text);
+const char *read_sized_text(Reader *in);
+/* Memory as it is. Reading clears it if there is too little. */
+static inline void write_raw(Writer *out, const void *data, size_t size) {
+    write_bytes(out, (Bytes){data, size});
+}
+void read_raw(Reader *in, void *data, size_t size);

@@ -1,0 +1,215 @@
+#include "game_files.h"
+#include "mapcore/file.h"
+
+#define FIELD(name) .offset = offsetof(GamePaths, name)
+
+const Option game_path_options[5] = {
+    {"gamedir|fs_pakpath",
+     "a folder of the game's files and .pk3 archives, beside the map's own and the one above maps/; "
+     "repeatable",
+     FIELD(folders), .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"fs_basepath", "the folder that holds baseq3 or baseoa, and the mods; repeatable", FIELD(base_paths),
+     .kind = OPTION_LIST, .placeholder = "DIR"},
+    {"fs_homepath", "the same, for the player's own files", FIELD(home_path), .kind = OPTION_TEXT,
+     .placeholder = "DIR"},
+    {"fs_basegame", "the game's folder in those, if it has another name; repeatable", FIELD(base_games),
+     .kind = OPTION_LIST, .placeholder = "NAME"},
+    {"fs_game", "a mod's folder in those; repeatable", FIELD(mods), .kind = OPTION_LIST,
+     .placeholder = "NAME"},
+};
+
+static bool is_folder(Arena *arena, const char *path) { return file_list(arena, path, "").count > 0; }
+
+static void add_folder(Arena *arena, TextArray *folders, const char *folder) {
+    int kept = 0;
+    for (int i = 0; i < folders->count; i++)
+        if (!file_is_same(arena, folders->items[i], folder)) folders->items[kept++] = folders->items[i];
+    folders->count = kept;
+    ARRAY_PUSH(arena, folders, folder);
+}
+
+static void warn_of_folder(Diag *diag, const char *folder) {
+    diag_warning(diag, source_file(folder), "missing-folder",
+                 "there is no game folder here; check -gamedir, -fs_basepath and -fs_game");
+}
+
+static void add_games(Arena *arena, const GamePaths *paths, const char *base, TextArray *folders,
+                      Diag *diag) {
+    TextArray names = paths->base_games.count ? paths->base_games : text_split(arena, "baseq3 baseoa", " ");
+    bool any = false;
+    for (int i = 0; i < names.count + paths->mods.count; i++) {
+        const char *folder =
+            path_join(arena, base, i < names.count ? names.items[i] : paths->mods.items[i - names.count]);
+        if (!is_folder(arena, folder)) continue;
+        add_folder(arena, folders, folder);
+        any = true;
+    }
+    if (!any && base != paths->home_path) warn_of_folder(diag, base);
+}
+
+/* The folder above, where the map lies in one called maps. */
+static const char *game_of_map(Arena *arena, const char *map_path) {
+    const char *folder = path_folder(arena, map_path);
+    if (text_equals_nocase(path_name(folder), "maps")) return path_folder(arena, folder);
+    const char *above = path_join(arena, folder, "..");
+    return file_is_there(arena, text_format(arena, "%s/maps/%s.map", above, path_name(map_path))) ? above
+                                                                                                  : folder;
+}
+
+TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_path, const char *output_path,
+                       Diag *diag) {
+    TextArray folders = {0}, named = paths->folders;
+    const char *game = game_of_map(arena, map_path),
+               *list = output_path ? text_format(arena, "%s" GAME_FOLDERS_FILE, output_path) : NULL;
+    if (list && !named.count && !paths->base_paths.count && !paths->mods.count &&
+        file_is_there(arena, list)) {
+        const char *text = file_read_text(arena, list, diag);
+        named = text_split(arena, text ? text : "", "\n");
+        for (int i = 0; i < named.count; i++) {
+            named.items[i] = file_at_way(arena, path_folder(arena, list), named.items[i]);
+            if (!is_folder(arena, named.items[i]))
+                diag_error(
+                    diag, source_file(named.items[i]), "missing-folder",
+                    "mapcsg found the game's files here, and the folder is gone; name them with -gamedir");
+        }
+    } else if (!paths->base_paths.count && paths->mods.count) {
+        add_games(arena, paths, path_join(arena, game, ".."), &folders, diag);
+    }
+    for (int i = 0; i < paths->base_paths.count; i++)
+        add_games(arena, paths, paths->base_paths.items[i], &folders, diag);
+    if (paths->home_path) add_games(arena, paths, paths->home_path, &folders, diag);
+    for (int i = 0; i < named.count; i++) {
+        if (is_folder(arena, named.items[i]))
+            add_folder(arena, &folders, named.items[i]);
+        else
+            warn_of_folder(diag, named.items[i]);
+    }
+    add_folder(arena, &folders, game);
+    add_folder(arena, &folders, path_folder(arena, map_path));
+    return folders;
+}
+
+void diag_warn_of(Diag *diag, const Diag *faults) {
+    for (int i = 0; i < faults->messages.count; i++) {
+        Message message = faults->messages.items[i];
+        const char *word = strstr(message.text, "error: ");
+        if (word && message.severity == SEVERITY_ERROR)
+            message = (Message){SEVERITY_WARNING, FAILURE_NONE, message.name,
+                                text_format(diag->arena, "%.*swarning: %s", (int)(word - message.text),
+                                            message.text, word + strlen("error: "))};
+        else
+            message.text = text_format(diag->arena, "%s", message.text);
+        diag_add(diag, message);
+    }
+}
+
+static void add_archives(Arena *arena, GameFiles *files, const char *folder, Diag *diag) {
+    TextArray names = file_list(arena, folder, "");
+    for (int i = names.count - 1; i >= 0; i--) {
+        const char *path = path_join(arena, folder, names.items[i]);
+        if (text_ends_nocase(path, ".pk3dir") || text_ends_nocase(path, ".dpkdir"))
+            ARRAY_PUSH(arena, files, (GameSource){.folder = path});
+        if (!text_ends_nocase(path, ".pk3") && !text_ends_nocase(path, ".dpk")) continue;
+        GameSource source = {0};
+        Diag *faults = diag_create(arena);
+        if (!zip_open(arena, path, &source.zip, faults)) {
+            diag_warn_of(diag, faults);
+            continue;
+        }
+        hash_index_reserve(arena, &source.index, source.zip.entries.count);
+        for (int k = 0; k < source.zip.entries.count; k++)
+            hash_index_add(arena, &source.index, text_hash_nocase(source.zip.entries.items[k].name), k);
+        ARRAY_PUSH(arena, files, source);
+    }
+}
+
+GameFiles game_files_open(Arena *arena, const TextArray *folders, Diag *diag) {
+    GameFiles files = {0};
+    for (int i = folders->count - 1; i >= 0; i--) {
+        ARRAY_PUSH(arena, &files, (GameSource){.folder = folders->items[i]});
+        add_archives(arena, &files, folders->items[i], diag);
+    }
+    return files;
+}
+
+static char *with_slashes(Arena *arena, const char *path) {
+    char *name = text_format(arena, "%s", path + strspn(path, "/\\"));
+    for (char *slash = name; (slash = strchr(slash, '\\'));) *slash = '/';
+    return name;
+}
+
+char *game_name_of(Arena *arena, const char *path) {
+    char *name = with_slashes(arena, path), *dot = strrchr(name, '.');
+    if (dot && !strchr(dot, '/') && strlen(dot) <= strlen(".jpeg") && !text_is_digit(dot[1])) *dot = 0;
+    for (char *at = name; *at; at++) *at = text_lower(*at);
+    return name;
+}
+
+static bool find_in(Arena *arena, const GameSource *source, const char *name, GameFile *file) {
+    if (source->folder) {
+        *file = (GameFile){file_find(arena, path_join(arena, source->folder, name))};
+        return file->path != NULL;
+    }
+    for (HashSearch search = hash_search(&source->index, text_hash_nocase(name)); hash_next(&search);) {
+        const ZipEntry *entry = &source->zip.entries.items[search.value];
+        if (!text_equals_nocase(entry->name, name)) continue;
+        *file = (GameFile){text_format(arena, "%s/%s", source->zip.path, entry->name), &source->zip, entry};
+        return true;
+    }
+    return false;
+}
+
+bool game_files_find(Arena *arena, const GameFiles *files, const char *name, GameFile *file) {
+    name = with_slashes(arena, name);
+    if (strstr(name, "../") || path_is_absolute(name)) return false;
+    for (int i = 0; i < files->count; i++)
+        if (find_in(arena, &files->items[i], name, file)) return true;
+    return false;
+}
+
+bool game_files_find_image(Arena *arena, const GameFiles *files, const char *name, GameFile *file) {
+    static const char *const extensions[] = {"tga", "jpg", "png", "jpeg"};
+    name = game_name_of(arena, name);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (game_files_find(arena, files, text_format(arena, "%s.%s", name, extensions[i]), file))
+            return true;
+    return false;
+}
+
+bool game_file_read(Arena *arena, const GameFile *file, Bytes *contents, Diag *diag) {
+    return file->zip ? zip_read(arena, file->zip, file->entry, contents, diag)
+                     : file_read(arena, file->path, contents, diag);
+}
+
+static int compare_names(const void *a, const void *b, const void *context) {
+    (void)context;
+    return text_compare_nocase(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void add_new_name(Arena *arena, TextArray *names, const char *name) {
+    for (int i = 0; i < names->count; i++)
+        if (text_equals_nocase(names->items[i], name)) return;
+    ARRAY_PUSH(arena, names, name);
+}
+
+TextArray game_files_list(Arena *arena, const GameFiles *files, const char *folder, const char *suffix) {
+    TextArray names = {0};
+    const char *prefix = text_format(arena, "%s/", folder);
+    for (int i = 0; i < files->count; i++) {
+        const GameSource *source = &files->items[i];
+        int first = names.count;
+        TextArray loose = source->folder ? file_list(arena, path_join(arena, source->folder, folder), suffix)
+                                         : (TextArray){0};
+        for (int k = 0; k < loose.count; k++)
+            add_new_name(arena, &names, path_join(arena, folder, loose.items[k]));
+        for (int k = 0; k < source->zip.entries.count; k++) {
+            const char *name = source->zip.entries.items[k].name;
+            if (text_starts_nocase(name, prefix) && text_ends_nocase(name, suffix))
+                add_new_name(arena, &names, name);
+        }
+        if (names.count)
+            array_sort(arena, names.items + first, names.count - first, sizeof *names.items, compare_names,
+                       NULL);
+    }
+    return names;
+}

@@ -1,0 +1,86 @@
+/* A binary space partition of one model in one hull, and ways to walk it. */
+#pragma once
+#include "core/csg_output/csg_output.h"
+#include "mapcore/pool.h"
+
+/* Polygons this near a plane lie on it. It closes hairline gaps, and is well under the engine's 1/32. */
+#define TREE_EPSILON 0.01
+/* For polygons made from the tree's own planes. */
+#define CELL_EPSILON 1e-5
+
+/* Both are Fills. */
+typedef struct {
+    uint8_t fill;      /* what the engine is told */
+    uint8_t structure; /* the same without detail */
+} Filling;
+
+static inline bool filling_equals(Filling a, Filling b) {
+    return a.fill == b.fill && a.structure == b.structure;
+}
+/* Such leaves are all written as leaf 0. */
+static inline bool fill_is_opaque(BrushContents fill) { return fill == BRUSH_SOLID || fill == BRUSH_WALL; }
+
+typedef struct {
+    int children[2]; /* front and back; 0 in a leaf */
+    int parent;      /* -1 at the root */
+    int plane_id;    /* even, or -1 for a plane that no polygon lies on */
+    Filling filling; /* of a leaf */
+    bool structural; /* divides clusters */
+    bool hint;
+    union {
+        struct {
+            Plane plane;
+            Winding window; /* the plane within the node's cell */
+        };
+        Box box; /* of a leaf's cell */
+    };
+} TreeNode;
+
+/* In depth-first order, front first: children come after their parent. */
+typedef struct {
+    TreeNode *nodes;
+    int count;
+    Box box; /* the root's cell */
+} Tree;
+
+static inline bool node_is_leaf(const TreeNode *node) { return !node->children[0]; }
+/* `clearance`, if not null, gets how far the point is from the nearest plane on its way. */
+int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance);
+
+typedef struct {
+    int node;
+    Winding winding;
+} Sifted;
+
+typedef ARRAY(Sifted) SiftedArray;
+
+typedef enum {
+    SIFT_ON,   /* go through the node */
+    SIFT_STOP, /* report what reaches it */
+    SIFT_SKIP, /* forget what reaches it */
+} SiftRule;
+
+/* Pushes `winding` down from `root`, and appends the parts that reach a SIFT_STOP. `rules` are by
+ * node, and no leaf's is SIFT_ON; null stops at every leaf. Where it lies on a node's plane it goes the way
+ * that `facing` points. */
+void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
+               double epsilon, SiftedArray *parts);
+/* `marksurfaces` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted`
+ * that are found in front of `winding`. */
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marksurfaces, unsigned wanted,
+                           Winding winding, Vec3 facing);
+/* With the leaves' rules set: makes each node SIFT_SKIP if both children are, and otherwise SIFT_ON. */
+void tree_spread_skips(const Tree *tree, uint8_t *rules);
+
+/* Where two cells meet. */
+typedef struct {
+    Winding winding; /* faces the first cell */
+    int cells[2];
+} Link;
+
+typedef ARRAY(Link) Links;
+
+/* The links between the cells that `rules` report, in the order of their nodes. Those narrower than
+ * `min_width` are left out. Without `keeps_windings`, the windings are empty. */
+Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
+                 bool keeps_windings);

@@ -1,0 +1,10 @@
+/* From a .bsp to a source that compiles to the same shape and textures. docs/decompiling.md tells how. */
+#pragma once
+#include "core/games/files/shader.h"
+#include "mapcore/bsp.h"
+#include "mapcore/map.h"
+
+/* `bsp` must have passed hull_check_trees. `wad`, if not null, is added to the map's list. */
+Map decompile(Arena *arena, const Bsp *bsp, const char *wad);
+/* The same for BSP_46. The shaders give the sizes of the images. */
+Map decompile_ibsp(Arena *arena, const Bsp *bsp, Shaders *shaders, Diag *diag);

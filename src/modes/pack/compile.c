@@ -1,0 +1,134 @@
+#include "compile.h"
+#include "cli/tool.h"
+#include "cli/tool_log.h"
+#include "core/base/system/system.h"
+#include "mapcore/file.h"
+#include "pack.h"
+#include <stdlib.h>
+
+#define SUMMARY "runs the four stages on a map, or on a pack of maps"
+#define USAGE "mapcompile [flags] NAME[.map|.jmf|.rmf|.vmf] [OUTPUT.bsp] | {MAP|FOLDER|LIST.txt}..."
+#define POLL_SECONDS 0.2
+
+static void out_of_memory(void *owner, size_t wanted_bytes) {
+    (void)owner;
+    printf("error: mapcompile ran out of memory, asking for %zu more bytes; close other programs "
+           "[out-of-memory]\n",
+           wanted_bytes);
+    exit(FAILURE_SYSTEM);
+}
+
+static bool print_information(Arena *arena, const Settings *settings) {
+    Writer out = {.arena = arena};
+    if (settings->help) {
+        write_text(&out, "mapcompile: " SUMMARY "\nusage: " USAGE "\n");
+        options_write_help(&out, compile_options);
+    } else if (settings->reference) {
+        write_text(&out, "\n## mapcompile\n\n`" USAGE "`: " SUMMARY ".\n");
+        options_write_markdown(&out, compile_options);
+    } else if (settings->version) {
+        write_text(&out, "mapcompile (maptools) " MAPTOOLS_VERSION "\n");
+    }
+    fputs(writer_text(&out), stdout);
+    return out.bytes.count;
+}
+
+static bool can_start(const Pack *pack) {
+    for (StageId stage = 0; stage < STAGE_COUNT; stage++)
+        if (!file_exists(pack_tool(pack, pack->arena, stage)))
+            return diag_fail(pack->diag, FAILURE_SYSTEM, NO_SOURCE, "missing-tool",
+                             "%s is not in %s; keep mapcompile in one folder with the four tools",
+                             stage_tools[stage], pack->tools_folder);
+    return true;
+}
+
+/* A shard is checked with its whole pack, as the others may write to the same place. */
+static bool plan(Pack *pack) {
+    const Settings *settings = pack->settings;
+    return can_start(pack) && pack_find_maps(pack) && pack_files_are_sound(pack) &&
+           (!settings->shard || pack_keep_shard(pack, settings->shard)) &&
+           (settings->clean || pack_flags_are_sound(pack));
+}
+
+/* The last line for a single map; a pack has its table. */
+static void say_result(const Pack *pack, const Build *build) {
+    FileUses uses = build_files(build);
+    TextArray written = files_written(pack->arena, &uses);
+    const char *map = build_path(build, ".bsp");
+    diag_info(
+        pack->diag, "%s %s in %.2f s; %s%s%s", build->source, build->failure ? "failed" : "compiled",
+        pack->seconds,
+        files_change(&uses, map) || !file_exists(map) ? ""
+                                                      : text_format(pack->arena, "%s is as it was; ", map),
+        written.count ? "wrote " : "wrote nothing", map_files_in_words(pack->arena, build->output, &written));
+}
+
+static Diag *create_console(Arena *arena, const Settings *settings) {
+    Diag *diag = diag_create(arena);
+    ToolLog *log = tool_log_create(diag);
+    if (settings->json) tool_log_use_stderr(log);
+    if (settings->quiet) log->min_shown = SEVERITY_NOTE;
+    return diag;
+}
+
+static bool is_unchanged(const Pack *pack, const FileUses *own_state) {
+    Arena *scratch = arena_create_child(pack->arena);
+    bool same = state_update(scratch, own_state);
+    for (int i = 0; i < pack->builds.count; i++) same &= state_update(scratch, &pack->builds.items[i].state);
+    arena_destroy(scratch);
+    return same;
+}
+
+/* Editors write a file in several steps, so it must rest before it is read. */
+static void wait_for_save(const Pack *pack, const FileUses *own_state) {
+    diag_info(pack->diag, "watching for a save; Ctrl-C ends");
+    fflush(NULL);
+    while (is_unchanged(pack, own_state)) system_sleep(POLL_SECONDS);
+    do system_sleep(POLL_SECONDS);
+    while (!is_unchanged(pack, own_state));
+}
+
+static Failure compile_once(Pack pack, bool is_first, bool *goes_on) {
+    pack.arena = arena_create_child(pack.arena);
+    file_record_start(pack.arena);
+    pack.diag = create_console(pack.arena, pack.settings);
+    bool is_sound = plan(&pack);
+    FileUses uses = file_record_uses(pack.arena), own_state = state_of_inputs(pack.arena, &uses);
+    if (is_sound && pack.settings->clean) pack_clean(&pack);
+    if (!is_sound || pack.settings->clean) pack.builds.count = 0;
+    pack_run(&pack);
+    pack_report(&pack);
+    if (!pack.is_many && pack.builds.count) say_result(&pack, pack.builds.items);
+    tool_log_check_writes(pack.diag->owner);
+    Failure failure = pack_failure(&pack);
+    *goes_on = pack.settings->watch && !pack.settings->clean && (is_sound || !is_first);
+    if (*goes_on) wait_for_save(&pack, &own_state);
+    arena_destroy(pack.arena);
+    return failure;
+}
+
+int compile_main(int argc, char **argv) {
+    enum { OWN_ARGUMENTS = 3 };
+    Arena *arena = arena_create(out_of_memory, NULL);
+    system_widen_arguments(arena, &argc, &argv);
+    system_ignore_write_signals();
+    system_end_with_script();
+    Arguments arguments = options_salvage(arena, compile_options, argc - OWN_ARGUMENTS, argv + OWN_ARGUMENTS);
+    Settings settings = {.json = options_switch_is_on(&arguments, "json")};
+    Diag *diag = create_console(arena, &settings);
+    bool goes_on = settings_split(arena, compile_options, argc - OWN_ARGUMENTS, argv + OWN_ARGUMENTS,
+                                  &arguments, diag) &&
+                   settings_apply(arena, compile_options, &arguments, &settings, diag) &&
+                   !print_information(arena, &settings);
+    if (diag->failure) pack_report(&(Pack){arena, diag, .settings = &settings});
+    tool_log_check_writes(diag->owner);
+    Failure failure = diag->failure;
+    for (bool is_first = true; goes_on; is_first = false)
+        failure = compile_once((Pack){arena, diag, argv[2], &arguments, &settings}, is_first, &goes_on);
+    if (settings.pause && system_is_terminal(stdin) && system_is_terminal(stdout)) {
+        system_show(stdout, "Press Enter to close.\n");
+        getchar();
+    }
+    arena_destroy(arena);
+    return (int)failure;
+}

@@ -1,0 +1,51 @@
+#include "fans.h"
+#include "directions.h"
+#include "rad/direct/light.h"
+
+static int size_of_fan(int index) { return (index % 2 ? 12 : 8) << index / 2; }
+
+static int compare_turns(const void *a, const void *b, const void *context) {
+    const double *turns = context;
+    double first = turns[*(const int *)a], second = turns[*(const int *)b];
+    return (first > second) - (first < second);
+}
+
+/* The order goes round and round, in rings about two rays wide. */
+static Fan make_fan(Arena *arena, const Vec3 *compass, const double *turns, int count) {
+    float(*directions)[3] = arena_alloc(arena, (size_t)count, sizeof *directions);
+    ArenaMark mark = arena_mark(arena);
+    int *order = ARENA_RAW(arena, int, count), rings = (int)(sqrt(count) / 3) + 1;
+    for (int i = 0; i < count; i++) order[i] = i;
+    for (int ring = 0; ring < rings; ring++) {
+        int first = count * ring * ring / (rings * rings),
+            end = count * (ring + 1) * (ring + 1) / (rings * rings);
+        array_sort(arena, order + first, end - first, sizeof *order, compare_turns, turns);
+    }
+    for (int i = 0; i < count; i++) {
+        double squared_sine = (order[i] + 0.5) / count;
+        store_floats(directions[i],
+                     vec3_along(vec3(0, 0, sqrt(1 - squared_sine)), compass[order[i]], sqrt(squared_sine)));
+    }
+    arena_rewind(arena, mark);
+    return (Fan){(const float(*)[3])directions, count};
+}
+
+Fans fans_create(Arena *arena, float max_rays) {
+    Fans fans = {.count = 1};
+    while (fans.count < FAN_SIZES && (float)size_of_fan(fans.count) <= max_rays) fans.count++;
+    int max = size_of_fan(fans.count - 1);
+    Vec3 *compass = ARENA_RAW(arena, Vec3, max);
+    double *turns = ARENA_RAW(arena, double, max);
+    for (int i = 0; i < max; i++) {
+        turns[i] = scatter(i, GOLDEN_ANGLE_DEGREES / 360);
+        compass[i] = direction_of(180 * turns[i], 0);
+    }
+    for (int i = 0; i < fans.count; i++) fans.fans[i] = make_fan(arena, compass, turns, size_of_fan(i));
+    return fans;
+}
+
+const Fan *fan_of_about(const Fans *fans, float rays) {
+    int index = 0;
+    while (index + 1 < fans->count && (float)fans->fans[index].count * 1.2f < rays) index++;
+    return &fans->fans[index];
+}

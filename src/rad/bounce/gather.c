@@ -1,0 +1,469 @@
+/* Bounce without a matrix. Each patch casts a few rays and keeps what they hit; light is passed along these
+ * links for all bounces but the last, where noise does not show. The last bounce, and the sky as the luxels
+ * see it, come from a final gather whose rays are not kept. It casts as many as the links say are needed: few
+ * where the light is even or bright, many where a dark place looks out on something bright. */
+#include "gather.h"
+#include "directions.h"
+#include "fans.h"
+#include "links.h"
+#include "mapcore/hash.h"
+#include "rad/direct/highlights.h"
+#include "rad/recall.h"
+
+enum {
+    LINK_RAYS = 12,
+    FEWEST_RAYS = 96, /* these two count all the patches that a luxel blends */
+    MAX_RAYS = 1024,
+    SKY_STEPS = 8, /* the sky is a set of patches, one for each cell of a cube of directions */
+    SKY_PATCHES = SKY_STEPS * SKY_STEPS * SKY_STEPS,
+    PATCHES_PER_TASK = 256,
+};
+
+#define NOISE_BYTES 2.5f /* allowed if the rays were random; spirals and blending leave far less */
+#define DARK_LEVEL 0.2f  /* noise shows no more in the black than in this much light */
+
+/* Finds the patch that a ray hit. */
+typedef struct {
+    float to_cell[2][4];
+    float normal[3];
+    int first, columns, rows; /* `first` is below 0 for the sky */
+    bool by_luxel;            /* walls stand on it, so `to_cell` gives luxels */
+} PatchMap;
+
+/* The part of a PatchLight that nearly every link needs, kept small. */
+typedef struct {
+    Rgb plain;
+    int32_t has_styles;
+} Glow;
+
+typedef struct {
+    Glow *glows;
+    PatchLight *lights;
+} Sources;
+
+typedef struct {
+    float level;    /* of all its light */
+    float variance; /* of what one ray brings */
+} Estimate;
+
+typedef struct {
+    const Scene *scene;
+    Patches *patches;
+    const GatherRules *rules;
+    Fans fans;
+    PatchMap *maps; /* by caster */
+    int darkness;   /* a source with no light; the skies follow it */
+    Links *links;   /* by patch */
+    Sources sources, next;
+    Estimate *estimates;
+    float *glares; /* by patch */
+    Highlights highlights;
+} Gather;
+
+static const Reflector *reflector_of(const Gather *gather, const Patch *patch) {
+    return &gather->rules->reflectors[patch->surface];
+}
+static int side_count(const Reflector *reflector) { return rgb_top(reflector->translucency) > 0 ? 2 : 1; }
+
+static PatchMap patch_map_of(const Gather *gather, int caster) {
+    const Scene *scene = gather->scene;
+    PatchMap map = {
+        .first = scene->casters.items[caster].is_sky ? -1 : gather->darkness, .columns = 1, .rows = 1};
+    if (caster >= scene->surface_count || !scene->surfaces[caster].lit || map.first < 0) return map;
+    const PatchGrid *grid = &gather->patches->grids[caster];
+    const Lattice *lattice = &scene->surfaces[caster].lattice;
+    map = (PatchMap){.first = grid->first, .columns = grid->cells.columns, .rows = grid->cells.rows};
+    store_floats(map.normal, scene->surfaces[caster].plane.normal);
+    map.by_luxel = grid->of_luxel != NULL;
+    const CellGrid cells = map.by_luxel ? (CellGrid){.size = {1, 1}} : grid->cells;
+    for (int axis = 0; axis < 2; axis++) {
+        store_floats(map.to_cell[axis], vec3_scale(lattice->axis[axis], 1 / cells.size[axis]));
+        map.to_cell[axis][3] =
+            (float)((lattice_coordinate(lattice, axis, vec3_splat(0)) - cells.start[axis]) /
+                    cells.size[axis]);
+    }
+    return map;
+}
+
+static float dot_floats(const float a[3], const float b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+static int step_within(float at, int count) { return (int)clamp_float(at, 0, (float)(count - 1)); }
+
+static int source_at(const Gather *gather, const Bundle *rays, int ray, int caster, float distance, int sky) {
+    if (caster == TRACE_MISS) return gather->darkness;
+    const PatchMap *map = &gather->maps[caster];
+    float direction[3], point[3];
+    for (int axis = 0; axis < 3; axis++) {
+        direction[axis] = rays->direction[axis][ray];
+        point[axis] = rays->origin[axis][ray] + direction[axis] * distance;
+    }
+    if (map->first < 0) {
+        int cell = 0;
+        for (int axis = 0; axis < 3; axis++)
+            cell = cell * SKY_STEPS + step_within((direction[axis] + 1) * SKY_STEPS / 2, SKY_STEPS);
+        return sky < 0 ? gather->darkness : gather->darkness + 1 + sky * SKY_PATCHES + cell;
+    }
+    if (dot_floats(map->normal, direction) > 0) return gather->darkness;
+    float x = dot_floats(map->to_cell[0], point) + map->to_cell[0][3],
+          y = dot_floats(map->to_cell[1], point) + map->to_cell[1][3];
+    if (!map->by_luxel)
+        return map->first + step_within(x, map->columns) + step_within(y, map->rows) * map->columns;
+    int patch = patch_under(&gather->patches->grids[caster], &gather->scene->surfaces[caster].lattice, x, y);
+    return patch < 0 ? gather->darkness : map->first + patch;
+}
+
+typedef struct {
+    Bundle rays;
+    Passage passage;
+    Arena *arena;
+    Links links;
+} Tracer;
+
+/* One side of one patch. */
+typedef struct {
+    float point[3], frame[3][3];
+    const Reflector *reflector;
+    Rgb share;
+} Eye;
+
+static Eye eye_of(const Gather *gather, const Patch *patch, bool back, uint64_t salt) {
+    const Reflector *reflector = reflector_of(gather, patch);
+    Vec3 normal = gather->scene->surfaces[patch->surface].plane.normal;
+    Eye eye = {.reflector = reflector,
+               .share = back ? reflector->translucency : rgb_sub(rgb_grey(1), reflector->translucency)};
+    store_floats(eye.point, vec3_along(patch->point, normal, back ? -gather->rules->back_offset : 0));
+    for (int axis = 0; axis < 3; axis++)
+        salt = hash_mix(salt, (uint64_t)(int64_t)(patch->point.at[axis] * 16));
+    const Fan *compass = &gather->fans.fans[gather->fans.count - 1];
+    const float *turn = compass->directions[(salt >> 32) % (uint64_t)compass->count];
+    Vec3 tangent = vec3_unit(about_axis(normal, vec3(turn[0], turn[1], 0)));
+    store_floats(eye.frame[0], tangent);
+    store_floats(eye.frame[1], vec3_cross(normal, tangent));
+    store_floats(eye.frame[2], back ? vec3_negate(normal) : normal);
+    return eye;
+}
+
+static void aim_ray(Bundle *rays, int ray, const Eye *eye, const float local[3]) {
+    float x = local[0], y = local[1], z = local[2];
+    if (eye->reflector->power != 1) {
+        float height = (float)exact_pow(z, 2 / (1 + eye->reflector->power)),
+              widen = sqrtf((1 - height * height) / (1 - z * z));
+        x *= widen, y *= widen, z = height;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        rays->origin[axis][ray] = eye->point[axis];
+        rays->direction[axis][ray] =
+            eye->frame[0][axis] * x + eye->frame[1][axis] * y + eye->frame[2][axis] * z;
+    }
+    rays->limit[ray] = TRACE_FAR;
+}
+
+static void dim_link(const Gather *gather, Link *link, Rgb kept) {
+    if (link->source < gather->darkness && !gather->rules->coloured_bounce) kept = rgb_grey(rgb_mean(kept));
+    const float channels[3] = {kept.r, kept.g, kept.b};
+    for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - 255 * clamp_float(channels[i], 0, 1));
+}
+
+/* The first trace may have noted panes that lie beyond the hit, so the ray goes again, up to there. */
+static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Eye *eye, Link *link) {
+    const RayNote *note = &tracer->passage.notes[ray];
+    if (ray_bit(tracer->passage.noted, ray)) {
+        clear_ray_bit(tracer->passage.noted, ray);
+        tracer->rays.limit[ray] -= 2 * TRACE_BOX_SLACK;
+        gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, ray, 1);
+    }
+    bool noted = ray_bit(tracer->passage.noted, ray);
+    PaneEffect panes = link->source > gather->darkness ? PANES_TINT : gather->rules->panes;
+    link->style = noted ? (uint8_t)note->style : 0;
+    dim_link(gather, link, noted ? rgb_mul(pane_share(panes, note->tint), eye->share) : eye->share);
+    if (!noted || note->veil == NO_SURFACE) return;
+    Link to_veil = {.source = source_at(gather, &tracer->rays, ray, note->veil, note->veil_distance, -1)};
+    dim_link(gather, &to_veil, eye->share);
+    ARRAY_PUSH(tracer->arena, &tracer->links, to_veil);
+}
+
+static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const Fan *fan, int first_link) {
+    bool translucent = side_count(eye->reflector) > 1;
+    for (int first = 0; first < fan->count; first += BUNDLE_RAYS) {
+        int count = min_int(fan->count - first, BUNDLE_RAYS);
+        for (int ray = 0; ray < count; ray++) aim_ray(&tracer->rays, ray, eye, fan->directions[first + ray]);
+        passage_begin(&tracer->passage, &tracer->rays, 0, 1);
+        gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, 0, count);
+        for (int ray = 0; ray < count; ray++) {
+            const Bundle *rays = &tracer->rays;
+            Link link = {.source = source_at(gather, rays, ray, rays->hit[ray], rays->limit[ray],
+                                             eye->reflector->sky)};
+            if (translucent || tracer->passage.any_noted) note_passage(gather, tracer, ray, eye, &link);
+            tracer->links.items[first_link + first + ray] = link;
+        }
+    }
+}
+
+static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, const Fan *fan,
+                        uint64_t salt) {
+    int sides = side_count(reflector_of(gather, patch));
+    Tracer tracer;
+    tracer.arena = arena;
+    tracer.links =
+        (Links){ARENA_RAW(arena, Link, sides * fan->count), sides * fan->count, sides * fan->count};
+    passage_attach(&tracer.passage, &tracer.rays, gather->scene,
+                   gather->scene->surfaces[patch->surface].model);
+    tracer.passage.notes_veils = true;
+    for (int side = 0; side < sides; side++) {
+        Eye eye = eye_of(gather, patch, side, salt);
+        cast_fan(gather, &tracer, &eye, fan, side * fan->count);
+    }
+    return tracer.links;
+}
+
+/* Where rays go does not depend on the lights, so those of an earlier run serve. `memo` may be null. */
+static Links find_links(Arena *arena, Worker *worker, Memo *memo, const Gather *gather, int index,
+                        const Fan *fan, uint64_t salt) {
+    const Patch *patch = &gather->patches->items[index];
+    if (!memo) return cast_links(arena, gather, patch, fan, salt);
+    uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
+    Bytes kept;
+    if (memo_find(memo, key, &kept)) return links_unpack(arena, kept);
+    Links links = cast_links(arena, gather, patch, fan, salt);
+    memo_keep(memo, worker, key, links_pack(worker->scratch, links));
+    return links;
+}
+
+static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link, float weight) {
+    Rgb kept =
+        rgb_scale((Rgb){(float)(255 - link.dim[0]), (float)(255 - link.dim[1]), (float)(255 - link.dim[2])},
+                  weight / 255);
+    style_sums_add(sums, link.style, rgb_mul(light->plain, kept));
+    for (int i = 0; i < light->count; i++)
+        if (!link.style || link.style == light->styles[i])
+            style_sums_add(sums, light->styles[i], rgb_mul(light->styled[i], kept));
+}
+
+/* Starts `sums` with the patch's own light and what the links bring. */
+static void sum_links(StyleSums *sums, const Gather *gather, const Patch *patch, Links links, int per_side) {
+    const Reflector *reflector = reflector_of(gather, patch);
+    float weight = reflector->gain / (float)per_side;
+    Rgb plain = {0, 0, 0};
+    style_sums_clear(sums);
+    for (const Link *link = links.items; link < links.items + links.count; link++) {
+        Glow glow = gather->sources.glows[link->source];
+        if (glow.has_styles | link->style | link->dim[0] | link->dim[1] | link->dim[2])
+            add_unusual_link(sums, &gather->sources.lights[link->source], *link, weight);
+        else
+            plain = rgb_add(plain, glow.plain);
+    }
+    style_sums_add(sums, 0, rgb_scale(plain, weight));
+    style_sums_add_light(sums, &patch->own);
+}
+
+static void set_source(Sources *sources, int index, const PatchLight *light) {
+    sources->glows[index] = (Glow){light->plain, light->count};
+    sources->lights[index] = *light;
+}
+
+static PatchLight reflected(const Reflector *reflector, float efficiency, PatchLight light) {
+    if (reflector->style) {
+        Rgb kept = light.plain;
+        for (int i = 0; i < light.count; i++)
+            if (light.styles[i] == reflector->style) kept = rgb_add(kept, light.styled[i]);
+        light = (PatchLight){.count = 1, .styles = {(uint8_t)reflector->style}, .styled = {kept}};
+    }
+    Rgb share = rgb_scale(reflector->reflectivity, efficiency);
+    light.plain = rgb_mul(light.plain, share);
+    for (int i = 0; i < light.count; i++) light.styled[i] = rgb_mul(light.styled[i], share);
+    return light;
+}
+
+static const Fan *link_fan(const Gather *gather) { return fan_of_about(&gather->fans, LINK_RAYS); }
+
+static void link_surface(void *context, int surface, Worker *worker) {
+    const Gather *gather = context;
+    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
+    const PatchGrid *grid = &gather->patches->grids[surface];
+    for (int i = grid->first; i < grid->first + grid->count; i++)
+        if (gather->patches->items[i].area > 0)
+            gather->links[i] = find_links(worker->keep, worker, memo, gather, i, link_fan(gather), 1);
+}
+
+static void reflect_once(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    if (rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) return;
+    StyleSums sums;
+    sum_links(&sums, gather, patch, gather->links[index], link_fan(gather)->count);
+    style_sums_add_light(&sums, &patch->direct);
+    PatchLight light =
+        reflected(reflector_of(gather, patch), gather->rules->efficiency, style_sums_brightest(&sums));
+    set_source(&gather->next, index, &light);
+}
+
+static float level_of(const PatchLight *light) {
+    float level = rgb_top(light->plain);
+    for (int i = 0; i < light->count; i++) level += rgb_top(light->styled[i]);
+    return level;
+}
+
+static float level_through(const Gather *gather, Link link) {
+    return level_of(&gather->sources.lights[link.source]) * (float)(255 - link.dim[1]) / 255;
+}
+
+static void estimate_level(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    float sum = 0;
+    for (int i = 0; i < gather->links[index].count; i++)
+        sum += level_through(gather, gather->links[index].items[i]);
+    gather->estimates[index].level = max_float(
+        rgb_top(patch->direct.plain) + rgb_top(patch->own.plain) + sum / (float)link_fan(gather)->count, 0);
+}
+
+/* The patches that a patch sees are those whose rays may hit it. */
+static void estimate_glare(Gather *gather, int index) {
+    const Links *links = &gather->links[index];
+    float sensitivity = 0;
+    for (const Link *link = links->items; link < links->items + links->count; link++)
+        if (link->source < gather->darkness)
+            sensitivity += 1 / sqrtf(gather->estimates[link->source].level + DARK_LEVEL);
+    gather->glares[index] = level_of(&gather->sources.lights[index]) * sensitivity / (float)links->count;
+}
+
+static void fade_highlights(const Gather *gather, const Patch *patch, Links links) {
+    for (Link *link = links.items; link < links.items + links.count; link++) {
+        int light = link->source < gather->darkness ? gather->highlights.light_of[link->source] : -1;
+        if (light < 0) continue;
+        float share = highlight_near_share(&gather->highlights.lights.items[light], patch->point);
+        for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - (float)(255 - link->dim[i]) * share);
+    }
+}
+
+/* The links are in order, so the differences between neighbours leave out what a spiral integrates well
+ * anyway. */
+static void estimate_variance(Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    Links links = gather->links[index];
+    fade_highlights(gather, patch, links);
+    int count = link_fan(gather)->count * side_count(reflector_of(gather, patch));
+    float squares = 0, last = level_through(gather, links.items[count - 1]);
+    for (int ray = 0; ray < count; ray++) {
+        float level = level_through(gather, links.items[ray]);
+        squares += (level - last) * (level - last);
+        last = level;
+    }
+    gather->estimates[index].variance = squares / (float)(2 * count);
+}
+
+typedef struct {
+    Gather *gather;
+    void (*step)(Gather *gather, int patch);
+} Sweep;
+
+static void sweep_some(void *context, int task, Worker *worker) {
+    (void)worker;
+    const Sweep *sweep = context;
+    int end = min_int((task + 1) * PATCHES_PER_TASK, sweep->gather->patches->count);
+    for (int i = task * PATCHES_PER_TASK; i < end; i++)
+        if (sweep->gather->links[i].count) sweep->step(sweep->gather, i);
+}
+
+static void for_linked_patches(Gather *gather, void (*step)(Gather *gather, int patch)) {
+    int tasks = (gather->patches->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK;
+    pool_for(gather->scene->pool, NULL, tasks, sweep_some, &(Sweep){gather, step});
+}
+
+/* A patch that is blended with many others needs only its share of the rays. */
+static const Fan *final_fan(const Gather *gather, int index) {
+    const Patch *patch = &gather->patches->items[index];
+    const IntArray *nearby = &gather->patches->grids[patch->surface].nearby;
+    Vec3 normal = gather->scene->surfaces[patch->surface].plane.normal;
+    float own = patch_influence(gather->patches, gather->scene, index, patch->point, normal), total = 0,
+          level = 0, variance = 0;
+    for (int i = 0; i < nearby->count; i++) {
+        float weight =
+            patch_influence(gather->patches, gather->scene, nearby->items[i], patch->point, normal);
+        total += weight;
+        level += weight * gather->estimates[nearby->items[i]].level;
+        variance += weight * gather->estimates[nearby->items[i]].variance;
+    }
+    /* Near the level of typical light, one unit more adds about 9 / sqrt(level) to a byte. */
+    float wanted = variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
+    return fan_of_about(&gather->fans,
+                        clamp_float(wanted, FEWEST_RAYS, MAX_RAYS) * gather->rules->quality * own / total);
+}
+
+static void gather_surface(void *context, int surface, Worker *worker) {
+    const Gather *gather = context;
+    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
+    const PatchGrid *grid = &gather->patches->grids[surface];
+    for (int i = grid->first; i < grid->first + grid->count; i++) {
+        Patch *patch = &gather->patches->items[i];
+        if (!gather->links[i].count) continue;
+        ArenaMark mark = arena_mark(worker->scratch);
+        const Fan *fan = final_fan(gather, i);
+        StyleSums sums;
+        Links links = find_links(worker->scratch, worker, memo, gather, i, fan, 2);
+        fade_highlights(gather, patch, links);
+        sum_links(&sums, gather, patch, links, fan->count);
+        patch->own = style_sums_brightest(&sums);
+        arena_rewind(worker->scratch, mark);
+    }
+}
+
+static PatchLight sky_light(const SkyParts *parts, int sky, int cell) {
+    Vec3 direction;
+    for (int axis = 2; axis >= 0; axis--, cell /= SKY_STEPS)
+        direction.at[axis] = (2 * (cell % SKY_STEPS) + 1.0) / SKY_STEPS - 1;
+    StyleSums sums;
+    style_sums_clear(&sums);
+    for (int i = 0; i < parts->count; i++) {
+        const SkyPart *part = &parts->items[i];
+        if (part->sky == sky)
+            style_sums_add(
+                &sums, part->style,
+                rgb_add_scaled(part->mean, part->slope, (float)vec3_dot(part->axis, vec3_unit(direction))));
+    }
+    return style_sums_brightest(&sums);
+}
+
+/* Dark patches, and the skies. */
+static Sources create_sources(Arena *arena, const Gather *gather) {
+    int sky_count = 0;
+    for (int i = 0; i < gather->scene->surface_count; i++)
+        sky_count = max_int(sky_count, gather->rules->reflectors[i].sky + 1);
+    int first = gather->darkness + 1, count = first + sky_count * SKY_PATCHES;
+    Sources sources = {ARENA_NEW(arena, Glow, count), ARENA_NEW(arena, PatchLight, count)};
+    for (int i = first; i < count; i++) {
+        PatchLight light =
+            sky_light(&gather->rules->sky_parts, (i - first) / SKY_PATCHES, (i - first) % SKY_PATCHES);
+        set_source(&sources, i, &light);
+    }
+    return sources;
+}
+
+Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rules) {
+    if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
+    Arena *arena = arena_create_child(scene->arena);
+    Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};
+    gather.fans = fans_create(arena, max_float(MAX_RAYS * rules->quality, LINK_RAYS));
+    gather.maps = ARENA_RAW(arena, PatchMap, scene->casters.count);
+    for (int i = 0; i < scene->casters.count; i++) gather.maps[i] = patch_map_of(&gather, i);
+    gather.links = ARENA_NEW(arena, Links, patches->count);
+    gather.estimates = ARENA_NEW(arena, Estimate, patches->count);
+    gather.sources = create_sources(arena, &gather);
+    gather.next = create_sources(arena, &gather);
+    scene_for_surfaces(scene, "linking patches", link_surface, &gather);
+
+    for (int bounce = 0; bounce < rules->bounces; bounce++) {
+        for_linked_patches(&gather, reflect_once);
+        Sources done = gather.next;
+        gather.next = gather.sources;
+        gather.sources = done;
+    }
+    gather.glares = ARENA_NEW(arena, float, patches->count);
+    for_linked_patches(&gather, estimate_level);
+    for_linked_patches(&gather, estimate_glare);
+    gather.highlights =
+        highlights_find(arena, scene, patches, gather.sources.lights, gather.glares, rules->panes);
+    for_linked_patches(&gather, estimate_variance);
+    scene_for_surfaces(scene, "sky and bounce", gather_surface, &gather);
+    arena_destroy(arena);
+    return gather.highlights.lights;
+}

@@ -1,0 +1,187 @@
+/* Patches on a face that walls stand on. A cell that a wall parts gets a patch for each side, which takes and
+ * reflects only the light of its own luxels; and a luxel blends only the patches that are on its side. */
+#include "patches.h"
+#include "rad/direct/area_light.h"
+
+/* A wall lower than this, such as a step or a trim, does not stop the blending. */
+#define MIN_WALL_HEIGHT 12
+
+static int cell_at(const CellGrid *cells, int x, int y) {
+    return (int)clamp_to((y - cells->start[1]) / cells->size[1], 0, cells->rows - 1) * cells->columns +
+           (int)clamp_to((x - cells->start[0]) / cells->size[0], 0, cells->columns - 1);
+}
+
+/* The open luxels of one cell that are joined to each other. */
+typedef struct {
+    int cell, count;
+    int nearest; /* to the cell's centre */
+} Group;
+
+typedef struct {
+    const Lattice *lattice;
+    const int *cell_of; /* by luxel; -1 if it is not open */
+    int *of_luxel, *queue;
+} Flood;
+
+static Group flood_group(const Flood *flood, int first, int patch, Vec3 centre) {
+    const Lattice *lattice = flood->lattice;
+    Group group = {flood->cell_of[first], 1, first};
+    double min = INFINITY;
+    flood->of_luxel[flood->queue[0] = first] = patch;
+    for (int at = 0; at < group.count; at++) {
+        int x = flood->queue[at] % lattice->width, y = flood->queue[at] / lattice->width;
+        double distance = vec3_distance(lattice_point(lattice, x, y), centre);
+        if (distance < min) min = distance, group.nearest = flood->queue[at];
+        for (int row = max_int(y - 1, 0); row <= min_int(y + 1, lattice->height - 1); row++) {
+            for (int column = max_int(x - 1, 0); column <= min_int(x + 1, lattice->width - 1); column++) {
+                int next = row * lattice->width + column;
+                if (flood->cell_of[next] == group.cell && flood->of_luxel[next] < 0)
+                    flood->of_luxel[flood->queue[group.count++] = next] = patch;
+            }
+        }
+    }
+    return group;
+}
+
+void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene, int index,
+                            const Nearby *nearby, const bool *open, const Vec3 *points) {
+    Arena *scratch = worker->scratch;
+    const Surface *surface = &scene->surfaces[index];
+    PatchGrid *grid = &patches->grids[index];
+    const Cell *cells = surface_cells(scratch, surface, &grid->cells);
+    int size = lattice_size(&surface->lattice), *cell_of = ARENA_RAW(scratch, int, size),
+        *open_counts = ARENA_NEW(scratch, int, grid->count);
+    Flood flood = {&surface->lattice, cell_of, ARENA_RAW(worker->keep, int, size),
+                   ARENA_RAW(scratch, int, size)};
+    for (int i = 0; i < size; i++) {
+        flood.of_luxel[i] = -1;
+        cell_of[i] =
+            open[i] ? cell_at(&grid->cells, i % surface->lattice.width, i / surface->lattice.width) : -1;
+        if (open[i]) open_counts[cell_of[i]]++;
+    }
+    ARRAY(Patch) made = {0};
+    for (int i = 0; i < size; i++) {
+        if (!open[i] || flood.of_luxel[i] >= 0) continue;
+        const Cell *cell = &cells[cell_of[i]];
+        Vec3 centre = vec3_along(cell->centre, surface->plane.normal, SAMPLE_LIFT);
+        Group group = flood_group(&flood, i, made.count, centre);
+        bool has_centre = cell->area > 0 && nearby_is_clear(nearby, centre, SAMPLE_CLEARANCE) &&
+                          nearby_sees(nearby, centre, points[group.nearest]);
+        double luxel_area = vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]));
+        ARRAY_PUSH(scratch, &made,
+                   (Patch){has_centre ? centre : points[group.nearest],
+                           (float)max_of(min_of(cell->area * group.count / open_counts[group.cell],
+                                                2 * luxel_area * group.count),
+                                         1),
+                           index});
+    }
+    grid->items = ARENA_COPY(worker->keep, Patch, made.items, made.count);
+    grid->count = made.count;
+    grid->of_luxel = flood.of_luxel;
+}
+
+void patches_join(const Scene *scene, Patches *patches) {
+    int count = 0;
+    bool any_moved = false;
+    for (int i = 0; i < scene->surface_count; i++) {
+        count += patches->grids[i].count;
+        any_moved |= patches->grids[i].of_luxel != NULL;
+    }
+    if (!any_moved) return;
+    patches->items = ARENA_RAW(scene->arena, Patch, count);
+    patches->count = 0;
+    for (PatchGrid *grid = patches->grids; grid < patches->grids + scene->surface_count; grid++) {
+        grid->first = patches->count;
+        if (grid->count)
+            grid->items =
+                memcpy(patches->items + grid->first, grid->items, (size_t)grid->count * sizeof(Patch));
+        patches->count += grid->count;
+    }
+}
+
+const bool *patches_open_luxels(Arena *arena, const PatchGrid *grid, int size) {
+    bool *open = ARENA_RAW(arena, bool, size);
+    for (int i = 0; i < size; i++) open[i] = grid->of_luxel[i] >= 0;
+    return open;
+}
+
+int patch_under(const PatchGrid *grid, const Lattice *lattice, float x, float y) {
+    x = clamp_float(x, 0, (float)(lattice->width - 1));
+    y = clamp_float(y, 0, (float)(lattice->height - 1));
+    const int column = (int)(x + 0.5f), row = (int)(y + 0.5f),
+              columns[2] = {column, (int)x + (int)ceilf(x) - column},
+              rows[2] = {row, (int)y + (int)ceilf(y) - row};
+    for (int i = 0; i < 4; i++) {
+        int patch = grid->of_luxel[rows[i / 2] * lattice->width + columns[i % 2]];
+        if (patch >= 0) return patch;
+    }
+    return -1;
+}
+
+static int nearest_patch(const PatchGrid *grid, Vec3 point) {
+    int nearest = -1;
+    double min = INFINITY;
+    for (int i = 0; i < grid->count; i++) {
+        double distance = vec3_distance(grid->items[i].point, point);
+        if (grid->items[i].area > 0 && distance < min) min = distance, nearest = i;
+    }
+    return nearest;
+}
+
+/* On a face without walls, any patch will do. */
+static const int *list_own_patches(Arena *arena, const PatchGrid *grid, const Lattice *lattice) {
+    int *of_luxel = ARENA_RAW(arena, int, lattice_size(lattice));
+    for (int y = 0, i = 0; y < lattice->height; y++) {
+        for (int x = 0; x < lattice->width; x++, i++) {
+            of_luxel[i] = cell_at(&grid->cells, x, y);
+            if (grid->items[of_luxel[i]].area <= 0)
+                of_luxel[i] = nearest_patch(grid, lattice_point(lattice, x, y));
+        }
+    }
+    return of_luxel;
+}
+
+PatchSides patch_sides_of(Arena *arena, const Patches *patches, const Scene *scene, int index) {
+    const Surface *surface = &scene->surfaces[index];
+    const PatchGrid *grid = &patches->grids[index];
+    PatchSides sides = {scene, surface, grid};
+    Box box = surface->box;
+    bool any_walls = false;
+    for (int i = 0; i < grid->nearby.count; i++) {
+        const Patch *patch = &patches->items[grid->nearby.items[i]];
+        any_walls |= patches->grids[patch->surface].of_luxel != NULL;
+        box = box_add(box, patch->point);
+    }
+    if (!any_walls) return sides;
+    box = box_union(box_move(box, vec3_scale(surface->plane.normal, SAMPLE_LIFT)),
+                    box_move(box, vec3_scale(surface->plane.normal, MIN_WALL_HEIGHT + 1)));
+    sides.nearby = nearby_space(arena, scene, box_grow(box, 0.25));
+    sides.of_luxel = grid->of_luxel ? grid->of_luxel : list_own_patches(arena, grid, &surface->lattice);
+    sides.verdicts = ARENA_NEW(arena, PatchVerdict, grid->count);
+    return sides;
+}
+
+/* Over a hill, the way must also clear the bulge between its ends. */
+static bool is_open_way(const PatchSides *sides, Vec3 from, const Patch *to) {
+    if (nearby_sees(&sides->nearby, from, to->point)) return true;
+    Vec3 normal = sides->surface->plane.normal;
+    double bulge = vec3_distance(normal, sides->scene->surfaces[to->surface].plane.normal) *
+                   vec3_distance(from, to->point) / 4;
+    Vec3 lift = vec3_scale(normal, MIN_WALL_HEIGHT + bulge);
+    return nearby_sees(&sides->nearby, vec3_add(from, lift), vec3_add(to->point, lift));
+}
+
+bool patch_is_on_side(const PatchSides *sides, const Patch *patch, int x, int y) {
+    const Lattice *lattice = &sides->surface->lattice;
+    int own = sides->of_luxel[y * lattice->width + x];
+    if (own < 0) return false;
+    PatchVerdict *verdict = &sides->verdicts[own];
+    if (verdict->other != patch)
+        *verdict = (PatchVerdict){patch, patch == &sides->grid->items[own] ||
+                                             is_open_way(sides, sides->grid->items[own].point, patch)};
+    if (verdict->is_seen) return true;
+    Vec3 point = vec3_along(lattice_point(lattice, x, y), sides->surface->plane.normal, SAMPLE_LIFT);
+    return box_holds(box_grow(sides->surface->box, 1), point) &&
+           nearby_sees(&sides->nearby, sides->grid->items[own].point, point) &&
+           is_open_way(sides, point, patch);
+}

@@ -1,0 +1,108 @@
+/* A light, in the one form that serves every kind in every game. A sample receives
+ *
+ *     colour * receiver * emitter * fade
+ *
+ *     receiver = receiver_base + receiver_slope * max(0, c), or 0 if c < receiver_edge
+ *     emitter  = (axis_base + axis_slope * a) * clamp((a - cone_edge) * cone_gain, 0, 1)
+ *     fade     = a function of x = max(distance_least, distance * distance_scale + distance_offset)
+ *
+ * where c is the cosine at the sample and a the cosine off the light's axis. A sun has only the receiver
+ * term, and counts where the first thing in its direction is sky. */
+#pragma once
+#include "mapcore/texture.h"
+#include "mapcore/vector.h"
+#include "rad/rgb.h"
+
+typedef enum {
+    FALLOFF_LINEAR,  /* 1 - x */
+    FALLOFF_INVERSE, /* 1 / x */
+    FALLOFF_SQUARE,  /* 1 / (x * x) */
+} Falloff;
+
+/* What a layer of a face's light holds. */
+typedef enum {
+    ROLE_ADD,       /* the sum of ordinary lights */
+    ROLE_SUBTRACT,  /* the sum of negative lights, for a game that applies them last */
+    ROLE_FLOOR,     /* the brightest of the lights that only set a least level */
+    ROLE_DIRECTION, /* x, y and z toward the lights, weighted by their brightness */
+} LightRole;
+
+/* What the panes on the way do to a light. */
+typedef enum { PANES_TINT, PANES_DIM, PANES_CLEAR } PaneEffect;
+
+static inline Rgb pane_share(PaneEffect effect, Rgb tint) {
+    return effect == PANES_TINT ? tint : rgb_grey(effect == PANES_DIM ? rgb_mean(tint) : 1);
+}
+
+/* How much corners darken a light. */
+typedef struct {
+    bool on;
+    float scale, gain;
+    float off_radius, on_radius; /* if unequal, the darkening grows from none to full between them */
+} LightDirt;
+
+/* A picture cast as by a slide projector. */
+typedef struct {
+    const Texture *texture;
+    float forward[3], right[3], down[3]; /* the last two are in texels per unit at depth 1 */
+} Projection;
+
+typedef struct {
+    float origin[3]; /* where shadow rays end */
+    float centre[3]; /* where the light comes from; for an area light a little behind its origin */
+    float axis[3];   /* the direction in which a spot, area light or sun shines */
+    Rgb colour;
+    Falloff falloff;
+    float distance_scale, distance_offset, distance_least;
+    float receiver_base, receiver_slope, receiver_edge;
+    float axis_base, axis_slope, cone_edge, cone_gain;
+    float min_weight; /* samples that get no more than this share of the colour get nothing */
+    bool is_sun, has_axis;
+    bool reaches_behind; /* lights faces that are turned away from it too */
+    bool is_area;        /* two-sided faces take it in full from any angle; switchable shadows pass it */
+    LightRole role;
+    int style;
+    int entity; /* the entity that it came from, or -1 */
+
+    /* Samples nearer than `outline_range` are lit by the integral over this polygon, not by a point. That
+     * suits only a light with FALLOFF_SQUARE and a plain cosine at each end. */
+    const float (*outline)[3];
+    int corner_count;
+    float outline_range;
+    float outline_gain; /* from a form factor to a share of the colour: pi over the area, or 0 to fade out */
+
+    /* Rarely used. */
+    LightDirt dirt;
+    PaneEffect panes;
+    uint32_t channels, shadow_channels;
+    const char *sky_texture; /* if set, only sky of this name lets the sun in */
+    const Projection *projection;
+    float gap_texels; /* no light on samples this near to the emitter's plane */
+} Light;
+
+typedef ARRAY(Light) Lights;
+
+static inline void light_place(Light *light, Vec3 origin) {
+    store_floats(light->origin, origin);
+    store_floats(light->centre, origin);
+}
+
+/* A white point light at 0 0 0 that shines every way, does not fade, and obeys the cosine law. */
+static inline Light light_default(void) {
+    return (Light){.colour = {1, 1, 1},
+                   .falloff = FALLOFF_LINEAR,
+                   .receiver_slope = 1,
+                   .axis_base = 1,
+                   .cone_edge = -2,
+                   .cone_gain = 1,
+                   .entity = -1,
+                   .channels = 1,
+                   .shadow_channels = 1};
+}
+
+/* Confines a light to a cone that is full at `inner_cosine` and ends at `outer_cosine`. */
+static inline void light_set_cone(Light *light, double inner_cosine, double outer_cosine) {
+    light->has_axis = true;
+    light->cone_edge = (float)outer_cosine;
+    light->cone_gain = inner_cosine - outer_cosine > 1e-7 ? (float)(1 / (inner_cosine - outer_cosine)) : 1e7f;
+}

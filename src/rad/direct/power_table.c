@@ -1,0 +1,14 @@
+#include "power_table.h"
+#include "core/base/exact_math.h"
+#include "mapcore/vector.h"
+
+PowerTable power_table(Arena *arena, double unit, double exponent) {
+    float *values = ARENA_RAW(arena, float, POWER_ENTRIES + 1);
+    for (uint32_t i = 0; i <= POWER_ENTRIES; i++) {
+        uint32_t bits = (POWER_FIRST + i) << POWER_FINE_BITS;
+        float x;
+        memcpy(&x, &bits, sizeof x);
+        values[i] = (float)min_of(unit * exact_pow(x / unit, exponent), 1e30);
+    }
+    return (PowerTable){values};
+}

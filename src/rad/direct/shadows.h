@@ -1,0 +1,70 @@
+/* What stops light, and what happens to light that passes. */
+#pragma once
+#include "rad/scene/scene.h"
+
+/* Adds a caster that belongs to no surface, and returns its number. */
+int shadows_add_caster(Scene *scene, Caster caster);
+/* Corners that only mend T-junctions would make needless quads. Returns how many are left. */
+int drop_straight_corners(Vec3 *points, int count);
+/* Adds a convex polygon of such a caster. */
+void shadows_add_polygon(Scene *scene, int caster, Winding polygon, Plane plane);
+
+/* Adds the places where the contents of a model change and no face lies, such as sides with a null texture.
+ */
+void shadows_add_boundaries(Scene *scene, int model, Caster caster);
+
+/* Whether a surface has the same open contents on both sides, so that it bounds nothing. */
+bool surface_floats(const Scene *scene, const Surface *surface);
+
+/* The quads of all casters. */
+TraceQuads shadows_list_quads(Arena *arena, const Scene *scene);
+/* Builds the scene's trees from them. */
+void shadows_build(Scene *scene);
+
+enum { PANES_REMEMBERED = 4 };
+
+/* What became of a ray that was not stopped. */
+typedef struct {
+    Rgb tint;
+    int style; /* of the switchable shadow that it crossed, or 0 */
+    int panes[PANES_REMEMBERED], pane_count;
+    int veil; /* the nearest, or NO_SURFACE */
+    float veil_distance;
+} RayNote;
+
+/* The journey of a bundle's rays from one model's samples. */
+typedef struct {
+    const Scene *scene;
+    const Bundle *rays;
+    int model;
+    int style; /* of the light */
+    uint32_t channels;
+    bool is_dirt; /* such rays pass sky and glass, and keep no notes */
+    bool notes_veils;
+    bool any_noted;
+    uint8_t noted[BUNDLE_PACKETS]; /* a bit for each ray whose note is set; the others passed unchanged */
+    RayNote notes[BUNDLE_RAYS];
+} Passage;
+
+/* Makes `passage` the filter of `rays`. */
+void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int model);
+
+/* Forgets the notes, ready for light of this style that is stopped by casters on these channels. */
+static inline void passage_begin(Passage *passage, Bundle *rays, int style, uint32_t channels) {
+    if (passage->any_noted) memset(passage->noted, 0, sizeof passage->noted);
+    passage->any_noted = false;
+    passage->style = style;
+    passage->channels = channels;
+    rays->filter_all = !(channels & 1);
+}
+
+static inline Vec3 ray_direction(const Bundle *rays, int ray) {
+    return vec3(rays->direction[0][ray], rays->direction[1][ray], rays->direction[2][ray]);
+}
+
+static inline bool ray_bit(const uint8_t *bits, int ray) {
+    return bits[ray / TRACE_WIDTH] >> ray % TRACE_WIDTH & 1;
+}
+static inline void clear_ray_bit(uint8_t *bits, int ray) {
+    bits[ray / TRACE_WIDTH] &= (uint8_t) ~(1u << ray % TRACE_WIDTH);
+}

@@ -1,0 +1,244 @@
+/* What the keys of brush entities say about each face. */
+#include "bake.h"
+#include "core/formats/bsp/surface_keys.h"
+#include <stdatomic.h>
+
+enum { MAX_OWN_LUXELS = 4096 };
+
+static void read_phong(const QuakeOptions *options, const Entity *entity, BrushKeys *keys) {
+    keys->phong_group = key_int(entity, "phong_group", 0);
+    keys->phong_angle = key_number(entity, "phong_angle", options->phong_angle);
+    if (keys->phong_angle <= 0 && (key_int(entity, "phong", options->phong) > 0 || keys->phong_group))
+        keys->phong_angle = 89;
+    if (!options->phong) keys->phong_angle = 0;
+    keys->concave_angle = key_number(entity, "phong_angle_concave", 0);
+    if (keys->concave_angle <= 0 || keys->phong_angle <= 0) keys->concave_angle = keys->phong_angle;
+}
+
+static void read_minlight(const Bake *bake, const Entity *entity, BrushKeys *keys) {
+    keys->minlight = key_number(entity, "minlight", 0);
+    keys->minlight_colour = key_colour(entity, "minlight_color|mincolor", rgb_grey(1));
+    keys->mottle = *key_text(entity, "minlight_mottle|minlightmottle")
+                       ? key_is_on(entity, "minlight_mottle|minlightmottle")
+                       : bake->options->mottle;
+    for (int i = 0; i < entity->pairs.count; i++)
+        if (text_starts(entity->pairs.items[i].key, "_minlight_exclude"))
+            ARRAY_PUSH(bake->scene.arena, &keys->without_minlight, entity->pairs.items[i].value);
+    if (*key_text(entity, "autominlight")) keys->auto_minlight = key_is_on(entity, "autominlight") ? 1 : -1;
+}
+
+static BrushKeys read_brush_keys(const Bake *bake, const Entity *entity) {
+    BrushKeys keys = {.entity = entity, .is_illusionary = entity_is(entity, "func_detail_illusionary")};
+    keys.shadow = key_int(entity, "shadow", 0);
+    keys.shadows_self = key_is_on(entity, "shadowself|selfshadow");
+    keys.shadows_world_only = key_is_on(entity, "shadowworldonly");
+    keys.shadow_style = min_int(max_int(entity_int(entity, "switchshadstyle", 0), 0), STYLE_COUNT - 1);
+    keys.alpha = (float)clamp_to(key_number(entity, "light_alpha", key_number(entity, "alpha", 1)), 0, 1);
+    if (keys.alpha == 0 && !*key_text(entity, "light_alpha"))
+        keys.alpha = 1; /* to an engine, 0 is "not set" */
+    keys.two_sided = *key_text(entity, "light_twosided")
+                         ? key_is_on(entity, "light_twosided")
+                         : keys.alpha < 1 && key_number(entity, "alpha", 1) < 1;
+    keys.channels = (uint32_t)key_int(entity, "object_channel_mask", 1);
+    keys.ignores_lights = key_is_on(entity, "lightignore");
+    keys.takes_dirt = key_int(entity, "dirt", 0) != -1 || entity_is(entity, "worldspawn");
+    keys.bounces = key_int(entity, "bounce", 0) != -1;
+    keys.maxlight = (float)key_number(entity, "maxlight", 0);
+    if (keys.maxlight <= 0 || entity_is(entity, "worldspawn")) keys.maxlight = (float)bake->options->maxlight;
+    keys.saturation = (float)clamp_to(key_number(entity, "lightcolorscale", 1), 0, 1);
+    keys.surface_group = key_int(entity, "surflight_group", 0);
+    keys.texels_per_luxel = LUXEL_TEXELS * key_number(entity, "lmscale", 0);
+    keys.units_per_luxel = key_number(entity, "world_units_per_luxel", 0);
+    read_phong(bake->options, entity, &keys);
+    read_minlight(bake, entity, &keys);
+    if (entity_is(entity, "worldspawn"))
+        keys.minlight = 0; /* the options have it, unless a flag overrode it */
+    return keys;
+}
+
+static unsigned model_shadows(const BrushKeys *keys) {
+    if (keys->shadow > 0 || keys->shadow_style || keys->channels != 1) return SHADOWS_ALL;
+    return (keys->shadows_self ? SHADOWS_ITSELF : 0) | (keys->shadows_world_only ? SHADOWS_WORLD : 0);
+}
+
+static void set_shadow(const BrushKeys *keys, Caster *caster) {
+    caster->channels = keys->channels;
+    caster->style = keys->shadow_style;
+    caster->always_shadows_itself = true;
+    if (keys->alpha >= 1) return;
+    caster->pane = 1;
+    caster->tint = rgb_grey(1 - keys->alpha);
+    caster->texel_share = caster->texture ? keys->alpha : 0;
+}
+
+static float cosine_of_limit(double degrees) {
+    return degrees > 0 ? (float)exact_cos_degrees(min_of(degrees, 180)) : 2;
+}
+
+/* The axes are the two of the world that the face lies most nearly along. */
+static bool decouple(Surface *surface, double units) {
+    int across = vec3_major_axis(surface->plane.normal), along[2] = {across == 0, across == 2 ? 1 : 2},
+        size[2];
+    Vec3 axis[2];
+    double offset[2];
+    for (int i = 0; i < 2; i++) {
+        axis[i] = vec3_axis(along[i], 1 / units);
+        offset[i] = -floor(surface->box.min.at[along[i]] / units);
+        size[i] =
+            (int)min_of(ceil(surface->box.max.at[along[i]] / units) + offset[i] + 1, MAX_OWN_LUXELS + 1);
+    }
+    surface->lattice.width = size[0];
+    surface->lattice.height = size[1];
+    return lattice_on_plane(&surface->lattice, surface->plane, axis, offset);
+}
+
+static void rescale(const Bsp *bsp, int index, Surface *surface, int texels) {
+    const BspFace *face = &bsp->faces.items[index];
+    Lattice *lattice = &surface->lattice;
+    double start[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double min = 1e9, max = -1e9;
+        for (int i = 0; i < face->edge_count; i++) {
+            double texel = clamp_to(bsp_texel_coordinate(&bsp->texinfos.items[face->texinfo], axis,
+                                                         bsp_face_vertex(bsp, face, i)),
+                                    -1e9, 1e9);
+            min = min_of(min, texel);
+            max = max_of(max, texel);
+        }
+        *(axis ? &lattice->height : &lattice->width) = (int)(ceil(max / texels) - floor(min / texels)) + 1;
+        start[axis] = floor(min / texels) * texels / LUXEL_TEXELS - floor(min / LUXEL_TEXELS);
+    }
+    lattice->origin = lattice_point(lattice, start[0], start[1]);
+    for (int axis = 0; axis < 2; axis++) {
+        lattice->step[axis] = vec3_scale(lattice->step[axis], (double)texels / LUXEL_TEXELS);
+        lattice->axis[axis] = vec3_scale(lattice->axis[axis], (double)LUXEL_TEXELS / texels);
+    }
+}
+
+static void choose_lattice(const Bake *bake, int index, FaceRules *rules) {
+    const QuakeOptions *options = bake->options;
+    Surface *surface = &bake->scene.surfaces[index];
+    Lattice usual = surface->lattice;
+    if (options->lightmap_scale != LUXEL_TEXELS)
+        rescale(bake->scene.bsp, index, surface, options->lightmap_scale);
+    rules->vanilla = surface->lattice;
+    rules->shift = UNSET;
+    if (options->units_per_luxel > 0) {
+        decouple(surface, max_of(rules->keys->units_per_luxel > 0 ? rules->keys->units_per_luxel
+                                                                  : options->units_per_luxel,
+                                 1.0 / 16));
+    } else if (options->lightmap_shift != UNSET || rules->keys->texels_per_luxel > 0) {
+        for (rules->shift = 0; rules->shift < 8 && (1 << rules->shift) * 1.5 < rules->keys->texels_per_luxel;)
+            rules->shift++;
+        if (options->lightmap_shift != UNSET && rules->keys->texels_per_luxel <= 0)
+            rules->shift = options->lightmap_shift;
+        surface->lattice = usual;
+        rescale(bake->scene.bsp, index, surface, 1 << rules->shift);
+    }
+}
+
+typedef struct {
+    Bake *bake;
+    SurfaceKeys side_keys;
+    BrushKeys *groups;
+    atomic_bool any_too_long;
+} Assigner;
+
+static bool is_too_long(const Surface *surface) {
+    return surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MAX_OWN_LUXELS;
+}
+
+/* Another compiler's .bsp does not say which faces are illusionary, but they have air on both sides. */
+static bool world_face_casts(const Assigner *assigner, const Surface *surface, const BrushKeys *keys,
+                             bool is_liquid) {
+    if (keys->shadow || keys->channels != 1) return keys->shadow >= 0;
+    if (is_liquid || keys->is_illusionary) return false;
+    return assigner->side_keys.groups.count || !surface_floats(&assigner->bake->scene, surface);
+}
+
+static void assign_material(void *context, int index, Worker *worker) {
+    (void)worker;
+    Assigner *assigner = context;
+    Bake *bake = assigner->bake;
+    Surface *surface = &bake->scene.surfaces[index];
+    Caster *caster = &bake->scene.casters.items[index];
+    const Entity *group = surface->model ? NULL : surface_keys_of(&assigner->side_keys, surface->texinfo);
+    const BrushKeys *keys = group ? &assigner->groups[group - assigner->side_keys.groups.items]
+                                  : &bake->model_keys[surface->model];
+    bool is_liquid = caster->texture->name[0] == '*';
+
+    /* ericw-tools marks a trigger's faces as lit, and then goes by the name. */
+    surface->lit &= !text_equals_nocase(caster->texture->name, "trigger");
+    caster->is_sky = !surface->lit && text_starts_nocase(caster->texture->name, "sky");
+    caster->is_masked = texture_is_masked(caster->texture);
+    caster->shadows = surface->model ? model_shadows(keys)
+                      : caster->is_sky || world_face_casts(assigner, surface, keys, is_liquid) ? SHADOWS_ALL
+                                                                                               : 0;
+    set_shadow(keys, caster);
+    caster->is_sky &= caster->shadows == SHADOWS_ALL;
+    surface->material =
+        (Material){.smooth_cosine = cosine_of_limit(keys->phong_angle),
+                   .concave_cosine = cosine_of_limit(keys->concave_angle),
+                   .other_texture_cosine = -1,
+                   .smooth_group = keys->phong_group,
+                   .two_sided = keys->two_sided || (is_liquid && !*key_text(keys->entity, "light_twosided")),
+                   .takes_dirt = keys->takes_dirt && !is_liquid,
+                   .channels = keys->channels};
+    FaceRules *rules = &bake->rules[index];
+    *rules = (FaceRules){.keys = keys};
+    rules->reflects = surface->lit && surface->area >= 1 && keys->bounces && caster->shadows == SHADOWS_ALL &&
+                      !is_liquid && !caster->is_masked && !caster->pane && !caster->style &&
+                      caster->channels == 1;
+    if (surface->lit) choose_lattice(bake, index, rules);
+    if (is_too_long(surface)) atomic_store(&assigner->any_too_long, true);
+}
+
+static bool refuse_too_long(const Scene *scene) {
+    const Surface *surface = scene->surfaces;
+    while (!is_too_long(surface)) surface++;
+    return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
+                     "the face at " VEC3_FORMAT
+                     " would be more than %d luxels long; choose a coarser lightmap scale",
+                     VEC3_ARGS(surface->centre), MAX_OWN_LUXELS);
+}
+
+bool quake_assign_materials(Bake *bake) {
+    Scene *scene = &bake->scene;
+    const Bsp *bsp = scene->bsp;
+    Assigner assigner = {.bake = bake};
+    if (!surface_keys_read(scene->arena, bsp, &assigner.side_keys, scene->diag)) return false;
+    assigner.groups = ARENA_RAW(scene->arena, BrushKeys, assigner.side_keys.groups.count);
+    for (int i = 0; i < assigner.side_keys.groups.count; i++)
+        assigner.groups[i] = read_brush_keys(bake, &assigner.side_keys.groups.items[i]);
+    bake->model_keys = ARENA_RAW(scene->arena, BrushKeys, bsp->models.count);
+    for (int i = 0; i < bsp->models.count; i++)
+        bake->model_keys[i] = read_brush_keys(bake, scene->models[i].entity);
+    bake->model_keys[0].shadow = 0;
+    bake->rules = ARENA_RAW(scene->arena, FaceRules, scene->surface_count);
+    scene_for_surfaces(scene, NULL, assign_material, &assigner);
+
+    for (int i = 1; i < bsp->models.count; i++) {
+        Caster volume = {.shadows = model_shadows(&bake->model_keys[i]), .model = i};
+        set_shadow(&bake->model_keys[i], &volume);
+        if (volume.shadows && !bsp->models.items[i].face_count) shadows_add_boundaries(scene, i, volume);
+        if (volume.shadows == SHADOWS_ALL && volume.channels == 1 && !volume.style && !volume.pane)
+            ARRAY_PUSH(scene->arena, &scene->wall_models, i);
+    }
+    return !atomic_load(&assigner.any_too_long) || refuse_too_long(scene);
+}
+
+static void measure_texture(void *context, int index, Worker *worker) {
+    (void)worker;
+    Bake *bake = context;
+    float levels[256];
+    for (int i = 0; i < 256; i++) levels[i] = (float)i;
+    Rgb mean = texture_mean(&bake->scene.textures[index], levels, false), grey = rgb_grey(rgb_top(mean));
+    bake->texture_colours[index] =
+        rgb_max(rgb_mix(grey, mean, 1 + (float)bake->options->saturation_boost), rgb_grey(0));
+}
+
+void quake_measure_textures(Bake *bake) {
+    if (bake->texture_colours) return;
+    bake->texture_colours = ARENA_RAW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
+    pool_for(bake->scene.pool, NULL, bake->scene.bsp->textures.count, measure_texture, bake);
+}

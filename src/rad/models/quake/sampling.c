@@ -1,0 +1,93 @@
+/* Where a face's samples lie. One that finds no place is dead, and later takes its neighbours' light. */
+#include "bake.h"
+#include "rad/scene/smoothing.h"
+
+enum { MAX_CROSSINGS = 3 };
+
+static void put_sample(Samples *samples, int index, const Surface *on, Vec3 point) {
+    samples_set(samples, index, vec3_along(point, on->plane.normal, SAMPLE_LIFT),
+                on->normals ? surface_normal_at(on, point, SMOOTH_BY_VERTICES) : on->plane.normal);
+}
+
+static bool is_within_a_luxel(const Lattice *lattice, Vec3 offset) {
+    double across = vec3_dot(lattice->axis[0], offset), down = vec3_dot(lattice->axis[1], offset);
+    return across * across + down * down <= 1 + 1e-6;
+}
+
+static void place_row(Samples *samples, const Scene *scene, const Surface *surface, int y) {
+    double size = 1.0 / samples->per_luxel;
+    Vec3 start = lattice_point(&surface->lattice, size / 2 - 0.5, (y + 0.5) * size - 0.5),
+         step = vec3_scale(surface->lattice.step[0], size);
+    Run inside = surface_inner_run(surface, start, step, samples->width, -ON_OUTLINE_UNITS, 0);
+    for (int x = 0; x < samples->width; x++) {
+        Vec3 point = vec3_along(start, step, x);
+        if (run_holds(inside, x)) {
+            put_sample(samples, y * samples->width + x, surface, point);
+            continue;
+        }
+        Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_PROJECTING, MAX_CROSSINGS);
+        if (is_within_a_luxel(&landing.surface->lattice, landing.pull))
+            put_sample(samples, y * samples->width + x, landing.surface, landing.point);
+    }
+}
+
+static bool step_clear(const Nearby *nearby, Sample *sample) {
+    Vec3 point = vec3_of_floats(sample->point);
+    if (nearby_is_clear(nearby, point, SAMPLE_CLEARANCE)) return true;
+    for (int i = 0; i < 8; i++) {
+        Vec3 moved = vec3_add(point, vec3((i >> 2) - 0.5, (i >> 1 & 1) - 0.5, (i & 1) - 0.5));
+        if (!nearby_is_clear(nearby, moved, SAMPLE_CLEARANCE)) continue;
+        store_floats(sample->point, moved);
+        return true;
+    }
+    return false;
+}
+
+Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surface, int per_luxel) {
+    Sampling sampling = {.samples = samples_create(arena, surface, surface->lattice.width * per_luxel,
+                                                   surface->lattice.height * per_luxel, per_luxel)};
+    Samples *samples = &sampling.samples;
+    for (int y = 0; y < samples->height; y++) place_row(samples, &bake->scene, surface, y);
+    sampling.box = box_grow(samples_box(samples), 0.5 + 2 * SAMPLE_CLEARANCE);
+    Nearby nearby = nearby_space(arena, &bake->scene, sampling.box);
+    for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++)
+        samples->live[i] = samples->live[i] && step_clear(&nearby, &samples->items[i]);
+    sampling.nearby = nearby;
+    sampling.view = view_from(arena, &bake->scene, &nearby);
+    return sampling;
+}
+
+/* Several samples may lie round a luxel's own point. Where only some of them live, the trees decide. */
+static bool is_open(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *live, int x,
+                    int y) {
+    int per_luxel = bake->options->extra, width = lattice->width * per_luxel, count = 0;
+    for (int i = 0; i < 4; i++)
+        count +=
+            live[(y * per_luxel + (per_luxel - i / 2) / 2) * width + x * per_luxel + (per_luxel - i % 2) / 2];
+    if (count % 4 == 0) return count;
+    Vec3 point = lattice_point(lattice, x, y);
+    Nearby nearby = nearby_space(scratch, &bake->scene, (Box){point, point});
+    return !nearby.roots.count;
+}
+
+void quake_find_walls(Worker *worker, const Bake *bake, const Surface *surface, FaceLight *face) {
+    const Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
+    int size = lattice_size(&lattice), per_luxel = bake->options->extra;
+    bool any_dead = memchr(face->live, false, (size_t)size * (size_t)per_luxel * (size_t)per_luxel);
+    if (!any_dead && !bake->scene.wall_models.count) return;
+    bool *open = ARENA_COPY(worker->scratch, bool, face->live, size);
+    for (int y = 0, i = 0; any_dead && per_luxel > 1 && y < lattice.height; y++)
+        for (int x = 0; x < lattice.width; x++)
+            open[i++] = is_open(worker->scratch, bake, &lattice, face->live, x, y);
+    close_under_models(worker->scratch, &bake->scene, &lattice, open);
+    if (!has_buried_luxel(&bake->scene, surface, open)) return;
+    face->loans = loans_find(worker->keep, worker->scratch, &bake->scene, surface, SAMPLE_LIFT, open);
+    face->open = ARENA_COPY(worker->keep, bool, open, size);
+}
+
+void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
+                    bool with_directions, Layers *layers) {
+    LightChoice choice = light_set_choose(arena, set, &sampling->view, sampling->box);
+    recall_note(sampling->recall, &choice, &sampling->nearby, sampling->box, &sampling->samples);
+    add_direct_light(arena, &bake->scene, &choice, &sampling->samples, with_directions, layers);
+}

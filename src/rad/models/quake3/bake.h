@@ -1,0 +1,105 @@
+/* What the files of Quake 3's bake share. Light is counted in steps of a lightmap's bytes. */
+#pragma once
+#include "core/games/files/shader.h"
+#include "rad/direct/area_light.h"
+#include "rad/direct/direct.h"
+#include "rad/direct/dirt.h"
+#include "rad/recall.h"
+#include "rad/scene/walls.h"
+
+/* One of the .bsp's shaders. */
+typedef struct {
+    Shader shader;
+    bool is_used;
+    Rgb colour;     /* the mean of its light image, from 0 to 1 */
+    Texture filter; /* the light that passes each texel, if it casts such a shadow */
+} Finish;
+
+/* One of the .bsp's surfaces. */
+typedef struct {
+    const Finish *finish;
+    const Entity *keys; /* or null */
+    int model;
+    bool casts, is_shadowed;
+    Rgb ambient;
+    Vec3 offset, normal; /* the normal is zero unless it is flat */
+    Triangles mesh;      /* where it is lit; the lightmap coordinates are luxels of its chart */
+    Box box;
+} Sheet;
+
+/* Surfaces that share a rectangle of luxels; or one that is lit at its vertices. */
+typedef struct {
+    IntArray sheets;
+    IntArray kin; /* the sheets that could have been in it, its own among them */
+    bool by_vertex;
+    Box box;
+    int axes[2], first[2]; /* of a flat one: luxel (0, 0) is at these multiples of `units` */
+    double units;
+    int width, height;
+    int page, corner[2];
+
+    Samples samples;   /* one for each luxel or vertex */
+    const int *owners; /* the sheet of each sample; negative where no surface needs it */
+    bool *open;        /* by luxel */
+    View view;
+    Rgb *light, *gained; /* all of it, and what the last pass added */
+} Chart;
+
+/* The lights of one pass. Those of entities end where they give less than a step, so they are kept apart. */
+typedef ARRAY(LightSet) LightSets;
+
+typedef struct {
+    const RadJob *job;
+    const Quake3Options *options;
+    Scene scene, open_scene; /* nothing casts a shadow in the second */
+    Shaders shaders;
+    Finish *finishes;
+    Sheet *sheets;
+    ARRAY(Chart) charts;
+    LightSets sets, grid_sets;
+    Rgb ambient;
+    double brightest; /* the byte that no light goes over */
+} Bake;
+
+static inline Rgb rgb_of(Vec3 v) { return (Rgb){(float)v.x, (float)v.y, (float)v.z}; }
+/* With its strongest channel at 1; black gives white. */
+static inline Rgb rgb_hue(Rgb a) { return rgb_top(a) > 0 ? rgb_scale(a, 1 / rgb_top(a)) : rgb_grey(1); }
+
+/* sheets.c */
+bool quake3_read_surfaces(Bake *bake);
+typedef ARRAY(Winding) Outlines;
+/* Its triangles, with those that form a flat, convex polygon joined. */
+Outlines sheet_outlines(Arena *arena, const Sheet *sheet);
+void quake3_build_shadows(Bake *bake);
+
+/* charts.c: lays out the lightmaps, and makes the sheets' meshes. Fails if they need too many pages. */
+bool quake3_plan_charts(Bake *bake, int *page_count);
+
+/* lights.c */
+void quake3_find_lights(Bake *bake);
+/* Changes the lights to suit points in the air. */
+void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate);
+
+/* sampling.c. With `wanted`, only those luxels get samples; without, the chart's `open` is filled in. */
+Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int per_luxel, const bool *wanted,
+                      int **owners);
+/* Lifted like the samples. Unless the chart is flat, it has only a size. */
+Lattice chart_lattice(const Bake *bake, const Chart *chart);
+/* The light of `sets` on each of the samples, in the worker's scratch. `pass` tells it from the chart's
+ * others. */
+Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
+                 const Samples *samples);
+/* Moves a point out of the solid by `step` or twice that. Returns whether it is in the open. */
+bool quake3_free_point(const Nearby *nearby, Vec3 *point, double step);
+
+/* bounce.c */
+void quake3_add_bounces(Bake *bake);
+
+/* grid.c */
+void quake3_light_grid(Bake *bake);
+
+/* store.c */
+/* A level such as _ambient, in the entity's _color. */
+Rgb quake3_least_light(const Entity *entity, const char *key);
+void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]);
+void quake3_store(const Bake *bake, int page_count);

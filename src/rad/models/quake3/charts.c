@@ -1,0 +1,280 @@
+/* Laying out the lightmaps. Flat surfaces are projected along an axis on to one lattice for the whole map, so
+ * neighbours agree on their luxels; those that touch in one plane share a rectangle. */
+#include "bake.h"
+#include "core/base/each.h"
+#include "core/games/engines.h"
+
+enum { SHEETS_PER_TASK = 256, VERTICES_PER_ROW = 10, SPARE_LUXELS = 16 };
+#define CURVE_TOLERANCE 0.75 /* below the lift of a sample, so that a curve does not shadow itself */
+#define TOUCHING 1.0
+
+typedef struct {
+    int sheet;
+    double order[9]; /* equal for sheets that may share luxels */
+    double units;
+} Flat;
+
+static int compare_flats(const void *left, const void *right, const void *context) {
+    const Flat *a = left, *b = right;
+    (void)context;
+    for (size_t i = 0; i < COUNT_OF(a->order); i++)
+        if (a->order[i] != b->order[i]) return a->order[i] < b->order[i] ? -1 : 1;
+    return 0;
+}
+
+static void fit_chart(Chart *chart) {
+    for (int i = 0; i < 2; i++) {
+        int axis = chart->axes[i];
+        chart->first[i] = (int)floor(chart->box.min.at[axis] / chart->units + 1e-3);
+        *(i ? &chart->height : &chart->width) =
+            max_int((int)ceil(chart->box.max.at[axis] / chart->units - 1e-3) - chart->first[i], 0) + 1;
+    }
+}
+
+static bool fits_page(const Chart *chart) {
+    return chart->width <= IBSP_PAGE_SIDE && chart->height <= IBSP_PAGE_SIDE;
+}
+
+/* Another compiler's surface may be bent, or too large for a page. */
+static Chart chart_of_flat(const Bake *bake, const Flat *flat) {
+    const Sheet *sheet = &bake->sheets[flat->sheet];
+    Vec3 normal = sheet->normal;
+    if (vec3_is_zero(normal)) {
+        Triangles mesh =
+            ibsp_triangles(NULL, bake->scene.bsp, &bake->scene.bsp->surfaces.items[flat->sheet], 1);
+        for (int i = 0; i < mesh.point_count; i++)
+            normal = vec3_add(normal, vec3_of_floats(mesh.points[i].normal));
+    }
+    int major = vec3_major_axis(normal);
+    Chart chart = {.box = sheet->box, .axes = {major == 0, major == 2 ? 1 : 2}, .units = flat->units};
+    for (fit_chart(&chart); !fits_page(&chart); fit_chart(&chart)) chart.units *= 1.25;
+    return chart;
+}
+
+static bool take_in(Chart *host, const Chart *guest) {
+    Box reach = box_grow(guest->box, TOUCHING);
+    if (!box_overlaps(&host->box, &reach) || host->units != guest->units || host->axes[0] != guest->axes[0] ||
+        host->axes[1] != guest->axes[1])
+        return false;
+    Chart both = *host;
+    both.box = box_union(host->box, guest->box);
+    fit_chart(&both);
+    if (!fits_page(&both) ||
+        both.width * both.height > host->width * host->height + guest->width * guest->height + SPARE_LUXELS)
+        return false;
+    *host = both;
+    return true;
+}
+
+static void add_flat_run(Bake *bake, const Flat *run, int count) {
+    Arena *arena = bake->scene.arena;
+    IntArray kin = {ARENA_RAW(arena, int, count), count, count};
+    for (int i = 0, first = bake->charts.count; i < count; i++) {
+        Chart own = chart_of_flat(bake, &run[i]);
+        int host = bake->charts.count - 1;
+        while (host >= first && !take_in(&bake->charts.items[host], &own)) host--;
+        if (host < first) {
+            own.kin = kin;
+            host = bake->charts.count;
+            ARRAY_PUSH(arena, &bake->charts, own);
+        }
+        ARRAY_PUSH(arena, &bake->charts.items[host].sheets, kin.items[i] = run[i].sheet);
+    }
+}
+
+/* Of the longest line of controls one way. A parabola is about as long as the mean of its chord and its legs.
+ */
+static int luxels_along(const BspPoint *controls, int count, int stride, int lines, int line_stride,
+                        double units) {
+    double longest = 0;
+    for (int line = 0; line < lines; line++) {
+        double length = 0;
+        for (int i = 0; i + 2 < count; i += 2) {
+            const BspPoint *at = &controls[line * line_stride + i * stride];
+            Vec3 a = vec3_of_floats(at->at), b = vec3_of_floats(at[stride].at),
+                 c = vec3_of_floats(at[stride + stride].at);
+            length += (vec3_distance(a, b) + vec3_distance(b, c) + vec3_distance(a, c)) / 2;
+        }
+        longest = max_of(longest, length);
+    }
+    return (int)clamp_to(ceil(longest / units) + 1, count, IBSP_PAGE_SIDE);
+}
+
+static void add_lone_chart(Bake *bake, int index, double units) {
+    const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
+    const BspPoint *controls = &bake->scene.bsp->points.items[surface->first_point];
+    Chart chart = {.by_vertex = units == 0,
+                   .box = bake->sheets[index].box,
+                   .units = units,
+                   .width = VERTICES_PER_ROW,
+                   .height = (surface->point_count + VERTICES_PER_ROW - 1) / VERTICES_PER_ROW};
+    if (!chart.by_vertex) {
+        chart.width = luxels_along(controls, surface->width, 1, surface->height, surface->width, units);
+        chart.height = luxels_along(controls, surface->height, surface->width, surface->width, 1, units);
+    }
+    ARRAY_PUSH(bake->scene.arena, &chart.sheets, index);
+    ARRAY_PUSH(bake->scene.arena, &bake->charts, chart);
+}
+
+static void make_charts(Bake *bake) {
+    const Bsp *bsp = bake->scene.bsp;
+    Flat *flats = ARENA_RAW(bake->scene.arena, Flat, bsp->surfaces.count);
+    int count = 0;
+    for (int i = 0; i < bsp->surfaces.count; i++) {
+        const BspSurface *surface = &bsp->surfaces.items[i];
+        const Sheet *sheet = &bake->sheets[i];
+        const BspShader *shader = ibsp_shader_of(bsp, surface);
+        if (!surface->point_count || shader->surface_flags & (SURF_NODRAW | SURF_SKY)) continue;
+        const Shader *script = &sheet->finish->shader;
+        double units = ibsp_luxel_units(sheet->keys, script->luxel_units > 0 ? script->luxel_units
+                                                                             : bake->options->luxel_units);
+        bool has_lightmap =
+            ibsp_takes_lightmap(shader) &&
+            (surface->kind == SURFACE_FLAT || surface->kind == SURFACE_CURVE || surface->page >= 0);
+        if (!has_lightmap || surface->kind == SURFACE_CURVE) {
+            add_lone_chart(bake, i, has_lightmap ? units : 0);
+            continue;
+        }
+        Vec3 normal = sheet->normal;
+        double dist =
+            vec3_is_zero(normal)
+                ? i
+                : round(8 * vec3_dot(normal, vec3_of_floats(bsp->points.items[surface->first_point].at)) +
+                        0.137);
+        flats[count++] =
+            (Flat){i,
+                   {sheet->model, round(normal.x * 1e4), round(normal.y * 1e4), round(normal.z * 1e4), dist,
+                    units, script->sample_lift, script->traits & SHADER_TWO_SIDED, sheet->is_shadowed},
+                   units};
+    }
+    array_sort(bake->scene.arena, flats, count, sizeof *flats, compare_flats, NULL);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && !compare_flats(&flats[first], &flats[end], NULL)) end++;
+        add_flat_run(bake, flats + first, end - first);
+    }
+}
+
+/* The largest come first, which suits both the packing and the threads. */
+static int compare_charts(const void *left, const void *right, const void *context) {
+    const Chart *a = left, *b = right;
+    (void)context;
+    return a->height != b->height ? b->height - a->height : b->width - a->width;
+}
+
+typedef struct {
+    int page, top, height, used;
+} Shelf;
+
+static int pack_charts(Bake *bake) {
+    ARRAY(Shelf) shelves = {0};
+    IntArray heights = {0}; /* by page: how much is taken */
+    int first_open = 0;
+    FOR_EACH (Chart, chart, bake->charts) {
+        if (chart->by_vertex) continue;
+        while (first_open < shelves.count && shelves.items[first_open].used > IBSP_PAGE_SIDE - 2)
+            first_open++;
+        int at = first_open, page = 0;
+        while (at < shelves.count && shelves.items[at].used + chart->width > IBSP_PAGE_SIDE) at++;
+        if (at == shelves.count) {
+            while (page < heights.count && heights.items[page] + chart->height > IBSP_PAGE_SIDE) page++;
+            if (page == heights.count) ARRAY_PUSH(bake->scene.arena, &heights, 0);
+            ARRAY_PUSH(bake->scene.arena, &shelves, (Shelf){page, heights.items[page], chart->height, 0});
+            heights.items[page] += chart->height;
+        }
+        Shelf *shelf = &shelves.items[at];
+        chart->page = shelf->page;
+        chart->corner[0] = shelf->used;
+        chart->corner[1] = shelf->top;
+        shelf->used += chart->width;
+    }
+    return heights.count;
+}
+
+/* How far along a curve's width (way 0) or height a control point is, from 0 to 1. It goes by distance, since
+ * the renderer drops the controls of a straight stretch and spreads the lightmap evenly over it. */
+static double share_along(const BspPoint *controls, const BspSurface *curve, int way, int control) {
+    int stride = way ? curve->width : 1, count = way ? curve->height : curve->width;
+    double before = 0, all = 0;
+    for (int i = 0; i < curve->point_count; i++) {
+        if (i / stride % count == 0) continue;
+        double leg = vec3_distance(vec3_of_floats(controls[i].at), vec3_of_floats(controls[i - stride].at));
+        all += leg;
+        if (i / stride % count <= control) before += leg;
+    }
+    return all > 0 ? before / all : control / (count - 1.0);
+}
+
+static void place_controls(BspPoint *controls, const BspSurface *curve, const Chart *chart) {
+    for (int x = 0; x < curve->width; x++) {
+        float place = (float)(share_along(controls, curve, 0, x) * (chart->width - 1));
+        for (int y = 0; y < curve->height; y++) controls[y * curve->width + x].lightmap[0] = place;
+    }
+    for (int y = 0; y < curve->height; y++) {
+        float place = (float)(share_along(controls, curve, 1, y) * (chart->height - 1));
+        for (int x = 0; x < curve->width; x++) controls[y * curve->width + x].lightmap[1] = place;
+    }
+}
+
+/* In luxels of the chart, until they are stored. */
+static void place_points(const Bake *bake, const Chart *chart, int index) {
+    const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
+    BspPoint *points = &bake->scene.bsp->points.items[surface->first_point];
+    if (surface->kind == SURFACE_CURVE && !chart->by_vertex) {
+        place_controls(points, surface, chart);
+        return;
+    }
+    for (int i = 0; i < surface->point_count; i++) {
+        BspPoint *point = &points[i];
+        for (int k = 0; k < 2; k++) {
+            int last = (k ? chart->height : chart->width) - 1, axis = chart->axes[k];
+            double place = chart->by_vertex
+                               ? 0
+                               : (point->at[axis] + bake->sheets[index].offset.at[axis]) / chart->units -
+                                     chart->first[k];
+            point->lightmap[k] = (float)clamp_to(place, 0, last);
+        }
+    }
+}
+
+static void make_meshes(void *context, int task, Worker *worker) {
+    const Bake *bake = context;
+    const Bsp *bsp = bake->scene.bsp;
+    for (int i = task * SHEETS_PER_TASK; i < min_int((task + 1) * SHEETS_PER_TASK, bsp->surfaces.count);
+         i++) {
+        Sheet *sheet = &bake->sheets[i];
+        sheet->mesh = ibsp_triangles(worker->keep, bsp, &bsp->surfaces.items[i], CURVE_TOLERANCE);
+        if (vec3_is_zero(sheet->offset)) continue;
+        BspPoint *moved = ARENA_COPY(worker->keep, BspPoint, sheet->mesh.points, sheet->mesh.point_count);
+        for (int k = 0; k < sheet->mesh.point_count; k++)
+            store_floats(moved[k].at, vec3_add(vec3_of_floats(moved[k].at), sheet->offset));
+        sheet->mesh.points = moved;
+    }
+}
+
+/* The check that would refuse the lit map, before the light is made. */
+static bool engine_takes_pages(const RadJob *job, int count) {
+    const Engine *engine = rad_engine(job);
+    if (engine->only_warns || count <= engine_limit(engine, job->bsp->format, BUDGET_LIGHTMAP_PAGES))
+        return true;
+    Bsp planned = *job->bsp;
+    planned.lighting.size = (size_t)count * IBSP_PAGE_BYTES;
+    return engine_check(job->arena, engine, &planned, (EngineCheck){planned.entities.items[0].source.file},
+                        job->diag);
+}
+
+bool quake3_plan_charts(Bake *bake, int *page_count) {
+    make_charts(bake);
+    array_sort(bake->scene.arena, bake->charts.items, bake->charts.count, sizeof(Chart), compare_charts,
+               NULL);
+    *page_count = pack_charts(bake);
+    if (!engine_takes_pages(bake->job, *page_count)) return false;
+    if (*page_count > INT32_MAX / 2 / IBSP_PAGE_BYTES)
+        return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
+                         "the lightmaps would be over 1 GiB; raise mapcsg's -samplesize");
+    for (int i = 0; i < bake->charts.count; i++)
+        for (int k = 0; k < bake->charts.items[i].sheets.count; k++)
+            place_points(bake, &bake->charts.items[i], bake->charts.items[i].sheets.items[k]);
+    pool_for(bake->scene.pool, NULL,
+             (bake->scene.bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK, make_meshes, bake);
+    return true;
+}

@@ -1,0 +1,254 @@
+/* The surfaces, their shaders, and the shadows that they cast. */
+#include "bake.h"
+#include "core/formats/bsp/surface_keys.h"
+
+#define FLAT_EPSILON 0.05
+enum { FILTER_LEVELS = 6 };
+
+static Rgb mean_colour(Image image) {
+    uint64_t sums[3] = {0, 0, 0}, count = (uint64_t)image.width * (uint64_t)image.height;
+    for (const uint8_t *pixel = image.pixels; pixel < image.pixels + 4 * count; pixel += 4)
+        for (int channel = 0; channel < 3; channel++) sums[channel] += pixel[channel];
+    return rgb_of(
+        vec3_scale(vec3((double)sums[0], (double)sums[1], (double)sums[2]), 1 / (255.0 * (double)count)));
+}
+
+/* In the form that casters take: 256 greys, or a cube of colours. */
+static Texture filter_of(Arena *arena, Image image, uint32_t flags) {
+    bool tints = flags & SURF_LIGHTFILTER;
+    size_t count = (size_t)image.width * (size_t)image.height;
+    uint8_t *indices = ARENA_RAW(arena, uint8_t, count), *palette = ARENA_NEW(arena, uint8_t, PALETTE_SIZE);
+    for (int i = 0; i < PALETTE_SIZE; i++) {
+        int place = i % 3 == 0 ? FILTER_LEVELS * FILTER_LEVELS : i % 3 == 1 ? FILTER_LEVELS : 1;
+        palette[i] = (uint8_t)(tints ? i / 3 / place % FILTER_LEVELS * 255 / (FILTER_LEVELS - 1) : i / 3);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *pixel = image.pixels + 4 * i;
+        int clear = flags & SURF_ALPHASHADOW ? 255 - pixel[3] : 255, index = 0;
+        for (int channel = 0; channel < 3; channel++)
+            index = index * FILTER_LEVELS + (pixel[channel] * clear / 255 * (FILTER_LEVELS - 1) + 127) / 255;
+        indices[i] = (uint8_t)(tints ? index : clear);
+    }
+    return (Texture){.width = image.width, .height = image.height, .mips = {indices}, .palette = palette};
+}
+
+static void read_image(void *context, int index, Worker *worker) {
+    const Bake *bake = context;
+    Finish *finish = &bake->finishes[index];
+    const Shader *shader = &finish->shader;
+    uint32_t flags = bake->scene.bsp->shaders.items[index].surface_flags;
+    bool filters = flags & (SURF_ALPHASHADOW | SURF_LIGHTFILTER);
+    bool lends_hue = (shader->light > 0 || shader->domes.count) && vec3_is_zero(shader->light_colour);
+    bool reflects = bake->options->bounces && ibsp_takes_lightmap(&bake->scene.bsp->shaders.items[index]);
+    finish->colour = rgb_grey(0.5f);
+    if (!finish->is_used || !(filters || lends_hue || reflects)) return;
+    Image image;
+    if (!shader_read_image(worker->scratch, &bake->shaders, shader, IMAGE_FOR_LIGHT, !filters, &image,
+                           worker->diag)) {
+        diag_warning(worker->diag, NO_SOURCE, "missing-texture",
+                     "%s has no image, so it is lit as plain grey; name the game's folder with -gamedir or "
+                     "-fs_basepath",
+                     shader->name);
+        return;
+    }
+    finish->colour = mean_colour(image);
+    if (filters) finish->filter = filter_of(worker->keep, image, flags);
+}
+
+static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
+    const RadJob *job = bake->job;
+    const Bsp *bsp = job->bsp;
+    TextArray folders = job->map_path
+                            ? game_folders(job->arena, &bake->options->paths, job->map_path,
+                                           job->output_path ? job->output_path : job->map_path, job->diag)
+                            : bake->options->paths.folders;
+    Diag *known = diag_create(job->arena); /* mapcsg has reported the scripts' faults */
+    bake->shaders = shaders_open(job->arena, job->pool, &folders, known);
+    bake->finishes = ARENA_NEW(job->arena, Finish, bsp->shaders.count);
+    for (int i = 0; i < bsp->surfaces.count; i++) {
+        Finish *finish = &bake->finishes[bsp->surfaces.items[i].shader];
+        if (finish->is_used) continue;
+        const Entity *own = surface_keys_of(keys, i);
+        finish->is_used = true;
+        finish->shader = shaders_find(job->arena, &bake->shaders,
+                                      own && entity_has(own, KEY_SCRIPT)
+                                          ? entity_text(own, KEY_SCRIPT)
+                                          : ibsp_shader_of(bsp, &bsp->surfaces.items[i])->name,
+                                      known);
+    }
+    for (int i = 0; i < bsp->shaders.count; i++) {
+        const BspShader *stored = &bsp->shaders.items[i];
+        if (bake->finishes[i].is_used && !bake->finishes[i].shader.has_script &&
+            (stored->surface_flags || stored->contents != IBSP_SOLID))
+            diag_warning(job->diag, NO_SOURCE, "missing-texture",
+                         "the script of %s was not found, so it gives no light; name the game's folder with "
+                         "-gamedir or -fs_basepath",
+                         stored->name);
+    }
+    pool_for(job->pool, NULL, bsp->shaders.count, read_image, bake);
+}
+
+bool quake3_read_surfaces(Bake *bake) {
+    const Bsp *bsp = bake->scene.bsp;
+    SurfaceKeys keys;
+    if (!surface_keys_read(bake->scene.arena, bsp, &keys, bake->scene.diag)) return false;
+    read_shaders(bake, &keys);
+    bake->sheets = ARENA_NEW(bake->scene.arena, Sheet, bsp->surfaces.count);
+    for (int model = 1; model < bsp->models.count; model++)
+        for (int i = 0; i < bsp->models.items[model].surface_count; i++)
+            bake->sheets[bsp->models.items[model].first_surface + i].model = model;
+    for (int i = 0; i < bsp->surfaces.count; i++) {
+        const BspSurface *surface = &bsp->surfaces.items[i];
+        Sheet *sheet = &bake->sheets[i];
+        sheet->finish = &bake->finishes[surface->shader];
+        sheet->keys = surface_keys_of(&keys, i);
+        const Entity *own = sheet->keys ? sheet->keys : bake->scene.models[sheet->model].entity;
+        sheet->casts = entity_int(own, KEY_CASTS, !sheet->model) &&
+                       (surface->kind != SURFACE_CURVE || bake->options->curves_cast);
+        sheet->is_shadowed = entity_int(own, KEY_RECEIVES, 1);
+        sheet->ambient =
+            quake3_least_light(entity_has(own, "_ambient") ? own : bsp->entities.items, "_ambient");
+        sheet->offset = bake->scene.models[sheet->model].offset;
+        if (surface->kind == SURFACE_FLAT && vec3_length(vec3_of_floats(surface->vectors[2])) < 2)
+            sheet->normal = vec3_unit(vec3_of_floats(surface->vectors[2]));
+        sheet->box =
+            surface->point_count
+                ? box_move(points_box(&bsp->points.items[surface->first_point], surface->point_count),
+                           sheet->offset)
+                : box_empty();
+    }
+    return true;
+}
+
+static bool is_flat_and_convex(Winding outline, Vec3 normal) {
+    for (int i = 0; i < outline.count; i++) {
+        Vec3 from = outline.points[i],
+             outward = vec3_unit(vec3_cross(normal, vec3_sub(outline.points[(i + 1) % outline.count], from)));
+        if (winding_side(outline, (Plane){outward, vec3_dot(outward, from)}, FLAT_EPSILON) & SIDE_FRONT)
+            return false;
+    }
+    return winding_side(outline, (Plane){normal, vec3_dot(normal, outline.points[0])}, FLAT_EPSILON) ==
+           SIDE_ON;
+}
+
+/* mapbsp lists a face's vertices in their order round it. */
+static Winding whole_outline(Arena *arena, const Sheet *sheet) {
+    enum { MAX_CORNERS = 64 };
+    const Triangles *mesh = &sheet->mesh;
+    if (vec3_is_zero(sheet->normal) || mesh->point_count > MAX_CORNERS ||
+        mesh->index_count != 3 * (mesh->point_count - 2))
+        return (Winding){0};
+    Vec3 *points = ARENA_RAW(arena, Vec3, mesh->point_count);
+    for (int i = 0; i < mesh->point_count; i++) points[i] = vec3_of_floats(mesh->points[i].at);
+    if (!is_flat_and_convex((Winding){points, mesh->point_count}, sheet->normal)) return (Winding){0};
+    int count = drop_straight_corners(points, mesh->point_count);
+    return (Winding){points, count < 3 ? 0 : count};
+}
+
+Outlines sheet_outlines(Arena *arena, const Sheet *sheet) {
+    const Triangles *mesh = &sheet->mesh;
+    Outlines outlines = {0};
+    Winding whole = mesh->index_count ? whole_outline(arena, sheet) : (Winding){0};
+    if (whole.count) ARRAY_PUSH(arena, &outlines, whole);
+    for (int i = 0; i < mesh->index_count && !whole.count; i += 3) {
+        Vec3 *points = ARENA_RAW(arena, Vec3, 4);
+        for (int k = 0; k < 3; k++) points[k] = triangles_corner(mesh, i + k);
+        Winding outline = {points, 3};
+        Vec3 area = winding_area_vector(outline);
+        if (vec3_length(area) < 1e-3) continue;
+        if (i + 3 < mesh->index_count && mesh->indices[i + 3] == mesh->indices[i] &&
+            mesh->indices[i + 4] == mesh->indices[i + 2]) {
+            points[3] = triangles_corner(mesh, i + 5);
+            if (vec3_distance(points[3], points[2]) > 0.1 && vec3_distance(points[3], points[0]) > 0.1 &&
+                fabs(vec3_dot(vec3_unit(area), vec3_sub(points[3], points[0]))) < 0.005 &&
+                is_flat_and_convex((Winding){points, 4}, vec3_unit(area)))
+                outline.count = 4, i += 3;
+        }
+        ARRAY_PUSH(arena, &outlines, outline);
+    }
+    return outlines;
+}
+
+static void add_outline(Scene *scene, int caster, Winding outline) {
+    Vec3 normal = vec3_unit(winding_area_vector(outline));
+    if (!vec3_is_zero(normal))
+        shadows_add_polygon(scene, caster, outline,
+                            (Plane){normal, vec3_dot(normal, winding_centre(outline))});
+}
+
+/* Each triangle has its own way from points to texels. */
+static void add_filter(Scene *scene, const Sheet *sheet, int pane) {
+    const Triangles *mesh = &sheet->mesh;
+    const Texture *filter = &sheet->finish->filter;
+    for (int i = 0; i < mesh->index_count; i += 3) {
+        const Vec3 corners[3] = {triangles_corner(mesh, i), triangles_corner(mesh, i + 1),
+                                 triangles_corner(mesh, i + 2)};
+        if (winding_area((Winding){corners, 3}) < 1e-3) continue;
+        Caster caster = {SHADOWS_ALL, .channels = 1,
+                         .pane = vec3_is_zero(sheet->normal) ? -scene->casters.count : pane, .texel_share = 1,
+                         .texture = filter};
+        for (int axis = 0; axis < 2; axis++) {
+            double row[4];
+            triangles_texture_axis(mesh, i, axis, axis ? filter->height : filter->width, row);
+            for (int k = 0; k < 4; k++) caster.texel_axes[axis][k] = (float)row[k];
+        }
+        add_outline(scene, shadows_add_caster(scene, caster), (Winding){corners, 3});
+    }
+}
+
+static bool is_opaque(const BspShader *shader) {
+    return !(shader->contents & (IBSP_TRANSLUCENT | IBSP_LIQUID | IBSP_FOG)) &&
+           !(shader->surface_flags & (SURF_ALPHASHADOW | SURF_LIGHTFILTER));
+}
+
+/* A brush that is drawn nowhere casts no shadow, unless it is structure, which the tree knows. */
+static void find_solid_brushes(Scene *scene) {
+    const Bsp *bsp = scene->bsp;
+    ARRAY(Box) boxes = {0};
+    for (int i = 0; i < bsp->models.items[0].brush_count; i++) {
+        const BspBrush *brush = &bsp->brushes.items[bsp->models.items[0].first_brush + i];
+        bool is_drawn = false, is_solid = bsp->shaders.items[brush->shader].contents & IBSP_SOLID;
+        for (int k = 0; k < brush->side_count; k++) {
+            const BspShader *shader = &bsp->shaders.items[bsp->sides.items[brush->first_side + k].shader];
+            is_drawn |= !(shader->surface_flags & SURF_NODRAW);
+            is_solid &= is_opaque(shader);
+        }
+        if (!is_drawn || !is_solid) continue;
+        ARRAY_PUSH(scene->arena, &scene->solid_brushes, bsp->models.items[0].first_brush + i);
+        ARRAY_PUSH(scene->arena, &boxes, ibsp_brush_box(bsp, brush));
+    }
+    scene->solid_brush_tree = box_tree_build(scene->arena, scene->arena, boxes.items, boxes.count);
+}
+
+static bool is_wall(const Bake *bake, const BspModel *model) {
+    const Bsp *bsp = bake->scene.bsp;
+    for (int i = model->first_surface; model->brush_count && i < model->first_surface + model->surface_count;
+         i++)
+        if (bake->sheets[i].casts && is_opaque(ibsp_shader_of(bsp, &bsp->surfaces.items[i]))) return true;
+    return false;
+}
+
+void quake3_build_shadows(Bake *bake) {
+    Scene *scene = &bake->scene;
+    const Caster solid = {SHADOWS_ALL, .channels = 1};
+    int wall = shadows_add_caster(scene, solid),
+        sky = shadows_add_caster(scene, (Caster){SHADOWS_ALL, .channels = 1, .is_sky = true});
+    Arena *scratch = arena_create_child(scene->arena);
+    for (int i = 0; i < scene->bsp->surfaces.count; i++) {
+        const Sheet *sheet = &bake->sheets[i];
+        const BspShader *shader = ibsp_shader_of(scene->bsp, &scene->bsp->surfaces.items[i]);
+        bool is_sky = shader->surface_flags & SURF_SKY;
+        if (!is_sky && (!sheet->casts || shader->surface_flags & SURF_NODRAW)) continue;
+        if (!is_sky && sheet->finish->filter.width) add_filter(scene, sheet, i + 1);
+        Outlines outlines = is_sky || is_opaque(shader) ? sheet_outlines(scratch, sheet) : (Outlines){0};
+        for (int k = 0; k < outlines.count; k++) add_outline(scene, is_sky ? sky : wall, outlines.items[k]);
+    }
+    arena_destroy(scratch);
+    shadows_add_boundaries(scene, 0, solid);
+    shadows_build(scene);
+    find_solid_brushes(scene);
+    for (int i = 1; i < scene->bsp->models.count; i++)
+        if (is_wall(bake, &scene->bsp->models.items[i])) ARRAY_PUSH(scene->arena, &scene->wall_models, i);
+    bake->open_scene = *scene;
+    bake->open_scene.shadows = trace_build(scene->arena, scene->pool, NULL, 0);
+}

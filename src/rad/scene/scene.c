@@ -1,0 +1,208 @@
+#include "scene.h"
+#include "rad/bounce/directions.h"
+#include "views.h"
+
+enum { DEEPEST_TREE = 8000, FACES_PER_TASK = 256 };
+
+/* Trees are walked by recursion, and a node that is reached by many paths would make a walk endless. */
+static bool is_modest_tree(const Bsp *bsp, int node, int depth, int *nodes_left) {
+    if (node < 0) return true;
+    const int32_t *children = bsp->nodes.items[node].children;
+    return depth < DEEPEST_TREE && (*nodes_left)-- > 0 &&
+           is_modest_tree(bsp, children[0], depth + 1, nodes_left) &&
+           is_modest_tree(bsp, children[1], depth + 1, nodes_left);
+}
+
+bool scene_start(Scene *scene, const RadJob *job) {
+    static const Entity nobody = {0};
+    const Bsp *bsp = job->bsp;
+    *scene = (Scene){.arena = job->arena,
+                     .pool = job->pool,
+                     .diag = job->diag,
+                     .kernels = kernels_for(job->simd),
+                     .bsp = bsp};
+    scene->textures = ARENA_COPY(job->arena, Texture, bsp->textures.items, bsp->textures.count);
+    scene->textures_by_name.names.ignores_case = true;
+    for (int i = 0; i < bsp->textures.count; i++)
+        name_lists_add(job->arena, &scene->textures_by_name, scene->textures[i].name, i);
+    scene->named = entity_index_make(job->arena, &bsp->entities, "targetname", CASE_MATTERS);
+    scene->named_in_any_case = entity_index_make(job->arena, &bsp->entities, "targetname", CASE_IGNORED);
+    scene->models = ARENA_NEW(job->arena, Model, bsp->models.count);
+    for (int i = 0; i < bsp->models.count; i++) {
+        int nodes_left = bsp->nodes.count;
+        if (!is_modest_tree(bsp, bsp->models.items[i].heads[0], 0, &nodes_left))
+            return diag_error(job->diag, NO_SOURCE, "damaged-bsp",
+                              "the tree of model %d is damaged; compile the map again", i);
+        scene->models[i].entity = &nobody;
+    }
+    scene->models[0].entity = &bsp->entities.items[0];
+    for (int i = bsp->entities.count - 1; i > 0; i--) {
+        const Entity *entity = &bsp->entities.items[i];
+        int model = entity_model(entity);
+        if (model > 0 && model < bsp->models.count)
+            scene->models[model] = (Model){.entity = entity, .offset = entity_position(entity)};
+    }
+    views_unpack(scene);
+    return true;
+}
+
+Vec3 entity_position(const Entity *entity) {
+    return vec3_min(vec3_max(entity_vector(entity, "origin"), vec3_splat(-1e6)), vec3_splat(1e6));
+}
+
+const char *surface_texture_name(const Scene *scene, const Surface *surface) {
+    return scene->textures[surface->texture].name;
+}
+
+/* Where the texture axes do not span the face, any lattice of the right size will do. */
+static void set_lattice(Surface *surface, const Caster *caster, LuxelExtents extents) {
+    Vec3 axis[2];
+    double offset[2];
+    for (int i = 0; i < 2; i++) {
+        axis[i] = vec3_scale(vec3_of_floats(caster->texel_axes[i]), 1.0 / LUXEL_TEXELS);
+        offset[i] = (double)caster->texel_axes[i][3] / LUXEL_TEXELS - extents.first[i];
+    }
+    if (!lattice_on_plane(&surface->lattice, surface->plane, axis, offset)) {
+        Vec3 normal = surface->plane.normal;
+        double reach = vec3_length(box_size(surface->box)) + 1;
+        axis[0] = tangent_of(normal);
+        axis[1] = vec3_cross(normal, axis[0]);
+        for (int i = 0; i < 2; i++) {
+            axis[i] = vec3_scale(axis[i], extents.size[i] / reach);
+            offset[i] = (extents.size[i] - 1) / 2.0 - vec3_dot(axis[i], surface->centre);
+        }
+        surface->lit &= lattice_on_plane(&surface->lattice, surface->plane, axis, offset);
+    }
+    surface->lattice.width = extents.size[0];
+    surface->lattice.height = extents.size[1];
+}
+
+static Caster clear_caster(const Scene *scene, const Surface *surface) {
+    const BspTexinfo *texinfo = &scene->bsp->texinfos.items[surface->texinfo];
+    Caster caster = {.model = surface->model, .channels = 1, .texture = &scene->textures[surface->texture]};
+    memcpy(caster.texel_axes, texinfo->axes, sizeof caster.texel_axes);
+    for (int i = 0; i < 2; i++)
+        caster.texel_axes[i][3] -=
+            (float)vec3_dot(vec3_of_floats(texinfo->axes[i]), scene->models[surface->model].offset);
+    return caster;
+}
+
+static void add_surface(Arena *arena, Scene *scene, int index) {
+    const Bsp *bsp = scene->bsp;
+    const BspFace *face = &bsp->faces.items[index];
+    const BspTexinfo *texinfo = &bsp->texinfos.items[face->texinfo];
+    Surface *surface = &scene->surfaces[index];
+    Vec3 offset = scene->models[surface->model].offset;
+    surface->texinfo = face->texinfo;
+    surface->texture = texinfo->texture;
+    surface->plane = bsp_face_plane(bsp, face);
+    surface->plane.dist += vec3_dot(surface->plane.normal, offset);
+    surface->material = (Material){.smooth_cosine = 2, .concave_cosine = 2, .channels = 1};
+    scene->casters.items[index] = clear_caster(scene, surface);
+    if (face->edge_count < 3) return;
+
+    surface->lit = !(texinfo->flags & TEXINFO_SPECIAL);
+    surface->edge_count = face->edge_count;
+    surface->edges = ARENA_RAW(arena, Edge, face->edge_count);
+    for (int i = 0; i < face->edge_count; i++) {
+        int vertex = bsp_face_vertex_index(bsp, face, i);
+        Vec3 start = vec3_add(vec3_of_floats(bsp->vertices.items[vertex].at), offset);
+        surface->edges[i] = (Edge){.start = start, .vertex = vertex, .across = NO_SURFACE};
+    }
+    surface_measure(surface);
+    set_lattice(surface, &scene->casters.items[index], bsp_face_extents(bsp, face));
+}
+
+typedef struct {
+    const Scene *scene;
+    PoolTask *task;
+    void *context;
+} Round;
+
+static void run_batch(void *context, int index, Worker *worker) {
+    const Round *round = context;
+    const Scene *scene = round->scene;
+    for (int i = scene->batch_starts.items[index]; i < scene->batch_starts.items[index + 1]; i++) {
+        ArenaMark mark = arena_mark(worker->scratch);
+        round->task(round->context, scene->batch_order.items[i], worker);
+        arena_rewind(worker->scratch, mark);
+    }
+}
+
+void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context) {
+    Round round = {scene, task, context};
+    pool_for(scene->pool, label, scene->batch_starts.count - 1, run_batch, &round);
+}
+
+/* What the serial steps need of a surface, kept apart so that they read little memory. */
+typedef struct {
+    int model, width, height; /* in luxels; 0 if it is not lit */
+} Summary;
+
+/* Small faces stay in the file's order, in which neighbours follow each other and meet the same shadows. */
+static void plan_batches(Scene *scene, const Summary *summaries) {
+    enum { BATCH_WORK = 512, FACE_WORK = 16 };
+    ARRAY_RESERVE(scene->arena, &scene->batch_order, scene->surface_count);
+    for (int large = 1, work = BATCH_WORK; large >= 0; large--) {
+        for (int i = 0; i < scene->surface_count; i++) {
+            int own_work = FACE_WORK + summaries[i].width * summaries[i].height;
+            if ((own_work >= BATCH_WORK) != large) continue;
+            if (work >= BATCH_WORK) {
+                ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
+                work = 0;
+            }
+            ARRAY_PUSH(scene->arena, &scene->batch_order, i);
+            work += own_work;
+        }
+    }
+    ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
+}
+
+typedef struct {
+    Scene *scene;
+    Summary *summaries;
+} Adder;
+
+/* The first task is the index of corners, which cannot be shared out. */
+static void add_some_surfaces(void *context, int index, Worker *worker) {
+    const Adder *adder = context;
+    if (!index) {
+        adder->scene->corners = corners_index(adder->scene->corners.arena, adder->scene->bsp);
+        return;
+    }
+    int end = min_int(index * FACES_PER_TASK, adder->scene->surface_count);
+    for (int i = (index - 1) * FACES_PER_TASK; i < end; i++) {
+        Surface *surface = &adder->scene->surfaces[i];
+        Summary *summary = &adder->summaries[i];
+        *surface = (Surface){.model = summary->model};
+        add_surface(worker->keep, adder->scene, i);
+        if (surface->lit)
+            *summary = (Summary){surface->model, surface->lattice.width, surface->lattice.height};
+    }
+}
+
+bool scene_add_surfaces(Scene *scene, int max_luxels) {
+    const Bsp *bsp = scene->bsp;
+    int count = scene->surface_count = bsp->faces.count;
+    scene->surfaces = ARENA_RAW(scene->arena, Surface, count);
+    ARRAY_RESERVE(scene->arena, &scene->casters, count + 2);
+    scene->casters.count = count;
+    Adder adder = {scene, ARENA_NEW(scene->arena, Summary, count)};
+    for (int model = 1; model < bsp->models.count; model++)
+        for (int i = 0; i < bsp->models.items[model].face_count; i++)
+            adder.summaries[bsp->models.items[model].first_face + i].model = model;
+    scene->corners.arena = arena_create_child(scene->arena);
+    pool_for(scene->pool, NULL, 1 + (count + FACES_PER_TASK - 1) / FACES_PER_TASK, add_some_surfaces, &adder);
+    for (int i = 0; i < count; i++) {
+        if (max_int(adder.summaries[i].width, adder.summaries[i].height) <= max_luxels) continue;
+        const Surface *surface = &scene->surfaces[i];
+        return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "bad-surface-extents",
+                         "the %s face at " VEC3_FORMAT
+                         " is %d by %d luxels, and %d is the most along a side; "
+                         "use a larger texture scale there, or give mapbsp a smaller -subdivide",
+                         surface_texture_name(scene, surface), VEC3_ARGS(surface->centre),
+                         surface->lattice.width, surface->lattice.height, max_luxels);
+    }
+    plan_batches(scene, adder.summaries);
+    return true;
+}

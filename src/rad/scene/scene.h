@@ -1,0 +1,100 @@
+/* A map made ready for lighting. A game builds one in steps: scene_start, then its own models' places,
+ * scene_add_surfaces, its own materials and casters, smooth_surfaces and shadows_build. */
+#pragma once
+#include "core/formats/entities/entity_index.h"
+#include "core/geometry/box_tree.h"
+#include "corners.h"
+#include "mapcore/bsp.h"
+#include "rad/rad.h"
+#include "rad/trace/kernels.h"
+#include "surface.h"
+
+typedef struct {
+    const Entity *entity; /* never null: a model that no entity uses has an empty one */
+    Vec3 offset;          /* from the model's own space to where it is lit */
+} Model;
+
+/* Whose samples a caster shadows. */
+enum { SHADOWS_ITSELF = 1, SHADOWS_WORLD = 2, SHADOWS_OTHERS = 4, SHADOWS_ALL = 7 };
+
+/* What a polygon does to the light that meets it. */
+typedef struct {
+    unsigned shadows; /* 0 lets everything pass */
+    int model;
+    uint32_t channels;
+    bool is_sky;
+    bool is_masked;     /* lets light through its clear texels */
+    float min_distance; /* it does not shadow samples nearer than this */
+
+    /* A pane colours light instead of stopping it, by tint + texel_share * texel. A ray counts only one
+     * of the panes that share a number. */
+    int pane;
+    Rgb tint;
+    float texel_share;
+
+    /* Light passes it, yet it reflects. Rays that gather note the nearest such that faces them. */
+    bool is_veil;
+
+    /* A switchable shadow moves the light of style 0 into `style`. */
+    int style;
+    bool stops_other_styles, always_shadows_itself;
+
+    const Texture *texture;
+    float texel_axes[2][4];
+} Caster;
+
+typedef struct {
+    Arena *arena;
+    Pool *pool;
+    Diag *diag;
+    const Kernels *kernels;
+    const Bsp *bsp;
+    Texture *textures; /* the map's, with pixels wherever they could be found */
+    NameLists textures_by_name;
+    EntityIndex named, named_in_any_case; /* by targetname */
+    Model *models;
+    Surface *surfaces;
+    int surface_count;
+    CornerIndex corners;                /* until smooth_surfaces */
+    IntArray batch_order, batch_starts; /* of surfaces; where in that each batch starts, and the last ends */
+
+    ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */
+    TraceQuads extras;     /* quads that belong to no surface */
+    TraceTree shadows, sky;
+
+    struct View *leaf_views; /* by leaf: its row of the visibility data */
+    IntArray solid_models;   /* samples cannot lie inside these */
+    IntArray solid_brushes;  /* nor inside these, which the tree does not know */
+    BoxTree solid_brush_tree;
+    IntArray wall_models;     /* they shadow all, but samples inside them are only dark */
+    bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
+
+    struct Memo *memo; /* see recall.h; may be null */
+} Scene;
+
+/* Models stand at their `origin`. Fails on a tree that is not fit to walk. */
+bool scene_start(Scene *scene, const RadJob *job);
+
+/* Gives textures that the .bsp only names their pixels, from NAME.wa_ or the WADs of the `wad` key. */
+bool scene_find_textures(Scene *scene, const RadJob *job);
+
+/* Surfaces get the engine's lattice, a plain material, and a caster that lets everything pass. Fails on a
+ * face that is more than `max_luxels` long. */
+bool scene_add_surfaces(Scene *scene, int max_luxels);
+
+/* Its `origin`, kept within what floats can trace. */
+Vec3 entity_position(const Entity *entity);
+
+const char *surface_texture_name(const Scene *scene, const Surface *surface);
+
+/* Runs a task for each surface, large ones first, so that no thread ends with a long one. */
+void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context);
+
+/* The mean over a texture of `levels`[channel value]. Clear texels count as black, and are left out unless
+ * `count_clear`. A texture without pixels is mid grey. */
+Rgb texture_mean(const Texture *texture, const float levels[256], bool count_clear);
+
+static inline bool texture_is_masked(const Texture *texture) { return texture->name[0] == '{'; }
+/* The palette index at a texel coordinate; the texture repeats. */
+int texture_index_at(const Texture *texture, float s, float t);
+Rgb texture_colour(const Texture *texture, int index); /* 0 to 255 */

@@ -1,0 +1,178 @@
+#include "space.h"
+#include "core/formats/bsp/ibsp.h"
+
+enum { OPEN = -1, BLOCKED = -2 };
+
+typedef struct {
+    Arena *arena;
+    const Bsp *bsp;
+    Nearby *nearby;
+    Vec3 centre, half; /* of the box, in the model's space */
+    Vec3 offset;
+    bool is_world;
+} Pruner;
+
+/* A solid leaf of its own, rather than the shared leaf 0, is a fence: faces inside it are seen and lit. */
+static int prune_leaf(const Pruner *pruner, int leaf) {
+    const BspLeaf *found = &pruner->bsp->leaves.items[leaf];
+    if (leaf == 0 || found->contents == CONTENTS_SKY || found->cluster < 0) return BLOCKED;
+    if (pruner->is_world) ARRAY_PUSH(pruner->arena, &pruner->nearby->leaves, leaf);
+    return OPEN;
+}
+
+static int prune(const Pruner *pruner, int at) {
+    while (at >= 0) {
+        const BspNode *node = &pruner->bsp->nodes.items[at];
+        Plane plane = bsp_plane(pruner->bsp, node->plane);
+        double height = plane_distance(plane, pruner->centre);
+        if (fabs(height) > vec3_dot(vec3_abs(plane.normal), pruner->half)) {
+            at = node->children[height < 0];
+            continue;
+        }
+        int front = prune(pruner, node->children[0]), back = prune(pruner, node->children[1]);
+        if (front == back) return front;
+        plane.dist += vec3_dot(plane.normal, pruner->offset);
+        ARRAY_PUSH(pruner->arena, &pruner->nearby->nodes, (NearbyNode){plane, {front, back}});
+        return pruner->nearby->nodes.count - 1;
+    }
+    return prune_leaf(pruner, -1 - at);
+}
+
+static void add_model(Arena *arena, Nearby *nearby, const Scene *scene, int model, Box box) {
+    Vec3 offset = scene->models[model].offset;
+    Pruner pruner = {
+        arena,  scene->bsp, nearby, vec3_sub(box_centre(box), offset), vec3_scale(box_size(box), 0.5),
+        offset, !model};
+    int root = prune(&pruner, scene->bsp->models.items[model].heads[0]);
+    if (root != OPEN) ARRAY_PUSH(arena, &nearby->roots, root);
+}
+
+/* A brush is a tree with a node for each side that cuts the box. */
+static void add_brush(Arena *arena, Nearby *nearby, const Bsp *bsp, const BspBrush *brush, Vec3 offset,
+                      const Box *box) {
+    int root = BLOCKED, untouched = nearby->nodes.count;
+    for (int i = brush->side_count - 1; i >= 0; i--) {
+        Plane plane = ibsp_side_plane(bsp, brush, i);
+        plane.dist += vec3_dot(plane.normal, offset);
+        PlaneSpan span = box_span(box, plane);
+        if (span.min > 0) {
+            nearby->nodes.count = untouched;
+            return;
+        }
+        if (span.max < 0) continue;
+        ARRAY_PUSH(arena, &nearby->nodes, (NearbyNode){plane, {OPEN, root}});
+        root = nearby->nodes.count - 1;
+    }
+    ARRAY_PUSH(arena, &nearby->roots, root);
+}
+
+/* A model has either a tree or brushes. */
+static void add_models(Arena *arena, Nearby *nearby, const Scene *scene, const IntArray *models, Box box) {
+    for (int i = 0; i < models->count; i++) {
+        const BspModel *model = &scene->bsp->models.items[models->items[i]];
+        Vec3 offset = scene->models[models->items[i]].offset;
+        Box bounds = box_grow(box_move(model->box, offset), 2);
+        if (!box_overlaps(&bounds, &box)) continue;
+        if (!model->brush_count) add_model(arena, nearby, scene, models->items[i], box);
+        for (int k = model->first_brush; k < model->first_brush + model->brush_count; k++)
+            add_brush(arena, nearby, scene->bsp, &scene->bsp->brushes.items[k], offset, &box);
+    }
+}
+
+Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box) {
+    Nearby nearby = {0};
+    if (!box_is_empty(box)) add_model(arena, &nearby, scene, 0, box);
+    return nearby;
+}
+
+Nearby nearby_space(Arena *arena, const Scene *scene, Box box) {
+    Nearby nearby = nearby_leaves(arena, scene, box);
+    if (box_is_empty(box)) return nearby;
+    IntArray brushes = {0};
+    if (scene->solid_brushes.count) box_tree_find(arena, &scene->solid_brush_tree, box, &brushes);
+    for (int i = 0; i < brushes.count; i++)
+        add_brush(arena, &nearby, scene->bsp,
+                  &scene->bsp->brushes.items[scene->solid_brushes.items[brushes.items[i]]], vec3_splat(0),
+                  &box);
+    add_models(arena, &nearby, scene, &scene->solid_models, box);
+    return nearby;
+}
+
+void nearby_add_wall_models(Arena *arena, Nearby *nearby, const Scene *scene, Box box) {
+    add_models(arena, nearby, scene, &scene->wall_models, box);
+}
+
+static bool is_clear(const NearbyNode *nodes, int at, Vec3 point, double margin) {
+    while (at >= 0) {
+        double height = plane_distance(nodes[at].plane, point);
+        if (fabs(height) < margin && !is_clear(nodes, nodes[at].children[height >= 0], point, margin))
+            return false;
+        at = nodes[at].children[height < 0];
+    }
+    return at == OPEN;
+}
+
+bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin) {
+    for (int i = 0; i < nearby->roots.count; i++)
+        if (!is_clear(nearby->nodes.items, nearby->roots.items[i], point, margin)) return false;
+    return true;
+}
+
+static bool buries_disc(const NearbyNode *nodes, int at, Vec3 centre, Vec3 normal, double radius) {
+    while (at >= 0) {
+        double height = plane_distance(nodes[at].plane, centre);
+        if (fabs(height) < radius * vec3_length(vec3_cross(nodes[at].plane.normal, normal)) &&
+            !buries_disc(nodes, nodes[at].children[height >= 0], centre, normal, radius))
+            return false;
+        at = nodes[at].children[height < 0];
+    }
+    return at == BLOCKED;
+}
+
+bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double radius) {
+    for (int i = 0; i < nearby->roots.count; i++)
+        if (buries_disc(nearby->nodes.items, nearby->roots.items[i], centre, normal, radius)) return true;
+    return false;
+}
+
+static bool sees(const NearbyNode *nodes, int at, Vec3 from, Vec3 to) {
+    while (at >= 0) {
+        double start = plane_distance(nodes[at].plane, from), end = plane_distance(nodes[at].plane, to);
+        if ((start < 0) != (end < 0)) {
+            Vec3 middle = vec3_along(from, vec3_sub(to, from), start / (start - end));
+            if (!sees(nodes, nodes[at].children[start < 0], from, middle)) return false;
+            from = middle;
+        }
+        at = nodes[at].children[end < 0];
+    }
+    return at == OPEN;
+}
+
+bool nearby_sees(const Nearby *nearby, Vec3 from, Vec3 to) {
+    for (int i = 0; i < nearby->roots.count; i++)
+        if (!sees(nearby->nodes.items, nearby->roots.items[i], from, to)) return false;
+    return true;
+}
+
+static void keep_open(Arena *arena, const NearbyNode *nodes, int at, Winding polygon, OpenParts *parts) {
+    while (at >= 0 && polygon.count) {
+        WindingHalves halves = winding_split(arena, polygon, nodes[at].plane, 0.01);
+        keep_open(arena, nodes, nodes[at].children[0], halves.front, parts);
+        polygon = halves.back;
+        at = nodes[at].children[1];
+    }
+    if (at == OPEN && polygon.count) ARRAY_PUSH(arena, parts, polygon);
+}
+
+OpenParts nearby_open_parts(Arena *arena, const Nearby *nearby, Winding polygon) {
+    enum { MAX_PARTS = 64 }; /* among a heap of brushes, the rest count as open */
+    OpenParts parts = {0};
+    ARRAY_PUSH(arena, &parts, polygon);
+    for (int i = 0; i < nearby->roots.count && parts.count <= MAX_PARTS; i++) {
+        OpenParts left = {0};
+        for (int k = 0; k < parts.count; k++)
+            keep_open(arena, nearby->nodes.items, nearby->roots.items[i], parts.items[k], &left);
+        parts = left;
+    }
+    return parts;
+}

@@ -1,0 +1,136 @@
+/* Each row is unpacked once, and without its zeros, so a face's view costs what it sees and not what the map
+ * holds. */
+#include "views.h"
+#include "core/formats/bsp/ibsp.h"
+
+enum { LEAVES_PER_TASK = 256 };
+
+static const View EVERYTHING = {.sees_everything = true};
+
+/* `words` has room for a whole row. One that is cut short hides nothing. */
+static View unpack_row(const Bsp *bsp, int offset, ViewWord *words) {
+    if (offset < 0 || (size_t)offset >= bsp->visibility.size) return EVERYTHING;
+    const uint8_t *in = bsp->visibility.data + offset, *end = bsp->visibility.data + bsp->visibility.size;
+    int count = 0;
+    for (int at = 0, size = bsp_vis_row_size(bsp); at < size;) {
+        if (in == end || (!*in && in + 1 == end)) return EVERYTHING;
+        uint32_t bits = *in++;
+        if (!bits) {
+            at += *in++;
+            continue;
+        }
+        if (!count || words[count - 1].at != at / 4) words[count++] = (ViewWord){at / 4, 0};
+        words[count - 1].bits |= bits << 8 * (at++ % 4);
+    }
+    return (View){words, count, false};
+}
+
+static View cluster_row(const Bsp *bsp, int cluster, ViewWord *words) {
+    const uint8_t *row = ibsp_vis_row(bsp, cluster);
+    if (!row) return EVERYTHING;
+    int count = 0, clusters = min_int(read_i32(&(Reader){bsp->visibility}), bsp->leaves.count - 1);
+    for (int first = 0; first < clusters; first += VIEW_WORD_LEAVES) {
+        int bits = min_int(clusters - first, VIEW_WORD_LEAVES);
+        size_t size = (size_t)(bits + 7) / 8;
+        uint64_t word = read_unsigned(&(Reader){{row + first / 8, size}}, size) & (((uint64_t)1 << bits) - 1);
+        if (word) words[count++] = (ViewWord){first / VIEW_WORD_LEAVES, (uint32_t)word};
+    }
+    return (View){words, count, false};
+}
+
+/* The leaves of a cluster follow each other, and share a row. */
+static void unpack_some(void *context, int task, Worker *worker) {
+    const Scene *scene = context;
+    const Bsp *bsp = scene->bsp;
+    ViewWord *words = ARENA_RAW(worker->scratch, ViewWord, view_row_words(bsp));
+    View view = EVERYTHING;
+    int end = min_int((task + 1) * LEAVES_PER_TASK, bsp->leaves.count);
+    for (int leaf = task * LEAVES_PER_TASK, last_offset = -1; leaf < end; leaf++) {
+        int offset =
+            leaf && leaf <= bsp->models.items[0].leaf_count ? bsp->leaves.items[leaf].vis_offset : -1;
+        if (bsp_has_surfaces(bsp)) offset = bsp->leaves.items[leaf].cluster;
+        if (offset != last_offset) {
+            view = (bsp_has_surfaces(bsp) ? cluster_row : unpack_row)(bsp, offset, words);
+            view.words = ARENA_COPY(worker->keep, ViewWord, view.words, view.count);
+        }
+        scene->leaf_views[leaf] = view;
+        last_offset = offset;
+    }
+}
+
+void views_unpack(Scene *scene) {
+    int count = scene->bsp->leaves.count;
+    scene->leaf_views = ARENA_RAW(scene->arena, View, count);
+    pool_for(scene->pool, NULL, (count + LEAVES_PER_TASK - 1) / LEAVES_PER_TASK, unpack_some, scene);
+}
+
+static bool is_liquid(int contents) {
+    return contents != CONTENTS_EMPTY && contents != CONTENTS_SOLID && contents != CONTENTS_SKY;
+}
+
+static bool has_row(const Scene *scene, int leaf) {
+    int contents = scene->bsp->leaves.items[leaf].contents;
+    return !scene->leaf_views[leaf].sees_everything && contents != CONTENTS_SKY &&
+           !(scene->liquids_block_sight && is_liquid(contents));
+}
+
+static View unite(View a, View b, ViewWord *words) {
+    int count = 0, i = 0, k = 0;
+    while (i < a.count && k < b.count) {
+        ViewWord first = a.words[i], second = b.words[k];
+        bool takes_first = first.at <= second.at, takes_second = second.at <= first.at;
+        words[count++] = (ViewWord){min_int(first.at, second.at),
+                                    (takes_first ? first.bits : 0) | (takes_second ? second.bits : 0)};
+        i += takes_first;
+        k += takes_second;
+    }
+    while (i < a.count) words[count++] = a.words[i++];
+    while (k < b.count) words[count++] = b.words[k++];
+    return (View){words, count, false};
+}
+
+View view_from(Arena *arena, const Scene *scene, const Nearby *nearby) {
+    if (!scene->bsp->visibility.size) return EVERYTHING;
+    View view = {0};
+    const ViewWord *last = NULL;
+    for (int i = 0; i < nearby->leaves.count; i++) {
+        if (!has_row(scene, nearby->leaves.items[i])) return EVERYTHING;
+        View row = scene->leaf_views[nearby->leaves.items[i]];
+        if (!row.count || row.words == last) continue;
+        last = row.words;
+        view = view.count ? unite(view, row, ARENA_RAW(arena, ViewWord, view.count + row.count)) : row;
+    }
+    return view;
+}
+
+bool view_holds(const View *view, int leaf) {
+    for (int i = 0; leaf && i < view->count; i++)
+        if (view->words[i].at == (leaf - 1) / VIEW_WORD_LEAVES)
+            return view->words[i].bits >> (leaf - 1) % VIEW_WORD_LEAVES & 1;
+    return !leaf || view->sees_everything;
+}
+
+int leaf_of_light(const Scene *scene, Vec3 point) {
+    int leaf = bsp_leaf_at(scene->bsp, 0, point);
+    return has_row(scene, leaf) ? view_place_of(scene->bsp, leaf) : 0;
+}
+
+static bool sees_air(const Bsp *bsp, View view) {
+    for (const ViewWord *word = view.words; word < view.words + view.count; word++) {
+        for (uint32_t bits = word->bits; bits; bits &= bits - 1) {
+            int leaf = VIEW_WORD_LEAVES * word->at + lowest_bit(bits) + 1;
+            if (leaf <= bsp->models.items[0].leaf_count && bsp->leaves.items[leaf].contents == CONTENTS_EMPTY)
+                return true;
+        }
+    }
+    return false;
+}
+
+bool liquids_block_sight(const Scene *scene) {
+    const Bsp *bsp = scene->bsp;
+    for (int leaf = 1; leaf <= bsp->models.items[0].leaf_count; leaf++)
+        if (is_liquid(bsp->leaves.items[leaf].contents) && scene->leaf_views[leaf].count &&
+            sees_air(bsp, scene->leaf_views[leaf]))
+            return false;
+    return true;
+}

@@ -1,7 +1,0 @@
-#include "kernels.h"
-
-#if defined(SIMD_X86)
-#include "core/simd/lanes_avx2.h"
-#define KERNELS vis_kernels_avx2
-#include "kernels.inc"
-#endif

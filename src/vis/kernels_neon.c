@@ -1,7 +1,0 @@
-#include "kernels.h"
-
-#if defined(SIMD_ARM)
-#include "core/simd/lanes_neon.h"
-#define KERNELS vis_kernels_neon
-#include "kernels.inc"
-#endif

@@ -1,3 +1,0 @@
-#include "core/simd/lanes_plain.h"
-#define KERNELS vis_kernels_plain
-#include "kernels.inc"

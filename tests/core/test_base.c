@@ -1,0 +1,182 @@
+#include "core/base/exact_math.h"
+#include "mapcore/file.h"
+#include "mapcore/hash.h"
+#include "test.h"
+#include <stdatomic.h>
+
+static void test_numbers(Test *t) {
+    static const struct {
+        const char *text;
+        bool valid;
+        double value;
+    } cases[] = {
+        {"12", true, 12},       {"-0.125", true, -0.125}, {"+.5", true, 0.5}, {"3.", true, 3},
+        {"1e-007", true, 1e-7}, {"2.5E+2", true, 250},    {"0.1", true, 0.1}, {"1,5", false, 0},
+        {"nan", false, 0},      {"1e999", false, 0},      {"-", false, 0},    {"", false, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_case(t, "number \"%s\"", cases[i].text);
+        double value = 0;
+        EXPECT_EQ(t, text_is_number(cases[i].text, &value), cases[i].valid);
+        if (cases[i].valid) EXPECT_EQ(t, value, cases[i].value);
+    }
+    test_case(t, "decimals are short");
+    Writer out = {.arena = t->arena};
+    static const double values[] = {0, -0.0000001, 100, -12.5, 0.000125, 1.9999999};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        write_decimal(&out, values[i], 6);
+        write_text(&out, " ");
+    }
+    EXPECT_TEXT(t, writer_text(&out), "0 0 100 -12.5 0.000125 2 ");
+}
+
+static void test_decoding(Test *t) {
+#define SAVED(name, text)                                                                                    \
+    {                                                                                                        \
+        name, { (const uint8_t *)(text), sizeof(text) - 1 }                                                  \
+    }
+    static const struct {
+        const char *name;
+        Bytes saved;
+    } cases[] = {
+        SAVED("CRLF", "x\r\n\xc3\xa9\r\n"),
+        SAVED("CR", "x\r\xc3\xa9\r"),
+        SAVED("mark", "\xef\xbb\xbfx\n\xc3\xa9\n"),
+        SAVED("UTF-16 LE", "\xff\xfex\0\n\0\xe9\0\n\0"),
+        SAVED("UTF-16 BE, no mark", "\0x\0\n\0\xe9\0\n"),
+        SAVED("Ctrl-Z", "x\n\xc3\xa9\n\x1a"),
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        test_case(t, "text saved as %s", cases[i].name);
+        EXPECT_TEXT(t, text_decode(t->arena, cases[i].saved), "x\n\xc3\xa9\n");
+    }
+    test_case(t, "binary is not text");
+    EXPECT(t, !text_decode(t->arena, (Bytes){(const uint8_t *)"abc\0def", 7}));
+}
+
+static void test_exact_math(Test *t) {
+    test_case(t, "exact math agrees with libm");
+    for (int i = 0; i < 2000; i++) {
+        double x = test_random(t, -800, 800), y = test_random(t, -1, 1);
+        EXPECT_NEAR(t, exact_sin_degrees(x), sin(x * PI / 180), 1e-14);
+        EXPECT_NEAR(t, exact_cos_degrees(x), cos(x * PI / 180), 1e-14);
+        EXPECT_NEAR(t, exact_atan2(y, x / 800), atan2(y, x / 800), 1e-14);
+        EXPECT_NEAR(t, exact_acos(y), acos(y), 1e-14);
+        EXPECT_NEAR(t, exact_pow(fabs(x), 3 * y) / pow(fabs(x), 3 * y), 1, 1e-13);
+    }
+    EXPECT_EQ(t, exact_cos_degrees(-270), 0);
+    EXPECT_EQ(t, exact_sin_degrees(-270), 1);
+}
+
+static int compare_tens(const void *a, const void *b, const void *context) {
+    (void)context;
+    return *(const int *)a / 10 - *(const int *)b / 10;
+}
+
+static void test_containers(Test *t) {
+    test_case(t, "sorting keeps ties in order");
+    int values[] = {35, 12, 31, 19, 10, 4, 33};
+    array_sort(t->arena, values, 7, sizeof *values, compare_tens, NULL);
+    EXPECT(t, memcmp(values, (int[]){4, 12, 19, 10, 35, 31, 33}, sizeof values) == 0);
+
+    test_case(t, "a hash index finds every value of a hash");
+    HashIndex index = {0};
+    for (int i = 0; i < 1000; i++) hash_index_add(t->arena, &index, (uint64_t)(i % 100), i);
+    int found = 0;
+    for (HashSearch search = hash_search(&index, 42); hash_next(&search);) found += search.value % 100 == 42;
+    EXPECT_EQ(t, found, 10);
+}
+
+typedef struct {
+    int depth;
+    int sizes[3];
+} Brood;
+
+static void count_brood(void *context, int index, Worker *worker) {
+    Brood *parent = context, *own = ARENA_COPY(worker->scratch, Brood, &(Brood){parent->depth + 1}, 1);
+    worker_for(worker, own->depth < 8 ? 3 : 0, count_brood, own);
+    parent->sizes[index] = 1 + own->sizes[0] + own->sizes[1] + own->sizes[2];
+}
+
+static void say_index(void *context, int index, Worker *worker) {
+    (void)context;
+    diag_info(worker->diag, "%d", index);
+}
+
+static void test_pool(Test *t) {
+    test_case(t, "a task waits for its inner tasks, and its scratch outlasts them");
+    Brood brood = {0};
+    pool_for(t->pool, NULL, 3, count_brood, &brood);
+    for (int i = 0; i < 3; i++) EXPECT_EQ(t, brood.sizes[i], 3280);
+
+    test_case(t, "messages come in task order");
+    pool_for(t->pool, NULL, 3000, say_index, NULL);
+    EXPECT_EQ(t, t->diag->messages.count, 3000);
+    for (int i = 0; i < t->diag->messages.count; i++)
+        EXPECT_TEXT(t, t->diag->messages.items[i].text, text_format(t->arena, "%d", i));
+}
+
+static void test_files(Test *t) {
+    test_case(t, "files are found with any slash and case");
+    const char *folder = test_folder(t), *path = test_write(t, folder, "Stone.WAD", bytes_of_text("x"));
+    EXPECT(t, file_find(t->arena, text_format(t->arena, "%s\\stone.wad", folder)));
+    EXPECT(t, !file_find(t->arena, text_format(t->arena, "%s\\tone.wad", folder)));
+
+    test_case(t, "a failed write names the file");
+    EXPECT(t, !file_write(path_join(t->arena, path, "under-a-file"), bytes_of_text("x"), t->diag));
+    EXPECT_MESSAGE(t, "unwritable-file", "under-a-file: error:");
+    EXPECT_EQ(t, t->diag->failure, FAILURE_SYSTEM);
+}
+
+static void test_shared_memory_work(Test *t) {
+    test_case(t, "a large array is cleared to its last byte");
+    enum { SIZE = (9 << 20) + 5 };
+    ArenaMark mark = arena_mark(t->arena);
+    memset(ARENA_RAW(t->arena, uint8_t, SIZE), 1, SIZE);
+    arena_rewind(t->arena, mark);
+    uint8_t *bytes = pool_alloc_zeroed(t->pool, t->arena, SIZE, 1);
+    EXPECT(t, !memchr(bytes, 1, SIZE));
+
+    test_case(t, "a large file is read whole by several threads");
+    for (int i = 0; i < SIZE; i++) bytes[i] = (uint8_t)(i % 251 + 1);
+    const char *path = test_write(t, test_folder(t), "large", (Bytes){bytes, SIZE});
+    Bytes read;
+    if (EXPECT(t, file_read_shared(t->arena, t->pool, path, &read, t->diag)) && EXPECT_EQ(t, read.size, SIZE))
+        EXPECT(t, memcmp(read.data, bytes, SIZE) == 0 && !read.data[SIZE]);
+    file_discard(path);
+
+    test_case(t, "the hash that files hold takes little-endian words, the last padded with zeros");
+    for (size_t size = 0; size < 26; size++) {
+        uint64_t words[4] = {0}, hash = hash_mix(0, size);
+        for (size_t i = 0; i < size; i++) words[i / 8] |= (uint64_t)bytes[i] << 8 * (i % 8);
+        for (size_t i = 0; i <= size / 8; i++) hash = hash_mix(hash, words[i]);
+        EXPECT(t, hash_bytes(bytes, size) == hash);
+    }
+}
+
+static void test_files_together(Test *t) {
+    test_case(t, "if one of several files cannot be written, none is replaced or removed");
+    const Bytes old = bytes_of_text("old"), new = bytes_of_text("new"), none = {0};
+    const char *folder = test_folder(t), *kept = test_write(t, folder, "a.bsp", old),
+               *outdated = test_write(t, folder, "a.lux", old);
+    const FileOutput files[] = {file_output(kept, &new), file_output(outdated, &none),
+                                file_output(path_join(t->arena, folder, "absent/a.lit"), &new)};
+    EXPECT(t, !file_write_together(t->pool, files, 3, t->diag));
+    EXPECT_MESSAGE(t, "unwritable-file", "a.lit: error:");
+    EXPECT_TEXT(t, test_run(t, folder, "ls; cat *").output, "a.bsp\na.lux\noldold");
+
+    test_case(t, "of several files, the empty ones are removed");
+    EXPECT(t, file_write_together(t->pool, files, 2, t->diag));
+    EXPECT_TEXT(t, test_run(t, folder, "ls; cat *").output, "a.bsp\nnew");
+}
+
+void test_base(Test *t) {
+    test_numbers(t);
+    test_decoding(t);
+    test_exact_math(t);
+    test_containers(t);
+    test_pool(t);
+    test_files(t);
+    test_shared_memory_work(t);
+    test_files_together(t);
+}
