@@ -48,7 +48,9 @@ bool tool_take_names(Tool *tool, const CommonOptions *common) {
     tool->destination = tool_bare_name(arena, last);
     if (common->out_folder && *common->out_folder) {
         /* An editor exports a copy of the source to the output folder, and names the real one second. */
-        if (file_is_same(arena, path_folder(arena, tool->input), common->out_folder))
+        if (file_is_same(arena, path_folder(arena, tool->input), common->out_folder) &&
+            text_equals(path_name(tool->input), path_name(tool->destination)) &&
+            file_exists(map_file(arena, tool->destination, ".map")))
             tool->home = tool->destination;
         tool->destination = path_join(arena, common->out_folder, path_name(tool->destination));
     }

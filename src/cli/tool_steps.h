@@ -36,14 +36,19 @@ typedef struct ToolFiles {
 
 /* Waits for the map, and finds where its files are. */
 bool tool_open_files(Tool *tool, const CommonOptions *common);
-/* Refuses input that is not from the present source, and notes that the stage has begun. */
-bool tool_begin_stage(Tool *tool);
+/* Whether it reads a .bsp, and not a source or mapcsg's files; and whether that is the one it writes. */
+bool tool_changes_bsp(const Tool *tool);
+bool tool_works_in_place(const Tool *tool);
 void tool_install(Tool *tool);
+void tool_close_files(Tool *tool);
+
+/* tool_provenance.c. Refuses input that is not from the present source, and notes that the stage has begun.
+ */
+bool tool_begin_stage(Tool *tool);
 /* Notes how far it came; that may still fail the run. */
 void tool_end_stage(Tool *tool);
 /* For a stage that could not even begin: the later ones must not take the last compile for this one. */
 void tool_note_false_start(Tool *tool);
-void tool_close_files(Tool *tool);
 
 /* tool_report.c. The first may still fail the run. */
 void tool_close_accounts(Tool *tool);

@@ -2,8 +2,8 @@
  * switched light's style, only by a number that came from the order of the old source. So each is matched
  * with what it was, whatever its place in the new one, and gets its old number; where that cannot be done,
  * nothing is. */
+#include "core/base/each.h"
 #include "csg.h"
-#include "mapcore/each.h"
 #include "private_folders.h"
 
 #define BOUNDS_PADDING 2 /* compilers pad a model's bounds differently */

@@ -38,14 +38,17 @@ static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
     if (!write_for_lighting(tool, result) ||
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
         return false;
-    /* Scripts tell a leak by its files, so those of the last compile must go. */
+    if (reuse) csg_reuse_keep(reuse, &result->stage);
+    return true;
+}
+
+/* Scripts tell a leak by its files, so those of the last compile must go. */
+static bool remove_outdated(Tool *tool) {
     MapFiles outdated = {tool->arena, tool->output};
     map_files_drop(&outdated, MAP_FILE_LEAK);
     map_files_put(&outdated, ".prt", (Bytes){0});
     map_files_put(&outdated, ".jack.prt", (Bytes){0});
-    if (!map_files_write(&outdated, NULL, tool->diag)) return false;
-    if (reuse) csg_reuse_keep(reuse, &result->stage);
-    return true;
+    return map_files_write(&outdated, NULL, tool->diag);
 }
 
 /* J.A.C.K.'s own command lists stop unless there is a .bsp after this stage. It cannot be played, so it is
@@ -76,7 +79,7 @@ static bool run(Tool *tool) {
     if (tool->incremental) options.reuse = &reuse;
     if (!csg_compile(tool->arena, tool->pool, &map, game, &options, &result, tool->diag)) return false;
     if (result.only_entities) return replace_entities(tool, &result);
-    return write_results(tool, &result, options.reuse) && provide_bsp(tool);
+    return write_results(tool, &result, options.reuse) && remove_outdated(tool) && provide_bsp(tool);
 }
 
 int main(int argc, char **argv) {

@@ -78,6 +78,9 @@ static const ShellCase plans[] = {
     {"so does an editor's export",
      "echo 'stone 255 255 255 40' >m.rad; mkdir b; cp m.map b; mapcompile m;" BY_HAND(
          "-o b b/m.map m.bsp") "cmp m.bsp b/m.bsp"},
+    {"but not a map that only gets another name",
+     "mkdir a; cp m.map a; echo 'stone 9 9 9 400' >a/m.rad; mapcompile a/m && mapcompile -o a a/m n.bsp && "
+     "cmp a/m.bsp a/n.bsp"},
     {"Quake's lights.rad lies beside the source",
      "mkdir a; cp q.map a; echo 'stone 0 255 0 99' >a/lights.rad; mapcompile a/q && ! cmp -s a/q.lit q.lit"},
     {"so may entities.void",
@@ -178,6 +181,8 @@ static const ShellCase transactions[] = {
      "cp m.map sealed; cp leak.src m.map; mapcompile m; cp sealed m.map; mapcompile m; ls -d m.* | tr '\\n' "
      "' '",
      FAILURE_NONE, "\nm.bsp m.cache m.ext m.jack.prt m.log m.map m.prt "},
+    {"a map of that name stays", "cp m.map m.leak.map; mapcompile . && cp leak.src m.map && ! mapcompile m "
+                                 "&& mapcsg m && cmp m.leak.bsp good/m.bsp"},
     {"-allowleak gives a lit map", "cp leak.src m.map; mapcompile -bsp -allowleak m && test -s m.pts -a ! -e "
                                    "m.prt && cp m.bsp lit && maprad m && cmp m.bsp lit"},
     {"a fault of the last stage leaves the last good map",

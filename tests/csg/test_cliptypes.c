@@ -292,8 +292,10 @@ static const SketchCase custom_hulls[] = {
      "result = fails; says bad-key-value = the nearest is legacy"},
     {"an unknown -cliptype", "", "result = fails; says bad-flag-value = the nearest is precise",
      "-cliptype presice"},
-    {"info_compile_parameters outranks the flag", RAMP "| @info_compile_parameters cliptype=3",
-     "reach 24 0 8 +z = 16 52 48 34", "-cliptype legacy"},
+    {"info_compile_parameters", RAMP "| @info_compile_parameters cliptype=3",
+     "reach 24 0 8 +z = 16 52 48 34"},
+    {"the flag outranks it", RAMP "| @info_compile_parameters cliptype=4", "reach 24 0 8 +z = 16 52 48 34",
+     "-cliptype precise"},
     {"a named hull shape",
      "@func_group zhlt_hull2=small | block wall | @info_hullshape targetname=small |" SMALL_SHAPE,
      "reach 0 0 128 +x = 32 48 40 48; reach 0 0 128 -y = 32 48 42 48; reach 0 0 128 +z = 32 68 44 50;"

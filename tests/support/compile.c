@@ -4,14 +4,15 @@
 #include "validate.h"
 
 static bool apply_flags(Test *t, OptionSet set, const char *flags, const char *folder, const Game *game,
-                        void *options) {
+                        void *options, const Arguments **given) {
     /* A flag's optional value is not taken from the last word, which is the map's name. */
     TextArray words = text_split(t->arena, JOIN(t, "test ", flags), " ");
     for (int i = 0; i < words.count; i++)
         if (text_starts(words.items[i], "./")) words.items[i] = JOIN(t, folder, words.items[i] + 2);
-    Arguments arguments;
-    return options_split(t->arena, set, words.count, (char *const *)words.items, &arguments, t->diag) &&
-           options_apply(t->arena, set, &arguments, game, options, t->diag);
+    Arguments *arguments = ARENA_NEW(t->arena, Arguments, 1);
+    *given = arguments;
+    return options_split(t->arena, set, words.count, (char *const *)words.items, arguments, t->diag) &&
+           options_apply(t->arena, set, arguments, game, options, t->diag);
 }
 
 static OptionSet with_engine_flags(Test *t) {
@@ -38,8 +39,9 @@ Compiled compile_in(Test *t, const char *folder, GameId game_id, const char *map
     Map map;
     CsgResult carved;
     folder = folder ? JOIN(t, folder, "/") : "";
-    if (!apply_flags(t, csg_option_set, csg_flags, folder, game, &csg_options) ||
-        !apply_flags(t, with_engine_flags(t), bsp_flags, folder, game, &bsp_options) ||
+    if (!apply_flags(t, csg_option_set, csg_flags, folder, game, &csg_options, &csg_options.arguments) ||
+        !apply_flags(t, with_engine_flags(t), bsp_flags, folder, game, &bsp_options,
+                     &bsp_options.arguments) ||
         !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
         !csg_compile(t->arena, t->pool, &map, game, &csg_options, &carved, t->diag))
         return compiled;

@@ -1,4 +1,5 @@
 #include "map_files.h"
+#include "cli/tool.h"
 #include "core/csg_output/csg_output.h"
 #include "core/formats/archive/zip_writer.h"
 #include "core/games/files/game_files.h"
@@ -33,6 +34,11 @@ const char *map_file(Arena *arena, const char *stem, const char *ending) {
     return text_format(arena, "%s%s", stem, ending);
 }
 
+/* By an ending that no file has, so that neither a link nor a folder of the map's name counts. */
+bool map_stems_are_same(Arena *scratch, const char *stem, const char *other) {
+    return file_is_same(scratch, map_file(scratch, stem, ".stem"), map_file(scratch, other, ".stem"));
+}
+
 const char *map_work_stem(Arena *arena, const char *stem) { return map_file(arena, stem, ".cache/work"); }
 
 const char *map_install_stem(Arena *arena, const char *stem, const char *game) {
@@ -48,6 +54,14 @@ bool map_can_be_installed(const char *game, Diag *diag) {
     return !game || folder_exists(game) ||
            diag_fail(diag, FAILURE_USAGE, source_file(game), "bad-flag-value",
                      "there is no such folder; give -install the game's folder, or its maps folder");
+}
+
+bool map_file_is_another_map(Arena *arena, const char *stem, const char *ending) {
+    bool has_source = false;
+    for (int i = 0; tool_source_extensions[i] && text_equals(ending, LEAKING_BSP_ENDING); i++)
+        has_source |= file_exists(
+            map_file(arena, tool_bare_name(arena, map_file(arena, stem, ending)), tool_source_extensions[i]));
+    return has_source;
 }
 
 bool map_file_is_foreign(Arena *arena, const char *path) {
@@ -67,6 +81,7 @@ void map_files_add(MapFiles *set, FileOutput file) {
 }
 
 void map_files_put(MapFiles *set, const char *ending, Bytes contents) {
+    if (map_file_is_another_map(set->arena, set->stem, ending)) return;
     map_files_add(set, file_output(map_file(set->arena, set->stem, ending),
                                    ARENA_COPY(set->arena, Bytes, &contents, 1)));
 }

@@ -24,6 +24,7 @@ typedef enum {
 
 TextArray map_file_endings(Arena *arena, unsigned kinds);
 const char *map_file(Arena *arena, const char *stem, const char *ending);
+bool map_stems_are_same(Arena *scratch, const char *stem, const char *other);
 /* The stem, in the map's cache folder, at which mapcompile has the stages work. */
 const char *map_work_stem(Arena *arena, const char *stem);
 /* The stem that -install copies to, in `game` or in its maps folder. Null without a `game`, or if the map is
@@ -31,6 +32,8 @@ const char *map_work_stem(Arena *arena, const char *stem);
 const char *map_install_stem(Arena *arena, const char *stem, const char *game);
 /* A usage error unless `game` is a folder, or null. */
 bool map_can_be_installed(const char *game, Diag *diag);
+/* NAME.leak.bsp is left alone if there is a source NAME.leak.map. */
+bool map_file_is_another_map(Arena *arena, const char *stem, const char *ending);
 /* Whether there is a .res or a .zip at `path` that mapcompile did not write, or that was changed since. */
 bool map_file_is_foreign(Arena *arena, const char *path);
 

@@ -33,6 +33,7 @@ void plan_map(Plan *plan, const char *stem, unsigned kinds, const char *source, 
     const char *folder = file_place(arena, path_folder(arena, stem));
     for (int i = 0; i < endings.count; i++) {
         const char *path = map_file(arena, stem, endings.items[i]);
+        if (map_file_is_another_map(arena, stem, endings.items[i])) continue;
         bool is_link = system_link_text(arena, path);
         const char *place = is_link ? file_place(arena, path) : path_join(arena, folder, path_name(path));
         if (is_link && file_size(place) > 0 && !text_ends_nocase(place, strrchr(path, '.')))

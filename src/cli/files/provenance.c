@@ -126,7 +126,6 @@ const char *provenance_changed_source(Arena *scratch, const Provenance *provenan
     return NULL;
 }
 
-/* A stem may be a folder's name too, so stems are compared with an ending. */
 bool provenance_has_source(Arena *scratch, const Provenance *provenance, const char *stem) {
     const char *path = provenance->sources.count ? provenance->sources.items[0].path : NULL;
     const char *other = path ? map_file(scratch, stem, strrchr(path, '.') ? strrchr(path, '.') : "") : NULL;
@@ -143,8 +142,7 @@ static Bytes entities_at(Arena *scratch, const char *stem) {
 
 bool provenance_is_copy(Arena *scratch, const char *stem, const char *original) {
     const char *known = provenance_of(scratch, stem).original;
-    if (known && file_is_same(scratch, map_file(scratch, known, ".bsp"), map_file(scratch, original, ".bsp")))
-        return true;
+    if (known && map_stems_are_same(scratch, known, original)) return true;
     if (provenance_geometry(scratch, stem) != provenance_geometry(scratch, original)) return false;
     Bytes one = entities_at(scratch, stem), other = entities_at(scratch, original);
     return one.size && one.size == other.size && memcmp(one.data, other.data, one.size) == 0;

@@ -155,12 +155,13 @@ static bool add_leak(MapFiles *set, const Build *build, Diag *diag) {
     Bytes map = {0};
     if (build->has_map && build->failure == FAILURE_LEAK)
         file_load(set->arena, map_file(set->arena, work, ".bsp"), &map);
-    map_files_put(set, LEAKING_BSP_ENDING, map);
-    if (map.size)
+    if (map.size && !map_file_is_another_map(set->arena, set->stem, LEAKING_BSP_ENDING)) {
+        map_files_put(set, LEAKING_BSP_ENDING, map);
         diag_note(diag, source_file(build_path(build, LEAKING_BSP_ENDING)), "leaking-map",
                   "this is the leaking map, unlit, to walk round in; -bsp -allowleak would light it and make "
                   "it %s.bsp",
                   path_name(build->output));
+    }
     return map_files_copy(set, work, MAP_FILE_LEAK, diag);
 }
 
