@@ -7,7 +7,7 @@ typedef struct Pool Pool;
 typedef struct {
     Pool *pool;
     int index;      /* below pool_size, for per-thread state */
-    Arena *keep;    /* lives as long as the pool, or until pool_release */
+    Arena *keep;    /* lives as long as the arena of the stage that is running, or else as the pool */
     Arena *scratch; /* rewound after each task */
     Diag *diag;     /* passed on in the order of task indices when the batch ends */
 } Worker;

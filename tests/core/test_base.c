@@ -1,3 +1,4 @@
+#include "core/base/context.h"
 #include "core/base/exact_math.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
@@ -116,6 +117,48 @@ static void test_pool(Test *t) {
         EXPECT_TEXT(t, t->diag->messages.items[i].text, text_format(t->arena, "%d", i));
 }
 
+typedef struct {
+    Pool *pool;
+    atomic_bool cancelled;
+    atomic_int started, went_on_with_gaps;
+} Doomed;
+
+static void cancel_at_last(void *context, int index, Worker *worker) {
+    Doomed *doomed = context;
+    (void)index, (void)worker;
+    if (atomic_fetch_add(&doomed->started, 1) == 150) atomic_store(&doomed->cancelled, true);
+}
+
+static void start_hundred(void *context, int index, Worker *worker) {
+    Doomed *doomed = context;
+    bool was_cancelled = atomic_load(&doomed->cancelled);
+    (void)index;
+    worker_for(worker, 100, cancel_at_last, doomed);
+    atomic_fetch_add(&doomed->went_on_with_gaps, was_cancelled);
+}
+
+static bool start_ten_thousand(void *job) {
+    Doomed *doomed = job;
+    pool_for(doomed->pool, NULL, 100, start_hundred, doomed);
+    atomic_fetch_add(&doomed->went_on_with_gaps, atomic_load(&doomed->cancelled));
+    return true;
+}
+
+static void test_cancelling(Test *t) {
+    test_case(t, "nothing goes on after a batch that was cut short");
+    Doomed doomed = {t->pool};
+    Context context = {.pool = t->pool, .diag = t->diag, .cancelled = &doomed.cancelled};
+    EXPECT(t, !context_run(t->arena, &context, start_ten_thousand, &doomed));
+    EXPECT(t, atomic_load(&doomed.started) < 10000);
+    EXPECT_EQ(t, atomic_load(&doomed.went_on_with_gaps), 0);
+
+    test_case(t, "the pool serves again after a cancelled run");
+    atomic_store(&doomed.cancelled, false);
+    atomic_store(&doomed.started, 1000);
+    EXPECT(t, context_run(t->arena, &context, start_ten_thousand, &doomed));
+    EXPECT_EQ(t, atomic_load(&doomed.started), 11000);
+}
+
 static void test_files(Test *t) {
     test_case(t, "files are found with any slash and case");
     const char *folder = test_folder(t), *path = test_write(t, folder, "Stone.WAD", bytes_of_text("x"));
@@ -176,6 +219,7 @@ void test_base(Test *t) {
     test_exact_math(t);
     test_containers(t);
     test_pool(t);
+    test_cancelling(t);
     test_files(t);
     test_shared_memory_work(t);
     test_files_together(t);

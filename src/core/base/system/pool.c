@@ -1,9 +1,14 @@
 /* Tasks are claimed through their batch's atomic counter. The thread that posted a batch works on it, and
- * then, until its helpers are done, on other inner batches. */
+ * then, until its helpers are done, on other inner batches.
+ *
+ * Cancelling unwinds one level at a time. Each batch hands out no more tasks, and waits for those in
+ * progress, as they may read its poster's stack. Only then is the poster abandoned, by a longjmp to the loop
+ * that runs it as a task, or from the outermost batch to context_run. */
 #include "mapcore/pool.h"
+#include "core/base/context.h"
 #include "system.h"
 #include "threads.h"
-#include <stdatomic.h>
+#include <setjmp.h>
 
 enum { STACK_BYTES = 16 << 20, CLEARED_PER_TASK = 4 << 20 };
 
@@ -27,6 +32,7 @@ typedef struct {
     Worker worker;
     Thread thread;
     int task;
+    jmp_buf *on_cancel; /* where this thread goes to abandon what it is running */
     ARRAY(HeldMessage) held;
     unsigned char padding[64]; /* keeps `task` off the next thread's cache line */
 } Seat;
@@ -36,7 +42,9 @@ struct Pool {
     Diag *diag;
     Seat *seats;
     int size, started;
-    Tokens *tokens; /* of make; each thread but the first needs one */
+    Arena *keep_parent;
+    const atomic_bool *cancelled; /* null unless a stage that can be cancelled is running */
+    Tokens *tokens;               /* of make; each thread but the first needs one */
     Lock lock;
     Condition changed;
 
@@ -51,11 +59,33 @@ static void hold_message(void *owner, const Message *message) {
     ARRAY_PUSH(seat->worker.diag->arena, &seat->held, (HeldMessage){*message, seat->task});
 }
 
-static void run_tasks(Seat *seat, Batch *batch) {
+static bool is_cancelled(const Pool *pool) {
+    return pool->cancelled && atomic_load_explicit(pool->cancelled, memory_order_relaxed);
+}
+
+/* Returns what `work` does, or false if it is abandoned. */
+static bool run_until_cancelled(Seat *seat, bool (*work)(void *), void *argument) {
+    if (!seat->worker.pool->cancelled) return work(argument);
+    jmp_buf here, *outer = seat->on_cancel;
+    volatile bool result = false;
+    seat->on_cancel = &here;
+    if (!setjmp(here)) result = work(argument);
+    seat->on_cancel = outer;
+    return result;
+}
+
+typedef struct {
+    Seat *seat;
+    Batch *batch;
+} Claimant;
+
+static bool claim_and_run(void *claimant) {
+    Seat *seat = ((Claimant *)claimant)->seat;
+    Batch *batch = ((Claimant *)claimant)->batch;
     Pool *pool = seat->worker.pool;
-    int outer_task = seat->task;
     for (int index;
          (index = atomic_fetch_add_explicit(&batch->next, 1, memory_order_relaxed)) < batch->count;) {
+        if (is_cancelled(pool)) return false;
         ArenaMark mark = arena_mark(seat->worker.scratch);
         seat->task = batch->outer_task < 0 ? index : batch->outer_task;
         batch->task(batch->context, index, &seat->worker);
@@ -64,6 +94,16 @@ static void run_tasks(Seat *seat, Batch *batch) {
         int done = atomic_fetch_add_explicit(&batch->done, 1, memory_order_relaxed) + 1;
         if (seat == pool->seats && done < batch->count)
             pool->diag->progress(pool->diag->owner, batch->label, done, batch->count);
+    }
+    return true;
+}
+
+static void run_tasks(Seat *seat, Batch *batch) {
+    int outer_task = seat->task;
+    ArenaMark mark = arena_mark(seat->worker.scratch);
+    if (!run_until_cancelled(seat, claim_and_run, &(Claimant){seat, batch})) {
+        atomic_store_explicit(&batch->next, batch->count, memory_order_relaxed);
+        arena_rewind(seat->worker.scratch, mark);
     }
     seat->task = outer_task;
 }
@@ -105,10 +145,17 @@ static void start_threads(Pool *pool, int wanted) {
     }
 }
 
+static void give_keep_and_diag(Seat *seat, Arena *parent) {
+    seat->worker.keep = arena_create_child(parent);
+    seat->worker.diag = diag_create(parent);
+    seat->worker.diag->sink = hold_message;
+    seat->worker.diag->owner = seat;
+}
+
 Pool *pool_create(Arena *arena, int threads, Diag *diag) {
     arena = arena_create_child(arena);
     Pool *pool = ARENA_NEW(arena, Pool, 1);
-    pool->arena = arena;
+    pool->arena = pool->keep_parent = arena;
     pool->diag = diag;
     pool->size = threads;
     pool->started = 1;
@@ -118,11 +165,8 @@ Pool *pool_create(Arena *arena, int threads, Diag *diag) {
     for (int i = 0; i < threads; i++) {
         Worker *worker = &pool->seats[i].worker;
         *worker = (Worker){.pool = pool, .index = i};
-        worker->keep = arena_create_child(arena);
         worker->scratch = arena_create_child(arena);
-        worker->diag = diag_create(arena);
-        worker->diag->sink = hold_message;
-        worker->diag->owner = &pool->seats[i];
+        give_keep_and_diag(&pool->seats[i], arena);
     }
     return pool;
 }
@@ -165,10 +209,11 @@ static int compare_tasks(const void *a, const void *b, const void *context) {
 }
 
 static void pass_on_messages(Pool *pool) {
+    ArenaMark mark = arena_mark(pool->arena);
     ARRAY(HeldMessage) all = {0};
     for (Seat *seat = pool->seats; seat < pool->seats + pool->size; seat++) {
         for (int i = 0; i < seat->held.count; i++) ARRAY_PUSH(pool->arena, &all, seat->held.items[i]);
-        seat->held.count = 0;
+        memset(&seat->held, 0, sizeof seat->held);
     }
     array_sort(pool->arena, all.items, all.count, sizeof *all.items, compare_tasks, NULL);
     for (int i = 0; i < all.count; i++) {
@@ -176,6 +221,7 @@ static void pass_on_messages(Pool *pool) {
         message.text = text_copy(pool->diag->arena, message.text, strlen(message.text));
         diag_add(pool->diag, message);
     }
+    arena_rewind(pool->arena, mark);
 }
 
 static Batch **link_to(Pool *pool, const Batch *batch) {
@@ -210,11 +256,39 @@ void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *co
               &(Batch){.task = task, .context = context, .count = count, .label = label, .outer_task = -1});
     if (label) pool->diag->progress(pool->diag->owner, label, count, count);
     pass_on_messages(pool);
+    if (is_cancelled(pool)) longjmp(*pool->seats->on_cancel, 1);
 }
 
 void worker_for(Worker *worker, int count, PoolTask *task, void *context) {
     Seat *seat = &worker->pool->seats[worker->index];
     run_batch(seat, &(Batch){.task = task, .context = context, .count = count, .outer_task = seat->task});
+    if (is_cancelled(worker->pool)) longjmp(*seat->on_cancel, 1);
+}
+
+bool context_run(Arena *arena, const Context *context, bool (*steps)(void *job), void *job) {
+    Pool *pool = context->pool;
+    Diag *outer_diag = pool->diag;
+    Arena *outer_parent = pool->keep_parent;
+    const atomic_bool *outer_cancelled = pool->cancelled;
+    Worker *outer = ARENA_RAW(arena, Worker, pool->size);
+    for (int i = 0; i < pool->size; i++) {
+        outer[i] = pool->seats[i].worker;
+        give_keep_and_diag(&pool->seats[i], arena);
+    }
+    pool->diag = context->diag;
+    pool->keep_parent = arena;
+    pool->cancelled = context->cancelled;
+
+    bool succeeded = run_until_cancelled(pool->seats, steps, job) && !is_cancelled(pool);
+
+    for (int i = 0; i < pool->size; i++) {
+        pool->seats[i].worker.keep = outer[i].keep;
+        pool->seats[i].worker.diag = outer[i].diag;
+    }
+    pool->diag = outer_diag;
+    pool->keep_parent = outer_parent;
+    pool->cancelled = outer_cancelled;
+    return succeeded;
 }
 
 Arena **pool_arenas(const Pool *pool, Arena *parent) {
@@ -260,6 +334,6 @@ void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size
 void pool_release(Pool *pool) {
     for (int i = 0; i < pool->size; i++) {
         arena_destroy(pool->seats[i].worker.keep);
-        pool->seats[i].worker.keep = arena_create_child(pool->arena);
+        pool->seats[i].worker.keep = arena_create_child(pool->keep_parent);
     }
 }
