@@ -1,6 +1,6 @@
 /* Which entities can change the light. The rules err toward too many, which costs only time; whoever makes
  * this stage read another kind of entity must see that they cover it. */
-#include "core/base/digest.h"
+#include "core/base/running_hash.h"
 #include "mapcore/hash.h"
 #include "rad.h"
 
@@ -47,17 +47,17 @@ static bool is_for_the_game_alone(const Entity *entity, const char *key) {
 }
 
 /* An entity also counts if one that counts may name it, as what a spotlight aims at. */
-static uint64_t digest_entities(Arena *scratch, const Entities *entities, bool with_lamps) {
-    uint64_t digest = 0;
+static uint64_t hash_entities(Arena *scratch, const Entities *entities, bool with_lamps) {
+    uint64_t hash = 0;
     HashIndex named = {0};
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
         if (i && (!rad_entity_may_change_light(entity) || (!with_lamps && is_plain_lamp(entity)))) continue;
-        digest = digest_number(digest, with_lamps ? (uint64_t)i : 0); /* messages give the number */
+        hash = hash_add_number(hash, with_lamps ? (uint64_t)i : 0); /* messages give the number */
         for (int k = 0; k < entity->pairs.count; k++) {
             const KeyValue *pair = &entity->pairs.items[k];
             if (is_for_the_game_alone(entity, pair->key)) continue;
-            digest = digest_text(digest_text(digest, pair->key), pair->value);
+            hash = hash_add_text(hash_add_text(hash, pair->key), pair->value);
             HashSearch search = hash_search(&named, text_hash_nocase(pair->value));
             if (!text_equals(pair->key, "targetname") && !hash_next(&search))
                 hash_index_add(scratch, &named, text_hash_nocase(pair->value), 0);
@@ -68,15 +68,15 @@ static uint64_t digest_entities(Arena *scratch, const Entities *entities, bool w
         const char *name = entity_text(entity, "targetname");
         HashSearch search = hash_search(&named, text_hash_nocase(name));
         if (*name && hash_next(&search))
-            digest = digest_text(digest_text(digest, name), entity_text(entity, "origin"));
+            hash = hash_add_text(hash_add_text(hash, name), entity_text(entity, "origin"));
     }
-    return digest;
+    return hash;
 }
 
-uint64_t rad_digest_entities(Arena *scratch, const Entities *entities) {
-    return digest_entities(scratch, entities, true);
+uint64_t rad_hash_entities(Arena *scratch, const Entities *entities) {
+    return hash_entities(scratch, entities, true);
 }
 
-uint64_t rad_digest_scenery(Arena *scratch, const Entities *entities) {
-    return digest_entities(scratch, entities, false);
+uint64_t rad_hash_scenery(Arena *scratch, const Entities *entities) {
+    return hash_entities(scratch, entities, false);
 }

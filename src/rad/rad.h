@@ -2,6 +2,7 @@
 #pragma once
 #include "core/base/simd/simd.h"
 #include "core/cache/cache.h"
+#include "core/games/engines.h"
 #include "mapcore/bsp.h"
 #include "mapcore/pool.h"
 #include "options.h"
@@ -36,6 +37,6 @@ bool rad_light(const RadJob *job, RadFiles *files);
 
 /* Errs toward yes. */
 bool rad_entity_may_change_light(const Entity *entity);
-/* The digest of all that the stage may read of the entities; and the same less the lamps. */
-uint64_t rad_digest_entities(Arena *scratch, const Entities *entities);
-uint64_t rad_digest_scenery(Arena *scratch, const Entities *entities);
+/* The hash of all that the stage may read of the entities; and the same less the lamps. */
+uint64_t rad_hash_entities(Arena *scratch, const Entities *entities);
+uint64_t rad_hash_scenery(Arena *scratch, const Entities *entities);

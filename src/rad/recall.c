@@ -1,95 +1,96 @@
-/* A face has three entries in the memo. Its notes say where its tiles are, so that their candidates can be
- * found without placing a sample. The digest of those candidates is the key of its light. The third is its
+/* A face has three entries in the step cache. Its notes say where its tiles are, so that their candidates can
+ * be found without placing a sample. The hash of those candidates is the key of its light. The third is its
  * shadow log. */
 #include "recall.h"
 #include "core/formats/bsp/surface_keys.h"
 
-static uint64_t digest_texture(uint64_t digest, const Texture *texture) {
-    digest = DIGEST_NUMBERS(digest_text(digest, texture->name), texture->width, texture->height);
-    if (texture->palette) digest = digest_bytes(digest, texture->palette, PALETTE_SIZE);
-    return digest_bytes(digest, texture->mips[0],
-                        texture->mips[0] ? (size_t)texture->width * (size_t)texture->height : 0);
+static uint64_t hash_texture(uint64_t hash, const Texture *texture) {
+    hash = HASH_ADD_NUMBERS(hash_add_text(hash, texture->name), texture->width, texture->height);
+    if (texture->palette) hash = hash_add_bytes(hash, texture->palette, PALETTE_SIZE);
+    return hash_add_bytes(hash, texture->mips[0],
+                          texture->mips[0] ? (size_t)texture->width * (size_t)texture->height : 0);
 }
 
 /* Without the old lighting, so that a map that is lit again counts as the same. */
-static uint64_t digest_geometry(uint64_t digest, const Bsp *bsp) {
-    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->planes), bsp->vertices), bsp->texinfos);
-    digest = DIGEST_ITEMS(DIGEST_ITEMS(DIGEST_ITEMS(digest, bsp->edges), bsp->surfedges), bsp->marksurfaces);
+static uint64_t hash_geometry(uint64_t hash, const Bsp *bsp) {
+    hash = HASH_ADD_ITEMS(HASH_ADD_ITEMS(HASH_ADD_ITEMS(hash, bsp->planes), bsp->vertices), bsp->texinfos);
+    hash =
+        HASH_ADD_ITEMS(HASH_ADD_ITEMS(HASH_ADD_ITEMS(hash, bsp->edges), bsp->surfedges), bsp->marksurfaces);
     for (int i = 0; i < bsp->faces.count; i++)
-        digest = digest_bytes(digest, &bsp->faces.items[i], offsetof(BspFace, styles));
+        hash = hash_add_bytes(hash, &bsp->faces.items[i], offsetof(BspFace, styles));
     for (int k = 0; k < bsp->nodes.count; k++) {
         const BspNode *node = &bsp->nodes.items[k];
-        digest = DIGEST_NUMBERS(DIGEST_OF(digest, node->box), node->plane, node->children[0],
-                                node->children[1], node->first_face, node->face_count);
+        hash = HASH_ADD_NUMBERS(HASH_ADD(hash, node->box), node->plane, node->children[0], node->children[1],
+                                node->first_face, node->face_count);
     }
     for (int i = 0; i < bsp->leaves.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
-        digest = DIGEST_NUMBERS(DIGEST_OF(digest, leaf->box), leaf->contents, leaf->vis_offset,
+        hash = HASH_ADD_NUMBERS(HASH_ADD(hash, leaf->box), leaf->contents, leaf->vis_offset,
                                 leaf->first_marksurface, leaf->marksurface_count);
     }
     for (int i = 0; i < bsp->models.count; i++) {
         const BspModel *model = &bsp->models.items[i];
-        digest = DIGEST_NUMBERS(DIGEST_OF(digest, model->box), model->heads[0], model->leaf_count,
+        hash = HASH_ADD_NUMBERS(HASH_ADD(hash, model->box), model->heads[0], model->leaf_count,
                                 model->first_face, model->face_count);
     }
     Bytes keys = bsp_extra(bsp, SURFACE_KEYS_LUMP);
-    return digest_bytes(digest_bytes(digest, keys.data, keys.size), bsp->visibility.data,
-                        bsp->visibility.size);
+    return hash_add_bytes(hash_add_bytes(hash, keys.data, keys.size), bsp->visibility.data,
+                          bsp->visibility.size);
 }
 
 /* The casters that are not faces. */
-static uint64_t digest_extras(uint64_t digest, const Scene *scene) {
+static uint64_t hash_extras(uint64_t hash, const Scene *scene) {
     for (int i = 0; i < scene->extras.count; i++)
-        digest = digest_bytes(digest, &scene->extras.items[i], offsetof(TraceQuad, filtered));
+        hash = hash_add_bytes(hash, &scene->extras.items[i], offsetof(TraceQuad, filtered));
     const Texture *last = NULL;
     for (int k = scene->surface_count; k < scene->casters.count; k++) {
         const Caster *caster = &scene->casters.items[k];
-        digest = DIGEST_NUMBERS(DIGEST_OF(digest, caster->texel_axes), caster->min_distance,
+        hash = HASH_ADD_NUMBERS(HASH_ADD(hash, caster->texel_axes), caster->min_distance,
                                 caster->texture == last, caster->shadows, caster->model, caster->channels,
                                 caster->is_sky, caster->is_masked, caster->pane, caster->tint.r,
                                 caster->tint.g, caster->tint.b, caster->texel_share);
-        if (caster->texture && caster->texture != last)
-            digest = digest_texture(digest, last = caster->texture);
+        if (caster->texture && caster->texture != last) hash = hash_texture(hash, last = caster->texture);
     }
-    return digest;
+    return hash;
 }
 
 typedef struct {
     const Scene *scene;
     Arena *scratch;
     uint64_t settings;
-} Context;
+} SceneKey;
 
-static uint64_t digest_scene(const void *owner) {
-    const Context *context = owner;
+static void hash_scene(CacheCodec *codec, const void *owner) {
+    const SceneKey *context = owner;
     const Scene *scene = context->scene;
-    uint64_t digest =
-        digest_number(context->settings, rad_digest_scenery(context->scratch, &scene->bsp->entities));
-    for (int i = 0; i < scene->bsp->textures.count; i++) digest = digest_texture(digest, &scene->textures[i]);
-    return digest_extras(digest_geometry(digest, scene->bsp), scene);
+    uint64_t hash =
+        hash_add_number(context->settings, rad_hash_scenery(context->scratch, &scene->bsp->entities));
+    for (int i = 0; i < scene->bsp->textures.count; i++) hash = hash_texture(hash, &scene->textures[i]);
+    hash = hash_extras(hash_geometry(hash, scene->bsp), scene);
+    CACHE_PUT(codec, hash);
 }
 
 void recall_open(Scene *scene, const RadJob *job, uint64_t rules) {
     if (!job->cache) return;
-    Context context = {scene, arena_create_child(scene->arena), digest_number(job->cache->flags, rules)};
-    scene->memo = memo_open(scene->arena, scene->pool, job->cache, "light", digest_scene,
-                            ARENA_COPY(scene->arena, Context, &context, 1));
+    SceneKey context = {scene, arena_create_child(scene->arena), hash_add_number(job->cache->flags, rules)};
+    scene->steps = step_cache_open(scene->arena, scene->pool, job->cache, "light", hash_scene,
+                                   ARENA_COPY(scene->arena, SceneKey, &context, 1));
 }
 
-uint64_t light_digest(const Light *light) {
+uint64_t light_hash(const Light *light) {
     const LightDirt *dirt = &light->dirt;
-    uint64_t digest = DIGEST_NUMBERS(digest_bytes(0, light, offsetof(Light, is_sun)), light->has_axis,
+    uint64_t hash = HASH_ADD_NUMBERS(hash_add_bytes(0, light, offsetof(Light, is_sun)), light->has_axis,
                                      light->reaches_behind, light->is_area, light->role, light->style,
                                      light->outline_range, light->outline_gain, dirt->on, dirt->scale,
                                      dirt->gain, dirt->off_radius, dirt->on_radius, light->panes,
                                      light->channels, light->shadow_channels, light->gap_texels);
     if (light->outline)
-        digest = digest_bytes(digest, light->outline, (size_t)light->corner_count * sizeof *light->outline);
-    if (light->sky_texture) digest = digest_text(digest, light->sky_texture);
+        hash = hash_add_bytes(hash, light->outline, (size_t)light->corner_count * sizeof *light->outline);
+    if (light->sky_texture) hash = hash_add_text(hash, light->sky_texture);
     const Projection *picture = light->projection;
-    if (!picture) return digest;
-    digest = DIGEST_OF(DIGEST_OF(DIGEST_OF(digest, picture->forward), picture->right), picture->down);
-    return digest_text(digest, picture->texture->name);
+    if (!picture) return hash;
+    hash = HASH_ADD(HASH_ADD(HASH_ADD(hash, picture->forward), picture->right), picture->down);
+    return hash_add_text(hash, picture->texture->name);
 }
 
 /* One call of add_direct_light. Its leaves follow, and then its tiles. */
@@ -110,24 +111,24 @@ Recall recall_start(const Scene *scene, Worker *worker, int pass, int surface, c
                     worker,
                     sets,
                     recall_key(pass, surface),
-                    memo_is_awake(scene->memo, worker),
+                    step_cache_is_enabled(scene->steps, worker),
                     {.arena = worker->scratch},
                     {.written.arena = worker->scratch}};
 }
 
 void recall_place(Recall *recall, const View *view, const Samples *samples, bool is_shadowed) {
-    if (!recall->is_awake) return;
+    if (!recall->is_enabled) return;
     recall->view = view;
-    uint64_t key = DIGEST_NUMBERS(recall->key, view->sees_everything, samples->width, samples->height,
-                                  samples->per_luxel, samples->model, samples->facing, is_shadowed);
-    key = digest_bytes(key, view->words, (size_t)view->count * sizeof *view->words);
+    uint64_t key = HASH_ADD_NUMBERS(recall->key, view->sees_everything, samples->width, samples->height,
+                                    samples->per_luxel, samples->model, samples->facing, is_shadowed);
+    key = hash_add_bytes(key, view->words, (size_t)view->count * sizeof *view->words);
     for (int i = 0; i < samples_count(samples); i++)
-        if (samples->live[i]) key = DIGEST_OF(key + (uint64_t)i, samples->items[i]);
+        if (samples->live[i]) key = HASH_ADD(key + (uint64_t)i, samples->items[i]);
     recall->key = key;
 }
 
 void recall_note(Recall *recall, LightChoice *choice, const Nearby *nearby, Box box, const Samples *samples) {
-    if (!recall || !recall->is_awake) return;
+    if (!recall || !recall->is_enabled) return;
     Note note = {box, 0, choice->only_sun, nearby ? nearby->leaves.count : -1};
     while (recall->sets[note.set] != choice->set) note.set++;
     int start = recall->notes.bytes.count;
@@ -158,19 +159,19 @@ static View read_view(const Recall *recall, Reader *in, int leaf_count) {
                                          : view_from(scratch, recall->scene, &nearby);
 }
 
-static uint64_t digest_suns(uint64_t digest, const LightSet *set, int only_sun) {
-    if (only_sun < 0) return digest_number(digest, set->suns_digest);
+static uint64_t hash_suns(uint64_t hash, const LightSet *set, int only_sun) {
+    if (only_sun < 0) return hash_add_number(hash, set->suns_hash);
     for (int i = 0; i < set->suns.count; i++)
         if (set->suns.items[i].entity == only_sun)
-            digest = digest_number(digest, light_digest(&set->suns.items[i]));
-    return digest;
+            hash = hash_add_number(hash, light_hash(&set->suns.items[i]));
+    return hash;
 }
 
-static uint64_t digest_candidates(uint64_t digest, const Recall *recall, const LightSet *set,
-                                  const View *view, Note note, Reader *in) {
+static uint64_t hash_candidates(uint64_t hash, const Recall *recall, const LightSet *set, const View *view,
+                                Note note, Reader *in) {
     Arena *scratch = recall->worker->scratch;
     LightChoice choice = light_set_choose(scratch, set, view, note.box);
-    if (choice.sees_sky) digest = digest_suns(digest, set, note.only_sun);
+    if (choice.sees_sky) hash = hash_suns(hash, set, note.only_sun);
     Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
     Tile tile;
     for (int i = 0; i < note.tile_count && !in->overrun; i++) {
@@ -182,17 +183,17 @@ static uint64_t digest_candidates(uint64_t digest, const Recall *recall, const L
         tile.floor = noted.floor;
         int count = recall->scene->kernels->find_candidates(
             set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->gate, candidates);
-        /* The lights' digests are well mixed, so a weighted sum tells both the set and its order. */
+        /* The lights' hashes are well mixed, so a weighted sum tells both the set and its order. */
         uint64_t sum = 0;
-        for (int k = 0; k < count; k++) sum += set->digests[candidates[k].light] * (2 * (uint64_t)k + 1);
-        digest = digest_number(digest, sum);
+        for (int k = 0; k < count; k++) sum += set->hashes[candidates[k].light] * (2 * (uint64_t)k + 1);
+        hash = hash_add_number(hash, sum);
     }
-    return digest;
+    return hash;
 }
 
 /* Of each tile's candidates, or else of all that is in view. */
-static uint64_t digest_lights(const Recall *recall, Bytes notes, bool by_tile) {
-    uint64_t digest = digest_number(recall->key, notes.size);
+static uint64_t hash_lights(const Recall *recall, Bytes notes, bool by_tile) {
+    uint64_t hash = hash_add_number(recall->key, notes.size);
     ArenaMark mark = arena_mark(recall->worker->scratch);
     for (Reader in = {notes}; in.at < notes.size && !in.overrun;) {
         Note note;
@@ -200,57 +201,57 @@ static uint64_t digest_lights(const Recall *recall, Bytes notes, bool by_tile) {
         const LightSet *const *set = recall->sets;
         for (int i = 0; i < note.set && set[1]; i++) set++;
         View view = read_view(recall, &in, note.leaf_count);
-        digest = DIGEST_NUMBERS(digest, (*set)->gate, (*set)->tolerance.absolute, (*set)->tolerance.relative);
+        hash = HASH_ADD_NUMBERS(hash, (*set)->gate, (*set)->tolerance.absolute, (*set)->tolerance.relative);
         if (by_tile) {
-            digest = digest_candidates(digest, recall, *set, &view, note, &in);
+            hash = hash_candidates(hash, recall, *set, &view, note, &in);
         } else {
-            digest = digest_number(digest, light_set_digest_in_view(*set, &view));
+            hash = hash_add_number(hash, light_set_hash_in_view(*set, &view));
             read_bytes(&in, (size_t)note.tile_count * sizeof(TileNote));
         }
     }
     arena_rewind(recall->worker->scratch, mark);
-    return digest;
+    return hash;
 }
 
 static void keep_notes(const Recall *recall, Bytes notes) {
     Writer out = {.arena = recall->worker->scratch};
     write_raw(&out, &recall->keys, sizeof recall->keys);
     write_bytes(&out, notes);
-    memo_keep(recall->scene->memo, recall->worker, recall->key, bytes_of(&out.bytes));
+    step_cache_keep(recall->scene->steps, recall->worker, recall->key, bytes_of(&out.bytes));
 }
 
 static uint64_t key_of_log(const Recall *recall) { return ~recall->key; }
 
 bool recall_find(Recall *recall, Reader *result) {
-    Memo *memo = recall->scene->memo;
+    StepCache *steps = recall->scene->steps;
     Reader in = {0};
     *result = (Reader){0};
-    if (!recall->is_awake || !memo_find(memo, recall->key, &in.bytes)) return false;
+    if (!recall->is_enabled || !step_cache_find(steps, recall->key, &in.bytes)) return false;
     read_raw(&in, &recall->keys, sizeof recall->keys);
     Bytes notes = read_bytes(&in, in.bytes.size - in.at), log = {0};
-    uint64_t in_view = digest_lights(recall, notes, false);
+    uint64_t in_view = hash_lights(recall, notes, false);
     if (in_view != recall->keys.in_view) {
-        recall->keys = (RecallKeys){in_view, digest_lights(recall, notes, true)};
+        recall->keys = (RecallKeys){in_view, hash_lights(recall, notes, true)};
         keep_notes(recall, notes);
     }
     recall->has_keys = true;
-    memo_find(memo, key_of_log(recall), &log); /* which keeps it for a later edit, too */
-    if (memo_find(memo, recall->keys.of_light, &result->bytes)) return true;
+    step_cache_find(steps, key_of_log(recall), &log); /* which keeps it for a later edit, too */
+    if (step_cache_find(steps, recall->keys.of_light, &result->bytes)) return true;
     recall->log = shadow_log_start(recall->worker->scratch, log);
     return false;
 }
 
 void recall_keep(Recall *recall, Bytes result) {
-    Memo *memo = recall->scene->memo;
+    StepCache *steps = recall->scene->steps;
     Bytes notes = bytes_of(&recall->notes.bytes);
     if (!recall->has_keys) {
-        recall->keys = (RecallKeys){digest_lights(recall, notes, false), digest_lights(recall, notes, true)};
+        recall->keys = (RecallKeys){hash_lights(recall, notes, false), hash_lights(recall, notes, true)};
         keep_notes(recall, notes);
     }
     /* Later edits are served about as well by the first log as by this one. */
     if (!recall->log.old.size)
-        memo_keep(memo, recall->worker, key_of_log(recall), bytes_of(&recall->log.written.bytes));
-    memo_keep(memo, recall->worker, recall->keys.of_light, result);
+        step_cache_keep(steps, recall->worker, key_of_log(recall), bytes_of(&recall->log.written.bytes));
+    step_cache_keep(steps, recall->worker, recall->keys.of_light, result);
 }
 
 void write_layers(Writer *out, const Layers *layers) {

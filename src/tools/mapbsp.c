@@ -94,12 +94,11 @@ static bool run(Tool *tool) {
     Reuse reuse = {tool, &cache};
     SeedMaps seed_maps = {0};
     if (tool->incremental) {
-        uint64_t digest;
-        if (!stage_read_tables(tool->arena, tool->passed, &stage, &digest, tool->diag) ||
+        uint64_t hash;
+        if (!stage_read_tables(tool->arena, tool->passed, &stage, &hash, tool->diag) ||
             !read_options(tool, &stage, &options))
             return false;
-        if (bsp_reuse_find(&reuse, &stage, digest, &options))
-            return reuse_restore(&reuse, &stage.bsp.entities);
+        if (bsp_reuse_find(&reuse, &stage, hash, &options)) return reuse_restore(&reuse, &stage.bsp.entities);
         options.seed_maps = &seed_maps;
     }
     if (!stage_read(tool->arena, tool->pool, tool->passed, &stage, tool->diag) ||

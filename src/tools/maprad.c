@@ -85,7 +85,7 @@ static bool light_map(Tool *tool, const Cache *cache) {
 
 static bool run(Tool *tool) {
     Cache cache = cache_of_tool(tool, "");
-    return reuse_or_run(tool, &cache, rad_digest_entities, light_map);
+    return reuse_or_run(tool, &cache, rad_hash_entities, light_map);
 }
 
 int main(int argc, char **argv) {

@@ -37,7 +37,7 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
 static bool run(Tool *tool) {
     Cache cache = cache_of_tool(tool, "time");
     if (cache.use != CACHE_KEEPS) arena_start_small(tool->arena);
-    return reuse_or_run(tool, &cache, vis_digest_entities, find_visibility);
+    return reuse_or_run(tool, &cache, vis_hash_entities, find_visibility);
 }
 
 int main(int argc, char **argv) {

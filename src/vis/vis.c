@@ -11,17 +11,17 @@ static FlowMode flow_mode(const VisOptions *options) {
     return options->level < VIS_TOP_LEVEL ? FLOW_LOOSE : FLOW_NORMAL;
 }
 
-uint64_t vis_digest_entities(Arena *scratch, const Entities *entities) {
+uint64_t vis_hash_entities(Arena *scratch, const Entities *entities) {
     static const char *const classes[] = {"info_compile_parameters", "info_overview_point", "info_portal",
                                           "info_leaf"};
-    uint64_t digest = 0;
+    uint64_t hash = 0;
     for (int i = 0; i < entities->count; i++) {
         bool is_read = !i || is_viscluster(&entities->items[i]);
         for (size_t k = 0; k < COUNT_OF(classes); k++) is_read |= entity_is(&entities->items[i], classes[k]);
-        if (is_read) digest = digest_entity(digest_number(digest, (uint64_t)i), &entities->items[i]);
+        if (is_read) hash = hash_add_entity(hash_add_number(hash, (uint64_t)i), &entities->items[i]);
     }
     (void)scratch;
-    return digest;
+    return hash;
 }
 
 /* Writing takes about as long as reading did, and packing the rows longer the more they hold. */

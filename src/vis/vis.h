@@ -28,8 +28,8 @@ VisOptions vis_default_options(void);
 /* Obeys info_compile_parameters, which outranks the command line. False if that forbids this stage. */
 bool vis_options_from_map(VisOptions *options, const Bsp *bsp, Diag *diag);
 
-/* The digest of all that the stage may read of the entities. */
-uint64_t vis_digest_entities(Arena *scratch, const Entities *entities);
+/* The hash of all that the stage may read of the entities. */
+uint64_t vis_hash_entities(Arena *scratch, const Entities *entities);
 
 /* For a map without the portal file `file`. Refuses one whose outside is open. Frees what the pool's workers
  * keep. */

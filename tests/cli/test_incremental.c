@@ -1,5 +1,5 @@
 /* A compile with -incremental gives the files, warnings and exit code of a clean one, whatever was edited. */
-#include "core/cache/memo.h"
+#include "core/cache/step_cache.h"
 #include "mapcore/file.h"
 #include "support/sketch.h"
 
@@ -260,39 +260,51 @@ static void test_kills(Test *t) {
 enum { PIECES = 40, PIECE_BYTES = 100000 };
 
 typedef struct {
-    Memo *memo;
+    StepCache *steps;
     int first_key, found, wrong;
 } Work;
 
-static void do_piece(void *context, int index, Worker *worker) {
-    Work *work = context;
-    uint64_t key = (uint64_t)work->first_key + (uint64_t)index;
-    uint8_t *result = ARENA_RAW(worker->scratch, uint8_t, PIECE_BYTES);
-    memset(result, (int)key, PIECE_BYTES);
-    Bytes kept;
-    if (!memo_is_awake(work->memo, worker)) return;
-    if (memo_find(work->memo, key, &kept)) {
-        work->found++;
-        work->wrong += kept.size != PIECE_BYTES || memcmp(kept.data, result, PIECE_BYTES) != 0;
-    } else {
-        memo_keep(work->memo, worker, key, (Bytes){result, PIECE_BYTES});
-    }
+static void code_number(CacheCodec *codec, const void *number) { cache_put(codec, number, sizeof(int)); }
+
+typedef struct {
+    uint8_t *bytes;
+    bool was_run;
+} Filled;
+
+static void code_filled(CacheCodec *codec, Worker *worker, const void *number, void *result) {
+    (void)worker, (void)number;
+    cache_code(codec, ((Filled *)result)->bytes, PIECE_BYTES);
 }
 
-static uint64_t number_at(const void *owner) { return (uint64_t) * (const int *)owner; }
+static bool fill(Worker *worker, const void *number, void *result) {
+    (void)worker;
+    Filled *filled = result;
+    memset(filled->bytes, *(const int *)number, PIECE_BYTES);
+    return filled->was_run = true;
+}
 
-/* Returns how many pieces were found. A run that is killed never closes its memo. */
+static void do_piece(void *context, int index, Worker *worker) {
+    static const Step step = {"fill", code_number, code_filled, fill};
+    Work *work = context;
+    int number = work->first_key + index;
+    Filled filled = {ARENA_NEW(worker->scratch, uint8_t, PIECE_BYTES)};
+    cache_run(work->steps, worker, &step, &number, &filled);
+    work->found += !filled.was_run;
+    for (int i = 0; i < PIECE_BYTES; i += 1111) work->wrong += filled.bytes[i] != (uint8_t)number;
+}
+
+/* Returns how many pieces were found. A run that is killed never closes its step cache. */
 static int run_pieces(Test *t, const Cache *cache, int context, int first_key, bool is_killed) {
     Pool *pool = pool_create(t->arena, 1, t->diag);
-    Work work = {memo_open(t->arena, pool, cache, "work", number_at, &context), first_key};
+    Work work = {step_cache_open(t->arena, pool, cache, "work", code_number, &context), first_key};
     pool_for(pool, NULL, PIECES, do_piece, &work);
-    if (!is_killed) memo_close(work.memo, true, t->diag);
+    if (!is_killed) step_cache_close(work.steps, true, t->diag);
     pool_destroy(pool);
     EXPECT_EQ(t, work.wrong, 0);
     return work.found;
 }
 
-static void test_memo(Test *t) {
+static void test_step_cache(Test *t) {
     test_case(t, "a long run saves its work as it goes, and a short one nothing");
     Cache cache = {CACHE_RESUMES, path_join(t->arena, test_folder(t), "m.cache"), .long_run_seconds = 1000};
     run_pieces(t, &cache, 1, 0, true);
@@ -312,6 +324,12 @@ static void test_memo(Test *t) {
         EXPECT_EQ(t, run_pieces(t, &cache, 2, i * PIECES / 2, false), i ? PIECES / 2 : 0);
     EXPECT(t, file_size(path) < (int64_t)3 * PIECES * PIECE_BYTES);
 
+    test_case(t, "a cache in memory does the same");
+    Cache memory = cache_in_memory(t->arena);
+    EXPECT_EQ(t, run_pieces(t, &memory, 1, 0, false), 0);
+    for (int i = 0; i < 8; i++)
+        EXPECT_EQ(t, run_pieces(t, &memory, 2, i * PIECES / 2, false), i ? PIECES / 2 : 0);
+
     test_case(t, "damage loses what follows it, once");
     run_pieces(t, &cache, 3, 0, false);
     Bytes file = contents_of(t, cache.folder, "work");
@@ -328,7 +346,7 @@ static void test_memo(Test *t) {
 }
 
 void test_incremental(Test *t) {
-    test_memo(t);
+    test_step_cache(t);
     for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) {
         test_what_is_reused(t, game);
         test_resuming(t, game);

@@ -1,7 +1,7 @@
 #include "caches.h"
 #include "bsp/outside/seed_maps.h"
 #include "cli/stages/reuse.h"
-#include "core/cache/memo.h"
+#include "core/cache/step_cache.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "mapcore/file.h"
 #include "rad/direct/shadow_log.h"
@@ -9,14 +9,15 @@
 
 static const Cache cache = {CACHE_KEEPS, "."};
 
-static uint64_t no_context(const void *owner) { return owner != NULL; }
+static void no_context(CacheCodec *codec, const void *shared) { cache_put_text(codec, shared); }
 
-static void try_memo(Arena *arena, Pool *pool, Bytes input) {
+static void try_step_cache(Arena *arena, Pool *pool, Bytes input) {
     CacheFile file = cache_file(arena, &cache, "work", 0);
-    file.key = digest_number(file.key, no_context(NULL));
+    file.key = hash_add_number(file.key, cache_hash(no_context, NULL));
     cache_write(arena, file, &input, 1);
     file_append(file.path, &input, 1);
-    memo_close(memo_open(arena, pool, &cache, "work", no_context, NULL), true, diag_create(arena));
+    step_cache_close(step_cache_open(arena, pool, &cache, "work", no_context, NULL), true,
+                     diag_create(arena));
 }
 
 /* With no earlier result. */
@@ -49,7 +50,7 @@ static void try_notes(Arena *arena, Bytes input) {
 }
 
 void cache_try(Arena *arena, Pool *pool, Bytes input) {
-    try_memo(arena, pool, input);
+    try_step_cache(arena, pool, input);
     try_reuse(arena, pool, input);
     try_notes(arena, input);
 }

@@ -59,7 +59,7 @@ static void fuzz_bsp(const Run *run) {
     Bytes file, pieces[BSP_FILE_PIECES];
     if (bsp_file_entities(run->input, &file)) {
         bsp_file_with_entities(run->arena, run->input, "{\n}\n", pieces);
-        for (int i = 0; i < BSP_FILE_PIECES; i++) digest_bytes(0, pieces[i].data, pieces[i].size);
+        for (int i = 0; i < BSP_FILE_PIECES; i++) hash_add_bytes(0, pieces[i].data, pieces[i].size);
     }
     if (!bsp_read(run->arena, run->name, &bsp, run->diag)) return;
     portals_from_tree(run->arena, run->pool, &bsp, run->name, &(PortalGraph){0}, run->diag);

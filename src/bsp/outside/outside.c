@@ -1,5 +1,5 @@
 #include "outside.h"
-#include "core/base/digest.h"
+#include "core/cache/cache.h"
 
 /* A flood does not pass an opening narrower than this: editors' rounding leaves such cracks everywhere. */
 #define HAIRLINE 0.04
@@ -139,7 +139,7 @@ static SeedMap map_spaces(const Job *job, Arena *arena, int hull, const Passages
 }
 
 /* A leak's trail and messages can change with any entity. */
-uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap *map) {
+uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const SeedMap *map) {
     enum { ROOM_KEPT = 1, ROOM_REACHED = 2, NOOK_REACHED = 4, NOOK_HELD = 8 };
     const Locator where = {.map = map};
     bool fills_cavities = hull_fills_cavities(job, hull),
@@ -161,8 +161,8 @@ uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap
     }
     const Entities *entities = &job->stage->bsp.entities;
     for (int i = 0; i < entities->count && leaks; i++)
-        digest = digest_entity(digest_source(digest, entities->items[i].source), &entities->items[i]);
-    return digest_bytes(digest_number(digest, seeds.count > 0), marksurfaces, (size_t)map->count + 1);
+        hash = hash_add_entity(hash_add_source(hash, entities->items[i].source), &entities->items[i]);
+    return hash_add_bytes(hash_add_number(hash, seeds.count > 0), marksurfaces, (size_t)map->count + 1);
 }
 
 static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {

@@ -5,7 +5,7 @@
 /* Floods the world's `tree` from the entities. Unless the flood gets out, what it misses turns solid. */
 Flood outside_fill(const Job *job, int hull, Tree *tree);
 /* Adds all that decides what outside_fill does to the tree that `map` was made of. */
-uint64_t outside_digest(uint64_t digest, const Job *job, int hull, const SeedMap *map);
+uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const SeedMap *map);
 
 enum {
     MARK_STRUCTURE = 1, /* inside the level, detail or not */

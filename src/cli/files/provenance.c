@@ -1,26 +1,27 @@
 /* The file is a magic with the version, the fields in their order, and a checksum of all that. */
 #include "provenance.h"
+#include "cli/tool.h"
 #include "core/cache/cache.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "map_files.h"
 
 #define PROVENANCE_MAGIC "maptools provenance 1\n"
 
-/* A piece at a time, as fresh memory for a large source would cost more than the digest. */
-static uint64_t digest_range(Arena *scratch, uint64_t digest, const char *path, int64_t at, int64_t size) {
+/* A piece at a time, as fresh memory for a large source would cost more than the hash. */
+static uint64_t hash_range(Arena *scratch, uint64_t hash, const char *path, int64_t at, int64_t size) {
     enum { PIECE_BYTES = 1 << 18 };
     for (int64_t end = at + size; at < end; at += PIECE_BYTES) {
         ArenaMark mark = arena_mark(scratch);
         Bytes piece = file_read_range(scratch, path, at, end - at < PIECE_BYTES ? end - at : PIECE_BYTES);
-        digest = digest_bytes(digest, piece.data, piece.size);
+        hash = hash_add_bytes(hash, piece.data, piece.size);
         arena_rewind(scratch, mark);
         if (!piece.size) break;
     }
-    return digest;
+    return hash;
 }
 
-static uint64_t digest_source_file(Arena *scratch, const char *path) {
-    return digest_range(scratch, 1, path, 0, file_size(path));
+static uint64_t hash_source_file(Arena *scratch, const char *path) {
+    return hash_range(scratch, 1, path, 0, file_size(path));
 }
 
 /* The vertices and nodes; in IBSP, whose vertices hold light, the planes and nodes. */
@@ -30,13 +31,13 @@ uint64_t provenance_geometry(Arena *scratch, const char *stem) {
     const char *path = map_file(scratch, stem, ".bsp");
     Bytes header = file_read_range(scratch, path, 0, HEADER_BYTES);
     if (header.size < HEADER_BYTES) return 0;
-    uint64_t digest = GEOMETRY_OF_NO_TREE;
+    uint64_t hash = GEOMETRY_OF_NO_TREE;
     for (int i = 0; i < 2; i++) {
         Reader in = {header, entries[memcmp(header.data, "IBSP", 4) == 0][i]};
         uint32_t offset = read_u32(&in), size = read_u32(&in);
-        digest = digest_range(scratch, digest, path, offset, size);
+        hash = hash_range(scratch, hash, path, offset, size);
     }
-    return digest;
+    return hash;
 }
 
 static const char *read_path(Arena *arena, Reader *in, const char *folder) {
@@ -55,7 +56,7 @@ Provenance provenance_read(Arena *arena, const char *path) {
     read.geometry = read_unsigned(&in, 8);
     for (uint32_t count = read_u32(&in); count && !in.overrun; count--) {
         SourceFile source = {.path = read_path(arena, &in, folder)};
-        source.digest = read_unsigned(&in, 8);
+        source.hash = read_unsigned(&in, 8);
         in.overrun |= !source.path;
         ARRAY_PUSH(arena, &read.sources, source);
     }
@@ -63,7 +64,7 @@ Provenance provenance_read(Arena *arena, const char *path) {
     read.passed = read_path(arena, &in, folder);
     read.original = read_path(arena, &in, folder);
     read.original_stamp = read_unsigned(&in, 8);
-    uint64_t checksum = in.overrun ? 0 : digest_bytes(0, in.bytes.data, in.at);
+    uint64_t checksum = in.overrun ? 0 : hash_add_bytes(0, in.bytes.data, in.at);
     return read_unsigned(&in, 8) == checksum && !in.overrun ? read : (Provenance){0};
 }
 
@@ -92,17 +93,17 @@ Bytes provenance_encode(Arena *arena, const Provenance *provenance, const char *
     write_32(&out, provenance->sources.count);
     for (int i = 0; i < provenance->sources.count; i++) {
         write_path(&out, folder, provenance->sources.items[i].path);
-        write_unsigned(&out, provenance->sources.items[i].digest, 8);
+        write_unsigned(&out, provenance->sources.items[i].hash, 8);
     }
     write_path(&out, folder, provenance->home);
     write_path(&out, folder, provenance->passed);
     write_path(&out, folder, provenance->original);
     write_unsigned(&out, provenance->original_stamp, 8);
-    write_unsigned(&out, digest_bytes(0, out.bytes.items, (size_t)out.bytes.count), 8);
+    write_unsigned(&out, hash_add_bytes(0, out.bytes.items, (size_t)out.bytes.count), 8);
     return bytes_of(&out.bytes);
 }
 
-/* One that was saved again after it was read gets a digest that no contents have. */
+/* One that was saved again after it was read gets a hash that no contents have. */
 void provenance_take_sources(Arena *arena, Provenance *provenance, const FileUses *uses) {
     Entity seen = {0}; /* as a set of names */
     provenance->sources.count = 0;
@@ -111,16 +112,16 @@ void provenance_take_sources(Arena *arena, Provenance *provenance, const FileUse
         if (use->kind != FILE_READ || !tool_is_source_name(use->path) || entity_has(&seen, use->path))
             continue;
         entity_set(arena, &seen, use->path, "1");
-        uint64_t digest = digest_source_file(arena, use->path);
+        uint64_t hash = hash_source_file(arena, use->path);
         ARRAY_PUSH(arena, &provenance->sources,
-                   (SourceFile){use->path, file_stamp(use->path) == use->stamp ? digest : 0});
+                   (SourceFile){use->path, file_stamp(use->path) == use->stamp ? hash : 0});
     }
 }
 
 const char *provenance_changed_source(Arena *scratch, const Provenance *provenance) {
     for (int i = 0; i < provenance->sources.count; i++) {
         SourceFile source = provenance->sources.items[i];
-        if (file_exists(source.path) && digest_source_file(scratch, source.path) != source.digest)
+        if (file_exists(source.path) && hash_source_file(scratch, source.path) != source.hash)
             return source.path;
     }
     return NULL;

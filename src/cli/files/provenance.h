@@ -18,7 +18,7 @@ typedef enum {
 
 typedef struct {
     const char *path;
-    uint64_t digest;
+    uint64_t hash;
 } SourceFile;
 
 /* Its texts are null where they are not known. */

@@ -4,8 +4,8 @@
 #include "bsp/outside/seed_maps.h"
 #include "reuse.h"
 
-/* `stage` needs only its tables, which `digest` stands for. If the last run serves, its messages are
+/* `stage` needs only its tables, which `hash` stands for. If the last run serves, its messages are
  * repeated, and reuse_restore is what is left to do. */
-bool bsp_reuse_find(Reuse *reuse, const CsgOutput *stage, uint64_t digest, const BspOptions *options);
+bool bsp_reuse_find(Reuse *reuse, const CsgOutput *stage, uint64_t hash, const BspOptions *options);
 /* After a run that was given `options->seed_maps`. */
 void bsp_reuse_keep(const Reuse *reuse, const CsgOutput *stage, const BspOptions *options);

@@ -2,55 +2,53 @@
 #include "core/base/system/system.h"
 #include "core/csg_output/stage_tables.h"
 
-static uint64_t digest_brush(uint64_t digest, const Scene *scene, const Brush *brush) {
+static uint64_t hash_brush(uint64_t hash, const Scene *scene, const Brush *brush) {
     const Standing *standing = &brush->standing;
-    digest = digest_number(digest_source(digest, brush->source->source), (uint64_t)standing->precedence);
-    digest = DIGEST_NUMBERS(digest, brush->side_count, brush->model, brush->group, brush->hulls,
+    hash = hash_add_number(hash_add_source(hash, brush->source->source), (uint64_t)standing->precedence);
+    hash = HASH_ADD_NUMBERS(hash, brush->side_count, brush->model, brush->group, brush->hulls,
                             brush->invisible, brush->passable, standing->fill, standing->level,
                             standing->chop_up, standing->chop_down, standing->keeps_faces,
                             standing->splits_faces, brush->clip_fill, brush->clip_level, brush->clip_type);
     for (int hull = 0; hull < MAX_HULLS; hull++)
-        digest =
-            digest_number(digest, brush->hull_shapes[hull]
-                                      ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
-                                      : 0);
+        hash = hash_add_number(hash, brush->hull_shapes[hull]
+                                         ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
+                                         : 0);
     for (int i = 0; i < brush->side_count; i++) {
         const BrushSide *side = &brush->sides[i];
         const MapSide *drawn = side->source;
         Projection projection = side_projection(drawn);
-        digest = digest_bytes(digest, drawn, offsetof(MapSide, shared_projection));
-        digest = digest_bytes(digest, &projection, sizeof projection);
-        digest = digest_number(digest, (uint64_t)drawn->texture << 32 | (uint32_t)drawn->line);
-        digest = digest_number(digest, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
+        hash = hash_add_bytes(hash, drawn, offsetof(MapSide, shared_projection));
+        hash = hash_add_bytes(hash, &projection, sizeof projection);
+        hash = hash_add_number(hash, (uint64_t)drawn->texture << 32 | (uint32_t)drawn->line);
+        hash = hash_add_number(hash, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
     }
-    return digest;
+    return hash;
 }
 
-static uint64_t digest_settings(uint64_t digest, const Scene *scene) {
+static uint64_t hash_settings(uint64_t hash, const Scene *scene) {
     const char *wad_root = system_variable(scene->arena, "WADROOT");
-    digest = DIGEST_OF(digest_text(digest_text(digest, scene->map->path), wad_root ? wad_root : ""),
-                       scene->hull_reach);
+    hash = HASH_ADD(hash_add_text(hash_add_text(hash, scene->map->path), wad_root ? wad_root : ""),
+                    scene->hull_reach);
     const Entity *world = scene->entities.items;
-    digest =
-        digest_source(digest_text(digest_text(digest, entity_text(world, "wad")), entity_text(world, "_wad")),
-                      entity_key_source(world, "wad"));
+    hash = hash_add_source(
+        hash_add_text(hash_add_text(hash, entity_text(world, "wad")), entity_text(world, "_wad")),
+        entity_key_source(world, "wad"));
     for (const Entity *entity = world; entity < world + scene->entities.count; entity++)
-        if (entity_is(entity, "info_compile_parameters")) digest = digest_entity(digest, entity);
+        if (entity_is(entity, "info_compile_parameters")) hash = hash_add_entity(hash, entity);
     for (int i = 0; i < scene->hull_shapes.count; i++) {
         const HullShape *shape = &scene->hull_shapes.items[i];
-        digest = digest_bytes(digest, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
+        hash = hash_add_bytes(hash, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
     }
-    return digest;
+    return hash;
 }
 
-static uint64_t digest_scene(const Scene *scene) {
-    uint64_t digest = digest_settings(DIGEST_NUMBERS(0, scene->game->id, scene->models.count), scene);
+static uint64_t hash_scene(const Scene *scene) {
+    uint64_t hash = hash_settings(HASH_ADD_NUMBERS(0, scene->game->id, scene->models.count), scene);
     for (int i = 0; i < scene->map->textures.count; i++)
-        digest = digest_text(digest, scene->map->textures.items[i]);
-    for (int i = 0; i < scene->groups.count; i++) digest = digest_entity(digest, &scene->groups.items[i]);
-    for (int i = 0; i < scene->brushes.count; i++)
-        digest = digest_brush(digest, scene, &scene->brushes.items[i]);
-    return digest;
+        hash = hash_add_text(hash, scene->map->textures.items[i]);
+    for (int i = 0; i < scene->groups.count; i++) hash = hash_add_entity(hash, &scene->groups.items[i]);
+    for (int i = 0; i < scene->brushes.count; i++) hash = hash_brush(hash, scene, &scene->brushes.items[i]);
+    return hash;
 }
 
 /* The world's own brushes are of no more use once it has its box. */
@@ -84,12 +82,12 @@ static void read_notes(Reader *in, Scene *scene, int *texture_count) {
     }
 }
 
-/* Where the digest knows nothing of curves or models, the source counts as any other file that is read. */
+/* Where the hash knows nothing of curves or models, the source counts as any other file that is read. */
 bool csg_reuse_find(CsgReuse *reuse, Scene *scene, int *texture_count) {
     static const char *const with_entities[] = {".hsz", STAGE_FIRST_BSP, NULL}, *const none[] = {NULL};
     reuse->stage.in_key = scene->rules->shapes_only_brushes ? tool_source_extensions : none;
     reuse->stage.copied = with_entities;
-    reuse->is_found = reuse_find(&reuse->stage, digest_scene(scene));
+    reuse->is_found = reuse_find(&reuse->stage, hash_scene(scene));
     if (!reuse->is_found) return false;
     reuse_repeat_messages(&reuse->stage, "");
     read_notes(&(Reader){reuse->stage.notes}, scene, texture_count);

@@ -2,7 +2,7 @@
  * stage's notes, and then each output has one. */
 #include "reuse.h"
 #include "cli/files/map_files.h"
-#include "core/cache/memo.h"
+#include "core/cache/step_cache.h"
 #include "core/csg_output/csg_output.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "core/options/option_rows.h"
@@ -15,9 +15,9 @@ static const char *const bsp_endings[] = {".bsp", STAGE_FIRST_BSP, NULL};
 
 static bool is_output(const FileUse *use) { return use->kind == FILE_WRITTEN || use->kind == FILE_REMOVED; }
 
-static uint64_t digest_file(Arena *scratch, const char *path) {
+static uint64_t hash_file(Arena *scratch, const char *path) {
     Bytes bytes;
-    return file_load(scratch, path, &bytes) ? digest_bytes(0, bytes.data, bytes.size) : 0;
+    return file_load(scratch, path, &bytes) ? hash_add_bytes(0, bytes.data, bytes.size) : 0;
 }
 
 /* What the same use of the file would give now. Archives and outputs are too large to read for that. */
@@ -25,7 +25,7 @@ static uint64_t present_state(Arena *scratch, const FileUse *use) {
     static const char *const archives[] = {".wad", ".pk3", ".dpk", ".pak", ".zip", NULL};
     ArenaMark mark = arena_mark(scratch);
     uint64_t state = use->kind == FILE_READ && !path_ends_in_any(use->path, archives)
-                         ? digest_file(scratch, use->path)
+                         ? hash_file(scratch, use->path)
                          : file_use_repeat(scratch, use);
     arena_rewind(scratch, mark);
     return state;
@@ -74,11 +74,11 @@ static void read_outputs(Reuse *reuse, Reader *in, const CacheContents *contents
     }
 }
 
-static uint64_t digest_setting(const Tool *tool, const Cache *cache) {
-    uint64_t digest = DIGEST_NUMBERS(cache->flags, tool->chart, tool->verbose);
+static uint64_t hash_setting(const Tool *tool, const Cache *cache) {
+    uint64_t hash = HASH_ADD_NUMBERS(cache->flags, tool->chart, tool->verbose);
     const char *const places[] = {tool->home, tool->output, tool->passed, tool->program_folder};
-    for (size_t i = 0; i < COUNT_OF(places); i++) digest = digest_text(digest, places[i]);
-    return digest;
+    for (size_t i = 0; i < COUNT_OF(places); i++) hash = hash_add_text(hash, places[i]);
+    return hash;
 }
 
 bool reuse_find(Reuse *reuse, uint64_t key) {
@@ -86,7 +86,7 @@ bool reuse_find(Reuse *reuse, uint64_t key) {
     reuse->first_message = tool->diag->messages.count;
     file_record_keep(tool->arena, reuse->copied);
     reuse->file = cache_file(tool->arena, reuse->cache, tool->command->name,
-                             digest_number(digest_setting(tool, reuse->cache), key));
+                             hash_add_number(hash_setting(tool, reuse->cache), key));
     Arena *arena = arena_create_child(tool->arena), *scratch = arena_create_child(tool->arena);
     int uses = file_record_uses(scratch).count;
     CacheContents contents = cache_read(arena, tool->pool, reuse->file);
@@ -171,7 +171,7 @@ static bool is_copied(const Reuse *reuse, const FileUse *use) {
 
 static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
     const FileUse *use = &keeping->uses.items[index];
-    uint64_t hash = digest_text(0, use->path);
+    uint64_t hash = hash_add_text(0, use->path);
     for (HashSearch search = hash_search(listed, hash); hash_next(&search);) {
         const FileUse *other = &keeping->uses.items[search.value];
         if (other->kind == use->kind && text_equals(other->path, use->path) &&
@@ -206,7 +206,7 @@ static bool list_inputs(Keeping *keeping) {
         write_sized_text(&keeping->lists, use->path);
         write_sized_text(&keeping->lists, use->detail);
         write_unsigned(&keeping->lists,
-                       was_looked_for ? digest_text(0, use->detail) : present_state(scratch, use), 8);
+                       was_looked_for ? hash_add_text(0, use->detail) : present_state(scratch, use), 8);
         if (use->kind == FILE_READ && use->stamp != file_stamp(use->path)) return false;
     }
     write_8(&keeping->lists, 0);
@@ -220,7 +220,7 @@ static void list_messages(Keeping *keeping) {
     for (int i = reuse->first_message; i < (end ? end : diag->messages.count); i++) {
         const Message *message = &diag->messages.items[i];
         if (message->name ? text_equals(message->name, "unwritable-cache")
-                          : text_starts(message->text, MEMO_REPORT))
+                          : text_starts(message->text, STEP_CACHE_REPORT))
             continue;
         write_8(&keeping->lists, 1);
         write_8(&keeping->lists, message->severity);
@@ -309,7 +309,7 @@ static bool is_plain_text(Arena *scratch, Bytes lump, const Entities *entities) 
 }
 
 /* False if the .bsp could not be restored; or cannot be read, which the stage will report. */
-static bool read_key(Tool *tool, EntitiesDigest *digest, Entities *entities, uint64_t *key) {
+static bool read_key(Tool *tool, EntitiesHash *hash, Entities *entities, uint64_t *key) {
     const char *path = tool_source_path(tool, ".bsp");
     Arena *scratch = arena_create_child(tool->arena);
     Diag *silent = diag_create(scratch);
@@ -320,18 +320,18 @@ static bool read_key(Tool *tool, EntitiesDigest *digest, Entities *entities, uin
                     is_plain_text(scratch, lump, entities);
     if (is_sound) {
         bsp_file_with_entities(scratch, file, "", pieces);
-        *key = digest_text(digest(scratch, entities), path);
-        for (int i = 0; i < BSP_FILE_PIECES; i++) *key = digest_bytes(*key, pieces[i].data, pieces[i].size);
+        *key = hash_add_text(hash(scratch, entities), path);
+        for (int i = 0; i < BSP_FILE_PIECES; i++) *key = hash_add_bytes(*key, pieces[i].data, pieces[i].size);
     }
     arena_destroy(scratch);
     return is_sound;
 }
 
-bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesDigest *digest, BspStage *stage) {
+bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *stage) {
     Reuse reuse = {tool, cache, bsp_endings};
     Entities entities;
     uint64_t key;
-    if (cache->use != CACHE_KEEPS || !read_key(tool, digest, &entities, &key)) return stage(tool, cache);
+    if (cache->use != CACHE_KEEPS || !read_key(tool, hash, &entities, &key)) return stage(tool, cache);
     if (reuse_find(&reuse, key)) {
         reuse_repeat_messages(&reuse, "");
         return reuse_restore(&reuse, &entities);

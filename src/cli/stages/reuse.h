@@ -3,7 +3,7 @@
  * entities into the .bsp. */
 #pragma once
 #include "core/base/system/file_record.h"
-#include "core/cache/cache.h"
+#include "tool_cache.h"
 
 typedef struct {
     FileUseKind kind; /* written or removed */
@@ -38,9 +38,9 @@ bool reuse_restore(const Reuse *reuse, Entities *entities);
 /* `entities` is the text of those that the stage started with; `notes` are the stage's own. */
 void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes);
 
-/* The digest of all that a stage may read of the entities. */
-typedef uint64_t EntitiesDigest(Arena *scratch, const Entities *entities);
+/* The hash of all that a stage may read of the entities. */
+typedef uint64_t EntitiesHash(Arena *scratch, const Entities *entities);
 typedef bool BspStage(Tool *tool, const Cache *cache);
 /* All of the above, for a stage that turns one .bsp into another. A result that came with the note
  * "out-of-time" is not kept. */
-bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesDigest *digest, BspStage *stage);
+bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *stage);

@@ -1,59 +1,56 @@
-/* A file is the magic, a u32 version, the tool's version as text and the u64 key. A block is its u64 size,
+/* The store under all caches. A compile may be killed at any moment and a disk may be full, so nothing in
+ * a file is trusted: each block has a checksum, and what follows a bad one is dropped.
+ *
+ * A file is the magic, a u64 version and the u64 key. A block is its u64 size,
  * its u64 checksum, its bytes, and zeros up to a multiple of 8. */
 #include "cache.h"
 #include "core/base/system/system.h"
-#include "core/options/option_rows.h"
 #include "mapcore/file.h"
 
-enum {
-    CACHE_VERSION = 1,
-    TOOL_VERSION_SIZE = 20,
-    BLOCK_HEADER_SIZE = 16,
-    ALIGNMENT = 8,
-    LONG_RUN_SECONDS = 5
+enum { CACHE_VERSION = 2, BLOCK_HEADER_SIZE = 16, ALIGNMENT = 8 };
+
+/* The store in memory keeps each file's blocks in an arena of the file's own. */
+typedef struct {
+    const char *path;
+    uint64_t key;
+    Arena *arena; /* null if the file is not there */
+    ARRAY(Bytes) blocks;
+} MemoryFile;
+
+struct MemoryStore {
+    Arena *arena;
+    ARRAY(MemoryFile) files;
 };
 
-static uint64_t digest_flags(const Tool *tool, const char *idle_flags) {
-    uint64_t digest = 0;
-    for (int i = 0; i < tool->arguments.flags.count; i++) {
-        Flag flag = tool->arguments.flags.items[i];
-        if (!options_have(tool->command->options, flag.name) || option_is_named(idle_flags, flag.name))
-            continue;
-        digest = digest_number(digest_text(digest, flag.name), (uint64_t)flag.value_count);
-        for (int k = 0; k < flag.value_count; k++) digest = digest_text(digest, flag.values[k]);
-    }
-    return digest;
+Cache cache_in_memory(Arena *arena) {
+    struct MemoryStore *store = ARENA_NEW(arena, struct MemoryStore, 1);
+    store->arena = arena_create_child(arena);
+    return (Cache){.use = CACHE_KEEPS, .folder = "", .memory = store};
 }
 
-/* Two builds of one version may give different results. */
-static uint64_t digest_program(const Tool *tool) {
-    const char *name = tool->command->name;
-    uint64_t stamp = file_stamp(
-        path_join(tool->arena, tool->program_folder, text_format(tool->arena, "%s" PROGRAM_SUFFIX, name)));
-    return digest_text(digest_number(stamp, sizeof(void *)), name);
+static MemoryFile *memory_file(CacheFile file) {
+    struct MemoryStore *store = file.memory;
+    for (int i = 0; i < store->files.count; i++)
+        if (text_equals(store->files.items[i].path, file.path)) return &store->files.items[i];
+    ARRAY_PUSH(store->arena, &store->files, (MemoryFile){.path = text_format(store->arena, "%s", file.path)});
+    return &store->files.items[store->files.count - 1];
 }
 
-Cache cache_of_tool(const Tool *tool, const char *idle_flags) {
-    bool is_off = options_position(&tool->arguments, "noincremental");
-    return (Cache){.use = tool->incremental ? CACHE_KEEPS
-                          : is_off          ? CACHE_OFF
-                                            : CACHE_RESUMES,
-                   .folder = text_format(tool->arena, "%s.cache", tool->destination),
-                   .program = digest_program(tool),
-                   .flags = digest_flags(tool, idle_flags),
-                   .long_run_seconds = LONG_RUN_SECONDS};
+static Bytes aligned_copy(Arena *arena, Bytes block) {
+    uint64_t *words = ARENA_RAW(arena, uint64_t, block.size / sizeof(uint64_t) + 1);
+    if (block.size) memcpy(words, block.data, block.size);
+    return (Bytes){(const uint8_t *)words, block.size};
 }
 
 CacheFile cache_file(Arena *arena, const Cache *cache, const char *name, uint64_t key) {
     return (CacheFile){cache->folder, text_format(arena, "%s/%s", cache->folder, name),
-                       digest_number(cache->program, key)};
+                       hash_add_number(cache->program, key), cache->memory};
 }
 
 static Bytes file_header(Arena *arena, uint64_t key) {
     Writer out = {.arena = arena};
     write_text(&out, CACHE_MAGIC);
-    write_32(&out, CACHE_VERSION);
-    write_name(&out, MAPTOOLS_VERSION, TOOL_VERSION_SIZE);
+    write_unsigned(&out, CACHE_VERSION, 8);
     write_unsigned(&out, key, 8);
     return bytes_of(&out.bytes);
 }
@@ -79,7 +76,7 @@ static void load_block(void *context, int index, Worker *worker) {
     block->bytes =
         file_read_range(loading->arenas[worker->index], loading->file.path, block->offset, block->size);
     block->is_sound =
-        digest_bytes(loading->file.key, block->bytes.data, block->bytes.size) == block->checksum;
+        hash_add_bytes(loading->file.key, block->bytes.data, block->bytes.size) == block->checksum;
 }
 
 /* Returns whether they end where the file does. */
@@ -98,6 +95,13 @@ static bool find_blocks(Arena *arena, Loading *loading, int64_t at) {
 
 CacheContents cache_read(Arena *arena, Pool *pool, CacheFile file) {
     CacheContents contents = {0};
+    if (file.memory) {
+        const MemoryFile *kept = memory_file(file);
+        contents.is_whole = kept->arena && kept->key == file.key;
+        for (int i = 0; i < kept->blocks.count && contents.is_whole; i++)
+            ARRAY_PUSH(arena, &contents.blocks, aligned_copy(arena, kept->blocks.items[i]));
+        return contents;
+    }
     Bytes expected = file_header(arena, file.key),
           header = file_read_range(arena, file.path, 0, (int64_t)expected.size);
     if (header.size != expected.size || memcmp(header.data, expected.data, expected.size) != 0)
@@ -117,13 +121,21 @@ static void frame_block(Arena *arena, uint64_t key, Bytes block, Bytes pieces[BL
     static const uint8_t zeros[ALIGNMENT] = {0};
     Writer head = {.arena = arena};
     write_unsigned(&head, block.size, 8);
-    write_unsigned(&head, digest_bytes(key, block.data, block.size), 8);
+    write_unsigned(&head, hash_add_bytes(key, block.data, block.size), 8);
     pieces[0] = bytes_of(&head.bytes);
     pieces[1] = block;
     pieces[2] = (Bytes){zeros, padding_after(block.size)};
 }
 
 bool cache_write(Arena *scratch, CacheFile file, const Bytes *blocks, int count) {
+    if (file.memory) {
+        cache_discard(file);
+        MemoryFile *kept = memory_file(file);
+        kept->key = file.key;
+        kept->arena = arena_create_child(file.memory->arena);
+        for (int i = 0; i < count; i++) cache_append(scratch, file, blocks[i]);
+        return true;
+    }
     Bytes *pieces = ARENA_RAW(scratch, Bytes, 1 + BLOCK_PIECES * count);
     pieces[0] = file_header(scratch, file.key);
     for (int i = 0; i < count; i++) frame_block(scratch, file.key, blocks[i], &pieces[1 + BLOCK_PIECES * i]);
@@ -132,12 +144,23 @@ bool cache_write(Arena *scratch, CacheFile file, const Bytes *blocks, int count)
 }
 
 bool cache_append(Arena *scratch, CacheFile file, Bytes block) {
+    if (file.memory) {
+        MemoryFile *kept = memory_file(file);
+        if (kept->arena) ARRAY_PUSH(kept->arena, &kept->blocks, bytes_kept(kept->arena, block));
+        return kept->arena != NULL;
+    }
     Bytes pieces[BLOCK_PIECES];
     frame_block(scratch, file.key, block, pieces);
     return file_append(file.path, pieces, BLOCK_PIECES);
 }
 
 void cache_discard(CacheFile file) {
+    if (file.memory) {
+        MemoryFile *kept = memory_file(file);
+        if (kept->arena) arena_destroy(kept->arena);
+        *kept = (MemoryFile){.path = kept->path};
+        return;
+    }
     file_discard(file.path);
     folder_discard(file.folder);
 }
@@ -154,17 +177,17 @@ static bool is_archive(const char *name) {
 }
 
 uint64_t file_use_repeat(Arena *scratch, const FileUse *use) {
-    if (use->kind == FILE_TESTED) return digest_text(0, file_exists(use->path) ? use->path : "");
+    if (use->kind == FILE_TESTED) return hash_add_text(0, file_exists(use->path) ? use->path : "");
     if (use->kind == FILE_SOUGHT) {
         const char *found = file_find(scratch, use->path);
-        return digest_text(0, found ? found : "");
+        return hash_add_text(0, found ? found : "");
     }
     if (use->kind != FILE_LISTED) return file_stamp(use->path);
     TextArray names = file_list(scratch, use->path, use->detail);
-    uint64_t digest = names.count > 0;
+    uint64_t hash = names.count > 0;
     for (int i = 0; i < names.count; i++)
-        if (*use->detail || is_archive(names.items[i])) digest = digest_text(digest, names.items[i]);
-    return digest;
+        if (*use->detail || is_archive(names.items[i])) hash = hash_add_text(hash, names.items[i]);
+    return hash;
 }
 
 void write_sized(Writer *out, Bytes bytes) {
@@ -190,4 +213,16 @@ void read_raw(Reader *in, void *data, size_t size) {
         memcpy(data, bytes.data, size);
     else if (size)
         memset(data, 0, size);
+}
+
+uint64_t hash_add_entity(uint64_t hash, const Entity *entity) {
+    hash = hash_add_number(hash, (uint64_t)entity->pairs.count);
+    for (int i = 0; i < entity->pairs.count; i++)
+        hash = hash_add_text(hash_add_text(hash, entity->pairs.items[i].key), entity->pairs.items[i].value);
+    return hash;
+}
+
+uint64_t hash_add_source(uint64_t hash, Source source) {
+    return HASH_ADD_NUMBERS(hash_add_text(hash, source.file ? source.file : ""), source.line,
+                            source.entity_plus_one, source.brush_plus_one);
 }

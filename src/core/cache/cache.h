@@ -1,9 +1,12 @@
-/* The files of a map's folder NAME.cache. Each is made for one key by one build of one tool, and is blocks of
- * bytes with a checksum each. What does not fit is ignored, and no run fails for want of a cache. */
+/* Where results are kept between runs: the files of a map's folder NAME.cache, or the same in memory. Each
+ * file is made for one key by one build of one tool, and is a row of blocks. What does not fit is ignored,
+ * and no run fails for want of a cache. See docs/internals/caching.md. */
 #pragma once
-#include "cli/tool.h"
-#include "core/base/digest.h"
+#include "core/base/running_hash.h"
 #include "core/base/system/file_record.h"
+#include "mapcore/bytes.h"
+#include "mapcore/entity.h"
+#include "mapcore/pool.h"
 
 #define CACHE_MAGIC "mapcache"
 
@@ -17,16 +20,18 @@ typedef struct {
     CacheUse use;
     const char *folder;
     uint64_t program; /* tells builds apart */
-    uint64_t flags;   /* the digest of those that can change a result */
+    uint64_t flags;   /* the hash of those that can change a result */
     double long_run_seconds;
+    struct MemoryStore *memory; /* null for files in `folder` */
 } Cache;
 
-/* `idle_flags` (a|b) are the tool's own that never change a finished result. */
-Cache cache_of_tool(const Tool *tool, const char *idle_flags);
+/* Keeps everything for as long as `arena` lasts, and touches no file. One stage may use it at a time. */
+Cache cache_in_memory(Arena *arena);
 
 typedef struct {
     const char *folder, *path;
     uint64_t key;
+    struct MemoryStore *memory;
 } CacheFile;
 
 CacheFile cache_file(Arena *arena, const Cache *cache, const char *name, uint64_t key);
@@ -58,3 +63,7 @@ static inline void write_raw(Writer *out, const void *data, size_t size) {
     write_bytes(out, (Bytes){data, size});
 }
 void read_raw(Reader *in, void *data, size_t size);
+
+/* Its keys and values, in order. */
+uint64_t hash_add_entity(uint64_t hash, const Entity *entity);
+uint64_t hash_add_source(uint64_t hash, Source source);

@@ -1,6 +1,6 @@
 /* The hash catches accidents. Counts, indices and coordinates are checked as well, by marking the
  * reader as overrun, so that no file can steer mapbsp out of bounds. */
-#include "core/base/digest.h"
+#include "core/base/running_hash.h"
 #include "core/formats/bsp/bsp_layout.h"
 #include "mapcore/file.h"
 #include "stage_layout.h"
@@ -304,7 +304,7 @@ bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Di
     return diag->error_count == errors;
 }
 
-bool stage_read_tables(Arena *arena, const char *name, CsgOutput *stage, uint64_t *digest, Diag *diag) {
+bool stage_read_tables(Arena *arena, const char *name, CsgOutput *stage, uint64_t *hash, Diag *diag) {
     Reading reading;
     Reader in = {0};
     if (!start_reading(arena, name, stage, &reading, &in.bytes, diag)) return false;
@@ -315,8 +315,8 @@ bool stage_read_tables(Arena *arena, const char *name, CsgOutput *stage, uint64_
     Bytes file;
     bool is_encoded = bsp_encode(scratch, &first, &file, diag);
     if (is_encoded)
-        *digest =
-            digest_bytes(digest_bytes(0, file.data, file.size), in.bytes.data + in.at, in.bytes.size - in.at);
+        *hash = hash_add_bytes(hash_add_bytes(0, file.data, file.size), in.bytes.data + in.at,
+                               in.bytes.size - in.at);
     arena_destroy(scratch);
     return is_encoded;
 }

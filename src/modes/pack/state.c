@@ -4,13 +4,13 @@
 #include "mapcore/file.h"
 #include "pack.h"
 
-static uint64_t digest_texts(uint64_t digest, TextArray texts) {
-    for (int i = 0; i < texts.count; i++) digest = digest_text(digest, texts.items[i]);
-    return digest_number(digest, (uint64_t)texts.count);
+static uint64_t hash_texts(uint64_t hash, TextArray texts) {
+    for (int i = 0; i < texts.count; i++) hash = hash_add_text(hash, texts.items[i]);
+    return hash_add_number(hash, (uint64_t)texts.count);
 }
 
-static uint64_t digest_or_none(uint64_t digest, const char *text) {
-    return digest_text(digest, text ? text : "");
+static uint64_t hash_or_none(uint64_t hash, const char *text) {
+    return hash_add_text(hash, text ? text : "");
 }
 
 FileUses state_of_inputs(Arena *arena, const FileUses *uses) {
@@ -18,7 +18,7 @@ FileUses state_of_inputs(Arena *arena, const FileUses *uses) {
     for (int i = 0; i < uses->count; i++) {
         FileUse use = uses->items[i];
         if (files_change(uses, use.path)) continue;
-        if (use.kind == FILE_TESTED || use.kind == FILE_SOUGHT) use.stamp = digest_text(0, use.detail);
+        if (use.kind == FILE_TESTED || use.kind == FILE_SOUGHT) use.stamp = hash_add_text(0, use.detail);
         if (use.kind == FILE_LISTED) use.stamp = file_use_repeat(arena, &use);
         ARRAY_PUSH(arena, &state, use);
     }
@@ -39,12 +39,11 @@ bool state_update(Arena *scratch, const FileUses *state) {
 
 static CacheFile memory_of(const Build *build) {
     const MapSettings *settings = &build->settings;
-    uint64_t key = digest_texts(DIGEST_NUMBERS(0, settings->res, settings->zip), build->names);
+    uint64_t key = hash_texts(HASH_ADD_NUMBERS(0, settings->res, settings->zip), build->names);
     for (StageId stage = 0; stage < STAGE_COUNT; stage++)
-        key = digest_texts(key, settings_stage_flags(build->arena, settings, stage));
-    key = digest_texts(digest_texts(key, settings->content_folders), settings->stock_folders);
-    key = digest_or_none(digest_or_none(key, settings->install_folder),
-                         system_variable(build->arena, "WADROOT"));
+        key = hash_texts(key, settings_stage_flags(build->arena, settings, stage));
+    key = hash_texts(hash_texts(key, settings->content_folders), settings->stock_folders);
+    key = hash_or_none(hash_or_none(key, settings->install_folder), system_variable(build->arena, "WADROOT"));
     return cache_file(build->arena, &(Cache){.folder = build_path(build, ".cache")}, "mapcompile", key);
 }
 

@@ -217,16 +217,17 @@ static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, 
     return tracer.links;
 }
 
-/* Where rays go does not depend on the lights, so those of an earlier run serve. `memo` may be null. */
-static Links find_links(Arena *arena, Worker *worker, Memo *memo, const Gather *gather, int index,
+/* Where rays go does not depend on the lights, so those of an earlier run serve. `step cache` may be null. */
+static Links find_links(Arena *arena, Worker *worker, StepCache *steps, const Gather *gather, int index,
                         const Fan *fan, uint64_t salt) {
     const Patch *patch = &gather->patches->items[index];
-    if (!memo) return cast_links(arena, gather, patch, fan, salt);
-    uint64_t key = digest_number(digest_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
+    if (!steps) return cast_links(arena, gather, patch, fan, salt);
+    uint64_t key =
+        hash_add_number(hash_add_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
     Bytes kept;
-    if (memo_find(memo, key, &kept)) return links_unpack(arena, kept);
+    if (step_cache_find(steps, key, &kept)) return links_unpack(arena, kept);
     Links links = cast_links(arena, gather, patch, fan, salt);
-    memo_keep(memo, worker, key, links_pack(worker->scratch, links));
+    step_cache_keep(steps, worker, key, links_pack(worker->scratch, links));
     return links;
 }
 
@@ -279,11 +280,11 @@ static const Fan *link_fan(const Gather *gather) { return fan_of_about(&gather->
 
 static void link_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
-    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
+    StepCache *steps = step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++)
         if (gather->patches->items[i].area > 0)
-            gather->links[i] = find_links(worker->keep, worker, memo, gather, i, link_fan(gather), 1);
+            gather->links[i] = find_links(worker->keep, worker, steps, gather, i, link_fan(gather), 1);
 }
 
 static void reflect_once(Gather *gather, int index) {
@@ -391,7 +392,7 @@ static const Fan *final_fan(const Gather *gather, int index) {
 
 static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
-    Memo *memo = memo_is_awake(gather->scene->memo, worker) ? gather->scene->memo : NULL;
+    StepCache *steps = step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++) {
         Patch *patch = &gather->patches->items[i];
@@ -399,7 +400,7 @@ static void gather_surface(void *context, int surface, Worker *worker) {
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
-        Links links = find_links(worker->scratch, worker, memo, gather, i, fan, 2);
+        Links links = find_links(worker->scratch, worker, steps, gather, i, fan, 2);
         fade_highlights(gather, patch, links);
         sum_links(&sums, gather, patch, links, fan->count);
         patch->own = style_sums_brightest(&sums);

@@ -11,6 +11,6 @@ typedef struct {
 /* One for each ray, in the fan's order and side by side; then one for each veil that a ray crossed. */
 typedef ARRAY(Link) Links;
 
-/* For the memo, where they would take most of the room. */
+/* For the step cache, where they would take most of the room. */
 Bytes links_pack(Arena *arena, Links links);
 Links links_unpack(Arena *arena, Bytes packed);

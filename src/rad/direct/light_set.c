@@ -61,7 +61,7 @@ static void fill_group(void *context, int group, Worker *worker) {
     for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, set->points.count); i++) {
         Light *light = &set->points.items[i];
         light->min_weight = set->gate / max_float(strength_of(light), 1e-20f);
-        set->digests[i] = light_digest(light);
+        set->hashes[i] = light_hash(light);
         put_in_block(&set->blocks[i / TRACE_WIDTH], i % TRACE_WIDTH, light);
         set->reach[group] = box_union(set->reach[group], reach_of(light, set->gate));
     }
@@ -105,15 +105,14 @@ static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     return row;
 }
 
-static void sum_digests(Arena *arena, LightSet *set, int leaf_count) {
+static void sum_hashs(Arena *arena, LightSet *set, int leaf_count) {
     for (int i = 0; i < set->suns.count; i++)
-        set->suns_digest = digest_number(set->suns_digest, light_digest(&set->suns.items[i]));
-    set->digest_sums = ARENA_NEW(arena, uint64_t, set->points.count + 1);
+        set->suns_hash = hash_add_number(set->suns_hash, light_hash(&set->suns.items[i]));
+    set->hash_sums = ARENA_NEW(arena, uint64_t, set->points.count + 1);
     for (int leaf = 0; leaf < leaf_count; leaf++)
         for (int i = set->first_in_leaf[leaf]; i < set->first_in_leaf[leaf + 1]; i++)
-            set->digest_sums[i + 1] =
-                set->digest_sums[i] +
-                digest_number(set->digests[i], (uint64_t)(i - set->first_in_leaf[leaf]));
+            set->hash_sums[i + 1] =
+                set->hash_sums[i] + hash_add_number(set->hashes[i], (uint64_t)(i - set->first_in_leaf[leaf]));
 }
 
 LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
@@ -124,9 +123,9 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     sort_by_leaf(arena, &builder);
     set.blocks = arena_alloc_aligned(arena, (size_t)set.points.count / TRACE_WIDTH + 1, sizeof *set.blocks);
     set.reach = ARENA_RAW(arena, Box, groups_for(set.points.count));
-    set.digests = ARENA_RAW(arena, uint64_t, set.points.count);
+    set.hashes = ARENA_RAW(arena, uint64_t, set.points.count);
     pool_for(scene->pool, NULL, groups_for(set.points.count), fill_group, &builder);
-    sum_digests(arena, &set, scene->bsp->leaves.count);
+    sum_hashs(arena, &set, scene->bsp->leaves.count);
     if (set.suns.count > FEW_SUNS && scene->surface_count) set.sky_row = find_sky_row(arena, scene);
     return set;
 }
@@ -159,15 +158,15 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view
     return choice;
 }
 
-uint64_t light_set_digest_in_view(const LightSet *set, const View *view) {
-    uint64_t sum = set->digest_sums[view->sees_everything ? set->points.count : set->first_in_leaf[1]];
+uint64_t light_set_hash_in_view(const LightSet *set, const View *view) {
+    uint64_t sum = set->hash_sums[view->sees_everything ? set->points.count : set->first_in_leaf[1]];
     for (int i = 0; i < view->count && set->points.count; i++) {
         const ViewWord *word = &view->words[i];
         const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word->at + 1];
         for (uint32_t lit = word->bits & set->lit_row[word->at]; lit; lit &= lit - 1)
-            sum += set->digest_sums[first[lowest_bit(lit) + 1]] - set->digest_sums[first[lowest_bit(lit)]];
+            sum += set->hash_sums[first[lowest_bit(lit) + 1]] - set->hash_sums[first[lowest_bit(lit)]];
     }
-    return digest_number(sum, set->suns_digest);
+    return hash_add_number(sum, set->suns_hash);
 }
 
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,

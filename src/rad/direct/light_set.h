@@ -19,9 +19,9 @@ typedef struct {
     uint32_t *lit_row, *sky_row;
     float gate; /* less light than this is none */
     Tolerance tolerance;
-    uint64_t *digests, suns_digest; /* for recall.h: of each of the points, and of all suns */
-    uint64_t *
-        digest_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
+    uint64_t *hashes, suns_hash; /* for recall.h: of each of the points, and of all suns */
+    uint64_t
+        *hash_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
 } LightSet;
 
 LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
@@ -41,7 +41,7 @@ typedef struct {
 LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box);
 
 /* Changes with any light that the view does not rule out. */
-uint64_t light_set_digest_in_view(const LightSet *set, const View *view);
+uint64_t light_set_hash_in_view(const LightSet *set, const View *view);
 
 /* Warns that a surface had to do without a style, naming the nearest light that has it. */
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,

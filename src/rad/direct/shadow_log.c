@@ -1,7 +1,7 @@
 /* A record is a u64: its key, with the outcome in the low bits. SOME_ARRIVE is followed by the number of
  * packets, and their live bits. */
 #include "shadow_log.h"
-#include "core/base/digest.h"
+#include "core/base/running_hash.h"
 
 enum { NONE_ARRIVE, ALL_ARRIVE, SOME_ARRIVE, OUTCOME_BITS = 3 };
 
@@ -26,11 +26,11 @@ ShadowLog shadow_log_start(Arena *arena, Bytes old) {
 
 uint64_t shadow_log_key(const ShadowLog *log, const TileWalk *walk, const Light *light) {
     const Bundle *rays = &walk->tile.rays;
-    uint64_t key = digest_number(log->call, (uint64_t)walk->next << 1 | light->is_sun);
-    key = digest_number(key, (uint64_t)light->shadow_channels << 32 | (uint32_t)light->style);
-    if (light->sky_texture) key = digest_text(key, light->sky_texture);
-    key = digest_bytes(key, light, offsetof(Light, colour));
-    return key_part(digest_bytes(key, rays->live, (size_t)rays->packet_count));
+    uint64_t key = hash_add_number(log->call, (uint64_t)walk->next << 1 | light->is_sun);
+    key = hash_add_number(key, (uint64_t)light->shadow_channels << 32 | (uint32_t)light->style);
+    if (light->sky_texture) key = hash_add_text(key, light->sky_texture);
+    key = hash_add_bytes(key, light, offsetof(Light, colour));
+    return key_part(hash_add_bytes(key, rays->live, (size_t)rays->packet_count));
 }
 
 bool shadow_log_find(const ShadowLog *log, uint64_t key, Bundle *rays, bool *any_arrive) {

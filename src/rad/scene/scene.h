@@ -69,7 +69,7 @@ typedef struct {
     IntArray wall_models;     /* they shadow all, but samples inside them are only dark */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
 
-    struct Memo *memo; /* see recall.h; may be null */
+    struct StepCache *steps; /* see recall.h; may be null */
 } Scene;
 
 /* Models stand at their `origin`. Fails on a tree that is not fit to walk. */

@@ -2,7 +2,7 @@
  * which is in which, so threads cannot change the answer. */
 #include "flow.h"
 #include "core/base/system/system.h"
-#include "core/cache/memo.h"
+#include "core/cache/step_cache.h"
 #include "tasks.h"
 #include "vis/flow/kernels/kernels.h"
 #include "vis/groups.h"
@@ -39,7 +39,7 @@ typedef struct {
     const VisKernels *kernels;
     CellTasks tasks;
     CellOrder order;
-    Memo *memo;
+    StepCache *steps;
     BitMatrix seen;
     bool *finished; /* by cell: whether its row may prune others */
 } Flow;
@@ -51,7 +51,7 @@ typedef struct {
     bool *is_done;      /* by task */
     const bool *passed; /* by task: those to leave out; may be null */
     BeamQueue **queues; /* for sweeps: by worker, made when first needed; null for floods */
-    Memo *memo;
+    StepCache *steps;
     double deadline;
     int first, step; /* the tasks of the wave */
 } Pass;
@@ -111,14 +111,15 @@ static void run_task(void *context, int index, Worker *worker) {
     uint64_t *rows = matrix_word(&pass->rows, task.first_cell, 0), key = (uint64_t)index;
     size_t size = (size_t)(task.end_cell - task.first_cell) * (size_t)pass->rows.row_words * sizeof *rows;
     Bytes kept;
-    if (memo_is_awake(pass->memo, worker) && memo_find(pass->memo, key, &kept) && kept.size == size) {
+    if (step_cache_is_enabled(pass->steps, worker) && step_cache_find(pass->steps, key, &kept) &&
+        kept.size == size) {
         memcpy(rows, kept.data, size);
         pass->is_done[index] = true;
         return;
     }
     pass->is_done[index] = pass->queues ? sweep_cells(pass, task, worker) : flood_cells(pass, task, worker);
-    if (pass->is_done[index] && memo_is_awake(pass->memo, worker))
-        memo_keep(pass->memo, worker, key, (Bytes){(const uint8_t *)rows, size});
+    if (pass->is_done[index] && step_cache_is_enabled(pass->steps, worker))
+        step_cache_keep(pass->steps, worker, key, (Bytes){(const uint8_t *)rows, size});
 }
 
 /* Returns whether the wave is complete. */
@@ -166,7 +167,7 @@ static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     Pass fine = {flow,
                  flow->seen,
                  ARENA_NEW(arena, bool, flow->tasks.count),
-                 .memo = flow->memo,
+                 .steps = flow->steps,
                  .deadline = deadline,
                  .step = 1};
     if (flow->plan.mode == FLOW_FAST)
@@ -195,19 +196,21 @@ static void see_neighbours(const BitMatrix *seen, const PortalGraph *portals) {
     }
 }
 
-static uint64_t digest_flow(const void *owner) {
+static void code_flow(CacheCodec *codec, const void *owner) {
     const Flow *flow = owner;
     const PortalGraph *portals = flow->portals;
     size_t by_cell = (size_t)portals->cluster_count * sizeof(int32_t);
-    uint64_t digest = DIGEST_NUMBERS(0, flow->plan.mode, portals->cluster_count);
+    CACHE_PUT(codec, flow->plan.mode);
+    CACHE_PUT(codec, portals->cluster_count);
     for (int i = 0; i < portals->portals.count; i++) {
         const Portal *portal = &portals->portals.items[i];
-        digest = digest_bytes(DIGEST_OF(digest, portal->clusters), portal->winding.points,
-                              (size_t)portal->winding.count * sizeof(Vec3));
+        CACHE_PUT(codec, portal->clusters);
+        cache_put(codec, portal->winding.points, (size_t)portal->winding.count * sizeof(Vec3));
     }
-    if (flow->plan.groups.count) digest = digest_bytes(digest, flow->plan.groups.of_cluster, by_cell);
-    if (flow->plan.mode == FLOW_FAST) return digest;
-    return digest_bytes(DIGEST_ITEMS(digest, flow->order.nodes), flow->order.node_of_cell, by_cell);
+    if (flow->plan.groups.count) cache_put(codec, flow->plan.groups.of_cluster, by_cell);
+    if (flow->plan.mode == FLOW_FAST) return;
+    CACHE_PUT_ITEMS(codec, flow->order.nodes);
+    cache_put(codec, flow->order.node_of_cell, by_cell);
 }
 
 FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals,
@@ -222,10 +225,10 @@ FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Porta
     flow.tasks = tasks_plan(scratch, flow.graph, SWEEP_FACES);
     if (plan.mode != FLOW_FAST) flow.order = order_build(scratch, flow.graph, bsp);
     see_neighbours(&flow.seen, portals);
-    flow.memo =
-        memo_open(scratch, pool, plan.cache, plan.mode == FLOW_FAST ? "flood" : "flow", digest_flow, &flow);
+    flow.steps = step_cache_open(scratch, pool, plan.cache, plan.mode == FLOW_FAST ? "flood" : "flow",
+                                 code_flow, &flow);
     FlowResult result = {flow.seen, find_rows(scratch, pool, &flow)};
-    memo_close(flow.memo, !result.unfinished, plan.diag);
+    step_cache_close(flow.steps, !result.unfinished, plan.diag);
     pool_release(pool);
     groups_join(scratch, plan.groups, &flow.seen);
     arena_destroy(scratch);

@@ -72,15 +72,15 @@ static void add_sky_and_bounce(Bake *bake) {
     scene_for_surfaces(&bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 
-static uint64_t digest_rules(const Bake *bake) {
-    uint64_t digest = DIGEST_NUMBERS(DIGEST_OF(0, bake->coring), bake->has_negative_lights,
+static uint64_t hash_rules(const Bake *bake) {
+    uint64_t hash = HASH_ADD_NUMBERS(HASH_ADD(0, bake->coring), bake->has_negative_lights,
                                      light_set_is_empty(&bake->patch_set));
     for (int i = 0; i < bake->environments.count && !bake->options->sky_fix; i++) {
         int entity = bake->environments.items[i];
-        digest = DIGEST_NUMBERS(digest, entity,
+        hash = HASH_ADD_NUMBERS(hash, entity,
                                 VEC3_ARGS(entity_position(&bake->scene.bsp->entities.items[entity])));
     }
-    return digest;
+    return hash;
 }
 
 static bool map_forbids_lighting(const RadJob *job) {
@@ -133,7 +133,7 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
 
     bake.faces = ARENA_NEW(job->arena, FaceLight, bake.scene.surface_count);
     bake.dirt = dirt_rays(80, bake.options->occlusion_depth, true);
-    recall_open(&bake.scene, job, digest_rules(&bake));
+    recall_open(&bake.scene, job, hash_rules(&bake));
     scene_for_surfaces(&bake.scene, "direct light", goldsrc_light_surface_directly, &bake);
     patches_join(&bake.scene, &bake.patches);
     add_sky_and_bounce(&bake);
@@ -143,6 +143,6 @@ bool goldsrc_bake(const RadJob *job, RadFiles *files) {
         bake.gamma[i] =
             i && gamma.at[i] == gamma.x ? bake.gamma[0] : power_table(job->arena, 256, gamma.at[i]);
     scene_for_surfaces(&bake.scene, NULL, goldsrc_encode_surface, &bake);
-    memo_close(bake.scene.memo, true, job->diag);
+    step_cache_close(bake.scene.steps, true, job->diag);
     return goldsrc_store_lightmaps(&bake) && goldsrc_embed_lightmaps(&bake);
 }

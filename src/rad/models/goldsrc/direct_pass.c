@@ -179,7 +179,7 @@ void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
         return;
     }
     light_face(bake, index, &recall, worker);
-    if (!recall.is_awake) return;
+    if (!recall.is_enabled) return;
     Writer out = {.arena = worker->scratch};
     write_face(&out, bake, index);
     recall_keep(&recall, bytes_of(&out.bytes));

@@ -65,7 +65,8 @@ static const float *occlusion_of(Arena *arena, const Bake *bake, const Samples *
 /* It does not depend on the lights, so it is kept apart from what does. */
 static const float *recall_occlusion(const Recall *recall, int surface, int count) {
     Reader in = {0};
-    if (!recall->is_awake || !memo_find(recall->scene->memo, recall_key(RECALL_DIRT, surface), &in.bytes))
+    if (!recall->is_enabled ||
+        !step_cache_find(recall->scene->steps, recall_key(RECALL_DIRT, surface), &in.bytes))
         return NULL;
     return read_optional(&in, (size_t)count * sizeof(float));
 }
@@ -74,10 +75,11 @@ static const float *find_occlusion(const Bake *bake, const Recall *recall, int s
                                    const Samples *samples) {
     Arena *scratch = recall->worker->scratch;
     const float *occlusion = occlusion_of(scratch, bake, samples);
-    if (!recall->is_awake) return occlusion;
+    if (!recall->is_enabled) return occlusion;
     Writer out = {.arena = scratch};
     write_optional(&out, occlusion, (size_t)samples_count(samples) * sizeof(float));
-    memo_keep(bake->scene.memo, recall->worker, recall_key(RECALL_DIRT, surface), bytes_of(&out.bytes));
+    step_cache_keep(bake->scene.steps, recall->worker, recall_key(RECALL_DIRT, surface),
+                    bytes_of(&out.bytes));
     return occlusion;
 }
 
@@ -106,7 +108,7 @@ static Layers light_samples(Bake *bake, int index, Worker *worker) {
         show_samples(bake, samples, layers_get(worker->scratch, &layers, 0, ROLE_ADD));
     else if (!bake->rules[index].keys->ignores_lights)
         quake_shine_on(worker->scratch, bake, sets[0], &sampling, bake->wants_directions, &layers);
-    if (!recall.is_awake) return layers;
+    if (!recall.is_enabled) return layers;
     Writer out = {.arena = worker->scratch};
     write_optional(&out, face->live, (size_t)layers.size * sizeof(bool));
     write_layers(&out, &layers);
@@ -162,7 +164,7 @@ bool quake_bake(const RadJob *job, RadFiles *files) {
         scene_for_surfaces(&bake.scene, NULL, finish_kept_surface, &bake);
     }
     if (options->view == SHOW_LIGHT) quake_take_loans(&bake);
-    memo_close(bake.scene.memo, true, job->diag);
+    step_cache_close(bake.scene.steps, true, job->diag);
     bool stored = quake_store_lightmaps(job->arena, &bake, files);
     arena_destroy(temporary.arena);
     return stored;

@@ -193,7 +193,7 @@ static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
     sampling.recall = &recall;
     quake_shine_on(worker->scratch, bake, sets[0], &sampling, false, &luxels);
     if (bake->options->extra > 1) fill_luxels(worker->scratch, bake, index, sampling.samples.live, &luxels);
-    if (!recall.is_awake) return luxels;
+    if (!recall.is_enabled) return luxels;
     Writer out = {.arena = worker->scratch};
     write_layers(&out, &luxels);
     recall_keep(&recall, bytes_of(&out.bytes));

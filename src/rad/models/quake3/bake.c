@@ -77,7 +77,7 @@ bool quake3_bake(const RadJob *job, RadFiles *files) {
     pool_for(job->pool, "direct light", bake.charts.count, light_chart, &bake);
     quake3_add_bounces(&bake);
     quake3_light_grid(&bake);
-    memo_close(bake.scene.memo, true, job->diag);
+    step_cache_close(bake.scene.steps, true, job->diag);
     quake3_store(&bake, page_count);
     return true;
 }

@@ -273,7 +273,7 @@ Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass,
         add_direct_light(arena, is_shadowed ? &bake->scene : &bake->open_scene, &choice, samples, false,
                          &layers);
     }
-    if (recall.is_awake)
+    if (recall.is_enabled)
         recall_keep(&recall, (Bytes){(const uint8_t *)light, (size_t)layers.size * sizeof *light});
     return light;
 }

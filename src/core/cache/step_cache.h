@@ -1,0 +1,71 @@
+/* The step cache: the results of small pieces of work, found by a hash of what each piece was given.
+ *
+ * A key that lacks something that a step reads gives a stale map, and no warning. So a step is a function of
+ * one plain input, and its key is that input, run through the codec that would write it. What all steps of a
+ * stage share, such as the map, is hashed once, when the cache is opened.
+ *
+ * Results are added to a cache file as they come, so the next run finds them whether or not this one ended. A
+ * null StepCache finds and keeps nothing. */
+#pragma once
+#include "cache.h"
+
+/* One function describes a value by naming its parts in order. The codec decides whether they are hashed,
+ * written or read, so the three cannot disagree. */
+typedef struct {
+    enum { CACHE_HASH, CACHE_WRITE, CACHE_READ } mode;
+    uint64_t hash;
+    Writer out;
+    Reader in;
+} CacheCodec;
+
+/* Memory as it is, so it must have neither padding nor pointers. The first two are for inputs, which are
+ * never read back. */
+void cache_put(CacheCodec *codec, const void *data, size_t size);
+void cache_put_text(CacheCodec *codec, const char *text); /* may be null */
+void cache_code(CacheCodec *codec, void *data, size_t size);
+#define CACHE_PUT(codec, thing) cache_put(codec, &(thing), sizeof(thing))
+#define CACHE_PUT_ITEMS(codec, array)                                                                        \
+    cache_put(codec, (array).items, (size_t)(array).count * sizeof *(array).items)
+#define CACHE_CODE(codec, thing) cache_code(codec, &(thing), sizeof(thing))
+/* Memory that may be null: `p = cache_code_span(codec, p, size)`. It is read in place, at a multiple of 8, so
+ * it lasts until the cache is closed, and must not be changed. */
+const void *cache_code_span(CacheCodec *codec, const void *data, size_t size);
+
+typedef void CodeInput(CacheCodec *codec, const void *input);
+uint64_t cache_hash(CodeInput *code, const void *input);
+
+typedef struct {
+    const char *name; /* tells it from the other steps of its cache */
+    CodeInput *code_input;
+    void (*code_result)(CacheCodec *codec, Worker *worker, const void *input, void *result);
+    /* False if it gave up, and then nothing is kept. */
+    bool (*run)(Worker *worker, const void *input, void *result);
+} Step;
+
+typedef struct StepCache StepCache;
+
+/* `cache` may be null. `shared` is the input that all its steps have in common. It is hashed once at most,
+ * perhaps from a task, so it must last and stay as it is. */
+StepCache *step_cache_open(Arena *arena, Pool *pool, const Cache *cache, const char *name,
+                           CodeInput *code_shared, const void *shared);
+/* Finds the result by the input's hash, or runs the step and keeps it. False if the step gave up. No two
+ * tasks may run one step on the same input. */
+bool cache_run(StepCache *steps, Worker *worker, const Step *step, const void *input, void *result);
+/* How the line starts in which step_cache_close says what was found. */
+#define STEP_CACHE_REPORT "  taken from earlier runs: "
+/* Once the work `is_finished`, results that it did not ask for may be dropped. */
+void step_cache_close(StepCache *steps, bool is_finished, Diag *diag);
+
+/* The parts of cache_run, for a step that learns which of its input matters only by running. */
+
+/* Whether results are being kept; until then there are none to find. A task asks before it calls the rest. */
+bool step_cache_is_enabled(StepCache *steps, Worker *worker);
+uint64_t step_key(const Step *step, const void *input);
+/* The result starts at a multiple of 8 bytes, and lasts until step_cache_close. */
+bool step_cache_find(StepCache *steps, uint64_t key, Bytes *result);
+void step_cache_keep(StepCache *steps, Worker *worker, uint64_t key, Bytes result);
+/* The same through the step's codec. */
+bool step_find_result(StepCache *steps, Worker *worker, const Step *step, uint64_t key, const void *input,
+                      void *result);
+void step_keep_result(StepCache *steps, Worker *worker, const Step *step, uint64_t key, const void *input,
+                      void *result);
