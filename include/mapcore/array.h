@@ -32,6 +32,11 @@ void *array_grow(Arena *arena, void *items, int count, int *capacity, size_t wan
 #define ARRAY_PUSH(arena, array, ...)                                                                        \
     (ARRAY_RESERVE(arena, array, 1), (array)->items[(array)->count] = (__VA_ARGS__), (void)(array)->count++)
 
+/* Gives an array that was copied by assignment its own items. */
+#define ARRAY_UNSHARE(arena, array)                                                                          \
+    ((array)->items = arena_copy(arena, (array)->items, (size_t)((array)->capacity = (array)->count),        \
+                                 ARRAY_ITEM_SIZE(array)))
+
 /* Stable, so that the order of ties is the same with every C library. `compare` is as qsort's. */
 typedef int SortCompare(const void *a, const void *b, const void *context);
 void array_sort(Arena *scratch, void *items, int count, size_t item_size, SortCompare *compare,

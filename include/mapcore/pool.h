@@ -39,5 +39,3 @@ void pool_steps(Arena *arena, Pool *pool, int count, PoolStep *step, void *conte
 Arena **pool_arenas(const Pool *pool, Arena *parent);
 /* arena_alloc_zeroed for large arrays, whose first touch takes time. Not from within a task. */
 void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size);
-/* Frees what every worker's `keep` holds. */
-void pool_release(Pool *pool);

@@ -68,7 +68,7 @@ static void build_hull(void *context, int hull, Worker *worker) {
     run->floods[hull] = job_build_trees(job, hull);
     if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
     if (run->floods[hull].leaker && job->options->stops_at_leak) return;
-    SeedMaps *maps = job->options->seed_maps;
+    SeedMaps *maps = job->seed_maps;
     if (maps && hull < (int)COUNT_OF(maps->finished))
         maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
     if (hull) {
@@ -82,12 +82,24 @@ static void build_hull(void *context, int hull, Worker *worker) {
     run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
 }
 
-bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
-                 BspResult *result, Diag *diag) {
+typedef struct {
+    Arena *arena;
+    const Context *context;
+    const CsgOutput *stage;
+    const BspOptions *options;
+    BspResult *result;
+} BspCall;
+
+static bool run_steps(void *job) {
+    const BspCall *call = job;
+    Arena *arena = call->arena;
+    Diag *diag = call->context->diag;
+    const CsgOutput *stage = call->stage;
+    const BspOptions *options = call->options;
+    BspResult *result = call->result;
     Bsp *bsp = &result->bsp;
     *result = (BspResult){.bsp = stage->bsp};
-    bsp->extras.items = ARENA_COPY(arena, BspxLump, bsp->extras.items, bsp->extras.count);
-    bsp->extras.capacity = bsp->extras.count;
+    ARRAY_UNSHARE(arena, &bsp->extras);
     engine_record_flags(arena, &options->engine, bsp);
     Engine engine;
     if (!engine_choose(arena, bsp, &options->engine, &engine, diag)) return false;
@@ -97,7 +109,8 @@ bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOpti
                        .stage = stage,
                        .options = options,
                        .rules = bsp_rules(stage->game),
-                       .engine = &engine},
+                       .engine = &engine,
+                       .seed_maps = options->keeps_notes ? ARENA_NEW(arena, SeedMaps, 1) : NULL},
                .emitter = {.job = &run.hull_jobs[0],
                            .bsp = bsp,
                            .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
@@ -110,7 +123,7 @@ bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOpti
         run.hull_jobs[hull].arena = arena_create_child(arena);
         run.hull_jobs[hull].temporary = arena_create_child(run.job.temporary);
     }
-    pool_for(pool, "building hulls", hulls, build_hull, &run);
+    pool_for(call->context->pool, "building hulls", hulls, build_hull, &run);
     for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
         if (!run.floods[hull].leaker) continue;
         job_report_leak(&run.job, hull, &run.floods[hull]);
@@ -125,6 +138,12 @@ bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOpti
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);
     limits_fit(&run.job, bsp, &result->usage);
     result->has_bsp = true;
+    if (options->keeps_notes) result->notes = job_write_notes(&run.job);
     arena_destroy(run.job.temporary);
     return !diag->error_count;
+}
+
+bool bsp_run(Arena *arena, const Context *context, const CsgOutput *stage, const BspOptions *options,
+             BspResult *result) {
+    return context_run(arena, context, run_steps, &(BspCall){arena, context, stage, options, result});
 }

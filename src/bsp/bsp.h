@@ -1,10 +1,10 @@
 /* mapbsp: from each hull's polygons and brushes to a playable .bsp, its portals, or a leak. */
 #pragma once
+#include "core/base/context.h"
 #include "core/base/simd/simd.h"
 #include "core/csg_output/csg_output.h"
 #include "core/games/engines.h"
 #include "core/options/options.h"
-#include "mapcore/pool.h"
 #include "mapcore/portals.h"
 
 typedef enum { FLOOD_INSIDE, FLOOD_OUTSIDE, FLOOD_AUTOMATIC } FloodType;
@@ -29,7 +29,7 @@ typedef struct {
     int subdivide, max_edges;
     JunctionMode junctions;
     PortalDialect portal_dialect;
-    struct SeedMaps *seed_maps; /* if not null, it is filled in */
+    bool keeps_notes;
 } BspOptions;
 
 /* What differs between games in this stage. */
@@ -65,12 +65,18 @@ typedef struct {
     bool has_portals; /* not after a leak in hull 0 */
     PortalGraph portals;
     Trail leak_trail; /* from the entity to the outside, in the first hull that leaks */
+    Bytes notes;      /* for bsp_notes_hold, if the options ask */
 } BspResult;
 
-/* False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena` and in the
- * pool's workers, and is yet to be given to engine_check. */
-bool bsp_compile(Arena *arena, Pool *pool, const CsgOutput *stage, const BspOptions *options,
-                 BspResult *result, Diag *diag);
+/* The stage. False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena`,
+ * shares the entities and textures of `stage`, and is yet to be given to engine_check. */
+bool bsp_run(Arena *arena, const Context *context, const CsgOutput *stage, const BspOptions *options,
+             BspResult *result);
+
+/* An earlier result will do if this hash is the same and its notes hold. Neither needs the brushes and
+ * polygons of `stage`: `hash` must stand for those. The second gives the warnings about entities anew. */
+uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *stage, const BspOptions *options);
+bool bsp_notes_hold(Arena *arena, const CsgOutput *stage, const BspOptions *options, Bytes notes, Diag *diag);
 
 Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
 Bytes trail_encode_lines(Arena *arena, const Trail *trail);

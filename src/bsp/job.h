@@ -12,8 +12,9 @@ typedef struct {
     const BspOptions *options;
     const BspRules *rules;
     const Engine *engine;
-    Tree *trees[MAX_HULLS]; /* by model; null for a hull that is not built */
-    const bool *shown;      /* by polygon of the world's hull 0: whether it looks into the level */
+    Tree *trees[MAX_HULLS];     /* by model; null for a hull that is not built */
+    const bool *shown;          /* by polygon of the world's hull 0: whether it looks into the level */
+    struct SeedMaps *seed_maps; /* filled in for BspOptions.keeps_notes; else null */
 } Job;
 
 /* The box round an opening in the level's shell. */
@@ -39,3 +40,5 @@ typedef struct {
 
 /* Warns of player starts and lights that are in the solid. */
 void job_check_places(const Job *job, Locator drawn, Locator clipped);
+/* For BspResult.notes. */
+Bytes job_write_notes(const Job *job);

@@ -1,5 +1,5 @@
 /* The stage, step by step. */
-#include "cli/stages/csg_reuse.h"
+#include "core/base/each.h"
 #include "core/formats/entities/entity_index.h"
 #include "csg/carve/hulls.h"
 #include "csg/textures/image_units.h"
@@ -85,8 +85,42 @@ static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
     return scene->rules->load_textures(&textures, result);
 }
 
-bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const CsgOptions *options,
-                 CsgResult *result, Diag *diag) {
+/* Texts and projections are never changed in place, so the copy shares them. */
+static Map *copy_map(Arena *arena, const Map *original) {
+    Map *map = ARENA_COPY(arena, Map, original, 1);
+    ARRAY_UNSHARE(arena, &map->textures);
+    map->texture_index.slots =
+        ARENA_COPY(arena, struct HashSlot, map->texture_index.slots, map->texture_index.capacity);
+    ARRAY_UNSHARE(arena, &map->entities);
+    FOR_EACH (MapEntity, entity, map->entities) {
+        ARRAY_UNSHARE(arena, &entity->keys.pairs);
+        ARRAY_UNSHARE(arena, &entity->brushes);
+        ARRAY_UNSHARE(arena, &entity->meshes);
+        FOR_EACH (MapBrush, brush, entity->brushes)
+            brush->sides = ARENA_COPY(arena, MapSide, brush->sides, brush->side_count);
+        FOR_EACH (MapMesh, mesh, entity->meshes)
+            mesh->points = ARENA_COPY(arena, BspPoint, mesh->points, mesh->count);
+    }
+    return map;
+}
+
+typedef struct {
+    Arena *arena;
+    const Context *context;
+    const Map *map;
+    const Game *game;
+    const CsgOptions *options;
+    CsgResult *result;
+} CsgCall;
+
+static bool run_steps(void *job) {
+    const CsgCall *call = job;
+    Arena *arena = call->arena;
+    Diag *diag = call->context->diag;
+    const Game *game = call->game;
+    const CsgOptions *options = call->options;
+    CsgResult *result = call->result;
+    Map *map = copy_map(arena, call->map);
     CsgOutput *stage = &result->stage;
     *result = (CsgResult){.stage = {.game = game, .map_path = map->path}};
     if (!game->formats[options->format])
@@ -101,18 +135,25 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const Csg
     }
 
     Scene scene = start_scene(arena, map, game, options, diag);
-    scene.pool = pool;
+    scene.pool = call->context->pool;
     if (!scene_read(&scene)) return false;
     if (!game->has_shaders) scene_count_in_texels(&scene);
     result->only_entities = scene.options.only_entities;
     result->numbers_styles = scene.rules->numbers_styles;
-    CsgReuse *reuse = result->only_entities ? NULL : options->reuse;
+
+    FindShapes *find_shapes = result->only_entities ? NULL : options->find_shapes;
+    result->found_shapes = find_shapes && find_shapes(options->shapes_owner, scene_hash(&scene),
+                                                      scene.rules->shapes_only_brushes, &result->notes);
     int texture_count;
-    if (!reuse || !csg_reuse_find(reuse, &scene, &texture_count)) {
-        if (!make_shapes(&scene, pool, result)) return false;
+    if (result->found_shapes) {
+        scene_read_notes(&scene, result->notes, &texture_count);
+    } else {
+        if (!make_shapes(&scene, scene.pool, result)) return false;
         texture_count = stage->bsp.textures.count + stage->bsp.shaders.count;
-        if (reuse) csg_reuse_note(reuse, &scene, texture_count);
+        if (find_shapes) result->notes = scene_write_notes(&scene, texture_count);
+        result->shape_messages_end = diag->messages.count;
     }
+
     scene.rules->finish(&scene);
     entities_drop_private_folders(arena, game, &scene.entities);
     entities_drop_private_folders(arena, game, &scene.groups);
@@ -127,4 +168,9 @@ bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const Csg
     diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,
               scene.models.count, scene.brushes.count, texture_count);
     return !diag->error_count;
+}
+
+bool csg_run(Arena *arena, const Context *context, const Map *map, const Game *game,
+             const CsgOptions *options, CsgResult *result) {
+    return context_run(arena, context, run_steps, &(CsgCall){arena, context, map, game, options, result});
 }

@@ -1,8 +1,8 @@
 /* mapcsg: from a source map to each hull's brushes and visible polygons. */
 #pragma once
+#include "core/base/context.h"
 #include "core/csg_output/csg_output.h"
 #include "core/games/files/game_files.h"
-#include "mapcore/pool.h"
 #include "source.h"
 
 /* In the order that info_compile_parameters numbers them. */
@@ -17,6 +17,11 @@ typedef enum {
 extern const char *const clip_type_names[CLIP_TYPE_COUNT + 1];
 
 enum { NOT_CHOSEN = -1 };
+
+/* Whether the caller has the shapes and textures of an earlier run with this key. If so, it repeats that
+ * run's messages and gives back its CsgResult.notes. Unless `key_covers_source`, the source must be unchanged
+ * too; so must, in any case, the other files that the run read. */
+typedef bool FindShapes(void *owner, uint64_t key, bool key_covers_source, Bytes *notes);
 
 typedef struct {
     int game;   /* a Game, or NOT_CHOSEN */
@@ -45,7 +50,8 @@ typedef struct {
 
     const char *region; /* two corners, or "" for the map's own; null if not asked for */
     bool ignores_regions;
-    struct CsgReuse *reuse; /* may be null */
+    FindShapes *find_shapes; /* may be null */
+    void *shapes_owner;
     GamePaths game_paths;
     double luxel_units;
 } CsgOptions;
@@ -62,12 +68,22 @@ typedef struct {
     bool only_entities;               /* then the stage holds only entities and model bounds */
     ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */
     TextArray game_folders;           /* in place of those, for a game that has shaders */
+
+    /* With CsgOptions.find_shapes. */
+    bool found_shapes; /* then the output holds only entities and model bounds; otherwise keep these with it:
+                        */
+    Bytes notes;
+    int shape_messages_end; /* the Diag's messages from this one on are about entities, and come anew */
 } CsgResult;
 
 /* Readies a map of GoldSrc or Quake for a writer that knows only brushes, and texels. */
 bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *options, Diag *diag);
-/* Changes `map` as it goes. The result lives in `arena` and in the pool's workers. */
-bool csg_compile(Arena *arena, Pool *pool, Map *map, const Game *game, const CsgOptions *options,
-                 CsgResult *result, Diag *diag);
+/* The stage. The result lives in `arena`, and shares texts with `map`. */
+bool csg_run(Arena *arena, const Context *context, const Map *map, const Game *game,
+             const CsgOptions *options, CsgResult *result);
 /* Puts the entities of `result` into a map compiled before, if its brush models are still the same. */
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag);
+
+/* What lies behind all of `ids` (those of -1 aside), with faces labelled by their place among them. Where
+ * the planes do not close, it ends at MAP_REACH in faces labelled -1. */
+Polytope shape_from_planes(Arena *arena, const Planes *planes, const int *ids, int count);

@@ -130,7 +130,7 @@ struct Scene {
     const Game *game;
     const CsgRules *rules;
     CsgOptions options;
-    Map *map;
+    Map *map;                  /* a copy, which the steps change as they go */
     Box hull_reach[MAX_HULLS]; /* how far a plane moves: max for positive normals, min for negative ones */
     ARRAY(HullShape) hull_shapes;
     NameIndex hull_shape_names;
@@ -157,6 +157,12 @@ bool scene_shape(Scene *scene, Pool *pool);
 void scene_number_planes(Scene *scene, Pool *pool);
 /* Removes private keys, and mends or warns of text that an engine would misread. */
 void scene_check_entities(Scene *scene);
+
+/* After scene_read: stands for all that the polygons, brushes and textures are made from. */
+uint64_t scene_hash(const Scene *scene);
+/* What the steps between that and the rules' `finish` leave in the scene, for a run that skips them. */
+Bytes scene_write_notes(const Scene *scene, int texture_count);
+void scene_read_notes(Scene *scene, Bytes notes, int *texture_count);
 
 static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *side) {
     return scene->meanings[side->source->texture];

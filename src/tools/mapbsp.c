@@ -92,21 +92,21 @@ static bool run(Tool *tool) {
     BspOptions options;
     Cache cache = cache_of_tool(tool, "");
     Reuse reuse = {tool, &cache};
-    SeedMaps seed_maps = {0};
     if (tool->incremental) {
         uint64_t hash;
         if (!stage_read_tables(tool->arena, tool->passed, &stage, &hash, tool->diag) ||
             !read_options(tool, &stage, &options))
             return false;
         if (bsp_reuse_find(&reuse, &stage, hash, &options)) return reuse_restore(&reuse, &stage.bsp.entities);
-        options.seed_maps = &seed_maps;
+        options.keeps_notes = true;
     }
     if (!stage_read(tool->arena, tool->pool, tool->passed, &stage, tool->diag) ||
         (!tool->incremental && !read_options(tool, &stage, &options)))
         return false;
 
     BspResult result;
-    bool compiled = bsp_compile(tool->arena, tool->pool, &stage, &options, &result, tool->diag);
+    bool compiled =
+        bsp_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &stage, &options, &result);
     /* A leaking map is over many limits until it is sealed. It is written to be walked round, and fails
      * anyway. */
     if (compiled && !tool_check_bsp(tool, &result.bsp, (EngineCheck){.warns = true, .usage = &result.usage}))
@@ -116,7 +116,7 @@ static bool run(Tool *tool) {
         result.has_bsp = bsp_fits(&result.bsp, result.bsp.format, &(const char *){0});
     }
     if (!write_results(tool, stage.game, &options, &result) || !compiled) return false;
-    if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &options);
+    if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &result);
     return true;
 }
 

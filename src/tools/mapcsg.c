@@ -29,16 +29,16 @@ static bool write_for_lighting(Tool *tool, const CsgResult *result) {
     return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
 }
 
-static bool write_results(Tool *tool, CsgResult *result, CsgReuse *reuse) {
+static bool write_results(Tool *tool, CsgResult *result, Reuse *reuse) {
     if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
     if (options_position(&tool->arguments, "engine|limit"))
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                   "-engine and -limit have no effect here but with -onlyents; give them to mapbsp");
-    if (reuse && reuse->is_found) return csg_reuse_restore(reuse, &result->stage);
+    if (result->found_shapes) return csg_reuse_restore(reuse, &result->stage);
     if (!write_for_lighting(tool, result) ||
         !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
         return false;
-    if (reuse) csg_reuse_keep(reuse, &result->stage);
+    if (tool->incremental) csg_reuse_keep(reuse, result);
     return true;
 }
 
@@ -75,11 +75,14 @@ static bool run(Tool *tool) {
                   "this file is not read; give its flags on the command line");
     CsgResult result;
     Cache cache = cache_of_tool(tool, "");
-    CsgReuse reuse = {{tool, &cache}};
-    if (tool->incremental) options.reuse = &reuse;
-    if (!csg_compile(tool->arena, tool->pool, &map, game, &options, &result, tool->diag)) return false;
+    Reuse reuse = {tool, &cache};
+    options.find_shapes = tool->incremental ? csg_reuse_find : NULL;
+    options.shapes_owner = &reuse;
+    if (!csg_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &map, game, &options,
+                 &result))
+        return false;
     if (result.only_entities) return replace_entities(tool, &result);
-    return write_results(tool, &result, options.reuse) && remove_outdated(tool) && provide_bsp(tool);
+    return write_results(tool, &result, &reuse) && remove_outdated(tool) && provide_bsp(tool);
 }
 
 int main(int argc, char **argv) {

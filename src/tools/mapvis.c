@@ -16,7 +16,6 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
     options.started_at = tool->log->started_at;
-    options.cache = cache;
     options.arguments = &tool->arguments;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
         !tool_check_early(tool, &bsp, &engine) ||
@@ -26,7 +25,8 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
         return false;
     const char *name = tool->passed;
     if (options.blamed > 0) blame_portals(tool->arena, name, &bsp, &portals, options.blamed, tool->diag);
-    if (!vis_compute(tool->arena, tool->pool, &bsp, &portals, &options, tool->diag)) return false;
+    Context context = {.pool = tool->pool, .diag = tool->diag, .cache = cache};
+    if (!vis_run(tool->arena, &context, &bsp, &portals, &options, &bsp)) return false;
     /* Blaming reads mapcsg's files, which for a huge map take more memory than the flow. */
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
         file_size(text_format(tool->arena, "%s.p0", name)) < MAX_UNASKED_BYTES)

@@ -21,7 +21,7 @@ static IntArray merge_equal(Arena *arena, const BitMatrix *seen, int *numbers) {
     return kept;
 }
 
-bool cluster_rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+bool cluster_rows_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                         Diag *diag) {
     int *numbers = ARENA_RAW(arena, int, seen->size), *visible = ARENA_RAW(arena, int, seen->size);
     IntArray kept = merge_equal(arena, seen, numbers);
@@ -48,7 +48,6 @@ bool cluster_rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *see
         bsp->leaves.items[i].cluster = cluster < 0 ? -1 : numbers[cluster];
         if (i && kept.count < seen->size) write_32(&unmerged, cluster);
     }
-    pool_release(pool);
     bsp->visibility = bytes_of(&rows.bytes);
     bsp_set_extra(arena, bsp, IBSP_PORTAL_CLUSTERS_LUMP, bytes_of(&unmerged.bytes));
     diag_info(diag, "%d clusters after merging; one sees %.1f on average", kept.count,

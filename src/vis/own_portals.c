@@ -91,7 +91,6 @@ static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *co
         if (front != back)
             ARRAY_PUSH(arena, &graph->portals, (Portal){winding_copy(arena, link->winding), {front, back}});
     }
-    pool_release(pool);
 }
 
 /* Where leaves name their cluster, a solid one must name none. */

@@ -16,7 +16,8 @@ typedef struct {
     const BitMatrix *seen;
     const IntArray *members; /* the leaves of each cluster, as bit numbers */
     int row_size;
-    Row *rows; /* by cluster */
+    Row *rows;      /* by cluster */
+    Arena **arenas; /* by worker, for the packed rows */
 } Packing;
 
 /* A zero byte is followed by the number of zeros that it stands for. */
@@ -47,7 +48,7 @@ static Row make_row(const Packing *packing, int cluster, Worker *worker) {
         row.leaves_seen += leaves->count;
     }
     size_t length = pack_row(bits, packing->row_size, packed);
-    row.packed = (Bytes){ARENA_COPY(worker->keep, uint8_t, packed, length), length};
+    row.packed = (Bytes){ARENA_COPY(packing->arenas[worker->index], uint8_t, packed, length), length};
     row.hash = hash_bytes(packed, length);
     arena_rewind(worker->scratch, mark);
     return row;
@@ -95,10 +96,12 @@ static const IntArray *list_members(Arena *arena, const PortalGraph *portals) {
 
 bool rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                 Diag *diag) {
-    Row *rows = ARENA_NEW(arena, Row, seen->size);
-    Packing packing = {seen, list_members(arena, portals), bsp_vis_row_size(bsp), rows};
+    Arena *temporary = arena_create_child(arena);
+    Row *rows = ARENA_NEW(temporary, Row, seen->size);
+    Packing packing = {seen, list_members(temporary, portals), bsp_vis_row_size(bsp), rows,
+                       pool_arenas(pool, temporary)};
     pool_for(pool, NULL, (seen->size + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK, make_rows, &packing);
-    size_t size = place_rows(arena, rows, seen->size);
+    size_t size = place_rows(temporary, rows, seen->size);
     if (size > INT32_MAX)
         return diag_fail(diag, FAILURE_LIMIT, NO_SOURCE, "too-much-visibility",
                          "the visibility data is over 2 GiB, more than a .bsp holds; make small brushes "
@@ -115,7 +118,7 @@ bool rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const
             bsp->leaves.items[leaves->items[i] + 1].vis_offset = row->offset;
         pairs += (double)leaves->count * row->leaves_seen;
     }
-    pool_release(pool);
+    arena_destroy(temporary);
     bsp->visibility = (Bytes){lump, size};
     diag_info(diag, "a leaf sees %.1f leaves on average; %zu bytes of visibility",
               pairs / max_int(portals->leaf_clusters.count, 1), size);

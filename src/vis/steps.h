@@ -1,4 +1,4 @@
-/* What follows the flow, in the order that vis_compute calls it. */
+/* What follows the flow, in the order that vis_run calls it. */
 #pragma once
 #include "matrix.h"
 #include "vis.h"
@@ -20,7 +20,7 @@ bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, co
                    const VisOptions *options, Diag *diag);
 
 /* For a target that has visibility by cluster: sets the lump and the leaves' clusters. */
-bool cluster_rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+bool cluster_rows_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
                         Diag *diag);
 
 /* Sets the visibility lump and the leaves' offsets into it. */

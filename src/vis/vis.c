@@ -32,15 +32,29 @@ static double flow_deadline(const VisOptions *options, Pool *pool, const PortalG
     return max_of(options->started_at + 0.97 * options->seconds - reserve, DBL_MIN);
 }
 
-bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals, const VisOptions *options,
-                 Diag *diag) {
+typedef struct {
+    Arena *arena;
+    const Context *context;
+    const PortalGraph *portals;
+    const VisOptions *options;
+    Bsp *bsp;
+} VisCall;
+
+static bool run_steps(void *job) {
+    const VisCall *call = job;
+    Arena *arena = call->arena;
+    Pool *pool = call->context->pool;
+    Diag *diag = call->context->diag;
+    const PortalGraph *portals = call->portals;
+    const VisOptions *options = call->options;
+    Bsp *bsp = call->bsp;
     diag_info(diag, "%d leaves in %d clusters, %d portals", portals->leaf_clusters.count,
               portals->cluster_count, portals->portals.count);
     FlowPlan plan = {flow_mode(options),
                      options->simd,
                      groups_find(arena, bsp, portals, diag),
                      flow_deadline(options, pool, portals),
-                     options->cache,
+                     call->context->cache,
                      diag};
     Arena *temporary = arena_create_child(arena);
     FlowResult flow = flow_visibility(temporary, pool, bsp, portals, plan);
@@ -54,9 +68,17 @@ bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals,
     if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
     overrides_apply(arena, &seen, bsp, portals, diag);
     bool stored = game_of_format(bsp->format)->has_pvs_by_cluster
-                      ? cluster_rows_store(arena, pool, bsp, &seen, portals, diag)
+                      ? cluster_rows_store(arena, bsp, &seen, portals, diag)
                       : ambient_store(temporary, pool, bsp, &seen, portals, options, diag) &&
                             rows_store(arena, pool, bsp, &seen, portals, diag);
     arena_destroy(temporary);
     return stored;
+}
+
+bool vis_run(Arena *arena, const Context *context, const Bsp *bsp, const PortalGraph *portals,
+             const VisOptions *options, Bsp *result) {
+    *result = *bsp;
+    ARRAY_UNSHARE(arena, &result->leaves);
+    ARRAY_UNSHARE(arena, &result->extras);
+    return context_run(arena, context, run_steps, &(VisCall){arena, context, portals, options, result});
 }

@@ -1,9 +1,9 @@
 /* mapvis as a function: fills in the visibility and the ambient sounds of a map. */
 #pragma once
+#include "core/base/context.h"
 #include "core/base/simd/simd.h"
 #include "core/cache/cache.h"
 #include "core/options/options.h"
-#include "mapcore/pool.h"
 #include "mapcore/portals.h"
 
 typedef struct {
@@ -15,7 +15,6 @@ typedef struct {
     double seconds;             /* the time limit; 0 for none */
     double started_at;          /* from when that counts, by system_seconds */
     int blamed;                 /* how many brushes to name; -1 for a few if the run is slow */
-    const Cache *cache;         /* may be null */
     const Arguments *arguments; /* the flags that were given, which outrank the map; may be null */
 } VisOptions;
 
@@ -31,14 +30,24 @@ bool vis_options_from_map(VisOptions *options, const Bsp *bsp, Diag *diag);
 /* The hash of all that the stage may read of the entities. */
 uint64_t vis_hash_entities(Arena *scratch, const Entities *entities);
 
-/* For a map without the portal file `file`. Refuses one whose outside is open. Frees what the pool's workers
- * keep. */
+/* For a map without the portal file `file`. Refuses one whose outside is open. */
 bool portals_from_tree(Arena *arena, Pool *pool, const Bsp *bsp, const char *file, PortalGraph *graph,
                        Diag *diag);
 /* Names the `max` brushes that cause the most portals, from mapcsg's files for `name`. */
 void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalGraph *portals, int max,
                    Diag *diag);
 
-/* `portals` must fit `bsp`, as those of portals_parse do. Frees what the pool's workers keep. */
-bool vis_compute(Arena *arena, Pool *pool, Bsp *bsp, const PortalGraph *portals, const VisOptions *options,
-                 Diag *diag);
+/* The stage: `result` is `bsp` with its visibility and ambient sounds. What changed lives in `arena`, and the
+ * rest is shared. `portals` must fit `bsp`, as those of portals_parse do. */
+bool vis_run(Arena *arena, const Context *context, const Bsp *bsp, const PortalGraph *portals,
+             const VisOptions *options, Bsp *result);
+
+/* The work of looking out of a cluster through its portals in one plane, in a normal flow. */
+typedef struct {
+    int64_t beams;
+    Vec3 centre;
+    int cluster;
+} FlowCost;
+typedef ARRAY(FlowCost) FlowCosts;
+
+FlowCosts flow_costs(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, SimdLevel simd);

@@ -96,7 +96,8 @@ static void test_sight(Test *t, const char *game, int round) {
     Compiled map = compile_in(t, game, GAME_QUAKE3, text_level(t, brushes, ""), NULL, "-noinsidefill");
     VisOptions options = vis_default_options();
     Pool *pool = pool_create(t->arena, 2, t->diag);
-    bool done = map.succeeded && vis_compute(t->arena, pool, &map.bsp, &map.portals, &options, t->diag);
+    bool done = map.succeeded && vis_run(t->arena, &(Context){.pool = pool, .diag = t->diag}, &map.bsp,
+                                         &map.portals, &options, &map.bsp);
     pool_destroy(pool);
     if (!EXPECT(t, done)) return;
     const Bsp *bsp = &map.bsp;

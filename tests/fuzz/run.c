@@ -19,7 +19,7 @@ void save(const Run *run, const char *path, Bytes bytes) {
 bool build(const Run *run, const CsgOutput *stage, BspResult *built) {
     BspOptions options = bsp_default_options(stage->game);
     options.subdivide = 0;
-    bsp_compile(run->arena, run->pool, stage, &options, built, run->diag);
+    bsp_run(run->arena, &(Context){.pool = run->pool, .diag = run->diag}, stage, &options, built);
     Bytes file;
     Bsp again;
     if (!built->has_bsp || !bsp_encode(run->arena, &built->bsp, &file, run->diag)) return false;
@@ -33,7 +33,8 @@ bool carve(const Run *run, const char *path, CsgOptions options, GameId game, Cs
     options.program_folder = ".";
     if (!source_read(run->arena, run->pool, path, options.source, &map, run->diag)) return false;
     source_name_tools(run->arena, &map, game_of(game), run->diag);
-    return csg_compile(run->arena, run->pool, &map, game_of(game), &options, carved, run->diag);
+    return csg_run(run->arena, &(Context){.pool = run->pool, .diag = run->diag}, &map, game_of(game),
+                   &options, carved);
 }
 
 Bytes block_of(const Run *run, const char *path) {

@@ -43,12 +43,13 @@ Compiled compile_in(Test *t, const char *folder, GameId game_id, const char *map
         !apply_flags(t, with_engine_flags(t), bsp_flags, folder, game, &bsp_options,
                      &bsp_options.arguments) ||
         !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
-        !csg_compile(t->arena, t->pool, &map, game, &csg_options, &carved, t->diag))
+        !csg_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &map, game, &csg_options, &carved))
         return compiled;
     compiled.stage = carved.stage;
     BspResult built;
     if (!bsp_options_from_map(&carved.stage.bsp.entities, &bsp_options, t->diag)) return compiled;
-    compiled.succeeded = bsp_compile(t->arena, t->pool, &carved.stage, &bsp_options, &built, t->diag) &&
+    compiled.succeeded = bsp_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &carved.stage,
+                                 &bsp_options, &built) &&
                          engine_takes(t, &built.bsp, map.path);
     compiled.has_portals = built.has_portals;
     compiled.portals = built.portals;

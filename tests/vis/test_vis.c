@@ -12,7 +12,8 @@ static const char winding_hall[] = "A:.B..C#G\n"
                                    "F.....E##\n";
 
 static bool compute(Test *t, World *world, VisOptions options) {
-    return vis_compute(t->arena, t->pool, &world->bsp, &world->portals, &options, t->diag);
+    return vis_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &world->bsp, &world->portals,
+                   &options, &world->bsp);
 }
 
 /* The letters of `plan` that `viewer` sees. */

@@ -171,7 +171,7 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *foun
         diag_warning(job->diag, source_file(job->stage->map_path), "no-entity-inside",
                      "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
                      "place a player start in the level");
-    SeedMaps *maps = job->options->seed_maps;
+    SeedMaps *maps = job->seed_maps;
     if (!seeds.count && !maps) return;
     Passages passages = find_passages(job, arena, tree, false);
     if (maps) maps->rough[hull] = map_spaces(job, arena, hull, &passages);

@@ -1,109 +1,30 @@
+/* mapcsg's side of the stage cache: which of its files are kept, and how they are put back. */
 #include "csg_reuse.h"
-#include "core/base/system/system.h"
 #include "core/csg_output/stage_tables.h"
 
-static uint64_t hash_brush(uint64_t hash, const Scene *scene, const Brush *brush) {
-    const Standing *standing = &brush->standing;
-    hash = hash_add_number(hash_add_source(hash, brush->source->source), (uint64_t)standing->precedence);
-    hash = HASH_ADD_NUMBERS(hash, brush->side_count, brush->model, brush->group, brush->hulls,
-                            brush->invisible, brush->passable, standing->fill, standing->level,
-                            standing->chop_up, standing->chop_down, standing->keeps_faces,
-                            standing->splits_faces, brush->clip_fill, brush->clip_level, brush->clip_type);
-    for (int hull = 0; hull < MAX_HULLS; hull++)
-        hash = hash_add_number(hash, brush->hull_shapes[hull]
-                                         ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
-                                         : 0);
-    for (int i = 0; i < brush->side_count; i++) {
-        const BrushSide *side = &brush->sides[i];
-        const MapSide *drawn = side->source;
-        Projection projection = side_projection(drawn);
-        hash = hash_add_bytes(hash, drawn, offsetof(MapSide, shared_projection));
-        hash = hash_add_bytes(hash, &projection, sizeof projection);
-        hash = hash_add_number(hash, (uint64_t)drawn->texture << 32 | (uint32_t)drawn->line);
-        hash = hash_add_number(hash, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
-    }
-    return hash;
-}
-
-static uint64_t hash_settings(uint64_t hash, const Scene *scene) {
-    const char *wad_root = system_variable(scene->arena, "WADROOT");
-    hash = HASH_ADD(hash_add_text(hash_add_text(hash, scene->map->path), wad_root ? wad_root : ""),
-                    scene->hull_reach);
-    const Entity *world = scene->entities.items;
-    hash = hash_add_source(
-        hash_add_text(hash_add_text(hash, entity_text(world, "wad")), entity_text(world, "_wad")),
-        entity_key_source(world, "wad"));
-    for (const Entity *entity = world; entity < world + scene->entities.count; entity++)
-        if (entity_is(entity, "info_compile_parameters")) hash = hash_add_entity(hash, entity);
-    for (int i = 0; i < scene->hull_shapes.count; i++) {
-        const HullShape *shape = &scene->hull_shapes.items[i];
-        hash = hash_add_bytes(hash, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
-    }
-    return hash;
-}
-
-static uint64_t hash_scene(const Scene *scene) {
-    uint64_t hash = hash_settings(HASH_ADD_NUMBERS(0, scene->game->id, scene->models.count), scene);
-    for (int i = 0; i < scene->map->textures.count; i++)
-        hash = hash_add_text(hash, scene->map->textures.items[i]);
-    for (int i = 0; i < scene->groups.count; i++) hash = hash_add_entity(hash, &scene->groups.items[i]);
-    for (int i = 0; i < scene->brushes.count; i++) hash = hash_brush(hash, scene, &scene->brushes.items[i]);
-    return hash;
-}
-
-/* The world's own brushes are of no more use once it has its box. */
-void csg_reuse_note(CsgReuse *reuse, const Scene *scene, int texture_count) {
-    Writer *out = &reuse->notes;
-    *out = (Writer){.arena = scene->arena};
-    reuse->stage.end_message = scene->diag->messages.count;
-    write_32(out, texture_count);
-    write_8(out, entity_has(scene->entities.items, "_wad"));
-    write_sized_text(out, entity_text(scene->entities.items, "wad"));
-    for (int i = 0; i < scene->models.count; i++) write_raw(out, &scene->models.items[i].box, sizeof(Box));
-    for (int i = scene->models.items[0].brush_count; i < scene->brushes.count; i++) {
-        write_8(out, scene->brushes.items[i].hulls);
-        write_raw(out, &scene->brushes.items[i].box, sizeof(Box));
-    }
-}
-
-static void read_notes(Reader *in, Scene *scene, int *texture_count) {
-    Entity *world = scene->entities.items;
-    *texture_count = read_i32(in);
-    if (!read_u8(in)) entity_remove(world, "_wad");
-    const char *wads = read_sized_text(in);
-    if (*wads)
-        entity_set(scene->arena, world, "wad", wads);
-    else
-        entity_remove(world, "wad");
-    for (int i = 0; i < scene->models.count; i++) read_raw(in, &scene->models.items[i].box, sizeof(Box));
-    for (int i = scene->models.items[0].brush_count; i < scene->brushes.count; i++) {
-        scene->brushes.items[i].hulls = read_u8(in);
-        read_raw(in, &scene->brushes.items[i].box, sizeof(Box));
-    }
-}
-
-/* Where the hash knows nothing of curves or models, the source counts as any other file that is read. */
-bool csg_reuse_find(CsgReuse *reuse, Scene *scene, int *texture_count) {
+/* A key that covers only brushes serves Quake and GoldSrc. Quake 3 also has patches and models, so there any
+ * change to the .map makes mapcsg run again. */
+bool csg_reuse_find(void *owner, uint64_t key, bool key_covers_source, Bytes *notes) {
     static const char *const with_entities[] = {".hsz", STAGE_FIRST_BSP, NULL}, *const none[] = {NULL};
-    reuse->stage.in_key = scene->rules->shapes_only_brushes ? tool_source_extensions : none;
-    reuse->stage.copied = with_entities;
-    reuse->is_found = reuse_find(&reuse->stage, hash_scene(scene));
-    if (!reuse->is_found) return false;
-    reuse_repeat_messages(&reuse->stage, "");
-    read_notes(&(Reader){reuse->stage.notes}, scene, texture_count);
+    Reuse *reuse = owner;
+    reuse->in_key = key_covers_source ? tool_source_extensions : none;
+    reuse->copied = with_entities;
+    if (!reuse_find(reuse, key)) return false;
+    reuse_repeat_messages(reuse, "");
+    *notes = reuse->notes;
     return true;
 }
 
-bool csg_reuse_restore(CsgReuse *reuse, CsgOutput *stage) {
-    for (int i = 0; i < reuse->stage.outputs.count; i++) {
-        StageOutput *output = &reuse->stage.outputs.items[i];
+bool csg_reuse_restore(Reuse *reuse, CsgOutput *stage) {
+    for (int i = 0; i < reuse->outputs.count; i++) {
+        StageOutput *output = &reuse->outputs.items[i];
         if (text_ends_nocase(output->path, ".hsz"))
-            output->contents = stage_tables_for_entities(reuse->stage.tool->arena, output->contents, stage);
+            output->contents = stage_tables_for_entities(reuse->tool->arena, output->contents, stage);
     }
-    return reuse_restore(&reuse->stage, &stage->bsp.entities);
+    return reuse_restore(reuse, &stage->bsp.entities);
 }
 
-void csg_reuse_keep(const CsgReuse *reuse, const CsgOutput *stage) {
-    reuse_keep(&reuse->stage, entities_text(reuse->stage.tool->arena, &stage->bsp.entities),
-               bytes_of(&reuse->notes.bytes));
+void csg_reuse_keep(Reuse *reuse, const CsgResult *result) {
+    reuse->end_message = result->shape_messages_end;
+    reuse_keep(reuse, entities_text(reuse->tool->arena, &result->stage.bsp.entities), result->notes);
 }

@@ -16,7 +16,7 @@ typedef enum {
     CACHE_KEEPS,
 } CacheUse;
 
-typedef struct {
+typedef struct Cache {
     CacheUse use;
     const char *folder;
     uint64_t program; /* tells builds apart */

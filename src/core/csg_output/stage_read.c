@@ -197,6 +197,7 @@ static bool is_whole(const Block *block) {
 
 typedef struct {
     const CsgOutput *stage;
+    Arena **arenas; /* by worker */
     int count;
     ARRAY(Block) blocks;
     StageBrush *brushes; /* or */
@@ -210,9 +211,9 @@ static void decode_block(void *context, int index, Worker *worker) {
     int end = min_int((index + 1) * RECORDS_PER_BLOCK, decoding->count);
     for (int i = index * RECORDS_PER_BLOCK; i < end && !block.in.overrun; i++) {
         if (decoding->brushes)
-            decoding->brushes[i] = read_brush(worker->keep, &block.in, decoding->stage);
+            decoding->brushes[i] = read_brush(decoding->arenas[worker->index], &block.in, decoding->stage);
         else
-            decoding->polygons[i] = read_polygon(worker->keep, &block.in, decoding->stage);
+            decoding->polygons[i] = read_polygon(decoding->arenas[worker->index], &block.in, decoding->stage);
     }
     decoding->blocks.items[index] = block;
 }
@@ -236,12 +237,13 @@ typedef struct {
     const CsgOutput *stage;
     const char *name;
     uint64_t hashes[2 * MAX_HULLS];
+    Arena **arenas; /* by worker */
 } Reading;
 
 /* Returns what is wrong with the file, if anything. */
 static const char *decode_file(const Reading *reading, int index, Reader *in, Worker *worker) {
     const char *damaged = "this file is damaged";
-    Decoding decoding = {reading->stage};
+    Decoding decoding = {reading->stage, reading->arenas};
     uint64_t hash = 0;
     while (in->at < in->bytes.size && !in->overrun) {
         ARRAY_PUSH(worker->scratch, &decoding.blocks, read_block(in));
@@ -253,7 +255,7 @@ static const char *decode_file(const Reading *reading, int index, Reader *in, Wo
     if (count > (int64_t)(in->bytes.size / sizeof(Box)) || stage_block_count(count) != decoding.blocks.count)
         return damaged;
     decoding.count = (int)count;
-    make_room(worker->keep, reading->stage, stage_file(index), &decoding);
+    make_room(reading->arenas[worker->index], reading->stage, stage_file(index), &decoding);
     worker_for(worker, decoding.blocks.count, decode_block, &decoding);
     for (int i = 0; i < decoding.blocks.count; i++)
         if (decoding.blocks.items[i].in.overrun) return damaged;
@@ -300,6 +302,7 @@ bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Di
     Bytes tables;
     if (!start_reading(arena, name, stage, &reading, &tables, diag)) return false;
     int errors = diag->error_count;
+    reading.arenas = pool_arenas(pool, arena);
     pool_for(pool, NULL, 2 * stage->game->hull_count, read_records, &reading);
     return diag->error_count == errors;
 }

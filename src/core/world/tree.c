@@ -70,8 +70,8 @@ typedef struct {
     const uint8_t *rules;
     double min_width;
     bool keeps_windings;
-    Arena **arenas;
-    Links *found; /* by task */
+    Arena **arenas, **winding_arenas; /* by worker */
+    Links *found;                     /* by task */
 } LinkWork;
 
 static bool is_thin(Winding winding, double width) {
@@ -94,7 +94,8 @@ static void link_node(const LinkWork *work, int index, Links *links, Worker *wor
             const Sifted *back = &backs.items[j];
             if (is_thin(back->winding, work->min_width)) continue;
             Link link = {.cells = {fronts.items[i].node, back->node}};
-            if (work->keeps_windings) link.winding = winding_copy(worker->keep, back->winding);
+            if (work->keeps_windings)
+                link.winding = winding_copy(work->winding_arenas[worker->index], back->winding);
             ARRAY_PUSH(work->arenas[worker->index], links, link);
         }
     }
@@ -118,6 +119,7 @@ Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *
                      min_width,
                      keeps_windings,
                      pool_arenas(worker->pool, temporary),
+                     pool_arenas(worker->pool, arena),
                      ARENA_NEW(temporary, Links, tasks)};
     worker_for(worker, tasks, link_nodes, &work);
     for (int i = 0; i < tasks; i++) total += work.found[i].count;

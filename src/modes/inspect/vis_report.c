@@ -2,7 +2,6 @@
 #include "core/world/sight.h"
 #include "mapcore/file.h"
 #include "modes/common/answer.h"
-#include "vis/flow/flow.h"
 #include "vis/vis.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include "core/base/each.h"
 #include "core/geometry/box_tree.h"
 #include "core/world/hull.h"
-#include "csg/shape.h"
+#include "csg/csg.h"
 #include "mapcore/file.h"
 
 #define ON_EDGE 0.002
@@ -99,7 +99,8 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
     if (game->draws_surfaces)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
                          "compile a %s map, and export its .bsp with mapbsp", game->title);
-    if (!csg_compile(arena, tool->pool, map, game, &options, result, tool->diag)) return false;
+    if (!csg_run(arena, &(Context){.pool = tool->pool, .diag = tool->diag}, map, game, &options, result))
+        return false;
     if (result->only_entities)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage", "-onlyents leaves nothing to export");
     *scene = mesh_scene_start(arena, path_name(tool->input), game, &stage->bsp.entities);

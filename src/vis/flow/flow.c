@@ -6,6 +6,7 @@
 #include "tasks.h"
 #include "vis/flow/kernels/kernels.h"
 #include "vis/groups.h"
+#include "vis/vis.h"
 #include <float.h>
 
 static const VisKernels *const kernels_by_level[SIMD_LEVEL_COUNT] = {
@@ -32,13 +33,38 @@ enum { WAVES = 2 };
  * cost, and then the sweeps go on. */
 #define FIRST_SWEEPS_SHARE 0.1
 
+/* All that decides the rows, and so the cache's key. The graph and the tasks are made from the portals. */
 typedef struct {
     const PortalGraph *portals;
-    FlowPlan plan;
+    FlowMode mode;
+    ClusterGroups groups;
+    CellOrder order; /* empty for FLOW_FAST */
+} FlowInput;
+
+static void code_flow_input(CacheCodec *codec, const void *shared) {
+    const FlowInput *input = shared;
+    const PortalGraph *portals = input->portals;
+    size_t by_cluster = (size_t)portals->cluster_count * sizeof(int32_t);
+    CACHE_PUT(codec, portals->cluster_count);
+    for (int i = 0; i < portals->portals.count; i++) {
+        const Portal *portal = &portals->portals.items[i];
+        CACHE_PUT(codec, portal->clusters);
+        cache_put(codec, portal->winding.points, (size_t)portal->winding.count * sizeof(Vec3));
+    }
+    CACHE_PUT(codec, input->mode);
+    if (input->groups.count) cache_put(codec, input->groups.of_cluster, by_cluster);
+    CACHE_PUT_ITEMS(codec, input->order.nodes);
+    if (input->order.nodes.count) cache_put(codec, input->order.node_of_cell, by_cluster);
+}
+
+typedef struct {
+    FlowInput input;
+    double deadline;
+    int64_t *beams;
+    Arena **arenas; /* by worker, for the beam queues */
     const CellGraph *graph;
     const VisKernels *kernels;
     CellTasks tasks;
-    CellOrder order;
     StepCache *steps;
     BitMatrix seen;
     bool *finished; /* by cell: whether its row may prune others */
@@ -60,7 +86,7 @@ static bool is_late(const Pass *pass) { return pass->deadline != 0 && system_sec
 
 /* A line out of a group leaves it by some face on its border, so the others need no work. */
 static bool is_inside_group(const Flow *flow, const Face *face) {
-    const int *groups = flow->plan.groups.of_cluster;
+    const int *groups = flow->input.groups.of_cluster;
     if (!groups || groups[face->cell] < 0) return false;
     for (int i = 0; i < face->gate_count; i++)
         if (groups[gate_cell(flow->graph, face->gates[i])] != groups[face->cell]) return false;
@@ -70,13 +96,13 @@ static bool is_inside_group(const Flow *flow, const Face *face) {
 static bool sweep_cells(const Pass *pass, CellTask task, Worker *worker) {
     const Flow *flow = pass->flow;
     BeamQueue **queue = &pass->queues[worker->index];
-    if (!*queue) *queue = beam_queue_create(worker->keep, flow->graph, &flow->order);
+    if (!*queue) *queue = beam_queue_create(flow->arenas[worker->index], flow->graph, &flow->input.order);
     for (int at = flow->graph->first_face[task.first_cell], end = flow->graph->first_face[task.end_cell];
          at < end;) {
         if (is_late(pass)) return false;
         Face faces[SWEEP_FACES];
-        Sweep sweep = {flow->graph, faces, 0, efforts[flow->plan.mode], *queue, flow->finished, &pass->rows};
-        if (flow->plan.beams) sweep.beams = flow->plan.beams + at;
+        Sweep sweep = {flow->graph, faces, 0, efforts[flow->input.mode], *queue, flow->finished, &pass->rows};
+        if (flow->beams) sweep.beams = flow->beams + at;
         while (at < end && sweep.face_count < SWEEP_FACES) {
             faces[sweep.face_count] = cells_face(flow->graph, at++);
             sweep.face_count += !is_inside_group(flow, &faces[sweep.face_count]);
@@ -102,24 +128,40 @@ static int wave_size(const Pass *pass) {
     return (pass->flow->tasks.count - pass->first + pass->step - 1) / pass->step;
 }
 
+/* The step that is cached: one task's rows. Those of the first wave, which prune the second, are themselves a
+ * function of the FlowInput, so the task's number is all that the key needs besides. */
+typedef struct {
+    const Pass *pass;
+    CellTask task;
+} RowsInput;
+
+static void code_rows_input(CacheCodec *codec, const void *input) {
+    CACHE_PUT(codec, ((const RowsInput *)input)->task.first_cell);
+}
+
+static void code_rows(CacheCodec *codec, Worker *worker, const void *input, void *rows) {
+    const RowsInput *work = input;
+    size_t count = (size_t)(work->task.end_cell - work->task.first_cell);
+    cache_code(codec, rows, count * (size_t)work->pass->rows.row_words * sizeof(uint64_t));
+    (void)worker;
+}
+
+static bool find_task_rows(Worker *worker, const void *input, void *rows) {
+    const RowsInput *work = input;
+    (void)rows; /* the kernels reach them through the matrix */
+    return (work->pass->queues ? sweep_cells : flood_cells)(work->pass, work->task, worker);
+}
+
+static const Step rows_step = {"PVS rows", code_rows_input, code_rows, find_task_rows};
+
 /* When time is short, the quick tasks go first, as they settle the most pairs in it. */
 static void run_task(void *context, int index, Worker *worker) {
     const Pass *pass = context;
     index = pass->first + pass->step * (pass->deadline != 0 ? wave_size(pass) - 1 - index : index);
     if (pass->is_done[index] || (pass->passed && pass->passed[index])) return;
-    CellTask task = pass->flow->tasks.items[index];
-    uint64_t *rows = matrix_word(&pass->rows, task.first_cell, 0), key = (uint64_t)index;
-    size_t size = (size_t)(task.end_cell - task.first_cell) * (size_t)pass->rows.row_words * sizeof *rows;
-    Bytes kept;
-    if (step_cache_is_enabled(pass->steps, worker) && step_cache_find(pass->steps, key, &kept) &&
-        kept.size == size) {
-        memcpy(rows, kept.data, size);
-        pass->is_done[index] = true;
-        return;
-    }
-    pass->is_done[index] = pass->queues ? sweep_cells(pass, task, worker) : flood_cells(pass, task, worker);
-    if (pass->is_done[index] && step_cache_is_enabled(pass->steps, worker))
-        step_cache_keep(pass->steps, worker, key, (Bytes){(const uint8_t *)rows, size});
+    RowsInput input = {pass, pass->flow->tasks.items[index]};
+    pass->is_done[index] = cache_run(pass->steps, worker, &rows_step, &input,
+                                     matrix_word(&pass->rows, input.task.first_cell, 0));
 }
 
 /* Returns whether the wave is complete. */
@@ -135,7 +177,7 @@ static bool run_wave(Pool *pool, Pass *pass, const char *label) {
 static bool sweep_in_waves(Pool *pool, Pass *pass) {
     static const char *const labels[WAVES] = {"portal flow, first half", "portal flow, second half"};
     const Flow *flow = pass->flow;
-    const int *groups = flow->plan.groups.of_cluster;
+    const int *groups = flow->input.groups.of_cluster;
     for (pass->step = WAVES; pass->first < WAVES; pass->first++) {
         if (!run_wave(pool, pass, labels[pass->first])) return false;
         for (int i = pass->first; i < flow->tasks.count; i += WAVES)
@@ -163,14 +205,14 @@ static int loosen_unfinished(const Pass *fine, const Pass *rough) {
 }
 
 static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
-    double deadline = flow->plan.deadline;
+    double deadline = flow->deadline;
     Pass fine = {flow,
                  flow->seen,
                  ARENA_NEW(arena, bool, flow->tasks.count),
                  .steps = flow->steps,
                  .deadline = deadline,
                  .step = 1};
-    if (flow->plan.mode == FLOW_FAST)
+    if (flow->input.mode == FLOW_FAST)
         return run_wave(pool, &fine, "portal flood") ? 0 : loosen_unfinished(&fine, NULL);
     fine.queues = arena_alloc_zeroed(arena, (size_t)pool_size(pool), sizeof(BeamQueue *));
     if (deadline != 0) fine.deadline -= (1 - FIRST_SWEEPS_SHARE) * (deadline - system_seconds());
@@ -196,40 +238,24 @@ static void see_neighbours(const BitMatrix *seen, const PortalGraph *portals) {
     }
 }
 
-static void code_flow(CacheCodec *codec, const void *owner) {
-    const Flow *flow = owner;
-    const PortalGraph *portals = flow->portals;
-    size_t by_cell = (size_t)portals->cluster_count * sizeof(int32_t);
-    CACHE_PUT(codec, flow->plan.mode);
-    CACHE_PUT(codec, portals->cluster_count);
-    for (int i = 0; i < portals->portals.count; i++) {
-        const Portal *portal = &portals->portals.items[i];
-        CACHE_PUT(codec, portal->clusters);
-        cache_put(codec, portal->winding.points, (size_t)portal->winding.count * sizeof(Vec3));
-    }
-    if (flow->plan.groups.count) cache_put(codec, flow->plan.groups.of_cluster, by_cell);
-    if (flow->plan.mode == FLOW_FAST) return;
-    CACHE_PUT_ITEMS(codec, flow->order.nodes);
-    cache_put(codec, flow->order.node_of_cell, by_cell);
-}
-
 FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals,
                            FlowPlan plan) {
     Arena *scratch = arena_create_child(arena);
-    Flow flow = {.portals = portals,
-                 .plan = plan,
+    Flow flow = {.input = {portals, plan.mode, plan.groups},
+                 .deadline = plan.deadline,
+                 .beams = plan.beams,
+                 .arenas = pool_arenas(pool, scratch),
                  .graph = cells_build(scratch, portals),
                  .kernels = kernels_by_level[plan.simd],
                  .seen = matrix_create(arena, pool, portals->cluster_count),
                  .finished = ARENA_NEW(scratch, bool, portals->cluster_count)};
     flow.tasks = tasks_plan(scratch, flow.graph, SWEEP_FACES);
-    if (plan.mode != FLOW_FAST) flow.order = order_build(scratch, flow.graph, bsp);
+    if (plan.mode != FLOW_FAST) flow.input.order = order_build(scratch, flow.graph, bsp);
     see_neighbours(&flow.seen, portals);
     flow.steps = step_cache_open(scratch, pool, plan.cache, plan.mode == FLOW_FAST ? "flood" : "flow",
-                                 code_flow, &flow);
+                                 code_flow_input, &flow.input);
     FlowResult result = {flow.seen, find_rows(scratch, pool, &flow)};
     step_cache_close(flow.steps, !result.unfinished, plan.diag);
-    pool_release(pool);
     groups_join(scratch, plan.groups, &flow.seen);
     arena_destroy(scratch);
 

@@ -33,13 +33,3 @@ typedef struct {
  * of the work. */
 FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals,
                            FlowPlan plan);
-
-/* The work of looking out of a cluster through its portals in one plane, in a normal flow. */
-typedef struct {
-    int64_t beams;
-    Vec3 centre;
-    int cluster;
-} FlowCost;
-typedef ARRAY(FlowCost) FlowCosts;
-
-FlowCosts flow_costs(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, SimdLevel simd);

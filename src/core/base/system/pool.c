@@ -42,7 +42,6 @@ struct Pool {
     Diag *diag;
     Seat *seats;
     int size, started;
-    Arena *keep_parent;
     const atomic_bool *cancelled; /* null unless a stage that can be cancelled is running */
     Tokens *tokens;               /* of make; each thread but the first needs one */
     Lock lock;
@@ -155,7 +154,7 @@ static void give_keep_and_diag(Seat *seat, Arena *parent) {
 Pool *pool_create(Arena *arena, int threads, Diag *diag) {
     arena = arena_create_child(arena);
     Pool *pool = ARENA_NEW(arena, Pool, 1);
-    pool->arena = pool->keep_parent = arena;
+    pool->arena = arena;
     pool->diag = diag;
     pool->size = threads;
     pool->started = 1;
@@ -268,7 +267,6 @@ void worker_for(Worker *worker, int count, PoolTask *task, void *context) {
 bool context_run(Arena *arena, const Context *context, bool (*steps)(void *job), void *job) {
     Pool *pool = context->pool;
     Diag *outer_diag = pool->diag;
-    Arena *outer_parent = pool->keep_parent;
     const atomic_bool *outer_cancelled = pool->cancelled;
     Worker *outer = ARENA_RAW(arena, Worker, pool->size);
     for (int i = 0; i < pool->size; i++) {
@@ -276,7 +274,6 @@ bool context_run(Arena *arena, const Context *context, bool (*steps)(void *job),
         give_keep_and_diag(&pool->seats[i], arena);
     }
     pool->diag = context->diag;
-    pool->keep_parent = arena;
     pool->cancelled = context->cancelled;
 
     bool succeeded = run_until_cancelled(pool->seats, steps, job) && !is_cancelled(pool);
@@ -286,7 +283,6 @@ bool context_run(Arena *arena, const Context *context, bool (*steps)(void *job),
         pool->seats[i].worker.diag = outer[i].diag;
     }
     pool->diag = outer_diag;
-    pool->keep_parent = outer_parent;
     pool->cancelled = outer_cancelled;
     return succeeded;
 }
@@ -329,11 +325,4 @@ void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size
     Clearing whole = {arena_alloc(arena, count, item_size), count * item_size};
     pool_for(pool, NULL, (int)((whole.size + CLEARED_PER_TASK - 1) / CLEARED_PER_TASK), clear_part, &whole);
     return whole.start;
-}
-
-void pool_release(Pool *pool) {
-    for (int i = 0; i < pool->size; i++) {
-        arena_destroy(pool->seats[i].worker.keep);
-        pool->seats[i].worker.keep = arena_create_child(pool->keep_parent);
-    }
 }
