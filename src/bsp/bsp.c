@@ -33,7 +33,7 @@ static void stitch_or_find_clusters(void *context, int task, Worker *worker) {
         drawn->clusters = clusters_find(&job, drawn->result->has_portals ? &drawn->result->portals : NULL);
         return;
     }
-    for (int model = 0; model < job.stage->models.count; model++)
+    for (int model = 0; model < job.csg->models.count; model++)
         faces_stitch(&job, &drawn->faces[model], &drawn->result->bsp);
 }
 
@@ -45,7 +45,7 @@ static void emit_models_or_edges(void *context, int task, Worker *worker) {
         return;
     }
     ARRAY_PUSH(drawn->job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
-    for (int model = 0; model < drawn->job->stage->models.count; model++) {
+    for (int model = 0; model < drawn->job->csg->models.count; model++) {
         emit_model(drawn->emitter, model, &drawn->faces[model], model ? NULL : &drawn->clusters,
                    &drawn->result->portals.leaf_clusters);
         emit_faces(drawn->emitter, model, &drawn->faces[model]);
@@ -70,12 +70,12 @@ static void build_hull(void *context, int hull, Worker *worker) {
     if (run->floods[hull].leaker && job->options->stops_at_leak) return;
     SeedMaps *maps = job->seed_maps;
     if (maps && hull < (int)COUNT_OF(maps->finished))
-        maps->finished[hull] = seed_map_of_walls(job->arena, &job->stage->planes, job->trees[hull]);
+        maps->finished[hull] = seed_map_of_walls(job->arena, &job->csg->planes, job->trees[hull]);
     if (hull) {
         run->guards[hull] = guards_find(job, hull);
         return;
     }
-    if (job->stage->game->draws_surfaces)
+    if (job->csg->game->draws_surfaces)
         emit_filed_hull(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
@@ -85,7 +85,7 @@ static void build_hull(void *context, int hull, Worker *worker) {
 typedef struct {
     Arena *arena;
     const Context *context;
-    const CsgOutput *stage;
+    const CsgOutput *csg;
     const BspOptions *options;
     BspResult *result;
 } BspCall;
@@ -94,11 +94,11 @@ static bool run_steps(void *job) {
     const BspCall *call = job;
     Arena *arena = call->arena;
     Diag *diag = call->context->diag;
-    const CsgOutput *stage = call->stage;
+    const CsgOutput *csg = call->csg;
     const BspOptions *options = call->options;
     BspResult *result = call->result;
     Bsp *bsp = &result->bsp;
-    *result = (BspResult){.bsp = stage->bsp};
+    *result = (BspResult){.bsp = csg->bsp};
     ARRAY_UNSHARE(arena, &bsp->extras);
     engine_record_flags(arena, &options->engine, bsp);
     Engine engine;
@@ -106,18 +106,18 @@ static bool run_steps(void *job) {
     Run run = {.job = {.arena = arena,
                        .temporary = arena_create_child(arena),
                        .diag = diag,
-                       .stage = stage,
+                       .csg = csg,
                        .options = options,
-                       .rules = bsp_rules(stage->game),
+                       .rules = bsp_rules(csg->game),
                        .engine = &engine,
                        .seed_maps = options->keeps_notes ? ARENA_NEW(arena, SeedMaps, 1) : NULL},
                .emitter = {.job = &run.hull_jobs[0],
                            .bsp = bsp,
-                           .plane_numbers = ARENA_NEW(arena, int, stage->planes.count / 2)},
+                           .plane_numbers = ARENA_NEW(arena, int, csg->planes.count / 2)},
                .result = result};
-    int hulls = stage->game->hull_count;
+    int hulls = csg->game->hull_count;
     for (int hull = 0; hull < hulls; hull++)
-        if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, stage->models.count);
+        if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, csg->models.count);
     for (int hull = 0; hull < hulls; hull++) {
         run.hull_jobs[hull] = run.job;
         run.hull_jobs[hull].arena = arena_create_child(arena);
@@ -143,7 +143,7 @@ static bool run_steps(void *job) {
     return !diag->error_count;
 }
 
-bool bsp_run(Arena *arena, const Context *context, const CsgOutput *stage, const BspOptions *options,
+bool bsp_run(Arena *arena, const Context *context, const CsgOutput *csg, const BspOptions *options,
              BspResult *result) {
-    return context_run(arena, context, run_steps, &(BspCall){arena, context, stage, options, result});
+    return context_run(arena, context, run_steps, &(BspCall){arena, context, csg, options, result});
 }

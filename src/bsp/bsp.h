@@ -69,14 +69,14 @@ typedef struct {
 } BspResult;
 
 /* The stage. False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena`,
- * shares the entities and textures of `stage`, and is yet to be given to engine_check. */
-bool bsp_run(Arena *arena, const Context *context, const CsgOutput *stage, const BspOptions *options,
+ * shares the entities and textures of `csg`, and is yet to be given to engine_check. */
+bool bsp_run(Arena *arena, const Context *context, const CsgOutput *csg, const BspOptions *options,
              BspResult *result);
 
 /* An earlier result will do if this hash is the same and its notes hold. Neither needs the brushes and
- * polygons of `stage`: `hash` must stand for those. The second gives the warnings about entities anew. */
-uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *stage, const BspOptions *options);
-bool bsp_notes_hold(Arena *arena, const CsgOutput *stage, const BspOptions *options, Bytes notes, Diag *diag);
+ * polygons of `csg`: `hash` must stand for those. The second gives the warnings about entities anew. */
+uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, const BspOptions *options);
+bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *options, Bytes notes, Diag *diag);
 
 Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
 Bytes trail_encode_lines(Arena *arena, const Trail *trail);

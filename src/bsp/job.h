@@ -8,7 +8,7 @@ typedef struct {
     Arena *temporary; /* for what the result does not need: trees and faces */
     Worker *worker;
     Diag *diag;
-    const CsgOutput *stage;
+    const CsgOutput *csg;
     const BspOptions *options;
     const BspRules *rules;
     const Engine *engine;

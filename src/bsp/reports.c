@@ -12,7 +12,7 @@ static void report(const Job *job, int hull, Source source, const char *text) {
 }
 
 /* Never more than the true distance, and that where the nearest point is in a face. */
-static double gap_to(const Planes *planes, const StageBrush *brush, Vec3 point) {
+static double gap_to(const Planes *planes, const CsgBrush *brush, Vec3 point) {
     double gap = vec3_distance(point, vec3_min(vec3_max(point, brush->box.min), brush->box.max));
     for (int i = 0; i < brush->plane_count; i++)
         gap = max_of(gap, plane_distance(planes->items[brush->planes[i]], point));
@@ -20,14 +20,14 @@ static double gap_to(const Planes *planes, const StageBrush *brush, Vec3 point) 
 }
 
 /* The sealing brushes nearest to the middle of the hole. Returns how many there are. */
-static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush *found[MAX_NEIGHBOURS]) {
-    const StageShape *world = job->stage->shapes[hull];
+static int find_neighbours(const Job *job, int hull, Box hole, const CsgBrush *found[MAX_NEIGHBOURS]) {
+    const CsgShape *world = job->csg->shapes[hull];
     double gaps[MAX_NEIGHBOURS], reach = vec3_length(box_size(hole)) / 2 + 1;
     int count = 0;
     for (int i = 0; i < world->brushes.count; i++) {
-        const StageBrush *brush = &world->brushes.items[i];
-        if (!brush->structural || !contents_seal(brush->fill) || !brush->brush_plus_one) continue;
-        double gap = gap_to(&job->stage->planes, brush, box_centre(hole));
+        const CsgBrush *brush = &world->brushes.items[i];
+        if (!brush->structural || !contents_seal(brush->contents) || !brush->brush_plus_one) continue;
+        double gap = gap_to(&job->csg->planes, brush, box_centre(hole));
         if (gap > reach || (count == MAX_NEIGHBOURS && gap >= gaps[count - 1])) continue;
         int at = count < MAX_NEIGHBOURS ? count++ : count - 1;
         for (; at && gaps[at - 1] > gap; at--) {
@@ -42,9 +42,9 @@ static int find_neighbours(const Job *job, int hull, Box hole, const StageBrush 
 
 static void report_hole(const Job *job, int hull, const Holes *holes, int index) {
     Box hole = holes->items[index];
-    const StageBrush *near[MAX_NEIGHBOURS];
+    const CsgBrush *near[MAX_NEIGHBOURS];
     int count = find_neighbours(job, hull, hole, near);
-    Source source = source_file(job->stage->map_path);
+    Source source = source_file(job->csg->map_path);
     if (count)
         source = (Source){source.file, near[0]->line, near[0]->entity_plus_one, near[0]->brush_plus_one};
     Writer text = {.arena = job->arena};
@@ -87,7 +87,8 @@ void job_report_leak(const Job *job, int hull, const Flood *flood) {
 
 static bool is_opaque_at(Locator where, Vec3 point) {
     return where.tree
-               ? fill_is_opaque(where.tree->nodes[tree_leaf_at(where.tree, point, NULL)].filling.fill)
+               ? contents_are_opaque(
+                     where.tree->nodes[tree_leaf_at(where.tree, point, NULL)].contents.with_detail)
                : seed_map_spaces(where.map, seed_map_leaf_at(where.map, point, NULL)).room == SPACE_SOLID;
 }
 
@@ -101,7 +102,7 @@ static bool is_buried(Locator where, Vec3 point, double margin) {
 }
 
 void job_check_places(const Job *job, Locator drawn, Locator clipped) {
-    const Entities *entities = &job->stage->bsp.entities;
+    const Entities *entities = &job->csg->bsp.entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!entity_has(entity, "origin")) continue;
         Vec3 origin = entity_vector(entity, "origin");

@@ -1,12 +1,12 @@
 /* For each model: i32 version, model, brushes and planes. For each brush: its box, i16 contents, u16
  * count, and that many sloped planes, bevels included. */
-#include "csg/carve/hulls.h"
+#include "csg/carve/carve.h"
 
 static Contents listed_contents(const Brush *brush) {
     if (!brush->hulls) return CONTENTS_EMPTY;
-    return brush->standing.fill == BRUSH_NOTHING && brush->clip_fill == BRUSH_SOLID
+    return brush->chop.contents == BRUSH_NOTHING && brush->clip_contents == BRUSH_SOLID
                ? CONTENTS_CLIP
-               : contents_in_file(brush->standing.fill);
+               : contents_in_file(brush->chop.contents);
 }
 
 static void write_brush(Writer *out, const Brush *brush) {

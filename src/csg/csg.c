@@ -1,10 +1,10 @@
 /* The stage, step by step. */
 #include "core/base/each.h"
 #include "core/formats/entities/entity_index.h"
-#include "csg/carve/hulls.h"
-#include "csg/textures/image_units.h"
+#include "csg/carve/carve.h"
+#include "csg/textures/textures.h"
 #include "csg/textures/wads.h"
-#include "private_folders.h"
+#include "scene.h"
 
 static const CsgRules *const rules_of_game[FAMILY_COUNT] = {
     [FAMILY_GOLDSRC] = &goldsrc_rules, [FAMILY_QUAKE] = &quake_rules, [FAMILY_QUAKE3] = &quake3_rules};
@@ -69,7 +69,7 @@ bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *
 /* The steps that take the time. */
 static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
     const CsgOptions *options = &scene->options;
-    CsgOutput *stage = &result->stage;
+    CsgOutput *output = &result->output;
     if (!scene_shape(scene, pool)) return false;
     if (result->only_entities) {
         entity_remove(scene->entities.items, "wad");
@@ -77,11 +77,11 @@ static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
         return true;
     }
     if (options->brush_list || options->brush_list_only)
-        bsp_set_extra(scene->arena, &stage->bsp, "BRUSHLIST", brush_list_encode(scene));
+        bsp_set_extra(scene->arena, &output->bsp, "BRUSHLIST", brush_list_encode(scene));
     for (int i = 0; i < scene->brushes.count && (!options->clip_hulls || options->brush_list_only); i++)
         scene->brushes.items[i].hulls &= 1;
-    TextureTable textures = textures_start(scene, stage);
-    hulls_build(scene, pool, &textures, stage);
+    TextureTable textures = textures_start(scene, output);
+    hulls_build(scene, pool, &textures, output);
     return scene->rules->load_textures(&textures, result);
 }
 
@@ -121,13 +121,13 @@ static bool run_steps(void *job) {
     const CsgOptions *options = call->options;
     CsgResult *result = call->result;
     Map *map = copy_map(arena, call->map);
-    CsgOutput *stage = &result->stage;
-    *result = (CsgResult){.stage = {.game = game, .map_path = map->path}};
+    CsgOutput *output = &result->output;
+    *result = (CsgResult){.output = {.game = game, .map_path = map->path}};
     if (!game->formats[options->format])
         return diag_fail(diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
                          "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
                          game->title);
-    stage->bsp.format = *game->formats[options->format];
+    output->bsp.format = *game->formats[options->format];
 
     if (!game->has_shaders) {
         if (!map_refuse_patches(map, diag)) return false;
@@ -149,7 +149,7 @@ static bool run_steps(void *job) {
         scene_read_notes(&scene, result->notes, &texture_count);
     } else {
         if (!make_shapes(&scene, scene.pool, result)) return false;
-        texture_count = stage->bsp.textures.count + stage->bsp.shaders.count;
+        texture_count = output->bsp.textures.count + output->bsp.shaders.count;
         if (find_shapes) result->notes = scene_write_notes(&scene, texture_count);
         result->shape_messages_end = diag->messages.count;
     }
@@ -159,11 +159,12 @@ static bool run_steps(void *job) {
     entities_drop_private_folders(arena, game, &scene.groups);
     scene_check_entities(&scene);
 
-    stage->bsp.entities = scene.entities;
-    stage->surface_keys.groups = scene.groups;
-    for (int i = 0; i < scene.models.count; i++) ARRAY_PUSH(arena, &stage->models, scene.models.items[i].box);
+    output->bsp.entities = scene.entities;
+    output->surface_keys.groups = scene.groups;
+    for (int i = 0; i < scene.models.count; i++)
+        ARRAY_PUSH(arena, &output->models, scene.models.items[i].box);
     for (int hull = 0; hull < MAX_HULLS; hull++)
-        stage->hull_boxes[hull] =
+        output->hull_boxes[hull] =
             (Box){vec3_negate(scene.hull_reach[hull].max), vec3_negate(scene.hull_reach[hull].min)};
     diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,
               scene.models.count, scene.brushes.count, texture_count);

@@ -37,7 +37,7 @@ typedef struct {
     bool embed_all, embed_none, drop_unused_wads, placeholders, empty_placeholders;
 
     ClipType clip_type;
-    bool ignores_bevels; /* every side grows */
+    bool ignores_bevels; /* every side expands */
     const char *hull_file, *null_file;
     bool clip_economy, sky_clips, hide_triggers, use_null_file, share_light_names;
     double tiny_area, overlap_percent;
@@ -63,7 +63,7 @@ CsgOptions csg_default_options(void);
 const Game *csg_choose_game(Arena *arena, const Map *map, const CsgOptions *options, const char **reason);
 
 typedef struct {
-    CsgOutput stage;
+    CsgOutput output;
     bool numbers_styles;              /* of switched lights; otherwise maprad does */
     bool only_entities;               /* then the stage holds only entities and model bounds */
     ARRAY(Texture) external_textures; /* the pixels that the .bsp lacks, for lighting */

@@ -7,12 +7,12 @@
 #include "scene.h"
 
 static uint64_t hash_brush(uint64_t hash, const Scene *scene, const Brush *brush) {
-    const Standing *standing = &brush->standing;
-    hash = hash_add_number(hash_add_source(hash, brush->source->source), (uint64_t)standing->precedence);
+    const ChopRules *chop = &brush->chop;
+    hash = hash_add_number(hash_add_source(hash, brush->source->source), (uint64_t)chop->precedence);
     hash = HASH_ADD_NUMBERS(hash, brush->side_count, brush->model, brush->group, brush->hulls,
-                            brush->invisible, brush->passable, standing->fill, standing->level,
-                            standing->chop_up, standing->chop_down, standing->keeps_faces,
-                            standing->splits_faces, brush->clip_fill, brush->clip_level, brush->clip_type);
+                            brush->invisible, brush->passable, chop->contents, chop->level, chop->chop_up,
+                            chop->chop_down, chop->keeps_faces, chop->splits_faces, brush->clip_contents,
+                            brush->clip_level, brush->clip_type);
     for (int hull = 0; hull < MAX_HULLS; hull++)
         hash = hash_add_number(hash, brush->hull_shapes[hull]
                                          ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1

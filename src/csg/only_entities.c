@@ -4,7 +4,7 @@
  * nothing is. */
 #include "core/base/each.h"
 #include "csg.h"
-#include "private_folders.h"
+#include "scene.h"
 
 #define BOUNDS_PADDING 2 /* compilers pad a model's bounds differently */
 enum { FIRST_SWITCHED_STYLE = 32, STYLE_LIMIT = 64 };
@@ -51,15 +51,15 @@ static int compare_pairings(const void *a, const void *b, const void *context) {
 }
 
 /* By new model: the old one, or 0. The likest pairs are taken first. */
-static int *match_models(const Matching *matching, const CsgOutput *stage, const Bsp *bsp) {
+static int *match_models(const Matching *matching, const CsgOutput *output, const Bsp *bsp) {
     Arena *arena = matching->arena;
-    int count = stage->models.count, *numbers = ARENA_NEW(arena, int, count);
+    int count = output->models.count, *numbers = ARENA_NEW(arena, int, count);
     const Entity **owners = owners_of_models(arena, matching->entities, count),
                  **old_owners = owners_of_models(arena, matching->old, count);
     ARRAY(Pairing) pairings = {0};
     for (int model = 1; model < count; model++) {
         for (int old = 1; old < count; old++) {
-            Box box = stage->models.items[model], old_box = bsp->models.items[old].box;
+            Box box = output->models.items[model], old_box = bsp->models.items[old].box;
             if (!vec3_near(box_centre(box), box_centre(old_box), BOUNDS_PADDING)) continue;
             bool has_same_size = vec3_near(box.min, old_box.min, BOUNDS_PADDING);
             /* Another compiler may count clip brushes otherwise. */
@@ -80,12 +80,12 @@ static int *match_models(const Matching *matching, const CsgOutput *stage, const
     return numbers;
 }
 
-static bool keep_models(const Matching *matching, const CsgOutput *stage, const Bsp *bsp) {
-    const int *numbers = match_models(matching, stage, bsp);
+static bool keep_models(const Matching *matching, const CsgOutput *output, const Bsp *bsp) {
+    const int *numbers = match_models(matching, output, bsp);
     for (int i = 1; i < matching->entities->count; i++) {
         Entity *entity = &matching->entities->items[i];
         int model = entity_model(entity);
-        if (model < 1 || model >= stage->models.count) continue;
+        if (model < 1 || model >= output->models.count) continue;
         if (!numbers[model])
             return diag_error(
                 matching->diag, entity->source, "stale-bsp",
@@ -236,24 +236,24 @@ static void keep_grid_size(Arena *arena, const Entity *old_world, Bsp *bsp, Diag
 }
 
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
-    const CsgOutput *stage = &result->stage;
+    const CsgOutput *output = &result->output;
     const Entity *old_world = bsp->entities.items;
-    if (game_of_format(bsp->format) != stage->game || stage->models.count != bsp->models.count)
+    if (game_of_format(bsp->format) != output->game || output->models.count != bsp->models.count)
         return diag_error(
             diag, source_file(old_world->source.file), "stale-bsp",
             "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
-            game_of_format(bsp->format)->title, bsp->models.count, stage->game->title, stage->models.count);
+            game_of_format(bsp->format)->title, bsp->models.count, output->game->title, output->models.count);
     const Entities old = bsp->entities;
-    bsp->entities = stage->bsp.entities;
+    bsp->entities = output->bsp.entities;
     if (entity_has(old_world, "wad")) {
         entity_set(arena, bsp->entities.items, "wad", entity_text(old_world, "wad"));
-        entities_drop_private_folders(arena, stage->game, &(Entities){bsp->entities.items, 1, 1});
+        entities_drop_private_folders(arena, output->game, &(Entities){bsp->entities.items, 1, 1});
     }
     if (bsp->light_grid.size) keep_grid_size(arena, old_world, bsp, diag);
     const Matching matching = {arena, diag, &old, &bsp->entities};
-    if (!keep_models(&matching, stage, bsp)) return false;
+    if (!keep_models(&matching, output, bsp)) return false;
     keep_shadow_styles(&matching);
     /* Lightmap pages know no styles. */
-    return stage->game->collides_with_brushes ||
+    return output->game->collides_with_brushes ||
            keep_styles(&matching, result->numbers_styles, bsp->lighting.size);
 }

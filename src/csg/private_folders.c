@@ -1,7 +1,7 @@
-#include "private_folders.h"
 #include "core/base/each.h"
 #include "core/options/option_rows.h"
 #include "mapcore/file.h"
+#include "scene.h"
 
 /* Keys that name a file for a compiler. Their folders are the mapper's even where the path is relative. */
 #define COMPILERS_KEYS "wad|_wad|wadcfgfile|hullfile|nullfile|_external_map"

@@ -229,7 +229,8 @@ bool scene_read(Scene *scene) {
     for (int in_world = 1; in_world >= 0; in_world--) {
         for (int i = 0; i < map->entities.count; i++) {
             MapEntity *entity = &map->entities.items[i];
-            if ((entity_is(&entity->keys, "worldspawn") || scene->rules->melts(&entity->keys)) == in_world)
+            if ((entity_is(&entity->keys, "worldspawn") || scene->rules->joins_world(&entity->keys)) ==
+                in_world)
                 read_entity(scene, entity, in_world);
         }
     }

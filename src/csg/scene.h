@@ -10,7 +10,7 @@ typedef enum {
     SIDE_HINT = 16,
     SIDE_SUGGESTS = 32, /* offers its plane to the tree, even where it is buried */
     SIDE_BEVEL = 64,    /* stays where it is in the clip hulls */
-    SIDE_BLINDS = 128,
+    SIDE_ANTIPORTAL = 128,
 } SideTrait;
 
 typedef struct {
@@ -36,12 +36,12 @@ typedef struct {
 
 /* How a brush fares where it overlaps others. */
 typedef struct {
-    BrushContents fill;
+    BrushContents contents;
     int level, chop_up, chop_down; /* B cuts the faces of A if B.level - B.chop_down <= A.level + A.chop_up */
     int64_t precedence;            /* of two coplanar faces the greater stays; on a tie, the later */
     bool keeps_faces;              /* against brushes of its own fill */
     bool splits_faces;
-} Standing;
+} ChopRules;
 
 enum {
     MAX_LEVELS = 60000,
@@ -57,8 +57,8 @@ typedef struct {
     int model, group;         /* the group is in the surface keys, or -1 */
     unsigned hulls;           /* a bit for each hull that it is in */
     bool invisible, passable; /* as its entity asks; some textures are exempt */
-    Standing standing;
-    BrushContents clip_fill;
+    ChopRules chop;
+    BrushContents clip_contents;
     int clip_level;
     ClipType clip_type;
     const HullShape *hull_shapes[MAX_HULLS]; /* null for the box */
@@ -66,7 +66,7 @@ typedef struct {
     Box box;
     const Bound *bounds; /* -X, +X, -Y, +Y, -Z, +Z, then the sloped sides and the bevels */
     int bound_count;
-    IntArray grown[MAX_HULLS]; /* its planes in each clip hull */
+    IntArray expanded[MAX_HULLS]; /* its planes in each clip hull */
 } Brush;
 
 static inline bool brush_is_in_hull(const Brush *brush, int hull) {
@@ -82,7 +82,7 @@ typedef struct {
 
 /* What a texture's name means. The traits are the game's own. */
 typedef struct {
-    BrushContents fill;
+    BrushContents contents;
     unsigned traits;
     bool marks_origin;
 } TextureMeaning;
@@ -110,7 +110,7 @@ typedef struct {
     bool (*prepare)(Scene *scene);
     TextureMeaning (*texture_meaning)(const Scene *scene, const char *name);
     /* Whether the entity's brushes join the world. */
-    bool (*melts)(const Entity *entity);
+    bool (*joins_world)(const Entity *entity);
     /* Sets in `common` what an entity's keys give all of its brushes. May move the brushes. */
     void (*read_entity)(Scene *scene, MapEntity *entity, Brush *common);
     /* Then what the textures give one brush. */
@@ -153,7 +153,8 @@ struct Scene {
 bool scene_read(Scene *scene);
 /* Gives each brush its planes, polygons and bounds; drops, with a warning, what encloses nothing. */
 bool scene_shape(Scene *scene, Pool *pool);
-/* Numbers the planes of the sides again, with those of the grown brushes. No plane can be added after it. */
+/* Numbers the planes of the sides again, with those of the expanded brushes. No plane can be added after it.
+ */
 void scene_number_planes(Scene *scene, Pool *pool);
 /* Removes private keys, and mends or warns of text that an engine would misread. */
 void scene_check_entities(Scene *scene);
@@ -179,3 +180,22 @@ void scene_drop_omitted_layers(Scene *scene, MapEntities *entities);
 /* Removes the map's entities whose classname was set to this. */
 #define DISCARDED "(discarded)"
 void scene_drop_discarded(Scene *scene);
+
+/* Makes the polygons and bounds from the planes of the sides, or takes the brush out of every hull. */
+void shape_brush(const Scene *scene, Brush *brush, Worker *worker);
+
+/* The planes that will bound `brush`, whose `body` is labelled by side, under its cliptype. */
+void expand_find_bounds(Arena *arena, Arena *scratch, const Planes *planes, Polytope body, Brush *brush);
+
+typedef ARRAY(Bound) Bounds;
+
+/* Replaces `expanded` by the bounds of `brush` in `hull`, moved out. The first six are the axial ones. */
+void expand_brush(Arena *arena, const Scene *scene, const Brush *brush, int hull, Bounds *expanded);
+
+/* Cuts each such path to the name that the game knows the file by, or else to its last part. */
+void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities);
+
+/* Turns the projections of every brushDef into texels. It is silent, as loading the textures tells of all
+ * that is wrong with the WADs. Returns the first brush with a drawn texture whose size had to be guessed, or
+ * null. */
+const MapBrush *scene_count_in_texels(const Scene *scene);

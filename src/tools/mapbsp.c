@@ -1,7 +1,7 @@
 /* mapbsp: from the polygons and brushes of each hull to a playable .bsp. */
 #include "cli/stages/bsp_reuse.h"
 #include "cli/tool.h"
-#include "core/csg_output/stage_tables.h"
+#include "core/csg_output/csg_output.h"
 #include "mapcore/file.h"
 #include "modes/inspect/modes.h"
 
@@ -71,14 +71,13 @@ static bool write_results(Tool *tool, const Game *game, const BspOptions *option
            (!result->has_bsp || write_map(tool, game, options, result));
 }
 
-static bool read_options(Tool *tool, const CsgOutput *stage, BspOptions *options) {
-    *options = bsp_default_options(stage->game);
+static bool read_options(Tool *tool, const CsgOutput *csg, BspOptions *options) {
+    *options = bsp_default_options(csg->game);
     options->simd = tool->simd;
     options->arguments = &tool->arguments;
     options->engine = tool->engine_flags;
-    return tool_apply_options(tool, stage->game, options) &&
-           bsp_options_from_map(&stage->bsp.entities, options, tool->diag) &&
-           read_void_classes(tool, options);
+    return tool_apply_options(tool, csg->game, options) &&
+           bsp_options_from_map(&csg->bsp.entities, options, tool->diag) && read_void_classes(tool, options);
 }
 
 static bool run(Tool *tool) {
@@ -88,25 +87,25 @@ static bool run(Tool *tool) {
         diag_info(tool->diag, "  -onlyents: the .bsp stays as mapcsg left it");
         return true;
     }
-    CsgOutput stage;
+    CsgOutput csg;
     BspOptions options;
     Cache cache = cache_of_tool(tool, "");
     Reuse reuse = {tool, &cache};
     if (tool->incremental) {
         uint64_t hash;
-        if (!stage_read_tables(tool->arena, tool->passed, &stage, &hash, tool->diag) ||
-            !read_options(tool, &stage, &options))
+        if (!csg_output_read_tables(tool->arena, tool->passed, &csg, &hash, tool->diag) ||
+            !read_options(tool, &csg, &options))
             return false;
-        if (bsp_reuse_find(&reuse, &stage, hash, &options)) return reuse_restore(&reuse, &stage.bsp.entities);
+        if (bsp_reuse_find(&reuse, &csg, hash, &options)) return reuse_restore(&reuse, &csg.bsp.entities);
         options.keeps_notes = true;
     }
-    if (!stage_read(tool->arena, tool->pool, tool->passed, &stage, tool->diag) ||
-        (!tool->incremental && !read_options(tool, &stage, &options)))
+    if (!csg_output_read(tool->arena, tool->pool, tool->passed, &csg, tool->diag) ||
+        (!tool->incremental && !read_options(tool, &csg, &options)))
         return false;
 
     BspResult result;
     bool compiled =
-        bsp_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &stage, &options, &result);
+        bsp_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &csg, &options, &result);
     /* A leaking map is over many limits until it is sealed. It is written to be walked round, and fails
      * anyway. */
     if (compiled && !tool_check_bsp(tool, &result.bsp, (EngineCheck){.warns = true, .usage = &result.usage}))
@@ -115,8 +114,8 @@ static bool run(Tool *tool) {
         tool_chart(tool, &result.bsp);
         result.has_bsp = bsp_fits(&result.bsp, result.bsp.format, &(const char *){0});
     }
-    if (!write_results(tool, stage.game, &options, &result) || !compiled) return false;
-    if (tool->incremental) bsp_reuse_keep(&reuse, &stage, &result);
+    if (!write_results(tool, csg.game, &options, &result) || !compiled) return false;
+    if (tool->incremental) bsp_reuse_keep(&reuse, &csg, &result);
     return true;
 }
 

@@ -25,7 +25,7 @@ static bool write_for_lighting(Tool *tool, const CsgResult *result) {
     if (list.bytes.count)
         return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
     Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->stage.game->textures_have_palettes);
+                                result->output.game->textures_have_palettes);
     return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
 }
 
@@ -34,9 +34,9 @@ static bool write_results(Tool *tool, CsgResult *result, Reuse *reuse) {
     if (options_position(&tool->arguments, "engine|limit"))
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                   "-engine and -limit have no effect here but with -onlyents; give them to mapbsp");
-    if (result->found_shapes) return csg_reuse_restore(reuse, &result->stage);
+    if (result->found_shapes) return csg_reuse_restore(reuse, &result->output);
     if (!write_for_lighting(tool, result) ||
-        !stage_write(tool->pool, &result->stage, tool->output, tool->diag))
+        !csg_output_write(tool->pool, &result->output, tool->output, tool->diag))
         return false;
     if (tool->incremental) csg_reuse_keep(reuse, result);
     return true;
@@ -57,7 +57,7 @@ static bool provide_bsp(Tool *tool) {
     Bytes first;
     const char *path = tool_path(tool, ".bsp");
     if (tool->is_aside || file_exists(path) || system_link_text(tool->arena, path) ||
-        !file_load(tool->arena, tool_path(tool, STAGE_FIRST_BSP), &first))
+        !file_load(tool->arena, tool_path(tool, FIRST_BSP_ENDING), &first))
         return true;
     MapFiles set = {tool->arena, tool->output, .is_incidental = true};
     map_files_put(&set, ".bsp", first);

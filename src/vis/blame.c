@@ -37,15 +37,15 @@ static bool add_brushes(Inquiry *inquiry, const char *name) {
     if (!file_is_there(arena, text_format(arena, "%s.hsz", name))) return false;
     Diag *silent = diag_create(arena);
     Pool *pool = pool_create(arena, 1, silent);
-    CsgOutput stage;
-    bool is_read = stage_read(arena, pool, name, &stage, silent);
-    for (int i = 0; is_read && i < stage.shapes[0]->brushes.count; i++) {
-        const StageBrush *brush = &stage.shapes[0]->brushes.items[i];
-        if (!brush->structural || brush->fill != BRUSH_SOLID) continue;
-        Source source = {stage.map_path, brush->line, brush->entity_plus_one, brush->brush_plus_one};
+    CsgOutput csg;
+    bool is_read = csg_output_read(arena, pool, name, &csg, silent);
+    for (int i = 0; is_read && i < csg.shapes[0]->brushes.count; i++) {
+        const CsgBrush *brush = &csg.shapes[0]->brushes.items[i];
+        if (!brush->structural || brush->contents != BRUSH_SOLID) continue;
+        Source source = {csg.map_path, brush->line, brush->entity_plus_one, brush->brush_plus_one};
         ARRAY_PUSH(arena, &inquiry->suspects, (Suspect){brush->box, source});
         for (int side = 0; side < brush->plane_count; side++)
-            add_side(inquiry, stage.planes.items[brush->planes[side]]);
+            add_side(inquiry, csg.planes.items[brush->planes[side]]);
     }
     pool_destroy(pool);
     return is_read;

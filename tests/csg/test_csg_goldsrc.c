@@ -321,8 +321,8 @@ static void test_solid_hints(Test *t) {
         const char *sketch = JOIN(t, "block stone ", names[i], " stone | box 32 -32 96 96 32 160 stone");
         Compiled compiled = compile_text(t, GAME_GOLDSRC, sketch_text(t, sketch), NULL, NULL);
         int offered = 0;
-        for (int j = 0; compiled.has_bsp && j < compiled.stage.shapes[0]->polygons.count; j++)
-            offered += (compiled.stage.shapes[0]->polygons.items[j].flags & POLYGON_SUGGESTION) != 0;
+        for (int j = 0; compiled.has_bsp && j < compiled.csg.shapes[0]->polygons.count; j++)
+            offered += (compiled.csg.shapes[0]->polygons.items[j].flags & POLYGON_SUGGESTION) != 0;
         EXPECT_EQ(t, offered, i > 0);
     }
 }

@@ -136,12 +136,12 @@ static const BspLeaf *leaf_at(const Bsp *bsp, double x, double y, double z) {
     return &bsp->leaves.items[bsp_leaf_at(bsp, 0, vec3(x, y, z))];
 }
 
-/* A wall across the room at x = 0, with `filling` in its doorway. */
-static const char *with_doorway(Test *t, const char *filling) {
+/* A wall across the room at x = 0, with `contents` in its doorway. */
+static const char *with_doorway(Test *t, const char *contents) {
     return text_level(t,
                       JOIN(t, text_box(t, BOX(-16, -256, 0, 16, -64, 256), "test/wall"),
                            text_box(t, BOX(-16, 64, 0, 16, 256, 256), "test/wall"),
-                           text_box(t, BOX(-2, -64, 0, 2, 64, 256), filling)),
+                           text_box(t, BOX(-2, -64, 0, 2, 64, 256), contents)),
                       text_entity(t, "light", "origin=128 0 64", NULL));
 }
 

@@ -1,7 +1,7 @@
 /* libFuzzer targets for everything that is read; FUZZ_TARGET names one. It runs in a folder of its own, where
  * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
 #include "caches.h"
-#include "core/csg_output/stage_layout.h"
+#include "core/csg_output/csg_files.h"
 #include "core/formats/archive/deflate.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "core/formats/map/source_write.h"
@@ -33,7 +33,7 @@ static void fuzz_source(const Run *run) {
     CsgResult carved;
     BspResult built;
     if (carve(run, run->name, csg_default_options(), (GameId)(run->input.size % GAME_COUNT), &carved))
-        build(run, &carved.stage, &built);
+        build(run, &carved.output, &built);
 }
 
 /* The one file serves as each of mapcsg's small ones. */
@@ -132,7 +132,8 @@ static Shaders shaders_here(const Run *run) {
 static void fuzz_quake3_source(const Run *run) {
     CsgResult carved;
     BspResult built;
-    if (carve(run, run->name, csg_default_options(), GAME_QUAKE3, &carved)) build(run, &carved.stage, &built);
+    if (carve(run, run->name, csg_default_options(), GAME_QUAKE3, &carved))
+        build(run, &carved.output, &built);
 }
 
 /* The input is the one script of a small map. */
@@ -140,7 +141,7 @@ static void fuzz_shader(const Run *run) {
     CsgResult carved;
     BspResult built;
     if (carve(run, "curves.map", csg_default_options(), GAME_QUAKE3, &carved))
-        build(run, &carved.stage, &built);
+        build(run, &carved.output, &built);
 }
 
 static void fuzz_zip(const Run *run) {
@@ -210,8 +211,8 @@ static void fuzz_model(const Run *run) {
 static uint64_t save_block(const Run *run, const char *path, Bytes contents) {
     uint64_t hash = hash_bytes(contents.data, contents.size);
     Writer out = {.arena = run->arena};
-    write_text(&out, STAGE_MAGIC);
-    write_32(&out, STAGE_VERSION);
+    write_text(&out, CSG_FILE_MAGIC);
+    write_32(&out, CSG_FILE_VERSION);
     write_32(&out, (int64_t)contents.size);
     write_unsigned(&out, hash, 8);
     write_bytes(&out, contents);
@@ -232,8 +233,8 @@ static void fuzz_stage(const Run *run) {
         write_32_at(&tables, at + 4, (uint32_t)(hash_mix(0, hash) >> 32));
         save_block(run, "room.hsz", bytes_of(&tables.bytes));
     }
-    CsgOutput stage;
-    stage_read(run->arena, run->pool, "room", &stage, run->diag);
+    CsgOutput csg;
+    csg_output_read(run->arena, run->pool, "room", &csg, run->diag);
 }
 
 static void fuzz_cache(const Run *run) {

@@ -1,5 +1,5 @@
 #include "run.h"
-#include "core/csg_output/stage_layout.h"
+#include "core/csg_output/csg_files.h"
 #include "mapcore/file.h"
 #include <stdlib.h>
 
@@ -16,10 +16,10 @@ void save(const Run *run, const char *path, Bytes bytes) {
 }
 
 /* Without cutting faces to fit lightmaps, which a huge wall makes slow. What is written must read back. */
-bool build(const Run *run, const CsgOutput *stage, BspResult *built) {
-    BspOptions options = bsp_default_options(stage->game);
+bool build(const Run *run, const CsgOutput *csg, BspResult *built) {
+    BspOptions options = bsp_default_options(csg->game);
     options.subdivide = 0;
-    bsp_run(run->arena, &(Context){.pool = run->pool, .diag = run->diag}, stage, &options, built);
+    bsp_run(run->arena, &(Context){.pool = run->pool, .diag = run->diag}, csg, &options, built);
     Bytes file;
     Bsp again;
     if (!built->has_bsp || !bsp_encode(run->arena, &built->bsp, &file, run->diag)) return false;

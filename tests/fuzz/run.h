@@ -14,7 +14,7 @@ typedef struct {
 Bytes read_whole(const Run *run, const char *path);
 void save(const Run *run, const char *path, Bytes bytes);
 bool carve(const Run *run, const char *path, CsgOptions options, GameId game, CsgResult *carved);
-bool build(const Run *run, const CsgOutput *stage, BspResult *built);
+bool build(const Run *run, const CsgOutput *csg, BspResult *built);
 /* The contents of a stage file that has one block. */
 Bytes block_of(const Run *run, const char *path);
 

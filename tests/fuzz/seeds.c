@@ -81,7 +81,7 @@ static void add_quake3_seeds(const Run *run) {
     BspResult built;
     if (!zip_writer_save(&zip, "seed.zip", run->diag) ||
         !carve(run, "curves.map", csg_default_options(), GAME_QUAKE3, &carved) ||
-        !build(run, &carved.stage, &built) || !bsp_encode(arena, &built.bsp, &file, run->diag))
+        !build(run, &carved.output, &built) || !bsp_encode(arena, &built.bsp, &file, run->diag))
         abort();
     save(run, "curves.prt", portals_encode(arena, &built.portals, PORTALS_QUAKE3));
     add_seed(run, ".ibsp", 0, file);
@@ -135,8 +135,9 @@ void write_seeds(const Run *run) {
     BspResult room;
     save(run, "room.map", room_text(run->arena));
     if (!carve(run, "room.map", csg_default_options(), GAME_GOLDSRC, &carved) ||
-        !stage_write(run->pool, &carved.stage, "room", run->diag) || !build(run, &carved.stage, &room) ||
-        !room.has_portals || !bsp_write(&room.bsp, "room.bsp", run->diag))
+        !csg_output_write(run->pool, &carved.output, "room", run->diag) ||
+        !build(run, &carved.output, &room) || !room.has_portals ||
+        !bsp_write(&room.bsp, "room.bsp", run->diag))
         abort();
     add_seeds(run, &room);
     add_quake3_seeds(run);

@@ -45,10 +45,10 @@ Compiled compile_in(Test *t, const char *folder, GameId game_id, const char *map
         !map_parse(t->arena, t->pool, map_text, JOIN(t, folder, "test.map"), &map, t->diag) ||
         !csg_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &map, game, &csg_options, &carved))
         return compiled;
-    compiled.stage = carved.stage;
+    compiled.csg = carved.output;
     BspResult built;
-    if (!bsp_options_from_map(&carved.stage.bsp.entities, &bsp_options, t->diag)) return compiled;
-    compiled.succeeded = bsp_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &carved.stage,
+    if (!bsp_options_from_map(&carved.output.bsp.entities, &bsp_options, t->diag)) return compiled;
+    compiled.succeeded = bsp_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &carved.output,
                                  &bsp_options, &built) &&
                          engine_takes(t, &built.bsp, map.path);
     compiled.has_portals = built.has_portals;

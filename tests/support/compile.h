@@ -5,7 +5,7 @@
 
 typedef struct {
     bool succeeded; /* both stages, without a leak */
-    CsgOutput stage;
+    CsgOutput csg;
     bool has_bsp, has_portals;
     Bsp bsp; /* written, read back and validated */
     PortalGraph portals;

@@ -80,7 +80,7 @@ static const char *ask_contents(const Question *q) {
                                         "south", "up",    "down",  "translucent"};
     const char *text = "";
     Contents found[MAX_HULLS] = {0};
-    int count = q->compiled->stage.game->hull_count;
+    int count = q->compiled->csg.game->hull_count;
     for (int hull = 0; hull < count; hull++)
         found[hull] = bsp_contents_at(q->bsp, q->model, hull, point_in(q->words));
     while (count > 1 && found[count - 1] == found[count - 2]) count--;
@@ -90,7 +90,7 @@ static const char *ask_contents(const Question *q) {
 
 static const char *ask_reach(const Question *q) {
     const char *text = "";
-    for (int hull = 0; hull < q->compiled->stage.game->hull_count; hull++)
+    for (int hull = 0; hull < q->compiled->csg.game->hull_count; hull++)
         text = add_number(q->t, text,
                           distance_to_change(q->bsp, q->model, hull, point_in(q->words), direction_of(q)));
     return text;

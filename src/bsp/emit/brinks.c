@@ -27,7 +27,7 @@ typedef ARRAY(Facet) Facets;
 static Facets find_facets(Arena *arena, const Tree *tree) {
     uint8_t *solid = ARENA_RAW(arena, uint8_t, tree->count), *open = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++) {
-        solid[i] = tree->nodes[i].filling.fill == BRUSH_SOLID ? SIFT_STOP : SIFT_SKIP;
+        solid[i] = tree->nodes[i].contents.with_detail == BRUSH_SOLID ? SIFT_STOP : SIFT_SKIP;
         open[i] = solid[i] == SIFT_STOP ? SIFT_SKIP : SIFT_STOP;
     }
     tree_spread_skips(tree, solid);
@@ -49,11 +49,12 @@ static Facets find_facets(Arena *arena, const Tree *tree) {
             tree_sift(arena, tree, open, node->children[flipped], behind.items[j].winding, plane.normal,
                       CELL_EPSILON, &before);
             for (int k = 0; k < before.count; k++)
-                ARRAY_PUSH(arena, &facets,
-                           (Facet){before.items[k].winding,
-                                   plane,
-                                   {behind.items[j].node, i / 2, flipped, false,
-                                    contents_in_file(tree->nodes[before.items[k].node].filling.fill)}});
+                ARRAY_PUSH(
+                    arena, &facets,
+                    (Facet){before.items[k].winding,
+                            plane,
+                            {behind.items[j].node, i / 2, flipped, false,
+                             contents_in_file(tree->nodes[before.items[k].node].contents.with_detail)}});
         }
     }
     return facets;
@@ -160,7 +161,8 @@ static bool can_move_down(const Tree *tree, const Guard *guard) {
     for (; at > guard->node; at = tree->nodes[at].parent) {
         const TreeNode *parent = &tree->nodes[tree->nodes[at].parent],
                        *sibling = &tree->nodes[parent->children[parent->children[0] == at]];
-        if (!node_is_leaf(sibling) || contents_in_file(sibling->filling.fill) != guard->outside) return false;
+        if (!node_is_leaf(sibling) || contents_in_file(sibling->contents.with_detail) != guard->outside)
+            return false;
     }
     return at == guard->node;
 }
@@ -205,7 +207,7 @@ static void guard_model(void *context, int model, Worker *worker) {
 
 const Guards *guards_find(const Job *job, int hull) {
     if (!job->options->repairs_brinks && !job->rules->orders_clip_planes) return NULL;
-    GuardWork work = {job, job->trees[hull], ARENA_NEW(job->arena, Guards, job->stage->models.count)};
-    worker_for(job->worker, job->stage->models.count, guard_model, &work);
+    GuardWork work = {job, job->trees[hull], ARENA_NEW(job->arena, Guards, job->csg->models.count)};
+    worker_for(job->worker, job->csg->models.count, guard_model, &work);
     return work.guards;
 }

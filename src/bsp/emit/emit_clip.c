@@ -53,7 +53,7 @@ static int add_tree(ClipTable *table, const Tree *tree, const Guards *guards, bo
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
         if (node_is_leaf(node))
-            numbers[i] = contents_in_file(node->filling.fill);
+            numbers[i] = contents_in_file(node->contents.with_detail);
         else if (only_child[i])
             numbers[i] = numbers[node->children[only_child[i] - 1]];
         else
@@ -104,7 +104,7 @@ static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     reverse_clipnodes(bsp);
     /* Quake's tools leave the unused heads at 0, and some engines tell the number of hulls by it. */
     for (int model = 0; model < bsp->models.count; model++)
-        for (int hull = job->stage->game->hull_count; hull < MAX_HULLS; hull++)
+        for (int hull = job->csg->game->hull_count; hull < MAX_HULLS; hull++)
             bsp->models.items[model].heads[hull] = 0;
 }
 
@@ -115,7 +115,7 @@ void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
     if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES || !job->rules->orders_clip_planes) return;
     add_all(emitter, (const Guards *[MAX_HULLS]){0});
     if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES)
-        diag_warning(job->diag, source_file(job->stage->map_path), "brinks-left",
+        diag_warning(job->diag, source_file(job->csg->map_path), "brinks-left",
                      "no clipnodes are left for repairing brinks, so players may catch on ridges; -nohull2 "
                      "and mapcsg's -clipeconomy make room");
 }

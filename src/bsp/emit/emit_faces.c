@@ -31,14 +31,14 @@ static int take_open_edge(const OpenEdges *open, const Bsp *bsp, const Face *fac
 
 void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces, Bsp *bsp) {
     int corners = 0;
-    for (int model = 0; model < job->stage->models.count; model++)
+    for (int model = 0; model < job->csg->models.count; model++)
         for (int i = 0; i < faces[model].count; i++) corners += faces[model].items[i].vertices.count;
     OpenEdges open = {ARENA_NEW(scratch, int, bsp->vertices.count),
                       arena_alloc(scratch, (size_t)corners + 1, sizeof *open.uses)};
     ARRAY_RESERVE(arena, &bsp->surfedges, corners);
     ARRAY_RESERVE(arena, &bsp->edges, corners + 1);
     ARRAY_PUSH(arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
-    for (int model = 0; model < job->stage->models.count; model++) {
+    for (int model = 0; model < job->csg->models.count; model++) {
         for (int i = 0; i < faces[model].count; i++) {
             const Face *face = &faces[model].items[i];
             for (int j = 0; j < face->vertices.count; j++) {
@@ -74,17 +74,17 @@ void emit_faces(Emitter *emitter, int model, const Faces *faces) {
 }
 
 void emit_texinfos(Emitter *emitter) {
-    const CsgOutput *stage = emitter->job->stage;
+    const CsgOutput *csg = emitter->job->csg;
     Bsp *bsp = emitter->bsp;
     Arena *arena = emitter->job->arena;
-    int *numbers = ARENA_NEW(arena, int, stage->texinfos.count);
+    int *numbers = ARENA_NEW(arena, int, csg->texinfos.count);
     for (int i = 0; i < bsp->faces.count; i++) numbers[bsp->faces.items[i].texinfo] = 1;
-    SurfaceKeys keys = {.groups = stage->surface_keys.groups};
-    for (int i = 0; i < stage->texinfos.count; i++) {
+    SurfaceKeys keys = {.groups = csg->surface_keys.groups};
+    for (int i = 0; i < csg->texinfos.count; i++) {
         if (!numbers[i] && emitter->job->options->drops_unused) continue;
         numbers[i] = bsp->texinfos.count;
-        ARRAY_PUSH(arena, &bsp->texinfos, stage->texinfos.items[i]);
-        ARRAY_PUSH(arena, &keys.of_texinfo, stage->surface_keys.of_texinfo.items[i]);
+        ARRAY_PUSH(arena, &bsp->texinfos, csg->texinfos.items[i]);
+        ARRAY_PUSH(arena, &keys.of_texinfo, csg->surface_keys.of_texinfo.items[i]);
     }
     for (int i = 0; i < bsp->faces.count; i++)
         bsp->faces.items[i].texinfo = numbers[bsp->faces.items[i].texinfo];

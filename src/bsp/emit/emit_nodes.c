@@ -26,7 +26,7 @@ int emit_plane(Emitter *emitter, const TreeNode *node) {
 typedef struct {
     int first_face, face_count;
     bool is_leaf; /* or has collapsed into one */
-    BrushContents fill;
+    BrushContents contents;
     Box box;
     int number; /* as a node's child names it */
 } Outgoing;
@@ -47,26 +47,28 @@ static void collapse(ModelWork *work) {
         Outgoing *out = &work->nodes[i];
         if (node_is_leaf(node)) {
             out->is_leaf = true;
-            out->fill = fill_is_opaque(node->filling.fill) ? BRUSH_SOLID : node->filling.fill;
-            out->box = out->fill == BRUSH_SOLID ? box_empty() : node->box;
+            out->contents =
+                contents_are_opaque(node->contents.with_detail) ? BRUSH_SOLID : node->contents.with_detail;
+            out->box = out->contents == BRUSH_SOLID ? box_empty() : node->box;
             continue;
         }
         const Outgoing *front = &work->nodes[node->children[0]], *back = &work->nodes[node->children[1]];
         bool parts_clusters = work->clusters && node->structural;
-        out->is_leaf = front->is_leaf && back->is_leaf && front->fill == back->fill &&
-                       (front->fill == BRUSH_SOLID || (!out->face_count && !parts_clusters && !node->hint));
-        out->fill = front->fill;
+        out->is_leaf =
+            front->is_leaf && back->is_leaf && front->contents == back->contents &&
+            (front->contents == BRUSH_SOLID || (!out->face_count && !parts_clusters && !node->hint));
+        out->contents = front->contents;
         out->box = box_union(front->box, back->box);
     }
 }
 
-static int add_leaf(ModelWork *work, BrushContents fill, Box box, int cluster) {
+static int add_leaf(ModelWork *work, BrushContents contents, Box box, int cluster) {
     Bsp *bsp = work->emitter->bsp;
     Arena *arena = work->emitter->job->arena;
-    if (fill == BRUSH_SOLID) return -1;
+    if (contents == BRUSH_SOLID) return -1;
     if (work->clusters) ARRAY_PUSH(arena, work->leaf_clusters, cluster);
     ARRAY_PUSH(arena, &bsp->leaves,
-               (BspLeaf){.contents = contents_in_file(fill), .vis_offset = -1, .box = box});
+               (BspLeaf){.contents = contents_in_file(contents), .vis_offset = -1, .box = box});
     return -bsp->leaves.count;
 }
 
@@ -79,7 +81,7 @@ static void number_nodes(ModelWork *work, int first_face) {
             out->number = work->nodes[node->parent].number;
             continue;
         }
-        out->number = out->is_leaf ? add_leaf(work, out->fill, out->box,
+        out->number = out->is_leaf ? add_leaf(work, out->contents, out->box,
                                               work->clusters ? work->clusters->of_node[i] : -1)
                                    : bsp->nodes.count;
         if (i)
@@ -182,7 +184,7 @@ void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters 
     ModelWork work = {
         emitter,           tree,         ARENA_NEW(emitter->job->arena, Outgoing, tree->count), clusters,
         bsp->leaves.count, leaf_clusters};
-    BspModel record = {.box = emitter->job->stage->models.items[model],
+    BspModel record = {.box = emitter->job->csg->models.items[model],
                        .heads = {bsp->nodes.count},
                        .first_face = bsp->faces.count,
                        .face_count = faces->count};

@@ -19,7 +19,7 @@ typedef struct {
     uint8_t **rules;   /* by model: report the leaves that can be looked into */
 } FaceWork;
 
-static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const StagePolygon *polygon,
+static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const CsgPolygon *polygon,
                           Faces *pieces, Worker *worker) {
     SiftedArray waiting = {0};
     ARRAY_PUSH(worker->scratch, &waiting, (Sifted){0, polygon->winding});
@@ -55,11 +55,11 @@ static void keep_made(Arena *arena, Faces *made) {
 static void place_polygons(void *context, int index, Worker *worker) {
     const FaceWork *work = context;
     Batch *batch = &work->batches.items[index];
-    const CsgOutput *stage = work->job->stage;
+    const CsgOutput *csg = work->job->csg;
     for (int i = batch->first; i < batch->end; i++) {
-        const StagePolygon *polygon = &stage->shapes[0][batch->model].polygons.items[i];
+        const CsgPolygon *polygon = &csg->shapes[0][batch->model].polygons.items[i];
         if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
-            place_polygon(work->temporary[worker->index], &work->job->trees[0][batch->model], &stage->planes,
+            place_polygon(work->temporary[worker->index], &work->job->trees[0][batch->model], &csg->planes,
                           polygon, &batch->made, worker);
     }
     keep_made(work->temporary[worker->index], &batch->made);
@@ -72,7 +72,8 @@ static int compare_faces(const void *left, const void *right, const void *contex
     if (a->node != b->node) return a->node - b->node;
     const int gaps[] = {a->flipped - b->flipped, a->polygon->texinfo - b->polygon->texinfo,
                         (int)a->polygon->front - (int)b->polygon->front,
-                        (a->polygon->patch > b->polygon->patch) - (a->polygon->patch < b->polygon->patch),
+                        (a->polygon->merge_group > b->polygon->merge_group) -
+                            (a->polygon->merge_group < b->polygon->merge_group),
                         (int)a->polygon->flags - (int)b->polygon->flags};
     for (size_t i = 0; i < COUNT_OF(gaps); i++)
         if (gaps[i]) return gaps[i];
@@ -124,7 +125,7 @@ static void finish_pieces(void *context, int index, Worker *worker) {
 /* Moves the batches' faces to their models, sorted by node. */
 static void collect(Arena *arena, FaceWork *work) {
     const Batch *batch = work->batches.items, *last = batch ? batch + work->batches.count : NULL;
-    for (int model = 0; model < work->job->stage->models.count; model++) {
+    for (int model = 0; model < work->job->csg->models.count; model++) {
         int nodes = work->job->trees[0][model].count, *places = ARENA_NEW(arena, int, nodes + 1);
         const Batch *first = batch;
         for (; batch != last && batch->model == model; batch++)
@@ -142,7 +143,8 @@ static void collect(Arena *arena, FaceWork *work) {
 uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
-        rules[i] = fill_is_opaque(tree->nodes[i].filling.fill) || tree->nodes[i].filling.fill == BRUSH_SKY
+        rules[i] = contents_are_opaque(tree->nodes[i].contents.with_detail) ||
+                           tree->nodes[i].contents.with_detail == BRUSH_SKY
                        ? SIFT_SKIP
                        : SIFT_STOP;
     tree_spread_skips(tree, rules);
@@ -150,7 +152,7 @@ uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
 }
 
 Faces *faces_make(const Job *job) {
-    int models = job->stage->models.count;
+    int models = job->csg->models.count;
     Arena *temporary = arena_create_child(job->temporary);
     FaceWork work = {.job = job,
                      .temporary = pool_arenas(job->worker->pool, temporary),
@@ -158,7 +160,7 @@ Faces *faces_make(const Job *job) {
                      .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
     for (int model = 0; model < models; model++) {
         work.rules[model] = faces_open_leaves(job->arena, &job->trees[0][model]);
-        for (int first = 0, count = job->stage->shapes[0][model].polygons.count; first < count;
+        for (int first = 0, count = job->csg->shapes[0][model].polygons.count; first < count;
              first += POLYGONS_PER_TASK)
             ARRAY_PUSH(job->arena, &work.batches,
                        (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});

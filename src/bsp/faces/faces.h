@@ -4,7 +4,7 @@
 
 typedef struct {
     Winding winding;
-    const StagePolygon *polygon; /* its texinfo, flags and front */
+    const CsgPolygon *polygon; /* its texinfo, flags and front */
     int node;
     bool flipped;    /* looks the other way than its node's plane */
     IntArray leaves; /* the open ones that it looks into */
@@ -29,7 +29,7 @@ typedef struct {
 
 void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid);
 
-LightGrid light_grid_for(const Job *job, const StagePolygon *polygon);
+LightGrid light_grid_for(const Job *job, const CsgPolygon *polygon);
 
 typedef struct {
     double min[2], max[2];

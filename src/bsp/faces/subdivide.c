@@ -6,8 +6,8 @@
 #define MARGIN_TEXELS 0.125
 #define THINNEST_PIECE 0.05 /* welding would swallow it, and leave its neighbours' corners off the edge */
 
-LightGrid light_grid_for(const Job *job, const StagePolygon *polygon) {
-    const BspTexinfo *texinfo = &job->stage->texinfos.items[polygon->texinfo];
+LightGrid light_grid_for(const Job *job, const CsgPolygon *polygon) {
+    const BspTexinfo *texinfo = &job->csg->texinfos.items[polygon->texinfo];
     bool limited = job->options->subdivide && !(texinfo->flags & TEXINFO_SPECIAL);
     return (LightGrid){texinfo, limited ? max_int(job->options->subdivide, 32) / LUXEL_TEXELS + 1 : 0};
 }

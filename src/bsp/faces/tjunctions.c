@@ -27,7 +27,7 @@ static int add_vertex(Stitcher *stitcher, Vec3 point) {
 /* A face's lightmap, measured when first asked about. */
 typedef struct {
     const Job *job;
-    const StagePolygon *polygon;
+    const CsgPolygon *polygon;
     Winding winding;
     LightGrid grid;
     TexelBox box;
@@ -159,9 +159,9 @@ static double area_of_run(const Stitcher *stitcher, const IntArray *vertices, in
 static bool has_too_many_edges(const Job *job, const Face *face) {
     int count = face->vertices.count, max = job->options->max_edges;
     if (max >= 3 && count > max) return true;
-    if (count <= MAX_WARP_CORNERS - WARP_CUT_CORNERS || !job->stage->bsp.textures.count) return false;
-    int texture = job->stage->texinfos.items[face->polygon->texinfo].texture;
-    return engine_texture_kind(job->engine, job->stage->bsp.textures.items[texture].name) != TEXTURE_WALL;
+    if (count <= MAX_WARP_CORNERS - WARP_CUT_CORNERS || !job->csg->bsp.textures.count) return false;
+    int texture = job->csg->texinfos.items[face->polygon->texinfo].texture;
+    return engine_texture_kind(job->engine, job->csg->bsp.textures.items[texture].name) != TEXTURE_WALL;
 }
 
 /* Cuts between opposite vertices, where the smaller half is largest, until the pieces are short enough. */

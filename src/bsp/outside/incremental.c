@@ -5,8 +5,8 @@
 #include "outside.h"
 
 /* Messages name brush entities by their class and place. The engine decides the order of the faces. */
-uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *stage, const BspOptions *options) {
-    const Entities *entities = &stage->bsp.entities;
+uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, const BspOptions *options) {
+    const Entities *entities = &csg->bsp.entities;
     hash = hash_add_text(hash_add_text(hash, entity_text(entities->items, ENGINE_KEY)),
                          entity_text(entities->items, ENGINE_LIMITS_KEY));
     hash = hash_add_number(hash, (uint64_t)options->engine.id);
@@ -14,7 +14,7 @@ uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *stage, c
         hash = hash_add_text(hash, options->engine.limits.items[i]);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(stage->game)->entities_only_seed)
+        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(csg->game)->entities_only_seed)
             hash = hash_add_entity(hash_add_source(hash, entity->source), entity);
         else if (entity_model(entity) >= 0)
             hash = hash_add_text(hash_add_source(hash, entity->source),
@@ -28,7 +28,7 @@ uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *stage, c
 
 static uint64_t hash_floods(const Job *job, const SeedMaps *maps) {
     uint64_t hash = 0;
-    for (int hull = 0; hull < job->stage->game->hull_count; hull++)
+    for (int hull = 0; hull < job->csg->game->hull_count; hull++)
         if (maps->rough[hull].nodes) hash = outside_hash(hash, job, hull, &maps->rough[hull]);
     return hash;
 }
@@ -40,13 +40,11 @@ Bytes job_write_notes(const Job *job) {
     return bytes_of(&notes.bytes);
 }
 
-bool bsp_notes_hold(Arena *arena, const CsgOutput *stage, const BspOptions *options, Bytes notes,
-                    Diag *diag) {
-    Job job = {
-        .arena = arena, .diag = diag, .stage = stage, .options = options, .rules = bsp_rules(stage->game)};
+bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *options, Bytes notes, Diag *diag) {
+    Job job = {.arena = arena, .diag = diag, .csg = csg, .options = options, .rules = bsp_rules(csg->game)};
     Reader in = {notes};
     uint64_t floods = read_unsigned(&in, 8);
-    SeedMaps maps = seed_maps_read(arena, &in, &stage->planes);
+    SeedMaps maps = seed_maps_read(arena, &in, &csg->planes);
     if (in.overrun || floods != hash_floods(&job, &maps)) return false;
     job_check_places(&job, (Locator){.map = &maps.finished[0]},
                      (Locator){.map = maps.finished[1].nodes ? &maps.finished[1] : NULL});

@@ -47,7 +47,7 @@ bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
     SiftedArray parts = {0};
     tree_sift(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
     for (int i = 0; i < parts.count; i++)
-        if (contents_seal(tree->nodes[parts.items[i].node].filling.structure)) return false;
+        if (contents_seal(tree->nodes[parts.items[i].node].contents.structure)) return false;
     return true;
 }
 

@@ -15,7 +15,7 @@ bool leaf_is_outermost(const Tree *tree, int leaf) {
 static Passages find_passages(const Job *job, Arena *arena, const Tree *tree, bool with_windings) {
     uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++)
-        rules[i] = contents_seal(tree->nodes[i].filling.structure) ? SIFT_SKIP : SIFT_STOP;
+        rules[i] = contents_seal(tree->nodes[i].contents.structure) ? SIFT_SKIP : SIFT_STOP;
     tree_spread_skips(tree, rules);
     Passages passages = {tree, tree_links(arena, job->worker, tree, rules, HAIRLINE, with_windings),
                          ARENA_NEW(arena, int, tree->count + 1)};
@@ -35,12 +35,13 @@ static bool *flood(Arena *arena, const Passages *passages, const Seeds *seeds, b
     IntArray waiting = {0};
     for (int i = 0; seeds && i < seeds->count; i++) ARRAY_PUSH(arena, &waiting, seeds->items[i].leaf);
     for (int i = 0; !seeds && i < tree->count; i++)
-        if (node_is_leaf(&tree->nodes[i]) && !contents_seal(tree->nodes[i].filling.structure) &&
+        if (node_is_leaf(&tree->nodes[i]) && !contents_seal(tree->nodes[i].contents.structure) &&
             leaf_is_outermost(tree, i))
             ARRAY_PUSH(arena, &waiting, i);
     while (waiting.count) {
         int leaf = waiting.items[--waiting.count];
-        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].filling.fill == BRUSH_SOLID)) continue;
+        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].contents.with_detail == BRUSH_SOLID))
+            continue;
         reached[leaf] = true;
         for (int at = passages->first[leaf]; at < passages->first[leaf + 1]; at++)
             if (!reached[passage_end(passages, at, leaf)])
@@ -83,10 +84,10 @@ static const bool *find_level(const Job *job, Arena *arena, const Passages *pass
 
 static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
     for (int i = 0; i < tree->count; i++) {
-        Filling *filling = &tree->nodes[i].filling;
-        if (!node_is_leaf(&tree->nodes[i]) || contents_seal(filling->structure)) continue;
-        if (!level[i]) filling->structure = BRUSH_SOLID;
-        if (!level[i] || !open[i]) filling->fill = BRUSH_SOLID;
+        LeafContents *contents = &tree->nodes[i].contents;
+        if (!node_is_leaf(&tree->nodes[i]) || contents_seal(contents->structure)) continue;
+        if (!level[i]) contents->structure = BRUSH_SOLID;
+        if (!level[i] || !open[i]) contents->with_detail = BRUSH_SOLID;
     }
 }
 
@@ -95,9 +96,9 @@ const uint8_t *outside_marks(Arena *arena, const Tree *tree) {
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
         marksurfaces[i] = node_is_leaf(node)
-                              ? (uint8_t)(!contents_seal(node->filling.structure) * MARK_STRUCTURE |
-                                          !contents_seal(node->filling.fill) * MARK_OPEN |
-                                          (node->filling.fill == BRUSH_SKY) * MARK_SKY)
+                              ? (uint8_t)(!contents_seal(node->contents.structure) * MARK_STRUCTURE |
+                                          !contents_seal(node->contents.with_detail) * MARK_OPEN |
+                                          (node->contents.with_detail == BRUSH_SKY) * MARK_SKY)
                               : marksurfaces[node->children[0]] | marksurfaces[node->children[1]];
     }
     return marksurfaces;
@@ -112,13 +113,14 @@ static const int32_t *number_spaces(Arena *arena, const Passages *passages, bool
         numbers[i] = outside[i] && !stops_at_detail ? ROOM_OUTSIDE : SPACE_SOLID;
     IntArray waiting = {0};
     for (int first = 0; first < tree->count; first++) {
-        if (!node_is_leaf(&tree->nodes[first]) || contents_seal(tree->nodes[first].filling.structure) ||
+        if (!node_is_leaf(&tree->nodes[first]) || contents_seal(tree->nodes[first].contents.structure) ||
             numbers[first] >= 0)
             continue;
         count++;
         for (ARRAY_PUSH(arena, &waiting, first); waiting.count;) {
             int leaf = waiting.items[--waiting.count];
-            if (numbers[leaf] >= 0 || (stops_at_detail && tree->nodes[leaf].filling.fill == BRUSH_SOLID))
+            if (numbers[leaf] >= 0 ||
+                (stops_at_detail && tree->nodes[leaf].contents.with_detail == BRUSH_SOLID))
                 continue;
             numbers[leaf] = count;
             for (int at = passages->first[leaf]; at < passages->first[leaf + 1]; at++)
@@ -135,7 +137,7 @@ static SeedMap map_spaces(const Job *job, Arena *arena, int hull, const Passages
                                                                        : rooms;
     LeafSpaces *spaces = ARENA_RAW(arena, LeafSpaces, tree->count);
     for (int i = 0; i < tree->count; i++) spaces[i] = (LeafSpaces){rooms[i], nooks[i]};
-    return seed_map_of(job->arena, &job->stage->planes, tree, spaces);
+    return seed_map_of(job->arena, &job->csg->planes, tree, spaces);
 }
 
 /* A leak's trail and messages can change with any entity. */
@@ -159,16 +161,16 @@ uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const SeedMap *ma
         if (fills_cavities) marksurfaces[spaces.room] |= ROOM_KEPT;
         if (fills_pockets && spaces.nook >= 0) marksurfaces[spaces.nook] |= NOOK_HELD;
     }
-    const Entities *entities = &job->stage->bsp.entities;
+    const Entities *entities = &job->csg->bsp.entities;
     for (int i = 0; i < entities->count && leaks; i++)
         hash = hash_add_entity(hash_add_source(hash, entities->items[i].source), &entities->items[i]);
     return hash_add_bytes(hash_add_number(hash, seeds.count > 0), marksurfaces, (size_t)map->count + 1);
 }
 
-static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {
+static void flood_and_fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *found) {
     Seeds seeds = seeds_find(job, arena, (Locator){tree}, hull);
     if (!seeds.count && !hull)
-        diag_warning(job->diag, source_file(job->stage->map_path), "no-entity-inside",
+        diag_warning(job->diag, source_file(job->csg->map_path), "no-entity-inside",
                      "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
                      "place a player start in the level");
     SeedMaps *maps = job->seed_maps;
@@ -200,7 +202,7 @@ static void fill(const Job *job, Arena *arena, int hull, Tree *tree, Flood *foun
 Flood outside_fill(const Job *job, int hull, Tree *tree) {
     Arena *arena = arena_create_child(job->arena);
     Flood found = {0};
-    fill(job, arena, hull, tree, &found);
+    flood_and_fill(job, arena, hull, tree, &found);
     arena_destroy(arena);
     return found;
 }

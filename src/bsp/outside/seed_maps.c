@@ -11,7 +11,7 @@ struct SeedNode {
     };
 };
 
-static bool is_stage_plane(const Planes *planes, const TreeNode *node) {
+static bool is_csg_plane(const Planes *planes, const TreeNode *node) {
     if (node->plane_id < 0) return false;
     Plane plane = planes->items[node->plane_id];
     return plane.dist == node->plane.dist && vec3_near(plane.normal, node->plane.normal, 0);
@@ -26,7 +26,7 @@ SeedMap seed_map_of(Arena *arena, const Planes *planes, const Tree *tree, const 
             continue;
         }
         map.nodes[i] = (SeedNode){node->plane_id, .children = {node->children[0], node->children[1]}};
-        if (is_stage_plane(planes, node)) continue;
+        if (is_csg_plane(planes, node)) continue;
         map.nodes[i].plane = planes->count + map.other_planes.count;
         ARRAY_PUSH(arena, &map.other_planes, node->plane);
     }
@@ -36,7 +36,7 @@ SeedMap seed_map_of(Arena *arena, const Planes *planes, const Tree *tree, const 
 SeedMap seed_map_of_walls(Arena *arena, const Planes *planes, const Tree *tree) {
     LeafSpaces *spaces = ARENA_NEW(arena, LeafSpaces, tree->count);
     for (int i = 0; i < tree->count; i++)
-        if (fill_is_opaque(tree->nodes[i].filling.fill)) spaces[i].room = SPACE_SOLID;
+        if (contents_are_opaque(tree->nodes[i].contents.with_detail)) spaces[i].room = SPACE_SOLID;
     return seed_map_of(arena, planes, tree, spaces);
 }
 

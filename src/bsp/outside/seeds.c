@@ -10,7 +10,7 @@
 #define SLACK 0.5
 
 static bool leaf_seals(Locator where, int leaf) {
-    return where.tree ? contents_seal(where.tree->nodes[leaf].filling.structure)
+    return where.tree ? contents_seal(where.tree->nodes[leaf].contents.structure)
                       : seed_map_spaces(where.map, leaf).room < 0;
 }
 
@@ -70,7 +70,7 @@ static void place_seed(const Job *job, Arena *arena, Locator where, int hull, Se
 
 static Seeds seeds_at_height(const Job *job, Arena *arena, Locator where, int hull, double lift) {
     Seeds seeds = {0}, starts_at_zero = {0};
-    const Entities *entities = &job->stage->bsp.entities;
+    const Entities *entities = &job->csg->bsp.entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!has_place(job, entity)) continue;
         Seed seed = {0, place_of(entity, lift), entity};
@@ -114,7 +114,7 @@ static void add_open_leaves(Arena *arena, Locator where, Box box, IntArray *wait
 /* The engine lays the lower corner of a body's box on that of the hull's. A body's own may be as high as its
  * origin, as an item's is. */
 static Box reach_in_hull(const Job *job, int hull) {
-    Vec3 farthest = vec3_max(vec3_negate(job->stage->hull_boxes[hull].min), vec3_splat(0));
+    Vec3 farthest = vec3_max(vec3_negate(job->csg->hull_boxes[hull].min), vec3_splat(0));
     return box_grow((Box){vec3_splat(0), vec3_add(farthest, vec3(0, 0, SPAWN_LIFT))}, SLACK);
 }
 
@@ -126,7 +126,7 @@ IntArray seeds_held_leaves(const Job *job, Arena *arena, Locator where, int hull
         lowered = seeds_at_height(job, arena, where, hull, -job->rules->seed_lift);
     for (int i = 0; i < lowered.count; i++) ARRAY_PUSH(arena, &leaves, lowered.items[i].leaf);
     Box reach = reach_in_hull(job, hull);
-    const Entities *entities = &job->stage->bsp.entities;
+    const Entities *entities = &job->csg->bsp.entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++)
         if (!text_starts(entity_class(entity), "light") && has_place(job, entity))
             add_open_leaves(arena, where, box_move(reach, place_of(entity, 0)), &waiting, &leaves);

@@ -17,9 +17,10 @@ static BrushContents *find_structures(Arena *arena, const Tree *tree) {
         const TreeNode *node = &tree->nodes[i];
         if (node_is_leaf(node)) {
             Vec3 size = box_size(node->box);
-            structures[i] = node->filling.structure == BRUSH_SOLID && !fill_is_opaque(node->filling.fill)
-                                ? BRUSH_NOTHING
-                                : node->filling.structure;
+            structures[i] =
+                node->contents.structure == BRUSH_SOLID && !contents_are_opaque(node->contents.with_detail)
+                    ? BRUSH_NOTHING
+                    : node->contents.structure;
             volumes[i] =
                 contents_seal(structures[i]) ? -1 - (structures[i] == BRUSH_SOLID) : size.x * size.y * size.z;
             continue;

@@ -36,9 +36,9 @@ static void settle_brush(const Job *job, int brush, const Gates *gates, int *set
     for (int i = 0; i < gates->count; i++)
         if (gates->items[i].brush == brush && touched.count)
             sets_join(sets, gates->items[i].inner, touched.items[0]);
-    const Bsp *bsp = &job->stage->bsp;
+    const Bsp *bsp = &job->csg->bsp;
     if (touched.count != 2)
-        diag_warning(job->diag, source_file(job->stage->map_path), "bad-areaportal",
+        diag_warning(job->diag, source_file(job->csg->map_path), "bad-areaportal",
                      "the areaportal at " VEC3_FORMAT
                      " touches %d area%s, and must part two; let it fill its doorway, and give every other "
                      "way between the two sides one too",
@@ -47,7 +47,7 @@ static void settle_brush(const Job *job, int brush, const Gates *gates, int *set
 }
 
 const int *areas_find(const Job *job, const PortalGraph *graph) {
-    const Bsp *bsp = &job->stage->bsp;
+    const Bsp *bsp = &job->csg->bsp;
     IntArray brushes = {0};
     for (int i = 0; i < bsp->models.items[0].brush_count; i++)
         if (bsp->shaders.items[bsp->brushes.items[i].shader].contents & IBSP_AREAPORTAL)
@@ -71,15 +71,15 @@ const int *areas_find(const Job *job, const PortalGraph *graph) {
             numbers[sets_find(sets, gates.items[i].outer)] = ++count;
     for (int i = 0; i < graph->cluster_count; i++) areas[i] = max_int(numbers[sets_find(sets, i)] - 1, 0);
     if (count > IBSP_MAX_AREAS)
-        diag_fail(job->diag, FAILURE_LIMIT, source_file(job->stage->map_path), "engine-limit",
+        diag_fail(job->diag, FAILURE_LIMIT, source_file(job->csg->map_path), "engine-limit",
                   "the map has %d areas, and the engine takes %d; remove some areaportals", count,
                   IBSP_MAX_AREAS);
     return areas;
 }
 
 /* What is left of a portal, of which the polygon may cover a part. */
-static void keep_uncovered(const Job *job, Portal portal, const StagePolygon *blind, PortalGraph *kept) {
-    Plane plane = job->stage->planes.items[blind->plane];
+static void keep_uncovered(const Job *job, Portal portal, const CsgPolygon *blind, PortalGraph *kept) {
+    Plane plane = job->csg->planes.items[blind->plane];
     int untouched = kept->portals.count;
     Winding covered = winding_side(portal.winding, plane, ON_SIDE) == SIDE_ON ? portal.winding : (Winding){0};
     for (int i = 0; i < blind->winding.count && covered.count; i++) {
@@ -98,9 +98,9 @@ static void keep_uncovered(const Job *job, Portal portal, const StagePolygon *bl
 }
 
 void portals_drop_blinded(const Job *job, PortalGraph *graph) {
-    const StageShape *world = job->stage->shapes[0];
+    const CsgShape *world = job->csg->shapes[0];
     for (int i = 0; i < world->polygons.count; i++) {
-        if (!(world->polygons.items[i].flags & POLYGON_BLINDS)) continue;
+        if (!(world->polygons.items[i].flags & POLYGON_ANTIPORTAL)) continue;
         PortalGraph kept = {0};
         for (int k = 0; k < graph->portals.count; k++)
             keep_uncovered(job, graph->portals.items[k], &world->polygons.items[i], &kept);

@@ -16,17 +16,17 @@ typedef struct {
 } Holdings;
 
 /* The traits of the polygon's shader. */
-static inline unsigned traits_of(const Job *job, const StagePolygon *polygon) {
-    return (unsigned)job->stage->texinfos.items[polygon->texinfo].flags;
+static inline unsigned traits_of(const Job *job, const CsgPolygon *polygon) {
+    return (unsigned)job->csg->texinfos.items[polygon->texinfo].flags;
 }
 
 /* shapes.c: a model's drawn polygons, cut down to what looks into `open` leaves, merged, and cut by fogs and
  * to fit their lightmaps. */
 Faces shapes_make(const Job *job, int model, const uint8_t *open);
 /* Appends the parts of the polygon that are in `open` leaves, and seen from there. */
-void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const StagePolygon *polygon,
-                Winding winding, SiftedArray *parts);
-double group_number(const CsgOutput *stage, int group, const char *key, double fallback);
+void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const CsgPolygon *polygon, Winding winding,
+                SiftedArray *parts);
+double group_number(const CsgOutput *csg, int group, const char *key, double fallback);
 
 /* surfaces.c: fills the surfaces with their points and indices, and adds the world's to `holdings`, by node.
  */

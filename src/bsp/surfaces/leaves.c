@@ -134,7 +134,8 @@ static void add_tree(const Job *job, Filer *filer, const Holdings *holdings, con
     for (int i = 0; i < tree->count; i++) {
         const TreeNode *node = &tree->nodes[i];
         ArenaMark mark = arena_mark(job->worker->scratch);
-        filer->cluster = node_is_leaf(node) && node->filling.fill != BRUSH_SOLID ? clusters->of_node[i] : -1;
+        filer->cluster =
+            node_is_leaf(node) && node->contents.with_detail != BRUSH_SOLID ? clusters->of_node[i] : -1;
         filer->area = filer->cluster < 0 ? -1 : areas[filer->cluster];
         numbers[i] = node_is_leaf(node) ? add_cell(filer, job->worker->scratch,
                                                    cell_box(tree, i, &holdings[i]), &holdings[i], 0)

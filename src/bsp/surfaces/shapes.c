@@ -7,16 +7,16 @@ enum { POLYGONS_PER_TASK = 256, LUXELS_PER_PIECE = IBSP_PAGE_SIDE - 2, MAX_CUTS 
 #define CUT_EPSILON 0.1
 #define STRAIGHT 0.005
 
-double group_number(const CsgOutput *stage, int group, const char *key, double fallback) {
-    return group < 0 ? fallback : entity_number(&stage->surface_keys.groups.items[group], key, fallback);
+double group_number(const CsgOutput *csg, int group, const char *key, double fallback) {
+    return group < 0 ? fallback : entity_number(&csg->surface_keys.groups.items[group], key, fallback);
 }
 
-void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const StagePolygon *polygon,
-                Winding winding, SiftedArray *parts) {
+void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const CsgPolygon *polygon, Winding winding,
+                SiftedArray *parts) {
     bool both_ways = traits_of(job, polygon) & SHADER_TWO_SIDED || polygon->flags & POLYGON_INWARD;
     for (int flip = 0; flip <= both_ways; flip++)
         tree_sift(arena, job->trees[0], open, 0, winding,
-                  job->stage->planes.items[polygon->plane ^ flip].normal, TREE_EPSILON, parts);
+                  job->csg->planes.items[polygon->plane ^ flip].normal, TREE_EPSILON, parts);
 }
 
 static int compare_along(const void *a, const void *b, const void *context) {
@@ -68,7 +68,7 @@ static Winding trim(const Trimmer *trimmer, const Face *face, Worker *worker) {
         (parts.count == 1 && parts.items->winding.points == face->winding.points))
         return face->winding;
     Winding hull =
-        hull_of(worker->scratch, &parts, trimmer->job->stage->planes.items[face->polygon->plane].normal);
+        hull_of(worker->scratch, &parts, trimmer->job->csg->planes.items[face->polygon->plane].normal);
     return winding_area(hull) > winding_area(face->winding) - 1 ? face->winding
                                                                 : winding_copy(worker->keep, hull);
 }
@@ -81,7 +81,7 @@ static void trim_faces(void *context, int task, Worker *worker) {
 }
 
 static int compare_faces(const void *left, const void *right, const void *context) {
-    const StagePolygon *a = ((const Face *)left)->polygon, *b = ((const Face *)right)->polygon;
+    const CsgPolygon *a = ((const Face *)left)->polygon, *b = ((const Face *)right)->polygon;
     (void)context;
     if (a->texinfo != b->texinfo) return a->texinfo - b->texinfo;
     return a->plane != b->plane ? a->plane - b->plane : (int)a->flags - (int)b->flags;
@@ -109,17 +109,17 @@ static void cut_on_grid(Arena *arena, Windings *pieces, double step, double long
 
 /* Returns the part in the fog, and appends the others. A face on its border is in if it looks in. */
 static Winding cut_by_fog(const Job *job, const BspFog *fog, Face face, Faces *faces) {
-    const Bsp *bsp = &job->stage->bsp;
+    const Bsp *bsp = &job->csg->bsp;
     const BspBrush *brush = &bsp->brushes.items[fog->brush];
     Box box = box_grow(ibsp_brush_box(bsp, brush), CUT_EPSILON), own = winding_box(face.winding);
     if (!box_overlaps(&box, &own)) return (Winding){0};
-    bool is_own_side = job->stage->texinfos.items[face.polygon->texinfo].texture == brush->shader;
+    bool is_own_side = job->csg->texinfos.items[face.polygon->texinfo].texture == brush->shader;
     int untouched = faces->count;
     Winding inside = face.winding;
     for (int i = 0; i < IBSP_BOX_SIDES && inside.count; i++) {
         Plane plane = ibsp_side_plane(bsp, brush, i);
         WindingHalves halves = winding_split(job->arena, inside, plane, CUT_EPSILON);
-        bool looks_in = vec3_dot(plane.normal, job->stage->planes.items[face.polygon->plane].normal) < 0;
+        bool looks_in = vec3_dot(plane.normal, job->csg->planes.items[face.polygon->plane].normal) < 0;
         if (halves.front.count || halves.back.count || !(looks_in || is_own_side)) inside = halves.back;
         face.winding = halves.front;
         if (face.winding.count) ARRAY_PUSH(job->arena, faces, face);
@@ -129,11 +129,11 @@ static Winding cut_by_fog(const Job *job, const BspFog *fog, Face face, Faces *f
 }
 
 static void cut_by_fogs(const Job *job, Faces *faces) {
-    for (int fog = 0; fog < job->stage->bsp.fogs.count; fog++) {
-        for (int i = 0, count = faces->count; i < count && job->stage->bsp.fogs.items[fog].brush >= 0; i++) {
+    for (int fog = 0; fog < job->csg->bsp.fogs.count; fog++) {
+        for (int i = 0, count = faces->count; i < count && job->csg->bsp.fogs.items[fog].brush >= 0; i++) {
             unsigned traits = traits_of(job, faces->items[i].polygon);
             if (faces->items[i].fog >= 0 || traits & SHADER_NO_FOG) continue;
-            Winding inside = cut_by_fog(job, &job->stage->bsp.fogs.items[fog], faces->items[i], faces);
+            Winding inside = cut_by_fog(job, &job->csg->bsp.fogs.items[fog], faces->items[i], faces);
             if (!inside.count) continue;
             faces->items[i].fog = fog;
             if (!(traits & SHADER_NO_CLIP)) faces->items[i].winding = inside;
@@ -142,21 +142,21 @@ static void cut_by_fogs(const Job *job, Faces *faces) {
 }
 
 static void add_run(const Job *job, const Face *run, int count, Faces *faces) {
-    const CsgOutput *stage = job->stage;
-    const StagePolygon *polygon = run->polygon;
+    const CsgOutput *csg = job->csg;
+    const CsgPolygon *polygon = run->polygon;
     Windings pieces = {0};
     for (int i = 0; i < count; i++)
         if (winding_area(run[i].winding) >= MIN_AREA) ARRAY_PUSH(job->arena, &pieces, run[i].winding);
     if (!(traits_of(job, polygon) & SHADER_NO_CLIP)) {
-        int group = stage->surface_keys.of_texinfo.items[polygon->texinfo];
-        double tess = group_number(stage, group, KEY_TESS_UNITS, 0),
+        int group = csg->surface_keys.of_texinfo.items[polygon->texinfo];
+        double tess = group_number(csg, group, KEY_TESS_UNITS, 0),
                page = LUXELS_PER_PIECE *
-                      ibsp_luxel_units(group < 0 ? NULL : &stage->surface_keys.groups.items[group],
+                      ibsp_luxel_units(group < 0 ? NULL : &csg->surface_keys.groups.items[group],
                                        IBSP_USUAL_LUXEL);
         if (job->options->merges)
-            windings_merge(job->arena, &pieces, stage->planes.items[polygon->plane].normal, NULL);
+            windings_merge(job->arena, &pieces, csg->planes.items[polygon->plane].normal, NULL);
         if (tess >= 1) cut_on_grid(job->arena, &pieces, min_of(tess, 1e6), 0);
-        if (ibsp_takes_lightmap(&stage->bsp.shaders.items[stage->texinfos.items[polygon->texinfo].texture]))
+        if (ibsp_takes_lightmap(&csg->bsp.shaders.items[csg->texinfos.items[polygon->texinfo].texture]))
             cut_on_grid(job->arena, &pieces, page, page);
     }
     for (int i = 0; i < pieces.count; i++)
@@ -164,7 +164,7 @@ static void add_run(const Job *job, const Face *run, int count, Faces *faces) {
 }
 
 Faces shapes_make(const Job *job, int model, const uint8_t *open) {
-    const StageShape *shape = &job->stage->shapes[0][model];
+    const CsgShape *shape = &job->csg->shapes[0][model];
     Faces whole = {ARENA_RAW(job->arena, Face, shape->polygons.count)}, faces = {0};
     for (int i = 0; i < shape->polygons.count; i++)
         if (shape->polygons.items[i].flags & POLYGON_DRAWN)

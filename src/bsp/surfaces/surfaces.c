@@ -1,4 +1,4 @@
-/* Faces become triangles, and join the curves and meshes that mapcsg made. */
+/* Faces become triangles, and join the patches and meshes that mapcsg made. */
 #include "core/base/each.h"
 #include "core/base/exact_math.h"
 #include "core/games/files/shader.h"
@@ -59,7 +59,7 @@ static void add_surface(Maker *maker, BspSurface surface, int group, double shad
 
 /* The engine may draw it anywhere in a box about its place. Returns false if it stays where it is. */
 static bool file_moving(const Maker *maker, const BspSurface *surface, int group) {
-    double reach = group_number(maker->job->stage, group, KEY_SWAY_UNITS, 0);
+    double reach = group_number(maker->job->csg, group, KEY_SWAY_UNITS, 0);
     if (reach <= 0) return false;
     Box box = points_box(&maker->bsp->points.items[surface->first_point], surface->point_count);
     holdings_add_by_box(maker->job, maker->holdings, false,
@@ -118,7 +118,7 @@ static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned t
     bool is_quad = surface->point_count == SPRITE_CORNERS;
     BspPoint *corners = &bsp->points.items[surface->first_point];
     if (!is_quad || (!sprite_order_corners(corners) && traits & SHADER_LONG_SPRITE))
-        diag_warning(maker->job->diag, source_file(maker->job->stage->map_path), "bad-sprite",
+        diag_warning(maker->job->diag, source_file(maker->job->csg->map_path), "bad-sprite",
                      "the engine cannot turn the %s at " VEC3_FORMAT "; %s",
                      bsp->shaders.items[surface->shader].name,
                      VEC3_ARGS(box_centre(points_box(corners, surface->point_count))),
@@ -129,11 +129,11 @@ static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned t
 }
 
 static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
-    const CsgOutput *stage = maker->job->stage;
+    const CsgOutput *csg = maker->job->csg;
     Arena *scratch = maker->job->worker->scratch;
     ArenaMark mark = arena_mark(scratch);
-    const BspTexinfo *texinfo = &stage->texinfos.items[face->polygon->texinfo];
-    Vec3 normal = stage->planes.items[face->polygon->plane].normal,
+    const BspTexinfo *texinfo = &csg->texinfos.items[face->polygon->texinfo];
+    Vec3 normal = csg->planes.items[face->polygon->plane].normal,
          *corners = ARENA_RAW(scratch, Vec3, face->vertices.count);
     for (int i = 0; i < face->vertices.count; i++)
         corners[i] = vec3_of_floats(welded->vertices.items[face->vertices.items[i]].at);
@@ -146,9 +146,9 @@ static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
     if (!(texinfo->flags & SHADER_SPRITE) || !add_sprite(maker, &surface, (unsigned)texinfo->flags))
         add_triangles(maker, scratch, outline);
     if (maker->model && !(texinfo->flags & SHADER_NO_FOG)) surface.fog = fog_round(maker, &surface);
-    int group = stage->surface_keys.of_texinfo.items[face->polygon->texinfo];
+    int group = csg->surface_keys.of_texinfo.items[face->polygon->texinfo];
     add_surface(maker, surface, group,
-                group_number(stage, group, KEY_SHADE_ANGLE, texinfo->flags & SHADER_NON_PLANAR ? 44 : 0));
+                group_number(csg, group, KEY_SHADE_ANGLE, texinfo->flags & SHADER_NON_PLANAR ? 44 : 0));
     SiftedArray parts = {0};
     if (!maker->model && !file_moving(maker, &surface, group))
         shape_sift(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
@@ -171,15 +171,15 @@ static void add_faces(Maker *maker, const Faces *all, bool mends_junctions) {
     for (int i = 0; i < faces.count; i++) add_face(maker, &faces.items[i], &welded);
 }
 
-/* A piece of a curve lies within the box of its nine points. The engine collides with it in solid leaves too.
+/* A piece of a patch lies within the box of its nine points. The engine collides with it in solid leaves too.
  */
-static void file_curve(const Maker *maker, const BspSurface *curve) {
-    const BspPoint *controls = &maker->bsp->points.items[curve->first_point];
-    for (int y = 0; y + 2 < curve->height; y += 2) {
-        for (int x = 0; x + 2 < curve->width; x += 2) {
+static void file_patch(const Maker *maker, const BspSurface *patch) {
+    const BspPoint *controls = &maker->bsp->points.items[patch->first_point];
+    for (int y = 0; y + 2 < patch->height; y += 2) {
+        for (int x = 0; x + 2 < patch->width; x += 2) {
             Box box = box_empty();
             for (int row = y; row < y + 3; row++)
-                box = box_union(box, points_box(&controls[row * curve->width + x], 3));
+                box = box_union(box, points_box(&controls[row * patch->width + x], 3));
             holdings_add_by_box(maker->job, maker->holdings, false,
                                 (Item){maker->bsp->surfaces.count - 1, box_grow(box, 1)});
         }
@@ -203,7 +203,7 @@ static void file_triangles(const Maker *maker, const BspSurface *surface) {
 }
 
 static void add_made_surface(Maker *maker, BspSurface surface) {
-    const Bsp *from = &maker->job->stage->bsp;
+    const Bsp *from = &maker->job->csg->bsp;
     Bsp *bsp = maker->bsp;
     for (int i = 0; i < surface.point_count; i++)
         ARRAY_PUSH(maker->job->arena, &bsp->points, from->points.items[surface.first_point + i]);
@@ -214,17 +214,17 @@ static void add_made_surface(Maker *maker, BspSurface surface) {
     if (surface.fog >= 0) surface.fog = fog_round(maker, &surface);
     add_surface(maker, surface, surface.page, 0);
     if (!maker->model && !file_moving(maker, &surface, surface.page))
-        (surface.kind == SURFACE_CURVE ? file_curve : file_triangles)(maker, &surface);
+        (surface.kind == SURFACE_CURVE ? file_patch : file_triangles)(maker, &surface);
 }
 
 /* The side of the brush that the largest of the fog's own faces lies on; of equals, the top. */
 static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
     double *largest = ARENA_NEW(job->arena, double, bsp->fogs.count);
     FOR_EACH (const Face, face, *faces) {
-        if (face->fog < 0 || job->stage->bsp.fogs.items[face->fog].visible_side >= 0) continue;
+        if (face->fog < 0 || job->csg->bsp.fogs.items[face->fog].visible_side >= 0) continue;
         BspFog *fog = &bsp->fogs.items[face->fog];
         const BspBrush *brush = &bsp->brushes.items[fog->brush];
-        if (job->stage->texinfos.items[face->polygon->texinfo].texture != brush->shader) continue;
+        if (job->csg->texinfos.items[face->polygon->texinfo].texture != brush->shader) continue;
         for (int i = 0; i < brush->side_count; i++) {
             Plane side = ibsp_side_plane(bsp, brush, i);
             double size = winding_area(face->winding) * (1 + 1e-3 * side.normal.z);
@@ -237,13 +237,13 @@ static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
 
 void surfaces_emit(Emitter *emitter, Holdings *holdings) {
     const Job *job = emitter->job;
-    const Bsp *made = &job->stage->bsp;
+    const Bsp *made = &job->csg->bsp;
     Bsp *bsp = emitter->bsp;
     Maker maker = {job,
                    bsp,
                    holdings,
                    faces_open_leaves(job->arena, job->trees[0]),
-                   {.groups = job->stage->surface_keys.groups}};
+                   {.groups = job->csg->surface_keys.groups}};
     for (; maker.model < made->models.count; maker.model++) {
         BspModel model = made->models.items[maker.model];
         int first_point = bsp->points.count, first_surface = bsp->surfaces.count;
@@ -256,7 +256,7 @@ void surfaces_emit(Emitter *emitter, Holdings *holdings) {
                                   maker.cosines.items + first_point, bsp->points.count - first_point);
         for (int i = 0; i < model.surface_count; i++)
             add_made_surface(&maker, made->surfaces.items[model.first_surface + i]);
-        model.box = job->stage->models.items[maker.model];
+        model.box = job->csg->models.items[maker.model];
         model.heads[0] = maker.model ? -1 : 0;
         model.first_surface = first_surface;
         model.surface_count = bsp->surfaces.count - first_surface;

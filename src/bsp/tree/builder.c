@@ -77,12 +77,13 @@ static void finish_leaf(const Pending *at, Arena *scratch) {
     const TreeOrder *order = at->builder->order;
     Corners corners = find_corners(scratch, at);
     bool is_clear;
-    Filling filling = order->filling_at(order->space, sample_point(&corners, 0), scratch, &is_clear);
-    if (!is_clear && !filling_equals(filling, order->filling_at(order->space, sample_point(&corners, 1),
-                                                                scratch, &is_clear)))
-        filling = order->filling_at(order->space, sample_point(&corners, 2), scratch, &is_clear);
+    LeafContents contents = order->contents_at(order->space, sample_point(&corners, 0), scratch, &is_clear);
+    if (!is_clear &&
+        !leaf_contents_equal(contents,
+                             order->contents_at(order->space, sample_point(&corners, 1), scratch, &is_clear)))
+        contents = order->contents_at(order->space, sample_point(&corners, 2), scratch, &is_clear);
     at->branch->node =
-        (TreeNode){.filling = filling, .box = winding_box((Winding){corners.items, corners.count})};
+        (TreeNode){.contents = contents, .box = winding_box((Winding){corners.items, corners.count})};
 }
 
 /* The rounded box settles most cuts against an axial plane. */

@@ -24,12 +24,12 @@ typedef enum {
 } TreeStyle;
 
 /* Sets `is_clear` if the same holds all round the point, for farther than the tolerance. */
-typedef Filling FillingAt(const void *space, Vec3 point, Arena *scratch, bool *is_clear);
+typedef LeafContents ContentsAt(const void *space, Vec3 point, Arena *scratch, bool *is_clear);
 
 typedef struct {
     const Planes *planes;
     Box box;
-    FillingAt *filling_at;
+    ContentsAt *contents_at;
     const void *space;
     TreeStyle style;
     double largest_cell; /* 0, or a size above which axial planes are preferred */

@@ -12,7 +12,7 @@ enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 256 };
 typedef struct {
     const Game *game;
     const Planes *planes;
-    const StageShape *shape;
+    const CsgShape *shape;
     BoxTree index;
 } BrushSpace;
 
@@ -20,39 +20,39 @@ static BrushContents stronger(const Game *game, BrushContents a, BrushContents b
     return contents_priority(game, b) > contents_priority(game, a) ? b : a;
 }
 
-static Filling filling_of_brushes(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
+static LeafContents contents_in_brushes(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
     const BrushSpace *space = context;
     int few[32];
     IntArray near = {few, 0, (int)COUNT_OF(few)};
     box_tree_find(scratch, &space->index, box_grow((Box){point, point}, CLEARANCE), &near);
-    Filling filling = {BRUSH_NOTHING, BRUSH_NOTHING};
+    LeafContents contents = {BRUSH_NOTHING, BRUSH_NOTHING};
     *is_clear = true;
-    for (int i = 0; i < near.count && filling.structure != BRUSH_SOLID; i++) {
-        const StageBrush *brush = &space->shape->brushes.items[near.items[i]];
+    for (int i = 0; i < near.count && contents.structure != BRUSH_SOLID; i++) {
+        const CsgBrush *brush = &space->shape->brushes.items[near.items[i]];
         double height = -INFINITY;
         for (int side = 0; side < brush->plane_count && height < CLEARANCE; side++)
             height = max_of(height, plane_distance(space->planes->items[brush->planes[side]], point));
         *is_clear &= fabs(height) >= CLEARANCE;
         if (height > CELL_EPSILON) continue;
-        if (contents_in_file(brush->fill) != CONTENTS_EMPTY)
-            filling.fill = (uint8_t)stronger(space->game, filling.fill, brush->fill);
+        if (contents_in_file(brush->contents) != CONTENTS_EMPTY)
+            contents.with_detail = (uint8_t)stronger(space->game, contents.with_detail, brush->contents);
         if (brush->structural)
-            filling.structure = (uint8_t)stronger(space->game, filling.structure, brush->fill);
+            contents.structure = (uint8_t)stronger(space->game, contents.structure, brush->contents);
     }
-    return filling;
+    return contents;
 }
 
-static Filling filling_of_tree(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
+static LeafContents contents_in_tree(const void *context, Vec3 point, Arena *scratch, bool *is_clear) {
     const Tree *tree = context;
     double clearance;
     int leaf = tree_leaf_at(tree, point, &clearance);
     *is_clear = clearance >= CLEARANCE;
     (void)scratch;
-    return tree->nodes[leaf].filling;
+    return tree->nodes[leaf].contents;
 }
 
 /* The polygons that a tree may use, in the order of their planes: a radix sort. */
-static IntArray order_polygons(Arena *arena, const StageShape *shape) {
+static IntArray order_polygons(Arena *arena, const CsgShape *shape) {
     typedef struct {
         int plane, polygon;
     } Entry;
@@ -82,7 +82,7 @@ static IntArray order_polygons(Arena *arena, const StageShape *shape) {
 /* One model in one hull. */
 typedef struct {
     const Job *job;
-    const StageShape *shape;
+    const CsgShape *shape;
     IntArray polygons;
     int *levels; /* by polygon, and -1 if it is not needed; null for their own */
     Cuts cuts;
@@ -95,7 +95,7 @@ static void make_cuts(void *context, int task, Worker *worker) {
     for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->cuts.count);
          i++) {
         int index = subject->polygons.items[i];
-        const StagePolygon *polygon = &subject->shape->polygons.items[index];
+        const CsgPolygon *polygon = &subject->shape->polygons.items[index];
         subject->cuts.items[i] =
             cut_make(polygon->winding, polygon->plane,
                      subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
@@ -110,21 +110,21 @@ static void find_cuts(Subject *subject, Worker *worker) {
 }
 
 static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
-    const CsgOutput *stage = subject->job->stage;
-    const StageShape *shape = subject->shape;
+    const CsgOutput *csg = subject->job->csg;
+    const CsgShape *shape = subject->shape;
     ArenaMark mark = arena_mark(worker->scratch);
     Box box = box_empty(), *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
         box = box_union(box, boxes[i] = shape->brushes.items[i].box);
-    BrushSpace space = {stage->game, &stage->planes, shape,
+    BrushSpace space = {csg->game, &csg->planes, shape,
                         box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
     find_cuts(subject, worker);
     for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
         box = box_union(box, (Box){vec3_of_floats(cut->min), vec3_of_floats(cut->max)});
     if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
-    TreeOrder order = {.planes = &stage->planes,
+    TreeOrder order = {.planes = &csg->planes,
                        .box = box_grow(box, MARGIN),
-                       .filling_at = filling_of_brushes,
+                       .contents_at = contents_in_brushes,
                        .space = &space,
                        .style = style,
                        .simd = subject->job->options->simd};
@@ -140,14 +140,14 @@ typedef struct {
     bool *shown; /* null in a clip hull */
 } Sorting;
 
-static unsigned marks_at(const Sorting *sorting, unsigned wanted, const StagePolygon *polygon, int flip,
+static unsigned marks_at(const Sorting *sorting, unsigned wanted, const CsgPolygon *polygon, int flip,
                          Arena *scratch) {
     return tree_marks_before(scratch, sorting->rough, sorting->marksurfaces, wanted, polygon->winding,
-                             sorting->world->job->stage->planes.items[polygon->plane ^ flip].normal);
+                             sorting->world->job->csg->planes.items[polygon->plane ^ flip].normal);
 }
 
 static int sort_polygon(const Sorting *sorting, int index, Arena *scratch) {
-    const StagePolygon *polygon = &sorting->world->shape->polygons.items[index];
+    const CsgPolygon *polygon = &sorting->world->shape->polygons.items[index];
     bool open = marks_at(sorting, MARK_OPEN, polygon, 0, scratch);
     /* The inward face of a liquid that ends a hair short of a wall would fight with the wall's. */
     if (sorting->shown)
@@ -198,12 +198,12 @@ static void build_model(void *context, int model, Worker *worker) {
     Tree *tree = &job->trees[forest->hull][model];
     TreeStyle style = forest->hull ? TREE_CLIP : TREE_DRAWN;
     if (model) {
-        const StageShape *shape = &job->stage->shapes[forest->hull][model];
+        const CsgShape *shape = &job->csg->shapes[forest->hull][model];
         *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, style,
                                    forest->arenas, worker);
         return;
     }
-    TreeOrder order = {&job->stage->planes,        forest->rough.box, filling_of_tree, &forest->rough, style,
+    TreeOrder order = {&job->csg->planes,          forest->rough.box, contents_in_tree, &forest->rough, style,
                        job->options->largest_cell, job->options->simd};
     find_cuts(&forest->world, worker);
     *tree = tree_build(forest->arenas, worker, &order, forest->world.cuts);
@@ -212,7 +212,7 @@ static void build_model(void *context, int model, Worker *worker) {
 Flood job_build_trees(Job *job, int hull) {
     Worker *worker = job->worker;
     Arena *arena = arena_create_child(job->arena);
-    const StageShape *shape = job->stage->shapes[hull];
+    const CsgShape *shape = job->csg->shapes[hull];
     Forest forest = {
         job,
         hull,
@@ -225,7 +225,7 @@ Flood job_build_trees(Job *job, int hull) {
         flood = outside_fill(job, hull, &forest.rough);
     if (!flood.leaker || !job->options->stops_at_leak) {
         keep_facing_polygons(&forest, arena);
-        worker_for(worker, job->stage->models.count, build_model, &forest);
+        worker_for(worker, job->csg->models.count, build_model, &forest);
     }
     arena_destroy(arena);
     return flood;

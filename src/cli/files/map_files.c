@@ -13,7 +13,7 @@ static const struct {
     {MAP_FILE_LIGHT, ".lit .lux"},
     {MAP_FILE_TREE, ".prt .jack.prt .ext"},
     {MAP_FILE_LEAK, ".pts .lin " LEAKING_BSP_ENDING},
-    {MAP_FILE_HULLS, ".hsz .p0 .p1 .p2 .p3 .b0 .b1 .b2 .b3 " STAGE_FIRST_BSP},
+    {MAP_FILE_HULLS, ".hsz .p0 .p1 .p2 .p3 .b0 .b1 .b2 .b3 " FIRST_BSP_ENDING},
     {MAP_FILE_TEXTURES, ".wa_ " GAME_FOLDERS_FILE},
     {MAP_FILE_PROVENANCE, PROVENANCE_ENDING},
     {MAP_FILE_ERRORS, ".err"},

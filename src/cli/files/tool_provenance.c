@@ -82,7 +82,7 @@ static bool input_is_current(Tool *tool) {
         return refuse_failed(tool, "mapvis");
     if (tool_changes_bsp(tool) && progress == PROGRESS_AWAITS_MAPBSP)
         return refuse_unbuilt(tool, tool_source_path(tool, ".bsp"));
-    const char *needed = map_file(tool->arena, tool->passed, progress ? STAGE_FIRST_BSP : PROVENANCE_ENDING);
+    const char *needed = map_file(tool->arena, tool->passed, progress ? FIRST_BSP_ENDING : PROVENANCE_ENDING);
     if (!tool_changes_bsp(tool) && progress < PROGRESS_LEAKS && (!progress || !file_exists(needed)) &&
         file_exists(map_file(tool->arena, tool->passed, ".hsz")))
         return diag_error(tool->diag, source_file(needed), "bad-stage-file",
@@ -151,7 +151,7 @@ static void end_bsp(Tool *tool, const FileUses *uses) {
         if (has_map) made.geometry = provenance_geometry(tool->arena, tool->output);
         if (!save(tool, tool->output, &made, tool->diag)) return;
     }
-    if (is_built) file_remove(tool_path(tool, STAGE_FIRST_BSP), tool->diag);
+    if (is_built) file_remove(tool_path(tool, FIRST_BSP_ENDING), tool->diag);
 }
 
 static void end_vis(Tool *tool) {
@@ -194,7 +194,7 @@ bool tool_has_passed_files(const Tool *tool) {
 }
 
 bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp) {
-    const char *waiting = map_file(tool->arena, tool_bare_name(tool->arena, path), STAGE_FIRST_BSP);
+    const char *waiting = map_file(tool->arena, tool_bare_name(tool->arena, path), FIRST_BSP_ENDING);
     if (!tool->allows_stale && file_is_there(tool->arena, waiting)) return refuse_unbuilt(tool, path);
     return bsp_read_shared(tool->arena, tool->pool, path, bsp, tool->diag);
 }

@@ -7,5 +7,5 @@
 /* For CsgOptions; its owner is a Reuse. */
 FindShapes csg_reuse_find;
 /* In place of writing the stage's files; and after that. */
-bool csg_reuse_restore(Reuse *reuse, CsgOutput *stage);
+bool csg_reuse_restore(Reuse *reuse, CsgOutput *csg);
 void csg_reuse_keep(Reuse *reuse, const CsgResult *result);

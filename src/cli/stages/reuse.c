@@ -11,7 +11,7 @@
 
 enum { BLOCK_LISTS, BLOCK_NOTES, BLOCK_FIRST_OUTPUT };
 
-static const char *const bsp_endings[] = {".bsp", STAGE_FIRST_BSP, NULL};
+static const char *const bsp_endings[] = {".bsp", FIRST_BSP_ENDING, NULL};
 
 static bool is_output(const FileUse *use) { return use->kind == FILE_WRITTEN || use->kind == FILE_REMOVED; }
 

@@ -27,30 +27,32 @@ typedef enum {
 } BrushContents;
 
 /* Where brushes overlap, the greater strength gives the contents. */
-int contents_priority(const Game *game, BrushContents fill);
-Contents contents_in_file(BrushContents fill);
-static inline bool contents_are_liquid(BrushContents fill) {
-    return fill >= BRUSH_WATER && fill <= BRUSH_TRANSLUCENT;
+int contents_priority(const Game *game, BrushContents contents);
+Contents contents_in_file(BrushContents contents);
+static inline bool contents_are_liquid(BrushContents contents) {
+    return contents >= BRUSH_WATER && contents <= BRUSH_TRANSLUCENT;
 }
-static inline bool contents_seal(BrushContents fill) { return fill == BRUSH_SOLID || fill == BRUSH_SKY; }
+static inline bool contents_seal(BrushContents contents) {
+    return contents == BRUSH_SOLID || contents == BRUSH_SKY;
+}
 
 typedef struct {
     Box box;
     const int *planes; /* facing out */
     int plane_count;
-    BrushContents fill;
+    BrushContents contents;
     bool structural;                           /* seals the map and blocks sight, if its fill does */
     int line, entity_plus_one, brush_plus_one; /* in the map; zero for a brush of another file */
-} StageBrush;
+} CsgBrush;
 
 typedef enum {
-    POLYGON_CUTS = 1,       /* must end up on a node */
-    POLYGON_DRAWN = 2,      /* becomes faces */
-    POLYGON_HINT = 4,       /* a cut that stays even between equal contents */
-    POLYGON_SUGGESTION = 8, /* a cut that the tree may use or leave */
-    POLYGON_UNMARKED = 16,  /* drawn by no leaf */
-    POLYGON_INWARD = 32,    /* the back of a two-sided face */
-    POLYGON_BLINDS = 64,    /* no portal lies on it */
+    POLYGON_CUTS = 1,        /* must end up on a node */
+    POLYGON_DRAWN = 2,       /* becomes faces */
+    POLYGON_HINT = 4,        /* a cut that stays even between equal contents */
+    POLYGON_SUGGESTION = 8,  /* a cut that the tree may use or leave */
+    POLYGON_UNMARKED = 16,   /* drawn by no leaf */
+    POLYGON_INWARD = 32,     /* the back of a two-sided face */
+    POLYGON_ANTIPORTAL = 64, /* no portal lies on it */
 } PolygonFlag;
 
 typedef struct {
@@ -60,21 +62,21 @@ typedef struct {
     int level;           /* of detail: 0 is structural, and lower levels split space first */
     int texinfo;         /* if drawn */
     BrushContents front; /* the liquid in front of it, if any */
-    int patch;           /* faces of different patches are never merged */
-} StagePolygon;
+    int merge_group;     /* faces of different groups are never merged */
+} CsgPolygon;
 
 typedef struct {
-    ARRAY(StageBrush) brushes;
-    ARRAY(StagePolygon) polygons;
-} StageShape;
+    ARRAY(CsgBrush) brushes;
+    ARRAY(CsgPolygon) polygons;
+} CsgShape;
 
 typedef struct {
     const Game *game;
     const char *map_path;
     Box hull_boxes[MAX_HULLS];
-    Planes planes;                 /* numbered as in a PlaneSet */
-    StageShape *shapes[MAX_HULLS]; /* by model */
-    ARRAY(Box) models;             /* the bounds that the engine is told */
+    Planes planes;               /* numbered as in a PlaneSet */
+    CsgShape *shapes[MAX_HULLS]; /* by model */
+    ARRAY(Box) models;           /* the bounds that the engine is told */
     ARRAY(BspTexinfo) texinfos;
     SurfaceKeys surface_keys;
     /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what is filed whole: brushes,
@@ -84,9 +86,13 @@ typedef struct {
 
 /* Stage.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp then
  * removes it, and a second run takes what it held from the .bsp. */
-#define STAGE_FIRST_BSP ".bs_"
+#define FIRST_BSP_ENDING ".bs_"
 
 /* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and NAME.bs_. Each carries the hash of the others,
  * so a set that is incomplete, damaged or mixed from two runs is refused. */
-bool stage_write(Pool *pool, const CsgOutput *stage, const char *name, Diag *diag);
-bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Diag *diag);
+bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, Diag *diag);
+bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag);
+/* As csg_output_read, but without the brushes and polygons. `hash` stands for all but the entities. */
+bool csg_output_read_tables(Arena *arena, const char *name, CsgOutput *csg, uint64_t *hash, Diag *diag);
+/* The file `old` with the lines of the entities of `csg`, and the bounds that they give its models. */
+Bytes csg_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *csg);

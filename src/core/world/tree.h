@@ -8,24 +8,26 @@
 /* For polygons made from the tree's own planes. */
 #define CELL_EPSILON 1e-5
 
-/* Both are Fills. */
+/* What fills a leaf. Both are BrushContents. */
 typedef struct {
-    uint8_t fill;      /* what the engine is told */
-    uint8_t structure; /* the same without detail */
-} Filling;
+    uint8_t with_detail; /* what the engine is told */
+    uint8_t structure;   /* the same without detail */
+} LeafContents;
 
-static inline bool filling_equals(Filling a, Filling b) {
-    return a.fill == b.fill && a.structure == b.structure;
+static inline bool leaf_contents_equal(LeafContents a, LeafContents b) {
+    return a.with_detail == b.with_detail && a.structure == b.structure;
 }
 /* Such leaves are all written as leaf 0. */
-static inline bool fill_is_opaque(BrushContents fill) { return fill == BRUSH_SOLID || fill == BRUSH_WALL; }
+static inline bool contents_are_opaque(BrushContents contents) {
+    return contents == BRUSH_SOLID || contents == BRUSH_WALL;
+}
 
 typedef struct {
-    int children[2]; /* front and back; 0 in a leaf */
-    int parent;      /* -1 at the root */
-    int plane_id;    /* even, or -1 for a plane that no polygon lies on */
-    Filling filling; /* of a leaf */
-    bool structural; /* divides clusters */
+    int children[2];       /* front and back; 0 in a leaf */
+    int parent;            /* -1 at the root */
+    int plane_id;          /* even, or -1 for a plane that no polygon lies on */
+    LeafContents contents; /* of a leaf */
+    bool structural;       /* divides clusters */
     bool hint;
     union {
         struct {

@@ -1,29 +1,29 @@
-/* The brush that covers most of a piece bites first, and each part that is left keeps only the brushes that
- * reach it. Most sides are gone after a bite or two, and the other brushes are never examined. */
-#include "bite.h"
+/* The brush that covers most of a fragment clippers first, and each part that is left keeps only the brushes
+ * that reach it. Most sides are gone after a clipper or two, and the other brushes are never examined. */
+#include "clipper.h"
 #include <assert.h>
 
-/* With more bites than this, those that miss are weeded out before any is taken. */
-enum { FEW_BITES = 48 };
-/* More neighbours than this, or planes in one bite, call for other methods. */
+/* With more clippers than this, those that miss are weeded out before any is taken. */
+enum { FEW_CLIPPERS = 48 };
+/* More neighbours than this, or planes in one clipper, call for other methods. */
 enum { CROWD = 128 };
 
 typedef ARRAY(Vec3) Points;
 
-/* A piece, and the bites that it has still to meet. */
+/* A fragment, and the clippers that it has still to meet. */
 typedef struct {
-    Piece piece;
-    const int *bites;
-    int bite_count;
+    Fragment fragment;
+    const int *clippers;
+    int clipper_count;
 } Waiting;
 
 typedef struct {
     Worker *worker;
-    const SolidSet *set;
-    const Solid *solid;
-    Bite *bites;   /* one for each neighbour */
-    bool *is_gone; /* by side: known to be removed whole */
-    Piece side;
+    const HullModel *set;
+    const HullBrush *hull_brush;
+    Clipper *clippers; /* one for each neighbour */
+    bool *is_gone;     /* by side: known to be removed whole */
+    Fragment side;
     ARRAY(Waiting) waiting;
     Polygons kept;
 } Carver;
@@ -37,55 +37,58 @@ static inline double shared_area(const Box *a, const Box *b) {
     return ((min >= -CARVE_EPSILON) & (middle >= CARVE_EPSILON)) * middle * max;
 }
 
-static void examine(Carver *carver, Bite *bite) {
-    if (bite->effect == EFFECT_UNKNOWN)
-        bite_examine(carver->worker->scratch, carver->set, carver->solid, &carver->side, bite);
+static void examine(Carver *carver, Clipper *clipper) {
+    if (clipper->effect == EFFECT_UNKNOWN)
+        clipper_examine(carver->worker->scratch, carver->set, carver->hull_brush, &carver->side, clipper);
 }
 
-/* Drops the bites that cannot reach the piece, and takes out the largest. Null if none is left. */
-static Bite *take_bite(Carver *carver, Waiting *at) {
-    int *kept = ARENA_RAW(carver->worker->scratch, int, at->bite_count), count = 0, best = 0;
+/* Drops the clippers that cannot reach the fragment, and takes out the largest. Null if none is left. */
+static Clipper *take_clipper(Carver *carver, Waiting *at) {
+    int *kept = ARENA_RAW(carver->worker->scratch, int, at->clipper_count), count = 0, best = 0;
     double largest = 0;
-    for (int i = 0; i < at->bite_count; i++) {
-        Bite *bite = &carver->bites[at->bites[i]];
-        double size = shared_area(&at->piece.box, &bite->box) * bite->weight * (bite->effect != EFFECT_NONE);
+    for (int i = 0; i < at->clipper_count; i++) {
+        Clipper *clipper = &carver->clippers[at->clippers[i]];
+        double size = shared_area(&at->fragment.box, &clipper->box) * clipper->weight *
+                      (clipper->effect != EFFECT_NONE);
         best = size > largest ? count : best;
         largest = max_of(largest, size);
-        kept[count] = at->bites[i];
+        kept[count] = at->clippers[i];
         count += size > 0;
     }
     if (!count) return NULL;
-    Bite *bite = &carver->bites[kept[best]];
+    Clipper *clipper = &carver->clippers[kept[best]];
     kept[best] = kept[count - 1];
-    at->bites = kept;
-    at->bite_count = count - 1;
-    for (int i = 0; count > FEW_BITES && i < count; i++) examine(carver, &carver->bites[kept[i]]);
-    examine(carver, bite);
-    return bite;
+    at->clippers = kept;
+    at->clipper_count = count - 1;
+    for (int i = 0; count > FEW_CLIPPERS && i < count; i++) examine(carver, &carver->clippers[kept[i]]);
+    examine(carver, clipper);
+    return clipper;
 }
 
-static void apply_effect(const SolidSet *set, const Bite *bite, StagePolygon *piece) {
-    BrushContents fill = bite->solid->standing.fill;
+static void apply_effect(const HullModel *set, const Clipper *clipper, CsgPolygon *fragment) {
+    BrushContents contents = clipper->hull_brush->chop.contents;
     const Game *game = set->scene->game;
-    if (bite->effect == EFFECT_HIDE) piece->flags &= ~(unsigned)POLYGON_DRAWN;
-    if (bite->effect == EFFECT_PATCH)
-        piece->patch ^= (int)(hash_mix(1, (uint64_t)(bite->solid - set->solids)) >> 33);
-    if (bite->effect == EFFECT_FRONT && contents_priority(game, fill) > contents_priority(game, piece->front))
-        piece->front = fill;
+    if (clipper->effect == EFFECT_HIDE) fragment->flags &= ~(unsigned)POLYGON_DRAWN;
+    if (clipper->effect == EFFECT_SEPARATE)
+        fragment->merge_group ^=
+            (int)(hash_mix(1, (uint64_t)(clipper->hull_brush - set->hull_brushes)) >> 33);
+    if (clipper->effect == EFFECT_FRONT &&
+        contents_priority(game, contents) > contents_priority(game, fragment->front))
+        fragment->front = contents;
 }
 
-static bool misses(const Planes *planes, const Bite *bite, const Piece *piece) {
-    if (bite->effect == EFFECT_NONE ||
-        (bite->effect != EFFECT_REMOVE && !(piece->polygon.flags & POLYGON_DRAWN)))
+static bool misses(const Planes *planes, const Clipper *clipper, const Fragment *fragment) {
+    if (clipper->effect == EFFECT_NONE ||
+        (clipper->effect != EFFECT_REMOVE && !(fragment->polygon.flags & POLYGON_DRAWN)))
         return true;
-    for (int i = 0; i < bite->plane_count; i++)
-        if (piece_span(piece, planes->items[bite->planes[i]]).min >= -CARVE_EPSILON) return true;
+    for (int i = 0; i < clipper->plane_count; i++)
+        if (fragment_span(fragment, planes->items[clipper->planes[i]]).min >= -CARVE_EPSILON) return true;
     return false;
 }
 
-static void set_winding(Piece *piece, Winding winding) {
-    piece->polygon.winding = winding;
-    piece->box = winding_box(winding);
+static void set_winding(Fragment *fragment, Winding winding) {
+    fragment->polygon.winding = winding;
+    fragment->box = winding_box(winding);
 }
 
 /* Leaves only the front half in the arena, and the back in `room`, which is used again for the next plane. */
@@ -102,119 +105,122 @@ static WindingHalves split_into(Arena *arena, Winding winding, Plane plane, Poin
                            {back, halves.back.count}};
 }
 
-/* The parts outside the bite go to wait, and `at` becomes the part inside; it stays whole if the bite misses.
- * Returns whether anything is left of it. */
-static bool bite_piece(Carver *carver, const Bite *bite, Waiting *at) {
+/* The parts outside the clipper go to wait, and `at` becomes the part inside; it stays whole if the clipper
+ * misses. Returns whether anything is left of it. */
+static bool clip_fragment(Carver *carver, const Clipper *clipper, Waiting *at) {
     const Planes *planes = carver->set->planes;
-    if (misses(planes, bite, &at->piece)) return true;
+    if (misses(planes, clipper, &at->fragment)) return true;
     int untouched = carver->waiting.count;
-    Winding inside = at->piece.polygon.winding;
+    Winding inside = at->fragment.polygon.winding;
     Points room = {0};
-    for (int i = 0; i < bite->plane_count && inside.count; i++) {
-        Plane plane = planes->items[bite->planes[i]];
-        if (box_span(&at->piece.box, plane).max <= CARVE_EPSILON) continue;
-        WindingHalves halves = bite->plane_count > CROWD
+    for (int i = 0; i < clipper->plane_count && inside.count; i++) {
+        Plane plane = planes->items[clipper->planes[i]];
+        if (box_span(&at->fragment.box, plane).max <= CARVE_EPSILON) continue;
+        WindingHalves halves = clipper->plane_count > CROWD
                                    ? split_into(carver->worker->scratch, inside, plane, &room)
                                    : winding_split(carver->worker->scratch, inside, plane, CARVE_EPSILON);
         inside = halves.back;
         if (!halves.front.count) continue;
         ARRAY_PUSH(carver->worker->scratch, &carver->waiting, *at);
-        set_winding(&carver->waiting.items[carver->waiting.count - 1].piece, halves.front);
+        set_winding(&carver->waiting.items[carver->waiting.count - 1].fragment, halves.front);
     }
     if (!inside.count) {
         carver->waiting.count = untouched;
         return true;
     }
-    if (bite->effect == EFFECT_REMOVE) return false;
-    set_winding(&at->piece, inside);
-    apply_effect(carver->set, bite, &at->piece.polygon);
+    if (clipper->effect == EFFECT_REMOVE) return false;
+    set_winding(&at->fragment, inside);
+    apply_effect(carver->set, clipper, &at->fragment.polygon);
     return true;
 }
 
-static void keep_piece(Carver *carver, unsigned traits, StagePolygon piece) {
+static void keep_fragment(Carver *carver, unsigned traits, CsgPolygon fragment) {
     Worker *worker = carver->worker;
     double tiny_area = carver->set->scene->options.tiny_area;
-    piece.winding = winding_copy(worker->keep, piece.winding);
-    if (tiny_area > 0 && winding_area(piece.winding) < tiny_area) piece.flags &= ~(unsigned)POLYGON_DRAWN;
-    if (piece.flags & POLYGON_DRAWN && traits & SIDE_TWO_SIDED) {
-        StagePolygon back = piece;
-        back.winding = winding_reverse(worker->keep, piece.winding);
+    fragment.winding = winding_copy(worker->keep, fragment.winding);
+    if (tiny_area > 0 && winding_area(fragment.winding) < tiny_area)
+        fragment.flags &= ~(unsigned)POLYGON_DRAWN;
+    if (fragment.flags & POLYGON_DRAWN && traits & SIDE_TWO_SIDED) {
+        CsgPolygon back = fragment;
+        back.winding = winding_reverse(worker->keep, fragment.winding);
         back.plane ^= 1;
-        back.flags = (piece.flags & ~(unsigned)POLYGON_CUTS) | POLYGON_INWARD;
-        if (contents_are_liquid(carver->solid->standing.fill)) back.front = carver->solid->standing.fill;
+        back.flags = (fragment.flags & ~(unsigned)POLYGON_CUTS) | POLYGON_INWARD;
+        if (contents_are_liquid(carver->hull_brush->chop.contents))
+            back.front = carver->hull_brush->chop.contents;
         ARRAY_PUSH(worker->scratch, &carver->kept, back);
     }
-    if (piece.front == BRUSH_SKY) piece.flags &= ~(unsigned)POLYGON_DRAWN;
-    ARRAY_PUSH(worker->scratch, &carver->kept, piece);
+    if (fragment.front == BRUSH_SKY) fragment.flags &= ~(unsigned)POLYGON_DRAWN;
+    ARRAY_PUSH(worker->scratch, &carver->kept, fragment);
 }
 
-static void start_side(Carver *carver, StagePolygon side, const IntArray *neighbours) {
-    carver->side = (Piece){side, winding_box(side.winding)};
-    for (int i = 0; i < neighbours->count; i++) carver->bites[i].effect = EFFECT_UNKNOWN;
+static void start_side(Carver *carver, CsgPolygon side, const IntArray *neighbours) {
+    carver->side = (Fragment){side, winding_box(side.winding)};
+    for (int i = 0; i < neighbours->count; i++) carver->clippers[i].effect = EFFECT_UNKNOWN;
     carver->waiting.count = 0;
     ARRAY_PUSH(carver->worker->scratch, &carver->waiting,
                (Waiting){carver->side, neighbours->items, neighbours->count});
 }
 
-/* The next piece that outlasts all the bites, if there is one. */
-static inline bool next_piece(Carver *carver, StagePolygon *piece) {
+/* The next fragment that outlasts all the clippers, if there is one. */
+static inline bool next_fragment(Carver *carver, CsgPolygon *fragment) {
     while (carver->waiting.count) {
         Waiting at = carver->waiting.items[--carver->waiting.count];
-        const Bite *bite = take_bite(carver, &at);
-        while (bite && bite_piece(carver, bite, &at)) bite = take_bite(carver, &at);
-        if (bite) continue;
-        *piece = at.piece.polygon;
+        const Clipper *clipper = take_clipper(carver, &at);
+        while (clipper && clip_fragment(carver, clipper, &at)) clipper = take_clipper(carver, &at);
+        if (clipper) continue;
+        *fragment = at.fragment.polygon;
         return true;
     }
     return false;
 }
 
-/* Where faces need not lie on nodes, one whole face is cheaper to draw than its pieces. */
-static void keep_whole_if_seen(Carver *carver, StagePolygon side, const IntArray *neighbours) {
+/* Where faces need not lie on nodes, one whole face is cheaper to draw than its fragments. */
+static void keep_whole_if_seen(Carver *carver, CsgPolygon side, const IntArray *neighbours) {
     side.flags &= POLYGON_DRAWN;
-    StagePolygon piece = {0};
+    CsgPolygon fragment = {0};
     if (side.flags) start_side(carver, side, neighbours);
-    while (side.flags && !piece.flags && next_piece(carver, &piece)) continue;
-    if (piece.flags) keep_piece(carver, 0, side);
+    while (side.flags && !fragment.flags && next_fragment(carver, &fragment)) continue;
+    if (fragment.flags) keep_fragment(carver, 0, side);
 }
 
 /* Its flags are 0 if it neither shows nor divides space. */
-static inline StagePolygon whole_side(const Solid *solid, int index) {
-    unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
-    StagePolygon side = {.winding = solid->windings[index],
-                         .plane = solid->planes[index],
-                         .level = solid->standing.level,
-                         .texinfo = index};
-    if (solid->standing.fill == BRUSH_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return side;
+static inline CsgPolygon whole_side(const HullBrush *hull_brush, int index) {
+    unsigned traits = hull_brush->sides ? hull_brush->sides[index]->traits : 0;
+    CsgPolygon side = {.winding = hull_brush->windings[index],
+                       .plane = hull_brush->planes[index],
+                       .level = hull_brush->chop.level,
+                       .texinfo = index};
+    if (hull_brush->chop.contents == BRUSH_NOTHING && !(traits & (SIDE_DRAWN | SIDE_HINT))) return side;
     side.flags = POLYGON_CUTS | (traits & SIDE_DRAWN ? POLYGON_DRAWN : 0) |
                  (traits & SIDE_HINT ? POLYGON_HINT : 0) | (traits & SIDE_UNMARKED ? POLYGON_UNMARKED : 0);
-    side.flags |= traits & SIDE_BLINDS ? POLYGON_BLINDS : 0;
+    side.flags |= traits & SIDE_ANTIPORTAL ? POLYGON_ANTIPORTAL : 0;
     return side;
 }
 
 static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
-    const Solid *solid = carver->solid;
-    unsigned traits = solid->sides ? solid->sides[index]->traits : 0;
-    StagePolygon side = whole_side(solid, index), piece = side;
-    piece.flags = POLYGON_SUGGESTION;
-    if (traits & SIDE_SUGGESTS) keep_piece(carver, 0, piece);
+    const HullBrush *hull_brush = carver->hull_brush;
+    unsigned traits = hull_brush->sides ? hull_brush->sides[index]->traits : 0;
+    CsgPolygon side = whole_side(hull_brush, index), fragment = side;
+    fragment.flags = POLYGON_SUGGESTION;
+    if (traits & SIDE_SUGGESTS) keep_fragment(carver, 0, fragment);
     if (!side.flags || carver->is_gone[index]) return;
     if (carver->set->scene->game->draws_surfaces) {
         keep_whole_if_seen(carver, side, neighbours);
         if (side.level) return;
         side.flags &= ~(unsigned)POLYGON_DRAWN;
     }
-    for (start_side(carver, side, neighbours); next_piece(carver, &piece);) keep_piece(carver, traits, piece);
+    for (start_side(carver, side, neighbours); next_fragment(carver, &fragment);)
+        keep_fragment(carver, traits, fragment);
 }
 
-/* Makes a bite of each solid in `near`, which then lists the bites. */
-static void start_bites(Carver *carver, IntArray *near) {
-    carver->bites = ARENA_RAW(carver->worker->scratch, Bite, near->count);
+/* Makes a clipper of each solid in `near`, which then lists the clippers. */
+static void start_clippers(Carver *carver, IntArray *near) {
+    carver->clippers = ARENA_RAW(carver->worker->scratch, Clipper, near->count);
     int count = 0;
     for (int i = 0; i < near->count; i++) {
-        const Solid *other = &carver->set->solids[near->items[i]];
-        if (other == carver->solid) continue;
-        carver->bites[count] = bite_start(carver->set, carver->solid, other);
+        const HullBrush *other = &carver->set->hull_brushes[near->items[i]];
+        if (other == carver->hull_brush) continue;
+        carver->clippers[count] = clipper_start(carver->set, carver->hull_brush, other);
         near->items[count] = count;
         count++;
     }
@@ -223,30 +229,31 @@ static void start_bites(Carver *carver, IntArray *near) {
 
 /* Marks the sides that a random sample of the neighbours removes. Returns whether any is left. */
 static bool outlasts_sample(Carver *carver, Box reach, int size) {
-    const Solid *solid = carver->solid;
+    const HullBrush *hull_brush = carver->hull_brush;
     IntArray sample = {0};
     for (int i = 0; i < size; i++) {
-        int other = box_tree_pick(&carver->set->tree, reach,
-                                  hash_mix((uint64_t)(solid - carver->set->solids), (uint64_t)(size + i)));
+        int other =
+            box_tree_pick(&carver->set->tree, reach,
+                          hash_mix((uint64_t)(hull_brush - carver->set->hull_brushes), (uint64_t)(size + i)));
         if (other >= 0) ARRAY_PUSH(carver->worker->scratch, &sample, other);
     }
-    start_bites(carver, &sample);
+    start_clippers(carver, &sample);
     bool is_left = false;
-    for (int i = 0; i < solid->side_count; i++) {
-        StagePolygon side = whole_side(solid, i);
+    for (int i = 0; i < hull_brush->side_count; i++) {
+        CsgPolygon side = whole_side(hull_brush, i);
         if (carver->is_gone[i] || !side.flags) continue;
         start_side(carver, side, &sample);
-        carver->is_gone[i] = !next_piece(carver, &side);
+        carver->is_gone[i] = !next_fragment(carver, &side);
         is_left |= !carver->is_gone[i];
     }
     return is_left;
 }
 
 /* In a heap of brushes each touches all the others, but a few of them bury most. So before a long list of
- * neighbours is made, samples of growing size may show that none is needed. */
+ * neighbours is made, samples of expanding size may show that none is needed. */
 static IntArray find_neighbours(Carver *carver) {
     Arena *scratch = carver->worker->scratch;
-    Box reach = box_grow(carver->solid->box, CARVE_EPSILON);
+    Box reach = box_grow(carver->hull_brush->box, CARVE_EPSILON);
     IntArray near = {0};
     ARRAY_RESERVE(scratch, &near, 64);
     for (int max = CROWD; !box_tree_find_few(scratch, &carver->set->tree, reach, max, &near); max *= 4) {
@@ -256,17 +263,17 @@ static IntArray find_neighbours(Carver *carver) {
     return near;
 }
 
-void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker) {
-    Solid *solid = &set->solids[index];
+void carve_hull_brush(Arena *arena, const HullModel *set, int index, Worker *worker) {
+    HullBrush *hull_brush = &set->hull_brushes[index];
     Carver carver = {.worker = worker,
                      .set = set,
-                     .solid = solid,
-                     .is_gone = ARENA_NEW(worker->scratch, bool, solid->side_count)};
+                     .hull_brush = hull_brush,
+                     .is_gone = ARENA_NEW(worker->scratch, bool, hull_brush->side_count)};
     ARRAY_RESERVE(worker->scratch, &carver.waiting, 16);
     ARRAY_RESERVE(worker->scratch, &carver.kept, 16);
     IntArray near = find_neighbours(&carver);
-    start_bites(&carver, &near);
-    for (int i = 0; i < solid->side_count; i++) carve_side(&carver, i, &near);
+    start_clippers(&carver, &near);
+    for (int i = 0; i < hull_brush->side_count; i++) carve_side(&carver, i, &near);
     int count = carver.kept.count;
-    solid->polygons = (Polygons){ARENA_COPY(arena, StagePolygon, carver.kept.items, count), count, count};
+    hull_brush->polygons = (Polygons){ARENA_COPY(arena, CsgPolygon, carver.kept.items, count), count, count};
 }

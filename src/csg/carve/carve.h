@@ -3,30 +3,32 @@
 #include "core/geometry/box_tree.h"
 #include "csg/scene.h"
 
-typedef ARRAY(StagePolygon) Polygons;
+typedef ARRAY(CsgPolygon) Polygons;
 
 /* A brush as it is in one hull. */
 typedef struct {
     Brush *brush;
-    Standing standing;
+    ChopRules chop;
     Box box;
     int side_count;
     int *planes;
     Winding *windings;
     BrushSide **sides; /* null in the clip hulls */
     Polygons polygons; /* the result; `texinfo` holds the side's index until textures are numbered */
-} Solid;
+} HullBrush;
 
 /* One model in one hull. */
 typedef struct {
     const Scene *scene;
     const Planes *planes;
-    Solid *solids;
+    HullBrush *hull_brushes;
     int count;
     BoxTree tree;
-} SolidSet;
+} HullModel;
 
 /* The solid's list of polygons goes to `arena`, and their points to the worker's `keep`. */
-void carve_solid(Arena *arena, const SolidSet *set, int index, Worker *worker);
-/* Warns of each pair of solids that share more than `percent` of the smaller one. */
-void carve_report_overlaps(const SolidSet *set, int index, double percent, Worker *worker);
+void carve_hull_brush(Arena *arena, const HullModel *set, int index, Worker *worker);
+/* Fills stage->shapes, and numbers the alignments that are drawn in `textures`. */
+void hulls_build(Scene *scene, Pool *pool, struct TextureTable *textures, CsgOutput *output);
+/* The BSPX lump BRUSHLIST, with which newer engines collide boxes of any size. */
+Bytes brush_list_encode(const Scene *scene);

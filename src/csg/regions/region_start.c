@@ -31,7 +31,7 @@ Box region_player_box(const Scene *scene) {
 }
 
 static void add_obstacles(Search *search, const Scene *scene, const MapEntity *entity) {
-    bool is_world = entity == scene->map->entities.items || scene->rules->melts(&entity->keys);
+    bool is_world = entity == scene->map->entities.items || scene->rules->joins_world(&entity->keys);
     for (int k = 0; k < entity->brushes.count; k++) {
         const MapBrush *brush = &entity->brushes.items[k];
         bool is_hint = !brush->side_count,
@@ -42,7 +42,7 @@ static void add_obstacles(Search *search, const Scene *scene, const MapEntity *e
             /* Shaders are not read yet, so those go by their usual names. */
             is_hint |= meaning.traits & SIDE_HINT ||
                        (text_starts_nocase(name, "common/") && text_contains_nocase(name, "hint"));
-            bears &= !contents_are_liquid(meaning.fill) && meaning.fill != BRUSH_SKY;
+            bears &= !contents_are_liquid(meaning.contents) && meaning.contents != BRUSH_SKY;
         }
         if (is_hint) continue;
         ARRAY_PUSH(search->arena, &search->obstacles, (Obstacle){brush, bears});

@@ -29,7 +29,7 @@ static Boxes take_boxes(Scene *scene, const char *tool) {
     if (!is_used) return boxes;
     MapEntities *entities = &scene->map->entities;
     for (MapEntity *entity = entities->items; entity < entities->items + entities->count; entity++) {
-        if (entity > entities->items && !scene->rules->melts(&entity->keys)) continue;
+        if (entity > entities->items && !scene->rules->joins_world(&entity->keys)) continue;
         int kept = 0;
         for (int i = 0; i < entity->brushes.count; i++) {
             const MapBrush *brush = &entity->brushes.items[i];
@@ -87,7 +87,7 @@ static bool trim_entity(Scene *scene, MapEntity *entity, Box region) {
     Entity *keys = &entity->keys;
     if (!entity_has_shapes(entity) && entity != scene->map->entities.items)
         return is_inside(scene, keys, region) || is_placeless(keys);
-    bool is_world = entity == scene->map->entities.items || scene->rules->melts(keys);
+    bool is_world = entity == scene->map->entities.items || scene->rules->joins_world(keys);
     int kept = 0;
     for (int i = 0; i < entity->brushes.count; i++) {
         if (!touches_region(scene, &entity->brushes.items[i], region)) continue;

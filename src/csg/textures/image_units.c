@@ -1,6 +1,5 @@
 /* A brushDef places its texture in whole images, and a .bsp in texels. So such a brush needs the sizes of its
  * textures before anything else reads them. */
-#include "image_units.h"
 #include "core/base/each.h"
 #include "wads.h"
 

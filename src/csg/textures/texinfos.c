@@ -5,9 +5,9 @@
 /* In lightmaps of the largest size: one side may not need more faces than a .bsp can hold. */
 #define MAX_FACES_PER_SIDE 65536.0
 
-TextureTable textures_start(Scene *scene, CsgOutput *stage) {
+TextureTable textures_start(Scene *scene, CsgOutput *output) {
     return (TextureTable){
-        .scene = scene, .stage = stage, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
+        .scene = scene, .output = output, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
 }
 
 static Projection usable_projection(Diag *diag, const BrushSide *side, Source source) {
@@ -41,20 +41,20 @@ static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding win
 }
 
 static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int group) {
-    CsgOutput *stage = table->stage;
+    CsgOutput *output = table->output;
     uint64_t hash = hash_mix(hash_bytes(texinfo, sizeof *texinfo), (uint64_t)group);
     for (HashSearch search = hash_search(&table->texinfo_index, hash); hash_next(&search);) {
-        const BspTexinfo *known = &stage->texinfos.items[search.value];
+        const BspTexinfo *known = &output->texinfos.items[search.value];
         bool same = known->texture == texinfo->texture && known->flags == texinfo->flags &&
-                    stage->surface_keys.of_texinfo.items[search.value] == group;
+                    output->surface_keys.of_texinfo.items[search.value] == group;
         for (int i = 0; i < 8; i++) same &= known->axes[i / 4][i % 4] == texinfo->axes[i / 4][i % 4];
         if (same) return search.value;
     }
     Arena *arena = table->scene->arena;
-    hash_index_add(arena, &table->texinfo_index, hash, stage->texinfos.count);
-    ARRAY_PUSH(arena, &stage->texinfos, *texinfo);
-    ARRAY_PUSH(arena, &stage->surface_keys.of_texinfo, group);
-    return stage->texinfos.count - 1;
+    hash_index_add(arena, &table->texinfo_index, hash, output->texinfos.count);
+    ARRAY_PUSH(arena, &output->texinfos, *texinfo);
+    ARRAY_PUSH(arena, &output->surface_keys.of_texinfo, group);
+    return output->texinfos.count - 1;
 }
 
 int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag) {

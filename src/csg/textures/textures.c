@@ -206,7 +206,7 @@ static void store_slots(Loader *loader, CsgResult *result) {
             ARRAY_PUSH(scene->arena, &result->external_textures, slot->texture);
             memset((void *)slot->texture.mips, 0, sizeof slot->texture.mips);
         }
-        ARRAY_PUSH(scene->arena, &result->stage.bsp.textures, slot->texture);
+        ARRAY_PUSH(scene->arena, &result->output.bsp.textures, slot->texture);
     }
 }
 

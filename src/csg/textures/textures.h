@@ -9,13 +9,13 @@ typedef struct {
 
 typedef struct TextureTable {
     Scene *scene;
-    CsgOutput *stage; /* gets the texinfos and their groups */
+    CsgOutput *output; /* gets the texinfos and their groups */
     HashIndex texinfo_index;
     int *slots; /* by the map's texture: its place in `uses`, plus one */
     ARRAY(TextureUse) uses;
 } TextureTable;
 
-TextureTable textures_start(Scene *scene, CsgOutput *stage);
+TextureTable textures_start(Scene *scene, CsgOutput *output);
 /* The texinfo of a drawn side. */
 int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag);
 /* Reads the textures, with their animation frames, into the result. */

@@ -37,33 +37,33 @@ static Winding mend_junctions(Arena *arena, Winding winding, const Box *corners,
     return (Winding){mended.items, mended.count};
 }
 
-static void add_polygons(Arena *arena, const CsgOutput *stage, const StageShape *shape, MeshNode *node) {
+static void add_polygons(Arena *arena, const CsgOutput *csg, const CsgShape *shape, MeshNode *node) {
     ARRAY(Box) corners = {0};
-    FOR_EACH (const StagePolygon, polygon, shape->polygons)
+    FOR_EACH (const CsgPolygon, polygon, shape->polygons)
         for (int i = 0; polygon->flags & POLYGON_DRAWN && i < polygon->winding.count; i++)
             ARRAY_PUSH(arena, &corners, (Box){polygon->winding.points[i], polygon->winding.points[i]});
     if (!corners.items) return;
     Arena *scratch = arena_create_child(arena);
     BoxTree tree = box_tree_build(arena, scratch, corners.items, corners.count);
     ArenaMark mark = arena_mark(scratch);
-    FOR_EACH (const StagePolygon, polygon, shape->polygons) {
+    FOR_EACH (const CsgPolygon, polygon, shape->polygons) {
         arena_rewind(scratch, mark);
         if (!(polygon->flags & POLYGON_DRAWN)) continue;
-        const BspTexinfo *texinfo = &stage->texinfos.items[polygon->texinfo];
+        const BspTexinfo *texinfo = &csg->texinfos.items[polygon->texinfo];
         mesh_node_add_face(arena, node, mend_junctions(scratch, polygon->winding, corners.items, &tree),
-                           stage->planes.items[polygon->plane].normal, texinfo,
-                           &stage->bsp.textures.items[texinfo->texture], 0);
+                           csg->planes.items[polygon->plane].normal, texinfo,
+                           &csg->bsp.textures.items[texinfo->texture], 0);
     }
     arena_destroy(scratch);
 }
 
 /* Hull 1 has just the brushes that block a player. Grown by the exact offsets, they shrink back exactly. */
-static void add_collision(Arena *arena, const CsgOutput *stage, const StageBrush *brush, MeshNode *node) {
+static void add_collision(Arena *arena, const CsgOutput *csg, const CsgBrush *brush, MeshNode *node) {
     Planes planes = {0};
     int *ids = ARENA_RAW(arena, int, brush->plane_count);
     for (int i = 0; i < brush->plane_count; i++) {
-        Plane plane = stage->planes.items[brush->planes[i]];
-        plane.dist += box_span(&stage->hull_boxes[1], (Plane){plane.normal}).min;
+        Plane plane = csg->planes.items[brush->planes[i]];
+        plane.dist += box_span(&csg->hull_boxes[1], (Plane){plane.normal}).min;
         ARRAY_PUSH(arena, &planes, plane);
         ids[i] = i;
     }
@@ -89,7 +89,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
                     MeshScene *scene) {
     Arena *arena = tool->arena;
     CsgResult *result = ARENA_NEW(arena, CsgResult, 1);
-    const CsgOutput *stage = &result->stage;
+    const CsgOutput *csg = &result->output;
     options.clip_type = CLIP_SMALLEST;
     options.ignores_bevels = true;
     options.clip_hulls = with_collisions;
@@ -103,18 +103,18 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
         return false;
     if (result->only_entities)
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage", "-onlyents leaves nothing to export");
-    *scene = mesh_scene_start(arena, path_name(tool->input), game, &stage->bsp.entities);
+    *scene = mesh_scene_start(arena, path_name(tool->input), game, &csg->bsp.entities);
     scene->has_convex_collisions = true;
-    mesh_scene_add_textures(arena, scene, stage->bsp.textures.items, stage->bsp.textures.count);
+    mesh_scene_add_textures(arena, scene, csg->bsp.textures.items, csg->bsp.textures.count);
     FOR_EACH (MeshNode, node, scene->nodes) {
         int model = entity_model(node->entity);
-        if (model < 0 || model >= stage->models.count) continue;
-        add_polygons(arena, stage, &stage->shapes[0][model], node);
-        const StageShape *clip = &stage->shapes[1][model];
+        if (model < 0 || model >= csg->models.count) continue;
+        add_polygons(arena, csg, &csg->shapes[0][model], node);
+        const CsgShape *clip = &csg->shapes[1][model];
         for (int i = 0; with_collisions && entity_blocks_players(node->entity) && i < clip->brushes.count;
              i++)
-            if (contents_in_file(clip->brushes.items[i].fill) == CONTENTS_SOLID)
-                add_collision(arena, stage, &clip->brushes.items[i], node);
+            if (contents_in_file(clip->brushes.items[i].contents) == CONTENTS_SOLID)
+                add_collision(arena, csg, &clip->brushes.items[i], node);
     }
     return true;
 }

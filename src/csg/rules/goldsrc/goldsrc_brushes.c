@@ -21,7 +21,7 @@ typedef enum {
 /* Prefixes; the first that fits counts. */
 static const struct {
     const char *prefix;
-    BrushContents fill;
+    BrushContents contents;
     unsigned traits;
 } tool_textures[] = {
     {"contentsolid", BRUSH_SOLID, FIXES_CONTENTS},
@@ -67,14 +67,14 @@ static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
     if (*name && (text_starts_nocase(name + 1, "!lava") || text_starts_nocase(name + 1, "!slime"))) name++;
     size_t row = 0;
     while (!text_starts_nocase(name, tool_textures[row].prefix)) row++;
-    TextureMeaning meaning = {tool_textures[row].fill, tool_textures[row].traits,
+    TextureMeaning meaning = {tool_textures[row].contents, tool_textures[row].traits,
                               text_starts_nocase(name, "origin")};
     if (meaning.traits & TRIGGER && scene->options.hide_triggers) meaning.traits = NULL_FAMILY;
     if (text_ends_nocase(name, "_hidden")) meaning.traits |= SIDE_UNMARKED;
     return meaning;
 }
 
-static bool melts(const Entity *entity) {
+static bool joins_world(const Entity *entity) {
     return entity_is(entity, "func_group") || entity_is(entity, "func_detail");
 }
 
@@ -197,11 +197,11 @@ static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
                          entity_class(keys));
         entity->brushes.count = 0;
     }
-    Standing *standing = &common->standing;
-    standing->level = level_key(scene, keys, "zhlt_detaillevel");
-    standing->chop_up = level_key(scene, keys, "zhlt_chopup");
-    standing->chop_down = level_key(scene, keys, "zhlt_chopdown");
-    standing->precedence = entity_int(keys, "zhlt_coplanarpriority", 0) - ((int64_t)standing->level << 32);
+    ChopRules *chop = &common->chop;
+    chop->level = level_key(scene, keys, "zhlt_detaillevel");
+    chop->chop_up = level_key(scene, keys, "zhlt_chopup");
+    chop->chop_down = level_key(scene, keys, "zhlt_chopdown");
+    chop->precedence = entity_int(keys, "zhlt_coplanarpriority", 0) - ((int64_t)chop->level << 32);
     common->clip_level = level_key(scene, keys, "zhlt_clipnodedetaillevel");
     common->invisible = is_invisible(scene, keys);
     common->passable = entity_int(keys, "zhlt_noclip", 0);
@@ -215,10 +215,10 @@ static int rank_of(const Scene *scene, TextureMeaning meaning) {
     if (meaning.traits & FIXES_CONTENTS) return 0;
     if (meaning.traits & SPLITS_FACES) return 100;
     if (meaning.traits & NULL_FAMILY) return 101;
-    return meaning.traits & SIDE_HINT ? 102 : 99 - contents_priority(scene->game, meaning.fill);
+    return meaning.traits & SIDE_HINT ? 102 : 99 - contents_priority(scene->game, meaning.contents);
 }
 
-static BrushContents choose_fill(Scene *scene, const Brush *brush) {
+static BrushContents choose_contents(Scene *scene, const Brush *brush) {
     const BrushSide *chosen = brush->sides, *end = brush->sides + brush->side_count;
     if (chosen == end) return BRUSH_SOLID;
     for (const BrushSide *side = chosen + 1; side < end; side++)
@@ -230,47 +230,48 @@ static BrushContents choose_fill(Scene *scene, const Brush *brush) {
         TextureMeaning meaning = side_meaning(scene, side);
         bool may_differ = decisive.traits & FIXES_CONTENTS
                               ? !(meaning.traits & FIXES_CONTENTS)
-                              : meaning.traits & NULL_FAMILY || meaning.fill == BRUSH_SKY;
-        if (meaning.fill == decisive.fill || may_differ) continue;
+                              : meaning.traits & NULL_FAMILY || meaning.contents == BRUSH_SKY;
+        if (meaning.contents == decisive.contents || may_differ) continue;
         scene_warn_mixed(scene, brush, chosen, side);
         break;
     }
-    return decisive.fill;
+    return decisive.contents;
 }
 
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
-    BrushContents fill = brush->standing.fill = choose_fill(scene, brush);
+    BrushContents contents = brush->chop.contents = choose_contents(scene, brush);
     unsigned all = 0;
     for (int i = 0; i < brush->side_count; i++) all |= side_meaning(scene, &brush->sides[i]).traits;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         TextureMeaning meaning = side_meaning(scene, side);
         side->traits = meaning.traits & SIDE_TRAITS;
-        if (fill != BRUSH_NOTHING) side->traits &= ~(unsigned)SIDE_HINT;
+        if (contents != BRUSH_NOTHING) side->traits &= ~(unsigned)SIDE_HINT;
         if (all & BEVEL_BRUSH) side->traits |= SIDE_BEVEL;
-        if (brush->invisible && meaning.fill != BRUSH_SKY) side->traits &= ~(unsigned)SIDE_DRAWN;
-        if (contents_are_liquid(fill) && !(brush->model && meaning.traits & ONE_SIDED_IN_MODELS))
+        if (brush->invisible && meaning.contents != BRUSH_SKY) side->traits &= ~(unsigned)SIDE_DRAWN;
+        if (contents_are_liquid(contents) && !(brush->model && meaning.traits & ONE_SIDED_IN_MODELS))
             side->traits |= SIDE_TWO_SIDED;
     }
-    brush->standing.splits_faces = fill == BRUSH_NOTHING && all & SPLITS_FACES;
+    brush->chop.splits_faces = contents == BRUSH_NOTHING && all & SPLITS_FACES;
     /* Radiant marks detail by a flag on the sides. */
-    if (fill == BRUSH_SOLID && !brush->standing.level && !brush->model &&
+    if (contents == BRUSH_SOLID && !brush->chop.level && !brush->model &&
         map_brush_is_detail(brush->source)) {
-        brush->standing.level = 1;
-        brush->standing.precedence -= (int64_t)1 << 32;
+        brush->chop.level = 1;
+        brush->chop.precedence -= (int64_t)1 << 32;
     }
-    if (brush->standing.level && fill != BRUSH_SOLID && fill != BRUSH_NOTHING) {
+    if (brush->chop.level && contents != BRUSH_SOLID && contents != BRUSH_NOTHING) {
         diag_warning(scene->diag, brush->source->source, "misplaced-brush",
                      "liquid and sky cannot be detail, so this brush is structural; put it where "
                      "zhlt_detaillevel is 0, as it is not on this %s",
                      entity_class(keys));
-        brush->standing.level = brush->clip_level = 0;
+        brush->chop.level = brush->clip_level = 0;
     }
 
     unsigned clips = all >> CLIPS_SHIFT;
-    brush->clip_fill = clips || (fill == BRUSH_SKY && scene->options.sky_clips) ? BRUSH_SOLID : fill;
+    brush->clip_contents =
+        clips || (contents == BRUSH_SKY && scene->options.sky_clips) ? BRUSH_SOLID : contents;
     if (clips)
         brush->hulls &= clips | 1;
-    else if (fill == BRUSH_NOTHING || all & NO_CLIP || brush->passable)
+    else if (contents == BRUSH_NOTHING || all & NO_CLIP || brush->passable)
         brush->hulls &= 1;
 }
 
@@ -296,7 +297,7 @@ const CsgRules goldsrc_rules = {
     .foreign_names = foreign_names,
     .prepare = goldsrc_prepare,
     .texture_meaning = texture_meaning,
-    .melts = melts,
+    .joins_world = joins_world,
     .read_entity = read_entity,
     .read_brush = read_brush,
     .load_textures = textures_load,

@@ -11,7 +11,7 @@ static void finish_model(Scene *scene, SceneModel *model) {
     if (entity_has(entity, "light_origin")) {
         Box drawn = box_empty();
         for (int i = model->first_brush; i < model->first_brush + model->brush_count; i++)
-            if (scene->brushes.items[i].hulls && scene->brushes.items[i].standing.fill != BRUSH_NOTHING)
+            if (scene->brushes.items[i].hulls && scene->brushes.items[i].chop.contents != BRUSH_NOTHING)
                 drawn = box_union(drawn, scene->brushes.items[i].box);
         Vec3 centre = box_centre(box_is_empty(drawn) ? model->box : drawn);
         entity_set_vector(scene->arena, entity, "model_center",

@@ -14,11 +14,11 @@ enum { LEVEL_STRUCTURE, LEVEL_DETAIL, LEVEL_OVERLAY };
 
 typedef struct {
     const char *classname;
-    BrushContents fill; /* of its solid brushes */
+    BrushContents contents; /* of its solid brushes */
     int level;
 } MeltingClass;
 
-static const MeltingClass melting_classes[] = {
+static const MeltingClass world_classes[] = {
     {"func_group", BRUSH_SOLID, LEVEL_STRUCTURE},
     {"func_detail", BRUSH_SOLID, LEVEL_DETAIL},
     {"func_detail_wall", BRUSH_WALL, LEVEL_OVERLAY},
@@ -27,20 +27,19 @@ static const MeltingClass melting_classes[] = {
     {"func_illusionary_visblocker", BRUSH_VISBLOCKER, LEVEL_STRUCTURE},
 };
 
-static const MeltingClass *melting_class(const Entity *entity) {
-    for (size_t i = 0; i < COUNT_OF(melting_classes); i++)
-        if (text_equals_nocase(entity_class(entity), melting_classes[i].classname))
-            return &melting_classes[i];
+static const MeltingClass *world_class(const Entity *entity) {
+    for (size_t i = 0; i < COUNT_OF(world_classes); i++)
+        if (text_equals_nocase(entity_class(entity), world_classes[i].classname)) return &world_classes[i];
     return NULL;
 }
 
-static bool melts(const Entity *entity) { return melting_class(entity) != NULL; }
+static bool joins_world(const Entity *entity) { return world_class(entity) != NULL; }
 
 static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
     static const struct {
         const char *name;
         bool is_prefix;
-        BrushContents fill;
+        BrushContents contents;
         unsigned traits;
     } rows[] = {
         {"skip", false, BRUSH_SOLID, SKIPS},
@@ -60,9 +59,9 @@ static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
     };
     size_t row = 0;
     while (!(rows[row].is_prefix ? text_starts_nocase : text_equals_nocase)(name, rows[row].name)) row++;
-    TextureMeaning meaning = {rows[row].fill, rows[row].traits, text_equals_nocase(name, "origin")};
+    TextureMeaning meaning = {rows[row].contents, rows[row].traits, text_equals_nocase(name, "origin")};
     if (meaning.traits & SKIPS && scene->options.draw_skip) meaning.traits |= SIDE_DRAWN;
-    if (meaning.fill == BRUSH_SKY && (scene->options.lit_sky || scene->options.lit_specials))
+    if (meaning.contents == BRUSH_SKY && (scene->options.lit_sky || scene->options.lit_specials))
         meaning.traits = SIDE_DRAWN;
     return meaning;
 }
@@ -85,15 +84,16 @@ static int group_for(Scene *scene, const Entity *keys, const MeltingClass *class
     for (int i = 0; i < keys->pairs.count; i++)
         if (is_read_later(keys->pairs.items[i].key) && *keys->pairs.items[i].value)
             ARRAY_PUSH(scene->arena, &group.pairs, keys->pairs.items[i]);
-    if (group.pairs.count == 1 && (class->fill == BRUSH_SOLID || class->fill == BRUSH_WALL)) return -1;
+    if (group.pairs.count == 1 && (class->contents == BRUSH_SOLID || class->contents == BRUSH_WALL))
+        return -1;
     return scene_group(scene, group);
 }
 
 static bool is_omitted(const CsgOptions *options, const MeltingClass *class) {
     return (options->omit_detail && class->level != LEVEL_STRUCTURE) ||
-           (options->omit_walls && class->fill == BRUSH_WALL) ||
-           (options->omit_fences && class->fill == BRUSH_FENCE) ||
-           (options->omit_illusionary && class->fill == BRUSH_ILLUSIONARY);
+           (options->omit_walls && class->contents == BRUSH_WALL) ||
+           (options->omit_fences && class->contents == BRUSH_FENCE) ||
+           (options->omit_illusionary && class->contents == BRUSH_ILLUSIONARY);
 }
 
 /* Hipnotic's rotating entities turn about their target. */
@@ -122,7 +122,7 @@ static void replace_by_box(Scene *scene, MapEntity *entity) {
 
 static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
     Entity *keys = &entity->keys;
-    const MeltingClass *class = melting_class(keys);
+    const MeltingClass *class = world_class(keys);
     if (entity_int(keys, "_omitbrushes", 0) || (class && is_omitted(&scene->options, class)))
         entity->brushes.count = 0;
     if (!scene->options.trigger_models && text_starts(entity_class(keys), "trigger_"))
@@ -131,13 +131,13 @@ static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
     if (text_starts(entity_class(keys), "rotate_") && vec3_is_zero(entity_vector(keys, "origin")))
         take_origin_from_target(scene, keys);
 
-    common->standing = (Standing){.fill = class ? class->fill : BRUSH_SOLID,
-                                  .level = class ? class->level : LEVEL_STRUCTURE,
-                                  .chop_up = CHOP_ALL};
-    if (common->standing.level == LEVEL_DETAIL && scene->options.detail_is_structural)
-        common->standing.level = LEVEL_STRUCTURE;
-    common->standing.precedence = entity_int(keys, "_chop_order", !entity_int(keys, "_chop", 1));
-    common->standing.keeps_faces = entity_int(keys, "_noclipfaces", 0);
+    common->chop = (ChopRules){.contents = class ? class->contents : BRUSH_SOLID,
+                               .level = class ? class->level : LEVEL_STRUCTURE,
+                               .chop_up = CHOP_ALL};
+    if (common->chop.level == LEVEL_DETAIL && scene->options.detail_is_structural)
+        common->chop.level = LEVEL_STRUCTURE;
+    common->chop.precedence = entity_int(keys, "_chop_order", !entity_int(keys, "_chop", 1));
+    common->chop.keeps_faces = entity_int(keys, "_noclipfaces", 0);
     if (class) common->group = group_for(scene, keys, class);
     if (common->model && entity_int(keys, "_hulls", 0))
         common->hulls &= (unsigned)entity_int(keys, "_hulls", 0);
@@ -152,61 +152,61 @@ static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
     for (int i = 0; i < brush->side_count; i++)
         if (side_meaning(scene, &brush->sides[i]).traits & SIDE_HINT)
             return side_meaning(scene, &brush->sides[i]);
-    if (!brush->side_count) return (TextureMeaning){.fill = BRUSH_SOLID};
+    if (!brush->side_count) return (TextureMeaning){.contents = BRUSH_SOLID};
     TextureMeaning first = side_meaning(scene, brush->sides);
     for (int i = 1; i < brush->side_count && !brush->model; i++) {
-        if (side_meaning(scene, &brush->sides[i]).fill == first.fill) continue;
+        if (side_meaning(scene, &brush->sides[i]).contents == first.contents) continue;
         scene_warn_mixed(scene, brush, brush->sides, &brush->sides[i]);
         break;
     }
     return first;
 }
 
-/* `standing` comes with the fill and level of the entity's solid brushes. */
-static void choose_fill(const Scene *scene, TextureMeaning meaning, Brush *brush) {
-    Standing *standing = &brush->standing;
-    bool passable = standing->fill == BRUSH_ILLUSIONARY || standing->fill == BRUSH_VISBLOCKER;
-    if (brush->model && meaning.fill != BRUSH_NOTHING &&
-        !(scene->options.model_liquids && contents_are_liquid(meaning.fill)))
-        meaning.fill = BRUSH_SOLID;
-    if (meaning.fill != BRUSH_SOLID &&
-        (standing->fill != BRUSH_VISBLOCKER || meaning.fill == BRUSH_NOTHING)) {
-        standing->fill = meaning.fill;
-        standing->level = contents_are_liquid(meaning.fill) && scene->options.see_through_liquids
-                              ? LEVEL_DETAIL
-                              : LEVEL_STRUCTURE;
+/* `chop` comes with the fill and level of the entity's solid brushes. */
+static void choose_contents(const Scene *scene, TextureMeaning meaning, Brush *brush) {
+    ChopRules *chop = &brush->chop;
+    bool passable = chop->contents == BRUSH_ILLUSIONARY || chop->contents == BRUSH_VISBLOCKER;
+    if (brush->model && meaning.contents != BRUSH_NOTHING &&
+        !(scene->options.model_liquids && contents_are_liquid(meaning.contents)))
+        meaning.contents = BRUSH_SOLID;
+    if (meaning.contents != BRUSH_SOLID &&
+        (chop->contents != BRUSH_VISBLOCKER || meaning.contents == BRUSH_NOTHING)) {
+        chop->contents = meaning.contents;
+        chop->level = contents_are_liquid(meaning.contents) && scene->options.see_through_liquids
+                          ? LEVEL_DETAIL
+                          : LEVEL_STRUCTURE;
     }
     bool clips = meaning.traits & CLIPS
                      ? !passable
-                     : standing->fill == BRUSH_SKY || contents_in_file(standing->fill) == CONTENTS_SOLID;
-    brush->clip_fill = clips ? BRUSH_SOLID : BRUSH_NOTHING;
+                     : chop->contents == BRUSH_SKY || contents_in_file(chop->contents) == CONTENTS_SOLID;
+    brush->clip_contents = clips ? BRUSH_SOLID : BRUSH_NOTHING;
     if (!clips) brush->hulls &= 1;
-    if (standing->fill == BRUSH_SOLID) standing->keeps_faces = false;
+    if (chop->contents == BRUSH_SOLID) chop->keeps_faces = false;
 }
 
 /* Radiant marks detail by a flag on the sides, where other editors use func_detail. */
 static void read_detail_flag(const CsgOptions *options, TextureMeaning meaning, Brush *brush) {
-    if (brush->model || brush->standing.fill != BRUSH_SOLID || !map_brush_is_detail(brush->source)) return;
-    if (options->omit_detail && (meaning.fill == BRUSH_SOLID || meaning.traits & CLIPS)) brush->hulls = 0;
-    if (!options->detail_is_structural) brush->standing.level = LEVEL_DETAIL;
+    if (brush->model || brush->chop.contents != BRUSH_SOLID || !map_brush_is_detail(brush->source)) return;
+    if (options->omit_detail && (meaning.contents == BRUSH_SOLID || meaning.traits & CLIPS)) brush->hulls = 0;
+    if (!options->detail_is_structural) brush->chop.level = LEVEL_DETAIL;
 }
 
 static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     TextureMeaning meaning = brush_meaning(scene, brush);
     read_detail_flag(&scene->options, meaning, brush);
-    choose_fill(scene, meaning, brush);
-    BrushContents fill = brush->standing.fill;
-    bool two_sided =
-        entity_int(keys, "_mirrorinside", contents_are_liquid(fill) || fill == BRUSH_VISBLOCKER) > 0 &&
-        (brush->model || !contents_seal(fill));
+    choose_contents(scene, meaning, brush);
+    BrushContents contents = brush->chop.contents;
+    bool two_sided = entity_int(keys, "_mirrorinside",
+                                contents_are_liquid(contents) || contents == BRUSH_VISBLOCKER) > 0 &&
+                     (brush->model || !contents_seal(contents));
     bool lit_liquids = entity_int(keys, "_litwater",
                                   entity_int(keys, "_splitturb",
                                              scene->options.lit_liquids || scene->options.lit_specials)) > 0;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
         TextureMeaning own = side_meaning(scene, side);
-        side->traits = own.traits & (fill == BRUSH_NOTHING ? SIDE_HINT | SIDE_BEVEL : SIDE_TRAITS);
+        side->traits = own.traits & (contents == BRUSH_NOTHING ? SIDE_HINT | SIDE_BEVEL : SIDE_TRAITS);
         if (two_sided) side->traits |= SIDE_TWO_SIDED;
-        if (contents_are_liquid(own.fill) && !lit_liquids) side->traits |= SIDE_UNLIT;
+        if (contents_are_liquid(own.contents) && !lit_liquids) side->traits |= SIDE_UNLIT;
     }
 }
 
@@ -236,7 +236,7 @@ const CsgRules quake_rules = {
     .foreign_names = foreign_names,
     .prepare = quake_prepare,
     .texture_meaning = texture_meaning,
-    .melts = melts,
+    .joins_world = joins_world,
     .read_entity = read_entity,
     .read_brush = read_brush,
     .load_textures = textures_load,

@@ -54,10 +54,10 @@ void quake3_place_models(Scene *scene);
 /* quake3_brushes.c: the side whose shader gives the brush its contents. */
 const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush);
 
-/* split_curves.c: appends the curve, or pieces of it that are the same surface, each of which the engine can
+/* split_curves.c: appends the patch, or pieces of it that are the same surface, each of which the engine can
  * collide with. */
-typedef ARRAY(MapMesh) Curves;
-void curve_split_for_engine(Arena *arena, const Engine *engine, MapMesh curve, Curves *pieces);
+typedef ARRAY(MapMesh) Patches;
+void patch_split_for_engine(Arena *arena, const Engine *engine, MapMesh patch, Patches *pieces);
 
 /* quake3_records.c and quake3_meshes.c: what goes into the .bsp whole. */
 bool quake3_hand_over(TextureTable *table, CsgResult *result);

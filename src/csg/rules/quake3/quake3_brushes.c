@@ -24,7 +24,7 @@ static TextureMeaning texture_meaning(const Scene *scene, const char *name) {
     return (TextureMeaning){.marks_origin = skin->shader.contents & IBSP_ORIGIN};
 }
 
-static bool melts(const Entity *entity) {
+static bool joins_world(const Entity *entity) {
     return entity_is(entity, "func_group") || entity_is(entity, "misc_model");
 }
 
@@ -58,7 +58,7 @@ const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush) {
 }
 
 /* A brush fills only for the sake of the tree, and to hide the faces that it covers. */
-static BrushContents fill_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
+static BrushContents contents_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
     if (!is_detail) return is_open ? BRUSH_NOTHING : BRUSH_SOLID;
     if (contents & IBSP_LIQUID)
         return contents & IBSP_LAVA ? BRUSH_LAVA : contents & IBSP_SLIME ? BRUSH_SLIME : BRUSH_WATER;
@@ -103,14 +103,14 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
     bool is_open = traits & SHADER_OPEN, parts_areas = contents & IBSP_AREAPORTAL;
     bool is_detail = brush->model || brush->source->is_unseen ||
                      (!is_structural && !parts_areas && (is_marked || is_open || traits & SHADER_DETAIL));
-    brush->standing = (Standing){.fill = fill_for(contents, is_open, is_detail, is_drawn),
-                                 .level = is_detail ? LEVEL_DETAIL : LEVEL_STRUCTURE,
-                                 .chop_up = CHOP_ALL};
+    brush->chop = (ChopRules){.contents = contents_for(contents, is_open, is_detail, is_drawn),
+                              .level = is_detail ? LEVEL_DETAIL : LEVEL_STRUCTURE,
+                              .chop_up = CHOP_ALL};
     for (BrushSide *side = brush->sides; is_open && !is_detail && side < brush->sides + brush->side_count;
          side++) {
         unsigned own = shader_of_side(scene, side)->traits;
         if (parts_areas || !(own & SHADER_SKIP)) side->traits |= SIDE_HINT;
-        if (own & SHADER_ANTIPORTAL) side->traits |= SIDE_BLINDS;
+        if (own & SHADER_ANTIPORTAL) side->traits |= SIDE_ANTIPORTAL;
     }
     if (parts_areas && brush->model)
         diag_warning(scene->diag, brush->source->source, "misplaced-brush",
@@ -141,7 +141,7 @@ const CsgRules quake3_rules = {
     .foreign_names = foreign_names,
     .prepare = prepare,
     .texture_meaning = texture_meaning,
-    .melts = melts,
+    .joins_world = joins_world,
     .read_entity = read_entity,
     .read_brush = read_brush,
     .load_textures = quake3_hand_over,

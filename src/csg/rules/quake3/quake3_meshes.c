@@ -1,4 +1,4 @@
-/* Curves and models' triangles as surfaces of the .bsp. */
+/* Patches and models' triangles as surfaces of the .bsp. */
 #include "core/base/sets.h"
 #include "core/geometry/box_tree.h"
 #include "quake3.h"
@@ -29,9 +29,9 @@ static void add_point(const Adder *adder, BspPoint point) {
     last_surface(adder)->point_count++;
 }
 
-static void add_curve(const Adder *adder, const MapMesh *mesh) {
-    Curves pieces = {0};
-    curve_split_for_engine(adder->scene->scratch, engine_for(adder->scene->game, -1), *mesh, &pieces);
+static void add_patch(const Adder *adder, const MapMesh *mesh) {
+    Patches pieces = {0};
+    patch_split_for_engine(adder->scene->scratch, engine_for(adder->scene->game, -1), *mesh, &pieces);
     for (const MapMesh *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
         start_surface(adder, SURFACE_CURVE);
         last_surface(adder)->width = piece->width;
@@ -150,24 +150,24 @@ static void add_mesh(Adder *adder, MapMesh mesh, int texture, int group, bool tu
     adder->common = (BspSurface){.shader = skin_number(scene, adder->bsp, texture),
                                  .fog = shader->traits & SHADER_NO_FOG ? -1 : 0,
                                  .page = skin_group(scene, group, shader)};
-    (mesh.width ? add_curve : shader->traits & SHADER_SPRITE ? add_sprites : add_triangles)(adder, &mesh);
+    (mesh.width ? add_patch : shader->traits & SHADER_SPRITE ? add_sprites : add_triangles)(adder, &mesh);
 }
 
 /* False if it has no area. */
-static bool find_normals(const MapMesh *curve) {
-    int height = curve->count / curve->width;
+static bool find_normals(const MapMesh *patch) {
+    int height = patch->count / patch->width;
     bool any = false;
-    for (int i = 0; i < curve->count; i++) {
-        int row = i / curve->width;
-        BspPoint on = curve_point(curve->points, curve->width, height,
-                                  i % curve->width / (curve->width - 1.0), row / (height - 1.0));
-        memcpy(curve->points[i].normal, on.normal, sizeof on.normal);
+    for (int i = 0; i < patch->count; i++) {
+        int row = i / patch->width;
+        BspPoint on = curve_point(patch->points, patch->width, height,
+                                  i % patch->width / (patch->width - 1.0), row / (height - 1.0));
+        memcpy(patch->points[i].normal, on.normal, sizeof on.normal);
         any |= !vec3_is_zero(vec3_of_floats(on.normal));
     }
     return any;
 }
 
-static bool curves_touch(const Bsp *bsp, const BspSurface *a, const BspSurface *b, Box b_box) {
+static bool patches_touch(const Bsp *bsp, const BspSurface *a, const BspSurface *b, Box b_box) {
     for (int i = 0; i < a->point_count; i++) {
         Vec3 at = vec3_of_floats(bsp->points.items[a->first_point + i].at);
         for (int k = 0; k < b->point_count && box_holds(b_box, at); k++)
@@ -177,33 +177,34 @@ static bool curves_touch(const Bsp *bsp, const BspSurface *a, const BspSurface *
     return false;
 }
 
-/* The engine divides a curve by its distance from a box. Curves that touch need the same one, or they crack.
+/* The engine divides a patch by its distance from a box. Patches that touch need the same one, or they crack.
  */
 static void share_boxes(Arena *scratch, Bsp *bsp, const BspModel *model) {
     BspSurface *surfaces = bsp->surfaces.items + model->first_surface;
-    IntArray curves = {0}, near = {0};
+    IntArray patches = {0}, near = {0};
     Box *boxes = ARENA_RAW(scratch, Box, model->surface_count);
     for (int i = 0; i < model->surface_count; i++) {
         if (surfaces[i].kind != SURFACE_CURVE) continue;
-        boxes[curves.count] =
+        boxes[patches.count] =
             points_box(&bsp->points.items[surfaces[i].first_point], surfaces[i].point_count);
-        ARRAY_PUSH(scratch, &curves, i);
+        ARRAY_PUSH(scratch, &patches, i);
     }
-    BoxTree tree = box_tree_build(scratch, scratch, boxes, curves.count);
-    int *sets = sets_create(scratch, curves.count);
-    for (int i = 0; i < curves.count; i++, near.count = 0) {
+    BoxTree tree = box_tree_build(scratch, scratch, boxes, patches.count);
+    int *sets = sets_create(scratch, patches.count);
+    for (int i = 0; i < patches.count; i++, near.count = 0) {
         Box reach = box_grow(boxes[i], TOUCHING);
         box_tree_find(scratch, &tree, reach, &near);
         for (int k = 0; k < near.count; k++)
             if (sets_find(sets, i) != sets_find(sets, near.items[k]) &&
-                curves_touch(bsp, &surfaces[curves.items[near.items[k]]], &surfaces[curves.items[i]], reach))
+                patches_touch(bsp, &surfaces[patches.items[near.items[k]]], &surfaces[patches.items[i]],
+                              reach))
                 sets_join(sets, i, near.items[k]);
     }
-    for (int i = 0; i < curves.count; i++)
+    for (int i = 0; i < patches.count; i++)
         boxes[sets_find(sets, i)] = box_union(boxes[sets_find(sets, i)], boxes[i]);
-    for (int i = 0; i < curves.count; i++) {
-        store_floats(surfaces[curves.items[i]].vectors[0], boxes[sets_find(sets, i)].min);
-        store_floats(surfaces[curves.items[i]].vectors[1], boxes[sets_find(sets, i)].max);
+    for (int i = 0; i < patches.count; i++) {
+        store_floats(surfaces[patches.items[i]].vectors[0], boxes[sets_find(sets, i)].min);
+        store_floats(surfaces[patches.items[i]].vectors[1], boxes[sets_find(sets, i)].max);
     }
 }
 

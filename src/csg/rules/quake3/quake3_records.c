@@ -79,55 +79,55 @@ static void add_brushes(Scene *scene, Bsp *bsp) {
 
 typedef struct {
     Scene *scene;
-    CsgOutput *stage;
+    CsgOutput *output;
     int *textures; /* by texinfo */
 } Dresser;
 
 static void dress_texinfo(const Dresser *dresser, int index, int texture) {
-    CsgOutput *stage = dresser->stage;
+    CsgOutput *output = dresser->output;
     const Shader *shader = &skin_of(dresser->scene, texture)->shader;
-    stage->texinfos.items[index].texture = skin_number(dresser->scene, &stage->bsp, texture);
-    stage->texinfos.items[index].flags = (int32_t)shader->traits;
-    int *group = &stage->surface_keys.of_texinfo.items[index];
+    output->texinfos.items[index].texture = skin_number(dresser->scene, &output->bsp, texture);
+    output->texinfos.items[index].flags = (int32_t)shader->traits;
+    int *group = &output->surface_keys.of_texinfo.items[index];
     *group = skin_group(dresser->scene, *group, shader);
 }
 
-static StagePolygon turned_round(Arena *arena, StagePolygon polygon) {
+static CsgPolygon turned_round(Arena *arena, CsgPolygon polygon) {
     polygon.winding = winding_reverse(arena, polygon.winding);
     polygon.plane ^= 1;
     polygon.flags ^= POLYGON_INWARD;
     return polygon;
 }
 
-static StagePolygon displaced(const Dresser *dresser, StagePolygon polygon, const Shader *shader) {
+static CsgPolygon displaced(const Dresser *dresser, CsgPolygon polygon, const Shader *shader) {
     Arena *arena = dresser->scene->arena;
     if (shader->offset != 0) {
         Vec3 *points = ARENA_RAW(arena, Vec3, polygon.winding.count);
         for (int i = 0; i < polygon.winding.count; i++)
             points[i] = vec3_along(polygon.winding.points[i],
-                                   dresser->stage->planes.items[polygon.plane].normal, shader->offset);
+                                   dresser->output->planes.items[polygon.plane].normal, shader->offset);
         polygon.winding.points = points;
     }
     return shader->traits & SHADER_INVERTED ? turned_round(arena, polygon) : polygon;
 }
 
-static void add_copy(const Dresser *dresser, StageShape *shape, StagePolygon polygon, const char *name) {
-    CsgOutput *stage = dresser->stage;
+static void add_copy(const Dresser *dresser, CsgShape *shape, CsgPolygon polygon, const char *name) {
+    CsgOutput *output = dresser->output;
     Arena *arena = dresser->scene->arena;
     int texture = texture_of_shader(dresser->scene, name),
-        group = stage->surface_keys.of_texinfo.items[polygon.texinfo];
-    BspTexinfo texinfo = stage->texinfos.items[polygon.texinfo];
-    polygon.texinfo = stage->texinfos.count;
-    ARRAY_PUSH(arena, &stage->texinfos, texinfo);
-    ARRAY_PUSH(arena, &stage->surface_keys.of_texinfo, group);
+        group = output->surface_keys.of_texinfo.items[polygon.texinfo];
+    BspTexinfo texinfo = output->texinfos.items[polygon.texinfo];
+    polygon.texinfo = output->texinfos.count;
+    ARRAY_PUSH(arena, &output->texinfos, texinfo);
+    ARRAY_PUSH(arena, &output->surface_keys.of_texinfo, group);
     dress_texinfo(dresser, polygon.texinfo, texture);
     ARRAY_PUSH(arena, &shape->polygons,
                displaced(dresser, polygon, &skin_of(dresser->scene, texture)->shader));
 }
 
-static void dress_polygons(const Dresser *dresser, StageShape *shape) {
+static void dress_polygons(const Dresser *dresser, CsgShape *shape) {
     for (int i = 0, count = shape->polygons.count; i < count; i++) {
-        StagePolygon polygon = shape->polygons.items[i];
+        CsgPolygon polygon = shape->polygons.items[i];
         if (!(polygon.flags & POLYGON_DRAWN)) continue;
         const Shader *shader = &skin_of(dresser->scene, dresser->textures[polygon.texinfo])->shader;
         shape->polygons.items[i] = displaced(dresser, polygon, shader);
@@ -143,12 +143,12 @@ static void dress_polygons(const Dresser *dresser, StageShape *shape) {
 
 bool quake3_hand_over(TextureTable *table, CsgResult *result) {
     Scene *scene = table->scene;
-    CsgOutput *stage = &result->stage;
-    add_brushes(scene, &stage->bsp);
-    quake3_add_meshes(scene, &stage->bsp);
-    Dresser dresser = {scene, stage, ARENA_RAW(scene->scratch, int, stage->texinfos.count)};
-    for (int i = 0; i < stage->texinfos.count; i++) {
-        BspTexinfo *texinfo = &stage->texinfos.items[i];
+    CsgOutput *output = &result->output;
+    add_brushes(scene, &output->bsp);
+    quake3_add_meshes(scene, &output->bsp);
+    Dresser dresser = {scene, output, ARENA_RAW(scene->scratch, int, output->texinfos.count)};
+    for (int i = 0; i < output->texinfos.count; i++) {
+        BspTexinfo *texinfo = &output->texinfos.items[i];
         const char *name = table->uses.items[texinfo->texture].name;
         int texture = dresser.textures[i] = map_texture(scene->arena, scene->map, name, strlen(name));
         for (int axis = 0; axis < 2; axis++)
@@ -160,7 +160,7 @@ bool quake3_hand_over(TextureTable *table, CsgResult *result) {
         dress_texinfo(&dresser, i, texture);
     }
     for (int model = 0; model < scene->models.count; model++)
-        dress_polygons(&dresser, &stage->shapes[0][model]);
+        dress_polygons(&dresser, &output->shapes[0][model]);
     skins_report_lost(scene);
     result->game_folders = scene->game_folders;
     return !scene->diag->error_count;

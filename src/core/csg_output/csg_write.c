@@ -1,6 +1,7 @@
+/* Writing the files between mapcsg and mapbsp, as csg_files.h lays them out. Blocks are encoded by many
+ * threads, a few at a time, so that a whole file is never in memory. */
+#include "csg_files.h"
 #include "mapcore/file.h"
-#include "stage_layout.h"
-#include "stage_tables.h"
 
 static void write_vector(Writer *out, Vec3 vector) {
     for (int axis = 0; axis < 3; axis++) write_f64(out, vector.at[axis]);
@@ -16,9 +17,9 @@ static void write_string(Writer *out, const char *text) {
     write_text(out, text);
 }
 
-static void write_brush(Writer *out, const StageBrush *brush) {
+static void write_brush(Writer *out, const CsgBrush *brush) {
     write_box(out, brush->box);
-    write_8(out, brush->fill);
+    write_8(out, brush->contents);
     write_8(out, brush->structural);
     write_32(out, brush->line);
     write_32(out, brush->entity_plus_one);
@@ -27,7 +28,7 @@ static void write_brush(Writer *out, const StageBrush *brush) {
     for (int i = 0; i < brush->plane_count; i++) write_32(out, brush->planes[i]);
 }
 
-static void write_polygon(Writer *out, const StagePolygon *polygon) {
+static void write_polygon(Writer *out, const CsgPolygon *polygon) {
     const Vec3 *points = polygon->winding.points, *end = points + polygon->winding.count;
     bool as_floats = true;
     for (const Vec3 *at = points; at < end; at++)
@@ -37,7 +38,7 @@ static void write_polygon(Writer *out, const StagePolygon *polygon) {
     write_8(out, polygon->front);
     write_16(out, polygon->level);
     write_32(out, polygon->texinfo);
-    write_32(out, polygon->patch);
+    write_32(out, polygon->merge_group);
     write_32(out, polygon->winding.count);
     for (const Vec3 *at = points; at < end && !as_floats; at++) write_vector(out, *at);
     for (const Vec3 *at = points; at < end && as_floats; at++)
@@ -45,8 +46,8 @@ static void write_polygon(Writer *out, const StagePolygon *polygon) {
 }
 
 /* mapbsp mingles these with its own records, so a second run could not take them from the .bsp. */
-static void write_filed(Writer *out, const CsgOutput *stage) {
-    Bsp filed = stage->bsp;
+static void write_filed(Writer *out, const CsgOutput *csg) {
+    Bsp filed = csg->bsp;
     filed.entities.count = 0;
     Bytes bytes = {0};
     bsp_encode(out->arena, &filed, &bytes, diag_create(out->arena));
@@ -62,37 +63,37 @@ static void write_entity_sources(Writer *out, const Entities *entities) {
     }
 }
 
-static void write_model_bounds(Writer *out, const CsgOutput *stage) {
-    write_32(out, stage->models.count);
-    for (int i = 0; i < stage->models.count; i++) write_box(out, stage->models.items[i]);
+static void write_model_bounds(Writer *out, const CsgOutput *csg) {
+    write_32(out, csg->models.count);
+    for (int i = 0; i < csg->models.count; i++) write_box(out, csg->models.items[i]);
 }
 
-static void write_tables(Writer *out, const CsgOutput *stage) {
-    write_entity_sources(out, &stage->bsp.entities);
-    write_model_bounds(out, stage);
-    write_32(out, stage->bsp.format);
-    write_32(out, stage->bsp.textures.count);
-    write_unsigned(out, stage_bsp_hash(&stage->bsp, stage->bsp.textures.count), 8);
-    write_string(out, stage->map_path);
-    if (stage->game->draws_surfaces) write_filed(out, stage);
-    for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, stage->hull_boxes[hull]);
-    write_32(out, stage->planes.count / 2);
-    for (int i = 0; i < stage->planes.count; i += 2) {
-        write_vector(out, stage->planes.items[i].normal);
-        write_f64(out, stage->planes.items[i].dist);
+static void write_tables(Writer *out, const CsgOutput *csg) {
+    write_entity_sources(out, &csg->bsp.entities);
+    write_model_bounds(out, csg);
+    write_32(out, csg->bsp.format);
+    write_32(out, csg->bsp.textures.count);
+    write_unsigned(out, first_bsp_hash(&csg->bsp, csg->bsp.textures.count), 8);
+    write_string(out, csg->map_path);
+    if (csg->game->draws_surfaces) write_filed(out, csg);
+    for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, csg->hull_boxes[hull]);
+    write_32(out, csg->planes.count / 2);
+    for (int i = 0; i < csg->planes.count; i += 2) {
+        write_vector(out, csg->planes.items[i].normal);
+        write_f64(out, csg->planes.items[i].dist);
     }
-    write_32(out, stage->texinfos.count);
-    for (int i = 0; i < stage->texinfos.count; i++) {
-        const BspTexinfo *texinfo = &stage->texinfos.items[i];
+    write_32(out, csg->texinfos.count);
+    for (int i = 0; i < csg->texinfos.count; i++) {
+        const BspTexinfo *texinfo = &csg->texinfos.items[i];
         for (int j = 0; j < 8; j++) write_f32(out, texinfo->axes[j / 4][j % 4]);
         write_32(out, texinfo->texture);
         write_32(out, texinfo->flags);
-        write_32(out, stage->surface_keys.of_texinfo.items[i]);
+        write_32(out, csg->surface_keys.of_texinfo.items[i]);
     }
-    write_string(out, entities_text(out->arena, &stage->surface_keys.groups));
-    for (int i = 0; i < 2 * stage->game->hull_count; i++)
-        for (int model = 0; model < stage->models.count; model++)
-            write_32(out, stage_records_in(stage, stage_file(i), model));
+    write_string(out, entities_text(out->arena, &csg->surface_keys.groups));
+    for (int i = 0; i < 2 * csg->game->hull_count; i++)
+        for (int model = 0; model < csg->models.count; model++)
+            write_32(out, records_in_model(csg, hull_file(i), model));
 }
 
 static Writer start_block(Arena *arena, size_t likely_size) {
@@ -113,8 +114,8 @@ static uint64_t finish_block(Writer *out) {
 
 static Bytes file_header(Arena *arena) {
     Writer out = {.arena = arena};
-    write_text(&out, STAGE_MAGIC);
-    write_32(&out, STAGE_VERSION);
+    write_text(&out, CSG_FILE_MAGIC);
+    write_32(&out, CSG_FILE_VERSION);
     return bytes_of(&out.bytes);
 }
 
@@ -122,8 +123,8 @@ static Bytes file_header(Arena *arena) {
 enum { BLOCKS_PER_WAVE = 16 };
 
 typedef struct {
-    const CsgOutput *stage;
-    StageFile file;
+    const CsgOutput *csg;
+    HullFile file;
     Worker *worker;
     Bytes header; /* empty once it is written */
     int first_block, block_count;
@@ -136,16 +137,16 @@ typedef struct {
 
 static void encode_block(void *context, int index, Worker *worker) {
     Encoding *encoding = context;
-    const CsgOutput *stage = encoding->stage;
+    const CsgOutput *csg = encoding->csg;
     Writer out = encoding->writers[index];
     out.bytes.count = 0;
     ARRAY_RESERVE(out.arena, &out.bytes, 112 * RECORDS_PER_BLOCK);
     write_name(&out, "", BLOCK_HEADER_SIZE);
     int block = encoding->first_block + index;
     int at = block * RECORDS_PER_BLOCK, left = RECORDS_PER_BLOCK;
-    for (int model = 0; model < stage->models.count && left; model++) {
-        const StageShape *shape = &stage->shapes[encoding->file.hull][model];
-        int count = stage_records_in(stage, encoding->file, model);
+    for (int model = 0; model < csg->models.count && left; model++) {
+        const CsgShape *shape = &csg->shapes[encoding->file.hull][model];
+        int count = records_in_model(csg, encoding->file, model);
         for (; at < count && left; at++, left--) {
             if (encoding->file.has_brushes)
                 write_brush(&out, &shape->brushes.items[at]);
@@ -175,7 +176,7 @@ static int encode_wave(void *context, const Bytes **pieces) {
 }
 
 typedef struct {
-    const CsgOutput *stage;
+    const CsgOutput *csg;
     const char *name;
     Writer tables;
     uint64_t hashes[2 * MAX_HULLS];
@@ -183,12 +184,12 @@ typedef struct {
 
 static void write_records(Writing *writing, int index, Worker *worker) {
     Arena *arena = arena_create_child(worker->scratch);
-    StageFile file = stage_file(index);
-    Encoding encoding = {writing->stage, file, worker, file_header(arena),
-                         .block_count = stage_block_count(stage_record_count(writing->stage, file))};
+    HullFile file = hull_file(index);
+    Encoding encoding = {writing->csg, file, worker, file_header(arena),
+                         .block_count = blocks_for_records(records_in_file(writing->csg, file))};
     for (int i = 0; i < BLOCKS_PER_WAVE; i++) encoding.writers[i].arena = arena_create_child(arena);
     /* Some file systems flush a file that replaces another, which these are not worth. */
-    const char *path = stage_file_path(worker->diag->arena, writing->name, file);
+    const char *path = hull_file_path(worker->diag->arena, writing->name, file);
     if (file_remove(path, worker->diag)) file_write_from(path, encode_wave, &encoding, worker->diag);
     writing->hashes[index] = encoding.hash;
     arena_destroy(arena);
@@ -197,37 +198,37 @@ static void write_records(Writing *writing, int index, Worker *worker) {
 /* One thread writes each file, so the largest go first: the polygons of the clip hulls. */
 static void write_part(void *context, int index, Worker *worker) {
     Writing *writing = context;
-    int hulls = writing->stage->game->hull_count;
+    int hulls = writing->csg->game->hull_count;
     if (index < 2 * hulls)
         write_records(writing, 2 * (hulls - 1 - index % hulls) + index / hulls, worker);
     else
-        write_tables(&writing->tables, writing->stage);
+        write_tables(&writing->tables, writing->csg);
 }
 
-bool stage_write(Pool *pool, const CsgOutput *stage, const char *name, Diag *diag) {
+bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, Diag *diag) {
     Arena *arena = arena_create_child(diag->arena);
-    int errors = diag->error_count, files = 2 * stage->game->hull_count;
-    Writing writing = {stage, name, start_block(arena, 24 * (size_t)stage->planes.count)};
+    int errors = diag->error_count, files = 2 * csg->game->hull_count;
+    Writing writing = {csg, name, start_block(arena, 24 * (size_t)csg->planes.count)};
     pool_for(pool, NULL, 1 + files, write_part, &writing);
     for (int i = 0; i < files; i++) write_unsigned(&writing.tables, writing.hashes[i], 8);
     finish_block(&writing.tables);
     const Bytes parts[] = {file_header(arena), bytes_of(&writing.tables.bytes)};
     bool written = diag->error_count == errors &&
-                   bsp_write(&stage->bsp, text_format(arena, "%s" STAGE_FIRST_BSP, name), diag) &&
+                   bsp_write(&csg->bsp, text_format(arena, "%s" FIRST_BSP_ENDING, name), diag) &&
                    file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
     arena_destroy(arena);
     return written;
 }
 
-Bytes stage_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *stage) {
+Bytes csg_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *csg) {
     Writer file = {.arena = arena}, block = start_block(arena, old.size);
     write_bytes(&file, file_header(arena));
     Reader in = {old};
     read_bytes(&in, (size_t)file.bytes.count + BLOCK_HEADER_SIZE);
-    stage_skip_entity_sources(&in);
+    skip_entity_sources(&in);
     read_bytes(&in, (size_t)STORED_BOX_SIZE * read_u32(&in));
-    write_entity_sources(&block, &stage->bsp.entities);
-    write_model_bounds(&block, stage);
+    write_entity_sources(&block, &csg->bsp.entities);
+    write_model_bounds(&block, csg);
     write_bytes(&block, read_bytes(&in, old.size - in.at));
     finish_block(&block);
     write_bytes(&file, bytes_of(&block.bytes));

@@ -6,8 +6,8 @@
 #pragma once
 #include "csg_output.h"
 
-#define STAGE_MAGIC "maptools"
-enum { STAGE_VERSION = 3, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
+#define CSG_FILE_MAGIC "maptools"
+enum { CSG_FILE_VERSION = 3, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
 /* Among a polygon's flags. */
 enum { STORED_AS_FLOATS = 128 };
 
@@ -15,34 +15,34 @@ enum { STORED_AS_FLOATS = 128 };
 typedef struct {
     int hull;
     bool has_brushes;
-} StageFile;
+} HullFile;
 
-static inline StageFile stage_file(int index) { return (StageFile){index / 2, index % 2}; }
+static inline HullFile hull_file(int index) { return (HullFile){index / 2, index % 2}; }
 
-static inline const char *stage_file_path(Arena *arena, const char *name, StageFile file) {
+static inline const char *hull_file_path(Arena *arena, const char *name, HullFile file) {
     return text_format(arena, "%s.%c%d", name, file.has_brushes ? 'b' : 'p', file.hull);
 }
 
-static inline int stage_records_in(const CsgOutput *stage, StageFile file, int model) {
-    const StageShape *shape = &stage->shapes[file.hull][model];
+static inline int records_in_model(const CsgOutput *csg, HullFile file, int model) {
+    const CsgShape *shape = &csg->shapes[file.hull][model];
     return file.has_brushes ? shape->brushes.count : shape->polygons.count;
 }
 
-static inline int64_t stage_record_count(const CsgOutput *stage, StageFile file) {
+static inline int64_t records_in_file(const CsgOutput *csg, HullFile file) {
     int64_t count = 0;
-    for (int model = 0; model < stage->models.count; model++) count += stage_records_in(stage, file, model);
+    for (int model = 0; model < csg->models.count; model++) count += records_in_model(csg, file, model);
     return count;
 }
 
-static inline int stage_block_count(int64_t records) {
+static inline int blocks_for_records(int64_t records) {
     return (int)((records + RECORDS_PER_BLOCK - 1) / RECORDS_PER_BLOCK);
 }
 
-static inline void stage_skip_entity_sources(Reader *in) { read_bytes(in, (size_t)8 * read_u32(in)); }
+static inline void skip_entity_sources(Reader *in) { read_bytes(in, (size_t)8 * read_u32(in)); }
 
 /* Ties the stage files to a .bsp by what neither mapbsp nor -onlyents changes: its format and textures.
  * Lighting may add textures after the first `texture_count`. */
-static inline uint64_t stage_bsp_hash(const Bsp *bsp, int texture_count) {
+static inline uint64_t first_bsp_hash(const Bsp *bsp, int texture_count) {
     uint64_t hash = hash_mix(0, (uint64_t)game_of_format(bsp->format)->family);
     for (int i = 0; i < texture_count && i < bsp->textures.count; i++)
         hash = hash_mix(hash, text_hash_nocase(bsp->textures.items[i].name));

@@ -14,23 +14,23 @@ static BspPoint midway(const BspPoint *a, const BspPoint *b) {
     return point;
 }
 
-static MapMesh transposed(Arena *arena, MapMesh curve) {
-    MapMesh turned = curve;
-    turned.width = curve.count / curve.width;
-    turned.points = ARENA_RAW(arena, BspPoint, curve.count);
-    for (int i = 0; i < curve.count; i++)
-        turned.points[i] = curve.points[i % turned.width * curve.width + i / turned.width];
+static MapMesh transposed(Arena *arena, MapMesh patch) {
+    MapMesh turned = patch;
+    turned.width = patch.count / patch.width;
+    turned.points = ARENA_RAW(arena, BspPoint, patch.count);
+    for (int i = 0; i < patch.count; i++)
+        turned.points[i] = patch.points[i % turned.width * patch.width + i / turned.width];
     return turned;
 }
 
-/* A curve of three columns, as two spans. A control point has the normal of the place that it stands for. */
-static MapMesh with_two_spans(Arena *arena, MapMesh curve) {
-    MapMesh wide = curve;
+/* A patch of three columns, as two spans. A control point has the normal of the place that it stands for. */
+static MapMesh with_two_spans(Arena *arena, MapMesh patch) {
+    MapMesh wide = patch;
     wide.width = 5;
-    wide.count = curve.count / 3 * 5;
+    wide.count = patch.count / 3 * 5;
     wide.points = ARENA_RAW(arena, BspPoint, wide.count);
-    for (int row = 0; row < curve.count / 3; row++) {
-        const BspPoint *from = &curve.points[3 * row];
+    for (int row = 0; row < patch.count / 3; row++) {
+        const BspPoint *from = &patch.points[3 * row];
         BspPoint *to = &wide.points[5 * row];
         to[0] = from[0];
         to[1] = midway(&from[0], &from[1]);
@@ -42,31 +42,31 @@ static MapMesh with_two_spans(Arena *arena, MapMesh curve) {
     return wide;
 }
 
-static MapMesh columns_of(Arena *arena, MapMesh curve, int first, int count) {
-    MapMesh part = curve;
+static MapMesh columns_of(Arena *arena, MapMesh patch, int first, int count) {
+    MapMesh part = patch;
     part.width = count;
-    part.count = curve.count / curve.width * count;
+    part.count = patch.count / patch.width * count;
     part.points = ARENA_RAW(arena, BspPoint, part.count);
     for (int i = 0; i < part.count; i++)
-        part.points[i] = curve.points[i / count * curve.width + first + i % count];
+        part.points[i] = patch.points[i / count * patch.width + first + i % count];
     return part;
 }
 
-void curve_split_for_engine(Arena *arena, const Engine *engine, MapMesh curve, Curves *pieces) {
+void patch_split_for_engine(Arena *arena, const Engine *engine, MapMesh patch, Patches *pieces) {
     int64_t planes = engine->limits[BUDGET_PATCH_PLANES];
     CurveCollision needs =
-        curve_collision(arena, curve.points, curve.width, curve.count / curve.width, planes);
+        curve_collision(arena, patch.points, patch.width, patch.count / patch.width, planes);
     if (PLANE_MARGIN * needs.planes <= planes && needs.facets < engine->limits[BUDGET_PATCH_FACETS] &&
         max_int(needs.points[0], needs.points[1]) <= engine->limits[BUDGET_PATCH_POINTS]) {
-        ARRAY_PUSH(arena, pieces, curve);
+        ARRAY_PUSH(arena, pieces, patch);
         return;
     }
     bool by_rows = needs.points[1] > needs.points[0];
-    if (by_rows) curve = transposed(arena, curve);
-    if (curve.width == 3) curve = with_two_spans(arena, curve);
-    int seam = curve.width / 4 * 2;
-    const MapMesh halves[] = {columns_of(arena, curve, 0, seam + 1),
-                              columns_of(arena, curve, seam, curve.width - seam)};
+    if (by_rows) patch = transposed(arena, patch);
+    if (patch.width == 3) patch = with_two_spans(arena, patch);
+    int seam = patch.width / 4 * 2;
+    const MapMesh halves[] = {columns_of(arena, patch, 0, seam + 1),
+                              columns_of(arena, patch, seam, patch.width - seam)};
     for (int i = 0; i < 2; i++)
-        curve_split_for_engine(arena, engine, by_rows ? transposed(arena, halves[i]) : halves[i], pieces);
+        patch_split_for_engine(arena, engine, by_rows ? transposed(arena, halves[i]) : halves[i], pieces);
 }

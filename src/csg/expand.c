@@ -1,7 +1,7 @@
 /* The set of places where a box touches a brush is bounded by the brush's sides, by its bounding box,
  * and by a bevel through each edge where the two sides face opposite ways along some axis. -cliptype
  * chooses whether the bevels exist and how far sloped planes move: see docs/cliptypes.md. */
-#include "grow.h"
+#include "scene.h"
 
 typedef enum {
     OFFSET_BOX,    /* the box just touches the plane */
@@ -47,7 +47,7 @@ static void add_edge_bevels(Arena *arena, const Planes *planes, Polytope body, c
     }
 }
 
-void grow_find_bounds(Arena *arena, Arena *scratch, const Planes *planes, Polytope body, Brush *brush) {
+void expand_find_bounds(Arena *arena, Arena *scratch, const Planes *planes, Polytope body, Brush *brush) {
     Bounds bounds = {0};
     ARRAY_RESERVE(scratch, &bounds, AXIAL_BOUNDS + 3 * brush->side_count);
     for (int i = 0; i < AXIAL_BOUNDS; i++)
@@ -142,12 +142,12 @@ static void add_shape_bounds(Arena *arena, const Brush *brush, const HullShape *
     }
 }
 
-void grow_brush(Arena *arena, const Scene *scene, const Brush *brush, int hull, Bounds *grown) {
+void expand_brush(Arena *arena, const Scene *scene, const Brush *brush, int hull, Bounds *expanded) {
     const HullShape *shape = brush->hull_shapes[hull];
-    grown->count = 0;
-    for (int i = 0; i < brush->bound_count; i++) ARRAY_PUSH(arena, grown, brush->bounds[i]);
-    if (shape) add_shape_bounds(arena, brush, shape, grown);
-    for (Bound *bound = grown->items; bound < grown->items + grown->count; bound++) {
+    expanded->count = 0;
+    for (int i = 0; i < brush->bound_count; i++) ARRAY_PUSH(arena, expanded, brush->bounds[i]);
+    if (shape) add_shape_bounds(arena, brush, shape, expanded);
+    for (Bound *bound = expanded->items; bound < expanded->items + expanded->count; bound++) {
         if (bound->stays) continue;
         double offset =
             shape ? shape_support(shape, bound->normal)

@@ -1,13 +1,12 @@
 /* All hulls share one set of planes, in which the first of two near-equal planes stands for both. So a
- * brush's grown plane can move a later brush's side by up to the tolerance, as it does in zhlt's maps.
+ * brush's expanded plane can move a later brush's side by up to the tolerance, as it does in zhlt's maps.
  *
  * Order matters only within a family of planes: threads list what the brushes ask for, one task sorts out
  * each family, and the numbers follow the brushes. */
-#include "grow.h"
-#include "shape.h"
+#include "scene.h"
 
 enum { BRUSHES_PER_BATCH = 128, MAX_ROUNDS = 16 };
-#define UNNOTICED 1e-4 /* a side that moves less leaves its grown planes as they are */
+#define UNNOTICED 1e-4 /* a side that moves less leaves its expanded planes as they are */
 
 typedef struct {
     Vec3 normal, point;
@@ -33,21 +32,21 @@ typedef struct {
     int *numbers[PLANE_FAMILIES]; /* by pair of planes in the family */
 } Numbering;
 
-static void list_brush(const Numbering *work, Brush *brush, Batch *batch, Bounds *grown, Worker *worker) {
+static void list_brush(const Numbering *work, Brush *brush, Batch *batch, Bounds *expanded, Worker *worker) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
         if (side->plane >= 0)
             ARRAY_PUSH(worker->scratch, &batch->requests,
                        (Request){side->source->normal, side->source->point});
     for (int hull = 1; hull < work->scene->game->hull_count; hull++) {
         if (!brush_is_in_hull(brush, hull)) continue;
-        grow_brush(worker->scratch, work->scene, brush, hull, grown);
-        IntArray *ids = &brush->grown[hull];
+        expand_brush(worker->scratch, work->scene, brush, hull, expanded);
+        IntArray *ids = &brush->expanded[hull];
         ids->count = 0;
-        ARRAY_RESERVE(worker->keep, ids, grown->count);
-        for (int i = 0; i < grown->count; i++)
+        ARRAY_RESERVE(worker->keep, ids, expanded->count);
+        for (int i = 0; i < expanded->count; i++)
             ARRAY_PUSH(worker->scratch, &batch->requests,
-                       (Request){grown->items[i].normal, grown->items[i].point});
-        ids->count = grown->count;
+                       (Request){expanded->items[i].normal, expanded->items[i].point});
+        ids->count = expanded->count;
     }
 }
 
@@ -55,11 +54,12 @@ static void list_requests(void *context, int index, Worker *worker) {
     const Numbering *work = context;
     const Scene *scene = work->scene;
     Batch *batch = &work->batches[index];
-    Bounds grown = {0};
+    Bounds expanded = {0};
     ARRAY_RESERVE(worker->scratch, &batch->requests, 1536);
     for (int i = index * BRUSHES_PER_BATCH;
          i < min_int((index + 1) * BRUSHES_PER_BATCH, scene->brushes.count); i++)
-        if (scene->brushes.items[i].hulls) list_brush(work, &scene->brushes.items[i], batch, &grown, worker);
+        if (scene->brushes.items[i].hulls)
+            list_brush(work, &scene->brushes.items[i], batch, &expanded, worker);
     int count = batch->requests.count, places[PLANE_FAMILIES];
     Request *requests = batch->requests.items =
         ARENA_COPY(work->arenas[worker->index], Request, batch->requests.items, count);
@@ -131,8 +131,8 @@ static void answer_requests(void *context, int index, Worker *worker) {
                                 !vec3_near(before.normal, after.normal, UNNOTICED / 1024);
         }
         for (int hull = 1; hull < MAX_HULLS; hull++)
-            for (int j = 0; brush_is_in_hull(brush, hull) && j < brush->grown[hull].count; j++)
-                brush->grown[hull].items[j] = answer_to(work, request++);
+            for (int j = 0; brush_is_in_hull(brush, hull) && j < brush->expanded[hull].count; j++)
+                brush->expanded[hull].items[j] = answer_to(work, request++);
         if (moved) shape_brush(scene, brush, worker);
     }
 }
@@ -158,7 +158,8 @@ static bool number_once(Scene *scene, Pool *pool) {
     return has_moved;
 }
 
-/* A brush that has moved must be grown again, which may move later ones. Real maps settle in a few rounds. */
+/* A brush that has moved must be expanded again, which may move later ones. Real maps settle in a few rounds.
+ */
 void scene_number_planes(Scene *scene, Pool *pool) {
     int rounds = 1;
     while (number_once(scene, pool) && rounds < MAX_ROUNDS) rounds++;

@@ -1,6 +1,5 @@
 /* The polygons of each brush, and what is done about brushes that have none. */
-#include "shape.h"
-#include "grow.h"
+#include "scene.h"
 
 enum { MAX_SIDES = 4096 };
 
@@ -131,7 +130,7 @@ void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
     polytope_faces(worker->keep, body, faces, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) brush->sides[i].winding = faces[i];
     if (!scene->options.only_entities)
-        grow_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
+        expand_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
 }
 
 static void shape_brushes(void *context, int task, Worker *worker) {

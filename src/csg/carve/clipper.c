@@ -1,6 +1,6 @@
-/* What a brush does to a side is decided once, on the whole side: deciding piece by piece could let two
+/* What a brush does to a side is decided once, on the whole side: deciding fragment by fragment could let two
  * nearly coplanar sides each remove the other. */
-#include "bite.h"
+#include "clipper.h"
 
 #define NEARLY_PARALLEL 0.99
 
@@ -11,54 +11,55 @@ typedef enum {
     CONTACT_COINCIDENT,
 } Contact;
 
-static Effect effect_in_front(BrushContents fill) {
-    return contents_are_liquid(fill) || fill == BRUSH_SKY ? EFFECT_FRONT : EFFECT_NONE;
+static Effect effect_in_front(BrushContents contents) {
+    return contents_are_liquid(contents) || contents == BRUSH_SKY ? EFFECT_FRONT : EFFECT_NONE;
 }
 
-static Effect effect_of_fill(const SolidSet *set, const Solid *own, const Solid *other, Contact contact) {
-    const Standing *a = &own->standing, *b = &other->standing;
-    int lead = a->fill == b->fill ? 0
-                                  : contents_priority(set->scene->game, b->fill) -
-                                        contents_priority(set->scene->game, a->fill);
+static Effect effect_of_contents(const HullModel *set, const HullBrush *own, const HullBrush *other,
+                                 Contact contact) {
+    const ChopRules *a = &own->chop, *b = &other->chop;
+    int lead = a->contents == b->contents ? 0
+                                          : contents_priority(set->scene->game, b->contents) -
+                                                contents_priority(set->scene->game, a->contents);
     /* A decal lies flush with its wall, and caulk must not take the place of a drawn side. */
     if (contact == CONTACT_COINCIDENT && set->scene->game->draws_surfaces) return EFFECT_NONE;
     bool chops = b->level - b->chop_down <= a->level + a->chop_up;
-    if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->fill);
+    if (lead < 0) return contact == CONTACT_COINCIDENT ? EFFECT_NONE : effect_in_front(b->contents);
     if (lead == 0 && contact == CONTACT_COINCIDENT)
         return (a->precedence != b->precedence ? b->precedence > a->precedence : other > own) ? EFFECT_REMOVE
                                                                                               : EFFECT_NONE;
     if (lead == 0) return chops && !a->keeps_faces && !b->keeps_faces ? EFFECT_REMOVE : EFFECT_NONE;
-    if (contact == CONTACT_INSIDE && !contents_seal(b->fill) && !set->scene->rules->weaker_loses_faces)
-        return effect_in_front(b->fill);
+    if (contact == CONTACT_INSIDE && !contents_seal(b->contents) && !set->scene->rules->weaker_loses_faces)
+        return effect_in_front(b->contents);
     return chops ? EFFECT_REMOVE : EFFECT_NONE;
 }
 
-static Effect effect_on(const SolidSet *set, const Solid *own, unsigned flags, const Solid *other,
+static Effect effect_on(const HullModel *set, const HullBrush *own, unsigned flags, const HullBrush *other,
                         Contact contact) {
-    const Standing *b = &other->standing;
-    if (b->splits_faces) return flags & POLYGON_DRAWN ? EFFECT_PATCH : EFFECT_NONE;
-    if (b->fill == BRUSH_NOTHING) return EFFECT_NONE;
-    if (flags & POLYGON_HINT) return contents_seal(b->fill) && !b->level ? EFFECT_REMOVE : EFFECT_NONE;
-    Effect effect = effect_of_fill(set, own, other, contact);
+    const ChopRules *b = &other->chop;
+    if (b->splits_faces) return flags & POLYGON_DRAWN ? EFFECT_SEPARATE : EFFECT_NONE;
+    if (b->contents == BRUSH_NOTHING) return EFFECT_NONE;
+    if (flags & POLYGON_HINT) return contents_seal(b->contents) && !b->level ? EFFECT_REMOVE : EFFECT_NONE;
+    Effect effect = effect_of_contents(set, own, other, contact);
     /* Detail hides the structure, but the structure still seals the map. */
-    if (effect == EFFECT_REMOVE && own->sides && !own->standing.level && b->level) effect = EFFECT_HIDE;
+    if (effect == EFFECT_REMOVE && own->sides && !own->chop.level && b->level) effect = EFFECT_HIDE;
     return effect == EFFECT_REMOVE || flags & POLYGON_DRAWN ? effect : EFFECT_NONE;
 }
 
-Bite bite_start(const SolidSet *set, const Solid *own, const Solid *other) {
-    /* Removals first, for the fewest pieces. Equal bites in no order, or a row of them would be taken off a
-     * floor one by one, each time looking at all the rest. */
+Clipper clipper_start(const HullModel *set, const HullBrush *own, const HullBrush *other) {
+    /* Removals first, for the fewest fragments. Equal clippers in no order, or a row of them would be taken
+     * off a floor one by one, each time looking at all the rest. */
     bool removes = effect_on(set, own, POLYGON_DRAWN, other, CONTACT_INSIDE) == EFFECT_REMOVE;
-    float shuffle = (float)(hash_mix(0, (uint64_t)(other - set->solids)) >> 54) / (1 << 18);
-    return (Bite){.solid = other, .box = other->box, .weight = (1 + shuffle) * (removes ? 1 : 1e-9F)};
+    float shuffle = (float)(hash_mix(0, (uint64_t)(other - set->hull_brushes)) >> 54) / (1 << 18);
+    return (Clipper){.hull_brush = other, .box = other->box, .weight = (1 + shuffle) * (removes ? 1 : 1e-9F)};
 }
 
-static bool is_parallel(const SolidSet *set, const Piece *side, Plane plane) {
+static bool is_parallel(const HullModel *set, const Fragment *side, Plane plane) {
     return fabs(vec3_dot(plane.normal, set->planes->items[side->polygon.plane].normal)) > NEARLY_PARALLEL;
 }
 
 /* Planes that graze the side are compared over the shared part only, which is the same from either brush. */
-static Contact contact_by_grazing(Arena *arena, const SolidSet *set, const Piece *side,
+static Contact contact_by_grazing(Arena *arena, const HullModel *set, const Fragment *side,
                                   const IntArray *grazing, Contact contact, IntArray *cutting) {
     Winding shared = side->polygon.winding;
     for (int i = 0; i < cutting->count; i++)
@@ -76,7 +77,7 @@ static Contact contact_by_grazing(Arena *arena, const SolidSet *set, const Piece
     return shared.count ? contact : CONTACT_NONE;
 }
 
-static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side, const Solid *other,
+static Contact find_contact(Arena *arena, const HullModel *set, const Fragment *side, const HullBrush *other,
                             IntArray *cutting) {
     Contact contact = CONTACT_INSIDE;
     IntArray grazing = {0};
@@ -87,7 +88,7 @@ static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side
             continue;
         }
         Plane plane = set->planes->items[id];
-        PlaneSpan span = piece_span(side, plane);
+        PlaneSpan span = fragment_span(side, plane);
         if (span.max < -CARVE_EPSILON) continue;
         if (span.min > CARVE_EPSILON) return CONTACT_NONE;
         if (is_parallel(set, side, plane))
@@ -100,11 +101,14 @@ static Contact find_contact(Arena *arena, const SolidSet *set, const Piece *side
     return grazing.count ? contact_by_grazing(arena, set, side, &grazing, contact, cutting) : contact;
 }
 
-void bite_examine(Arena *arena, const SolidSet *set, const Solid *own, const Piece *side, Bite *bite) {
-    IntArray cutting = {ARENA_RAW(arena, int, bite->solid->side_count), 0, bite->solid->side_count};
-    Contact contact = find_contact(arena, set, side, bite->solid, &cutting);
-    bite->effect = contact == CONTACT_NONE ? EFFECT_NONE
-                                           : effect_on(set, own, side->polygon.flags, bite->solid, contact);
-    bite->planes = cutting.items;
-    bite->plane_count = cutting.count;
+void clipper_examine(Arena *arena, const HullModel *set, const HullBrush *own, const Fragment *side,
+                     Clipper *clipper) {
+    IntArray cutting = {ARENA_RAW(arena, int, clipper->hull_brush->side_count), 0,
+                        clipper->hull_brush->side_count};
+    Contact contact = find_contact(arena, set, side, clipper->hull_brush, &cutting);
+    clipper->effect = contact == CONTACT_NONE
+                          ? EFFECT_NONE
+                          : effect_on(set, own, side->polygon.flags, clipper->hull_brush, contact);
+    clipper->planes = cutting.items;
+    clipper->plane_count = cutting.count;
 }

@@ -2,9 +2,8 @@
  * reader as overrun, so that no file can steer mapbsp out of bounds. */
 #include "core/base/running_hash.h"
 #include "core/formats/bsp/bsp_layout.h"
+#include "csg_files.h"
 #include "mapcore/file.h"
-#include "stage_layout.h"
-#include "stage_tables.h"
 
 #define FARTHEST 1e8
 
@@ -41,29 +40,29 @@ static const char *read_string(Arena *arena, Reader *in) {
     return text_copy(arena, (const char *)text.data, text.size);
 }
 
-static StageBrush read_brush(Arena *arena, Reader *in, const CsgOutput *stage) {
-    StageBrush brush = {.box = read_box(in)};
-    brush.fill = (BrushContents)read_below(in, 1, BRUSH_COUNT);
+static CsgBrush read_brush(Arena *arena, Reader *in, const CsgOutput *csg) {
+    CsgBrush brush = {.box = read_box(in)};
+    brush.contents = (BrushContents)read_below(in, 1, BRUSH_COUNT);
     brush.structural = read_u8(in);
     brush.line = read_below(in, 4, INT32_MAX);
     brush.entity_plus_one = read_below(in, 4, INT32_MAX);
     brush.brush_plus_one = read_below(in, 4, INT32_MAX);
     brush.plane_count = read_count(in, 4);
     int *planes = ARENA_RAW(arena, int, brush.plane_count);
-    for (int i = 0; i < brush.plane_count; i++) planes[i] = read_below(in, 4, stage->planes.count);
+    for (int i = 0; i < brush.plane_count; i++) planes[i] = read_below(in, 4, csg->planes.count);
     brush.planes = planes;
     return brush;
 }
 
-static void read_planes(Arena *arena, Reader *in, CsgOutput *stage) {
+static void read_planes(Arena *arena, Reader *in, CsgOutput *csg) {
     int count = read_count(in, 32);
-    ARRAY_RESERVE(arena, &stage->planes, 2 * count);
+    ARRAY_RESERVE(arena, &csg->planes, 2 * count);
     while (count--) {
         Plane plane = {.normal = read_vector(in)};
         plane.dist = read_coordinate(in);
         in->overrun |= fabs(vec3_length(plane.normal) - 1) > 1e-6;
-        ARRAY_PUSH(arena, &stage->planes, plane);
-        ARRAY_PUSH(arena, &stage->planes, plane_flip(plane));
+        ARRAY_PUSH(arena, &csg->planes, plane);
+        ARRAY_PUSH(arena, &csg->planes, plane_flip(plane));
     }
 }
 
@@ -73,14 +72,14 @@ static double read_short_coordinate(Reader *in) {
     return value;
 }
 
-static StagePolygon read_polygon(Arena *arena, Reader *in, const CsgOutput *stage) {
-    StagePolygon polygon = {.plane = read_below(in, 4, stage->planes.count)};
+static CsgPolygon read_polygon(Arena *arena, Reader *in, const CsgOutput *csg) {
+    CsgPolygon polygon = {.plane = read_below(in, 4, csg->planes.count)};
     unsigned flags = read_u8(in);
     polygon.flags = flags & ~(unsigned)STORED_AS_FLOATS;
     polygon.front = (BrushContents)read_below(in, 1, BRUSH_COUNT);
     polygon.level = read_u16(in);
-    polygon.texinfo = read_below(in, 4, polygon.flags & POLYGON_DRAWN ? stage->texinfos.count : 1);
-    polygon.patch = read_i32(in);
+    polygon.texinfo = read_below(in, 4, polygon.flags & POLYGON_DRAWN ? csg->texinfos.count : 1);
+    polygon.merge_group = read_i32(in);
     int count = read_count(in, 12);
     in->overrun |= count < 3;
     Vec3 *points = ARENA_RAW(arena, Vec3, count);
@@ -91,19 +90,19 @@ static StagePolygon read_polygon(Arena *arena, Reader *in, const CsgOutput *stag
     return polygon;
 }
 
-static void read_texinfos(Arena *arena, Reader *in, CsgOutput *stage) {
+static void read_texinfos(Arena *arena, Reader *in, CsgOutput *csg) {
     for (int count = read_count(in, 44); count; count--) {
         BspTexinfo texinfo;
         for (int i = 0; i < 8; i++) {
             texinfo.axes[i / 4][i % 4] = read_f32(in);
             in->overrun |= !isfinite(texinfo.axes[i / 4][i % 4]);
         }
-        texinfo.texture = read_below(in, 4, stage->bsp.textures.count + stage->bsp.shaders.count);
+        texinfo.texture = read_below(in, 4, csg->bsp.textures.count + csg->bsp.shaders.count);
         texinfo.flags = read_i32(in);
-        ARRAY_PUSH(arena, &stage->texinfos, texinfo);
-        ARRAY_PUSH(arena, &stage->surface_keys.of_texinfo, read_i32(in));
+        ARRAY_PUSH(arena, &csg->texinfos, texinfo);
+        ARRAY_PUSH(arena, &csg->surface_keys.of_texinfo, read_i32(in));
     }
-    SurfaceKeys *keys = &stage->surface_keys;
+    SurfaceKeys *keys = &csg->surface_keys;
     in->overrun |= !entities_parse(arena, read_string(arena, in), NULL, &keys->groups, diag_create(arena));
     for (int i = 0; i < keys->of_texinfo.count; i++)
         in->overrun |= keys->of_texinfo.items[i] >= keys->groups.count;
@@ -119,11 +118,11 @@ static void read_entity_sources(Reader *in, const char *map_path, Entities *enti
     }
 }
 
-static void read_record_counts(Arena *arena, Reader *in, CsgOutput *stage) {
-    for (int hull = 0; hull < stage->game->hull_count; hull++) {
-        StageShape *shapes = stage->shapes[hull] = ARENA_NEW(arena, StageShape, stage->models.count);
-        for (int i = 0; i < stage->models.count; i++) shapes[i].polygons.count = read_below(in, 4, INT32_MAX);
-        for (int i = 0; i < stage->models.count; i++) shapes[i].brushes.count = read_below(in, 4, INT32_MAX);
+static void read_record_counts(Arena *arena, Reader *in, CsgOutput *csg) {
+    for (int hull = 0; hull < csg->game->hull_count; hull++) {
+        CsgShape *shapes = csg->shapes[hull] = ARENA_NEW(arena, CsgShape, csg->models.count);
+        for (int i = 0; i < csg->models.count; i++) shapes[i].polygons.count = read_below(in, 4, INT32_MAX);
+        for (int i = 0; i < csg->models.count; i++) shapes[i].brushes.count = read_below(in, 4, INT32_MAX);
     }
 }
 
@@ -137,31 +136,31 @@ static void read_filed(Arena *arena, Reader *in, Bsp *bsp) {
     if (!in->overrun) *bsp = filed;
 }
 
-static void read_tables(Arena *arena, Reader *in, CsgOutput *stage) {
-    Bsp *bsp = &stage->bsp;
+static void read_tables(Arena *arena, Reader *in, CsgOutput *csg) {
+    Bsp *bsp = &csg->bsp;
     Reader sources = *in;
-    stage_skip_entity_sources(in);
+    skip_entity_sources(in);
     for (int count = read_count(in, STORED_BOX_SIZE); count; count--)
-        ARRAY_PUSH(arena, &stage->models, read_box(in));
+        ARRAY_PUSH(arena, &csg->models, read_box(in));
     BspFormatId format = (BspFormatId)read_below(in, 4, BSP_FORMAT_COUNT);
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
-    in->overrun |= read_unsigned(in, 8) != stage_bsp_hash(bsp, bsp->textures.count);
+    in->overrun |= read_unsigned(in, 8) != first_bsp_hash(bsp, bsp->textures.count);
     bsp->format = format;
-    stage->game = game_of_format(format);
-    stage->map_path = read_string(arena, in);
-    if (stage->game->draws_surfaces) read_filed(arena, in, bsp);
-    for (int hull = 0; hull < MAX_HULLS; hull++) stage->hull_boxes[hull] = read_box(in);
-    in->overrun |= !stage->models.count || !bsp->entities.count;
+    csg->game = game_of_format(format);
+    csg->map_path = read_string(arena, in);
+    if (csg->game->draws_surfaces) read_filed(arena, in, bsp);
+    for (int hull = 0; hull < MAX_HULLS; hull++) csg->hull_boxes[hull] = read_box(in);
+    in->overrun |= !csg->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
-        in->overrun |= entity_model(&bsp->entities.items[i]) >= stage->models.count;
-    read_planes(arena, in, stage);
-    read_texinfos(arena, in, stage);
-    in->overrun |= stage->game->draws_surfaces && bsp->models.count != stage->models.count;
+        in->overrun |= entity_model(&bsp->entities.items[i]) >= csg->models.count;
+    read_planes(arena, in, csg);
+    read_texinfos(arena, in, csg);
+    in->overrun |= csg->game->draws_surfaces && bsp->models.count != csg->models.count;
     for (int i = 0; i < bsp->surfaces.count; i++)
-        in->overrun |= bsp->surfaces.items[i].page >= stage->surface_keys.groups.count;
-    read_entity_sources(&sources, stage->map_path, &bsp->entities);
+        in->overrun |= bsp->surfaces.items[i].page >= csg->surface_keys.groups.count;
+    read_entity_sources(&sources, csg->map_path, &bsp->entities);
     in->overrun |= sources.overrun;
-    read_record_counts(arena, in, stage);
+    read_record_counts(arena, in, csg);
 }
 
 static bool refuse(const char *path, const char *fault, Diag *diag) {
@@ -173,10 +172,10 @@ static bool open_file(Arena *arena, const char *path, Reader *in, Diag *diag) {
     *in = (Reader){0};
     if (!file_exists(path)) return refuse(path, "this file is missing", diag);
     if (!file_read(arena, path, &in->bytes, diag)) return false;
-    char magic[sizeof STAGE_MAGIC];
+    char magic[sizeof CSG_FILE_MAGIC];
     read_name(in, magic, sizeof magic - 1);
-    if (!text_equals(magic, STAGE_MAGIC)) return refuse(path, "this file is not from mapcsg", diag);
-    return read_u32(in) == STAGE_VERSION || refuse(path, "this file is from another release", diag);
+    if (!text_equals(magic, CSG_FILE_MAGIC)) return refuse(path, "this file is not from mapcsg", diag);
+    return read_u32(in) == CSG_FILE_VERSION || refuse(path, "this file is from another release", diag);
 }
 
 typedef struct {
@@ -196,12 +195,12 @@ static bool is_whole(const Block *block) {
 }
 
 typedef struct {
-    const CsgOutput *stage;
+    const CsgOutput *csg;
     Arena **arenas; /* by worker */
     int count;
     ARRAY(Block) blocks;
-    StageBrush *brushes; /* or */
-    StagePolygon *polygons;
+    CsgBrush *brushes; /* or */
+    CsgPolygon *polygons;
 } Decoding;
 
 static void decode_block(void *context, int index, Worker *worker) {
@@ -211,21 +210,20 @@ static void decode_block(void *context, int index, Worker *worker) {
     int end = min_int((index + 1) * RECORDS_PER_BLOCK, decoding->count);
     for (int i = index * RECORDS_PER_BLOCK; i < end && !block.in.overrun; i++) {
         if (decoding->brushes)
-            decoding->brushes[i] = read_brush(decoding->arenas[worker->index], &block.in, decoding->stage);
+            decoding->brushes[i] = read_brush(decoding->arenas[worker->index], &block.in, decoding->csg);
         else
-            decoding->polygons[i] = read_polygon(decoding->arenas[worker->index], &block.in, decoding->stage);
+            decoding->polygons[i] = read_polygon(decoding->arenas[worker->index], &block.in, decoding->csg);
     }
     decoding->blocks.items[index] = block;
 }
 
-static void make_room(Arena *arena, const CsgOutput *stage, StageFile file, Decoding *decoding) {
+static void make_room(Arena *arena, const CsgOutput *csg, HullFile file, Decoding *decoding) {
     if (file.has_brushes)
-        decoding->brushes = ARENA_RAW(arena, StageBrush, decoding->count);
+        decoding->brushes = ARENA_RAW(arena, CsgBrush, decoding->count);
     else
-        decoding->polygons = ARENA_RAW(arena, StagePolygon, decoding->count);
-    for (int model = 0, first = 0; model < stage->models.count;
-         first += stage_records_in(stage, file, model++)) {
-        StageShape *shape = &stage->shapes[file.hull][model];
+        decoding->polygons = ARENA_RAW(arena, CsgPolygon, decoding->count);
+    for (int model = 0, first = 0; model < csg->models.count; first += records_in_model(csg, file, model++)) {
+        CsgShape *shape = &csg->shapes[file.hull][model];
         if (file.has_brushes)
             shape->brushes.items = decoding->brushes + first;
         else
@@ -234,7 +232,7 @@ static void make_room(Arena *arena, const CsgOutput *stage, StageFile file, Deco
 }
 
 typedef struct {
-    const CsgOutput *stage;
+    const CsgOutput *csg;
     const char *name;
     uint64_t hashes[2 * MAX_HULLS];
     Arena **arenas; /* by worker */
@@ -243,7 +241,7 @@ typedef struct {
 /* Returns what is wrong with the file, if anything. */
 static const char *decode_file(const Reading *reading, int index, Reader *in, Worker *worker) {
     const char *damaged = "this file is damaged";
-    Decoding decoding = {reading->stage, reading->arenas};
+    Decoding decoding = {reading->csg, reading->arenas};
     uint64_t hash = 0;
     while (in->at < in->bytes.size && !in->overrun) {
         ARRAY_PUSH(worker->scratch, &decoding.blocks, read_block(in));
@@ -251,11 +249,11 @@ static const char *decode_file(const Reading *reading, int index, Reader *in, Wo
     }
     if (in->overrun) return damaged;
     if (hash != reading->hashes[index]) return "this file is from another run than the .hsz";
-    int64_t count = stage_record_count(reading->stage, stage_file(index));
-    if (count > (int64_t)(in->bytes.size / sizeof(Box)) || stage_block_count(count) != decoding.blocks.count)
+    int64_t count = records_in_file(reading->csg, hull_file(index));
+    if (count > (int64_t)(in->bytes.size / sizeof(Box)) || blocks_for_records(count) != decoding.blocks.count)
         return damaged;
     decoding.count = (int)count;
-    make_room(reading->arenas[worker->index], reading->stage, stage_file(index), &decoding);
+    make_room(reading->arenas[worker->index], reading->csg, hull_file(index), &decoding);
     worker_for(worker, decoding.blocks.count, decode_block, &decoding);
     for (int i = 0; i < decoding.blocks.count; i++)
         if (decoding.blocks.items[i].in.overrun) return damaged;
@@ -264,7 +262,7 @@ static const char *decode_file(const Reading *reading, int index, Reader *in, Wo
 
 static void read_records(void *context, int index, Worker *worker) {
     const Reading *reading = context;
-    const char *path = stage_file_path(worker->diag->arena, reading->name, stage_file(index));
+    const char *path = hull_file_path(worker->diag->arena, reading->name, hull_file(index));
     Reader in;
     if (!open_file(worker->scratch, path, &in, worker->diag)) return;
     const char *fault = decode_file(reading, index, &in, worker);
@@ -272,10 +270,10 @@ static void read_records(void *context, int index, Worker *worker) {
 }
 
 /* `block` gets the bytes of the tables. */
-static bool start_reading(Arena *arena, const char *name, CsgOutput *stage, Reading *reading, Bytes *block,
+static bool start_reading(Arena *arena, const char *name, CsgOutput *csg, Reading *reading, Bytes *block,
                           Diag *diag) {
-    *stage = (CsgOutput){0};
-    const char *bsp_path = text_format(arena, "%s" STAGE_FIRST_BSP, name),
+    *csg = (CsgOutput){0};
+    const char *bsp_path = text_format(arena, "%s" FIRST_BSP_ENDING, name),
                *path = text_format(arena, "%s.hsz", name);
     if (!file_exists(bsp_path)) bsp_path = text_format(arena, "%s.bsp", name);
     Reader in;
@@ -288,31 +286,31 @@ static bool start_reading(Arena *arena, const char *name, CsgOutput *stage, Read
     if (!file_read(arena, bsp_path, &bytes, diag) || !bsp_parse_unchecked(arena, bytes, bsp_path, &old, diag))
         return false;
     /* mapbsp may have run before: take only what mapcsg put there. */
-    stage->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
-    bsp_set_extra(arena, &stage->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
-    read_tables(arena, &tables.in, stage);
-    *reading = (Reading){stage, name};
+    csg->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
+    bsp_set_extra(arena, &csg->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
+    read_tables(arena, &tables.in, csg);
+    *reading = (Reading){csg, name};
     *block = tables.in.bytes;
-    for (int i = 0; i < 2 * stage->game->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
+    for (int i = 0; i < 2 * csg->game->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
     return !tables.in.overrun || refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
 }
 
-bool stage_read(Arena *arena, Pool *pool, const char *name, CsgOutput *stage, Diag *diag) {
+bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag) {
     Reading reading;
     Bytes tables;
-    if (!start_reading(arena, name, stage, &reading, &tables, diag)) return false;
+    if (!start_reading(arena, name, csg, &reading, &tables, diag)) return false;
     int errors = diag->error_count;
     reading.arenas = pool_arenas(pool, arena);
-    pool_for(pool, NULL, 2 * stage->game->hull_count, read_records, &reading);
+    pool_for(pool, NULL, 2 * csg->game->hull_count, read_records, &reading);
     return diag->error_count == errors;
 }
 
-bool stage_read_tables(Arena *arena, const char *name, CsgOutput *stage, uint64_t *hash, Diag *diag) {
+bool csg_output_read_tables(Arena *arena, const char *name, CsgOutput *csg, uint64_t *hash, Diag *diag) {
     Reading reading;
     Reader in = {0};
-    if (!start_reading(arena, name, stage, &reading, &in.bytes, diag)) return false;
-    stage_skip_entity_sources(&in);
-    Bsp first = stage->bsp;
+    if (!start_reading(arena, name, csg, &reading, &in.bytes, diag)) return false;
+    skip_entity_sources(&in);
+    Bsp first = csg->bsp;
     first.entities.count = 0;
     Arena *scratch = arena_create_child(arena);
     Bytes file;
