@@ -106,6 +106,7 @@ void tool_install(Tool *tool) {
 void tool_close_files(Tool *tool) {
     for (size_t i = 0; tool->files && i < COUNT_OF(tool->files->locks); i++)
         map_lock_release(&tool->files->locks[i]);
+    system_hold_endings(false);
 }
 
 /* A map that is made of another's .bsp takes that one's side files and provenance along. */
@@ -129,6 +130,7 @@ static bool complete_set(const Tool *tool, MapFiles *set) {
     map_files_drop(set, MAP_FILE_ARCHIVE | (tool_changes_bsp(tool) && !tool->in_mode ? 0 : MAP_FILE_LIST));
     if (!tool_works_in_place(tool) && !add_copies(tool, set)) return false;
     map_files_follow_link(set);
+    system_hold_endings(true); /* until tool_close_files, by when the provenance tells of the new map */
     return true;
 }
 
