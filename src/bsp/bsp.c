@@ -1,12 +1,12 @@
 /* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
  * beside those of another. */
-#include "bsp/outside/seed_maps.h"
-#include "bsp/surfaces/filed.h"
+#include "bsp/outside/region_maps.h"
+#include "bsp/surfaces/surfaces.h"
 
 typedef struct {
     Job job, hull_jobs[MAX_HULLS];
-    Flood floods[MAX_HULLS];
-    const Guards *guards[MAX_HULLS];
+    FloodResult floods[MAX_HULLS];
+    const BrinkFixes *fixes[MAX_HULLS];
     Emitter emitter;
     BspResult *result;
 } Run;
@@ -24,7 +24,7 @@ typedef struct {
     Arena *second_arena; /* for the task that runs beside the job's own */
 } Drawn;
 
-static void stitch_or_find_clusters(void *context, int task, Worker *worker) {
+static void mend_or_find_clusters(void *context, int task, Worker *worker) {
     Drawn *drawn = context;
     Job job = *drawn->job;
     job.worker = worker;
@@ -34,7 +34,7 @@ static void stitch_or_find_clusters(void *context, int task, Worker *worker) {
         return;
     }
     for (int model = 0; model < job.csg->models.count; model++)
-        faces_stitch(&job, &drawn->faces[model], &drawn->result->bsp);
+        faces_fix_tjunctions(&job, &drawn->faces[model], &drawn->result->bsp);
 }
 
 static void emit_models_or_edges(void *context, int task, Worker *worker) {
@@ -55,7 +55,7 @@ static void emit_models_or_edges(void *context, int task, Worker *worker) {
 
 static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
     Drawn drawn = {job, emitter, result, faces_make(job), .second_arena = arena_create_child(job->arena)};
-    worker_for(job->worker, 2, stitch_or_find_clusters, &drawn);
+    worker_for(job->worker, 2, mend_or_find_clusters, &drawn);
     worker_for(job->worker, 2, emit_models_or_edges, &drawn);
 }
 
@@ -68,15 +68,15 @@ static void build_hull(void *context, int hull, Worker *worker) {
     run->floods[hull] = job_build_trees(job, hull);
     if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
     if (run->floods[hull].leaker && job->options->stops_at_leak) return;
-    SeedMaps *maps = job->seed_maps;
+    RegionMaps *maps = job->region_maps;
     if (maps && hull < (int)COUNT_OF(maps->finished))
-        maps->finished[hull] = seed_map_of_walls(job->arena, &job->csg->planes, job->trees[hull]);
+        maps->finished[hull] = region_map_of_walls(job->arena, &job->csg->planes, job->trees[hull]);
     if (hull) {
-        run->guards[hull] = guards_find(job, hull);
+        run->fixes[hull] = brink_fixes_find(job, hull);
         return;
     }
     if (job->csg->game->draws_surfaces)
-        emit_filed_hull(&run->emitter, &run->result->portals);
+        emit_leaf_lists(&run->emitter, &run->result->portals);
     else
         emit_drawn_hull(job, &run->emitter, run->result);
     run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
@@ -110,7 +110,7 @@ static bool run_steps(void *job) {
                        .options = options,
                        .rules = bsp_rules(csg->game),
                        .engine = &engine,
-                       .seed_maps = options->keeps_notes ? ARENA_NEW(arena, SeedMaps, 1) : NULL},
+                       .region_maps = options->keeps_notes ? ARENA_NEW(arena, RegionMaps, 1) : NULL},
                .emitter = {.job = &run.hull_jobs[0],
                            .bsp = bsp,
                            .plane_numbers = ARENA_NEW(arena, int, csg->planes.count / 2)},
@@ -124,15 +124,15 @@ static bool run_steps(void *job) {
         run.hull_jobs[hull].temporary = arena_create_child(run.job.temporary);
     }
     pool_for(call->context->pool, "building hulls", hulls, build_hull, &run);
-    for (int hull = 0; hull < hulls && !result->leak_trail.count; hull++) {
+    for (int hull = 0; hull < hulls && !result->leak_path.count; hull++) {
         if (!run.floods[hull].leaker) continue;
         job_report_leak(&run.job, hull, &run.floods[hull]);
-        result->leak_trail = run.floods[hull].trail;
+        result->leak_path = run.floods[hull].path;
         if (options->stops_at_leak) return false;
     }
     job_check_places(&run.job, (Locator){run.job.trees[0]}, (Locator){run.job.trees[1]});
     run.emitter.job = &run.job;
-    if (hulls > 1) emit_clip_hulls(&run.emitter, run.guards);
+    if (hulls > 1) emit_clip_hulls(&run.emitter, run.fixes);
 
     diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);

@@ -56,7 +56,7 @@ const BspRules *bsp_rules(const Game *game);
 /* info_compile_parameters. False if it turns the stage off. */
 bool bsp_options_from_map(const Entities *entities, BspOptions *options, Diag *diag);
 
-typedef ARRAY(Vec3) Trail;
+typedef ARRAY(Vec3) LeakPath;
 
 typedef struct {
     Bsp bsp;
@@ -64,8 +64,8 @@ typedef struct {
     Usage usage;      /* in the map's engine */
     bool has_portals; /* not after a leak in hull 0 */
     PortalGraph portals;
-    Trail leak_trail; /* from the entity to the outside, in the first hull that leaks */
-    Bytes notes;      /* for bsp_notes_hold, if the options ask */
+    LeakPath leak_path; /* from the entity to the outside, in the first hull that leaks */
+    Bytes notes;        /* for bsp_notes_hold, if the options ask */
 } BspResult;
 
 /* The stage. False on a leak, unless allowed; `result` holds what was made even so. It lives in `arena`,
@@ -78,5 +78,5 @@ bool bsp_run(Arena *arena, const Context *context, const CsgOutput *csg, const B
 uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, const BspOptions *options);
 bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *options, Bytes notes, Diag *diag);
 
-Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing);
-Bytes trail_encode_lines(Arena *arena, const Trail *trail);
+Bytes leak_path_encode_points(Arena *arena, const LeakPath *path, double spacing);
+Bytes leak_path_encode_lines(Arena *arena, const LeakPath *path);

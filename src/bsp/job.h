@@ -12,9 +12,9 @@ typedef struct {
     const BspOptions *options;
     const BspRules *rules;
     const Engine *engine;
-    Tree *trees[MAX_HULLS];     /* by model; null for a hull that is not built */
-    const bool *shown;          /* by polygon of the world's hull 0: whether it looks into the level */
-    struct SeedMaps *seed_maps; /* filled in for BspOptions.keeps_notes; else null */
+    Tree *trees[MAX_HULLS];         /* by model; null for a hull that is not built */
+    const bool *shown;              /* by polygon of the world's hull 0: whether it looks into the level */
+    struct RegionMaps *region_maps; /* filled in for BspOptions.keeps_notes; else null */
 } Job;
 
 /* The box round an opening in the level's shell. */
@@ -24,18 +24,18 @@ typedef ARRAY(Box) Holes;
 typedef struct {
     bool sealed;          /* and filled */
     const Entity *leaker; /* null if it does not leak */
-    Trail trail;
+    LeakPath path;
     Holes holes;                  /* the largest first */
     ARRAY(const Entity *) strays; /* that stand outside */
-} Flood;
+} FloodResult;
 
 /* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
-Flood job_build_trees(Job *job, int hull);
-void job_report_leak(const Job *job, int hull, const Flood *flood);
+FloodResult job_build_trees(Job *job, int hull);
+void job_report_leak(const Job *job, int hull, const FloodResult *flood);
 /* Finds leaves in either kind of tree. */
 typedef struct {
     const Tree *tree; /* or, if that is null, */
-    const struct SeedMap *map;
+    const struct RegionMap *map;
 } Locator;
 
 /* Warns of player starts and lights that are in the solid. */

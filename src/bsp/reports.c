@@ -1,5 +1,5 @@
 /* Telling the mapper of leaks, and of entities in the solid. */
-#include "bsp/outside/seed_maps.h"
+#include "bsp/outside/region_maps.h"
 #include "core/formats/entities/entity_kinds.h"
 
 enum { MAX_HOLES = 32, MAX_NEIGHBOURS = 4 };
@@ -65,15 +65,15 @@ static void report_hole(const Job *job, int hull, const Holes *holes, int index)
     report(job, hull, source, writer_text(&text));
 }
 
-void job_report_leak(const Job *job, int hull, const Flood *flood) {
+void job_report_leak(const Job *job, int hull, const FloodResult *flood) {
     const Entity *entity = flood->leaker;
     report(job, hull, entity->source,
            text_format(job->arena,
                        "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
                        "; load the .pts or .lin file in the editor, follow it, and close the gap or move the "
                        "entity inside",
-                       hull, entity_class(entity), VEC3_ARGS(flood->trail.items[0]),
-                       VEC3_ARGS(flood->trail.items[flood->trail.count - 2])));
+                       hull, entity_class(entity), VEC3_ARGS(flood->path.items[0]),
+                       VEC3_ARGS(flood->path.items[flood->path.count - 2])));
     for (int i = 0; i < min_int(flood->holes.count, MAX_HOLES); i++) report_hole(job, hull, &flood->holes, i);
     for (int i = 0; i < min_int(flood->strays.count, MAX_HOLES); i++) {
         entity = flood->strays.items[i];
@@ -86,10 +86,10 @@ void job_report_leak(const Job *job, int hull, const Flood *flood) {
 }
 
 static bool is_opaque_at(Locator where, Vec3 point) {
-    return where.tree
-               ? contents_are_opaque(
-                     where.tree->nodes[tree_leaf_at(where.tree, point, NULL)].contents.with_detail)
-               : seed_map_spaces(where.map, seed_map_leaf_at(where.map, point, NULL)).room == SPACE_SOLID;
+    return where.tree ? contents_are_opaque(
+                            where.tree->nodes[tree_leaf_at(where.tree, point, NULL)].contents.with_detail)
+                      : region_map_regions(where.map, region_map_leaf_at(where.map, point, NULL)).room ==
+                            REGION_SOLID;
 }
 
 /* Whether it is solid `margin` away, too, in every direction. */

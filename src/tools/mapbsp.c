@@ -36,12 +36,12 @@ static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
 
 /* Also removes the portals of the last compile, which would not fit whatever follows. */
 static bool write_leak(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
-    const Trail *trail = &result->leak_trail;
+    const LeakPath *trail = &result->leak_path;
     Bytes points = {0}, lines = {0};
     if (trail->count) {
-        points = trail_encode_points(tool->arena, trail, options->trail_spacing);
-        lines = bsp_rules(game)->lin_lists_corners ? trail_encode_points(tool->arena, trail, 0)
-                                                   : trail_encode_lines(tool->arena, trail);
+        points = leak_path_encode_points(tool->arena, trail, options->trail_spacing);
+        lines = bsp_rules(game)->lin_lists_corners ? leak_path_encode_points(tool->arena, trail, 0)
+                                                   : leak_path_encode_lines(tool->arena, trail);
     }
     const FileOutput files[] = {file_output(tool_path(tool, ".pts"), &points),
                                 file_output(tool_path(tool, ".lin"), &lines),

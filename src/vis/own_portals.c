@@ -67,29 +67,29 @@ typedef struct {
     Arena *arena;
     Tree tree;
     const uint8_t *rules;
-    Links links;
-} Linking;
+    TreePortals portals;
+} PortalSearch;
 
-static void find_links(void *context, int index, Worker *worker) {
-    Linking *linking = context;
-    linking->links =
-        tree_links(linking->arena, worker, &linking->tree, linking->rules, NARROWEST_PORTAL, true);
+static void find_portals(void *context, int index, Worker *worker) {
+    PortalSearch *search = context;
+    search->portals =
+        tree_portals(search->arena, worker, &search->tree, search->rules, NARROWEST_PORTAL, true);
     (void)index;
 }
 
 static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *copy, PortalGraph *graph) {
     uint8_t *rules = ARENA_RAW(copy->arena, uint8_t, copy->nodes.count);
-    Linking linking = {copy->arena, {copy->nodes.items, copy->nodes.count}, rules};
+    PortalSearch search = {copy->arena, {copy->nodes.items, copy->nodes.count}, rules};
     for (int i = 0; i < copy->nodes.count; i++)
-        rules[i] = lets_sight_in(bsp, copy->leaves.items[i]) ? SIFT_STOP : SIFT_SKIP;
-    tree_spread_skips(&linking.tree, rules);
-    pool_for(pool, NULL, 1, find_links, &linking);
-    for (int k = 0; k < linking.links.count; k++) {
-        const Link *link = &linking.links.items[k];
-        int front = graph->leaf_clusters.items[copy->leaves.items[link->cells[0]] - 1],
-            back = graph->leaf_clusters.items[copy->leaves.items[link->cells[1]] - 1];
+        rules[i] = lets_sight_in(bsp, copy->leaves.items[i]) ? FILTER_STOP : FILTER_SKIP;
+    tree_spread_skips(&search.tree, rules);
+    pool_for(pool, NULL, 1, find_portals, &search);
+    for (int k = 0; k < search.portals.count; k++) {
+        const TreePortal *portal = &search.portals.items[k];
+        int front = graph->leaf_clusters.items[copy->leaves.items[portal->cells[0]] - 1],
+            back = graph->leaf_clusters.items[copy->leaves.items[portal->cells[1]] - 1];
         if (front != back)
-            ARRAY_PUSH(arena, &graph->portals, (Portal){winding_copy(arena, link->winding), {front, back}});
+            ARRAY_PUSH(arena, &graph->portals, (Portal){winding_copy(arena, portal->winding), {front, back}});
     }
 }
 

@@ -1,5 +1,5 @@
 /* mapbsp: leaks, filling, faces, flags and engine limits. */
-#include "bsp/faces/weld.h"
+#include "bsp/faces/faces.h"
 #include "support/sketch.h"
 
 /* A room like the usual one, without its ceiling. */
@@ -132,7 +132,7 @@ static void test_trail(Test *t) {
         sketch_text(t, OPEN_ROOM "box -224 -272 256 224 272 272 wall | box 160 -256 128 256 256 144 wall |"
                                  "@info_player_start origin=200 0 64");
     Compiled compiled = compile_text(t, GAME_QUAKE, map, NULL, NULL);
-    const Trail *trail = &compiled.leak_trail;
+    const LeakPath *trail = &compiled.leak_path;
     if (!EXPECT(t, trail->count > 2 && !compiled.has_portals)) return;
     EXPECT(t, vec3_near(trail->items[0], vec3(200, 0, 64), 0));
     double length = 0;
@@ -151,9 +151,10 @@ static void test_trail(Test *t) {
 
     test_case(t, "the trail's files");
     Vec3 corners[] = {vec3(0, 0, 0), vec3(4, 0, 0), vec3(4, 0, 2.5)};
-    const Trail bent = {corners, 3, 3};
-    Bytes lines = trail_encode_lines(t->arena, &bent), points = trail_encode_points(t->arena, &bent, 2),
-          sparse = trail_encode_points(t->arena, &bent, 0);
+    const LeakPath bent = {corners, 3, 3};
+    Bytes lines = leak_path_encode_lines(t->arena, &bent),
+          points = leak_path_encode_points(t->arena, &bent, 2),
+          sparse = leak_path_encode_points(t->arena, &bent, 0);
     EXPECT_TEXT(t, text_decode(t->arena, lines), "0 0 0 - 4 0 0\n4 0 0 - 4 0 2.5\n");
     EXPECT_TEXT(t, text_decode(t->arena, points), "0 0 0\n2 0 0\n4 0 0\n4 0 2.5\n");
     EXPECT_TEXT(t, text_decode(t->arena, sparse), "0 0 0\n4 0 0\n4 0 2.5\n");

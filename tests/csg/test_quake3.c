@@ -216,7 +216,7 @@ static void test_structure(Test *t, const char *game) {
                             text_entity(t, "worldspawn", "",
                                         text_detail(t, text_room(t, BOX(0, 0, 0, 99, 99, 99), "test/wall"))),
                             text_entity(t, "light", "origin=50 50 50", NULL)));
-    EXPECT(t, map.leak_trail.count >= 2 && map.has_bsp && !map.has_portals);
+    EXPECT(t, map.leak_path.count >= 2 && map.has_bsp && !map.has_portals);
 }
 
 static const char *shader_at(Test *t, const Bsp *bsp, Vec3 place, Vec3 normal) {

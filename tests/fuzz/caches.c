@@ -1,5 +1,5 @@
 #include "caches.h"
-#include "bsp/outside/seed_maps.h"
+#include "bsp/outside/region_maps.h"
 #include "cli/stages/reuse.h"
 #include "core/cache/step_cache.h"
 #include "core/formats/bsp/bsp_entities.h"
@@ -43,8 +43,8 @@ static void try_notes(Arena *arena, Bytes input) {
     Reader in = {input};
     Plane plane = {vec3(1, 0, 0)};
     const Planes planes = {&plane, 1, 1};
-    SeedMaps maps = seed_maps_read(arena, &in, &planes);
-    if (!in.overrun) seed_map_leaf_at(&maps.finished[0], vec3(1, 2, 3), NULL);
+    RegionMaps maps = region_maps_read(arena, &in, &planes);
+    if (!in.overrun) region_map_leaf_at(&maps.finished[0], vec3(1, 2, 3), NULL);
     ShadowLog log = shadow_log_start(arena, input);
     shadow_log_find(&log, read_unsigned(&(Reader){input}, 8), &(Bundle){.packet_count = 1}, &(bool){false});
 }

@@ -53,7 +53,7 @@ Compiled compile_in(Test *t, const char *folder, GameId game_id, const char *map
                          engine_takes(t, &built.bsp, map.path);
     compiled.has_portals = built.has_portals;
     compiled.portals = built.portals;
-    compiled.leak_trail = built.leak_trail;
+    compiled.leak_path = built.leak_path;
     Bytes file;
     compiled.has_bsp = built.has_bsp && bsp_fits(&built.bsp, built.bsp.format, &(const char *){0}) &&
                        EXPECT(t, bsp_encode(t->arena, &built.bsp, &file, t->diag) &&

@@ -9,7 +9,7 @@ typedef struct {
     bool has_bsp, has_portals;
     Bsp bsp; /* written, read back and validated */
     PortalGraph portals;
-    Trail leak_trail;
+    LeakPath leak_path;
 } Compiled;
 
 /* Runs mapcsg and mapbsp; messages go to t->diag, and name the file test.map. Flags are split at spaces,

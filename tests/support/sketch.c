@@ -200,7 +200,7 @@ static const char *answer(Test *t, const Compiled *compiled, const char *text) {
 }
 
 static const char *result_of(const Compiled *compiled) {
-    if (compiled->leak_trail.count) return "leaks";
+    if (compiled->leak_path.count) return "leaks";
     if (!compiled->succeeded) return "fails";
     return compiled->has_portals ? "sealed" : "unfilled";
 }

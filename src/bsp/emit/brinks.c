@@ -18,8 +18,8 @@
 /* Part of the hull's surface. */
 typedef struct {
     Winding winding;
-    Plane plane; /* facing out */
-    Guard guard; /* its own leaf and node */
+    Plane plane;  /* facing out */
+    BrinkFix fix; /* its own leaf and node */
 } Facet;
 
 typedef ARRAY(Facet) Facets;
@@ -27,27 +27,27 @@ typedef ARRAY(Facet) Facets;
 static Facets find_facets(Arena *arena, const Tree *tree) {
     uint8_t *solid = ARENA_RAW(arena, uint8_t, tree->count), *open = ARENA_RAW(arena, uint8_t, tree->count);
     for (int i = 0; i < tree->count; i++) {
-        solid[i] = tree->nodes[i].contents.with_detail == BRUSH_SOLID ? SIFT_STOP : SIFT_SKIP;
-        open[i] = solid[i] == SIFT_STOP ? SIFT_SKIP : SIFT_STOP;
+        solid[i] = tree->nodes[i].contents.with_detail == BRUSH_SOLID ? FILTER_STOP : FILTER_SKIP;
+        open[i] = solid[i] == FILTER_STOP ? FILTER_SKIP : FILTER_STOP;
     }
     tree_spread_skips(tree, solid);
     tree_spread_skips(tree, open);
     Facets facets = {0};
-    SiftedArray behind = {0}, before = {0};
+    NodeWindings behind = {0}, before = {0};
     for (int i = 0; i < 2 * tree->count; i++) {
         const TreeNode *node = &tree->nodes[i / 2];
         bool flipped = i % 2;
         if (node_is_leaf(node) || !node->window.count || node->plane_id < 0 ||
-            open[node->children[flipped]] == SIFT_SKIP)
+            open[node->children[flipped]] == FILTER_SKIP)
             continue;
         Plane plane = flipped ? plane_flip(node->plane) : node->plane;
         behind.count = 0;
-        tree_sift(arena, tree, solid, node->children[!flipped], node->window, vec3_negate(plane.normal),
-                  CELL_EPSILON, &behind);
+        tree_filter_winding(arena, tree, solid, node->children[!flipped], node->window,
+                            vec3_negate(plane.normal), CELL_EPSILON, &behind);
         for (int j = 0; j < behind.count; j++) {
             before.count = 0;
-            tree_sift(arena, tree, open, node->children[flipped], behind.items[j].winding, plane.normal,
-                      CELL_EPSILON, &before);
+            tree_filter_winding(arena, tree, open, node->children[flipped], behind.items[j].winding,
+                                plane.normal, CELL_EPSILON, &before);
             for (int k = 0; k < before.count; k++)
                 ARRAY_PUSH(
                     arena, &facets,
@@ -76,10 +76,10 @@ static bool touches_from_behind(const Facet *facet, Plane plane, Vec3 line, doub
 
 static bool form_ridge(const Facet *a, const Facet *b) {
     Vec3 line = vec3_cross(a->plane.normal, b->plane.normal);
-    double a_least, a_most, b_least, b_most, sine = vec3_length(line);
-    return sine > 1e-6 && touches_from_behind(a, b->plane, line, &a_least, &a_most) &&
-           touches_from_behind(b, a->plane, line, &b_least, &b_most) &&
-           min_of(a_most, b_most) - max_of(a_least, b_least) > SHORTEST_RIDGE * sine;
+    double a_min, a_max, b_min, b_max, sine = vec3_length(line);
+    return sine > 1e-6 && touches_from_behind(a, b->plane, line, &a_min, &a_max) &&
+           touches_from_behind(b, a->plane, line, &b_min, &b_max) &&
+           min_of(a_max, b_max) - max_of(a_min, b_min) > SHORTEST_RIDGE * sine;
 }
 
 /* The node above `leaf` that has the plane of `node`, or -1. */
@@ -117,37 +117,37 @@ static bool is_above(const Tree *tree, int node, int leaf) {
 /* Whether the plane of `near` is needed at the leaf of `far`. If the far face's node is above the near
  * leaf too, traces meet it before any node between the two. */
 static bool is_brink(const Job *job, const Tree *tree, const Facet *near, const Facet *far) {
-    return job->options->repairs_brinks && !is_above(tree, far->guard.node, near->guard.leaf) &&
-           ancestor_like(tree, far->guard.leaf, near->guard.node) < 0;
+    return job->options->repairs_brinks && !is_above(tree, far->fix.node, near->fix.leaf) &&
+           ancestor_like(tree, far->fix.leaf, near->fix.node) < 0;
 }
 
-static void guard_leaf(Arena *arena, const Tree *tree, const Facet *facet, int leaf, Guards *guards) {
-    Guard guard = facet->guard;
-    guard.leaf = leaf;
-    if (leaf == facet->guard.leaf || lies_behind(arena, tree, leaf, facet->plane))
-        ARRAY_PUSH(arena, guards, guard);
+static void fix_leaf(Arena *arena, const Tree *tree, const Facet *facet, int leaf, BrinkFixes *fixes) {
+    BrinkFix fix = facet->fix;
+    fix.leaf = leaf;
+    if (leaf == facet->fix.leaf || lies_behind(arena, tree, leaf, facet->plane))
+        ARRAY_PUSH(arena, fixes, fix);
 }
 
-static void guard_ridge(Arena *arena, const Job *job, const Tree *tree, const Facet *near, const Facet *far,
-                        Guards *guards) {
+static void fix_ridge(Arena *arena, const Job *job, const Tree *tree, const Facet *near, const Facet *far,
+                      BrinkFixes *fixes) {
     bool ordered = job->rules->orders_clip_planes && is_slope(near) && is_wall(far);
-    int own = near->guard.leaf, other = far->guard.leaf;
+    int own = near->fix.leaf, other = far->fix.leaf;
     if (is_brink(job, tree, near, far) ||
-        (ordered && other != own && ancestor_like(tree, other, near->guard.node) >= 0 &&
-         ancestor_like(tree, other, near->guard.node) < far->guard.node))
-        guard_leaf(arena, tree, near, other, guards);
+        (ordered && other != own && ancestor_like(tree, other, near->fix.node) >= 0 &&
+         ancestor_like(tree, other, near->fix.node) < far->fix.node))
+        fix_leaf(arena, tree, near, other, fixes);
     if (ordered &&
-        (ancestor_like(tree, own, far->guard.node) > near->guard.node || is_brink(job, tree, far, near)))
-        guard_leaf(arena, tree, near, own, guards);
+        (ancestor_like(tree, own, far->fix.node) > near->fix.node || is_brink(job, tree, far, near)))
+        fix_leaf(arena, tree, near, own, fixes);
 }
 
-static double height_of(const Tree *tree, const Guard *guard) {
-    double z = tree->nodes[guard->node].plane.normal.z * (guard->flipped ? -1 : 1);
+static double height_of(const Tree *tree, const BrinkFix *fix) {
+    double z = tree->nodes[fix->node].plane.normal.z * (fix->flipped ? -1 : 1);
     return z < 1 ? z : WALKABLE_NORMAL_Z; /* level floors go between walls and slopes */
 }
 
-static int compare_guards(const void *left, const void *right, const void *context) {
-    const Guard *a = left, *b = right;
+static int compare_fixes(const void *left, const void *right, const void *context) {
+    const BrinkFix *a = left, *b = right;
     const Tree *tree = context;
     if (a->leaf != b->leaf) return a->leaf - b->leaf;
     double gap = height_of(tree, a) - height_of(tree, b);
@@ -156,25 +156,25 @@ static int compare_guards(const void *left, const void *right, const void *conte
 
 /* If all that branches off between the node and the leaf is one open leaf each time, the node can simply move
  * down. */
-static bool can_move_down(const Tree *tree, const Guard *guard) {
-    int at = guard->leaf;
-    for (; at > guard->node; at = tree->nodes[at].parent) {
+static bool can_move_down(const Tree *tree, const BrinkFix *fix) {
+    int at = fix->leaf;
+    for (; at > fix->node; at = tree->nodes[at].parent) {
         const TreeNode *parent = &tree->nodes[tree->nodes[at].parent],
                        *sibling = &tree->nodes[parent->children[parent->children[0] == at]];
-        if (!node_is_leaf(sibling) || contents_in_file(sibling->contents.with_detail) != guard->outside)
+        if (!node_is_leaf(sibling) || contents_in_file(sibling->contents.with_detail) != fix->outside)
             return false;
     }
-    return at == guard->node;
+    return at == fix->node;
 }
 
 typedef struct {
     const Job *job;
     const Tree *trees;
-    Guards *guards;
-} GuardWork;
+    BrinkFixes *fixes;
+} FixWork;
 
-static void guard_model(void *context, int model, Worker *worker) {
-    const GuardWork *work = context;
+static void fix_model(void *context, int model, Worker *worker) {
+    const FixWork *work = context;
     const Job *job = work->job;
     const Tree *tree = &work->trees[model];
     Arena *arena = worker->scratch;
@@ -183,31 +183,30 @@ static void guard_model(void *context, int model, Worker *worker) {
     for (int i = 0; i < facets.count; i++)
         boxes[i] = box_grow(winding_box(facets.items[i].winding), ON_RIDGE);
     BoxTree index = box_tree_build(arena, arena, boxes, facets.count);
-    Guards wanted = {0};
+    BrinkFixes wanted = {0};
     IntArray near = {0};
     for (int i = 0; i < facets.count; i++) {
         near.count = 0;
         box_tree_find(arena, &index, boxes[i], &near);
         for (int j = 0; j < near.count; j++) {
             const Facet *a = &facets.items[i], *b = &facets.items[near.items[j]];
-            if (b <= a || (a->guard.leaf == b->guard.leaf && !is_slope(a) && !is_slope(b)) ||
-                !form_ridge(a, b))
+            if (b <= a || (a->fix.leaf == b->fix.leaf && !is_slope(a) && !is_slope(b)) || !form_ridge(a, b))
                 continue;
-            guard_ridge(arena, job, tree, a, b, &wanted);
-            guard_ridge(arena, job, tree, b, a, &wanted);
+            fix_ridge(arena, job, tree, a, b, &wanted);
+            fix_ridge(arena, job, tree, b, a, &wanted);
         }
     }
-    array_sort(arena, wanted.items, wanted.count, sizeof *wanted.items, compare_guards, tree);
+    array_sort(arena, wanted.items, wanted.count, sizeof *wanted.items, compare_fixes, tree);
     for (int i = 0; i < wanted.count; i++) {
-        if (i && !compare_guards(&wanted.items[i - 1], &wanted.items[i], tree)) continue;
+        if (i && !compare_fixes(&wanted.items[i - 1], &wanted.items[i], tree)) continue;
         wanted.items[i].replaces_node = can_move_down(tree, &wanted.items[i]);
-        ARRAY_PUSH(worker->keep, &work->guards[model], wanted.items[i]);
+        ARRAY_PUSH(worker->keep, &work->fixes[model], wanted.items[i]);
     }
 }
 
-const Guards *guards_find(const Job *job, int hull) {
+const BrinkFixes *brink_fixes_find(const Job *job, int hull) {
     if (!job->options->repairs_brinks && !job->rules->orders_clip_planes) return NULL;
-    GuardWork work = {job, job->trees[hull], ARENA_NEW(job->arena, Guards, job->csg->models.count)};
-    worker_for(job->worker, job->csg->models.count, guard_model, &work);
-    return work.guards;
+    FixWork work = {job, job->trees[hull], ARENA_NEW(job->arena, BrinkFixes, job->csg->models.count)};
+    worker_for(job->worker, job->csg->models.count, fix_model, &work);
+    return work.fixes;
 }

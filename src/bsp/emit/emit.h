@@ -37,14 +37,14 @@ typedef struct {
     bool flipped;   /* the solid is in front of it */
     bool replaces_node;
     Contents outside;
-} Guard;
+} BrinkFix;
 
-typedef ARRAY(Guard) Guards;
+typedef ARRAY(BrinkFix) BrinkFixes;
 
 /* By model. Each has them in the order of their leaves; within a leaf, from the top down. Null if the
  * repairs are off. */
-const Guards *guards_find(const Job *job, int hull);
-void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]);
+const BrinkFixes *brink_fixes_find(const Job *job, int hull);
+void emit_clip_hulls(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]);
 
 /* Widens the format if the map has outgrown it, and reorders the faces if that saves lightmap pages that are
  * short. Keeps `usage` true. */

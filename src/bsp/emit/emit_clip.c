@@ -45,11 +45,10 @@ static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int b
     return bsp->clipnodes.count - 1;
 }
 
-static int add_tree(ClipTable *table, const Tree *tree, const Guards *guards, bool unique_head) {
+static int add_tree(ClipTable *table, const Tree *tree, const BrinkFixes *fixes, bool unique_head) {
     Arena *arena = table->emitter->job->arena;
-    int *numbers = ARENA_RAW(arena, int, tree->count), next_guard = guards->count - 1;
-    int8_t *only_child =
-        ARENA_NEW(arena, int8_t, tree->count); /* plus one, where a guard replaces the node */
+    int *numbers = ARENA_RAW(arena, int, tree->count), next_fix = fixes->count - 1;
+    int8_t *only_child = ARENA_NEW(arena, int8_t, tree->count); /* plus one, where a fix replaces the node */
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
         if (node_is_leaf(node))
@@ -59,12 +58,12 @@ static int add_tree(ClipTable *table, const Tree *tree, const Guards *guards, bo
         else
             numbers[i] = add_clipnode(table, node, numbers[node->children[0]], numbers[node->children[1]],
                                       !i && unique_head);
-        for (; next_guard >= 0 && guards->items[next_guard].leaf == i; next_guard--) {
-            const Guard *guard = &guards->items[next_guard];
-            const int children[2] = {guard->outside, numbers[i]};
-            numbers[i] = add_clipnode(table, &tree->nodes[guard->node], children[guard->flipped],
-                                      children[!guard->flipped], false);
-            if (guard->replaces_node) only_child[guard->node] = guard->flipped ? 1 : 2;
+        for (; next_fix >= 0 && fixes->items[next_fix].leaf == i; next_fix--) {
+            const BrinkFix *fix = &fixes->items[next_fix];
+            const int children[2] = {fix->outside, numbers[i]};
+            numbers[i] = add_clipnode(table, &tree->nodes[fix->node], children[fix->flipped],
+                                      children[!fix->flipped], false);
+            if (fix->replaces_node) only_child[fix->node] = fix->flipped ? 1 : 2;
         }
     }
     return numbers[0];
@@ -87,7 +86,7 @@ static void reverse_clipnodes(Bsp *bsp) {
             if (*head >= 0) *head = last - *head;
 }
 
-static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
+static void add_all(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
     int nodes = 0;
@@ -99,7 +98,7 @@ static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
         for (int hull = MAX_HULLS - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =
                 job->trees[hull] ? add_tree(&table, &job->trees[hull][model],
-                                            guards[hull] ? &guards[hull][model] : &(Guards){0}, !model)
+                                            fixes[hull] ? &fixes[hull][model] : &(BrinkFixes){0}, !model)
                                  : CONTENTS_EMPTY;
     reverse_clipnodes(bsp);
     /* Quake's tools leave the unused heads at 0, and some engines tell the number of hulls by it. */
@@ -108,12 +107,12 @@ static void add_all(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
             bsp->models.items[model].heads[hull] = 0;
 }
 
-void emit_clip_hulls(Emitter *emitter, const Guards *const guards[MAX_HULLS]) {
+void emit_clip_hulls(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {
     enum { MAX_CLIPNODES = 32767 };
     const Job *job = emitter->job;
-    add_all(emitter, guards);
+    add_all(emitter, fixes);
     if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES || !job->rules->orders_clip_planes) return;
-    add_all(emitter, (const Guards *[MAX_HULLS]){0});
+    add_all(emitter, (const BrinkFixes *[MAX_HULLS]){0});
     if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES)
         diag_warning(job->diag, source_file(job->csg->map_path), "brinks-left",
                      "no clipnodes are left for repairing brinks, so players may catch on ridges; -nohull2 "

@@ -21,10 +21,10 @@ typedef struct {
 
 static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const CsgPolygon *polygon,
                           Faces *pieces, Worker *worker) {
-    SiftedArray waiting = {0};
-    ARRAY_PUSH(worker->scratch, &waiting, (Sifted){0, polygon->winding});
+    NodeWindings waiting = {0};
+    ARRAY_PUSH(worker->scratch, &waiting, (NodeWinding){0, polygon->winding});
     while (waiting.count) {
-        Sifted at = waiting.items[--waiting.count];
+        NodeWinding at = waiting.items[--waiting.count];
         const TreeNode *node = &tree->nodes[at.node];
         if (node_is_leaf(node)) continue;
         Side side = node->plane_id == (polygon->plane & ~1)
@@ -39,10 +39,11 @@ static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, 
                               facing < 0});
         } else if (side == SIDE_BOTH) {
             WindingHalves halves = winding_split(worker->scratch, at.winding, node->plane, TREE_EPSILON);
-            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[0], halves.front});
-            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[1], halves.back});
+            ARRAY_PUSH(worker->scratch, &waiting, (NodeWinding){node->children[0], halves.front});
+            ARRAY_PUSH(worker->scratch, &waiting, (NodeWinding){node->children[1], halves.back});
         } else {
-            ARRAY_PUSH(worker->scratch, &waiting, (Sifted){node->children[side == SIDE_BACK], at.winding});
+            ARRAY_PUSH(worker->scratch, &waiting,
+                       (NodeWinding){node->children[side == SIDE_BACK], at.winding});
         }
     }
 }
@@ -84,21 +85,22 @@ static void finish_group(const FaceWork *work, Batch *batch, const Face *pieces,
     const Tree *tree = &work->job->trees[0][batch->model];
     const TreeNode *node = &tree->nodes[pieces->node];
     Vec3 normal = pieces->flipped ? vec3_negate(node->plane.normal) : node->plane.normal;
-    LightGrid grid = light_grid_for(work->job, pieces->polygon);
+    LightmapLimit limit = lightmap_limit_for(work->job, pieces->polygon);
     Windings whole = {0}, divided = {0};
     for (int i = 0; i < count; i++) ARRAY_PUSH(worker->scratch, &whole, pieces[i].winding);
     if (work->job->options->merges) windings_merge(worker->scratch, &whole, normal, NULL);
-    for (int i = 0; i < whole.count; i++) light_grid_divide(worker->scratch, &grid, whole.items[i], &divided);
+    for (int i = 0; i < whole.count; i++)
+        lightmap_limit_divide(worker->scratch, &limit, whole.items[i], &divided);
     if (work->job->options->merges && whole.count > 1 && divided.count > whole.count)
-        windings_merge(worker->scratch, &divided, normal, &grid);
+        windings_merge(worker->scratch, &divided, normal, &limit);
 
     /* A model's inward faces are seen by a player who stands inside it. */
     bool always = batch->model && pieces->polygon->flags & POLYGON_INWARD;
-    SiftedArray parts = {0};
+    NodeWindings parts = {0};
     for (int i = 0; i < divided.count; i++) {
         parts.count = 0;
-        tree_sift(worker->scratch, tree, work->rules[batch->model], node->children[pieces->flipped],
-                  divided.items[i], normal, TREE_EPSILON, &parts);
+        tree_filter_winding(worker->scratch, tree, work->rules[batch->model], node->children[pieces->flipped],
+                            divided.items[i], normal, TREE_EPSILON, &parts);
         if ((!parts.count && !always) || winding_area(divided.items[i]) < MIN_AREA) continue;
         Face face = *pieces;
         face.winding = winding_copy(worker->keep, divided.items[i]);
@@ -145,8 +147,8 @@ uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
     for (int i = 0; i < tree->count; i++)
         rules[i] = contents_are_opaque(tree->nodes[i].contents.with_detail) ||
                            tree->nodes[i].contents.with_detail == BRUSH_SKY
-                       ? SIFT_SKIP
-                       : SIFT_STOP;
+                       ? FILTER_SKIP
+                       : FILTER_STOP;
     tree_spread_skips(tree, rules);
     return rules;
 }

@@ -18,32 +18,44 @@ typedef ARRAY(Winding) Windings;
 /* By model, in the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. */
 Faces *faces_make(const Job *job);
 
-/* For tree_sift: stop at the leaves that can be looked into. */
+/* For tree_filter_winding: stop at the leaves that can be looked into. */
 uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
 
-/* Joins coplanar windings wherever the result is convex and, if `grid` is given, fits a lightmap. */
+/* Joins coplanar windings wherever the result is convex and, if `limit` is given, fits a lightmap. */
 typedef struct {
     const BspTexinfo *texinfo;
     int max_cells; /* of 16 texels along each axis; 0 for no limit */
-} LightGrid;
+} LightmapLimit;
 
-void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid);
+void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightmapLimit *limit);
 
-LightGrid light_grid_for(const Job *job, const CsgPolygon *polygon);
+LightmapLimit lightmap_limit_for(const Job *job, const CsgPolygon *polygon);
 
 typedef struct {
     double min[2], max[2];
 } TexelBox;
 
-TexelBox texel_box_of(const LightGrid *grid, Winding winding);
-bool light_grid_fits(const LightGrid *grid, TexelBox box);
+TexelBox texel_box_of(const LightmapLimit *limit, Winding winding);
+bool lightmap_limit_fits(const LightmapLimit *limit, TexelBox box);
 static inline TexelBox texel_box_union(TexelBox a, TexelBox b) {
     return (TexelBox){{min_of(a.min[0], b.min[0]), min_of(a.min[1], b.min[1])},
                       {max_of(a.max[0], b.max[0]), max_of(a.max[1], b.max[1])}};
 }
 /* Appends pieces of `winding` that each fit. */
-void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces);
+void lightmap_limit_divide(Arena *arena, const LightmapLimit *limit, Winding winding, Windings *pieces);
 
 /* Gives each face its vertices in `bsp`, with those of its neighbours that lie on its edges. Faces may be
  * dropped, or split where they have too many. */
-void faces_stitch(const Job *job, Faces *faces, Bsp *bsp);
+void faces_fix_tjunctions(const Job *job, Faces *faces, Bsp *bsp);
+
+/* Coordinates that are all but whole become so. */
+static inline Vec3 weld_snap(Vec3 point) {
+    for (int axis = 0; axis < 3; axis++) {
+        double whole = (double)(int64_t)(point.at[axis] + (point.at[axis] < 0 ? -0.5 : 0.5));
+        if (fabs(point.at[axis] - whole) < 0.001) point.at[axis] = whole;
+    }
+    return point;
+}
+
+/* Corners are counted through the faces in order. Gives each the number of the one that leads its group. */
+IntArray weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces);

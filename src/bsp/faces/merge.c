@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
     Arena *arena;
     Vec3 normal;
-    const LightGrid *grid;
+    const LightmapLimit *limit;
     Winding *kept; /* empty once merged into a later one */
     ARRAY(Edge) edges;
     HashIndex index;
@@ -65,7 +65,7 @@ static bool absorb(Merger *merger, Winding *winding) {
                 continue;
             Winding joined = join_at(merger->arena, *winding, i, *other, edge.edge, merger->normal);
             if (!joined.count ||
-                (merger->grid && !light_grid_fits(merger->grid, texel_box_of(merger->grid, joined))))
+                (merger->limit && !lightmap_limit_fits(merger->limit, texel_box_of(merger->limit, joined))))
                 continue;
             *winding = joined;
             other->count = 0;
@@ -75,9 +75,9 @@ static bool absorb(Merger *merger, Winding *winding) {
     return false;
 }
 
-void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightGrid *grid) {
+void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightmapLimit *limit) {
     if (windings->count < 2) return;
-    Merger merger = {arena, normal, grid, windings->items};
+    Merger merger = {arena, normal, limit, windings->items};
     ARRAY_RESERVE(arena, &merger.edges, 5 * windings->count);
     hash_index_reserve(arena, &merger.index, 5 * windings->count);
     for (int i = 0; i < windings->count; i++) {

@@ -6,10 +6,10 @@
 #define MARGIN_TEXELS 0.125
 #define THINNEST_PIECE 0.05 /* welding would swallow it, and leave its neighbours' corners off the edge */
 
-LightGrid light_grid_for(const Job *job, const CsgPolygon *polygon) {
+LightmapLimit lightmap_limit_for(const Job *job, const CsgPolygon *polygon) {
     const BspTexinfo *texinfo = &job->csg->texinfos.items[polygon->texinfo];
     bool limited = job->options->subdivide && !(texinfo->flags & TEXINFO_SPECIAL);
-    return (LightGrid){texinfo, limited ? max_int(job->options->subdivide, 32) / LUXEL_TEXELS + 1 : 0};
+    return (LightmapLimit){texinfo, limited ? max_int(job->options->subdivide, 32) / LUXEL_TEXELS + 1 : 0};
 }
 
 /* One world coordinate, times a power of two, plus a whole number. */
@@ -20,14 +20,14 @@ static bool is_exact(const float axis[4]) {
            scale <= 16 && axis[3] == floorf(axis[3]);
 }
 
-TexelBox texel_box_of(const LightGrid *grid, Winding winding) {
+TexelBox texel_box_of(const LightmapLimit *limit, Winding winding) {
     TexelBox box = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
     for (int axis = 0; axis < 2; axis++) {
         for (int i = 0; i < winding.count; i++) {
             Vec3 stored =
                 vec3((float)winding.points[i].x, (float)winding.points[i].y, (float)winding.points[i].z);
             double texel =
-                vec3_dot(stored, vec3_of_floats(grid->texinfo->axes[axis])) + grid->texinfo->axes[axis][3];
+                vec3_dot(stored, vec3_of_floats(limit->texinfo->axes[axis])) + limit->texinfo->axes[axis][3];
             box.min[axis] = min_of(box.min[axis], texel);
             box.max[axis] = max_of(box.max[axis], texel);
         }
@@ -35,28 +35,29 @@ TexelBox texel_box_of(const LightGrid *grid, Winding winding) {
     return box;
 }
 
-static double margin_of(const LightGrid *grid, int axis) {
-    return is_exact(grid->texinfo->axes[axis]) ? 0 : MARGIN_TEXELS;
+static double margin_of(const LightmapLimit *limit, int axis) {
+    return is_exact(limit->texinfo->axes[axis]) ? 0 : MARGIN_TEXELS;
 }
 
 /* The highest texel that a face starting at `min` may reach. */
-static double reach_from(const LightGrid *grid, double min, double margin) {
-    return (floor((min - margin) / LUXEL_TEXELS) + grid->max_cells) * LUXEL_TEXELS - margin;
+static double reach_from(const LightmapLimit *limit, double min, double margin) {
+    return (floor((min - margin) / LUXEL_TEXELS) + limit->max_cells) * LUXEL_TEXELS - margin;
 }
 
-bool light_grid_fits(const LightGrid *grid, TexelBox box) {
-    for (int axis = 0; axis < 2 && grid->max_cells; axis++)
-        if (box.max[axis] - box.min[axis] > (grid->max_cells - 2) * LUXEL_TEXELS &&
-            box.max[axis] > reach_from(grid, box.min[axis], margin_of(grid, axis)))
+bool lightmap_limit_fits(const LightmapLimit *limit, TexelBox box) {
+    for (int axis = 0; axis < 2 && limit->max_cells; axis++)
+        if (box.max[axis] - box.min[axis] > (limit->max_cells - 2) * LUXEL_TEXELS &&
+            box.max[axis] > reach_from(limit, box.min[axis], margin_of(limit, axis)))
             return false;
     return true;
 }
 
-static void divide_along(Arena *arena, const LightGrid *grid, int axis, Winding winding, Windings *pieces) {
-    const float *row = grid->texinfo->axes[axis];
-    double margin = margin_of(grid, axis), scale = vec3_length(vec3_of_floats(row));
-    TexelBox box = texel_box_of(grid, winding);
-    for (double reach = reach_from(grid, box.min[axis], margin); reach < box.max[axis] && winding.count;) {
+static void divide_along(Arena *arena, const LightmapLimit *limit, int axis, Winding winding,
+                         Windings *pieces) {
+    const float *row = limit->texinfo->axes[axis];
+    double margin = margin_of(limit, axis), scale = vec3_length(vec3_of_floats(row));
+    TexelBox box = texel_box_of(limit, winding);
+    for (double reach = reach_from(limit, box.min[axis], margin); reach < box.max[axis] && winding.count;) {
         /* An inexact cut stays clear of the grid line, so the next piece starts a cell earlier. */
         double cut = reach - 15 * margin;
         if (box.max[axis] - cut < THINNEST_PIECE * scale && THINNEST_PIECE * scale < 1) cut -= LUXEL_TEXELS;
@@ -64,26 +65,26 @@ static void divide_along(Arena *arena, const LightGrid *grid, int axis, Winding 
             arena, winding, (Plane){vec3_scale(vec3_of_floats(row), 1 / scale), (cut - row[3]) / scale}, 0);
         if (halves.back.count) ARRAY_PUSH(arena, pieces, halves.back);
         winding = halves.front;
-        reach = reach_from(grid, cut, margin);
+        reach = reach_from(limit, cut, margin);
     }
     if (winding.count) ARRAY_PUSH(arena, pieces, winding);
 }
 
-static Windings divide_in_order(Arena *arena, const LightGrid *grid, int first_axis, Winding winding) {
+static Windings divide_in_order(Arena *arena, const LightmapLimit *limit, int first_axis, Winding winding) {
     Windings strips = {0}, pieces = {0};
-    divide_along(arena, grid, first_axis, winding, &strips);
-    for (int i = 0; i < strips.count; i++) divide_along(arena, grid, !first_axis, strips.items[i], &pieces);
+    divide_along(arena, limit, first_axis, winding, &strips);
+    for (int i = 0; i < strips.count; i++) divide_along(arena, limit, !first_axis, strips.items[i], &pieces);
     return pieces;
 }
 
-void light_grid_divide(Arena *arena, const LightGrid *grid, Winding winding, Windings *pieces) {
-    if (light_grid_fits(grid, texel_box_of(grid, winding))) {
+void lightmap_limit_divide(Arena *arena, const LightmapLimit *limit, Winding winding, Windings *pieces) {
+    if (lightmap_limit_fits(limit, texel_box_of(limit, winding))) {
         ARRAY_PUSH(arena, pieces, winding);
         return;
     }
-    Windings best = divide_in_order(arena, grid, 0, winding);
+    Windings best = divide_in_order(arena, limit, 0, winding);
     if (best.count > 2) {
-        Windings other = divide_in_order(arena, grid, 1, winding);
+        Windings other = divide_in_order(arena, limit, 1, winding);
         if (other.count < best.count) best = other;
     }
     for (int i = 0; i < best.count; i++) ARRAY_PUSH(arena, pieces, best.items[i]);

@@ -1,5 +1,5 @@
 /* Space is dealt out to tasks in blocks. The few corners that could weld across blocks come last. */
-#include "weld.h"
+#include "faces.h"
 
 #define WELD 0.02
 enum {

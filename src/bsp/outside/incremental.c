@@ -26,7 +26,7 @@ uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, con
     return hash;
 }
 
-static uint64_t hash_floods(const Job *job, const SeedMaps *maps) {
+static uint64_t hash_floods(const Job *job, const RegionMaps *maps) {
     uint64_t hash = 0;
     for (int hull = 0; hull < job->csg->game->hull_count; hull++)
         if (maps->rough[hull].nodes) hash = outside_hash(hash, job, hull, &maps->rough[hull]);
@@ -35,8 +35,8 @@ static uint64_t hash_floods(const Job *job, const SeedMaps *maps) {
 
 Bytes job_write_notes(const Job *job) {
     Writer notes = {.arena = job->arena};
-    write_unsigned(&notes, hash_floods(job, job->seed_maps), 8);
-    seed_maps_write(&notes, job->seed_maps);
+    write_unsigned(&notes, hash_floods(job, job->region_maps), 8);
+    region_maps_write(&notes, job->region_maps);
     return bytes_of(&notes.bytes);
 }
 
@@ -44,7 +44,7 @@ bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *option
     Job job = {.arena = arena, .diag = diag, .csg = csg, .options = options, .rules = bsp_rules(csg->game)};
     Reader in = {notes};
     uint64_t floods = read_unsigned(&in, 8);
-    SeedMaps maps = seed_maps_read(arena, &in, &csg->planes);
+    RegionMaps maps = region_maps_read(arena, &in, &csg->planes);
     if (in.overrun || floods != hash_floods(&job, &maps)) return false;
     job_check_places(&job, (Locator){.map = &maps.finished[0]},
                      (Locator){.map = maps.finished[1].nodes ? &maps.finished[1] : NULL});

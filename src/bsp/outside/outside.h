@@ -1,11 +1,11 @@
 /* Telling the level from the void round it. */
 #pragma once
-#include "seed_maps.h"
+#include "region_maps.h"
 
 /* Floods the world's `tree` from the entities. Unless the flood gets out, what it misses turns solid. */
-Flood outside_fill(const Job *job, int hull, Tree *tree);
+FloodResult outside_fill(const Job *job, int hull, Tree *tree);
 /* Adds all that decides what outside_fill does to the tree that `map` was made of. */
-uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const SeedMap *map);
+uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const RegionMap *map);
 
 enum {
     MARK_STRUCTURE = 1, /* inside the level, detail or not */
@@ -20,32 +20,33 @@ typedef struct {
     int leaf;
     Vec3 point;
     const Entity *entity;
-} Seed;
+} Occupant;
 
-typedef ARRAY(Seed) Seeds;
+typedef ARRAY(Occupant) Occupants;
 
 /* Where the flood starts. */
-Seeds seeds_find(const Job *job, Arena *arena, Locator where, int hull);
+Occupants occupants_find(const Job *job, Arena *arena, Locator where, int hull);
 /* The open leaves in which the game may put an entity, with repeats. Some may be outside. */
-IntArray seeds_held_leaves(const Job *job, Arena *arena, Locator where, int hull);
+IntArray occupants_held_leaves(const Job *job, Arena *arena, Locator where, int hull);
 
-/* The links that a flood may pass, listed by leaf. */
+/* The portals that a flood may pass, listed by leaf. */
 typedef struct {
     const Tree *tree;
-    Links links;
+    TreePortals portals;
     int *first; /* by node, and one more */
     int *listed;
-} Passages;
+} LeafPortals;
 
-static inline int passage_end(const Passages *passages, int at, int leaf) {
-    const Link *link = &passages->links.items[passages->listed[at]];
-    return link->cells[link->cells[0] == leaf];
+static inline int leaf_beyond(const LeafPortals *leaf_portals, int at, int leaf) {
+    const TreePortal *portal = &leaf_portals->portals.items[leaf_portals->listed[at]];
+    return portal->cells[portal->cells[0] == leaf];
 }
 
 bool leaf_is_outermost(const Tree *tree, int leaf);
 bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to);
 /* Sets the holes and the strays. */
-void leak_find_holes(Arena *arena, Arena *scratch, const Passages *passages, const Seeds *seeds,
-                     Flood *flood);
-/* The shortest way from any seed to the outside, which must exist. */
-const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds *seeds, Trail *trail);
+void leak_find_holes(Arena *arena, Arena *scratch, const LeafPortals *leaf_portals,
+                     const Occupants *occupants, FloodResult *flood);
+/* The shortest way from any occupant to the outside, which must exist. */
+const Occupant *leak_find_path(Arena *arena, const LeafPortals *leaf_portals, const Occupants *occupants,
+                               LeakPath *path);

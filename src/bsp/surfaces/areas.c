@@ -1,7 +1,7 @@
 /* Areas are what stays connected when areaportal brushes count as walls. Every side of such a brush is on a
  * node, so a portal is wholly in it, on it or outside it. */
 #include "core/base/sets.h"
-#include "filed.h"
+#include "surfaces.h"
 
 #define ON_SIDE 0.05
 
@@ -97,7 +97,7 @@ static void keep_uncovered(const Job *job, Portal portal, const CsgPolygon *blin
     ARRAY_PUSH(job->arena, &kept->portals, portal);
 }
 
-void portals_drop_blinded(const Job *job, PortalGraph *graph) {
+void portals_drop_on_antiportals(const Job *job, PortalGraph *graph) {
     const CsgShape *world = job->csg->shapes[0];
     for (int i = 0; i < world->polygons.count; i++) {
         if (!(world->polygons.items[i].flags & POLYGON_ANTIPORTAL)) continue;

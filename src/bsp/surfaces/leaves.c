@@ -1,12 +1,12 @@
 /* The engine tests every brush of each leaf that a move passes. So a leaf that holds much is halved until the
  * parts hold little. They stay one cluster, and cost visibility nothing. */
 #include "bsp/outside/outside.h"
-#include "filed.h"
+#include "surfaces.h"
 
 enum { MAX_BRUSHES = 24, SURFACES_PER_BRUSH = 4, MAX_HALVINGS = 14 };
 #define NARROWEST_HALF 48
 
-void holdings_add(Arena *arena, Items *items, Item item) {
+void leaf_lists_add(Arena *arena, Items *items, Item item) {
     if (!items->count || items->items[items->count - 1].number != item.number) ARRAY_PUSH(arena, items, item);
     Item *last = &items->items[items->count - 1];
     last->box = box_union(last->box, item.box);
@@ -18,7 +18,7 @@ static Side sides_reached(Plane plane, const Box *box) {
     return side == SIDE_ON ? SIDE_BOTH : side;
 }
 
-void holdings_add_by_box(const Job *job, Holdings *holdings, bool is_brush, Item item) {
+void leaf_lists_add_by_box(const Job *job, LeafLists *leaf_lists, bool is_brush, Item item) {
     const Tree *tree = job->trees[0];
     int few[64] = {0};
     IntArray waiting = {few, 1, (int)COUNT_OF(few)};
@@ -28,7 +28,8 @@ void holdings_add_by_box(const Job *job, Holdings *holdings, bool is_brush, Item
         if (node_is_leaf(node)) {
             Box reach = box_grow(node->box, TREE_EPSILON);
             if (box_overlaps(&reach, &item.box) || leaf_is_outermost(tree, at))
-                holdings_add(job->arena, is_brush ? &holdings[at].brushes : &holdings[at].surfaces, item);
+                leaf_lists_add(job->arena, is_brush ? &leaf_lists[at].brushes : &leaf_lists[at].surfaces,
+                               item);
             continue;
         }
         Side side = sides_reached(node->plane, &item.box);
@@ -43,35 +44,36 @@ typedef struct {
     IntArray *leaf_clusters;
     PlaneSet planes; /* of the nodes; they follow the brushes' */
     int cluster, area;
-} Filer;
+} LeafWriter;
 
-static int add_node(Filer *filer, Plane plane) {
-    int id = plane_set_add(filer->arena, &filer->planes, plane.normal, vec3_scale(plane.normal, plane.dist));
-    ARRAY_PUSH(filer->arena, &filer->bsp->nodes, (BspNode){.plane = filer->bsp->planes.count + id});
-    return filer->bsp->nodes.count - 1;
+static int add_node(LeafWriter *writer, Plane plane) {
+    int id =
+        plane_set_add(writer->arena, &writer->planes, plane.normal, vec3_scale(plane.normal, plane.dist));
+    ARRAY_PUSH(writer->arena, &writer->bsp->nodes, (BspNode){.plane = writer->bsp->planes.count + id});
+    return writer->bsp->nodes.count - 1;
 }
 
-static int add_leaf(const Filer *filer, Box box, const Holdings *held) {
-    Bsp *bsp = filer->bsp;
-    ARRAY_PUSH(filer->arena, &bsp->leaves,
-               (BspLeaf){filer->cluster < 0 ? CONTENTS_SOLID : CONTENTS_EMPTY, -1, box,
-                         bsp->marksurfaces.count, held->surfaces.count, .cluster = filer->cluster,
-                         .area = filer->area, .first_brush = bsp->leaf_brushes.count,
+static int add_leaf(const LeafWriter *writer, Box box, const LeafLists *held) {
+    Bsp *bsp = writer->bsp;
+    ARRAY_PUSH(writer->arena, &bsp->leaves,
+               (BspLeaf){writer->cluster < 0 ? CONTENTS_SOLID : CONTENTS_EMPTY, -1, box,
+                         bsp->marksurfaces.count, held->surfaces.count, .cluster = writer->cluster,
+                         .area = writer->area, .first_brush = bsp->leaf_brushes.count,
                          .brush_count = held->brushes.count});
     for (int i = 0; i < held->surfaces.count; i++)
-        ARRAY_PUSH(filer->arena, &bsp->marksurfaces, held->surfaces.items[i].number);
+        ARRAY_PUSH(writer->arena, &bsp->marksurfaces, held->surfaces.items[i].number);
     for (int i = 0; i < held->brushes.count; i++)
-        ARRAY_PUSH(filer->arena, &bsp->leaf_brushes, held->brushes.items[i].number);
-    ARRAY_PUSH(filer->arena, filer->leaf_clusters, filer->cluster);
+        ARRAY_PUSH(writer->arena, &bsp->leaf_brushes, held->brushes.items[i].number);
+    ARRAY_PUSH(writer->arena, writer->leaf_clusters, writer->cluster);
     return -bsp->leaves.count;
 }
 
-static int weight_of(const Holdings *held) {
+static int weight_of(const LeafLists *held) {
     return held->brushes.count + held->surfaces.count / SURFACES_PER_BRUSH;
 }
 
-static Holdings half_of(Arena *arena, const Holdings *held, Plane plane, Side side) {
-    Holdings half = {0};
+static LeafLists half_of(Arena *arena, const LeafLists *held, Plane plane, Side side) {
+    LeafLists half = {0};
     for (int kind = 0; kind < 2; kind++) {
         const Items *items = kind ? &held->surfaces : &held->brushes;
         Items *kept = kind ? &half.surfaces : &half.brushes;
@@ -84,7 +86,7 @@ static Holdings half_of(Arena *arena, const Holdings *held, Plane plane, Side si
 }
 
 /* Through the mean of the items' middles, across the axis along which those spread most. */
-static Plane choose_halving(Box box, const Holdings *held) {
+static Plane choose_halving(Box box, const LeafLists *held) {
     const Items *items =
         held->brushes.count * SURFACES_PER_BRUSH >= held->surfaces.count ? &held->brushes : &held->surfaces;
     Vec3 sum = vec3_splat(0), squares = sum;
@@ -98,55 +100,55 @@ static Plane choose_halving(Box box, const Holdings *held) {
 }
 
 /* Returns the child number of what it adds. The first cell must be a node, as the engine needs one. */
-static int add_cell(Filer *filer, Arena *scratch, Box box, const Holdings *held, int halvings) {
-    bool is_root = !filer->bsp->nodes.count;
+static int add_cell(LeafWriter *writer, Arena *scratch, Box box, const LeafLists *held, int halvings) {
+    bool is_root = !writer->bsp->nodes.count;
     if (!is_root && (weight_of(held) <= MAX_BRUSHES || halvings == MAX_HALVINGS))
-        return add_leaf(filer, box, held);
+        return add_leaf(writer, box, held);
     Plane plane = choose_halving(box, held);
-    const Holdings halves[2] = {half_of(scratch, held, plane, SIDE_FRONT),
-                                half_of(scratch, held, plane, SIDE_BACK)};
+    const LeafLists halves[2] = {half_of(scratch, held, plane, SIDE_FRONT),
+                                 half_of(scratch, held, plane, SIDE_BACK)};
     if (!is_root && (plane_side_of_box(plane, &box, NARROWEST_HALF) != SIDE_BOTH ||
                      2 * (weight_of(&halves[0]) + weight_of(&halves[1])) > 3 * weight_of(held)))
-        return add_leaf(filer, box, held);
-    int node = add_node(filer, plane);
+        return add_leaf(writer, box, held);
+    int node = add_node(writer, plane);
     for (int side = 0; side < 2; side++) {
         Box half = box;
         (side ? &half.max : &half.min)->at[plane_axis(plane)] = plane.dist;
-        int child = add_cell(filer, scratch, half, &halves[side], halvings + 1);
-        filer->bsp->nodes.items[node].children[side] = child;
+        int child = add_cell(writer, scratch, half, &halves[side], halvings + 1);
+        writer->bsp->nodes.items[node].children[side] = child;
     }
     return node;
 }
 
 /* The outermost leaves have no end, and hold whatever lies beyond the structure. */
-static Box cell_box(const Tree *tree, int leaf, const Holdings *held) {
+static Box cell_box(const Tree *tree, int leaf, const LeafLists *held) {
     Box box = tree->nodes[leaf].box;
     if (!leaf_is_outermost(tree, leaf)) return box;
     for (int i = 0; i < held->surfaces.count; i++) box = box_union(box, held->surfaces.items[i].box);
     return box;
 }
 
-static void add_tree(const Job *job, Filer *filer, const Holdings *holdings, const Clusters *clusters,
-                     const int *areas) {
+static void add_tree(const Job *job, LeafWriter *writer, const LeafLists *leaf_lists,
+                     const Clusters *clusters, const int *areas) {
     const Tree *tree = job->trees[0];
-    Bsp *bsp = filer->bsp;
+    Bsp *bsp = writer->bsp;
     int *numbers = ARENA_RAW(job->arena, int, tree->count);
     for (int i = 0; i < tree->count; i++) {
         const TreeNode *node = &tree->nodes[i];
         ArenaMark mark = arena_mark(job->worker->scratch);
-        filer->cluster =
+        writer->cluster =
             node_is_leaf(node) && node->contents.with_detail != BRUSH_SOLID ? clusters->of_node[i] : -1;
-        filer->area = filer->cluster < 0 ? -1 : areas[filer->cluster];
-        numbers[i] = node_is_leaf(node) ? add_cell(filer, job->worker->scratch,
-                                                   cell_box(tree, i, &holdings[i]), &holdings[i], 0)
-                                        : add_node(filer, node->plane);
+        writer->area = writer->cluster < 0 ? -1 : areas[writer->cluster];
+        numbers[i] = node_is_leaf(node) ? add_cell(writer, job->worker->scratch,
+                                                   cell_box(tree, i, &leaf_lists[i]), &leaf_lists[i], 0)
+                                        : add_node(writer, node->plane);
         if (i)
             bsp->nodes.items[numbers[node->parent]].children[tree->nodes[node->parent].children[1] == i] =
                 numbers[i];
         arena_rewind(job->worker->scratch, mark);
     }
-    for (int i = 0; i < filer->planes.planes.count; i++)
-        ARRAY_PUSH(job->arena, &bsp->planes, bsp_plane_of(filer->planes.planes.items[i]));
+    for (int i = 0; i < writer->planes.planes.count; i++)
+        ARRAY_PUSH(job->arena, &bsp->planes, bsp_plane_of(writer->planes.planes.items[i]));
     for (BspNode *node = bsp->nodes.items + bsp->nodes.count; node-- > bsp->nodes.items;) {
         node->box = box_empty();
         for (int side = 0; side < 2; side++) {
@@ -168,18 +170,19 @@ static void start_lumps(Arena *arena, Bsp *bsp) {
     ARRAY_PUSH(arena, &bsp->leaves, (BspLeaf){CONTENTS_SOLID, -1, .cluster = -1, .area = -1});
 }
 
-void emit_filed_hull(Emitter *emitter, PortalGraph *graph) {
+void emit_leaf_lists(Emitter *emitter, PortalGraph *graph) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
     start_lumps(job->arena, bsp);
-    Holdings *holdings = ARENA_NEW(job->arena, Holdings, job->trees[0]->count);
-    surfaces_emit(emitter, holdings);
+    LeafLists *leaf_lists = ARENA_NEW(job->arena, LeafLists, job->trees[0]->count);
+    surfaces_emit(emitter, leaf_lists);
     for (int i = 0; i < bsp->models.items[0].brush_count; i++)
-        holdings_add_by_box(job, holdings, true, (Item){i, ibsp_brush_box(bsp, &bsp->brushes.items[i])});
+        leaf_lists_add_by_box(job, leaf_lists, true, (Item){i, ibsp_brush_box(bsp, &bsp->brushes.items[i])});
     Clusters clusters = clusters_find(job, graph);
     const int *areas = areas_find(job, graph);
-    portals_drop_blinded(job, graph);
-    Filer filer = {job->arena, bsp, &graph->leaf_clusters, {.normal_epsilon = 1e-9, .dist_epsilon = 1e-6}};
-    add_tree(job, &filer, holdings, &clusters, areas);
+    portals_drop_on_antiportals(job, graph);
+    LeafWriter writer = {
+        job->arena, bsp, &graph->leaf_clusters, {.normal_epsilon = 1e-9, .dist_epsilon = 1e-6}};
+    add_tree(job, &writer, leaf_lists, &clusters, areas);
     bsp->models.items[0].leaf_count = bsp->leaves.count - 1;
 }

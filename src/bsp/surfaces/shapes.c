@@ -1,6 +1,6 @@
 /* A surface is not cut by the tree. It only shrinks to the convex hull of its parts in the level. */
 #include "core/games/files/shader.h"
-#include "filed.h"
+#include "surfaces.h"
 
 enum { POLYGONS_PER_TASK = 256, LUXELS_PER_PIECE = IBSP_PAGE_SIDE - 2, MAX_CUTS = 64 };
 #define MIN_AREA 0.001
@@ -11,12 +11,12 @@ double group_number(const CsgOutput *csg, int group, const char *key, double fal
     return group < 0 ? fallback : entity_number(&csg->surface_keys.groups.items[group], key, fallback);
 }
 
-void shape_sift(Arena *arena, const Job *job, const uint8_t *open, const CsgPolygon *polygon, Winding winding,
-                SiftedArray *parts) {
+void shape_filter(Arena *arena, const Job *job, const uint8_t *open, const CsgPolygon *polygon,
+                  Winding winding, NodeWindings *parts) {
     bool both_ways = traits_of(job, polygon) & SHADER_TWO_SIDED || polygon->flags & POLYGON_INWARD;
     for (int flip = 0; flip <= both_ways; flip++)
-        tree_sift(arena, job->trees[0], open, 0, winding,
-                  job->csg->planes.items[polygon->plane ^ flip].normal, TREE_EPSILON, parts);
+        tree_filter_winding(arena, job->trees[0], open, 0, winding,
+                            job->csg->planes.items[polygon->plane ^ flip].normal, TREE_EPSILON, parts);
 }
 
 static int compare_along(const void *a, const void *b, const void *context) {
@@ -34,7 +34,7 @@ static bool stands_out(Vec3 before, Vec3 middle, Vec3 after, Vec3 normal) {
 }
 
 /* Andrew's monotone chain, along a direction that no edge of a map is square to. */
-static Winding hull_of(Arena *arena, const SiftedArray *parts, Vec3 normal) {
+static Winding hull_of(Arena *arena, const NodeWindings *parts, Vec3 normal) {
     ARRAY(Vec3) points = {0};
     for (int i = 0; i < parts->count; i++)
         for (int k = 0; k < parts->items[i].winding.count; k++)
@@ -61,8 +61,8 @@ typedef struct {
 } Trimmer;
 
 static Winding trim(const Trimmer *trimmer, const Face *face, Worker *worker) {
-    SiftedArray parts = {0};
-    shape_sift(worker->scratch, trimmer->job, trimmer->open, face->polygon, face->winding, &parts);
+    NodeWindings parts = {0};
+    shape_filter(worker->scratch, trimmer->job, trimmer->open, face->polygon, face->winding, &parts);
     if (!parts.count) return (Winding){0};
     if (traits_of(trimmer->job, face->polygon) & SHADER_NO_CLIP ||
         (parts.count == 1 && parts.items->winding.points == face->winding.points))

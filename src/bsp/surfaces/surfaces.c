@@ -1,15 +1,15 @@
 /* Faces become triangles, and join the patches and meshes that mapcsg made. */
+#include "surfaces.h"
 #include "core/base/each.h"
 #include "core/base/exact_math.h"
 #include "core/games/files/shader.h"
-#include "filed.h"
 
-#define FLAT_CORNER 0.04 /* wider than the stitching's tolerance */
+#define FLAT_CORNER 0.04 /* wider than the T-junction repair's tolerance */
 
 typedef struct {
     const Job *job;
     Bsp *bsp;
-    Holdings *holdings;
+    LeafLists *leaf_lists;
     const uint8_t *open;
     SurfaceKeys keys;     /* by surface */
     ARRAY(float) cosines; /* by point: how far its normal is smoothed */
@@ -58,19 +58,19 @@ static void add_surface(Maker *maker, BspSurface surface, int group, double shad
 }
 
 /* The engine may draw it anywhere in a box about its place. Returns false if it stays where it is. */
-static bool file_moving(const Maker *maker, const BspSurface *surface, int group) {
+static bool list_moving(const Maker *maker, const BspSurface *surface, int group) {
     double reach = group_number(maker->job->csg, group, KEY_SWAY_UNITS, 0);
     if (reach <= 0) return false;
     Box box = points_box(&maker->bsp->points.items[surface->first_point], surface->point_count);
-    holdings_add_by_box(maker->job, maker->holdings, false,
-                        (Item){maker->bsp->surfaces.count - 1, box_grow(box, reach)});
+    leaf_lists_add_by_box(maker->job, maker->leaf_lists, false,
+                          (Item){maker->bsp->surfaces.count - 1, box_grow(box, reach)});
     return true;
 }
 
-static void file_parts(const Maker *maker, const SiftedArray *parts) {
+static void list_parts(const Maker *maker, const NodeWindings *parts) {
     for (int i = 0; i < parts->count; i++)
-        holdings_add(maker->job->arena, &maker->holdings[parts->items[i].node].surfaces,
-                     (Item){maker->bsp->surfaces.count - 1, winding_box(parts->items[i].winding)});
+        leaf_lists_add(maker->job->arena, &maker->leaf_lists[parts->items[i].node].surfaces,
+                       (Item){maker->bsp->surfaces.count - 1, winding_box(parts->items[i].winding)});
 }
 
 /* The first fog that the surface reaches into, where its model stands at the start. */
@@ -149,10 +149,10 @@ static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
     int group = csg->surface_keys.of_texinfo.items[face->polygon->texinfo];
     add_surface(maker, surface, group,
                 group_number(csg, group, KEY_SHADE_ANGLE, texinfo->flags & SHADER_NON_PLANAR ? 44 : 0));
-    SiftedArray parts = {0};
-    if (!maker->model && !file_moving(maker, &surface, group))
-        shape_sift(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
-    file_parts(maker, &parts);
+    NodeWindings parts = {0};
+    if (!maker->model && !list_moving(maker, &surface, group))
+        shape_filter(scratch, maker->job, maker->open, face->polygon, face->winding, &parts);
+    list_parts(maker, &parts);
     arena_rewind(scratch, mark);
 }
 
@@ -167,26 +167,26 @@ static void add_faces(Maker *maker, const Faces *all, bool mends_junctions) {
         if (!(traits_of(&job, all->items[i].polygon) & SHADER_NO_JUNCTIONS) == mends_junctions)
             faces.items[faces.count++] = all->items[i];
     Bsp welded = {0};
-    faces_stitch(&job, &faces, &welded);
+    faces_fix_tjunctions(&job, &faces, &welded);
     for (int i = 0; i < faces.count; i++) add_face(maker, &faces.items[i], &welded);
 }
 
 /* A piece of a patch lies within the box of its nine points. The engine collides with it in solid leaves too.
  */
-static void file_patch(const Maker *maker, const BspSurface *patch) {
+static void list_patch(const Maker *maker, const BspSurface *patch) {
     const BspPoint *controls = &maker->bsp->points.items[patch->first_point];
     for (int y = 0; y + 2 < patch->height; y += 2) {
         for (int x = 0; x + 2 < patch->width; x += 2) {
             Box box = box_empty();
             for (int row = y; row < y + 3; row++)
                 box = box_union(box, points_box(&controls[row * patch->width + x], 3));
-            holdings_add_by_box(maker->job, maker->holdings, false,
-                                (Item){maker->bsp->surfaces.count - 1, box_grow(box, 1)});
+            leaf_lists_add_by_box(maker->job, maker->leaf_lists, false,
+                                  (Item){maker->bsp->surfaces.count - 1, box_grow(box, 1)});
         }
     }
 }
 
-static void file_triangles(const Maker *maker, const BspSurface *surface) {
+static void list_triangles(const Maker *maker, const BspSurface *surface) {
     Arena *scratch = maker->job->worker->scratch;
     Triangles mesh = ibsp_triangles(scratch, maker->bsp, surface, 1);
     for (int i = 0; i < mesh.index_count; i += 3) {
@@ -194,10 +194,10 @@ static void file_triangles(const Maker *maker, const BspSurface *surface) {
         const Vec3 corners[3] = {triangles_corner(&mesh, i), triangles_corner(&mesh, i + 1),
                                  triangles_corner(&mesh, i + 2)};
         Winding triangle = {corners, 3};
-        SiftedArray parts = {0};
-        tree_sift(scratch, maker->job->trees[0], maker->open, 0, triangle, winding_area_vector(triangle),
-                  TREE_EPSILON, &parts);
-        file_parts(maker, &parts);
+        NodeWindings parts = {0};
+        tree_filter_winding(scratch, maker->job->trees[0], maker->open, 0, triangle,
+                            winding_area_vector(triangle), TREE_EPSILON, &parts);
+        list_parts(maker, &parts);
         arena_rewind(scratch, mark);
     }
 }
@@ -213,8 +213,8 @@ static void add_made_surface(Maker *maker, BspSurface surface) {
     surface.first_index = bsp->indices.count - surface.index_count;
     if (surface.fog >= 0) surface.fog = fog_round(maker, &surface);
     add_surface(maker, surface, surface.page, 0);
-    if (!maker->model && !file_moving(maker, &surface, surface.page))
-        (surface.kind == SURFACE_CURVE ? file_patch : file_triangles)(maker, &surface);
+    if (!maker->model && !list_moving(maker, &surface, surface.page))
+        (surface.kind == SURFACE_CURVE ? list_patch : list_triangles)(maker, &surface);
 }
 
 /* The side of the brush that the largest of the fog's own faces lies on; of equals, the top. */
@@ -235,13 +235,13 @@ static void choose_fog_sides(const Job *job, const Faces *faces, Bsp *bsp) {
     }
 }
 
-void surfaces_emit(Emitter *emitter, Holdings *holdings) {
+void surfaces_emit(Emitter *emitter, LeafLists *leaf_lists) {
     const Job *job = emitter->job;
     const Bsp *made = &job->csg->bsp;
     Bsp *bsp = emitter->bsp;
     Maker maker = {job,
                    bsp,
-                   holdings,
+                   leaf_lists,
                    faces_open_leaves(job->arena, job->trees[0]),
                    {.groups = job->csg->surface_keys.groups}};
     for (; maker.model < made->models.count; maker.model++) {

@@ -4,8 +4,8 @@
 #include "mapcore/polytope.h"
 #include <stdatomic.h>
 
-/* A subtree with this many cuts, or nodes, is worth a task of its own. */
-enum { CUTS_PER_TASK = 150, NODES_PER_TASK = 4096 };
+/* A subtree with this many polygons, or nodes, is worth a task of its own. */
+enum { POLYGONS_PER_FORK = 150, NODES_PER_TASK = 4096 };
 /* To bound the depth of calls, after so many forks a subtree gets none if its sibling is far larger. */
 enum { FREE_FORKS = 128, MAX_UNEVEN = 64 };
 #define MIN_AREA 1e-7
@@ -14,11 +14,11 @@ enum { FREE_FORKS = 128, MAX_UNEVEN = 64 };
 typedef struct Branch {
     TreeNode node;
     struct Branch *children;
-    int lesser, lesser_size; /* which child had fewer cuts, and the nodes of its subtree */
+    int lesser, lesser_size; /* which child had fewer polygons, and the nodes of its subtree */
 } Branch;
 
 typedef struct {
-    const TreeOrder *order;
+    const TreeInput *input;
     Arena **branches, **windows; /* by worker */
 } Builder;
 
@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     const Builder *builder;
     Branch *branch;
-    Cut *cuts;
+    SplitPolygon *polygons;
     int count;
     Polytope cell;
     Winding
@@ -36,15 +36,15 @@ typedef struct {
     int size;  /* the result: nodes made */
 } Pending;
 
-Cut cut_make(Winding winding, int plane, int level, unsigned flags) {
+SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags) {
     Box box = winding_box(winding);
-    return (Cut){winding,
-                 {(float)box.min.x, (float)box.min.y, (float)box.min.z},
-                 {(float)box.max.x, (float)box.max.y, (float)box.max.z},
-                 (float)winding_area(winding),
-                 plane & ~1,
-                 (uint16_t)level,
-                 (uint8_t)flags};
+    return (SplitPolygon){winding,
+                          {(float)box.min.x, (float)box.min.y, (float)box.min.z},
+                          {(float)box.max.x, (float)box.max.y, (float)box.max.z},
+                          (float)winding_area(winding),
+                          plane & ~1,
+                          (uint16_t)level,
+                          (uint8_t)flags};
 }
 
 /* The corners of a leaf's cell. */
@@ -74,33 +74,35 @@ static Corners find_corners(Arena *arena, const Pending *at) {
 
 /* Near a surface two of three samples decide, in case one falls into a gap that the tolerance closed. */
 static void finish_leaf(const Pending *at, Arena *scratch) {
-    const TreeOrder *order = at->builder->order;
+    const TreeInput *input = at->builder->input;
     Corners corners = find_corners(scratch, at);
     bool is_clear;
-    LeafContents contents = order->contents_at(order->space, sample_point(&corners, 0), scratch, &is_clear);
+    LeafContents contents = input->contents_at(input->space, sample_point(&corners, 0), scratch, &is_clear);
     if (!is_clear &&
         !leaf_contents_equal(contents,
-                             order->contents_at(order->space, sample_point(&corners, 1), scratch, &is_clear)))
-        contents = order->contents_at(order->space, sample_point(&corners, 2), scratch, &is_clear);
+                             input->contents_at(input->space, sample_point(&corners, 1), scratch, &is_clear)))
+        contents = input->contents_at(input->space, sample_point(&corners, 2), scratch, &is_clear);
     at->branch->node =
         (TreeNode){.contents = contents, .box = winding_box((Winding){corners.items, corners.count})};
 }
 
-/* The rounded box settles most cuts against an axial plane. */
-static inline Side side_of_cut(const Cut *cut, const Splitter *splitter, int axis, double epsilon) {
+/* The rounded box settles most polygons against an axial plane. */
+static inline Side side_of_polygon(const SplitPolygon *polygon, const Splitter *splitter, int axis,
+                                   double epsilon) {
     if (axis >= 0) {
-        Side side = (Side)((cut->min[axis] > splitter->plane.dist + 1) * SIDE_FRONT |
-                           (cut->max[axis] < splitter->plane.dist - 1) * SIDE_BACK);
+        Side side = (Side)((polygon->min[axis] > splitter->plane.dist + 1) * SIDE_FRONT |
+                           (polygon->max[axis] < splitter->plane.dist - 1) * SIDE_BACK);
         if (side) return side;
     }
-    return cut->plane == splitter->plane_id ? SIDE_ON : winding_side(cut->winding, splitter->plane, epsilon);
+    return polygon->plane == splitter->plane_id ? SIDE_ON
+                                                : winding_side(polygon->winding, splitter->plane, epsilon);
 }
 
 /* The tolerance spares slivers of polygons. But a cell as thin as those would never learn of the walls that
  * it passes through, and become a leak or an unseen sheet. The rough tree, which is flooded, takes no such
  * risk. */
 static double tolerance_for(const Pending *at, Plane plane) {
-    if (at->builder->order->style == TREE_ROUGH) return CELL_EPSILON;
+    if (at->builder->input->style == TREE_ROUGH) return CELL_EPSILON;
     double front = 0, back = 0;
     for (int i = 0; i < at->cell.count; i++) {
         double distance = plane_distance(plane, at->cell.corners[i].point);
@@ -111,7 +113,7 @@ static double tolerance_for(const Pending *at, Plane plane) {
 }
 
 typedef struct {
-    Cut *cuts;
+    SplitPolygon *polygons;
     int count;
     const Splitter *splitter;
     double epsilon;
@@ -120,14 +122,14 @@ typedef struct {
 
 typedef struct {
     int fronts, backs;
-} SideCounts;
+} HalfSizes;
 
-static inline SideCounts mark_sides(const Siding *siding, int first, int end) {
-    SideCounts counts = {0};
+static inline HalfSizes mark_sides(const Siding *siding, int first, int end) {
+    HalfSizes counts = {0};
     int axis = plane_axis(siding->splitter->plane);
-    for (Cut *cut = siding->cuts + first; cut < siding->cuts + end; cut++) {
-        Side side = side_of_cut(cut, siding->splitter, axis, siding->epsilon);
-        cut->side = (uint8_t)side;
+    for (SplitPolygon *polygon = siding->polygons + first; polygon < siding->polygons + end; polygon++) {
+        Side side = side_of_polygon(polygon, siding->splitter, axis, siding->epsilon);
+        polygon->side = (uint8_t)side;
         counts.fronts += (side & SIDE_FRONT) != 0;
         counts.backs += (side & SIDE_BACK) != 0;
     }
@@ -136,58 +138,59 @@ static inline SideCounts mark_sides(const Siding *siding, int first, int end) {
 
 static void mark_some_sides(void *context, int task, Worker *worker) {
     Siding *siding = context;
-    SideCounts counts = mark_sides(siding, task * CUTS_PER_PASS_TASK,
-                                   min_int((task + 1) * CUTS_PER_PASS_TASK, siding->count));
+    HalfSizes counts = mark_sides(siding, task * POLYGONS_PER_PASS_TASK,
+                                  min_int((task + 1) * POLYGONS_PER_PASS_TASK, siding->count));
     atomic_fetch_add(&siding->fronts, counts.fronts);
     atomic_fetch_add(&siding->backs, counts.backs);
     (void)worker;
 }
 
-static SideCounts mark_all_sides(Worker *worker, Siding *siding) {
-    if (siding->count <= CUTS_PER_PASS_TASK) return mark_sides(siding, 0, siding->count);
-    worker_for(worker, (siding->count + CUTS_PER_PASS_TASK - 1) / CUTS_PER_PASS_TASK, mark_some_sides,
+static HalfSizes mark_all_sides(Worker *worker, Siding *siding) {
+    if (siding->count <= POLYGONS_PER_PASS_TASK) return mark_sides(siding, 0, siding->count);
+    worker_for(worker, (siding->count + POLYGONS_PER_PASS_TASK - 1) / POLYGONS_PER_PASS_TASK, mark_some_sides,
                siding);
-    return (SideCounts){atomic_load(&siding->fronts), atomic_load(&siding->backs)};
+    return (HalfSizes){atomic_load(&siding->fronts), atomic_load(&siding->backs)};
 }
 
 /* The greater half takes the place of the whole. Returns the other's index. */
-static int divide_cuts(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
+static int divide_polygons(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
     Arena *arena = worker->scratch;
     double epsilon = tolerance_for(at, splitter->plane);
-    SideCounts counts = mark_all_sides(worker, &(Siding){at->cuts, at->count, splitter, epsilon});
+    HalfSizes counts = mark_all_sides(worker, &(Siding){at->polygons, at->count, splitter, epsilon});
     int lesser = counts.backs < counts.fronts;
-    halves[lesser].cuts = ARENA_RAW(arena, Cut, min_int(counts.fronts, counts.backs));
-    halves[!lesser].cuts = at->cuts;
-    Cut *ends[2] = {halves[0].cuts, halves[1].cuts};
+    halves[lesser].polygons = ARENA_RAW(arena, SplitPolygon, min_int(counts.fronts, counts.backs));
+    halves[!lesser].polygons = at->polygons;
+    SplitPolygon *ends[2] = {halves[0].polygons, halves[1].polygons};
     for (int i = 0; i < at->count; i++) {
-        Cut cut = at->cuts[i];
-        if (cut.side == SIDE_ON) {
-            at->branch->node.hint |= (cut.flags & POLYGON_HINT) != 0;
-        } else if (cut.side != SIDE_BOTH) {
-            *ends[cut.side == SIDE_BACK]++ = cut;
+        SplitPolygon polygon = at->polygons[i];
+        if (polygon.side == SIDE_ON) {
+            at->branch->node.hint |= (polygon.flags & POLYGON_HINT) != 0;
+        } else if (polygon.side != SIDE_BOTH) {
+            *ends[polygon.side == SIDE_BACK]++ = polygon;
         } else {
-            WindingHalves parts = winding_split(arena, cut.winding, splitter->plane, epsilon);
+            WindingHalves parts = winding_split(arena, polygon.winding, splitter->plane, epsilon);
             for (int half = 0; half < 2; half++) {
-                *ends[half] = cut_make(half ? parts.back : parts.front, cut.plane, cut.level, cut.flags);
+                *ends[half] = split_polygon_make(half ? parts.back : parts.front, polygon.plane,
+                                                 polygon.level, polygon.flags);
                 ends[half] += ends[half]->area > MIN_AREA;
             }
         }
     }
-    for (int half = 0; half < 2; half++) halves[half].count = (int)(ends[half] - halves[half].cuts);
+    for (int half = 0; half < 2; half++) halves[half].count = (int)(ends[half] - halves[half].polygons);
     return lesser;
 }
 
-/* The tolerance lets a cut overhang its cell, so its plane may miss the cell altogether. */
+/* The tolerance lets a polygon overhang its cell, so its plane may miss the cell altogether. */
 static bool find_splitter(Worker *worker, Pending *at, Splitter *splitter) {
     for (;;) {
         ArenaMark mark = arena_mark(worker->scratch);
-        bool found = splitter_choose(worker, at->builder->order, at->cuts, at->count, splitter);
+        bool found = splitter_choose(worker, at->builder->input, at->polygons, at->count, splitter);
         arena_rewind(worker->scratch, mark);
         if (!found || splitter->plane_id < 0 || polytope_side(at->cell, splitter->plane) == SIDE_BOTH)
             return found;
         int kept = 0;
         for (int i = 0; i < at->count; i++)
-            if (at->cuts[i].plane != splitter->plane_id) at->cuts[kept++] = at->cuts[i];
+            if (at->polygons[i].plane != splitter->plane_id) at->polygons[kept++] = at->polygons[i];
         at->count = kept;
     }
 }
@@ -202,7 +205,7 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
             (Pending){.builder = at->builder, .branch = &branch->children[half], .forks = at->forks};
         branch->children[half].children = NULL;
     }
-    branch->lesser = divide_cuts(worker, at, splitter, halves);
+    branch->lesser = divide_polygons(worker, at, splitter, halves);
     const Plane planes[2] = {plane_flip(splitter->plane), splitter->plane};
     int greater = !branch->lesser;
     Pending *lesser = &halves[branch->lesser];
@@ -226,8 +229,8 @@ static void build_subtree(void *context, int index, Worker *worker) {
         Pending halves[2];
         divide(worker, &at, &splitter, halves);
         int lesser = at.branch->lesser;
-        bool forks =
-            halves[lesser].count >= max_int(CUTS_PER_TASK, at.forks < FREE_FORKS ? 0 : at.count / MAX_UNEVEN);
+        bool forks = halves[lesser].count >=
+                     max_int(POLYGONS_PER_FORK, at.forks < FREE_FORKS ? 0 : at.count / MAX_UNEVEN);
         halves[0].forks = halves[1].forks += forks;
         ArenaMark mark = arena_mark(worker->scratch);
         if (forks)
@@ -272,16 +275,16 @@ static void place_subtree(void *context, int index, Worker *worker) {
     }
 }
 
-Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cuts) {
+Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, SplitPolygons polygons) {
     Arena *temporary = arena_create_child(worker->scratch);
-    Builder builder = {order, pool_arenas(worker->pool, temporary), arenas};
+    Builder builder = {input, pool_arenas(worker->pool, temporary), arenas};
     Branch root = {0};
     ArenaMark mark = arena_mark(worker->scratch);
-    Pending whole = {&builder, &root, cuts.items, cuts.count,
-                     polytope_from_box(worker->scratch, order->box, (int[6]){0})};
+    Pending whole = {&builder, &root, polygons.items, polygons.count,
+                     polytope_from_box(worker->scratch, input->box, (int[6]){0})};
     build_subtree(&whole, 0, worker);
     arena_rewind(worker->scratch, mark);
-    Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, order->box};
+    Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, input->box};
     place_subtree(&(Placing){tree.nodes, &root, -1, 0, tree.count}, 0, worker);
     arena_destroy(temporary);
     return tree;

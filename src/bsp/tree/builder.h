@@ -11,11 +11,11 @@ typedef struct {
     uint16_t level;
     uint8_t flags; /* PolygonFlags */
     uint8_t side;  /* of the latest splitter */
-} Cut;
+} SplitPolygon;
 
-typedef ARRAY(Cut) Cuts;
+typedef ARRAY(SplitPolygon) SplitPolygons;
 
-Cut cut_make(Winding winding, int plane, int level, unsigned flags);
+SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags);
 
 typedef enum {
     TREE_ROUGH, /* only to find the outside: any tree will do */
@@ -34,19 +34,20 @@ typedef struct {
     TreeStyle style;
     double largest_cell; /* 0, or a size above which axial planes are preferred */
     SimdLevel simd;
-} TreeOrder;
+} TreeInput;
 
-/* `cuts` are in the order of their planes, and are used up. The tree lives in `arenas`, by worker. */
-Tree tree_build(Arena **arenas, Worker *worker, const TreeOrder *order, Cuts cuts);
+/* `polygons` are in the order of their planes, and are used up. The tree lives in `arenas`, by worker. */
+Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, SplitPolygons polygons);
 
 typedef struct {
     Plane plane;
-    int plane_id; /* -1 for a plane between the cuts */
+    int plane_id; /* -1 for a plane between the polygons */
     int level;
 } Splitter;
 
-/* Near the root of a large tree, a pass over the cuts is shared out in parts of about this many. */
-enum { CUTS_PER_PASS_TASK = 1 << 14 };
+/* Near the root of a large tree, a pass over the polygons is shared out in parts of about this many. */
+enum { POLYGONS_PER_PASS_TASK = 1 << 14 };
 
-/* `cuts` are in the order of their planes. False if they are all suggestions. */
-bool splitter_choose(Worker *worker, const TreeOrder *order, const Cut *cuts, int count, Splitter *splitter);
+/* `polygons` are in the order of their planes. False if they are all suggestions. */
+bool splitter_choose(Worker *worker, const TreeInput *input, const SplitPolygon *polygons, int count,
+                     Splitter *splitter);

@@ -85,28 +85,28 @@ typedef struct {
     const CsgShape *shape;
     IntArray polygons;
     int *levels; /* by polygon, and -1 if it is not needed; null for their own */
-    Cuts cuts;
+    SplitPolygons splits;
 } Subject;
 
 static int task_count(int polygons) { return (polygons + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK; }
 
-static void make_cuts(void *context, int task, Worker *worker) {
+static void make_polygons(void *context, int task, Worker *worker) {
     const Subject *subject = context;
-    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->cuts.count);
+    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->splits.count);
          i++) {
         int index = subject->polygons.items[i];
         const CsgPolygon *polygon = &subject->shape->polygons.items[index];
-        subject->cuts.items[i] =
-            cut_make(polygon->winding, polygon->plane,
-                     subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
+        subject->splits.items[i] =
+            split_polygon_make(polygon->winding, polygon->plane,
+                               subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
     }
     (void)worker;
 }
 
-static void find_cuts(Subject *subject, Worker *worker) {
+static void find_polygons(Subject *subject, Worker *worker) {
     int count = subject->polygons.count;
-    subject->cuts = (Cuts){ARENA_RAW(worker->scratch, Cut, count), count, count};
-    worker_for(worker, task_count(count), make_cuts, subject);
+    subject->splits = (SplitPolygons){ARENA_RAW(worker->scratch, SplitPolygon, count), count, count};
+    worker_for(worker, task_count(count), make_polygons, subject);
 }
 
 static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
@@ -118,17 +118,18 @@ static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas
         box = box_union(box, boxes[i] = shape->brushes.items[i].box);
     BrushSpace space = {csg->game, &csg->planes, shape,
                         box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
-    find_cuts(subject, worker);
-    for (const Cut *cut = subject->cuts.items; cut < subject->cuts.items + subject->cuts.count; cut++)
-        box = box_union(box, (Box){vec3_of_floats(cut->min), vec3_of_floats(cut->max)});
+    find_polygons(subject, worker);
+    for (const SplitPolygon *split = subject->splits.items;
+         split < subject->splits.items + subject->splits.count; split++)
+        box = box_union(box, (Box){vec3_of_floats(split->min), vec3_of_floats(split->max)});
     if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
-    TreeOrder order = {.planes = &csg->planes,
+    TreeInput order = {.planes = &csg->planes,
                        .box = box_grow(box, MARGIN),
                        .contents_at = contents_in_brushes,
                        .space = &space,
                        .style = style,
                        .simd = subject->job->options->simd};
-    Tree tree = tree_build(arenas, worker, &order, subject->cuts);
+    Tree tree = tree_build(arenas, worker, &order, subject->splits);
     arena_rewind(worker->scratch, mark);
     return tree;
 }
@@ -136,13 +137,13 @@ static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas
 typedef struct {
     const Subject *world;
     const Tree *rough;
-    const uint8_t *marksurfaces;
+    const uint8_t *marks;
     bool *shown; /* null in a clip hull */
 } Sorting;
 
 static unsigned marks_at(const Sorting *sorting, unsigned wanted, const CsgPolygon *polygon, int flip,
                          Arena *scratch) {
-    return tree_marks_before(scratch, sorting->rough, sorting->marksurfaces, wanted, polygon->winding,
+    return tree_marks_before(scratch, sorting->rough, sorting->marks, wanted, polygon->winding,
                              sorting->world->job->csg->planes.items[polygon->plane ^ flip].normal);
 }
 
@@ -203,13 +204,13 @@ static void build_model(void *context, int model, Worker *worker) {
                                    forest->arenas, worker);
         return;
     }
-    TreeOrder order = {&job->csg->planes,          forest->rough.box, contents_in_tree, &forest->rough, style,
+    TreeInput order = {&job->csg->planes,          forest->rough.box, contents_in_tree, &forest->rough, style,
                        job->options->largest_cell, job->options->simd};
-    find_cuts(&forest->world, worker);
-    *tree = tree_build(forest->arenas, worker, &order, forest->world.cuts);
+    find_polygons(&forest->world, worker);
+    *tree = tree_build(forest->arenas, worker, &order, forest->world.splits);
 }
 
-Flood job_build_trees(Job *job, int hull) {
+FloodResult job_build_trees(Job *job, int hull) {
     Worker *worker = job->worker;
     Arena *arena = arena_create_child(job->arena);
     const CsgShape *shape = job->csg->shapes[hull];
@@ -220,7 +221,7 @@ Flood job_build_trees(Job *job, int hull) {
         {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
     forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
     /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
-    Flood flood = {0};
+    FloodResult flood = {0};
     if (job->options->fills && (!hull || shape->brushes.count))
         flood = outside_fill(job, hull, &forest.rough);
     if (!flood.leaker || !job->options->stops_at_leak) {

@@ -15,42 +15,42 @@ int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance) {
 }
 
 /* Moves `at` to a child of its node. If it reaches both, the back part goes to wait. */
-static inline void descend(Arena *arena, const Tree *tree, Sifted *at, Vec3 facing, double epsilon,
-                           SiftedArray *waiting) {
+static inline void descend(Arena *arena, const Tree *tree, NodeWinding *at, Vec3 facing, double epsilon,
+                           NodeWindings *waiting) {
     const TreeNode *node = &tree->nodes[at->node];
     Side side = winding_side(at->winding, node->plane, epsilon);
     if (side == SIDE_BOTH) {
         WindingHalves halves = winding_split(arena, at->winding, node->plane, epsilon);
-        ARRAY_PUSH(arena, waiting, (Sifted){node->children[1], halves.back});
+        ARRAY_PUSH(arena, waiting, (NodeWinding){node->children[1], halves.back});
         at->winding = halves.front;
     }
     at->node = node->children[side == SIDE_ON ? vec3_dot(facing, node->plane.normal) < 0 : side == SIDE_BACK];
 }
 
-void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
-               double epsilon, SiftedArray *parts) {
-    Sifted few[32];
-    few[0] = (Sifted){root, winding};
-    SiftedArray waiting = {few, 1, (int)COUNT_OF(few)};
+void tree_filter_winding(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding,
+                         Vec3 facing, double epsilon, NodeWindings *parts) {
+    NodeWinding few[32];
+    few[0] = (NodeWinding){root, winding};
+    NodeWindings waiting = {few, 1, (int)COUNT_OF(few)};
     while (waiting.count) {
-        Sifted at = waiting.items[--waiting.count];
-        while (rules ? rules[at.node] == SIFT_ON : !node_is_leaf(&tree->nodes[at.node]))
+        NodeWinding at = waiting.items[--waiting.count];
+        while (rules ? rules[at.node] == FILTER_DESCEND : !node_is_leaf(&tree->nodes[at.node]))
             descend(arena, tree, &at, facing, epsilon, &waiting);
-        if (!rules || rules[at.node] == SIFT_STOP) ARRAY_PUSH(arena, parts, at);
+        if (!rules || rules[at.node] == FILTER_STOP) ARRAY_PUSH(arena, parts, at);
     }
 }
 
-unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marksurfaces, unsigned wanted,
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
                            Winding winding, Vec3 facing) {
-    Sifted few[32];
-    few[0] = (Sifted){0, winding};
-    SiftedArray waiting = {few, 1, (int)COUNT_OF(few)};
+    NodeWinding few[32];
+    few[0] = (NodeWinding){0, winding};
+    NodeWindings waiting = {few, 1, (int)COUNT_OF(few)};
     unsigned missing = wanted;
     while (waiting.count && missing) {
-        Sifted at = waiting.items[--waiting.count];
-        while (marksurfaces[at.node] & missing && !node_is_leaf(&tree->nodes[at.node]))
+        NodeWinding at = waiting.items[--waiting.count];
+        while (marks[at.node] & missing && !node_is_leaf(&tree->nodes[at.node]))
             descend(scratch, tree, &at, facing, TREE_EPSILON, &waiting);
-        missing &= ~(unsigned)marksurfaces[at.node];
+        missing &= ~(unsigned)marks[at.node];
     }
     return wanted & ~missing;
 }
@@ -59,9 +59,9 @@ void tree_spread_skips(const Tree *tree, uint8_t *rules) {
     for (int i = tree->count - 1; i >= 0; i--) {
         const TreeNode *node = &tree->nodes[i];
         if (!node_is_leaf(node))
-            rules[i] = rules[node->children[0]] == SIFT_SKIP && rules[node->children[1]] == SIFT_SKIP
-                           ? SIFT_SKIP
-                           : SIFT_ON;
+            rules[i] = rules[node->children[0]] == FILTER_SKIP && rules[node->children[1]] == FILTER_SKIP
+                           ? FILTER_SKIP
+                           : FILTER_DESCEND;
     }
 }
 
@@ -71,61 +71,62 @@ typedef struct {
     double min_width;
     bool keeps_windings;
     Arena **arenas, **winding_arenas; /* by worker */
-    Links *found;                     /* by task */
-} LinkWork;
+    TreePortals *found;               /* by task */
+} PortalWork;
 
 static bool is_thin(Winding winding, double width) {
     Vec3 size = box_size(winding_box(winding)), area = winding_area_vector(winding);
     return vec3_dot(area, area) <= width * width * vec3_dot(size, size);
 }
 
-static void link_node(const LinkWork *work, int index, Links *links, Worker *worker) {
+static void find_node_portals(const PortalWork *work, int index, TreePortals *portals, Worker *worker) {
     const TreeNode *node = &work->tree->nodes[index];
-    if (work->rules[index] != SIFT_ON || !node->window.count || work->rules[node->children[1]] == SIFT_SKIP)
+    if (work->rules[index] != FILTER_DESCEND || !node->window.count ||
+        work->rules[node->children[1]] == FILTER_SKIP)
         return;
-    SiftedArray fronts = {0}, backs = {0};
-    tree_sift(worker->scratch, work->tree, work->rules, node->children[0], node->window, node->plane.normal,
-              CELL_EPSILON, &fronts);
+    NodeWindings fronts = {0}, backs = {0};
+    tree_filter_winding(worker->scratch, work->tree, work->rules, node->children[0], node->window,
+                        node->plane.normal, CELL_EPSILON, &fronts);
     for (int i = 0; i < fronts.count; i++) {
         backs.count = 0;
-        tree_sift(worker->scratch, work->tree, work->rules, node->children[1], fronts.items[i].winding,
-                  vec3_negate(node->plane.normal), CELL_EPSILON, &backs);
+        tree_filter_winding(worker->scratch, work->tree, work->rules, node->children[1],
+                            fronts.items[i].winding, vec3_negate(node->plane.normal), CELL_EPSILON, &backs);
         for (int j = 0; j < backs.count; j++) {
-            const Sifted *back = &backs.items[j];
+            const NodeWinding *back = &backs.items[j];
             if (is_thin(back->winding, work->min_width)) continue;
-            Link link = {.cells = {fronts.items[i].node, back->node}};
+            TreePortal portal = {.cells = {fronts.items[i].node, back->node}};
             if (work->keeps_windings)
-                link.winding = winding_copy(work->winding_arenas[worker->index], back->winding);
-            ARRAY_PUSH(work->arenas[worker->index], links, link);
+                portal.winding = winding_copy(work->winding_arenas[worker->index], back->winding);
+            ARRAY_PUSH(work->arenas[worker->index], portals, portal);
         }
     }
 }
 
-static void link_nodes(void *context, int task, Worker *worker) {
-    const LinkWork *work = context;
+static void find_some_portals(void *context, int task, Worker *worker) {
+    const PortalWork *work = context;
     for (int i = task * NODES_PER_TASK; i < min_int((task + 1) * NODES_PER_TASK, work->tree->count); i++) {
         ArenaMark mark = arena_mark(worker->scratch);
-        link_node(work, i, &work->found[task], worker);
+        find_node_portals(work, i, &work->found[task], worker);
         arena_rewind(worker->scratch, mark);
     }
 }
 
-Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
-                 bool keeps_windings) {
+TreePortals tree_portals(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules,
+                         double min_width, bool keeps_windings) {
     Arena *temporary = arena_create_child(arena);
     int tasks = (tree->count + NODES_PER_TASK - 1) / NODES_PER_TASK, total = 0;
-    LinkWork work = {tree,
-                     rules,
-                     min_width,
-                     keeps_windings,
-                     pool_arenas(worker->pool, temporary),
-                     pool_arenas(worker->pool, arena),
-                     ARENA_NEW(temporary, Links, tasks)};
-    worker_for(worker, tasks, link_nodes, &work);
+    PortalWork work = {tree,
+                       rules,
+                       min_width,
+                       keeps_windings,
+                       pool_arenas(worker->pool, temporary),
+                       pool_arenas(worker->pool, arena),
+                       ARENA_NEW(temporary, TreePortals, tasks)};
+    worker_for(worker, tasks, find_some_portals, &work);
     for (int i = 0; i < tasks; i++) total += work.found[i].count;
-    Links links = {ARENA_RAW(arena, Link, total), 0, total};
+    TreePortals portals = {ARENA_RAW(arena, TreePortal, total), 0, total};
     for (int i = 0; i < tasks; i++)
-        for (int j = 0; j < work.found[i].count; j++) links.items[links.count++] = work.found[i].items[j];
+        for (int j = 0; j < work.found[i].count; j++) portals.items[portals.count++] = work.found[i].items[j];
     arena_destroy(temporary);
-    return links;
+    return portals;
 }

@@ -52,37 +52,38 @@ int tree_leaf_at(const Tree *tree, Vec3 point, double *clearance);
 typedef struct {
     int node;
     Winding winding;
-} Sifted;
+} NodeWinding;
 
-typedef ARRAY(Sifted) SiftedArray;
+typedef ARRAY(NodeWinding) NodeWindings;
 
 typedef enum {
-    SIFT_ON,   /* go through the node */
-    SIFT_STOP, /* report what reaches it */
-    SIFT_SKIP, /* forget what reaches it */
-} SiftRule;
+    FILTER_DESCEND, /* go through the node */
+    FILTER_STOP,    /* report what reaches it */
+    FILTER_SKIP,    /* forget what reaches it */
+} FilterRule;
 
-/* Pushes `winding` down from `root`, and appends the parts that reach a SIFT_STOP. `rules` are by
- * node, and no leaf's is SIFT_ON; null stops at every leaf. Where it lies on a node's plane it goes the way
- * that `facing` points. */
-void tree_sift(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding, Vec3 facing,
-               double epsilon, SiftedArray *parts);
-/* `marksurfaces` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted`
+/* Pushes `winding` down from `root`, and appends the parts that reach a FILTER_STOP. `rules` are by
+ * node, and no leaf's is FILTER_DESCEND; null stops at every leaf. Where it lies on a node's plane it goes
+ * the way that `facing` points. */
+void tree_filter_winding(Arena *arena, const Tree *tree, const uint8_t *rules, int root, Winding winding,
+                         Vec3 facing, double epsilon, NodeWindings *parts);
+/* `marks` holds bits by node: a leaf's own, or all that its leaves have. Returns those of `wanted`
  * that are found in front of `winding`. */
-unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marksurfaces, unsigned wanted,
+unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
                            Winding winding, Vec3 facing);
-/* With the leaves' rules set: makes each node SIFT_SKIP if both children are, and otherwise SIFT_ON. */
+/* With the leaves' rules set: makes each node FILTER_SKIP if both children are, and otherwise FILTER_DESCEND.
+ */
 void tree_spread_skips(const Tree *tree, uint8_t *rules);
 
 /* Where two cells meet. */
 typedef struct {
     Winding winding; /* faces the first cell */
     int cells[2];
-} Link;
+} TreePortal;
 
-typedef ARRAY(Link) Links;
+typedef ARRAY(TreePortal) TreePortals;
 
-/* The links between the cells that `rules` report, in the order of their nodes. Those narrower than
+/* The portals between the cells that `rules` report, in the order of their nodes. Those narrower than
  * `min_width` are left out. Without `keeps_windings`, the windings are empty. */
-Links tree_links(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
-                 bool keeps_windings);
+TreePortals tree_portals(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules,
+                         double min_width, bool keeps_windings);

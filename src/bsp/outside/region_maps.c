@@ -1,13 +1,15 @@
-#include "seed_maps.h"
+/* A region map is a tree stripped to its planes and children, with two region numbers in each leaf. It is
+ * stored as it lies in memory, and checked when it is read back. */
+#include "region_maps.h"
 #include "core/cache/cache.h"
 
 enum { NO_PLANE = -1 };
 
-struct SeedNode {
+struct RegionNode {
     int32_t plane; /* the stage's, and after those the others; NO_PLANE in a leaf */
     union {
         int32_t children[2];
-        LeafSpaces spaces;
+        LeafRegions regions;
     };
 };
 
@@ -17,15 +19,16 @@ static bool is_csg_plane(const Planes *planes, const TreeNode *node) {
     return plane.dist == node->plane.dist && vec3_near(plane.normal, node->plane.normal, 0);
 }
 
-SeedMap seed_map_of(Arena *arena, const Planes *planes, const Tree *tree, const LeafSpaces *spaces) {
-    SeedMap map = {.planes = planes, .nodes = ARENA_RAW(arena, SeedNode, tree->count), .count = tree->count};
+RegionMap region_map_of(Arena *arena, const Planes *planes, const Tree *tree, const LeafRegions *regions) {
+    RegionMap map = {
+        .planes = planes, .nodes = ARENA_RAW(arena, RegionNode, tree->count), .count = tree->count};
     for (int i = 0; i < tree->count; i++) {
         const TreeNode *node = &tree->nodes[i];
         if (node_is_leaf(node)) {
-            map.nodes[i] = (SeedNode){NO_PLANE, .spaces = spaces[i]};
+            map.nodes[i] = (RegionNode){NO_PLANE, .regions = regions[i]};
             continue;
         }
-        map.nodes[i] = (SeedNode){node->plane_id, .children = {node->children[0], node->children[1]}};
+        map.nodes[i] = (RegionNode){node->plane_id, .children = {node->children[0], node->children[1]}};
         if (is_csg_plane(planes, node)) continue;
         map.nodes[i].plane = planes->count + map.other_planes.count;
         ARRAY_PUSH(arena, &map.other_planes, node->plane);
@@ -33,14 +36,14 @@ SeedMap seed_map_of(Arena *arena, const Planes *planes, const Tree *tree, const 
     return map;
 }
 
-SeedMap seed_map_of_walls(Arena *arena, const Planes *planes, const Tree *tree) {
-    LeafSpaces *spaces = ARENA_NEW(arena, LeafSpaces, tree->count);
+RegionMap region_map_of_walls(Arena *arena, const Planes *planes, const Tree *tree) {
+    LeafRegions *regions = ARENA_NEW(arena, LeafRegions, tree->count);
     for (int i = 0; i < tree->count; i++)
-        if (contents_are_opaque(tree->nodes[i].contents.with_detail)) spaces[i].room = SPACE_SOLID;
-    return seed_map_of(arena, planes, tree, spaces);
+        if (contents_are_opaque(tree->nodes[i].contents.with_detail)) regions[i].room = REGION_SOLID;
+    return region_map_of(arena, planes, tree, regions);
 }
 
-bool seed_map_node(const SeedMap *map, int at, Plane *plane, int children[2]) {
+bool region_map_node(const RegionMap *map, int at, Plane *plane, int children[2]) {
     int id = map->nodes[at].plane;
     if (id == NO_PLANE) return false;
     *plane =
@@ -49,10 +52,10 @@ bool seed_map_node(const SeedMap *map, int at, Plane *plane, int children[2]) {
     return true;
 }
 
-int seed_map_leaf_at(const SeedMap *map, Vec3 point, double *clearance) {
+int region_map_leaf_at(const RegionMap *map, Vec3 point, double *clearance) {
     int at = 0, children[2];
     double min = INFINITY;
-    for (Plane plane; seed_map_node(map, at, &plane, children);) {
+    for (Plane plane; region_map_node(map, at, &plane, children);) {
         double distance = plane_distance(plane, point);
         min = min_of(min, fabs(distance));
         at = children[distance < 0];
@@ -61,40 +64,40 @@ int seed_map_leaf_at(const SeedMap *map, Vec3 point, double *clearance) {
     return at;
 }
 
-LeafSpaces seed_map_spaces(const SeedMap *map, int leaf) { return map->nodes[leaf].spaces; }
+LeafRegions region_map_regions(const RegionMap *map, int leaf) { return map->nodes[leaf].regions; }
 
-static void write_map(Writer *out, const SeedMap *map) {
+static void write_map(Writer *out, const RegionMap *map) {
     write_sized(out, (Bytes){(const uint8_t *)map->other_planes.items,
                              (size_t)map->other_planes.count * sizeof(Plane)});
-    write_sized(out, (Bytes){(const uint8_t *)map->nodes, (size_t)map->count * sizeof(SeedNode)});
+    write_sized(out, (Bytes){(const uint8_t *)map->nodes, (size_t)map->count * sizeof(RegionNode)});
 }
 
-void seed_maps_write(Writer *out, const SeedMaps *maps) {
+void region_maps_write(Writer *out, const RegionMaps *maps) {
     for (size_t i = 0; i < COUNT_OF(maps->rough); i++) write_map(out, &maps->rough[i]);
     for (size_t i = 0; i < COUNT_OF(maps->finished); i++) write_map(out, &maps->finished[i]);
 }
 
-static bool is_sound(const SeedMap *map, int index) {
-    const SeedNode *node = &map->nodes[index];
-    if (node->plane == NO_PLANE) return node->spaces.room <= map->count && node->spaces.nook <= map->count;
+static bool is_sound(const RegionMap *map, int index) {
+    const RegionNode *node = &map->nodes[index];
+    if (node->plane == NO_PLANE) return node->regions.room <= map->count && node->regions.nook <= map->count;
     return node->plane >= 0 && node->plane < map->planes->count + map->other_planes.count &&
            min_int(node->children[0], node->children[1]) > index &&
            max_int(node->children[0], node->children[1]) < map->count;
 }
 
-static SeedMap read_map(Arena *arena, Reader *in, const Planes *planes) {
+static RegionMap read_map(Arena *arena, Reader *in, const Planes *planes) {
     Bytes others = read_sized(in);
     Bytes nodes = read_sized(in);
-    SeedMap map = {planes, .other_planes.count = (int)(others.size / sizeof(Plane)),
-                   .count = (int)(nodes.size / sizeof(SeedNode))};
+    RegionMap map = {planes, .other_planes.count = (int)(others.size / sizeof(Plane)),
+                     .count = (int)(nodes.size / sizeof(RegionNode))};
     map.other_planes.items = ARENA_COPY(arena, Plane, others.data, map.other_planes.count);
-    if (map.count) map.nodes = ARENA_COPY(arena, SeedNode, nodes.data, map.count);
+    if (map.count) map.nodes = ARENA_COPY(arena, RegionNode, nodes.data, map.count);
     for (int i = 0; i < map.count; i++) in->overrun |= !is_sound(&map, i);
     return map;
 }
 
-SeedMaps seed_maps_read(Arena *arena, Reader *in, const Planes *planes) {
-    SeedMaps maps;
+RegionMaps region_maps_read(Arena *arena, Reader *in, const Planes *planes) {
+    RegionMaps maps;
     for (size_t i = 0; i < COUNT_OF(maps.rough); i++) maps.rough[i] = read_map(arena, in, planes);
     for (size_t i = 0; i < COUNT_OF(maps.finished); i++) maps.finished[i] = read_map(arena, in, planes);
     in->overrun |= !maps.finished[0].nodes;

@@ -1,11 +1,11 @@
-/* The trail of a leak: Dijkstra's shortest path through the openings, then pulled tight. */
+/* The path of a leak: Dijkstra's shortest path through the openings, then pulled tight. */
 #include "outside.h"
 #include <assert.h>
 
 typedef struct {
     double length;
     Vec3 point;
-    int leaf, previous; /* a step, or -1 - seed */
+    int leaf, previous; /* a step, or -1 - occupant */
 } Step;
 
 typedef struct {
@@ -44,22 +44,23 @@ static int pop_shortest(Search *search) {
 
 bool line_is_clear(Arena *arena, const Tree *tree, Vec3 from, Vec3 to) {
     const Vec3 line[] = {from, to, from};
-    SiftedArray parts = {0};
-    tree_sift(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
+    NodeWindings parts = {0};
+    tree_filter_winding(arena, tree, NULL, 0, (Winding){line, 3}, vec3_splat(1), CELL_EPSILON, &parts);
     for (int i = 0; i < parts.count; i++)
         if (contents_seal(tree->nodes[parts.items[i].node].contents.structure)) return false;
     return true;
 }
 
 /* The nearest point beyond every brush that lies straight along an axis, within the leaf; else `from`. */
-static Vec3 way_out(const Passages *passages, int leaf, Vec3 from) {
-    Box inner = box_grow(passages->tree->box, -1);
+static Vec3 way_out(const LeafPortals *leaf_portals, int leaf, Vec3 from) {
+    Box inner = box_grow(leaf_portals->tree->box, -1);
     Vec3 best = from;
     double min = INFINITY;
     for (int axis = 0; axis < 6; axis++) {
         Vec3 point = from;
         point.at[axis % 3] = (axis < 3 ? inner.min : inner.max).at[axis % 3];
-        if (tree_leaf_at(passages->tree, point, NULL) != leaf || vec3_distance(point, from) >= min) continue;
+        if (tree_leaf_at(leaf_portals->tree, point, NULL) != leaf || vec3_distance(point, from) >= min)
+            continue;
         best = point;
         min = vec3_distance(point, from);
     }
@@ -83,44 +84,46 @@ static Vec3 crossing_point(Winding opening, Vec3 from) {
     return vec3_lerp(nearest, middle, clearance / max_of(vec3_distance(nearest, middle), clearance));
 }
 
-static void pull_tight(Arena *arena, const Tree *tree, const Trail *backwards, Trail *trail) {
-    *trail = (Trail){0};
+static void pull_tight(Arena *arena, const Tree *tree, const LeakPath *backwards, LeakPath *path) {
+    *path = (LeakPath){0};
     for (int at = backwards->count - 1; at > 0;) {
         Vec3 from = backwards->items[at--];
-        ARRAY_PUSH(arena, trail, from);
+        ARRAY_PUSH(arena, path, from);
         while (at && line_is_clear(arena, tree, from, backwards->items[at - 1])) at--;
     }
     /* Editors need two different points. */
     Vec3 last = backwards->items[0];
-    if (trail->count == 1 && vec3_near(trail->items[0], last, 4)) last.z += 64;
-    ARRAY_PUSH(arena, trail, last);
+    if (path->count == 1 && vec3_near(path->items[0], last, 4)) last.z += 64;
+    ARRAY_PUSH(arena, path, last);
 }
 
-const Seed *leak_find_trail(Arena *arena, const Passages *passages, const Seeds *seeds, Trail *trail) {
-    assert(seeds->count > 0);
+const Occupant *leak_find_path(Arena *arena, const LeafPortals *leaf_portals, const Occupants *occupants,
+                               LeakPath *path) {
+    assert(occupants->count > 0);
     Search search = {0};
-    bool *settled = ARENA_NEW(arena, bool, passages->tree->count);
-    for (int i = 0; i < seeds->count; i++)
-        push_step(arena, &search, (Step){0, seeds->items[i].point, seeds->items[i].leaf, -1 - i});
+    bool *settled = ARENA_NEW(arena, bool, leaf_portals->tree->count);
+    for (int i = 0; i < occupants->count; i++)
+        push_step(arena, &search, (Step){0, occupants->items[i].point, occupants->items[i].leaf, -1 - i});
     int at = pop_shortest(&search);
-    for (; !leaf_is_outermost(passages->tree, search.steps.items[at].leaf); at = pop_shortest(&search)) {
+    for (; !leaf_is_outermost(leaf_portals->tree, search.steps.items[at].leaf); at = pop_shortest(&search)) {
         Step step = search.steps.items[at];
-        for (int i = passages->first[step.leaf]; !settled[step.leaf] && i < passages->first[step.leaf + 1];
-             i++) {
-            Vec3 point = crossing_point(passages->links.items[passages->listed[i]].winding, step.point);
+        for (int i = leaf_portals->first[step.leaf];
+             !settled[step.leaf] && i < leaf_portals->first[step.leaf + 1]; i++) {
+            Vec3 point =
+                crossing_point(leaf_portals->portals.items[leaf_portals->listed[i]].winding, step.point);
             push_step(arena, &search,
                       (Step){step.length + vec3_distance(step.point, point), point,
-                             passage_end(passages, i, step.leaf), at});
+                             leaf_beyond(leaf_portals, i, step.leaf), at});
         }
         settled[step.leaf] = true;
     }
-    Trail backwards = {0};
+    LeakPath backwards = {0};
     ARRAY_PUSH(arena, &backwards,
-               way_out(passages, search.steps.items[at].leaf, search.steps.items[at].point));
+               way_out(leaf_portals, search.steps.items[at].leaf, search.steps.items[at].point));
     for (; at >= 0; at = search.steps.items[at].previous)
         ARRAY_PUSH(arena, &backwards, search.steps.items[at].point);
-    pull_tight(arena, passages->tree, &backwards, trail);
-    return &seeds->items[-1 - at];
+    pull_tight(arena, leaf_portals->tree, &backwards, path);
+    return &occupants->items[-1 - at];
 }
 
 static void write_point(Writer *out, Vec3 point, const char *after) {
@@ -130,25 +133,25 @@ static void write_point(Writer *out, Vec3 point, const char *after) {
     }
 }
 
-Bytes trail_encode_points(Arena *arena, const Trail *trail, double spacing) {
+Bytes leak_path_encode_points(Arena *arena, const LeakPath *path, double spacing) {
     enum { MAX_PER_SEGMENT = 10000 };
     Writer out = {.arena = arena};
-    for (int i = 0; i + 1 < trail->count; i++) {
-        int count = spacing > 0 ? (int)clamp_to(vec3_distance(trail->items[i], trail->items[i + 1]) / spacing,
+    for (int i = 0; i + 1 < path->count; i++) {
+        int count = spacing > 0 ? (int)clamp_to(vec3_distance(path->items[i], path->items[i + 1]) / spacing,
                                                 1, MAX_PER_SEGMENT)
                                 : 1;
         for (int j = 0; j < count; j++)
-            write_point(&out, vec3_lerp(trail->items[i], trail->items[i + 1], (double)j / count), "\n");
+            write_point(&out, vec3_lerp(path->items[i], path->items[i + 1], (double)j / count), "\n");
     }
-    write_point(&out, trail->items[trail->count - 1], "\n");
+    write_point(&out, path->items[path->count - 1], "\n");
     return bytes_of(&out.bytes);
 }
 
-Bytes trail_encode_lines(Arena *arena, const Trail *trail) {
+Bytes leak_path_encode_lines(Arena *arena, const LeakPath *path) {
     Writer out = {.arena = arena};
-    for (int i = 0; i + 1 < trail->count; i++) {
-        write_point(&out, trail->items[i], " - ");
-        write_point(&out, trail->items[i + 1], "\n");
+    for (int i = 0; i + 1 < path->count; i++) {
+        write_point(&out, path->items[i], " - ");
+        write_point(&out, path->items[i + 1], "\n");
     }
     return bytes_of(&out.bytes);
 }

@@ -40,20 +40,20 @@ Clusters clusters_find(const Job *job, PortalGraph *graph) {
     for (int i = 0; i < tree->count; i++) {
         clusters.of_node[i] = i ? clusters.of_node[tree->nodes[i].parent] : -1;
         if (is_cluster_root(tree, i) && structures[i] != BRUSH_SOLID) clusters.of_node[i] = clusters.count++;
-        rules[i] = tree->nodes[i].structural ? SIFT_ON : SIFT_STOP;
-        if (contents_seal(structures[i])) rules[i] = SIFT_SKIP;
+        rules[i] = tree->nodes[i].structural ? FILTER_DESCEND : FILTER_STOP;
+        if (contents_seal(structures[i])) rules[i] = FILTER_SKIP;
     }
     if (!graph) return clusters;
 
     graph->cluster_count = clusters.count;
-    Links links = tree_links(job->arena, job->worker, tree, rules, NARROWEST_PORTAL, true);
-    ARRAY_RESERVE(job->arena, &graph->portals, links.count);
-    for (int i = 0; i < links.count; i++) {
-        const int *cells = links.items[i].cells;
+    TreePortals portals = tree_portals(job->arena, job->worker, tree, rules, NARROWEST_PORTAL, true);
+    ARRAY_RESERVE(job->arena, &graph->portals, portals.count);
+    for (int i = 0; i < portals.count; i++) {
+        const int *cells = portals.items[i].cells;
         if (structures[cells[0]] == structures[cells[1]])
             ARRAY_PUSH(
                 job->arena, &graph->portals,
-                (Portal){links.items[i].winding, {clusters.of_node[cells[0]], clusters.of_node[cells[1]]}});
+                (Portal){portals.items[i].winding, {clusters.of_node[cells[0]], clusters.of_node[cells[1]]}});
     }
     return clusters;
 }

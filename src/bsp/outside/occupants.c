@@ -1,7 +1,8 @@
-/* Where the entities are, to the flood that tells the level from the void. A seed is an entity's own point:
- * the flood starts there, and must not get out. But the game puts an item or a teleported player a little way
- * off that point, which may itself be solid: in a clip hull, so is all that lies near a floor. So an entity
- * also holds the leaves within its reach. They cause no leak, and stay open if they are enclosed. */
+/* Where the entities are, to the flood that tells the level from the void. A occupant is an entity's own
+ * point: the flood starts there, and must not get out. But the game puts an item or a teleported player a
+ * little way off that point, which may itself be solid: in a clip hull, so is all that lies near a floor. So
+ * an entity also holds the leaves within its reach. They cause no leak, and stay open if they are enclosed.
+ */
 #include "core/formats/entities/entity_kinds.h"
 #include "outside.h"
 
@@ -11,33 +12,33 @@
 
 static bool leaf_seals(Locator where, int leaf) {
     return where.tree ? contents_seal(where.tree->nodes[leaf].contents.structure)
-                      : seed_map_spaces(where.map, leaf).room < 0;
+                      : region_map_regions(where.map, leaf).room < 0;
 }
 
 /* -1 if it seals. */
 static int open_leaf_at(Locator where, Vec3 point, double *clearance) {
     int leaf = where.tree ? tree_leaf_at(where.tree, point, clearance)
-                          : seed_map_leaf_at(where.map, point, clearance);
+                          : region_map_leaf_at(where.map, point, clearance);
     return leaf_seals(where, leaf) ? -1 : leaf;
 }
 
 /* A point exactly on a surface is in the solid in hull 0, where a light may sit on an outer wall; in the
  * clip hulls it is in the open, where a monster stands on its floor. */
-static bool add_seed(Arena *arena, Locator where, int hull, Seed seed, Seeds *seeds) {
-    int before = seeds->count;
+static bool add_occupant(Arena *arena, Locator where, int hull, Occupant occupant, Occupants *occupants) {
+    int before = occupants->count;
     double clearance = 0;
     for (int corner = 0; corner < 8 && clearance < 2 * TREE_EPSILON; corner++) {
         Vec3 nudge = vec3(corner & 1 ? 1 : -1, corner & 2 ? 1.1 : -1.1, corner & 4 ? 1.3 : -1.3);
-        seed.leaf = open_leaf_at(where, vec3_along(seed.point, nudge, TREE_EPSILON / 4), &clearance);
-        if (seed.leaf >= 0) {
-            if (seeds->count == before || seeds->items[seeds->count - 1].leaf != seed.leaf)
-                ARRAY_PUSH(arena, seeds, seed);
+        occupant.leaf = open_leaf_at(where, vec3_along(occupant.point, nudge, TREE_EPSILON / 4), &clearance);
+        if (occupant.leaf >= 0) {
+            if (occupants->count == before || occupants->items[occupants->count - 1].leaf != occupant.leaf)
+                ARRAY_PUSH(arena, occupants, occupant);
         } else if (!hull) {
-            seeds->count = before;
+            occupants->count = before;
             break;
         }
     }
-    return seeds->count > before;
+    return occupants->count > before;
 }
 
 static bool has_place(const Job *job, const Entity *entity) {
@@ -56,39 +57,41 @@ static Vec3 place_of(const Entity *entity, double lift) {
     return vec3_min(vec3_max(point, vec3_splat(-1e7)), vec3_splat(1e7));
 }
 
-static void place_seed(const Job *job, Arena *arena, Locator where, int hull, Seed seed, Seeds *seeds) {
-    bool placed = add_seed(arena, where, hull, seed, seeds);
-    for (int i = 0;
-         i < 9 && !placed && job->rules->starts_try_offsets && entity_is(seed.entity, "info_player_start");
+static void place_occupant(const Job *job, Arena *arena, Locator where, int hull, Occupant occupant,
+                           Occupants *occupants) {
+    bool placed = add_occupant(arena, where, hull, occupant, occupants);
+    for (int i = 0; i < 9 && !placed && job->rules->starts_try_offsets &&
+                    entity_is(occupant.entity, "info_player_start");
          i++) {
         int column = i / 3 - 1, row = i % 3 - 1;
-        placed =
-            add_seed(arena, where, hull,
-                     (Seed){0, vec3_add(seed.point, vec3(16 * column, 16 * row, 0)), seed.entity}, seeds);
+        placed = add_occupant(
+            arena, where, hull,
+            (Occupant){0, vec3_add(occupant.point, vec3(16 * column, 16 * row, 0)), occupant.entity},
+            occupants);
     }
 }
 
-static Seeds seeds_at_height(const Job *job, Arena *arena, Locator where, int hull, double lift) {
-    Seeds seeds = {0}, starts_at_zero = {0};
+static Occupants occupants_at_height(const Job *job, Arena *arena, Locator where, int hull, double lift) {
+    Occupants occupants = {0}, starts_at_zero = {0};
     const Entities *entities = &job->csg->bsp.entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!has_place(job, entity)) continue;
-        Seed seed = {0, place_of(entity, lift), entity};
+        Occupant occupant = {0, place_of(entity, lift), entity};
         if (job->rules->zero_origin_seeds || !vec3_is_zero(place_of(entity, 0)))
-            place_seed(job, arena, where, hull, seed, &seeds);
+            place_occupant(job, arena, where, hull, occupant, &occupants);
         else if (entity_is_start(entity))
-            place_seed(job, arena, where, hull, seed, &starts_at_zero);
+            place_occupant(job, arena, where, hull, occupant, &starts_at_zero);
     }
-    return seeds.count ? seeds : starts_at_zero;
+    return occupants.count ? occupants : starts_at_zero;
 }
 
-Seeds seeds_find(const Job *job, Arena *arena, Locator where, int hull) {
-    return seeds_at_height(job, arena, where, hull, job->rules->seed_lift);
+Occupants occupants_find(const Job *job, Arena *arena, Locator where, int hull) {
+    return occupants_at_height(job, arena, where, hull, job->rules->seed_lift);
 }
 
 /* False for a leaf. */
 static bool read_node(Locator where, int at, Plane *plane, int children[2]) {
-    if (!where.tree) return seed_map_node(where.map, at, plane, children);
+    if (!where.tree) return region_map_node(where.map, at, plane, children);
     const TreeNode *node = &where.tree->nodes[at];
     if (node_is_leaf(node)) return false;
     *plane = node->plane;
@@ -118,12 +121,12 @@ static Box reach_in_hull(const Job *job, int hull) {
     return box_grow((Box){vec3_splat(0), vec3_add(farthest, vec3(0, 0, SPAWN_LIFT))}, SLACK);
 }
 
-IntArray seeds_held_leaves(const Job *job, Arena *arena, Locator where, int hull) {
+IntArray occupants_held_leaves(const Job *job, Arena *arena, Locator where, int hull) {
     IntArray leaves = {0}, waiting = {0};
-    /* Where seeds are lifted, an entity on the ceiling of a closed room keeps it open too. */
-    Seeds lowered = {0};
+    /* Where occupants are lifted, an entity on the ceiling of a closed room keeps it open too. */
+    Occupants lowered = {0};
     if (job->rules->seed_lift != 0)
-        lowered = seeds_at_height(job, arena, where, hull, -job->rules->seed_lift);
+        lowered = occupants_at_height(job, arena, where, hull, -job->rules->seed_lift);
     for (int i = 0; i < lowered.count; i++) ARRAY_PUSH(arena, &leaves, lowered.items[i].leaf);
     Box reach = reach_in_hull(job, hull);
     const Entities *entities = &job->csg->bsp.entities;
