@@ -59,10 +59,10 @@ static unsigned sounds_of_leaf(const Bsp *bsp, const BspLeaf *leaf, const uint8_
 }
 
 /* For each sound, a row of bits for the clusters that make it. */
-static BitMatrix find_makers(Arena *arena, const Bsp *bsp, const BitMatrix *seen,
+static BitMatrix find_makers(Arena *arena, const Bsp *bsp, const BitMatrix *pvs,
                              const IntArray *leaf_clusters, const uint8_t *by_texinfo) {
-    BitMatrix makers = {ARENA_NEW(arena, uint64_t, AMBIENT_COUNT * seen->row_words), seen->size,
-                        seen->row_words};
+    BitMatrix makers = {ARENA_NEW(arena, uint64_t, AMBIENT_COUNT * pvs->row_words), pvs->size,
+                        pvs->row_words};
     for (int i = 0; i < leaf_clusters->count; i++) {
         unsigned sounds =
             leaf_clusters->items[i] < 0 ? 0 : sounds_of_leaf(bsp, &bsp->leaves.items[i + 1], by_texinfo);
@@ -73,30 +73,30 @@ static BitMatrix find_makers(Arena *arena, const Bsp *bsp, const BitMatrix *seen
 }
 
 typedef struct {
-    const BitMatrix *seen;
+    const BitMatrix *pvs;
     BitMatrix makers;
     uint8_t *heard; /* by cluster */
 } Listening;
 
 static void listen_in_clusters(void *context, int task, Worker *worker) {
     const Listening *work = context;
-    int end = min_int((task + 1) * CLUSTERS_PER_TASK, work->seen->size);
+    int end = min_int((task + 1) * CLUSTERS_PER_TASK, work->pvs->size);
     for (int cluster = task * CLUSTERS_PER_TASK; cluster < end; cluster++)
         for (int sound = 0; sound < AMBIENT_COUNT; sound++)
-            if (matrix_row_meets(work->seen, cluster, matrix_word(&work->makers, sound, 0)))
+            if (matrix_row_meets(work->pvs, cluster, matrix_word(&work->makers, sound, 0)))
                 work->heard[cluster] |= (uint8_t)(1 << sound);
     (void)worker;
 }
 
-bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *pvs, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag) {
     SurfaceKeys keys;
     if (!surface_keys_read(arena, bsp, &keys, diag)) return false;
     const IntArray *leaf_clusters = &portals->leaf_clusters;
     Listening work = {
-        seen, find_makers(arena, bsp, seen, leaf_clusters, sounds_by_texinfo(arena, bsp, &keys, options)),
-        ARENA_NEW(arena, uint8_t, seen->size)};
-    pool_for(pool, NULL, (seen->size + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK, listen_in_clusters, &work);
+        pvs, find_makers(arena, bsp, pvs, leaf_clusters, sounds_by_texinfo(arena, bsp, &keys, options)),
+        ARENA_NEW(arena, uint8_t, pvs->size)};
+    pool_for(pool, NULL, (pvs->size + CLUSTERS_PER_TASK - 1) / CLUSTERS_PER_TASK, listen_in_clusters, &work);
     for (int i = 0; i < leaf_clusters->count; i++) {
         unsigned heard = leaf_clusters->items[i] < 0 ? 0 : work.heard[leaf_clusters->items[i]];
         for (int sound = 0; sound < AMBIENT_COUNT; sound++)

@@ -1,3 +1,6 @@
+/* -maxdistance: hides clusters that are far apart, as where fog would hide them anyway. Two clusters are
+ * nearest at their portals, so it measures between pairs of those, and their boxes settle most pairs first.
+ */
 #include "steps.h"
 
 typedef struct {
@@ -11,7 +14,7 @@ typedef struct {
 } Rim;
 
 typedef struct {
-    const BitMatrix *seen;
+    const BitMatrix *pvs;
     const Rim *rims; /* by cluster */
     double limit;
 } Limit;
@@ -71,16 +74,16 @@ static bool rims_within(const Rim *a, const Rim *b, double limit) {
 static void limit_row(void *context, int row, Worker *worker) {
     (void)worker;
     const Limit *limit = context;
-    for (int column = row + 1; column < limit->seen->size; column++)
-        if (matrix_has(limit->seen, row, column) &&
+    for (int column = row + 1; column < limit->pvs->size; column++)
+        if (matrix_has(limit->pvs, row, column) &&
             !rims_within(&limit->rims[row], &limit->rims[column], limit->limit))
-            matrix_clear(limit->seen, row, column);
+            matrix_clear(limit->pvs, row, column);
 }
 
-void distance_limit(Arena *arena, Pool *pool, const BitMatrix *seen, const PortalGraph *portals,
+void distance_limit(Arena *arena, Pool *pool, const BitMatrix *pvs, const PortalGraph *portals,
                     double max_distance) {
-    Rim *rims = ARENA_NEW(arena, Rim, seen->size);
-    for (int i = 0; i < seen->size; i++) rims[i].box = box_empty();
+    Rim *rims = ARENA_NEW(arena, Rim, pvs->size);
+    for (int i = 0; i < pvs->size; i++) rims[i].box = box_empty();
     for (int i = 0; i < portals->portals.count; i++) {
         const Portal *portal = &portals->portals.items[i];
         BoxedPortal boxed = {portal->winding, winding_box(portal->winding)};
@@ -90,7 +93,7 @@ void distance_limit(Arena *arena, Pool *pool, const BitMatrix *seen, const Porta
             rim->box = box_union(rim->box, boxed.box);
         }
     }
-    Limit limit = {seen, rims, max_distance};
-    pool_for(pool, "distance limit", seen->size, limit_row, &limit);
-    matrix_keep_mutual(pool, seen);
+    Limit limit = {pvs, rims, max_distance};
+    pool_for(pool, "distance limit", pvs->size, limit_row, &limit);
+    matrix_keep_mutual(pool, pvs);
 }

@@ -1,3 +1,4 @@
+/* The operations on a square of bits that are worth doing a word, or a tile of 64 by 64, at a time. */
 #include "matrix.h"
 
 enum { TILE = 64 }; /* rows are padded to whole tiles, too */

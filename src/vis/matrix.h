@@ -1,4 +1,4 @@
-/* Which cluster sees which: a square of bits. */
+/* A square of bits. As the PVS, row A has bit B if cluster A may see cluster B. */
 #pragma once
 #include "mapcore/pool.h"
 

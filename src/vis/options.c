@@ -1,3 +1,4 @@
+/* mapvis's flags, and the key of info_compile_parameters that can stand for them. */
 #include "core/options/compile_parameters.h"
 #include "vis.h"
 

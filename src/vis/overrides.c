@@ -6,7 +6,7 @@ enum { NO_CLUSTER = -1, MAX_NEIGHBOUR_STEPS = 16 };
 
 typedef struct {
     Arena *arena;
-    const BitMatrix *seen;
+    const BitMatrix *pvs;
     const Bsp *bsp;
     const PortalGraph *portals;
     Diag *diag;
@@ -29,8 +29,8 @@ static void apply_overview_point(const Overrides *overrides, const Entity *entit
     int cluster = cluster_of(overrides, entity);
     if (cluster == NO_CLUSTER) return;
     bool seen_by_all = entity_int(entity, "reverse", 0) != 0;
-    for (int other = 0; other < overrides->seen->size; other++)
-        matrix_set(overrides->seen, seen_by_all ? other : cluster, seen_by_all ? cluster : other);
+    for (int other = 0; other < overrides->pvs->size; other++)
+        matrix_set(overrides->pvs, seen_by_all ? other : cluster, seen_by_all ? cluster : other);
 }
 
 /* Shows `shown` to `start` and to the clusters up to `steps` portals from it. */
@@ -46,7 +46,7 @@ static void show_around(const Overrides *overrides, int start, int steps, int sh
                 if (ring[ends[side]] == step && !ring[ends[!side]]) ring[ends[!side]] = (uint8_t)(step + 1);
         }
     for (int cluster = 0; cluster < graph->cluster_count; cluster++)
-        if (ring[cluster]) matrix_set(overrides->seen, cluster, shown);
+        if (ring[cluster]) matrix_set(overrides->pvs, cluster, shown);
     arena_rewind(overrides->arena, mark);
 }
 
@@ -66,9 +66,9 @@ static void apply_info_portal(const Overrides *overrides, const Entity *entity) 
         show_around(overrides, from, min_int(entity_int(entity, "neighbor", 0), MAX_NEIGHBOUR_STEPS), shown);
 }
 
-void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const PortalGraph *portals,
+void overrides_apply(Arena *arena, const BitMatrix *pvs, const Bsp *bsp, const PortalGraph *portals,
                      Diag *diag) {
-    Overrides overrides = {arena, seen, bsp, portals, diag};
+    Overrides overrides = {arena, pvs, bsp, portals, diag};
     for (int i = 0; i < bsp->entities.count; i++) {
         const Entity *entity = &bsp->entities.items[i];
         if (entity_is(entity, "info_leaf") && entity_has(entity, "targetname"))

@@ -1,28 +1,35 @@
-/* What follows the flow, in the order that vis_run calls it. */
+/* The steps round the flow, in the order that vis_run calls them. `pvs` has a row and a column for each
+ * cluster. */
 #pragma once
-#include "matrix.h"
 #include "vis.h"
+#include "vis/flow/flow.h"
 
 static inline double box_gap(Box a, Box b) {
     return vec3_length(vec3_max(vec3_max(vec3_sub(a.min, b.max), vec3_sub(b.min, a.max)), vec3_splat(0)));
 }
 
+bool is_viscluster(const Entity *entity);
+/* A cluster belongs to the first that holds its middle. */
+ClusterGroups groups_find(Arena *arena, const Bsp *bsp, const PortalGraph *portals, Diag *diag);
+/* Gives each group's clusters what any of them sees, and shows them all to whatever sees one. */
+void groups_join(Arena *scratch, ClusterGroups groups, const BitMatrix *pvs);
+
 /* Hides the clusters whose nearest portals are `max_distance` or more apart. */
-void distance_limit(Arena *arena, Pool *pool, const BitMatrix *seen, const PortalGraph *portals,
+void distance_limit(Arena *arena, Pool *pool, const BitMatrix *pvs, const PortalGraph *portals,
                     double max_distance);
 
 /* Adds what info_overview_point and info_portal ask for. */
-void overrides_apply(Arena *arena, const BitMatrix *seen, const Bsp *bsp, const PortalGraph *portals,
+void overrides_apply(Arena *arena, const BitMatrix *pvs, const Bsp *bsp, const PortalGraph *portals,
                      Diag *diag);
 
 /* Sets the ambient levels of the world's leaves. */
-bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
+bool ambient_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *pvs, const PortalGraph *portals,
                    const VisOptions *options, Diag *diag);
 
 /* For a target that has visibility by cluster: sets the lump and the leaves' clusters. */
-bool cluster_rows_store(Arena *arena, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
-                        Diag *diag);
+bool pvs_store_by_cluster(Arena *arena, Bsp *bsp, const BitMatrix *pvs, const PortalGraph *portals,
+                          Diag *diag);
 
 /* Sets the visibility lump and the leaves' offsets into it. */
-bool rows_store(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *seen, const PortalGraph *portals,
-                Diag *diag);
+bool pvs_store_by_leaf(Arena *arena, Pool *pool, Bsp *bsp, const BitMatrix *pvs, const PortalGraph *portals,
+                       Diag *diag);

@@ -1,5 +1,14 @@
+/* mapvis: for each leaf of the map, which others could be seen from anywhere in it. That is its potentially
+ * visible set, or PVS, and the engine draws nothing outside it. A set may hold too much, which only costs
+ * frames, but never too little. See docs/internals/pvs.md.
+ *
+ * run_steps below is the stage in order:
+ *   1. find the clusters that the mapper joined with func_viscluster (visclusters.c);
+ *   2. follow sight lines from portal to portal, for a matrix of which cluster sees which (flow/flow.c);
+ *   3. hide what is too far away (distance.c), and show what entities ask for (overrides.c);
+ *   4. give leaves the ambient sounds of what they see (ambient.c);
+ *   5. store the rows as the game wants them (pvs.c). */
 #include "core/base/system/system.h"
-#include "groups.h"
 #include "steps.h"
 #include <float.h>
 
@@ -64,13 +73,13 @@ static bool run_steps(void *job) {
                   "that can be seen is "
                   "hidden, and -blame says what takes the time",
                   flow.unfinished, portals->cluster_count);
-    BitMatrix seen = flow.seen;
-    if (options->max_distance > 0) distance_limit(arena, pool, &seen, portals, options->max_distance);
-    overrides_apply(arena, &seen, bsp, portals, diag);
+    BitMatrix pvs = flow.pvs;
+    if (options->max_distance > 0) distance_limit(arena, pool, &pvs, portals, options->max_distance);
+    overrides_apply(arena, &pvs, bsp, portals, diag);
     bool stored = game_of_format(bsp->format)->has_pvs_by_cluster
-                      ? cluster_rows_store(arena, bsp, &seen, portals, diag)
-                      : ambient_store(temporary, pool, bsp, &seen, portals, options, diag) &&
-                            rows_store(arena, pool, bsp, &seen, portals, diag);
+                      ? pvs_store_by_cluster(arena, bsp, &pvs, portals, diag)
+                      : ambient_store(temporary, pool, bsp, &pvs, portals, options, diag) &&
+                            pvs_store_by_leaf(arena, pool, bsp, &pvs, portals, diag);
     arena_destroy(temporary);
     return stored;
 }

@@ -1,4 +1,4 @@
-/* mapvis as a function: fills in the visibility and the ambient sounds of a map. */
+/* mapvis as a function: gives a map its PVS and its ambient sounds. vis.c tells how. */
 #pragma once
 #include "core/base/context.h"
 #include "core/base/simd/simd.h"

@@ -80,7 +80,7 @@ static bool is_symmetric(const BitMatrix *seen) {
 
 static BitMatrix flow(Test *t, const World *world, FlowMode mode) {
     return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, (FlowPlan){mode, simd_best()})
-        .seen;
+        .pvs;
 }
 
 static void test_random_worlds(Test *t) {
@@ -133,7 +133,7 @@ static void test_same_everywhere(Test *t) {
             Pool *pool = pool_create(t->arena, level == SIMD_NONE ? 7 : 1, t->diag);
             BitMatrix seen = flow_visibility(t->arena, pool, &world.bsp, &world.portals,
                                              (FlowPlan){modes[i], (SimdLevel)level})
-                                 .seen;
+                                 .pvs;
             pool_destroy(pool);
             EXPECT(t, same_pairs(&seen, &expected));
         }

@@ -21,7 +21,7 @@ static int count_lost(const BitMatrix *tight, const BitMatrix *loose) {
 
 static BitMatrix flow_by(Test *t, const World *world, FlowPlan plan) {
     plan.simd = simd_best();
-    return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, plan).seen;
+    return flow_visibility(t->arena, t->pool, &world->bsp, &world->portals, plan).pvs;
 }
 
 static int cluster_at(const World *world, Vec3 point) {
@@ -62,7 +62,7 @@ static void test_deadlines(Test *t) {
         FlowResult result = flow_visibility(t->arena, t->pool, &world.bsp, &world.portals,
                                             (FlowPlan){i == 7 ? FLOW_FAST : FLOW_NORMAL, simd_best(),
                                                        .deadline = system_seconds() + seconds * (i % 7) / 6});
-        expect_safe(t, &world, &result.seen);
+        expect_safe(t, &world, &result.pvs);
         if (!i) EXPECT_EQ(t, result.unfinished, whole.size);
     }
     BitMatrix ample = flow_by(t, &world, (FlowPlan){FLOW_NORMAL, .deadline = system_seconds() + 1e6});

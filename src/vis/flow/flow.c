@@ -1,12 +1,14 @@
-/* Cells are swept in two waves, and the second is pruned by the rows of the first. The map alone decides
- * which is in which, so threads cannot change the answer. */
+/* Portal flow: which clusters can a straight line join, passing only through portals? This file shares the
+ * question out and gathers the answers. The geometry is in kernels/: sweep_kernel.inc follows the lines, and
+ * clip_kernel.inc clips one portal to what can be seen of it. -fast uses only the rough flood_kernel.inc.
+ *
+ * Clusters are swept in two waves, and the second is pruned by the finished rows of the first. The map alone
+ * decides which is in which, so threads cannot change the answer. */
 #include "flow.h"
 #include "core/base/system/system.h"
 #include "core/cache/step_cache.h"
-#include "tasks.h"
 #include "vis/flow/kernels/kernels.h"
-#include "vis/groups.h"
-#include "vis/vis.h"
+#include "vis/steps.h"
 #include <float.h>
 
 static const VisKernels *const kernels_by_level[SIMD_LEVEL_COUNT] = {
@@ -29,16 +31,57 @@ static const Effort efforts[] = {
 /* More waves prune hardly more, and each ends with threads waiting for the last task. */
 enum { WAVES = 2 };
 
-/* Of a limited time. If that is not enough, the cells that are left are flooded, which hides the most for its
- * cost, and then the sweeps go on. */
+/* Of a limited time. If that is not enough, the clusters that are left are flooded, which hides the most for
+ * its cost, and then the sweeps go on. */
 #define FIRST_SWEEPS_SHARE 0.1
+
+/* A task takes whole clusters, as it must own their rows. */
+typedef struct {
+    int first_cluster, end_cluster;
+    double area; /* of its portals: the larger a side, the more it sees, and the longer it takes */
+} ClusterTask;
+
+typedef ARRAY(ClusterTask) ClusterTasks;
+
+static double portal_area(const FlowGraph *graph, int cluster) {
+    double area = 0;
+    for (int i = cluster_first_portal(graph, cluster); i < cluster_first_portal(graph, cluster + 1); i++) {
+        const PortalWinding *winding = &undirected(graph, graph->portals[i])->winding;
+        Vec3 size = box_size(portal_box(winding));
+        area += size.at[winding->u] * size.at[winding->v];
+    }
+    return area;
+}
+
+static int larger_first(const void *a, const void *b, const void *context) {
+    (void)context;
+    const ClusterTask *first = a, *second = b;
+    return (first->area < second->area) - (first->area > second->area);
+}
+
+/* Tasks of up to `sides` sides, or of one cluster that has more. The slow ones come first, so that no thread
+ * starts one when the others are nearly done. */
+static ClusterTasks plan_tasks(Arena *arena, const FlowGraph *graph, int sides) {
+    ClusterTasks tasks = {0};
+    ARRAY_RESERVE(arena, &tasks, graph->cluster_count);
+    for (int cluster = 0; cluster < graph->cluster_count;) {
+        ClusterTask task = {.first_cluster = cluster};
+        do task.area += portal_area(graph, cluster++);
+        while (cluster < graph->cluster_count &&
+               graph->first_side[cluster + 1] - graph->first_side[task.first_cluster] <= sides);
+        task.end_cluster = cluster;
+        ARRAY_PUSH(arena, &tasks, task);
+    }
+    array_sort(arena, tasks.items, tasks.count, sizeof *tasks.items, larger_first, NULL);
+    return tasks;
+}
 
 /* All that decides the rows, and so the cache's key. The graph and the tasks are made from the portals. */
 typedef struct {
     const PortalGraph *portals;
     FlowMode mode;
     ClusterGroups groups;
-    CellOrder order; /* empty for FLOW_FAST */
+    ClusterOrder order; /* empty for FLOW_FAST */
 } FlowInput;
 
 static void code_flow_input(CacheCodec *codec, const void *shared) {
@@ -54,7 +97,7 @@ static void code_flow_input(CacheCodec *codec, const void *shared) {
     CACHE_PUT(codec, input->mode);
     if (input->groups.count) cache_put(codec, input->groups.of_cluster, by_cluster);
     CACHE_PUT_ITEMS(codec, input->order.nodes);
-    if (input->order.nodes.count) cache_put(codec, input->order.node_of_cell, by_cluster);
+    if (input->order.nodes.count) cache_put(codec, input->order.node_of_cluster, by_cluster);
 }
 
 typedef struct {
@@ -62,12 +105,12 @@ typedef struct {
     double deadline;
     int64_t *beams;
     Arena **arenas; /* by worker, for the beam queues */
-    const CellGraph *graph;
+    const FlowGraph *graph;
     const VisKernels *kernels;
-    CellTasks tasks;
+    ClusterTasks tasks;
     StepCache *steps;
-    BitMatrix seen;
-    bool *finished; /* by cell: whether its row may prune others */
+    BitMatrix pvs;
+    bool *finished; /* by cluster: whether its row may prune others */
 } Flow;
 
 /* One way of working out the tasks' rows. */
@@ -84,42 +127,43 @@ typedef struct {
 
 static bool is_late(const Pass *pass) { return pass->deadline != 0 && system_seconds() >= pass->deadline; }
 
-/* A line out of a group leaves it by some face on its border, so the others need no work. */
-static bool is_inside_group(const Flow *flow, const Face *face) {
+/* A line out of a group leaves it by some side on its border, so the others need no work. */
+static bool is_inside_group(const Flow *flow, const CoplanarPortals *side) {
     const int *groups = flow->input.groups.of_cluster;
-    if (!groups || groups[face->cell] < 0) return false;
-    for (int i = 0; i < face->gate_count; i++)
-        if (groups[gate_cell(flow->graph, face->gates[i])] != groups[face->cell]) return false;
+    if (!groups || groups[side->cluster] < 0) return false;
+    for (int i = 0; i < side->portal_count; i++)
+        if (groups[directed_target(flow->graph, side->portals[i])] != groups[side->cluster]) return false;
     return true;
 }
 
-static bool sweep_cells(const Pass *pass, CellTask task, Worker *worker) {
+static bool sweep_clusters(const Pass *pass, ClusterTask task, Worker *worker) {
     const Flow *flow = pass->flow;
     BeamQueue **queue = &pass->queues[worker->index];
     if (!*queue) *queue = beam_queue_create(flow->arenas[worker->index], flow->graph, &flow->input.order);
-    for (int at = flow->graph->first_face[task.first_cell], end = flow->graph->first_face[task.end_cell];
+    for (int at = flow->graph->first_side[task.first_cluster],
+             end = flow->graph->first_side[task.end_cluster];
          at < end;) {
         if (is_late(pass)) return false;
-        Face faces[SWEEP_FACES];
-        Sweep sweep = {flow->graph, faces, 0, efforts[flow->input.mode], *queue, flow->finished, &pass->rows};
+        CoplanarPortals sides[SWEEP_SIDES];
+        Sweep sweep = {flow->graph, sides, 0, efforts[flow->input.mode], *queue, flow->finished, &pass->rows};
         if (flow->beams) sweep.beams = flow->beams + at;
-        while (at < end && sweep.face_count < SWEEP_FACES) {
-            faces[sweep.face_count] = cells_face(flow->graph, at++);
-            sweep.face_count += !is_inside_group(flow, &faces[sweep.face_count]);
+        while (at < end && sweep.side_count < SWEEP_SIDES) {
+            sides[sweep.side_count] = flow_graph_side(flow->graph, at++);
+            sweep.side_count += !is_inside_group(flow, &sides[sweep.side_count]);
         }
-        flow->kernels->sweep_faces(&sweep);
+        flow->kernels->sweep_sides(&sweep);
     }
     return true;
 }
 
-static bool flood_cells(const Pass *pass, CellTask task, Worker *worker) {
-    const CellGraph *graph = pass->flow->graph;
+static bool flood_clusters(const Pass *pass, ClusterTask task, Worker *worker) {
+    const FlowGraph *graph = pass->flow->graph;
     if (is_late(pass)) return false;
-    Flood flood = {graph, ARENA_NEW(worker->scratch, bool, graph->cell_count),
-                   ARENA_RAW(worker->scratch, int32_t, graph->cell_count + 1), &pass->rows};
-    for (int i = graph->first_face[task.first_cell]; i < graph->first_face[task.end_cell]; i++) {
-        Face face = cells_face(graph, i);
-        if (!is_inside_group(pass->flow, &face)) pass->flow->kernels->flood_face(&flood, &face);
+    MightSee flood = {graph, ARENA_NEW(worker->scratch, bool, graph->cluster_count),
+                      ARENA_RAW(worker->scratch, int32_t, graph->cluster_count + 1), &pass->rows};
+    for (int i = graph->first_side[task.first_cluster]; i < graph->first_side[task.end_cluster]; i++) {
+        CoplanarPortals side = flow_graph_side(graph, i);
+        if (!is_inside_group(pass->flow, &side)) pass->flow->kernels->flood_from_side(&flood, &side);
     }
     return true;
 }
@@ -132,16 +176,16 @@ static int wave_size(const Pass *pass) {
  * function of the FlowInput, so the task's number is all that the key needs besides. */
 typedef struct {
     const Pass *pass;
-    CellTask task;
+    ClusterTask task;
 } RowsInput;
 
 static void code_rows_input(CacheCodec *codec, const void *input) {
-    CACHE_PUT(codec, ((const RowsInput *)input)->task.first_cell);
+    CACHE_PUT(codec, ((const RowsInput *)input)->task.first_cluster);
 }
 
 static void code_rows(CacheCodec *codec, Worker *worker, const void *input, void *rows) {
     const RowsInput *work = input;
-    size_t count = (size_t)(work->task.end_cell - work->task.first_cell);
+    size_t count = (size_t)(work->task.end_cluster - work->task.first_cluster);
     cache_code(codec, rows, count * (size_t)work->pass->rows.row_words * sizeof(uint64_t));
     (void)worker;
 }
@@ -149,7 +193,7 @@ static void code_rows(CacheCodec *codec, Worker *worker, const void *input, void
 static bool find_task_rows(Worker *worker, const void *input, void *rows) {
     const RowsInput *work = input;
     (void)rows; /* the kernels reach them through the matrix */
-    return (work->pass->queues ? sweep_cells : flood_cells)(work->pass, work->task, worker);
+    return (work->pass->queues ? sweep_clusters : flood_clusters)(work->pass, work->task, worker);
 }
 
 static const Step rows_step = {"PVS rows", code_rows_input, code_rows, find_task_rows};
@@ -161,7 +205,7 @@ static void run_task(void *context, int index, Worker *worker) {
     if (pass->is_done[index] || (pass->passed && pass->passed[index])) return;
     RowsInput input = {pass, pass->flow->tasks.items[index]};
     pass->is_done[index] = cache_run(pass->steps, worker, &rows_step, &input,
-                                     matrix_word(&pass->rows, input.task.first_cell, 0));
+                                     matrix_word(&pass->rows, input.task.first_cluster, 0));
 }
 
 /* Returns whether the wave is complete. */
@@ -172,8 +216,8 @@ static bool run_wave(Pool *pool, Pass *pass, const char *label) {
     return true;
 }
 
-/* A wave takes every so many tasks, so that the finished cells are spread through the map. A second call goes
- * on where the first ran out of time. */
+/* A wave takes every so many tasks, so that the finished clusters are spread through the map. A second call
+ * goes on where the first ran out of time. */
 static bool sweep_in_waves(Pool *pool, Pass *pass) {
     static const char *const labels[WAVES] = {"portal flow, first half", "portal flow, second half"};
     const Flow *flow = pass->flow;
@@ -181,24 +225,27 @@ static bool sweep_in_waves(Pool *pool, Pass *pass) {
     for (pass->step = WAVES; pass->first < WAVES; pass->first++) {
         if (!run_wave(pool, pass, labels[pass->first])) return false;
         for (int i = pass->first; i < flow->tasks.count; i += WAVES)
-            for (int cell = flow->tasks.items[i].first_cell; cell < flow->tasks.items[i].end_cell; cell++)
-                flow->finished[cell] = !groups || groups[cell] < 0;
+            for (int cluster = flow->tasks.items[i].first_cluster; cluster < flow->tasks.items[i].end_cluster;
+                 cluster++)
+                flow->finished[cluster] = !groups || groups[cluster] < 0;
     }
     return true;
 }
 
-/* Gives each cell that `fine` did not finish its flooded row, or else everything. Returns how many they are.
+/* Gives each cluster that `fine` did not finish its flooded row, or else everything. Returns how many they
+ * are.
  */
 static int loosen_unfinished(const Pass *fine, const Pass *rough) {
-    const BitMatrix *seen = &fine->rows;
+    const BitMatrix *pvs = &fine->rows;
     int count = 0;
     for (int i = 0; i < fine->flow->tasks.count; i++) {
-        CellTask task = fine->flow->tasks.items[i];
-        for (int cell = task.first_cell; cell < task.end_cell && !fine->is_done[i]; cell++, count++) {
+        ClusterTask task = fine->flow->tasks.items[i];
+        for (int cluster = task.first_cluster; cluster < task.end_cluster && !fine->is_done[i];
+             cluster++, count++) {
             if (rough && rough->is_done[i])
-                matrix_add_row(seen, cell, matrix_word(&rough->rows, cell, 0));
+                matrix_add_row(pvs, cluster, matrix_word(&rough->rows, cluster, 0));
             else
-                matrix_fill_row(seen, cell);
+                matrix_fill_row(pvs, cluster);
         }
     }
     return count;
@@ -207,7 +254,7 @@ static int loosen_unfinished(const Pass *fine, const Pass *rough) {
 static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     double deadline = flow->deadline;
     Pass fine = {flow,
-                 flow->seen,
+                 flow->pvs,
                  ARENA_NEW(arena, bool, flow->tasks.count),
                  .steps = flow->steps,
                  .deadline = deadline,
@@ -218,7 +265,7 @@ static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     if (deadline != 0) fine.deadline -= (1 - FIRST_SWEEPS_SHARE) * (deadline - system_seconds());
     if (sweep_in_waves(pool, &fine)) return 0;
     Pass rough = {flow,
-                  matrix_create(arena, pool, flow->seen.size),
+                  matrix_create(arena, pool, flow->pvs.size),
                   ARENA_NEW(arena, bool, flow->tasks.count),
                   fine.is_done,
                   .deadline = deadline,
@@ -229,12 +276,12 @@ static int find_rows(Arena *arena, Pool *pool, const Flow *flow) {
     return loosen_unfinished(&fine, &rough);
 }
 
-static void see_neighbours(const BitMatrix *seen, const PortalGraph *portals) {
-    for (int i = 0; i < seen->size; i++) matrix_set(seen, i, i);
+static void see_neighbours(const BitMatrix *pvs, const PortalGraph *portals) {
+    for (int i = 0; i < pvs->size; i++) matrix_set(pvs, i, i);
     for (int i = 0; i < portals->portals.count; i++) {
         const int *clusters = portals->portals.items[i].clusters;
-        matrix_set(seen, clusters[0], clusters[1]);
-        matrix_set(seen, clusters[1], clusters[0]);
+        matrix_set(pvs, clusters[0], clusters[1]);
+        matrix_set(pvs, clusters[1], clusters[0]);
     }
 }
 
@@ -245,34 +292,35 @@ FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Porta
                  .deadline = plan.deadline,
                  .beams = plan.beams,
                  .arenas = pool_arenas(pool, scratch),
-                 .graph = cells_build(scratch, portals),
+                 .graph = flow_graph_build(scratch, portals),
                  .kernels = kernels_by_level[plan.simd],
-                 .seen = matrix_create(arena, pool, portals->cluster_count),
+                 .pvs = matrix_create(arena, pool, portals->cluster_count),
                  .finished = ARENA_NEW(scratch, bool, portals->cluster_count)};
-    flow.tasks = tasks_plan(scratch, flow.graph, SWEEP_FACES);
+    flow.tasks = plan_tasks(scratch, flow.graph, SWEEP_SIDES);
     if (plan.mode != FLOW_FAST) flow.input.order = order_build(scratch, flow.graph, bsp);
-    see_neighbours(&flow.seen, portals);
+    see_neighbours(&flow.pvs, portals);
     flow.steps = step_cache_open(scratch, pool, plan.cache, plan.mode == FLOW_FAST ? "flood" : "flow",
                                  code_flow_input, &flow.input);
-    FlowResult result = {flow.seen, find_rows(scratch, pool, &flow)};
+    FlowResult result = {flow.pvs, find_rows(scratch, pool, &flow)};
     step_cache_close(flow.steps, !result.unfinished, plan.diag);
-    groups_join(scratch, plan.groups, &flow.seen);
+    groups_join(scratch, plan.groups, &flow.pvs);
     arena_destroy(scratch);
 
-    /* Each direction errs only toward seeing too much, and they seldom err alike. */
-    matrix_keep_mutual(pool, &flow.seen);
+    /* Sight is symmetric, and a row can only hold too much. So if A's row lacks B, B cannot see A either: AND
+     * with the transpose. */
+    matrix_keep_mutual(pool, &flow.pvs);
     return result;
 }
 
 FlowCosts flow_costs(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, SimdLevel simd) {
-    const CellGraph *graph = cells_build(arena, portals);
-    int64_t *beams = ARENA_NEW(arena, int64_t, graph->face_count);
+    const FlowGraph *graph = flow_graph_build(arena, portals);
+    int64_t *beams = ARENA_NEW(arena, int64_t, graph->side_count);
     flow_visibility(arena, pool, bsp, portals, (FlowPlan){FLOW_NORMAL, simd, .beams = beams});
     FlowCosts costs = {0};
-    for (int i = 0; i < graph->face_count; i++) {
-        Face face = cells_face(graph, i);
+    for (int i = 0; i < graph->side_count; i++) {
+        CoplanarPortals side = flow_graph_side(graph, i);
         ARRAY_PUSH(arena, &costs,
-                   (FlowCost){beams[i], vec3_add(vec3_of_floats(face.centre), graph->origin), face.cell});
+                   (FlowCost){beams[i], vec3_add(vec3_of_floats(side.centre), graph->origin), side.cluster});
     }
     return costs;
 }

@@ -21,11 +21,11 @@ typedef struct {
     double deadline;    /* by system_seconds; 0 for none */
     const Cache *cache; /* may be null, and then so may `diag` */
     Diag *diag;
-    int64_t *beams; /* optional, and not with groups: counts those followed from each face */
+    int64_t *beams; /* optional, and not with groups: counts those followed from each side */
 } FlowPlan;
 
 typedef struct {
-    BitMatrix seen;
+    BitMatrix pvs;
     int unfinished; /* clusters for which time ran out, and that may see more than the mode would allow */
 } FlowResult;
 

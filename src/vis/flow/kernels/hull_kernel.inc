@@ -1,13 +1,13 @@
-/* Convex hulls of windows in one plane, in flat coordinates. */
-#include "vis/cells.h"
+/* Convex hulls of windings in one plane, in flat coordinates. */
+#include "vis/flow/graph.h"
 
-/* Each edge of a window as a line. A point is `a * u + b * v - c` outside it, in units of its length. */
+/* Each edge of a winding as a line. A point is `a * u + b * v - c` outside it, in units of its length. */
 typedef struct {
     Lanes a, b, c, length;
 } EdgeLines;
 
-static inline EdgeLines edge_lines(const Window *window) {
-    Lanes u = lanes_load(window->at[window->u]), v = lanes_load(window->at[window->v]);
+static inline EdgeLines edge_lines(const PortalWinding *winding) {
+    Lanes u = lanes_load(winding->at[winding->u]), v = lanes_load(winding->at[winding->v]);
     Lanes a = lanes_sub(lanes_of_next(v), v), b = lanes_sub(u, lanes_of_next(u));
     return (EdgeLines){a, b, lanes_mul_add(a, u, lanes_mul(b, v)), lanes_max(lanes_abs(a), lanes_abs(b))};
 }
@@ -17,7 +17,7 @@ static inline Lanes outside_by(Lanes a, Lanes b, Lanes c, Lanes u, Lanes v) {
 }
 
 /* A bit for each point of `inner` that is more than `margin` outside an edge of `outer`. */
-static inline unsigned points_outside(const Window *outer, const Window *inner, float margin) {
+static inline unsigned points_outside(const PortalWinding *outer, const PortalWinding *inner, float margin) {
     float a[LANE_COUNT], b[LANE_COUNT], c[LANE_COUNT];
     EdgeLines lines = edge_lines(outer);
     lanes_store(a, lines.a);
@@ -35,7 +35,8 @@ static inline unsigned points_outside(const Window *outer, const Window *inner, 
 
 /* Replaces the edges that a point of `other` is outside, or in line with, by two that meet at it.
  * False, with `hull` emptied, if that makes too many or those edges do not follow each other. */
-static inline bool hull_add_point(Window *hull, const Window *other, int point, const CellGraph *graph) {
+static inline bool hull_add_point(PortalWinding *hull, const PortalWinding *other, int point,
+                                  const FlowGraph *graph) {
     EdgeLines lines = edge_lines(hull);
     Lanes outside = outside_by(lines.a, lines.b, lines.c, lanes_splat(other->at[hull->u][point]),
                                lanes_splat(other->at[hull->v][point]));
@@ -46,17 +47,18 @@ static inline bool hull_add_point(Window *hull, const Window *other, int point, 
     const Shuffle *addition = &graph->shuffles.additions[1U << hull->count | lost_edges];
     IntLanes from = ints_load(addition->points), flag = ints_splat(SHUFFLE_NEW_POINT);
     Mask is_new = ints_eq(ints_and(from, flag), flag);
-    Lanes3 old = window_points(hull), added = window_point(other, point);
-    window_store(hull, (Lanes3){lanes_select(is_new, added.x, lanes_permute(old.x, from)),
+    Lanes3 old = portal_points(hull), added = portal_point(other, point);
+    portal_store(hull, (Lanes3){lanes_select(is_new, added.x, lanes_permute(old.x, from)),
                                 lanes_select(is_new, added.y, lanes_permute(old.y, from)),
                                 lanes_select(is_new, added.z, lanes_permute(old.z, from))});
     hull->count = shuffle_count(addition);
     return hull->count != 0;
 }
 
-/* False if the hull does not fit a window. The direction of a very short edge is mostly rounding error and
- * can lead the steps astray, so the result is checked against both windows. */
-static bool window_hull(Window *hull, const Window *a, const Window *b, const CellGraph *graph) {
+/* False if the hull does not fit a winding. The direction of a very short edge is mostly rounding error and
+ * can lead the steps astray, so the result is checked against both windings. */
+static bool portal_hull(PortalWinding *hull, const PortalWinding *a, const PortalWinding *b,
+                        const FlowGraph *graph) {
     *hull = *a;
     unsigned outside = points_outside(a, b, graph->epsilon);
     if (!outside) return true;

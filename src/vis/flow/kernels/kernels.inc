@@ -1,5 +1,5 @@
 /* Include a lanes_*.h header and define KERNELS, the name of the table, before this. */
-#include "window_kernel.inc"
+#include "clip_kernel.inc"
 
 #include "flood_kernel.inc"
 #include "hull_kernel.inc"
@@ -8,4 +8,4 @@
 #include "merge_kernel.inc"
 #include "sweep_kernel.inc"
 
-const VisKernels KERNELS = {sweep_faces, flood_face};
+const VisKernels KERNELS = {sweep_sides, flood_from_side};

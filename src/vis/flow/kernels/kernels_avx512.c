@@ -1,3 +1,4 @@
+/* The flow's kernels for AVX-512. */
 #include "kernels.h"
 
 #if defined(SIMD_X86)

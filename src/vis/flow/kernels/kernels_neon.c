@@ -1,3 +1,4 @@
+/* The flow's kernels for Arm's NEON. */
 #include "kernels.h"
 
 #if defined(SIMD_ARM)

@@ -1,23 +1,23 @@
-/* What becomes of a beam that enters a cell. It is dropped if an earlier one through the same face covers
+/* What becomes of a beam that enters a cluster. It is dropped if an earlier one through the same side covers
  * it, merged with a waiting one if their hull holds few lines that neither has, and queued otherwise. */
 #include "kernels.h"
 
-/* Beams can chase each other round a ring of cells. After this many a face is opened wide. */
-enum { MAX_BEAMS_PER_FACE = 64 };
+/* Beams can chase each other round a ring of clusters. After this many a side is opened wide. */
+enum { MAX_BEAMS_PER_SIDE = 64 };
 
 /* Lanes in `first` get the greatest of `a` over themselves and their partners, the others that of `b`. */
 #define FOLD(swap, first, a, b)                                                                              \
     lanes_max(lanes_select(mask_from_bits(first), a, b), swap(lanes_select(mask_from_bits(first), b, a)))
 
-static inline Lanes half_folded_box(const Window *window) {
-    Lanes u = lanes_load(window->at[window->u]), v = lanes_load(window->at[window->v]);
+static inline Lanes half_folded_box(const PortalWinding *winding) {
+    Lanes u = lanes_load(winding->at[winding->u]), v = lanes_load(winding->at[winding->v]);
     Lanes along_u = FOLD(lanes_swap1, 0x55, u, lanes_neg(u)),
           along_v = FOLD(lanes_swap1, 0x55, v, lanes_neg(v));
     return FOLD(lanes_swap2, 0x33, along_u, along_v);
 }
 
-static inline Lanes beam_boxes(const Window *source, const Window *window) {
-    Lanes first = half_folded_box(source), second = half_folded_box(window);
+static inline Lanes beam_boxes(const PortalWinding *source, const PortalWinding *pass) {
+    Lanes first = half_folded_box(source), second = half_folded_box(pass);
     return FOLD(lanes_swap4, 0x0f, first, second);
 }
 
@@ -31,34 +31,34 @@ static inline float boxes_size(Lanes boxes) {
     return lanes_first(lanes_mul(areas, lanes_swap4(areas)));
 }
 
-static inline bool windows_cover(const Beam *outer, const Beam *inner, float margin) {
+static inline bool windings_cover(const Beam *outer, const Beam *inner, float margin) {
     return !(points_outside(&outer->source, &inner->source, margin) |
-             points_outside(&outer->window, &inner->window, margin));
+             points_outside(&outer->pass, &inner->pass, margin));
 }
 
-static bool merge_into(Beam *waiting, const Beam *beam, const CellGraph *graph) {
-    Window source, window;
-    if (!window_hull(&source, &waiting->source, &beam->source, graph) ||
-        !window_hull(&window, &waiting->window, &beam->window, graph))
+static bool merge_into(Beam *waiting, const Beam *beam, const FlowGraph *graph) {
+    PortalWinding source, pass;
+    if (!portal_hull(&source, &waiting->source, &beam->source, graph) ||
+        !portal_hull(&pass, &waiting->pass, &beam->pass, graph))
         return false;
     /* The edges of a sliver do not bound its length, but its box does. */
-    Lanes boxes = beam_boxes(&source, &window);
+    Lanes boxes = beam_boxes(&source, &pass);
     if (!boxes_cover(boxes, lanes_max(lanes_load(waiting->boxes), lanes_load(beam->boxes)),
                      8 * graph->epsilon))
         return false;
     waiting->source = source;
-    waiting->window = window;
+    waiting->pass = pass;
     lanes_store(waiting->boxes, boxes);
     return true;
 }
 
-static void queue_whole_face(const Sweep *sweep, const Beam *last) {
-    Beam beam = {.source = sweep->faces[last->face].window,
-                 .window = cells_face(sweep->graph, gate_entry(sweep->graph, last->gate)).window,
-                 .gate = last->gate,
-                 .face = last->face};
-    beam.window.turn = last->window.turn;
-    lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.window));
+static void queue_whole_side(const Sweep *sweep, const Beam *last) {
+    Beam beam = {.source = sweep->sides[last->side].winding,
+                 .pass = flow_graph_side(sweep->graph, directed_entry(sweep->graph, last->portal)).winding,
+                 .portal = last->portal,
+                 .side = last->side};
+    beam.pass.turn = last->pass.turn;
+    lanes_store(beam.boxes, beam_boxes(&beam.source, &beam.pass));
     queue_beam(sweep->queue, &beam);
 }
 
@@ -69,7 +69,7 @@ static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
     int count = 0, waiting = 0;
     for (Beam *old = *beam_queue_slot(sweep->queue, beam); old; old = old->earlier, count++) {
         Lanes old_boxes = lanes_load(old->boxes);
-        if (boxes_cover(old_boxes, boxes, margin) && windows_cover(old, beam, margin)) return;
+        if (boxes_cover(old_boxes, boxes, margin) && windings_cover(old, beam, margin)) return;
         if (old->followed) continue;
         waiting++;
         float apart = boxes_size(old_boxes) + boxes_size(boxes);
@@ -77,10 +77,10 @@ static inline void beam_arrive(const Sweep *sweep, const Beam *beam) {
         nearest = growth < min_growth ? old : nearest;
         min_growth = growth < min_growth ? growth : min_growth;
     }
-    bool alike = min_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_face;
-    if (count > MAX_BEAMS_PER_FACE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
-    if (count < MAX_BEAMS_PER_FACE)
+    bool alike = min_growth < sweep->effort.merge_growth || waiting >= sweep->effort.beams_per_side;
+    if (count > MAX_BEAMS_PER_SIDE || (nearest && alike && merge_into(nearest, beam, sweep->graph))) return;
+    if (count < MAX_BEAMS_PER_SIDE)
         queue_beam(sweep->queue, beam);
     else
-        queue_whole_face(sweep, beam);
+        queue_whole_side(sweep, beam);
 }

@@ -1,5 +1,5 @@
-/* Putting beams in line and taking them out. A cell's rank is worked out when a beam first reaches it, so
- * the cells out of view cost nothing. */
+/* Putting beams in line and taking them out. A cluster's rank is worked out when a beam first reaches it, so
+ * the clusters out of view cost nothing. */
 #include "vis/flow/beam_queue.h"
 
 static void rank_node(BeamQueue *queue, int node) {
@@ -12,18 +12,18 @@ static void rank_node(BeamQueue *queue, int node) {
         /* Of two siblings, the first is taken to be nearer an eye that is on their plane. */
         Lanes height = heights_over(vectors_all(&queue->eyes), nodes[node].plane);
         Mask beyond = node % 2 ? lanes_lt(height, lanes_zero()) : lanes_le(height, lanes_zero());
-        ranks = ints_add(ranks,
-                         ints_select(beyond, ints_splat((uint32_t)nodes[node].sibling_cells), ints_splat(0)));
+        ranks = ints_add(
+            ranks, ints_select(beyond, ints_splat((uint32_t)nodes[node].sibling_clusters), ints_splat(0)));
         ints_store(queue->nodes[node].ranks, ranks);
         queue->nodes[node].sweep = queue->sweep;
     }
 }
 
 static inline void line_add(BeamQueue *queue, Beam *beam) {
-    int node = queue->order->node_of_cell[gate_cell(queue->graph, beam->gate)];
+    int node = queue->order->node_of_cluster[directed_target(queue->graph, beam->portal)];
     if (queue->nodes[node].sweep != queue->sweep) rank_node(queue, node);
-    uint32_t rank = queue->nodes[node].ranks[beam->face];
-    Line *line = &queue->lines[beam->face];
+    uint32_t rank = queue->nodes[node].ranks[beam->side];
+    Line *line = &queue->lines[beam->side];
     beam->next = line->by_rank[rank];
     line->by_rank[rank] = beam;
     line->count += !beam->next;
@@ -35,10 +35,10 @@ static inline void queue_beam(BeamQueue *queue, const Beam *model) {
     if (queue->beam_count == (unsigned)queue->chunks.count * BEAMS_PER_CHUNK) beam_queue_add_chunk(queue);
     Beam *beam = beam_queue_at(queue, queue->beam_count++);
     beam->source = model->source;
-    beam->window = model->window;
+    beam->pass = model->pass;
     lanes_store(beam->boxes, lanes_load(model->boxes));
-    beam->gate = model->gate;
-    beam->face = model->face;
+    beam->portal = model->portal;
+    beam->side = model->side;
     beam->followed = false;
     beam->slot = beam_queue_slot(queue, model);
     beam->earlier = *beam->slot;
@@ -46,10 +46,10 @@ static inline void queue_beam(BeamQueue *queue, const Beam *model) {
     line_add(queue, beam);
 }
 
-/* The beams of the next cell, as a list, from a line that has some. Where a plane cuts through the source,
+/* The beams of the next cluster, as a list, from a line that has some. Where a plane cuts through the source,
  * lines cross it both ways; those that run against the order wait until the cursor comes round again. */
-static inline Beam *line_take(Line *line, int cell_count) {
-    unsigned word = line->cursor / RANKS_PER_WORD, last_word = (unsigned)cell_count / RANKS_PER_WORD;
+static inline Beam *line_take(Line *line, int cluster_count) {
+    unsigned word = line->cursor / RANKS_PER_WORD, last_word = (unsigned)cluster_count / RANKS_PER_WORD;
     unsigned bits = line->taken[word] & ~0U << line->cursor % RANKS_PER_WORD;
     while (!bits) {
         word = word == last_word ? 0 : word + 1;

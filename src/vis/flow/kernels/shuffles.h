@@ -1,10 +1,10 @@
-/* Tables that let a kernel cut a window, or add a point to it, without a branch. */
+/* Tables that let a kernel cut a winding, or add a point to it, without a branch. */
 #pragma once
-#include "vis/flow/window.h"
+#include "vis/flow/portal_winding.h"
 
-/* A word for each point of the result. Its low three bits name a point of the old window. */
+/* A word for each point of the result. Its low three bits name a point of the old winding. */
 typedef struct {
-    uint32_t points[WINDOW_POINTS];
+    uint32_t points[PORTAL_POINTS];
 } Shuffle;
 
 enum {
@@ -15,8 +15,8 @@ enum {
 
 /* Both are indexed by `1 << count | bits`. */
 typedef struct {
-    Shuffle cuts[2 << WINDOW_POINTS];      /* a bit for each point that stays */
-    Shuffle additions[2 << WINDOW_POINTS]; /* a bit for each edge that goes; count 0 if it cannot be done */
+    Shuffle cuts[2 << PORTAL_POINTS];      /* a bit for each point that stays */
+    Shuffle additions[2 << PORTAL_POINTS]; /* a bit for each edge that goes; count 0 if it cannot be done */
 } Shuffles;
 
 void shuffles_fill(Shuffles *shuffles);

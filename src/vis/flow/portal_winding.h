@@ -3,15 +3,15 @@
 #include "mapcore/plane.h"
 #include <stdint.h>
 
-enum { WINDOW_POINTS = 8 };
+enum { PORTAL_POINTS = 8 };
 
 /* The part of a portal that sight lines pass. The places from `count` on repeat the first point. */
 typedef struct {
-    float at[3][WINDOW_POINTS];
+    float at[3][PORTAL_POINTS];
     int count;    /* 0: empty */
     float turn;   /* 1 if the points run clockwise for one who looks along the sight lines, else -1 */
     int32_t u, v; /* the axes that serve as flat coordinates; in them the points run anticlockwise */
-} Window;
+} PortalWinding;
 
 /* A parallelogram that is a rectangle in flat coordinates. */
 typedef struct {
@@ -24,29 +24,29 @@ typedef struct {
 
 /* As a bound, a plane keeps what is behind it. */
 typedef struct {
-    float x[WINDOW_POINTS], y[WINDOW_POINTS], z[WINDOW_POINTS], dist[WINDOW_POINTS];
-} Planes;
+    float x[PORTAL_POINTS], y[PORTAL_POINTS], z[PORTAL_POINTS], dist[PORTAL_POINTS];
+} PlaneLanes;
 
 /* The axis that flat coordinates leave out. */
-int window_axis(Vec3 normal);
+int portal_axis(Vec3 normal);
 /* `points` run clockwise for one who looks along `axis`. */
-Window window_from_points(const Vec3 *points, int count, int axis);
-Box window_box(const Window *window);
+PortalWinding portal_from_points(const Vec3 *points, int count, int axis);
+Box portal_box(const PortalWinding *winding);
 /* The part of `plane` that has the flat coordinates of `box`. */
 Frame frame_around(Box box, Plane plane, int axis);
-Window window_from_frame(Frame frame, int axis);
+PortalWinding portal_from_frame(Frame frame, int axis);
 
-static inline int window_own_axis(const Window *window) { return 3 - window->u - window->v; }
+static inline int portal_own_axis(const PortalWinding *winding) { return 3 - winding->u - winding->v; }
 
-static inline Vec3 window_vertex(const Window *window, int i) {
-    return vec3(window->at[0][i], window->at[1][i], window->at[2][i]);
+static inline Vec3 portal_vertex(const PortalWinding *winding, int i) {
+    return vec3(winding->at[0][i], winding->at[1][i], winding->at[2][i]);
 }
 
-static inline FloatPlane planes_at(const Planes *planes, unsigned i) {
+static inline FloatPlane planes_at(const PlaneLanes *planes, unsigned i) {
     return (FloatPlane){planes->x[i], planes->y[i], planes->z[i], planes->dist[i]};
 }
 
-static inline void planes_set(Planes *planes, int i, FloatPlane plane) {
+static inline void planes_set(PlaneLanes *planes, int i, FloatPlane plane) {
     planes->x[i] = plane.x;
     planes->y[i] = plane.y;
     planes->z[i] = plane.z;

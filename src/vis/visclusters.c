@@ -1,5 +1,8 @@
-#include "groups.h"
+/* func_viscluster: a mapper's promise that the clusters in a volume all see about the same. They become a
+ * group, which shares one row, so the flow need not start from the portals inside it. mapcsg leaves the
+ * volume's planes in the entity's keys. */
 #include "core/formats/entities/entity_kinds.h"
+#include "steps.h"
 
 typedef struct {
     int brush;
@@ -91,20 +94,20 @@ ClusterGroups groups_find(Arena *arena, const Bsp *bsp, const PortalGraph *porta
     return (ClusterGroups){count, groups};
 }
 
-void groups_join(Arena *scratch, ClusterGroups groups, const BitMatrix *seen) {
+void groups_join(Arena *scratch, ClusterGroups groups, const BitMatrix *pvs) {
     if (!groups.count) return;
-    size_t words = (size_t)groups.count * (size_t)seen->row_words;
-    BitMatrix members = {ARENA_NEW(scratch, uint64_t, words), seen->size, seen->row_words};
-    BitMatrix sights = {ARENA_NEW(scratch, uint64_t, words), seen->size, seen->row_words};
-    for (int i = 0; i < seen->size; i++) {
+    size_t words = (size_t)groups.count * (size_t)pvs->row_words;
+    BitMatrix members = {ARENA_NEW(scratch, uint64_t, words), pvs->size, pvs->row_words};
+    BitMatrix sights = {ARENA_NEW(scratch, uint64_t, words), pvs->size, pvs->row_words};
+    for (int i = 0; i < pvs->size; i++) {
         if (groups.of_cluster[i] < 0) continue;
         matrix_set(&members, groups.of_cluster[i], i);
-        matrix_add_row(&sights, groups.of_cluster[i], matrix_word(seen, i, 0));
+        matrix_add_row(&sights, groups.of_cluster[i], matrix_word(pvs, i, 0));
     }
-    for (int i = 0; i < seen->size; i++) {
-        if (groups.of_cluster[i] >= 0) matrix_add_row(seen, i, matrix_word(&sights, groups.of_cluster[i], 0));
+    for (int i = 0; i < pvs->size; i++) {
+        if (groups.of_cluster[i] >= 0) matrix_add_row(pvs, i, matrix_word(&sights, groups.of_cluster[i], 0));
         for (int group = 0; group < groups.count; group++)
-            if (matrix_row_meets(seen, i, matrix_word(&members, group, 0)))
-                matrix_add_row(seen, i, matrix_word(&members, group, 0));
+            if (matrix_row_meets(pvs, i, matrix_word(&members, group, 0)))
+                matrix_add_row(pvs, i, matrix_word(&members, group, 0));
     }
 }

@@ -1,20 +1,25 @@
-/* The geometry of windows, with points or planes in the lanes. Include a lanes_*.h header first. */
-#include "vis/cells.h"
+/* How a portal is clipped. A line that has passed a source portal and then a second one, the pass, can go on
+ * only within the separating planes of the two: those through an edge of one and a point of the other that
+ * have the source on one side and the pass on the other. `separators` finds them, and portal_clip cuts the
+ * next portal by one. If nothing is left, that portal cannot be seen this way.
+ *
+ * A winding's eight points, or eight planes, fill the lanes of a vector. Include a lanes_*.h header first. */
+#include "vis/flow/graph.h"
 #include <float.h>
 
-static inline Lanes3 window_points(const Window *window) {
-    return lanes3_load(window->at[0], window->at[1], window->at[2]);
+static inline Lanes3 portal_points(const PortalWinding *winding) {
+    return lanes3_load(winding->at[0], winding->at[1], winding->at[2]);
 }
 
-static inline void window_store(Window *window, Lanes3 points) {
-    lanes3_store(window->at[0], window->at[1], window->at[2], points);
+static inline void portal_store(PortalWinding *winding, Lanes3 points) {
+    lanes3_store(winding->at[0], winding->at[1], winding->at[2], points);
 }
 
-static inline Lanes3 window_point(const Window *window, int i) {
-    return lanes3_splat(window->at[0][i], window->at[1][i], window->at[2][i]);
+static inline Lanes3 portal_point(const PortalWinding *winding, int i) {
+    return lanes3_splat(winding->at[0][i], winding->at[1][i], winding->at[2][i]);
 }
 
-static inline Lanes3 planes_normals(const Planes *planes) {
+static inline Lanes3 planes_normals(const PlaneLanes *planes) {
     return lanes3_load(planes->x, planes->y, planes->z);
 }
 
@@ -47,14 +52,14 @@ typedef struct {
     Lanes low, high;
 } Range;
 
-/* How far a window reaches along eight directions. */
-static inline Range window_span(const Window *window, Lanes3 directions) {
+/* How far a winding reaches along eight directions. */
+static inline Range portal_span(const PortalWinding *winding, Lanes3 directions) {
     Range span = {lanes_splat(FLT_MAX), lanes_splat(-FLT_MAX)};
-    for (int run = 0; run < window->count; run += POINT_RUN) {
-        Lanes a = lanes3_dot(directions, window_point(window, run));
-        Lanes b = lanes3_dot(directions, window_point(window, run + 1));
-        Lanes c = lanes3_dot(directions, window_point(window, run + 2));
-        Lanes d = lanes3_dot(directions, window_point(window, run + 3));
+    for (int run = 0; run < winding->count; run += POINT_RUN) {
+        Lanes a = lanes3_dot(directions, portal_point(winding, run));
+        Lanes b = lanes3_dot(directions, portal_point(winding, run + 1));
+        Lanes c = lanes3_dot(directions, portal_point(winding, run + 2));
+        Lanes d = lanes3_dot(directions, portal_point(winding, run + 3));
         span.low = lanes_min(span.low, lanes_min(lanes_min(a, b), lanes_min(c, d)));
         span.high = lanes_max(span.high, lanes_max(lanes_max(a, b), lanes_max(c, d)));
     }
@@ -73,11 +78,12 @@ static inline Lanes cut_coordinate(Lanes old, IntLanes from, IntLanes to, Lanes 
     return lanes_mul_add(lanes_sub(lanes_permute(old, to), start), fraction, start);
 }
 
-/* Keeps what is behind `plane`. A window with no point further than `epsilon` behind it becomes empty. */
-static inline void window_cut(Window *window, FloatPlane plane, const Shuffles *shuffles, float epsilon) {
-    Lanes3 points = window_points(window);
+/* Keeps what is behind `plane`. A winding with no point further than `epsilon` behind it becomes empty. */
+static inline void portal_clip(PortalWinding *winding, FloatPlane plane, const Shuffles *shuffles,
+                               float epsilon) {
+    Lanes3 points = portal_points(winding);
     Lanes depth = lanes_neg(heights_over(points, plane));
-    unsigned all = (1u << window->count) - 1;
+    unsigned all = (1u << winding->count) - 1;
     unsigned kept = lanes_above(depth, epsilon) & all;
     unsigned untouched = (unsigned)(kept != 0) & (unsigned)(lanes_below(depth, -epsilon) == 0);
     const Shuffle *cut = &shuffles->cuts[(all + 1) | kept | (all & -untouched)];
@@ -86,35 +92,35 @@ static inline void window_cut(Window *window, FloatPlane plane, const Shuffles *
     Lanes start = lanes_permute(depth, from);
     Lanes drop = lanes_max(lanes_sub(start, lanes_permute(depth, to)), lanes_splat(1e-10f));
     Lanes fraction = lanes_min(lanes_div(start, drop), lanes_splat(1));
-    window_store(window, (Lanes3){cut_coordinate(points.x, from, to, fraction),
-                                  cut_coordinate(points.y, from, to, fraction),
-                                  cut_coordinate(points.z, from, to, fraction)});
-    window->count = shuffle_count(cut);
+    portal_store(winding, (Lanes3){cut_coordinate(points.x, from, to, fraction),
+                                   cut_coordinate(points.y, from, to, fraction),
+                                   cut_coordinate(points.z, from, to, fraction)});
+    winding->count = shuffle_count(cut);
 }
 
 static inline Lanes lanes_of_next(Lanes a) { return lanes_permute(a, ints_add(ints_index(), ints_splat(1))); }
 
-static inline Lanes3 window_edges(Lanes3 points) {
+static inline Lanes3 portal_edges(Lanes3 points) {
     return lanes3_sub((Lanes3){lanes_of_next(points.x), lanes_of_next(points.y), lanes_of_next(points.z)},
                       points);
 }
 
-/* A separator steeper than this is all but the window's own plane, and bounds nothing. */
+/* A separator steeper than this is all but the winding's own plane, and bounds nothing. */
 #define STEEPEST_SEPARATOR 1e3f
 /* The direction of a shorter edge is mostly rounding error. */
 #define SHORTEST_EDGE_SQUARED 0.01f
-/* A plane that touches two points of the other window, to this precision, is also one of its separators. */
+/* A plane that touches two points of the other winding, to this precision, is also one of its separators. */
 #define TWIN_ANGLE 2e-5f
 
 /* For each edge of `own`, the plane through it that has `own` on one side and just has all of `other` on
  * the other side. `toward` is the plane of `own`, facing `other`. With `side` 1, `own` is the source and
- * the planes keep `other`; with -1 it is the far window, which they keep. Returns a bit per usable plane.
+ * the planes keep `other`; with -1 it is the pass, which they keep. Returns a bit per usable plane.
  *
  * Such a plane is `inward = slope * height`, where inward is measured from the edge into `own` and height
  * from `own` toward `other`; the slope is the greatest among the points of `other`. */
-static inline unsigned separators(Planes *planes, const Window *own, FloatPlane toward, const Window *other,
-                                  float side, float epsilon) {
-    Lanes3 points = window_points(own), edges = window_edges(points), up = plane_normal_lanes(toward);
+static inline unsigned separators(PlaneLanes *planes, const PortalWinding *own, FloatPlane toward,
+                                  const PortalWinding *other, float side, float epsilon) {
+    Lanes3 points = portal_points(own), edges = portal_edges(points), up = plane_normal_lanes(toward);
     Lanes length_squared = lanes3_dot(edges, edges);
     Lanes length = lanes_sqrt(lanes_max(length_squared, lanes_splat(SHORTEST_EDGE_SQUARED)));
     Lanes3 inward = lanes3_scale(lanes3_cross(up, edges), lanes_div(lanes_splat(own->turn * side), length));
@@ -122,7 +128,7 @@ static inline unsigned separators(Planes *planes, const Window *own, FloatPlane 
 
     /* A point in the plane of `own` voids the edges that it is clearly inside, and is nothing to the rest. */
     float slack[LANE_COUNT], per_height[LANE_COUNT];
-    Lanes height = heights_over(window_points(other), toward);
+    Lanes height = heights_over(portal_points(other), toward);
     Mask level = lanes_lt(height, lanes_splat(epsilon));
     Mask padding = ints_lt(ints_splat((uint32_t)other->count - 1), ints_index());
     lanes_store(slack, lanes_select(padding, lanes_splat(1e30f), lanes_keep(level, lanes_splat(epsilon))));
@@ -131,7 +137,7 @@ static inline unsigned separators(Planes *planes, const Window *own, FloatPlane 
     Lanes slope = lanes_splat(-STEEPEST_SEPARATOR), runner_up = lanes_splat(-FLT_MAX);
     for (int run = 0; run < other->count; run += POINT_RUN)
         for (int i = 0; i < POINT_RUN; i++) {
-            Lanes inside = lanes_sub(lanes3_dot(inward, window_point(other, run + i)),
+            Lanes inside = lanes_sub(lanes3_dot(inward, portal_point(other, run + i)),
                                      lanes_add(edge_dist, lanes_splat(slack[run + i])));
             Lanes own_slope = lanes_mul(inside, lanes_splat(per_height[run + i]));
             runner_up = lanes_max(runner_up, lanes_min(slope, own_slope));
@@ -148,21 +154,21 @@ static inline unsigned separators(Planes *planes, const Window *own, FloatPlane 
            ~twins;
 }
 
-/* The gates of a block, as bits, by how a source lies to them. */
+/* The portals of a block, as bits, by how a source lies to them. */
 typedef struct {
     unsigned ahead;     /* lines from the source can pass it */
     unsigned straddled; /* but not from all of the source */
-    unsigned parallel;  /* it faces as the source does */
+    unsigned parallel;  /* it sides as the source does */
 } Facing;
 
-static inline Facing gates_facing(const GateBlock *block, const Window *source, FloatPlane source_plane,
-                                  float epsilon) {
+static inline Facing portals_facing(const PortalBlock *block, const PortalWinding *source,
+                                    FloatPlane source_plane, float epsilon) {
     Lanes3 normals = planes_normals(&block->planes);
     Lanes dist = lanes_load(block->planes.dist);
-    Range span = window_span(source, normals);
+    Range span = portal_span(source, normals);
     unsigned behind = lanes_below(lanes_sub(span.low, dist), -epsilon);
     unsigned before = lanes_above(lanes_sub(span.high, dist), epsilon);
     unsigned parallel = lanes_above(lanes3_dot(normals, plane_normal_lanes(source_plane)), 0.99f);
-    /* A parallel gate in the source's own plane is the far side of a cell thinner than epsilon. */
+    /* A parallel portal in the source's own plane is the far side of a cluster thinner than epsilon. */
     return (Facing){(behind | (parallel & ~before)) & block->used, behind & before, parallel};
 }

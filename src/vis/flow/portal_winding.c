@@ -1,18 +1,20 @@
-#include "window.h"
+/* Making windings and the rectangles round them, in doubles, before the flow. Clipping them is in
+ * kernels/clip_kernel.inc. */
+#include "portal_winding.h"
 
 /* The weights keep rounding from deciding for walls at 45 degrees. */
-int window_axis(Vec3 normal) { return vec3_major_axis(vec3_mul(normal, vec3(1, 0.99, 0.98))); }
+int portal_axis(Vec3 normal) { return vec3_major_axis(vec3_mul(normal, vec3(1, 0.99, 0.98))); }
 
-Window window_from_points(const Vec3 *points, int count, int axis) {
-    Window window = {.count = count, .turn = 1, .u = (axis + 1) % 3, .v = (axis + 2) % 3};
-    for (int i = 0; i < WINDOW_POINTS; i++)
-        for (int k = 0; k < 3; k++) window.at[k][i] = (float)points[i < count ? i : 0].at[k];
-    return window;
+PortalWinding portal_from_points(const Vec3 *points, int count, int axis) {
+    PortalWinding winding = {.count = count, .turn = 1, .u = (axis + 1) % 3, .v = (axis + 2) % 3};
+    for (int i = 0; i < PORTAL_POINTS; i++)
+        for (int k = 0; k < 3; k++) winding.at[k][i] = (float)points[i < count ? i : 0].at[k];
+    return winding;
 }
 
-Box window_box(const Window *window) {
+Box portal_box(const PortalWinding *winding) {
     Box box = box_empty();
-    for (int i = 0; i < window->count; i++) box = box_add(box, window_vertex(window, i));
+    for (int i = 0; i < winding->count; i++) box = box_add(box, portal_vertex(winding, i));
     return box;
 }
 
@@ -30,9 +32,9 @@ Frame frame_around(Box box, Plane plane, int axis) {
                    lift(vec3_axis(v, half.at[v]), through_origin, axis)};
 }
 
-Window window_from_frame(Frame frame, int axis) {
+PortalWinding portal_from_frame(Frame frame, int axis) {
     Vec3 left = vec3_sub(frame.centre, frame.half_u), right = vec3_add(frame.centre, frame.half_u);
     const Vec3 corners[] = {vec3_sub(left, frame.half_v), vec3_sub(right, frame.half_v),
                             vec3_add(right, frame.half_v), vec3_add(left, frame.half_v)};
-    return window_from_points(corners, 4, axis);
+    return portal_from_points(corners, 4, axis);
 }
