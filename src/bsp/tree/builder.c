@@ -1,7 +1,15 @@
-/* Top down. A cell with no polygon left in it is uniform, so a sample from its middle gives its contents:
- * they come from the solids themselves, and no lost sliver of a polygon can turn a leaf inside out. */
+/* Building a BSP tree (Fuchs, Kedem and Naylor, "On Visible Surface Generation by A Priori Tree Structures",
+ * 1980). Start with a box round everything. Choose a plane (splitter.c), cut the cell and its polygons in
+ * two, drop the polygons that lie on the plane, and go on in each half. build_subtree is that loop.
+ *
+ * A cell with no polygon left in it is a leaf, and is the same throughout, so a sample from its middle gives
+ * its contents. They come from the solids themselves, so no lost sliver of a polygon can turn a leaf inside
+ * out.
+ *
+ * Threads make the nodes in no fixed order, so they are linked by pointers first, and numbered at the end. */
 #include "builder.h"
 #include "mapcore/polytope.h"
+#include <assert.h>
 #include <stdatomic.h>
 
 /* A subtree with this many polygons, or nodes, is worth a task of its own. */
@@ -19,6 +27,7 @@ typedef struct Branch {
 
 typedef struct {
     const TreeInput *input;
+    const SplitWeights *weights;
     Arena **branches, **windows; /* by worker */
 } Builder;
 
@@ -36,7 +45,7 @@ typedef struct {
     int size;  /* the result: nodes made */
 } Pending;
 
-SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags) {
+static SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags) {
     Box box = winding_box(winding);
     return (SplitPolygon){winding,
                           {(float)box.min.x, (float)box.min.y, (float)box.min.z},
@@ -102,7 +111,7 @@ static inline Side side_of_polygon(const SplitPolygon *polygon, const Splitter *
  * it passes through, and become a leak or an unseen sheet. The rough tree, which is flooded, takes no such
  * risk. */
 static double tolerance_for(const Pending *at, Plane plane) {
-    if (at->builder->input->style == TREE_ROUGH) return CELL_EPSILON;
+    if (at->builder->input->will_be_flooded) return CELL_EPSILON;
     double front = 0, back = 0;
     for (int i = 0; i < at->cell.count; i++) {
         double distance = plane_distance(plane, at->cell.corners[i].point);
@@ -184,7 +193,8 @@ static int divide_polygons(Worker *worker, const Pending *at, const Splitter *sp
 static bool find_splitter(Worker *worker, Pending *at, Splitter *splitter) {
     for (;;) {
         ArenaMark mark = arena_mark(worker->scratch);
-        bool found = splitter_choose(worker, at->builder->input, at->polygons, at->count, splitter);
+        bool found = splitter_choose(worker, at->builder->input, at->builder->weights, at->polygons,
+                                     at->count, splitter);
         arena_rewind(worker->scratch, mark);
         if (!found || splitter->plane_id < 0 || polytope_side(at->cell, splitter->plane) == SIDE_BOTH)
             return found;
@@ -275,16 +285,50 @@ static void place_subtree(void *context, int index, Worker *worker) {
     }
 }
 
-Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, SplitPolygons polygons) {
+enum { POLYGONS_PER_COPY_TASK = 256 };
+
+typedef struct {
+    const TreeInput *input;
+    SplitPolygon *polygons;
+} Copying;
+
+static void copy_polygons(void *context, int task, Worker *worker) {
+    const Copying *work = context;
+    const TreeInput *input = work->input;
+    int end = min_int((task + 1) * POLYGONS_PER_COPY_TASK, input->used.count);
+    for (int i = task * POLYGONS_PER_COPY_TASK; i < end; i++) {
+        int index = input->used.items[i];
+        const CsgPolygon *polygon = &input->polygons[index];
+        work->polygons[i] =
+            split_polygon_make(polygon->winding, polygon->plane,
+                               input->levels ? input->levels[index] : polygon->level, polygon->flags);
+    }
+    (void)worker;
+}
+
+Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, const SplitWeights *weights) {
+    assert(weights->gap_candidates <= MAX_GAPS);
     Arena *temporary = arena_create_child(worker->scratch);
-    Builder builder = {input, pool_arenas(worker->pool, temporary), arenas};
-    Branch root = {0};
     ArenaMark mark = arena_mark(worker->scratch);
-    Pending whole = {&builder, &root, polygons.items, polygons.count,
-                     polytope_from_box(worker->scratch, input->box, (int[6]){0})};
+    int count = input->used.count;
+    SplitPolygon *polygons = ARENA_RAW(worker->scratch, SplitPolygon, count);
+    worker_for(worker, (count + POLYGONS_PER_COPY_TASK - 1) / POLYGONS_PER_COPY_TASK, copy_polygons,
+               &(Copying){input, polygons});
+    Box box = input->box;
+    for (int i = 0; i < count; i++) {
+        assert(!i || polygons[i - 1].plane <= polygons[i].plane);
+        box = box_union(box, (Box){vec3_of_floats(polygons[i].min), vec3_of_floats(polygons[i].max)});
+    }
+    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
+    box = box_grow(box, input->margin);
+
+    Builder builder = {input, weights, pool_arenas(worker->pool, temporary), arenas};
+    Branch root = {0};
+    Pending whole = {&builder, &root, polygons, count, polytope_from_box(worker->scratch, box, (int[6]){0})};
     build_subtree(&whole, 0, worker);
     arena_rewind(worker->scratch, mark);
-    Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, input->box};
+    assert(whole.size % 2 == 1); /* every node has two children */
+    Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, box};
     place_subtree(&(Placing){tree.nodes, &root, -1, 0, tree.count}, 0, worker);
     arena_destroy(temporary);
     return tree;

@@ -1,7 +1,59 @@
-/* Building trees: polygons choose the planes, and each leaf asks what fills it. */
+/* Building one BSP tree: polygons choose the planes (splitter.c), and each leaf asks what fills it
+ * (builder.c). Neither changes its input, so the same polygons can be built again with other weights. */
 #pragma once
 #include "core/base/simd/simd.h"
 #include "core/world/tree.h"
+
+/* What makes one splitting plane better than another. splitter.c has the cost that these go into. */
+typedef struct {
+    /* How hard to look. */
+    int max_polygons;   /* a cell with more is judged by a sample of this many */
+    int max_candidates; /* polygons' planes that are tried */
+    int gap_candidates; /* planes between the polygons that are tried along each axis; MAX_GAPS at most */
+
+    /* These are summed in floats, in an order that depends on the processor, so they must be small whole
+     * numbers. "Later" is of a higher detail level than the one that is being split. */
+    float plane_size, later_plane_size; /* what a plane adds to the size of each side that it reaches */
+    float polygon_size;                 /* and what each of its polygons adds */
+    float split_face_cost, later_split_face_cost; /* of cutting a drawn polygon in two */
+
+    double growth; /* how much faster than its size a subtree's cost rises; more favours even halves */
+
+    /* Shares of the cost. */
+    double slope_penalty; /* for a plane that is not axial */
+    double gap_penalty;   /* for one that uses up no polygon */
+    double area_bonus;    /* for one that holds all the polygons' area; less in proportion */
+    double empty_bonus;   /* for one that has nothing on one side */
+    bool minds_sight;     /* whether the next two, and TreeInput.largest_cell, count among the structure */
+    double width_penalty; /* for crossing the cell where it is wide */
+    double cover_bonus;   /* for a plane that walls cover wholly */
+} SplitWeights;
+
+enum { MAX_GAPS = 8 };
+
+extern const SplitWeights rough_weights; /* only to find the outside: any tree will do, and soon */
+extern const SplitWeights clip_weights;  /* few nodes */
+extern const SplitWeights drawn_weights; /* few leaves, few faces, and clusters that see little */
+
+/* Sets `is_clear` if the same holds all round the point, for farther than the tolerance. */
+typedef LeafContents ContentsAt(const void *space, Vec3 point, Arena *scratch, bool *is_clear);
+
+typedef struct {
+    const Planes *planes;
+    const CsgPolygon *polygons;
+    IntArray used;     /* which of those, in the order of their planes */
+    const int *levels; /* of detail, by polygon; null for their own */
+    Box box;           /* the root's cell holds this and the polygons, */
+    double margin;     /* with this to spare */
+    ContentsAt *contents_at;
+    const void *space;
+    bool will_be_flooded;
+    double largest_cell; /* 0, or a size above which axial planes are preferred */
+    SimdLevel simd;
+} TreeInput;
+
+/* The tree lives in `arenas`, by worker. */
+Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, const SplitWeights *weights);
 
 /* A polygon, or a part of one, that has not reached its node yet. */
 typedef struct {
@@ -13,32 +65,6 @@ typedef struct {
     uint8_t side;  /* of the latest splitter */
 } SplitPolygon;
 
-typedef ARRAY(SplitPolygon) SplitPolygons;
-
-SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags);
-
-typedef enum {
-    TREE_ROUGH, /* only to find the outside: any tree will do */
-    TREE_CLIP,  /* few nodes */
-    TREE_DRAWN, /* few leaves and few faces */
-} TreeStyle;
-
-/* Sets `is_clear` if the same holds all round the point, for farther than the tolerance. */
-typedef LeafContents ContentsAt(const void *space, Vec3 point, Arena *scratch, bool *is_clear);
-
-typedef struct {
-    const Planes *planes;
-    Box box;
-    ContentsAt *contents_at;
-    const void *space;
-    TreeStyle style;
-    double largest_cell; /* 0, or a size above which axial planes are preferred */
-    SimdLevel simd;
-} TreeInput;
-
-/* `polygons` are in the order of their planes, and are used up. The tree lives in `arenas`, by worker. */
-Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, SplitPolygons polygons);
-
 typedef struct {
     Plane plane;
     int plane_id; /* -1 for a plane between the polygons */
@@ -48,6 +74,7 @@ typedef struct {
 /* Near the root of a large tree, a pass over the polygons is shared out in parts of about this many. */
 enum { POLYGONS_PER_PASS_TASK = 1 << 14 };
 
-/* `polygons` are in the order of their planes. False if they are all suggestions. */
-bool splitter_choose(Worker *worker, const TreeInput *input, const SplitPolygon *polygons, int count,
-                     Splitter *splitter);
+/* Chooses the plane that splits a cell. `polygons` are in the order of their planes. False if they are all
+ * suggestions, so that the cell is a leaf. */
+bool splitter_choose(Worker *worker, const TreeInput *input, const SplitWeights *weights,
+                     const SplitPolygon *polygons, int count, Splitter *splitter);

@@ -1,39 +1,76 @@
-/* Choosing a node's plane. Each plane that still has polygons needs a node on every side that they reach,
- * so the measure of a subtree is its number of planes, not of polygons. A subtree grows a little faster
- * than that number, which favours even halves where it is large and few splits where it is small. */
+/* Where a splitting plane is chosen: splitter_choose, at the end, takes the candidate with the least
+ * split_cost.
+ *
+ * Any order of the polygons' planes gives a correct tree, but a poor one has many times the leaves, faces and
+ * portals, and the best is too costly to find. So each node is chosen greedily, by an estimate of what its
+ * two subtrees will cost (Naylor, "Constructing Good Partitioning Trees", 1993). The candidates are the
+ * planes of the larger polygons, and a few axial planes through the gaps between them.
+ *
+ * Each plane that still has polygons needs a node on every side that they reach, so the size of a subtree is
+ * mostly its number of planes, not of polygons. Its cost grows a little faster than that, which favours even
+ * halves where it is large and few splits where it is small. */
 #include "builder.h"
 #include "side_counts.h"
+
+const SplitWeights rough_weights = {
+    .max_polygons = 128,
+    .max_candidates = 8,
+    .gap_candidates = 1,
+    .plane_size = 4,
+    .later_plane_size = 4,
+    .polygon_size = 1,
+    .growth = 1,
+    .slope_penalty = 0.1,
+    .area_bonus = 0.3,
+};
+
+const SplitWeights clip_weights = {
+    .max_polygons = 1024,
+    .max_candidates = 32,
+    .gap_candidates = 3,
+    .plane_size = 8,
+    .later_plane_size = 4,
+    .polygon_size = 1,
+    .growth = 0.3,
+    .slope_penalty = 0.02,
+    .gap_penalty = 0.03,
+    .area_bonus = 0.2,
+    .empty_bonus = 0.04,
+};
+
+const SplitWeights drawn_weights = {
+    .max_polygons = 1024,
+    .max_candidates = 32,
+    .gap_candidates = 3,
+    .plane_size = 8,
+    .later_plane_size = 4,
+    .polygon_size = 1,
+    .split_face_cost = 4,
+    .later_split_face_cost = 2,
+    .growth = 0.5,
+    .slope_penalty = 0.02,
+    .gap_penalty = 0.03,
+    .empty_bonus = 0.04,
+    .minds_sight = true,
+    .width_penalty = 0.15,
+    .cover_bonus = 0.1,
+};
 
 /* The polygons on one plane. */
 typedef struct {
     int first, end, level;
     float min[3], max[3], area;
-    bool needed;
+    bool needed; /* not only suggested */
 } PlaneGroup;
 
-typedef struct {
-    int max_polygons;                   /* that are looked at */
-    int max_candidates, gap_candidates; /* the second is for each axis */
-    float group_size, later_group_size,
-        polygon_size;                 /* what a plane, one of a later level, and a polygon weigh */
-    float face_cost, later_face_cost; /* of splitting a drawn polygon */
-    double growth;
-    double slope_penalty, gap_penalty, area_bonus, empty_bonus; /* shares of the cost */
-    bool minds_sight;
-} SplitWeights;
-
-static const SplitWeights tastes[] = {
-    [TREE_ROUGH] = {128, 8, 1, 4, 4, 1, 0, 0, 1, 0.1, 0, 0.3, 0},
-    [TREE_CLIP] = {1024, 32, 3, 8, 4, 1, 0, 0, 0.3, 0.02, 0.03, 0.2, 0.04},
-    [TREE_DRAWN] = {1024, 32, 3, 8, 4, 1, 4, 2, 0.5, 0.02, 0.03, 0, 0.04, true},
-};
-
+/* What is known while one plane is being chosen. */
 typedef struct {
     const TreeInput *input;
     const SplitWeights *weights;
     const SplitPolygon *polygons;
     PlaneGroup *groups;
-    int group_count, level;
+    int group_count;
+    int level;            /* the lowest detail level that is left, which goes first */
     float min[3], max[3]; /* of the groups of this level */
     SideCounts *candidates;
     int *candidate_groups; /* -1 for a gap */
@@ -107,7 +144,6 @@ static int add_group_candidates(Arena *scratch, Choice *choice) {
 /* Axial planes through corners near the middle. They use up no polygon, but they part terrain and clumps
  * of detail, whose own planes would slice all that lies about. */
 static void add_gap_candidates(Choice *choice) {
-    enum { MAX_GAPS = 8 };
     int count = choice->weights->gap_candidates;
     for (int axis = 0; axis < 3; axis++) {
         float low = choice->min[axis], step = (choice->max[axis] - low) / (float)(count + 1),
@@ -186,13 +222,13 @@ static void add_entries(Choice *choice) {
     for (const PlaneGroup *group = choice->groups; group < choice->groups + choice->group_count; group++) {
         if (!group->needed) continue;
         bool later = group->level > choice->level, single = group->end == group->first + 1;
-        float size = later ? weights->later_group_size : weights->group_size;
+        float size = later ? weights->later_plane_size : weights->plane_size;
         if (!single) add_entry(choice, group->first, group->end, group->min, group->max, size, 0);
         for (int i = group->first; i < group->end; i++) {
             const SplitPolygon *polygon = &choice->polygons[i];
             float polygon_size = weights->polygon_size + (single ? size : 0),
                   faces = polygon->flags & POLYGON_DRAWN
-                              ? later ? weights->later_face_cost : weights->face_cost
+                              ? later ? weights->later_split_face_cost : weights->split_face_cost
                               : 0;
             if (polygon->flags & POLYGON_CUTS && polygon_size + faces > 0)
                 add_entry(choice, i, i + 1, polygon->min, polygon->max, polygon_size, faces);
@@ -201,8 +237,10 @@ static void add_entries(Choice *choice) {
 }
 
 static double subtree_cost(const SplitWeights *weights, float size) {
-    return size * (1 + weights->growth * sqrtf(sqrtf(size / weights->group_size)));
+    return size * (1 + weights->growth * sqrtf(sqrtf(size / weights->plane_size)));
 }
+
+#define CUBE_SECTION 0.33 /* the share of each of a cube's three sections */
 
 /* A cluster sees less if it is compact, and if walls close it. So a plane should cross the structure where
  * that is narrow, and be well covered by its polygons. */
@@ -210,9 +248,12 @@ static double sight_factor(const Choice *choice, const SideCounts *candidate, fl
     Vec3 size = vec3_add(vec3_sub(vec3_of_floats(choice->max), vec3_of_floats(choice->min)), vec3_splat(1));
     Vec3 sections = vec3(size.y * size.z, size.x * size.z, size.x * size.y);
     double section = vec3_dot(sections, vec3_abs(vec3_of_floats(candidate->normal)));
-    return (1 + 0.15 * (section / (sections.x + sections.y + sections.z) - 0.33)) *
-           (1 - 0.1 * min_of(1, covered / section));
+    return (1 + choice->weights->width_penalty *
+                    (section / (sections.x + sections.y + sections.z) - CUBE_SECTION)) *
+           (1 - choice->weights->cover_bonus * min_of(1, covered / section));
 }
+
+#define LARGE_CELL_URGENCY 1000
 
 /* -maxnodesize: an axial plane well inside an oversized cell goes first. */
 static bool halves_large_cell(const Choice *choice, const SideCounts *candidate) {
@@ -221,13 +262,14 @@ static bool halves_large_cell(const Choice *choice, const SideCounts *candidate)
            choice->max[candidate->axis] - candidate->dist >= margin;
 }
 
-static double cost_of(const Choice *choice, int index, float total_area) {
+/* The cost of a candidate: the two subtrees, the faces that it cuts, and its own node; then the shares. */
+static double split_cost(const Choice *choice, int index, float total_area) {
     const SplitWeights *weights = choice->weights;
     const SideCounts *candidate = &choice->candidates[index];
     const PlaneGroup *group =
         choice->candidate_groups[index] < 0 ? NULL : &choice->groups[choice->candidate_groups[index]];
     double cost = subtree_cost(weights, candidate->front) + subtree_cost(weights, candidate->back) +
-                  candidate->split + weights->group_size;
+                  candidate->split + weights->plane_size;
     if (!group || !group->needed) {
         if (candidate->front == 0 || candidate->back == 0) return INFINITY;
         cost *= 1 + weights->gap_penalty;
@@ -238,7 +280,7 @@ static double cost_of(const Choice *choice, int index, float total_area) {
     if (candidate->axis < 0) cost *= 1 + weights->slope_penalty;
     if (!weights->minds_sight || choice->level || candidate->front == 0 || candidate->back == 0) return cost;
     cost *= sight_factor(choice, candidate, group ? group->area : 0);
-    return halves_large_cell(choice, candidate) ? cost / 1000 : cost;
+    return halves_large_cell(choice, candidate) ? cost / LARGE_CELL_URGENCY : cost;
 }
 
 static int cheapest_candidate(Arena *scratch, Choice *choice, int polygon_count) {
@@ -257,7 +299,7 @@ static int cheapest_candidate(Arena *scratch, Choice *choice, int polygon_count)
     int best = 0;
     double min = INFINITY;
     for (int i = 0; i < choice->candidate_count; i++) {
-        double cost = cost_of(choice, i, total_area);
+        double cost = split_cost(choice, i, total_area);
         if (cost < min) best = i;
         min = min_of(min, cost);
     }
@@ -295,18 +337,18 @@ static const SplitPolygon *sample_of(Worker *worker, const SplitPolygon *polygon
     return work.sample;
 }
 
-bool splitter_choose(Worker *worker, const TreeInput *input, const SplitPolygon *polygons, int count,
-                     Splitter *splitter) {
+bool splitter_choose(Worker *worker, const TreeInput *input, const SplitWeights *weights,
+                     const SplitPolygon *polygons, int count, Splitter *splitter) {
     enum { FEWEST_FOR_GAPS = 6 };
     if (!count) return false;
     Arena *scratch = worker->scratch;
-    int max_polygons = tastes[input->style].max_polygons;
+    int max_polygons = weights->max_polygons;
     if (count > max_polygons) {
         polygons = sample_of(worker, polygons, count, max_polygons);
         count = max_polygons;
     }
     Choice choice = {.input = input,
-                     .weights = &tastes[input->style],
+                     .weights = weights,
                      .polygons = polygons,
                      .groups = ARENA_RAW(scratch, PlaneGroup, count),
                      .level = INT32_MAX,

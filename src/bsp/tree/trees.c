@@ -1,5 +1,8 @@
-/* The world is built twice in each hull. A rough tree of all polygons finds the outside; the real one is
- * built from the polygons that face the level, and takes its contents from the rough one. */
+/* The trees of one hull. Half of a map's polygons face the void, and a tree that used them would be cut up by
+ * walls that nobody sees. But which those are is known only from a tree. So the world is built twice: a rough
+ * tree of all polygons is flooded to find the outside, and the real one is built from the polygons that face
+ * the level, and takes its leaves' contents from the rough one. A brush model has no outside, and is built
+ * once. */
 #include "bsp/outside/outside.h"
 #include "builder.h"
 #include "core/geometry/box_tree.h"
@@ -83,57 +86,42 @@ static IntArray order_polygons(Arena *arena, const CsgShape *shape) {
 typedef struct {
     const Job *job;
     const CsgShape *shape;
-    IntArray polygons;
-    int *levels; /* by polygon, and -1 if it is not needed; null for their own */
-    SplitPolygons splits;
+    IntArray polygons; /* those that the tree may use */
+    int *levels;       /* by polygon, and -1 if it is not needed; null for their own */
 } Subject;
 
 static int task_count(int polygons) { return (polygons + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK; }
 
-static void make_polygons(void *context, int task, Worker *worker) {
-    const Subject *subject = context;
-    for (int i = task * POLYGONS_PER_TASK; i < min_int((task + 1) * POLYGONS_PER_TASK, subject->splits.count);
-         i++) {
-        int index = subject->polygons.items[i];
-        const CsgPolygon *polygon = &subject->shape->polygons.items[index];
-        subject->splits.items[i] =
-            split_polygon_make(polygon->winding, polygon->plane,
-                               subject->levels ? subject->levels[index] : polygon->level, polygon->flags);
-    }
-    (void)worker;
+static TreeInput input_for(const Subject *subject) {
+    return (TreeInput){.planes = &subject->job->csg->planes,
+                       .polygons = subject->shape->polygons.items,
+                       .used = subject->polygons,
+                       .levels = subject->levels,
+                       .box = box_empty(),
+                       .simd = subject->job->options->simd};
 }
 
-static void find_polygons(Subject *subject, Worker *worker) {
-    int count = subject->polygons.count;
-    subject->splits = (SplitPolygons){ARENA_RAW(worker->scratch, SplitPolygon, count), count, count};
-    worker_for(worker, task_count(count), make_polygons, subject);
-}
-
-static Tree build_from_brushes(Subject *subject, TreeStyle style, Arena **arenas, Worker *worker) {
+static Tree build_from_brushes(const Subject *subject, const SplitWeights *weights, bool will_be_flooded,
+                               Arena **arenas, Worker *worker) {
     const CsgOutput *csg = subject->job->csg;
     const CsgShape *shape = subject->shape;
     ArenaMark mark = arena_mark(worker->scratch);
-    Box box = box_empty(), *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
+    TreeInput input = input_for(subject);
+    Box *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
-        box = box_union(box, boxes[i] = shape->brushes.items[i].box);
+        input.box = box_union(input.box, boxes[i] = shape->brushes.items[i].box);
     BrushSpace space = {csg->game, &csg->planes, shape,
                         box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
-    find_polygons(subject, worker);
-    for (const SplitPolygon *split = subject->splits.items;
-         split < subject->splits.items + subject->splits.count; split++)
-        box = box_union(box, (Box){vec3_of_floats(split->min), vec3_of_floats(split->max)});
-    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
-    TreeInput order = {.planes = &csg->planes,
-                       .box = box_grow(box, MARGIN),
-                       .contents_at = contents_in_brushes,
-                       .space = &space,
-                       .style = style,
-                       .simd = subject->job->options->simd};
-    Tree tree = tree_build(arenas, worker, &order, subject->splits);
+    input.margin = MARGIN;
+    input.contents_at = contents_in_brushes;
+    input.space = &space;
+    input.will_be_flooded = will_be_flooded;
+    Tree tree = tree_build(arenas, worker, &input, weights);
     arena_rewind(worker->scratch, mark);
     return tree;
 }
 
+/* Telling, by the flooded rough tree, which polygons the real one needs. */
 typedef struct {
     const Subject *world;
     const Tree *rough;
@@ -147,6 +135,7 @@ static unsigned marks_at(const Sorting *sorting, unsigned wanted, const CsgPolyg
                              sorting->world->job->csg->planes.items[polygon->plane ^ flip].normal);
 }
 
+/* The detail level at which the real tree uses the polygon, or -1. */
 static int sort_polygon(const Sorting *sorting, int index, Arena *scratch) {
     const CsgPolygon *polygon = &sorting->world->shape->polygons.items[index];
     bool open = marks_at(sorting, MARK_OPEN, polygon, 0, scratch);
@@ -197,17 +186,19 @@ static void build_model(void *context, int model, Worker *worker) {
     Forest *forest = context;
     const Job *job = forest->job;
     Tree *tree = &job->trees[forest->hull][model];
-    TreeStyle style = forest->hull ? TREE_CLIP : TREE_DRAWN;
+    const SplitWeights *weights = forest->hull ? &clip_weights : &drawn_weights;
     if (model) {
         const CsgShape *shape = &job->csg->shapes[forest->hull][model];
-        *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, style,
-                                   forest->arenas, worker);
+        *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, weights,
+                                   false, forest->arenas, worker);
         return;
     }
-    TreeInput order = {&job->csg->planes,          forest->rough.box, contents_in_tree, &forest->rough, style,
-                       job->options->largest_cell, job->options->simd};
-    find_polygons(&forest->world, worker);
-    *tree = tree_build(forest->arenas, worker, &order, forest->world.splits);
+    TreeInput input = input_for(&forest->world);
+    input.box = forest->rough.box;
+    input.contents_at = contents_in_tree;
+    input.space = &forest->rough;
+    input.largest_cell = job->options->largest_cell;
+    *tree = tree_build(forest->arenas, worker, &input, weights);
 }
 
 FloodResult job_build_trees(Job *job, int hull) {
@@ -219,7 +210,8 @@ FloodResult job_build_trees(Job *job, int hull) {
         hull,
         pool_arenas(worker->pool, job->temporary),
         {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
-    forest.rough = build_from_brushes(&forest.world, TREE_ROUGH, pool_arenas(worker->pool, arena), worker);
+    forest.rough =
+        build_from_brushes(&forest.world, &rough_weights, true, pool_arenas(worker->pool, arena), worker);
     /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
     FloodResult flood = {0};
     if (job->options->fills && (!hull || shape->brushes.count))
