@@ -1,19 +1,146 @@
+/* An engine does not work out light as it draws. It multiplies each wall's texture by a small picture, the
+ * lightmap, whose pixels are called luxels. maprad makes those pictures, in the same steps for every game:
+ *
+ *   1. Read the scene: surfaces, and a tree of all that casts shadows (scene/, trace/).
+ *   2. Read the lights, from entities, textures and shaders (models/).
+ *   3. Direct light: trace a ray from each sample to each light that may reach it (direct/direct.c).
+ *   4. Bounce: lit surfaces light each other (bounce/gather.c for GoldSrc, and bounce/virtual_lights.c for
+ *      Quake and Quake 3).
+ *   5. Encode the samples as luxels, and store those as the game's engine reads them (models/).
+ *
+ * This file owns the order, the threads and the cache. What differs between games is a LightModel. */
 #include "rad.h"
 #include "core/formats/entities/number_keys.h"
-#include "rad/models/goldsrc/goldsrc.h"
-#include "rad/models/quake/quake.h"
-#include "rad/models/quake3/quake3.h"
+#include "entities.h"
+#include "rad/models/light_model.h"
+#include "rad/scene/scene_key.h"
 
-bool rad_light(const RadJob *job, RadFiles *files) {
-    static bool (*const bake[FAMILY_COUNT])(const RadJob *, RadFiles *) = {
-        [FAMILY_GOLDSRC] = goldsrc_bake,
-        [FAMILY_QUAKE] = quake_bake,
-        [FAMILY_QUAKE3] = quake3_bake,
-    };
-    *files = (RadFiles){0};
+static const LightModel *const models[FAMILY_COUNT] = {
+    [FAMILY_GOLDSRC] = &goldsrc_light_model,
+    [FAMILY_QUAKE] = &quake_light_model,
+    [FAMILY_QUAKE3] = &quake3_light_model,
+};
+
+typedef struct {
+    const RadInput *input;
+    RadOutput *output;
+    const Cache *cache;
+    RadJob job;
+    const LightModel *model;
+    Scene scene;
+    void *bake;
+    Scene keyed_scene; /* what the steps that are cached see in place of `scene` */
+    Arena *key_scratch;
+} Driver;
+
+/* What every cached step may read. The lights are not in it: see direct/light_cache.h. */
+static void code_shared_input(CacheCodec *codec, const void *input) {
+    const Driver *driver = input;
+    code_scene(codec, driver->key_scratch, &driver->keyed_scene);
+    rad_code_options(codec, driver->job.options);
+    driver->model->code_rules(codec, driver->bake);
+}
+
+static bool is_wanted(const Driver *driver, int lightmap) {
+    if (!driver->input->region) return true;
+    const Box box = driver->model->lightmap_box(driver->bake, lightmap);
+    return box_overlaps(&box, driver->input->region);
+}
+
+static void encode_lightmap(void *context, int lightmap, Worker *worker) {
+    const Driver *driver = context;
+    if (is_wanted(driver, lightmap)) driver->model->encode(driver->bake, lightmap, worker);
+}
+
+static void light_and_encode_lightmap(void *context, int lightmap, Worker *worker) {
+    const Driver *driver = context;
+    if (!is_wanted(driver, lightmap)) return;
+    driver->model->light_directly(driver->bake, lightmap, worker);
+    driver->model->encode(driver->bake, lightmap, worker);
+}
+
+static bool make_lightmaps(Driver *driver) {
+    const LightModel *model = driver->model;
+    const RadJob *job = &driver->job;
+    Scene *scene = &driver->scene;
+    if (!scene_start(scene, job)) return false;
+    void *bake = driver->bake = model->read_scene(job, scene);
+    if (!bake || !model->read_lights(bake)) return false;
+    const bool has_bounce = model->has_bounce(bake);
+    if (!has_bounce) model->start_encoding(bake);
+
+    const Scene whole_scene = *scene;
+    *scene = driver->keyed_scene = scene_for_cached_steps(&whole_scene);
+    StepCache *steps = scene->steps =
+        step_cache_open(job->arena, job->pool, driver->cache, "light", code_shared_input, driver);
+    if (has_bounce) {
+        /* Any lightmap may reflect light on to those that are wanted, so all are lit. */
+        scene_for_lightmaps(scene, "direct light", model->light_directly, bake);
+        model->bounce(bake);
+    } else {
+        scene_for_lightmaps(scene, "direct light", light_and_encode_lightmap, driver);
+    }
+    *scene = whole_scene;
+
+    if (has_bounce) {
+        model->start_encoding(bake);
+        scene_for_lightmaps(scene, NULL, encode_lightmap, driver);
+    }
+    step_cache_close(steps, has_bounce || !driver->input->region, job->diag);
+    return model->store(bake, driver->output);
+}
+
+/* The input stays as it is, so the output gets its own copy of each array that a model may change. */
+static Bsp copy_for_lighting(Arena *arena, const Bsp *input) {
+    Bsp bsp = *input;
+    OWN_ITEMS(arena, BspFace, bsp.faces);
+    OWN_ITEMS(arena, BspTexinfo, bsp.texinfos);
+    OWN_ITEMS(arena, Texture, bsp.textures);
+    OWN_ITEMS(arena, BspxLump, bsp.extras);
+    OWN_ITEMS(arena, BspSurface, bsp.surfaces);
+    OWN_ITEMS(arena, BspPoint, bsp.points);
+    return bsp;
+}
+
+static bool light_map(void *context) {
+    Driver *driver = context;
+    const RadJob *job = &driver->job;
+    const Entities *entities = job->all_entities;
     NumberKeys keys = number_keys_start(job->arena, job->diag);
-    for (int i = 0; i < job->bsp->entities.count; i++)
-        if (!i || rad_entity_may_change_light(&job->bsp->entities.items[i]))
-            number_keys_check(&keys, &job->bsp->entities.items[i]);
-    return bake[game_of_format(job->bsp->format)->family](job, files);
+    for (int i = 0; i < entities->count; i++)
+        if (!i || entity_may_change_light(&entities->items[i])) number_keys_check(&keys, &entities->items[i]);
+
+    *driver->output = (RadOutput){.bsp = copy_for_lighting(job->result_arena, driver->input->bsp)};
+    job->bsp->entities = entities_for_lighting(job->arena, entities);
+    MapReadiness readiness = driver->model->prepare_map ? driver->model->prepare_map(job) : MAP_IS_READY;
+    bool succeeded = readiness == MAP_IS_READY ? make_lightmaps(driver) : readiness == MAP_NEEDS_NO_LIGHT;
+    job->bsp->entities = entities_with_changes(job->result_arena, entities, &job->bsp->entities);
+    return succeeded;
+}
+
+bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+    const Game *game = game_of_format(input->bsp->format);
+    Arena *temporary = arena_create_child(arena);
+    Driver driver = {
+        .input = input,
+        .output = output,
+        .cache = context->cache,
+        .job = {.arena = temporary,
+                .result_arena = arena,
+                .pool = context->pool,
+                .diag = context->diag,
+                .simd = input->simd,
+                .options = input->options,
+                .engine = input->engine ? input->engine : engine_for(game, -1),
+                .map_path = input->map_path,
+                .program_folder = input->program_folder,
+                .output_path = input->output_path,
+                .bsp = &output->bsp,
+                .all_entities = &input->bsp->entities},
+        .model = models[game->family],
+        .key_scratch = arena_create_child(temporary),
+    };
+    bool succeeded = context_run(arena, context, light_map, &driver);
+    arena_destroy(temporary);
+    return succeeded;
 }

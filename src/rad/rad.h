@@ -1,42 +1,33 @@
-/* The light stage: gives a compiled map its lightmaps. */
+/* maprad: gives a compiled map its lightmaps. rad.c tells the steps in order, and docs/internals/light.md the
+ * method. */
 #pragma once
+#include "core/base/context.h"
 #include "core/base/simd/simd.h"
-#include "core/cache/cache.h"
 #include "core/games/engines.h"
 #include "mapcore/bsp.h"
-#include "mapcore/pool.h"
 #include "options.h"
 
 typedef struct {
-    Arena *arena;
-    Pool *pool;
-    Diag *diag;
-    SimdLevel simd;
+    const Bsp *bsp;
     const RadOptions *options;
-    Bsp *bsp; /* changed in place */
+    const Engine *engine; /* null for the game's usual one */
+    SimdLevel simd;
+    /* If not null, only the lightmaps that touch it are made, and the other surfaces are left without. */
+    const Box *region;
 
-    /* Where to look for WADs, .rad files and models. Either may be null. */
+    /* Where to look for WADs, .rad files, shaders and models. Any may be null. */
     const char *map_path; /* without an extension */
     const char *program_folder;
     const char *output_path; /* where mapcsg left NAME.wa_, if not at map_path */
+} RadInput;
 
-    const Cache *cache;   /* may be null */
-    const Engine *engine; /* null for the game's usual one */
-} RadJob;
-
-static inline const Engine *rad_engine(const RadJob *job) {
-    return job->engine ? job->engine : engine_for(game_of_format(job->bsp->format), -1);
-}
-
-/* The files that go beside the .bsp; empty where there is to be none. */
 typedef struct {
-    Bytes lit, lux;
-} RadFiles;
+    Bsp bsp;        /* it shares with the input's all that lighting does not change */
+    Bytes lit, lux; /* the files that go beside it; empty where there is to be none */
+} RadOutput;
 
-bool rad_light(const RadJob *job, RadFiles *files);
+/* `output` must not hold the input's Bsp. */
+bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output);
 
-/* Errs toward yes. */
-bool rad_entity_may_change_light(const Entity *entity);
-/* The hash of all that the stage may read of the entities; and the same less the lamps. */
+/* A hash of all that the stage is shown of the entities. */
 uint64_t rad_hash_entities(Arena *scratch, const Entities *entities);
-uint64_t rad_hash_scenery(Arena *scratch, const Entities *entities);

@@ -62,25 +62,23 @@ static bool light_map(Tool *tool, const Cache *cache) {
                          "-litonly and -onlyents would leave a new map unlit; give them to maprad alone, or "
                          "-onlyents to mapcsg");
 
-    RadJob job = {tool->arena,
-                  tool->pool,
-                  tool->diag,
-                  tool->simd,
-                  &options,
-                  &bsp,
-                  tool->home,
-                  tool->program_folder,
-                  .output_path = tool->passed,
-                  .cache = cache,
-                  .engine = &engine};
-    RadFiles files;
-    if (!rad_light(&job, &files) || tool->diag->error_count || !tool_check_bsp(tool, &bsp, (EngineCheck){0}))
+    const Context context = {.pool = tool->pool, .diag = tool->diag, .cache = cache};
+    const RadInput input = {.bsp = &bsp,
+                            .options = &options,
+                            .engine = &engine,
+                            .simd = tool->simd,
+                            .map_path = tool->home,
+                            .program_folder = tool->program_folder,
+                            .output_path = tool->passed};
+    RadOutput lit;
+    if (!rad_run(tool->arena, &context, &input, &lit) || tool->diag->error_count ||
+        !tool_check_bsp(tool, &lit.bsp, (EngineCheck){0}))
         return false;
     /* An old file would no longer fit the lighting lump, so it goes even when there is no new one. */
-    const FileOutput others[] = {file_output(tool_path(tool, ".lit"), &files.lit),
-                                 file_output(tool_path(tool, ".lux"), &files.lux)};
+    const FileOutput others[] = {file_output(tool_path(tool, ".lit"), &lit.lit),
+                                 file_output(tool_path(tool, ".lux"), &lit.lux)};
     if (options.quake.lit_only) return tool_write_files(tool, others, 1);
-    return tool_write_bsp(tool, &bsp, others, options.quake.only_entities ? 0 : (int)COUNT_OF(others));
+    return tool_write_bsp(tool, &lit.bsp, others, options.quake.only_entities ? 0 : (int)COUNT_OF(others));
 }
 
 static bool run(Tool *tool) {

@@ -248,8 +248,11 @@ static BspPoint lit_slab(Test *t, const char *game, const char *world, const cha
                                                     text_box(t, BOX(-32, -32, 0, 32, 32, 8), floor))))
                   .bsp;
     RadOptions options = rad_options_of_map(t->arena, &bsp, t->diag);
-    RadJob job = {t->arena, t->pool, t->diag, simd_best(), &options, &bsp, JOIN(t, game, "/test")};
-    EXPECT(t, rad_light(&job, &(RadFiles){0}));
+    const RadInput input = {
+        .bsp = &bsp, .options = &options, .simd = simd_best(), .map_path = JOIN(t, game, "/test")};
+    RadOutput lit = {bsp};
+    EXPECT(t, rad_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &input, &lit));
+    bsp = lit.bsp;
     validate_bsp(t, &bsp);
     EXPECT_EQ(t,
               surfaces_of(t, &bsp, "remapped").count + surfaces_of(t, &bsp, "old").count +

@@ -19,12 +19,15 @@ static Bsp lit(Test *t, const char *game, const char *ceiling, const char *brush
     RadOptions options = rad_options_of_map(t->arena, &bsp, t->diag);
     TextArray words = text_split(t->arena, JOIN(t, "test ", flags), " ");
     Arguments arguments;
-    RadJob job = {t->arena, t->pool, t->diag, simd_best(), &options, &bsp, JOIN(t, game, "/test")};
+    const RadInput input = {
+        .bsp = &bsp, .options = &options, .simd = simd_best(), .map_path = JOIN(t, game, "/test")};
+    RadOutput lit = {bsp};
     EXPECT(t, options_split(t->arena, rad_option_set(), words.count, (char *const *)words.items, &arguments,
                             t->diag) &&
                   options_apply(t->arena, rad_option_set(), &arguments, game_of(GAME_QUAKE3), &options,
                                 t->diag) &&
-                  rad_light(&job, &(RadFiles){0}));
+                  rad_run(t->arena, &(Context){.pool = t->pool, .diag = t->diag}, &input, &lit));
+    bsp = lit.bsp;
     validate_bsp(t, &bsp);
     return bsp;
 }

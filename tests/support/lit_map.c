@@ -19,9 +19,10 @@ LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, S
                        t->diag))
         return map;
     rad_options_settle(&options, &arguments, &map.bsp, t->diag);
-    RadJob job = {
-        .arena = t->arena, .pool = pool, .diag = t->diag, .simd = simd, .options = &options, .bsp = &map.bsp};
-    map.succeeded = rad_light(&job, &map.files);
+    const Bsp unlit = map.bsp;
+    const RadInput input = {.bsp = &unlit, .options = &options, .simd = simd};
+    map.succeeded = rad_run(t->arena, &(Context){.pool = pool, .diag = t->diag}, &input, &map.files);
+    map.bsp = map.files.bsp;
     return map;
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     bool succeeded;
     Bsp bsp;
-    RadFiles files;
+    RadOutput files;
 } LitMap;
 
 /* Runs maprad on a copy. */

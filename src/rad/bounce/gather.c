@@ -3,12 +3,12 @@
  * see it, come from a final gather whose rays are not kept. It casts as many as the links say are needed: few
  * where the light is even or bright, many where a dark place looks out on something bright. */
 #include "gather.h"
+#include "core/cache/step_cache.h"
 #include "directions.h"
 #include "fans.h"
+#include "highlights.h"
 #include "links.h"
 #include "mapcore/hash.h"
-#include "rad/direct/highlights.h"
-#include "rad/recall.h"
 
 enum {
     LINK_RAYS = 12,
@@ -200,35 +200,60 @@ static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const
     }
 }
 
-static Links cast_links(Arena *arena, const Gather *gather, const Patch *patch, const Fan *fan,
-                        uint64_t salt) {
-    int sides = side_count(reflector_of(gather, patch));
+/* Where rays go does not depend on the lights, so those of an earlier run serve. */
+typedef struct {
+    const Gather *gather;
+    Arena *arena; /* for the links */
+    int patch;
+    const Fan *fan;
+    uint64_t salt;
+} LinksInput;
+
+static void code_links_input(CacheCodec *codec, const void *data) {
+    const LinksInput *input = data;
+    const Patch *patch = &input->gather->patches->items[input->patch];
+    Reflector reflector = *reflector_of(input->gather, patch);
+    reflector.reflectivity = rgb_grey(0); /* texture lights change it, and no ray depends on it */
+    const uint64_t numbers[] = {(uint64_t)input->patch, (uint64_t)input->fan->count, input->salt};
+    CACHE_PUT(codec, numbers);
+    CACHE_PUT(codec, patch->point);
+    CACHE_PUT(codec, reflector);
+}
+
+static void code_links(CacheCodec *codec, Worker *worker, const void *input, void *result) {
+    Links *links = result;
+    if (codec->mode == CACHE_READ)
+        *links = links_unpack(((const LinksInput *)input)->arena, codec->in.bytes);
+    else
+        write_bytes(&codec->out, links_pack(worker->scratch, *links));
+}
+
+static bool trace_links(Worker *worker, const void *data, void *result) {
+    (void)worker;
+    const LinksInput *input = data;
+    const Gather *gather = input->gather;
+    const Patch *patch = &gather->patches->items[input->patch];
+    int sides = side_count(reflector_of(gather, patch)), count = sides * input->fan->count;
     Tracer tracer;
-    tracer.arena = arena;
-    tracer.links =
-        (Links){ARENA_RAW(arena, Link, sides * fan->count), sides * fan->count, sides * fan->count};
+    tracer.arena = input->arena;
+    tracer.links = (Links){ARENA_RAW(input->arena, Link, count), count, count};
     passage_attach(&tracer.passage, &tracer.rays, gather->scene,
                    gather->scene->surfaces[patch->surface].model);
     tracer.passage.notes_veils = true;
     for (int side = 0; side < sides; side++) {
-        Eye eye = eye_of(gather, patch, side, salt);
-        cast_fan(gather, &tracer, &eye, fan, side * fan->count);
+        Eye eye = eye_of(gather, patch, side, input->salt);
+        cast_fan(gather, &tracer, &eye, input->fan, side * input->fan->count);
     }
-    return tracer.links;
+    *(Links *)result = tracer.links;
+    return true;
 }
 
-/* Where rays go does not depend on the lights, so those of an earlier run serve. `step cache` may be null. */
-static Links find_links(Arena *arena, Worker *worker, StepCache *steps, const Gather *gather, int index,
-                        const Fan *fan, uint64_t salt) {
-    const Patch *patch = &gather->patches->items[index];
-    if (!steps) return cast_links(arena, gather, patch, fan, salt);
-    uint64_t key =
-        hash_add_number(hash_add_number(recall_key(RECALL_LINKS, index), salt), (uint64_t)fan->count);
-    Bytes kept;
-    if (step_cache_find(steps, key, &kept)) return links_unpack(arena, kept);
-    Links links = cast_links(arena, gather, patch, fan, salt);
-    step_cache_keep(steps, worker, key, links_pack(worker->scratch, links));
-    return links;
+static const Step links_step = {"gather rays", code_links_input, code_links, trace_links};
+
+/* Whether the cache is enabled is asked once for a surface, as a patch is too little work to read the clock
+ * for. */
+static StepCache *cache_if_enabled(const Gather *gather, Worker *worker) {
+    return step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
 }
 
 static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link, float weight) {
@@ -280,11 +305,12 @@ static const Fan *link_fan(const Gather *gather) { return fan_of_about(&gather->
 
 static void link_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
-    StepCache *steps = step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
+    StepCache *steps = cache_if_enabled(gather, worker);
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++)
         if (gather->patches->items[i].area > 0)
-            gather->links[i] = find_links(worker->keep, worker, steps, gather, i, link_fan(gather), 1);
+            cache_run(steps, worker, &links_step, &(LinksInput){gather, worker->keep, i, link_fan(gather), 1},
+                      &gather->links[i]);
 }
 
 static void reflect_once(Gather *gather, int index) {
@@ -392,7 +418,7 @@ static const Fan *final_fan(const Gather *gather, int index) {
 
 static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
-    StepCache *steps = step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
+    StepCache *steps = cache_if_enabled(gather, worker);
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++) {
         Patch *patch = &gather->patches->items[i];
@@ -400,7 +426,8 @@ static void gather_surface(void *context, int surface, Worker *worker) {
         ArenaMark mark = arena_mark(worker->scratch);
         const Fan *fan = final_fan(gather, i);
         StyleSums sums;
-        Links links = find_links(worker->scratch, worker, steps, gather, i, fan, 2);
+        Links links;
+        cache_run(steps, worker, &links_step, &(LinksInput){gather, worker->scratch, i, fan, 2}, &links);
         fade_highlights(gather, patch, links);
         sum_links(&sums, gather, patch, links, fan->count);
         patch->own = style_sums_brightest(&sums);
@@ -439,7 +466,7 @@ static Sources create_sources(Arena *arena, const Gather *gather) {
     return sources;
 }
 
-Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rules) {
+Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRules *rules) {
     if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
     Arena *arena = arena_create_child(scene->arena);
     Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};

@@ -36,4 +36,4 @@ typedef struct {
 /* Adds the gathered light to the `own` light of every patch. They must be placed, lit and know their
  * neighbours. The last bounce leaves out the highlights (highlights.h), which are returned for the caller to
  * add. */
-Lights gather_light(const Scene *scene, Patches *patches, const GatherRules *rules);
+Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRules *rules);

@@ -4,14 +4,10 @@
  * unchanged. */
 #include "direct.h"
 #include "dirt.h"
-#include "mapcore/hash.h"
-#include "shadow_log.h"
+#include "light_cache.h"
+#include "light_sampling.h"
 
-enum {
-    FEW_LIGHTS = 16,     /* this many are all traced */
-    MAX_STAND_INS = 256, /* however dark the tile is */
-    BRIGHTNESS_CLASSES = 24,
-};
+enum { FEW_LIGHTS = 16 }; /* this many are all traced */
 
 typedef struct {
     int style;
@@ -188,61 +184,17 @@ static void shine_sun(Lighter *lighter, const Light *light) {
     if (rays_arrive(lighter, light)) add_live_rays(lighter, light, light->colour);
 }
 
-static uint32_t float_bits(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-/* Candidates by falling power of two of their bounds. Within a class they keep their order, which is that of
- * the map's tree, so a stand-in is near the lights that it stands for. */
-typedef struct {
-    Candidate *sorted;
-    int first[BRIGHTNESS_CLASSES + 2];
-    float rest[BRIGHTNESS_CLASSES + 1]; /* the sum of the bounds from this class on */
-} Classes;
-
-static int class_of(float bound) {
-    return min_int(max_int(127 + 9 - (int)(float_bits(bound) >> 23), 0), BRIGHTNESS_CLASSES - 1);
-}
-
-static void sort_candidates(Classes *classes, const Candidate *candidates, int count) {
-    for (int i = 0; i < count; i++) {
-        classes->first[class_of(candidates[i].bound) + 2]++;
-        classes->rest[class_of(candidates[i].bound)] += candidates[i].bound;
+static void shine_points(Lighter *lighter, const Candidate *candidates, int count, LightSampler *sampler) {
+    const Light *lights = lighter->set->points.items;
+    Tile *tile = &lighter->walk.tile;
+    if (count <= FEW_LIGHTS) {
+        for (int i = 0; i < count; i++) shine_point(lighter, &lights[candidates[i].light], 1);
+        return;
     }
-    for (int i = 0; i < BRIGHTNESS_CLASSES; i++) classes->first[i + 2] += classes->first[i + 1];
-    for (int i = BRIGHTNESS_CLASSES - 1; i >= 0; i--) classes->rest[i] += classes->rest[i + 1];
-    for (int i = 0; i < count; i++)
-        classes->sorted[classes->first[class_of(candidates[i].bound) + 1]++] = candidates[i];
-}
-
-/* One light is traced per this much of the bounds. The variance that this adds is about step * rest. */
-static float sampling_step(Lighter *lighter, float rest) {
-    Tolerance tolerance = lighter->set->tolerance;
-    float darkest = lighter->scene->kernels->darkest(colours_for(lighter, 0, ROLE_ADD), &lighter->walk.tile);
-    float allowed = max_float(tolerance.absolute, tolerance.relative * darkest);
-    return min_float(allowed, max_float(allowed * allowed / rest, rest / MAX_STAND_INS));
-}
-
-static void shine_many(Lighter *lighter, const Candidate *candidates, int count, Candidate *spare) {
-    Classes classes = {.sorted = spare};
-    sort_candidates(&classes, candidates, count);
-    uint64_t seed = 0;
-    for (int axis = 0; axis < 3; axis++)
-        seed = hash_mix(seed, float_bits(lighter->walk.tile.rays.origin[axis][0]));
-    float owed = (float)(seed >> 40) / (1 << 24);
-    for (int class = 0; class < BRIGHTNESS_CLASSES; class ++) {
-        if (classes.first[class] == classes.first[class + 1]) continue;
-        float step = sampling_step(lighter, classes.rest[class]);
-        for (int i = classes.first[class]; i < classes.first[class + 1]; i++) {
-            const Light *light = &lighter->set->points.items[spare[i].light];
-            float chance = spare[i].bound >= step || light->role == ROLE_FLOOR ? 1 : spare[i].bound / step;
-            owed += chance;
-            if (owed < 1) continue;
-            owed -= 1;
-            shine_point(lighter, light, 1 / chance);
-        }
+    for (light_sampler_start(sampler, tile, candidates, count); light_sampler_has_more(sampler);) {
+        float darkest = lighter->scene->kernels->darkest(colours_for(lighter, 0, ROLE_ADD), tile);
+        for (int i = 0, chosen = sample_lights(sampler, darkest); i < chosen; i++)
+            shine_point(lighter, &lights[sampler->chosen[i].light], sampler->chosen[i].weight);
     }
 }
 
@@ -261,29 +213,29 @@ static void flush_tile(Lighter *lighter, Layers *layers) {
     }
 }
 
-void add_direct_light(Arena *arena, const Scene *scene, const LightChoice *choice, const Samples *samples,
-                      bool with_directions, Layers *layers) {
-    const LightSet *set = choice->set;
-    int sun_count = choice->sees_sky ? set->suns.count : 0, room = choice->blocks.count * TRACE_WIDTH;
+void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
+                      const Samples *samples, bool with_directions, Layers *layers) {
+    ShadowLog *log = recall_note(site, set, samples);
+    const LightChoice choice = light_set_choose(arena, set, &site->view, site->box);
+    int sun_count = choice.sees_sky ? set->suns.count : 0, room = choice.blocks.count * TRACE_WIDTH;
     if (!sun_count && !room) return;
     Lighter lighter; /* too large to clear for every face */
     lighter.arena = arena;
     lighter.scene = scene;
     lighter.set = set;
-    lighter.log = choice->log;
+    lighter.log = log;
     lighter.with_directions = with_directions;
     memset(&lighter.layers, 0, sizeof lighter.layers);
-    Candidate *candidates = ARENA_RAW(arena, Candidate, 2 * room);
+    Candidate *candidates = ARENA_RAW(arena, Candidate, room);
+    LightSampler sampler = light_sampler_create(arena, set, room);
     for (tile_walk_start(&lighter.walk, scene, samples); tile_walk_next(&lighter.walk);) {
         lighter.dirt.on = false;
         for (int i = 0; i < sun_count; i++)
-            if (choice->only_sun < 0 || choice->only_sun == set->suns.items[i].entity)
+            if (site->only_sun == EVERY_SUN || site->only_sun == set->suns.items[i].entity)
                 shine_sun(&lighter, &set->suns.items[i]);
-        int count = scene->kernels->find_candidates(set->blocks, choice->blocks.items, choice->blocks.count,
+        int count = scene->kernels->find_candidates(set->blocks, choice.blocks.items, choice.blocks.count,
                                                     &lighter.walk.tile, set->gate, candidates);
-        if (count > FEW_LIGHTS) shine_many(&lighter, candidates, count, candidates + room);
-        for (int i = 0; i < count && count <= FEW_LIGHTS; i++)
-            shine_point(&lighter, &set->points.items[candidates[i].light], 1);
+        shine_points(&lighter, candidates, count, &sampler);
         flush_tile(&lighter, layers);
     }
 }

@@ -4,7 +4,18 @@
 #include "light_set.h"
 #include "rad/scene/samples.h"
 
-/* Adds the chosen lights to `layers`, which has a value for each sample and grows in `arena`. With
+enum { EVERY_SUN = -1 };
+
+/* Where some samples are, as far as the choice of their lights goes. */
+typedef struct {
+    View view;
+    Box box;
+    int only_sun;          /* the entity whose suns shine there, or EVERY_SUN */
+    struct Recall *recall; /* may be null */
+    const Nearby *nearby;  /* for that cache: the leaves that `view` is from; null if it is not from any */
+} Site;
+
+/* Adds the set's lights to `layers`, which has a value for each sample and grows in `arena`. With
  * `with_directions`, each style also gets a layer of ROLE_DIRECTION. */
-void add_direct_light(Arena *arena, const Scene *scene, const LightChoice *choice, const Samples *samples,
-                      bool with_directions, Layers *layers);
+void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
+                      const Samples *samples, bool with_directions, Layers *layers);

@@ -35,8 +35,10 @@ static inline Rgb pane_share(PaneEffect effect, Rgb tint) {
 }
 
 /* How much corners darken a light. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded" /* its bytes are hashed whole, as part of a cache's key */
 typedef struct {
-    bool on;
+    bool on, unused[3];
     float scale, gain;
     float off_radius, on_radius; /* if unequal, the darkening grows from none to full between them */
 } LightDirt;
@@ -45,6 +47,7 @@ typedef struct {
 typedef struct {
     const Texture *texture;
     float forward[3], right[3], down[3]; /* the last two are in texels per unit at depth 1 */
+    int unused;
 } Projection;
 
 typedef struct {
@@ -75,10 +78,11 @@ typedef struct {
     LightDirt dirt;
     PaneEffect panes;
     uint32_t channels, shadow_channels;
+    float gap_texels; /* no light on samples this near to the emitter's plane */
     const char *sky_texture; /* if set, only sky of this name lets the sun in */
     const Projection *projection;
-    float gap_texels; /* no light on samples this near to the emitter's plane */
 } Light;
+#pragma GCC diagnostic pop
 
 typedef ARRAY(Light) Lights;
 

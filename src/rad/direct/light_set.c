@@ -1,5 +1,5 @@
 #include "light_set.h"
-#include "rad/recall.h"
+#include "light_cache.h"
 
 enum {
     GROUP_LIGHTS = 4 * TRACE_WIDTH,
@@ -146,7 +146,7 @@ static void choose_range(Arena *arena, LightChoice *choice, const Box *box, int 
 }
 
 LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box) {
-    LightChoice choice = {.set = set, .sees_sky = view->sees_everything || !set->sky_row, .only_sun = -1};
+    LightChoice choice = {.set = set, .sees_sky = view->sees_everything || !set->sky_row};
     choose_range(arena, &choice, &box, 0, view->sees_everything ? set->points.count : set->first_in_leaf[1]);
     for (int i = 0; i < view->count; i++) {
         ViewWord word = view->words[i];

@@ -19,7 +19,7 @@ typedef struct {
     uint32_t *lit_row, *sky_row;
     float gate; /* less light than this is none */
     Tolerance tolerance;
-    uint64_t *hashes, suns_hash; /* for recall.h: of each of the points, and of all suns */
+    uint64_t *hashes, suns_hash; /* for light_cache.h: of each of the points, and of all suns */
     uint64_t
         *hash_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
 } LightSet;
@@ -34,8 +34,6 @@ typedef struct {
     const LightSet *set;
     ARRAY(BlockChoice) blocks;
     bool sees_sky;
-    int only_sun;          /* the entity whose suns shine there, or -1 for all */
-    struct ShadowLog *log; /* may be null */
 } LightChoice;
 
 LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box);

@@ -114,24 +114,35 @@ static void add_surface(Arena *arena, Scene *scene, int index) {
 }
 
 typedef struct {
-    const Scene *scene;
+    const Batches *batches;
     PoolTask *task;
     void *context;
-} Round;
+} BatchLoop;
 
 static void run_batch(void *context, int index, Worker *worker) {
-    const Round *round = context;
-    const Scene *scene = round->scene;
-    for (int i = scene->batch_starts.items[index]; i < scene->batch_starts.items[index + 1]; i++) {
+    const BatchLoop *loop = context;
+    for (int i = loop->batches->starts.items[index]; i < loop->batches->starts.items[index + 1]; i++) {
         ArenaMark mark = arena_mark(worker->scratch);
-        round->task(round->context, scene->batch_order.items[i], worker);
+        loop->task(loop->context, loop->batches->order.items[i], worker);
         arena_rewind(worker->scratch, mark);
     }
 }
 
 void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context) {
-    Round round = {scene, task, context};
-    pool_for(scene->pool, label, scene->batch_starts.count - 1, run_batch, &round);
+    BatchLoop loop = {&scene->surface_batches, task, context};
+    pool_for(scene->pool, label, loop.batches->starts.count - 1, run_batch, &loop);
+}
+
+void scene_for_lightmaps(const Scene *scene, const char *label, PoolTask *task, void *context) {
+    BatchLoop loop = {&scene->lightmap_batches, task, context};
+    pool_for(scene->pool, label, loop.batches->starts.count - 1, run_batch, &loop);
+}
+
+void scene_set_lightmap_count(Scene *scene, int count) {
+    int *numbers = ARENA_RAW(scene->arena, int, count + 1);
+    for (int i = 0; i <= count; i++) numbers[i] = i;
+    scene->lightmap_batches =
+        (Batches){.order = {numbers, count, count}, .starts = {numbers, count + 1, count + 1}};
 }
 
 /* What the serial steps need of a surface, kept apart so that they read little memory. */
@@ -142,20 +153,20 @@ typedef struct {
 /* Small faces stay in the file's order, in which neighbours follow each other and meet the same shadows. */
 static void plan_batches(Scene *scene, const Summary *summaries) {
     enum { BATCH_WORK = 512, FACE_WORK = 16 };
-    ARRAY_RESERVE(scene->arena, &scene->batch_order, scene->surface_count);
+    ARRAY_RESERVE(scene->arena, &scene->surface_batches.order, scene->surface_count);
     for (int large = 1, work = BATCH_WORK; large >= 0; large--) {
         for (int i = 0; i < scene->surface_count; i++) {
             int own_work = FACE_WORK + summaries[i].width * summaries[i].height;
             if ((own_work >= BATCH_WORK) != large) continue;
             if (work >= BATCH_WORK) {
-                ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
+                ARRAY_PUSH(scene->arena, &scene->surface_batches.starts, scene->surface_batches.order.count);
                 work = 0;
             }
-            ARRAY_PUSH(scene->arena, &scene->batch_order, i);
+            ARRAY_PUSH(scene->arena, &scene->surface_batches.order, i);
             work += own_work;
         }
     }
-    ARRAY_PUSH(scene->arena, &scene->batch_starts, scene->batch_order.count);
+    ARRAY_PUSH(scene->arena, &scene->surface_batches.starts, scene->surface_batches.order.count);
 }
 
 typedef struct {
@@ -204,5 +215,6 @@ bool scene_add_surfaces(Scene *scene, int max_luxels) {
                          surface->lattice.width, surface->lattice.height, max_luxels);
     }
     plan_batches(scene, adder.summaries);
+    scene->lightmap_batches = scene->surface_batches;
     return true;
 }

@@ -5,7 +5,7 @@
 #include "core/geometry/box_tree.h"
 #include "corners.h"
 #include "mapcore/bsp.h"
-#include "rad/rad.h"
+#include "rad/job.h"
 #include "rad/trace/kernels.h"
 #include "surface.h"
 
@@ -18,30 +18,41 @@ typedef struct {
 enum { SHADOWS_ITSELF = 1, SHADOWS_WORLD = 2, SHADOWS_OTHERS = 4, SHADOWS_ALL = 7 };
 
 /* What a polygon does to the light that meets it. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded" /* its bytes are hashed whole, as part of a cache's key */
 typedef struct {
     unsigned shadows; /* 0 lets everything pass */
     int model;
     uint32_t channels;
-    bool is_sky;
-    bool is_masked;     /* lets light through its clear texels */
     float min_distance; /* it does not shadow samples nearer than this */
 
-    /* A pane colours light instead of stopping it, by tint + texel_share * texel. A ray counts only one
-     * of the panes that share a number. */
+    /* If not 0, it is translucent: it colours light instead of stopping it, by tint + texel_share * texel. A
+     * ray counts only one of the occluders that share this number, such as the two sides of a window. */
     int pane;
     Rgb tint;
     float texel_share;
-
-    /* Light passes it, yet it reflects. Rays that gather note the nearest such that faces them. */
-    bool is_veil;
 
     /* A switchable shadow moves the light of style 0 into `style`. */
     int style;
     bool stops_other_styles, always_shadows_itself;
 
-    const Texture *texture;
+    bool is_sky;
+    bool is_masked; /* lets light through its clear texels */
+    /* A face that lets light through but also bounces it. A gather ray goes on, and records the nearest such
+     * face that it met from the front. */
+    bool is_veil;
+    bool unused[3];
+
     float texel_axes[2][4];
+    const Texture *texture;
 } Caster;
+#pragma GCC diagnostic pop
+
+/* The numbers of some surfaces or lightmaps, in groups that each make one task. */
+typedef struct {
+    IntArray order;
+    IntArray starts; /* where in `order` each batch starts, and the last ends */
+} Batches;
 
 typedef struct {
     Arena *arena;
@@ -55,8 +66,8 @@ typedef struct {
     Model *models;
     Surface *surfaces;
     int surface_count;
-    CornerIndex corners;                /* until smooth_surfaces */
-    IntArray batch_order, batch_starts; /* of surfaces; where in that each batch starts, and the last ends */
+    CornerIndex corners; /* until smooth_surfaces */
+    Batches surface_batches, lightmap_batches;
 
     ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */
     TraceQuads extras;     /* quads that belong to no surface */
@@ -69,7 +80,7 @@ typedef struct {
     IntArray wall_models;     /* they shadow all, but samples inside them are only dark */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
 
-    struct StepCache *steps; /* see recall.h; may be null */
+    struct StepCache *steps; /* see direct/light_cache.h; may be null */
 } Scene;
 
 /* Models stand at their `origin`. Fails on a tree that is not fit to walk. */
@@ -89,6 +100,10 @@ const char *surface_texture_name(const Scene *scene, const Surface *surface);
 
 /* Runs a task for each surface, large ones first, so that no thread ends with a long one. */
 void scene_for_surfaces(const Scene *scene, const char *label, PoolTask *task, void *context);
+/* The same for each lightmap. They are the surfaces, unless scene_set_lightmap_count has been called. */
+void scene_for_lightmaps(const Scene *scene, const char *label, PoolTask *task, void *context);
+/* For a game whose lightmaps are not one to a face. Each is a task of its own. */
+void scene_set_lightmap_count(Scene *scene, int count);
 
 /* The mean over a texture of `levels`[channel value]. Clear texels count as black, and are left out unless
  * `count_clear`. A texture without pixels is mid grey. */

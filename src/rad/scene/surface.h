@@ -30,6 +30,8 @@ typedef struct {
 } EdgeNormals;
 
 /* What the keys, flags and texture of a face mean to the engine. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded" /* its bytes are hashed whole, as part of a cache's key */
 typedef struct {
     /* Two faces are smoothed together if their groups are equal and the cosine between their normals is at
      * least both of their limits. */
@@ -41,9 +43,11 @@ typedef struct {
 
     bool two_sided;
     bool takes_dirt;
+    bool unused[6];
     uint32_t channels;     /* the lights that reach it */
     const float *response; /* see Tile */
 } Material;
+#pragma GCC diagnostic pop
 
 typedef struct {
     Edge *edges;

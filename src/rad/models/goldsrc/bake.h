@@ -4,7 +4,7 @@
 #include "rad/direct/area_light.h"
 #include "rad/direct/dirt.h"
 #include "rad/direct/light_set.h"
-#include "rad/direct/power_table.h"
+#include "rad/models/power_table.h"
 
 enum { GOLDSRC_STYLES = PATCH_STYLE_LIMIT };
 
@@ -29,21 +29,28 @@ typedef struct {
     Loans loans;
 } FaceLight;
 
+/* A light_environment. */
+typedef struct {
+    int entity;
+    int leaf; /* as leaf_of_light gives it */
+} Environment;
+
 typedef struct {
     const RadJob *job;
     const GoldsrcOptions *options;
-    Scene scene;
+    Scene *scene;
     FaceRules *rules;
     Reflector *reflectors;
     FaceLight *faces;
 
     Lights sample_lights, patch_lights;
     SkyParts sky_parts;
-    IntArray environments; /* their entities */
+    ARRAY(Environment) environments;
     bool has_negative_lights;
     float coring[GOLDSRC_STYLES];
 
     LightSet sample_set, patch_set, highlight_set;
+    double *patch_units; /* by surface: how far apart its patches lie */
     Patches patches;
     DirtRays dirt;
     PowerTable gamma[3];

@@ -1,55 +1,48 @@
 /* The light that reaches a face straight from the lights: on its samples, then on its patches. */
 #include "rad/direct/direct.h"
-#include "rad/recall.h"
+#include "rad/direct/light_cache.h"
 #include "sampling.h"
 
-/* Where a face is, as the lights see it. */
+/* A face that is being lit. */
 typedef struct {
     Arena *scratch;
     const Bake *bake;
-    const Reflector *reflector;
-    View view;
-    Box box;
-    int only_sun;
-    Recall *recall;       /* may be null */
-    const Nearby *nearby; /* where the view is from; null if it holds everything */
-} Site;
+    Rgb translucency;
+    Site site;
+} Receiver;
 
-static Layers light_front(const Site *site, const LightSet *set, const Samples *samples) {
+static Layers light_front(const Receiver *face, const LightSet *set, const Samples *samples) {
     Layers layers = {.size = samples_count(samples)};
-    LightChoice choice = light_set_choose(site->scratch, set, &site->view, site->box);
-    choice.only_sun = site->only_sun;
-    recall_note(site->recall, &choice, site->nearby, site->box, samples);
-    add_direct_light(site->scratch, &site->bake->scene, &choice, samples, false, &layers);
+    add_direct_light(face->scratch, face->bake->scene, set, &face->site, samples, false, &layers);
     return layers;
 }
 
-static Samples samples_behind(const Site *site, const Samples *front) {
+static Samples samples_behind(const Receiver *face, const Samples *front) {
     Samples back = *front;
-    back.items = ARENA_RAW(site->scratch, Sample, samples_count(front));
+    back.items = ARENA_RAW(face->scratch, Sample, samples_count(front));
     for (int i = 0; i < samples_count(front); i++) {
         if (!front->live[i]) continue;
         Vec3 normal = vec3_negate(vec3_of_floats(front->items[i].normal));
         samples_set(&back, i,
                     vec3_along(vec3_of_floats(front->items[i].point), normal,
-                               site->bake->options->depth + 2 * SAMPLE_LIFT),
+                               face->bake->options->depth + 2 * SAMPLE_LIFT),
                     normal);
     }
     return back;
 }
 
-static void mix_in_back(const Site *site, const LightSet *set, const Samples *samples, Layers *layers) {
-    Rgb share = site->reflector->translucency;
-    Site behind = *site;
-    behind.view = (View){.sees_everything = true};
-    behind.nearby = NULL;
-    Samples back_samples = samples_behind(site, samples);
+static void mix_in_back(const Receiver *face, const LightSet *set, const Samples *samples, Layers *layers) {
+    Rgb share = face->translucency;
+    Receiver behind = *face;
+    behind.site.view = (View){.sees_everything = true};
+    behind.site.nearby = NULL;
+    Samples back_samples = samples_behind(face, samples);
     Layers back = light_front(&behind, set, &back_samples);
     for (int k = 0; k < layers->count; k++)
         for (int i = 0; i < layers->size; i++)
             layers->items[k].values[i] = rgb_mul(layers->items[k].values[i], rgb_sub(rgb_grey(1), share));
     for (int k = 0; k < back.count; k++) {
-        Rgb *values = layers_get(site->scratch, layers, back.items[k].style, ROLE_ADD);
+        Rgb *values = layers_get(face->scratch, layers, back.items[k].style, ROLE_ADD);
         for (int i = 0; i < layers->size; i++)
             values[i] = rgb_add(values[i], rgb_mul(back.items[k].values[i], share));
     }
@@ -72,16 +65,15 @@ static void core_layers(const Bake *bake, Layers *layers) {
     layers->count = kept;
 }
 
-static Layers light_samples(const Site *site, const LightSet *set, const Samples *samples) {
-    Layers layers = light_front(site, set, samples);
-    if (rgb_top(site->reflector->translucency) > 0) mix_in_back(site, set, samples, &layers);
-    core_layers(site->bake, &layers);
+static Layers light_samples(const Receiver *face, const LightSet *set, const Samples *samples) {
+    Layers layers = light_front(face, set, samples);
+    if (rgb_top(face->translucency) > 0) mix_in_back(face, set, samples, &layers);
+    core_layers(face->bake, &layers);
     return layers;
 }
 
 static const Rgb *measure_openness(Worker *worker, const Bake *bake, const Sampling *sampling) {
-    const float *occlusion =
-        measure_occlusion(worker->scratch, &bake->scene, &bake->dirt, &sampling->samples);
+    const float *occlusion = measure_occlusion(worker->scratch, bake->scene, &bake->dirt, &sampling->samples);
     const LightDirt dirt = {.scale = (float)bake->options->occlusion_scale, .gain = 1};
     Layers layers = {.size = samples_count(&sampling->samples)};
     Rgb *values = layers_get(worker->scratch, &layers, 0, ROLE_ADD);
@@ -91,109 +83,115 @@ static const Rgb *measure_openness(Worker *worker, const Bake *bake, const Sampl
 
 /* Which light_environment is the first in view, or -1. */
 static int first_environment(const Bake *bake, const View *view) {
-    for (int i = 0; i < bake->environments.count; i++) {
-        Vec3 origin = entity_position(&bake->scene.bsp->entities.items[bake->environments.items[i]]);
-        if (view_holds(view, leaf_of_light(&bake->scene, origin))) return i;
-    }
+    for (int i = 0; i < bake->environments.count; i++)
+        if (view_holds(view, bake->environments.items[i].leaf)) return i;
     return -1;
 }
 
-static void light_face(Bake *bake, int index, Recall *recall, Worker *worker) {
-    const Scene *scene = &bake->scene;
+typedef struct {
+    const Bake *bake;
+    Recall *recall;
+    int surface;
+    Rgb translucency;
+} DirectInput;
+
+/* Where the step leaves what it finds. */
+typedef struct {
+    FaceLight *face;
+    Patches *patches; /* it sets only the surface's own */
+    int *sky;
+} DirectLight;
+
+static void code_direct_input(CacheCodec *codec, const void *data) {
+    const DirectInput *input = data;
+    CACHE_PUT(codec, input->surface);
+    CACHE_PUT(codec, input->translucency);
+}
+
+static bool light_face(Worker *worker, const void *data, void *result) {
+    const DirectInput *input = data;
+    const DirectLight *out = result;
+    const Bake *bake = input->bake;
+    const Scene *scene = bake->scene;
+    const int index = input->surface;
     Sampling sampling = goldsrc_place_samples(worker->scratch, bake, &scene->surfaces[index]);
-    Site site = {worker->scratch,
-                 bake,
-                 &bake->reflectors[index],
-                 view_from(worker->scratch, scene, &sampling.nearby),
-                 sampling.box,
-                 -1,
-                 recall,
-                 &sampling.nearby};
+    Receiver receiver = {worker->scratch, bake, input->translucency,
+                         .site = {.view = view_from(worker->scratch, scene, &sampling.nearby),
+                                  .box = sampling.box,
+                                  .only_sun = EVERY_SUN,
+                                  .recall = input->recall,
+                                  .nearby = &sampling.nearby}};
     if (!bake->options->sky_fix) {
-        int sky = bake->reflectors[index].sky = first_environment(bake, &site.view);
-        site.only_sun = sky < 0 ? 0 : bake->environments.items[sky];
+        int sky = *out->sky = first_environment(bake, &receiver.site.view);
+        receiver.site.only_sun = sky < 0 ? 0 : bake->environments.items[sky].entity;
     }
-    FaceLight *face = &bake->faces[index];
-    Layers light = light_samples(&site, &bake->sample_set, &sampling.samples);
+    FaceLight *face = out->face;
+    Layers light = light_samples(&receiver, &bake->sample_set, &sampling.samples);
     face->direct = goldsrc_filter_samples(worker->keep, worker->scratch, &sampling, &light);
     face->normals = goldsrc_luxel_normals(worker->keep, &sampling);
     if (bake->options->occlusion) face->openness = measure_openness(worker, bake, &sampling);
 
     if (sampling.open)
-        patches_place_by_sides(worker, &bake->patches, scene, index, &sampling.nearby, sampling.open,
+        patches_place_by_sides(worker, out->patches, scene, index, &sampling.nearby, sampling.open,
                                goldsrc_open_points(worker->scratch, &sampling));
     else
-        patches_place(worker->scratch, &bake->patches, scene, index, &sampling.nearby, &sampling.samples);
-    patches_set_direct(worker->scratch, &bake->patches, scene, index, &face->direct);
-    if (light_set_is_empty(&bake->patch_set)) return;
-    Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
-    light = light_samples(&site, &bake->patch_set, &points);
-    patches_add_own(&bake->patches, index, &light);
+        patches_place(worker->scratch, out->patches, scene, index, &sampling.nearby, &sampling.samples);
+    patches_set_direct(worker->scratch, out->patches, scene, index, &face->direct);
+    if (light_set_is_empty(&bake->patch_set)) return true;
+    Samples points = patches_as_samples(worker->scratch, out->patches, scene, index);
+    light = light_samples(&receiver, &bake->patch_set, &points);
+    patches_add_own(out->patches, index, &light);
+    return true;
 }
 
-/* All that light_face sets, but for what is quick to work out from the rest. */
-static void write_face(Writer *out, const Bake *bake, int index) {
-    const FaceLight *face = &bake->faces[index];
-    const PatchGrid *grid = &bake->patches.grids[index];
-    write_32(out, bake->reflectors[index].sky);
-    write_layers(out, &face->direct);
-    write_optional(out, face->normals, (size_t)face->direct.size * sizeof(Vec3));
-    write_optional(out, face->openness, (size_t)face->direct.size * sizeof(Rgb));
-    write_optional(out, grid->of_luxel, (size_t)face->direct.size * sizeof(int));
-    write_32(out, grid->count);
-    for (int i = 0; i < grid->count; i++) {
-        const Patch *patch = &grid->items[i];
-        write_raw(out, patch, offsetof(Patch, direct));
-        write_raw(out, &patch->own, offsetof(PatchLight, styled) + patch->own.count * sizeof(Rgb));
-    }
-}
-
-static void read_face(Worker *worker, Reader *in, Bake *bake, int index) {
-    FaceLight *face = &bake->faces[index];
-    PatchGrid *grid = &bake->patches.grids[index];
-    bake->reflectors[index].sky = read_i32(in);
-    face->direct = read_layers(worker->keep, in, lattice_size(&bake->scene.surfaces[index].lattice));
-    face->normals = read_optional(in, (size_t)face->direct.size * sizeof(Vec3));
-    face->openness = read_optional(in, (size_t)face->direct.size * sizeof(Rgb));
-    grid->of_luxel = read_optional(in, (size_t)face->direct.size * sizeof(int));
-    int count = read_i32(in);
-    if (grid->of_luxel) grid->items = ARENA_RAW(worker->keep, Patch, grid->count = count);
+/* All that light_face sets, but for the patches' `direct`, which is quick to work out from the rest. */
+static void code_direct_light(CacheCodec *codec, Worker *worker, const void *data, void *result) {
+    const DirectInput *input = data;
+    const DirectLight *out = result;
+    const Scene *scene = input->bake->scene;
+    const bool reads = codec->mode == CACHE_READ;
+    FaceLight *face = out->face;
+    PatchGrid *grid = &out->patches->grids[input->surface];
+    if (!input->bake->options->sky_fix) CACHE_CODE(codec, *out->sky);
+    face->direct.size = lattice_size(&scene->surfaces[input->surface].lattice);
+    const size_t luxels = (size_t)face->direct.size;
+    code_layers(codec, worker->keep, &face->direct);
+    face->normals = cache_code_span(codec, face->normals, luxels * sizeof(Vec3));
+    face->openness = cache_code_span(codec, face->openness, luxels * sizeof(Rgb));
+    grid->of_luxel = cache_code_span(codec, grid->of_luxel, luxels * sizeof(int));
+    if (grid->of_luxel) CACHE_CODE(codec, grid->count);
+    if (grid->of_luxel && reads) grid->items = ARENA_RAW(worker->keep, Patch, grid->count);
     for (int i = 0; i < grid->count; i++) {
         Patch *patch = &grid->items[i];
-        *patch = (Patch){0};
-        read_raw(in, patch, offsetof(Patch, direct));
-        read_raw(in, &patch->own, offsetof(PatchLight, styled));
-        read_raw(in, patch->own.styled, (size_t)min_int(patch->own.count, PATCH_STYLES) * sizeof(Rgb));
+        if (reads) *patch = (Patch){0};
+        cache_code(codec, patch, offsetof(Patch, direct));
+        cache_code(codec, &patch->own, offsetof(PatchLight, styled));
+        cache_code(codec, patch->own.styled, (size_t)min_int(patch->own.count, PATCH_STYLES) * sizeof(Rgb));
     }
-    patches_set_direct(worker->scratch, &bake->patches, &bake->scene, index, &face->direct);
+    if (reads) patches_set_direct(worker->scratch, out->patches, scene, input->surface, &face->direct);
 }
 
 void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
+    static const Step step = {"direct light", code_direct_input, code_direct_light, light_face};
     Bake *bake = context;
-    if (!bake->scene.surfaces[index].lit) return;
+    if (!bake->scene->surfaces[index].lit) return;
     const LightSet *const sets[] = {&bake->sample_set, &bake->patch_set, NULL};
-    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT, index, sets);
-    Reader in;
-    if (recall_find(&recall, &in)) {
-        read_face(worker, &in, bake, index);
-        return;
-    }
-    light_face(bake, index, &recall, worker);
-    if (!recall.is_enabled) return;
-    Writer out = {.arena = worker->scratch};
-    write_face(&out, bake, index);
-    recall_keep(&recall, bytes_of(&out.bytes));
+    Recall recall = recall_start(bake->scene, worker, sets, NULL);
+    Reflector *reflector = &bake->reflectors[index];
+    recall_run(&recall, &step, &(DirectInput){bake, &recall, index, reflector->translucency},
+               &(DirectLight){&bake->faces[index], &bake->patches, &reflector->sky});
 }
 
 void goldsrc_add_highlights(void *context, int index, Worker *worker) {
     Bake *bake = context;
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     if (!scene->surfaces[index].lit) return;
     Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
     Box box = samples_box(&points);
     Nearby nearby = nearby_space(worker->scratch, scene, box);
-    Site site = {
-        worker->scratch, bake, &bake->reflectors[index], view_from(worker->scratch, scene, &nearby), box, -1};
-    Layers light = light_samples(&site, &bake->highlight_set, &points);
+    Receiver receiver = {
+        worker->scratch, bake, bake->reflectors[index].translucency,
+        .site = {.view = view_from(worker->scratch, scene, &nearby), .box = box, .only_sun = EVERY_SUN}};
+    Layers light = light_samples(&receiver, &bake->highlight_set, &points);
     patches_add_own(&bake->patches, index, &light);
 }

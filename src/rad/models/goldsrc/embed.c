@@ -80,7 +80,7 @@ static Rgb lit_colour(PowerTable brightness, Rgb colour, Rgb light) {
 
 /* The picture repeats, so it may start anywhere; the face is put in its middle. */
 static void paint_largest(Arena *scratch, const Painter *painter, const Painting *painting, Paint *paints) {
-    const Scene *scene = &painter->bake->scene;
+    const Scene *scene = painter->bake->scene;
     const Texture *original = &scene->textures[scene->surfaces[painting->surface].texture];
     LuxelExtents extents = bsp_face_extents(scene->bsp, &scene->bsp->faces.items[painting->surface]);
     const Rgb *light =
@@ -138,7 +138,7 @@ static bool moves(const Texture *texture) { return texture_is_water(texture) || 
 
 /* What lies on top counts, as the rest of a pool or a belt is mostly buried. */
 static Rgb mean_light(Arena *scratch, const Bake *bake, int model) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     const BspModel *data = &scene->bsp->models.items[model];
     Rgb sum = rgb_grey(0);
     double total = 0;
@@ -168,8 +168,8 @@ static uint8_t nearest_free_colour(const Texture *texture, int index) {
 }
 
 static void paint_evenly(Worker *worker, const Painter *painter, Painting *painting) {
-    const Surface *surface = &painter->bake->scene.surfaces[painting->surface];
-    const Texture *original = &painter->bake->scene.textures[surface->texture];
+    const Surface *surface = &painter->bake->scene->surfaces[painting->surface];
+    const Texture *original = &painter->bake->scene->textures[surface->texture];
     Rgb light = mean_light(worker->scratch, painter->bake, surface->model);
     uint8_t *palette = ARENA_RAW(worker->keep, uint8_t, PALETTE_SIZE), indices[PALETTE_SIZE / 3];
     for (int i = 0; i < PALETTE_SIZE / 3; i++) {
@@ -199,7 +199,7 @@ static void paint_texture(void *context, int index, Worker *worker) {
         paint_evenly(worker, painter, painting);
         return;
     }
-    const Surface *surface = &painter->bake->scene.surfaces[painting->surface];
+    const Surface *surface = &painter->bake->scene->surfaces[painting->surface];
     Texture *texture = &painting->texture;
     int starts[TEXTURE_MIPS + 1] = {0};
     for (int mip = 0; mip < TEXTURE_MIPS; mip++)
@@ -211,7 +211,7 @@ static void paint_texture(void *context, int index, Worker *worker) {
         paint_halved(paints + starts[mip], texture->width >> mip, texture->height >> mip,
                      paints + starts[mip + 1]);
 
-    bool masked = texture_is_masked(&painter->bake->scene.textures[surface->texture]);
+    bool masked = texture_is_masked(&painter->bake->scene->textures[surface->texture]);
     uint8_t *data = ARENA_NEW(worker->keep, uint8_t, count + PALETTE_SIZE);
     choose_colours(worker->scratch, paints, count, masked, data + count, data);
     for (int mip = 0; mip < TEXTURE_MIPS; mip++) texture->mips[mip] = data + starts[mip];
@@ -232,7 +232,7 @@ static bool is_animated(const Scene *scene, const Texture *texture) {
 
 static bool is_served(const Painter *painter, const Surface *surface) {
     for (int i = painter->paintings.count - 1; i >= 0; i--) {
-        const Surface *other = &painter->bake->scene.surfaces[painter->paintings.items[i].surface];
+        const Surface *other = &painter->bake->scene->surfaces[painter->paintings.items[i].surface];
         if (other->model != surface->model) return false;
         if (other->texinfo == surface->texinfo) return true;
     }
@@ -240,7 +240,7 @@ static bool is_served(const Painter *painter, const Surface *surface) {
 }
 
 static bool plan_model(Painter *painter, int model, int64_t *texels) {
-    const Scene *scene = &painter->bake->scene;
+    const Scene *scene = painter->bake->scene;
     const Entity *entity = scene->models[model].entity;
     if (!entity_int(entity, "zhlt_embedlightmap", 0)) return true;
     if (!model || !painter->bake->options->textures) {
@@ -296,7 +296,7 @@ static void name_painting(const Scene *scene, Painting *painting, int number) {
     }
 }
 
-static void hang_painting(const Scene *scene, Bsp *bsp, const Painting *painting) {
+static void hang_painting(Arena *arena, const Scene *scene, Bsp *bsp, const Painting *painting) {
     const Surface *surface = &scene->surfaces[painting->surface];
     BspTexinfo texinfo = bsp->texinfos.items[surface->texinfo];
     for (int i = 0; i < 2; i++) {
@@ -309,8 +309,8 @@ static void hang_painting(const Scene *scene, Bsp *bsp, const Painting *painting
     for (int i = painting->surface; i < end; i++)
         if (bsp->faces.items[i].texinfo == surface->texinfo)
             bsp->faces.items[i].texinfo = bsp->texinfos.count;
-    ARRAY_PUSH(scene->arena, &bsp->textures, painting->texture);
-    ARRAY_PUSH(scene->arena, &bsp->texinfos, texinfo);
+    ARRAY_PUSH(arena, &bsp->textures, painting->texture);
+    ARRAY_PUSH(arena, &bsp->texinfos, texinfo);
 }
 
 bool goldsrc_embed_lightmaps(Bake *bake) {
@@ -322,7 +322,7 @@ bool goldsrc_embed_lightmaps(Bake *bake) {
         if (!plan_model(&painter, i, &texels)) return false;
     int count = painter.paintings.count;
     if (!count) return true;
-    const Engine *engine = rad_engine(job);
+    const Engine *engine = job->engine;
     if (texels > MAX_TEXELS ||
         bsp->textures.count + count > engine_limit(engine, bsp->format, BUDGET_TEXTURES) ||
         bsp->texinfos.count + count > engine_limit(engine, bsp->format, BUDGET_TEXINFOS))
@@ -333,8 +333,8 @@ bool goldsrc_embed_lightmaps(Bake *bake) {
     painter.brightness = power_table(job->arena, NEUTRAL_BYTE, LIGHT_EXPONENT);
     pool_for(job->pool, "embedding lightmaps", count, paint_texture, &painter);
     for (int i = 0; i < count; i++) {
-        name_painting(&bake->scene, &painter.paintings.items[i], i);
-        hang_painting(&bake->scene, bsp, &painter.paintings.items[i]);
+        name_painting(bake->scene, &painter.paintings.items[i], i);
+        hang_painting(job->result_arena, bake->scene, bsp, &painter.paintings.items[i]);
     }
     return true;
 }

@@ -15,7 +15,7 @@ static Layers sum_light(Arena *arena, const Bake *bake, int index) {
     const FaceLight *face = &bake->faces[index];
     const FaceRules *rules = &bake->rules[index];
     float scale = (float)bake->options->direct_scale;
-    Layers sums = {.size = lattice_size(&bake->scene.surfaces[index].lattice)};
+    Layers sums = {.size = lattice_size(&bake->scene->surfaces[index].lattice)};
     add_to_layer(layers_get(arena, &sums, 0, ROLE_ADD), sums.size,
                  rgb_scale(rgb_of(bake->options->ambient), 128 * scale));
     for (int k = 0; k < face->direct.count; k++) {
@@ -24,7 +24,7 @@ static Layers sum_light(Arena *arena, const Bake *bake, int index) {
             values[i] = rgb_add_scaled(values[i], face->direct.items[k].values[i], scale);
     }
     Layers soft =
-        patches_spread(arena, &bake->patches, &bake->scene, index, face->normals, bake->options->interpolate);
+        patches_spread(arena, &bake->patches, bake->scene, index, face->normals, bake->options->interpolate);
     for (int k = 0; k < soft.count; k++) {
         int style = soft.items[k].style;
         Rgb *values = layers_get(arena, &sums, style, ROLE_ADD);
@@ -121,7 +121,7 @@ static int brightest_byte(const uint8_t *bytes, size_t count) {
 void goldsrc_encode_surface(void *context, int index, Worker *worker) {
     enum { VISIBLE_BYTE = 4 }; /* the loss of a style dimmer than this is not worth a warning */
     Bake *bake = context;
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit) return;
     const GoldsrcOptions *options = bake->options;
     Tone tone = {rgb_of(options->colour_scale),
@@ -142,13 +142,13 @@ void goldsrc_encode_surface(void *context, int index, Worker *worker) {
         if (k < FACE_STYLES)
             face->styles[face->style_count++] = (uint8_t)sums.items[k].style;
         else if (brightest_byte(out, size) >= VISIBLE_BYTE)
-            warn_of_lost_style(worker->diag, &bake->scene, &bake->sample_set, surface, sums.items[k].style,
+            warn_of_lost_style(worker->diag, bake->scene, &bake->sample_set, surface, sums.items[k].style,
                                sums.count);
     }
     face->bytes = ARENA_COPY(worker->keep, uint8_t, bytes, size * (size_t)face->style_count);
     const PatchGrid *grid = &bake->patches.grids[index];
     if (grid->of_luxel)
-        face->loans = loans_find(worker->keep, worker->scratch, &bake->scene, surface, SAMPLE_LIFT,
+        face->loans = loans_find(worker->keep, worker->scratch, bake->scene, surface, SAMPLE_LIFT,
                                  patches_open_luxels(worker->scratch, grid, sums.size));
 }
 
@@ -159,7 +159,7 @@ static const uint8_t *lent_bytes(const Bake *bake, Loan loan, int style) {
     const uint8_t *slot = memchr(lender->styles, style, (size_t)lender->style_count);
     if (!slot) return black;
     return lender->bytes +
-           3 * ((slot - lender->styles) * lattice_size(&bake->scene.surfaces[loan.lender].lattice) +
+           3 * ((slot - lender->styles) * lattice_size(&bake->scene->surfaces[loan.lender].lattice) +
                 loan.lent_luxel);
 }
 
@@ -170,7 +170,7 @@ static void take_loans(const Bake *bake, int index, uint8_t *bytes) {
         for (ptrdiff_t slot = 0; slot < face->style_count; slot++) {
             const uint8_t *lent = lent_bytes(bake, loan, face->styles[slot]);
             uint8_t *own =
-                bytes + 3 * (slot * lattice_size(&bake->scene.surfaces[index].lattice) + loan.luxel);
+                bytes + 3 * (slot * lattice_size(&bake->scene->surfaces[index].lattice) + loan.luxel);
             for (int c = 0; c < 3; c++) own[c] = loan.is_shared && own[c] < lent[c] ? own[c] : lent[c];
         }
     }
@@ -185,8 +185,8 @@ typedef struct {
 static FloorLuxel luxel_below(const Bake *bake, Vec3 point) {
     FloorLuxel found = {0};
     double min = 2048;
-    for (int i = 0; i < bake->scene.surface_count; i++) {
-        const Surface *surface = &bake->scene.surfaces[i];
+    for (int i = 0; i < bake->scene->surface_count; i++) {
+        const Surface *surface = &bake->scene->surfaces[i];
         if (surface->model || !surface->lit || surface->plane.normal.z < 1e-6) continue;
         double drop = plane_distance(surface->plane, point) / surface->plane.normal.z;
         Vec3 below = vec3(point.x, point.y, point.z - drop);
@@ -196,7 +196,8 @@ static FloorLuxel luxel_below(const Bake *bake, Vec3 point) {
         const Lattice *lattice = &surface->lattice;
         int x = (int)clamp_to(lattice_coordinate(lattice, 0, below) + 1e-6, 0, lattice->width - 1);
         int y = (int)clamp_to(lattice_coordinate(lattice, 1, below) + 1e-6, 0, lattice->height - 1);
-        found = (FloorLuxel){&bake->scene.bsp->faces.items[i], y * lattice->width + x, lattice_size(lattice)};
+        found =
+            (FloorLuxel){&bake->scene->bsp->faces.items[i], y * lattice->width + x, lattice_size(lattice)};
         min = drop;
     }
     return found;
@@ -207,7 +208,7 @@ static void copy_light(const Bake *bake, const Entity *entity, uint8_t *lump) {
     FloorLuxel to = luxel_below(bake, entity_position(entity)),
                from = source ? luxel_below(bake, entity_position(source)) : (FloorLuxel){0};
     if (!to.face || !from.face) {
-        diag_warning(bake->scene.diag, entity_key_source(entity, "zhlt_copylight"), "key-without-effect",
+        diag_warning(bake->scene->diag, entity_key_source(entity, "zhlt_copylight"), "key-without-effect",
                      "zhlt_copylight needs an entity called %s, and a floor under both",
                      entity_text(entity, "zhlt_copylight"));
         return;
@@ -220,7 +221,7 @@ static void copy_light(const Bake *bake, const Entity *entity, uint8_t *lump) {
 }
 
 bool goldsrc_store_lightmaps(Bake *bake) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     Bsp *bsp = bake->job->bsp;
     size_t used = 0, size = 1;
     for (int i = 0; i < scene->surface_count && used <= MAX_LIGHTING_BYTES; i++) {
@@ -243,7 +244,7 @@ bool goldsrc_store_lightmaps(Bake *bake) {
             scene->diag, FAILURE_LIMIT, NO_SOURCE, "too-much-lighting",
             "the lightmaps need more than %d MB; use larger texture scales, or fewer lights with styles",
             MAX_LIGHTING_BYTES >> 20);
-    uint8_t *lump = ARENA_NEW(scene->arena, uint8_t, size);
+    uint8_t *lump = ARENA_NEW(bake->job->result_arena, uint8_t, size);
     for (int i = 0; i < scene->surface_count; i++) {
         if (bsp->faces.items[i].styles[0] == NO_STYLE) continue;
         memcpy(lump + bsp->faces.items[i].light_offset, bake->faces[i].bytes,

@@ -25,20 +25,20 @@ const char *goldsrc_original_class(const Entity *entity) {
 }
 
 const Entity *goldsrc_find_named(const Bake *bake, const char *name) {
-    return entity_index_find(&bake->scene.named, name);
+    return entity_index_find(&bake->scene->named, name);
 }
 
 IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname) {
-    const Entities *entities = &bake->scene.bsp->entities;
+    const Entities *entities = &bake->scene->bsp->entities;
     IntArray found = {0};
     for (int i = 0; i < entities->count; i++)
         if (text_equals(goldsrc_original_class(&entities->items[i]), classname))
-            ARRAY_PUSH(bake->scene.arena, &found, i);
+            ARRAY_PUSH(bake->scene->arena, &found, i);
     return found;
 }
 
 const char **goldsrc_read_table(const Bake *bake, const char *classname, bool last_wins) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     const char **values = ARENA_RAW(scene->arena, const char *, scene->bsp->textures.count);
     for (int i = 0; i < scene->bsp->textures.count; i++) values[i] = "";
     IntArray tables = goldsrc_entities_of_class(bake, classname);

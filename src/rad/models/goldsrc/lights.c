@@ -30,12 +30,12 @@ static Vec3 reach_toward(const Nearby *nearby, Vec3 centre, Vec3 offset) {
 static void add_ball(Bake *bake, Lights *lights, Light light, double radius) {
     Vec3 centre = vec3_of_floats(light.centre);
     Nearby nearby =
-        nearby_space(bake->scene.arena, &bake->scene, box_grow((Box){centre, centre}, radius + 1));
+        nearby_space(bake->scene->arena, bake->scene, box_grow((Box){centre, centre}, radius + 1));
     light.colour = rgb_scale(light.colour, 1.0f / BALL_POINTS);
     for (int i = 0; i < BALL_POINTS; i++) {
         store_floats(light.origin,
                      reach_toward(&nearby, centre, vec3_scale(sphere_direction(i, BALL_POINTS), radius)));
-        ARRAY_PUSH(bake->scene.arena, lights, light);
+        ARRAY_PUSH(bake->scene->arena, lights, light);
     }
 }
 
@@ -58,7 +58,7 @@ static void add_point_or_spot(Bake *bake, const Entity *entity, Light light, boo
     if (radius > 0)
         add_ball(bake, lights_for(bake, entity), light, radius);
     else
-        ARRAY_PUSH(bake->scene.arena, lights_for(bake, entity), light);
+        ARRAY_PUSH(bake->scene->arena, lights_for(bake, entity), light);
 }
 
 /* A direction's weight is its cosine less that of the rim; here they are spaced so that all weigh the same. A
@@ -79,7 +79,7 @@ static void add_sky(Bake *bake, const Entity *entity, Light sun, Vec3 axis) {
                     bake->options->sky_fix ? 0 : bake->environments.count};
     if (rgb_top(part.mean) == 0 && rgb_bottom(part.mean) == 0) return;
     if (bake->options->soft_sky || bake->options->fast) {
-        ARRAY_PUSH(bake->scene.arena, &bake->sky_parts, part);
+        ARRAY_PUSH(bake->scene->arena, &bake->sky_parts, part);
         return;
     }
     for (int i = 0; i < SKY_DIRECTIONS; i++) {
@@ -87,25 +87,26 @@ static void add_sky(Bake *bake, const Entity *entity, Light sun, Vec3 axis) {
         store_floats(sun.axis, vec3_negate(toward));
         sun.colour = rgb_scale(rgb_add_scaled(part.mean, part.slope, (float)vec3_dot(axis, toward)),
                                4.0f / SKY_DIRECTIONS);
-        ARRAY_PUSH(bake->scene.arena, &bake->sample_lights, sun);
+        ARRAY_PUSH(bake->scene->arena, &bake->sample_lights, sun);
     }
 }
 
 static bool add_environment(Bake *bake, const Entity *entity, Light sun) {
     double spread = bake->options->spread ? entity_number(entity, "_spread", 0) : 0;
     if (spread < 0 || spread > 180)
-        return diag_error(bake->scene.diag, entity_key_source(entity, "_spread"), "bad-key-value",
+        return diag_error(bake->scene->diag, entity_key_source(entity, "_spread"), "bad-key-value",
                           "the _spread of a light_environment is from 0 to 180 degrees, not %g", spread);
     Vec3 axis = aim_of(bake, entity);
     sun.is_sun = true;
     add_sky(bake, entity, sun, axis);
-    ARRAY_PUSH(bake->scene.arena, &bake->environments, sun.entity);
+    ARRAY_PUSH(bake->scene->arena, &bake->environments,
+               (Environment){sun.entity, leaf_of_light(bake->scene, entity_position(entity))});
     int count =
         spread > 0 ? (int)clamp_to(SUN_DIRECTIONS * spread / 8, SUN_DIRECTIONS / 4.0, SUN_DIRECTIONS) : 1;
     sun.colour = rgb_scale(sun.colour, (float)(vec3_length(axis) / count));
     for (int i = 0; i < count && !vec3_is_zero(axis); i++) {
         store_floats(sun.axis, about_axis(vec3_unit(axis), direction_in_sun(i, count, spread)));
-        ARRAY_PUSH(bake->scene.arena, lights_for(bake, entity), sun);
+        ARRAY_PUSH(bake->scene->arena, lights_for(bake, entity), sun);
     }
     return true;
 }
@@ -118,15 +119,15 @@ static bool is_lamp(const Entity *entity) {
 }
 
 static bool add_lamp(Bake *bake, int index) {
-    const Entity *entity = &bake->scene.bsp->entities.items[index];
+    const Entity *entity = &bake->scene->bsp->entities.items[index];
     Light light = light_default();
     light.entity = index;
     light_place(&light, entity_position(entity));
-    if (!goldsrc_read_style(entity, &light.style, bake->scene.diag)) return false;
+    if (!goldsrc_read_style(entity, &light.style, bake->scene->diag)) return false;
     if (light.style && *entity_text(entity, "zhlt_stylecoring"))
         bake->coring[light.style] = (float)clamp_to(entity_number(entity, "zhlt_stylecoring", 0), 0, 1e9);
     if (!goldsrc_parse_light_colour(entity_text(entity, "_light"), &light.colour)) {
-        diag_warning(bake->scene.diag, entity_key_source(entity, "_light"), "dark-light",
+        diag_warning(bake->scene->diag, entity_key_source(entity, "_light"), "dark-light",
                      "the %s at " VEC3_FORMAT
                      " gives no light; set its _light to red, green, blue and brightness",
                      entity_class(entity), VEC3_ARGS(entity_position(entity)));
@@ -151,8 +152,8 @@ static void note_old_falloff(const Entities *entities, Diag *diag) {
 }
 
 bool goldsrc_add_entity_lights(Bake *bake) {
-    const Entities *entities = &bake->scene.bsp->entities;
-    note_old_falloff(entities, bake->scene.diag);
+    const Entities *entities = &bake->scene->bsp->entities;
+    note_old_falloff(entities, bake->scene->diag);
     for (int i = 1; i < entities->count; i++)
         if (is_lamp(&entities->items[i]) && !add_lamp(bake, i)) return false;
     return true;

@@ -27,13 +27,13 @@ typedef struct {
 } Tables;
 
 void goldsrc_place_models(Bake *bake) {
-    for (int i = 1; i < bake->scene.bsp->models.count; i++) {
-        Model *model = &bake->scene.models[i];
+    for (int i = 1; i < bake->scene->bsp->models.count; i++) {
+        Model *model = &bake->scene->models[i];
         const Entity *place = goldsrc_find_named(bake, entity_text(model->entity, "light_origin"));
         if (place && entity_has(model->entity, "model_center"))
             model->offset = vec3_sub(entity_position(place), entity_vector(model->entity, "model_center"));
         else if (*entity_text(model->entity, "light_origin"))
-            diag_warning(bake->scene.diag, entity_key_source(model->entity, "light_origin"),
+            diag_warning(bake->scene->diag, entity_key_source(model->entity, "light_origin"),
                          "key-without-effect",
                          "this %s is lit where it stands; its light_origin needs an entity called %s",
                          entity_class(model->entity), entity_text(model->entity, "light_origin"));
@@ -73,7 +73,7 @@ static float texture_minlight(const Tables *tables, int index, const char *name)
 static void read_texture_rules(void *context, int index, Worker *worker) {
     const Tables *tables = context;
     const Bake *bake = tables->bake;
-    const Texture *texture = &bake->scene.textures[index];
+    const Texture *texture = &bake->scene->textures[index];
     const char *name = texture->name;
     TextureRules rules = {.smooth_degrees = bake->options->smooth,
                           .chop_scale = 1,
@@ -94,8 +94,8 @@ static bool same_finish(const TextureRules *a, const TextureRules *b) {
 }
 
 static TextureRules *read_tables(const Bake *bake) {
-    int count = bake->scene.bsp->textures.count;
-    Tables tables = {.bake = bake, .textures = ARENA_RAW(bake->scene.arena, TextureRules, count)};
+    int count = bake->scene->bsp->textures.count;
+    Tables tables = {.bake = bake, .textures = ARENA_RAW(bake->scene->arena, TextureRules, count)};
     tables.minlights = goldsrc_read_table(bake, "info_minlights", true);
     tables.smoothing = goldsrc_read_table(bake, "info_smoothvalue", true);
     tables.chop_scales = goldsrc_read_table(bake, "info_chopscale", true);
@@ -103,7 +103,7 @@ static TextureRules *read_tables(const Bake *bake) {
     tables.fades = goldsrc_read_table(bake, "info_angularfade", true);
     for (int i = 0; i < 256; i++)
         tables.levels[i] = goldsrc_reflectivity_of_colour(bake->options, vec3(i, 0, 0)).r;
-    pool_for(bake->scene.pool, NULL, count, read_texture_rules, &tables);
+    pool_for(bake->scene->pool, NULL, count, read_texture_rules, &tables);
     for (TextureRules *rules = tables.textures; rules < tables.textures + count; rules++)
         while (!same_finish(rules, &tables.textures[rules->finish])) rules->finish++;
     return tables.textures;
@@ -114,13 +114,13 @@ static NameIndex list_controllers(const Bake *bake, const char *classname) {
     NameIndex controllers = {0};
     IntArray found = goldsrc_entities_of_class(bake, classname);
     for (int i = 0; i < found.count; i++) {
-        const Entity *controller = &bake->scene.bsp->entities.items[found.items[i]];
+        const Entity *controller = &bake->scene->bsp->entities.items[found.items[i]];
         if (!goldsrc_find_named(bake, entity_text(controller, "target")))
-            diag_warning(bake->scene.diag, entity_key_source(controller, "target"), "key-without-effect",
+            diag_warning(bake->scene->diag, entity_key_source(controller, "target"), "key-without-effect",
                          "the %s at " VEC3_FORMAT " does nothing; set its target to a brush entity's name",
                          classname, VEC3_ARGS(entity_position(controller)));
         else
-            name_index_add(bake->scene.arena, &controllers, entity_text(controller, "target"),
+            name_index_add(bake->scene->arena, &controllers, entity_text(controller, "target"),
                            found.items[i]);
     }
     return controllers;
@@ -129,12 +129,12 @@ static NameIndex list_controllers(const Bake *bake, const char *classname) {
 /* The light_shadow or light_bounce that names a model. */
 static const Entity *controller_of(const Bake *bake, const NameIndex *controllers, const Entity *model) {
     int found = name_index_find(controllers, entity_text(model, "targetname"));
-    return found < 0 ? NULL : &bake->scene.bsp->entities.items[found];
+    return found < 0 ? NULL : &bake->scene->bsp->entities.items[found];
 }
 
 static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const Entity *bounce,
                              ModelRules *rules) {
-    Scene *scene = &bake->scene;
+    Scene *scene = bake->scene;
     const Entity *entity = scene->models[index].entity;
     int flags = entity_int(entity, "zhlt_lightflags", 0);
     rules->minlight = (float)clamp_to(entity_number(entity, "_minlight", 0) * 255, 0, 255);
@@ -164,9 +164,9 @@ static void set_caster(const Bake *bake, const Surface *surface, const ModelRule
                          text_starts_nocase(caster->texture->name, "env_sky");
         caster->is_sky =
             caster->is_sky && surface->edge_count &&
-            bsp_contents_at(bake->scene.bsp, 0, 0,
+            bsp_contents_at(bake->scene->bsp, 0, 0,
                             vec3_along(surface->centre, surface->plane.normal, -0.05)) != CONTENTS_SOLID;
-        caster->shadows = caster->is_sky || !surface_floats(&bake->scene, surface) ? SHADOWS_ALL : 0;
+        caster->shadows = caster->is_sky || !surface_floats(bake->scene, surface) ? SHADOWS_ALL : 0;
         return;
     }
     if (!model->opaque && model->reflected_share == 0) return;
@@ -204,15 +204,15 @@ static void assign_material(void *context, int index, Worker *worker) {
     (void)worker;
     const Assigner *assigner = context;
     Bake *bake = assigner->bake;
-    Surface *surface = &bake->scene.surfaces[index];
+    Surface *surface = &bake->scene->surfaces[index];
     const TextureRules *texture = &assigner->textures[surface->texture];
     const ModelRules *model = &assigner->models[surface->model];
     surface->material.smooth_cosine = surface->material.concave_cosine =
         cosine_of_limit(texture->smooth_degrees);
     surface->material.other_texture_cosine = assigner->other_texture_cosine;
-    surface->material.finish = texture->finish * LIQUID_KINDS + liquid_before(&bake->scene, surface);
+    surface->material.finish = texture->finish * LIQUID_KINDS + liquid_before(bake->scene, surface);
     surface->material.response = texture->response;
-    set_caster(bake, surface, model, &bake->scene.casters.items[index]);
+    set_caster(bake, surface, model, &bake->scene->casters.items[index]);
 
     double texel =
         sqrt(vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]))) / LUXEL_TEXELS;
@@ -229,7 +229,7 @@ static void assign_material(void *context, int index, Worker *worker) {
 }
 
 bool goldsrc_assign_materials(Bake *bake) {
-    Scene *scene = &bake->scene;
+    Scene *scene = bake->scene;
     ModelRules *models = ARENA_NEW(scene->arena, ModelRules, scene->bsp->models.count);
     NameIndex shadows = list_controllers(bake, "light_shadow"),
               bounces = list_controllers(bake, "light_bounce");

@@ -176,14 +176,14 @@ Sampling goldsrc_place_samples(Arena *arena, const Bake *bake, const Surface *su
     sampling.placed = ARENA_NEW(arena, uint8_t, samples_count(samples));
     sampling.luxel_known = ARENA_NEW(arena, bool, lattice_size(&surface->lattice));
     bool can_cross = has_smooth_edge(surface);
-    for (int y = 0; y < samples->height; y++) place_row(&sampling, &bake->scene, y, can_cross);
+    for (int y = 0; y < samples->height; y++) place_row(&sampling, bake->scene, y, can_cross);
 
     Box lifted = box_move(surface->box, vec3_scale(surface->plane.normal, SAMPLE_LIFT));
     sampling.box = box_grow(box_union(samples_box(samples), lifted), 0.45);
-    sampling.nearby = nearby_space(arena, &bake->scene, sampling.box);
+    sampling.nearby = nearby_space(arena, bake->scene, sampling.box);
     const bool *clear = weed_samples(arena, &sampling);
     choose_samples(&sampling);
-    if (clear) find_walls(arena, &bake->scene, &sampling, clear);
+    if (clear) find_walls(arena, bake->scene, &sampling, clear);
     return sampling;
 }
 

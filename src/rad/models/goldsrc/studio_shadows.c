@@ -149,19 +149,19 @@ static bool casts_shadow(const Entity *entity) {
 }
 
 bool goldsrc_add_studio_shadows(Bake *bake) {
-    const Entities *entities = &bake->scene.bsp->entities;
+    const Entities *entities = &bake->scene->bsp->entities;
     Shapes shapes = {0};
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (!casts_shadow(entity)) continue;
         if (!text_ends_nocase(entity_text(entity, "model"), ".mdl")) {
-            diag_warning(bake->scene.diag, entity->source, "key-without-effect",
+            diag_warning(bake->scene->diag, entity->source, "key-without-effect",
                          "the %s at " VEC3_FORMAT " casts no shadow; set its model key to a .mdl file",
                          entity_class(entity), VEC3_ARGS(entity_position(entity)));
             continue;
         }
         const Shape *shape = shape_of(bake->job, entity, &shapes);
         if (!shape) return false;
-        add_shadow(&bake->scene, entity, &shape->triangles);
+        add_shadow(bake->scene, entity, &shape->triangles);
     }
     return true;
 }

@@ -53,11 +53,11 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
 static Rgb *light_of_textures(const Bake *bake, const RadLines *lines) {
     const char **values = goldsrc_read_table(bake, "info_texlights", false);
     for (int line = 0; line < lines->count; line++) {
-        IntArray textures = name_lists_find(&bake->scene.textures_by_name, lines->items[line].texture);
+        IntArray textures = name_lists_find(&bake->scene->textures_by_name, lines->items[line].texture);
         for (int i = 0; i < textures.count; i++) values[textures.items[i]] = lines->items[line].value;
     }
-    Rgb *lights = ARENA_NEW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
-    for (int i = 0; i < bake->scene.bsp->textures.count; i++)
+    Rgb *lights = ARENA_NEW(bake->scene->arena, Rgb, bake->scene->bsp->textures.count);
+    for (int i = 0; i < bake->scene->bsp->textures.count; i++)
         goldsrc_parse_light_colour(values[i], &lights[i]);
     return lights;
 }
@@ -67,7 +67,7 @@ static bool passes_filter(const Entity *selector, const char *key, const char *v
 }
 
 static bool selects(const Bake *bake, const Entity *selector, const Surface *surface) {
-    const Entity *owner = bake->scene.models[surface->model].entity;
+    const Entity *owner = bake->scene->models[surface->model].entity;
     Vec3 origin = entity_position(selector);
     return vec3_distance(origin, surface->centre) <= entity_number(selector, "_frange", INFINITY) &&
            fabs(plane_distance(surface->plane, origin)) <= entity_number(selector, "_fdist", INFINITY) &&
@@ -77,16 +77,16 @@ static bool selects(const Bake *bake, const Entity *selector, const Surface *sur
 
 /* By texture, the light_surface entities that name it. */
 static IntArray *list_selectors(const Bake *bake) {
-    const Bsp *bsp = bake->scene.bsp;
-    IntArray *lists = ARENA_NEW(bake->scene.arena, IntArray, bsp->textures.count);
+    const Bsp *bsp = bake->scene->bsp;
+    IntArray *lists = ARENA_NEW(bake->scene->arena, IntArray, bsp->textures.count);
     for (int i = 0; i < bsp->entities.count; i++) {
         const char *name = entity_text(&bsp->entities.items[i], "_tex");
         if (!*name || !text_starts(entity_class(&bsp->entities.items[i]), "light")) continue;
-        IntArray textures = name_lists_find(&bake->scene.textures_by_name, name);
-        for (int k = 0; k < textures.count; k++) ARRAY_PUSH(bake->scene.arena, &lists[textures.items[k]], i);
+        IntArray textures = name_lists_find(&bake->scene->textures_by_name, name);
+        for (int k = 0; k < textures.count; k++) ARRAY_PUSH(bake->scene->arena, &lists[textures.items[k]], i);
         if (!textures.count)
             diag_warning(
-                bake->scene.diag, entity_key_source(&bsp->entities.items[i], "_tex"), "key-without-effect",
+                bake->scene->diag, entity_key_source(&bsp->entities.items[i], "_tex"), "key-without-effect",
                 "no face has the texture %s, so its light_surface does nothing; check its _tex", name);
     }
     return lists;
@@ -96,7 +96,7 @@ static int nearest_selector(const Bake *bake, const IntArray *selectors, const S
     int nearest = -1;
     double min = INFINITY;
     for (int i = 0; i < selectors->count; i++) {
-        const Entity *selector = &bake->scene.bsp->entities.items[selectors->items[i]];
+        const Entity *selector = &bake->scene->bsp->entities.items[selectors->items[i]];
         double distance = vec3_distance(entity_position(selector), surface->centre);
         if (distance < min && selects(bake, selector, surface)) min = distance, nearest = selectors->items[i];
     }
@@ -121,20 +121,20 @@ static void read_selector(Bake *bake, int surface, const Entity *selector, Emiss
 
 static bool find_emission(Bake *bake, int index, Rgb texture_light, const IntArray *selectors,
                           Emission *emission) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     *emission = (Emission){.light = texture_light,
                            .scale = 1,
                            .inner_cone = 90,
                            .outer_cone = 90,
                            .gap = bake->options->texlight_gap};
     emission->entity = nearest_selector(bake, selectors, surface);
-    const Entity *styled = bake->scene.models[surface->model].entity;
+    const Entity *styled = bake->scene->models[surface->model].entity;
     if (emission->entity >= 0) {
-        styled = &bake->scene.bsp->entities.items[emission->entity];
+        styled = &bake->scene->bsp->entities.items[emission->entity];
         read_selector(bake, index, styled, emission);
     }
     emission->light = rgb_max(emission->light, rgb_grey(0));
-    if (rgb_top(emission->light) > 0 && !goldsrc_read_style(styled, &emission->style, bake->scene.diag))
+    if (rgb_top(emission->light) > 0 && !goldsrc_read_style(styled, &emission->style, bake->scene->diag))
         return false;
     bake->rules[index].glow = emission->light;
     bake->rules[index].glow_style = emission->style;
@@ -152,7 +152,7 @@ static bool is_strong(const Bake *bake, int surface, const Emission *emission) {
 }
 
 static Light pattern_of(const Bake *bake, int surface, const Emission *emission) {
-    Light light = area_light_default(bake->scene.surfaces[surface].plane.normal);
+    Light light = area_light_default(bake->scene->surfaces[surface].plane.normal);
     light.colour = radiance_of(bake, surface, emission);
     light.style = emission->style;
     light.entity = emission->entity;
@@ -173,7 +173,7 @@ static Light turned_round(Light light) {
 static void divide_surface(void *context, int index, Worker *worker) {
     const Emitters *emitters = context;
     const Bake *bake = emitters->bake;
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     const Emission *emission = &emitters->emissions[index];
     if (rgb_top(radiance_of(bake, index, emission)) <= 0) return;
     double chop = is_strong(bake, index, emission) ? bake->options->texture_chop : bake->options->chop;
@@ -181,10 +181,10 @@ static void divide_surface(void *context, int index, Worker *worker) {
         surface, emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1),
         MAX_CELLS);
     const Cell *cells = surface_cells(worker->scratch, surface, &grid);
-    Nearby nearby = nearby_space(worker->scratch, &bake->scene, box_grow(surface->box, 1));
+    Nearby nearby = nearby_space(worker->scratch, bake->scene, box_grow(surface->box, 1));
     Light pattern = pattern_of(bake, index, emission);
     /* The engine draws an entity's liquid from both sides, though it has only one face. */
-    bool both_ways = surface->model && surface_texture_name(&bake->scene, surface)[0] == '!';
+    bool both_ways = surface->model && surface_texture_name(bake->scene, surface)[0] == '!';
     ARRAY_RESERVE(worker->keep, &emitters->lights[index], grid.columns * grid.rows);
     for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++) {
         Light light = pattern;
@@ -195,7 +195,7 @@ static void divide_surface(void *context, int index, Worker *worker) {
 }
 
 bool goldsrc_add_texture_lights(Bake *bake) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     RadLines lines = {0};
     if (!read_rad_files(bake->job, &lines)) return false;
     const Rgb *texture_lights = light_of_textures(bake, &lines);

@@ -1,20 +1,34 @@
 #include "bake.h"
-#include "quake.h"
+#include "rad/models/light_model.h"
 #include "rad/scene/smoothing.h"
 
 enum { MAX_LUXELS = 2048 }; /* along a side; far beyond any engine's */
 
-static bool build_scene(Bake *bake) {
-    Scene *scene = &bake->scene;
-    if (!scene_start(scene, bake->job) || !scene_find_textures(scene, bake->job)) return false;
-    if (!scene_add_surfaces(scene, MAX_LUXELS) || !quake_assign_materials(bake)) return false;
+static MapReadiness prepare_map(const RadJob *job) {
+    if (!quake_assign_styles(job)) return MAP_IS_REFUSED;
+    return job->options->quake.only_entities ? MAP_NEEDS_NO_LIGHT : MAP_IS_READY;
+}
+
+static void *read_scene(const RadJob *job, Scene *scene) {
+    const QuakeOptions *options = &job->options->quake;
+    Bake *bake = ARENA_NEW(job->arena, Bake, 1);
+    *bake = (Bake){.job = job,
+                   .options = options,
+                   .scene = scene,
+                   .wants_directions = options->lux || options->bspx_lux};
+    if (options->gamma != 1) bake->gamma = power_table(job->arena, 255, 1 / max_of(options->gamma, 0.01));
+    if (!scene_find_textures(scene, job)) return NULL;
+    if (!scene_add_surfaces(scene, MAX_LUXELS) || !quake_assign_materials(bake)) return NULL;
     scene->liquids_block_sight = liquids_block_sight(scene);
     smooth_surfaces(scene, SMOOTH_BY_VERTICES);
     shadows_build(scene);
-    return true;
+    bake->faces =
+        pool_alloc_zeroed(scene->pool, scene->arena, (size_t)scene->surface_count, sizeof(FaceLight));
+    return bake;
 }
 
-static bool find_lights(Bake *bake) {
+static bool read_lights(void *context) {
+    Bake *bake = context;
     const QuakeOptions *options = bake->options;
     bake->world_dirt = (LightDirt){
         .on = options->dirt > 0, .scale = (float)options->dirt_scale, .gain = (float)options->dirt_gain};
@@ -33,10 +47,21 @@ static bool find_lights(Bake *bake) {
     bake->dirt = dirt_rays(options->dirt_angle, options->dirt_depth, options->dirt_mode);
     Tolerance tolerance = {(float)(0.75 / max_of(options->range, 0.01) / options->extra), 0.02f};
     ARRAY_PUSH(
-        bake->scene.arena, &bake->sets,
-        light_set_build(bake->scene.arena, &bake->scene, &bake->lights, (float)options->gate, tolerance));
+        bake->scene->arena, &bake->sets,
+        light_set_build(bake->scene->arena, bake->scene, &bake->lights, (float)options->gate, tolerance));
+    diag_info(bake->scene->diag, "%d faces, %d lights", bake->scene->surface_count, bake->lights.count);
     return true;
 }
+
+static void code_rules(CacheCodec *codec, const void *bake) {
+    CACHE_PUT(codec, ((const Bake *)bake)->uses_dirt);
+}
+
+static Box lightmap_box(const void *bake, int surface) {
+    return ((const Bake *)bake)->scene->surfaces[surface].box;
+}
+
+static bool has_bounce(const void *bake) { return ((const Bake *)bake)->options->bounces > 0; }
 
 static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) {
     for (int i = 0; i < samples_count(samples); i++) {
@@ -53,119 +78,138 @@ static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) 
     }
 }
 
-/* Where a model sinks into the world, its minlight must not rim the dirt with a bright edge. */
-static const float *occlusion_of(Arena *arena, const Bake *bake, const Samples *samples) {
-    float *occlusion = measure_occlusion(arena, &bake->scene, &bake->dirt, samples);
-    if (!memchr(samples->live, true, (size_t)samples_count(samples))) return occlusion;
-    for (int i = 0; i < samples_count(samples); i++)
+/* The input of two steps. Dirt does not depend on the lights, so it is cached apart from what does. */
+typedef struct {
+    const Bake *bake;
+    Recall *recall;
+    int surface, sample_count;
+    bool ignores_lights;
+    const float *occlusion; /* the first step's result */
+    Sampling *sampling;     /* placed by the first step that runs; neither may have to */
+} DirectInput;
+
+typedef struct {
+    const bool *live;
+    Layers layers;
+} DirectLight;
+
+static void code_direct_input(CacheCodec *codec, const void *data) {
+    const DirectInput *input = data;
+    CACHE_PUT(codec, input->surface);
+    CACHE_PUT(codec, input->ignores_lights);
+}
+
+static Samples *samples_of(Worker *worker, const DirectInput *input) {
+    const Bake *bake = input->bake;
+    if (!input->sampling->samples.items)
+        *input->sampling = quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface],
+                                               bake->options->extra);
+    return &input->sampling->samples;
+}
+
+static bool measure_dirt(Worker *worker, const void *data, void *result) {
+    const DirectInput *input = data;
+    const Samples *samples = samples_of(worker, input);
+    float *occlusion = measure_occlusion(worker->scratch, input->bake->scene, &input->bake->dirt, samples);
+    /* Where a model sinks into the world, its minlight must not rim the dirt with a bright edge. */
+    bool any_live = memchr(samples->live, true, (size_t)input->sample_count);
+    for (int i = 0; i < input->sample_count && any_live; i++)
         if (!samples->live[i]) occlusion[i] = 1;
-    return occlusion;
+    *(const float **)result = occlusion;
+    return true;
 }
 
-/* It does not depend on the lights, so it is kept apart from what does. */
-static const float *recall_occlusion(const Recall *recall, int surface, int count) {
-    Reader in = {0};
-    if (!recall->is_enabled ||
-        !step_cache_find(recall->scene->steps, recall_key(RECALL_DIRT, surface), &in.bytes))
-        return NULL;
-    return read_optional(&in, (size_t)count * sizeof(float));
+static void code_dirt(CacheCodec *codec, Worker *worker, const void *input, void *result) {
+    (void)worker;
+    const float **occlusion = result;
+    *occlusion = cache_code_span(codec, *occlusion,
+                                 (size_t)((const DirectInput *)input)->sample_count * sizeof(float));
 }
 
-static const float *find_occlusion(const Bake *bake, const Recall *recall, int surface,
-                                   const Samples *samples) {
-    Arena *scratch = recall->worker->scratch;
-    const float *occlusion = occlusion_of(scratch, bake, samples);
-    if (!recall->is_enabled) return occlusion;
-    Writer out = {.arena = scratch};
-    write_optional(&out, occlusion, (size_t)samples_count(samples) * sizeof(float));
-    step_cache_keep(bake->scene.steps, recall->worker, recall_key(RECALL_DIRT, surface),
-                    bytes_of(&out.bytes));
-    return occlusion;
+static bool light_samples(Worker *worker, const void *data, void *result) {
+    const DirectInput *input = data;
+    const Bake *bake = input->bake;
+    Samples *samples = samples_of(worker, input);
+    samples->occlusion = input->occlusion;
+    input->sampling->recall = input->recall;
+    DirectLight *light = result;
+    *light = (DirectLight){samples->live, {.size = input->sample_count}};
+    if (bake->options->view != SHOW_LIGHT && bake->options->view != SHOW_BOUNCE)
+        show_samples(bake, samples, layers_get(worker->scratch, &light->layers, 0, ROLE_ADD));
+    else if (!input->ignores_lights)
+        quake_shine_on(worker->scratch, bake, &bake->sets.items[0], input->sampling, bake->wants_directions,
+                       &light->layers);
+    return true;
 }
 
-/* Also sets the face's `live` and `occlusion`. Nothing need outlast the task. */
-static Layers light_samples(Bake *bake, int index, Worker *worker) {
-    const Surface *surface = &bake->scene.surfaces[index];
+static void code_direct_light(CacheCodec *codec, Worker *worker, const void *input, void *result) {
+    DirectLight *light = result;
+    light->layers.size = ((const DirectInput *)input)->sample_count;
+    light->live = cache_code_span(codec, light->live, (size_t)light->layers.size * sizeof(bool));
+    code_layers(codec, worker->scratch, &light->layers);
+    if (codec->mode == CACHE_READ)
+        light->layers = layers_copy(worker->scratch, &light->layers); /* encoding changes them */
+}
+
+static void light_directly(void *context, int index, Worker *worker) {
+    static const Step dirt_step = {"dirt", code_direct_input, code_dirt, measure_dirt},
+                      light_step = {"direct light", code_direct_input, code_direct_light, light_samples};
+    Bake *bake = context;
+    const Surface *surface = &bake->scene->surfaces[index];
+    if (!surface->lit) return;
     FaceLight *face = &bake->faces[index];
     const LightSet *const sets[] = {&bake->sets.items[0], NULL};
-    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT, index, sets);
-    Layers layers = {.size = lattice_size(&surface->lattice) * bake->options->extra * bake->options->extra};
-    bool takes_dirt = bake->uses_dirt && surface->material.takes_dirt;
-    if (takes_dirt) face->occlusion = recall_occlusion(&recall, index, layers.size);
-    Reader in;
-    if (recall_find(&recall, &in) && (!takes_dirt || face->occlusion)) {
-        face->live = read_optional(&in, (size_t)layers.size * sizeof(bool));
-        layers = read_layers(worker->scratch, &in, layers.size);
-        return layers_copy(worker->scratch, &layers);
-    }
-    Sampling sampling = quake_place_samples(worker->scratch, bake, surface, bake->options->extra);
-    sampling.recall = &recall;
-    Samples *samples = &sampling.samples;
-    if (takes_dirt && !face->occlusion) face->occlusion = find_occlusion(bake, &recall, index, samples);
-    samples->occlusion = face->occlusion;
-    face->live = samples->live;
-    if (bake->options->view != SHOW_LIGHT && bake->options->view != SHOW_BOUNCE)
-        show_samples(bake, samples, layers_get(worker->scratch, &layers, 0, ROLE_ADD));
-    else if (!bake->rules[index].keys->ignores_lights)
-        quake_shine_on(worker->scratch, bake, sets[0], &sampling, bake->wants_directions, &layers);
-    if (!recall.is_enabled) return layers;
-    Writer out = {.arena = worker->scratch};
-    write_optional(&out, face->live, (size_t)layers.size * sizeof(bool));
-    write_layers(&out, &layers);
-    recall_keep(&recall, bytes_of(&out.bytes));
-    return layers;
+    Recall recall = recall_start(bake->scene, worker, sets, NULL);
+    const int count = lattice_size(&surface->lattice) * bake->options->extra * bake->options->extra;
+    DirectInput input = {.bake = bake,
+                         .recall = &recall,
+                         .surface = index,
+                         .sample_count = count,
+                         .ignores_lights = bake->rules[index].keys->ignores_lights,
+                         .sampling = &(Sampling){.recall = NULL}};
+    if (bake->uses_dirt && surface->material.takes_dirt)
+        cache_run(recall.is_enabled ? bake->scene->steps : NULL, worker, &dirt_step, &input,
+                  &face->occlusion);
+    input.occlusion = face->occlusion;
+    DirectLight light = {0};
+    recall_run(&recall, &light_step, &input, &light);
+    face->live = light.live;
+    face->samples = light.layers;
+    quake_find_walls(worker, bake, surface, face);
+    if (!has_bounce(bake)) return;
+
+    /* The face cannot be encoded before all the others are lit, so its samples must outlast this task. */
+    face->live = ARENA_COPY(worker->keep, bool, face->live, count);
+    if (face->occlusion) face->occlusion = ARENA_COPY(worker->keep, float, face->occlusion, count);
+    quake_note_gain(worker, bake, index, &light.layers);
+    face->samples = bake->options->view == SHOW_BOUNCE ? (Layers){.size = count}
+                                                       : layers_copy(worker->keep, &light.layers);
 }
 
-/* With bounce, a face cannot be finished before all the others are lit, so its samples are kept. */
-static void light_surface(void *context, int index, Worker *worker) {
-    Bake *bake = context;
-    FaceLight *face = &bake->faces[index];
-    *face = (FaceLight){0};
-    if (!bake->scene.surfaces[index].lit) return;
-    Layers layers = light_samples(bake, index, worker);
-    quake_find_walls(worker, bake, &bake->scene.surfaces[index], face);
-    if (bake->options->bounces <= 0) {
-        quake_finish_surface(worker, bake, index, &layers);
-        return;
-    }
-    face->live = ARENA_COPY(worker->keep, bool, face->live, layers.size);
-    if (face->occlusion) face->occlusion = ARENA_COPY(worker->keep, float, face->occlusion, layers.size);
-    quake_note_gain(worker, bake, index, &layers);
-    face->samples = bake->options->view == SHOW_BOUNCE ? (Layers){.size = layers.size}
-                                                       : layers_copy(worker->keep, &layers);
-}
+static void start_encoding(void *bake) { quake_measure_model_light(bake); }
 
-static void finish_kept_surface(void *context, int index, Worker *worker) {
+static void encode(void *context, int index, Worker *worker) {
     Bake *bake = context;
-    if (bake->scene.surfaces[index].lit)
+    if (bake->scene->surfaces[index].lit)
         quake_finish_surface(worker, bake, index, &bake->faces[index].samples);
 }
 
-bool quake_bake(const RadJob *job, RadFiles *files) {
-    const QuakeOptions *options = &job->options->quake;
-    if (!quake_assign_styles(job)) return false;
-    if (options->only_entities) return true;
-    /* Writing the files can use the bake's memory again. */
-    RadJob temporary = *job;
-    temporary.arena = arena_create_child(job->arena);
-    Bake bake = {
-        .job = &temporary, .options = options, .wants_directions = options->lux || options->bspx_lux};
-    if (options->gamma != 1) bake.gamma = power_table(temporary.arena, 255, 1 / max_of(options->gamma, 0.01));
-    if (!build_scene(&bake) || !find_lights(&bake)) return false;
-    diag_info(job->diag, "%d faces, %d lights", bake.scene.surface_count, bake.lights.count);
-
-    bake.faces = ARENA_RAW(temporary.arena, FaceLight, bake.scene.surface_count);
-    if (options->bounces <= 0) quake_measure_model_light(&bake);
-    recall_open(&bake.scene, job, bake.uses_dirt);
-    scene_for_surfaces(&bake.scene, "direct light", light_surface, &bake);
-    if (options->bounces > 0) {
-        quake_add_bounces(&bake);
-        quake_measure_model_light(&bake);
-        scene_for_surfaces(&bake.scene, NULL, finish_kept_surface, &bake);
-    }
-    if (options->view == SHOW_LIGHT) quake_take_loans(&bake);
-    step_cache_close(bake.scene.steps, true, job->diag);
-    bool stored = quake_store_lightmaps(job->arena, &bake, files);
-    arena_destroy(temporary.arena);
-    return stored;
+static bool store(void *context, RadOutput *output) {
+    Bake *bake = context;
+    if (bake->options->view == SHOW_LIGHT) quake_take_loans(bake);
+    return quake_store_lightmaps(bake, output);
 }
+
+const LightModel quake_light_model = {
+    .prepare_map = prepare_map,
+    .read_scene = read_scene,
+    .read_lights = read_lights,
+    .code_rules = code_rules,
+    .lightmap_box = lightmap_box,
+    .has_bounce = has_bounce,
+    .light_directly = light_directly,
+    .bounce = quake_bounce,
+    .start_encoding = start_encoding,
+    .encode = encode,
+    .store = store,
+};

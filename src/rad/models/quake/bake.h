@@ -2,8 +2,8 @@
 #pragma once
 #include "rad/direct/direct.h"
 #include "rad/direct/dirt.h"
-#include "rad/direct/power_table.h"
-#include "rad/recall.h"
+#include "rad/direct/light_cache.h"
+#include "rad/models/power_table.h"
 #include "rad/scene/walls.h"
 
 #define SAMPLE_LIFT 1.0 /* how far off a face its light is measured */
@@ -47,7 +47,7 @@ typedef struct {
 
 /* A face's light as it is worked out. */
 typedef struct {
-    Layers samples;         /* kept between the passes if there is bounce */
+    Layers samples;         /* in the worker's scratch, unless there is bounce */
     const bool *live;       /* by sample */
     const float *occlusion; /* by sample, or null */
     const bool *open;       /* by luxel; null unless a wall stands on the face */
@@ -63,7 +63,7 @@ typedef struct {
 typedef struct {
     const RadJob *job;
     const QuakeOptions *options;
-    Scene scene;
+    Scene *scene;
     FaceRules *rules;
     FaceLight *faces;
     Rgb *texture_colours; /* from 0 to 255; null if nothing needs them */
@@ -136,7 +136,7 @@ void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const S
 
 /* bounce.c */
 void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain);
-void quake_add_bounces(Bake *bake);
+void quake_bounce(void *bake);
 
 /* finish.c */
 Rgb quake_apply_tone(const Bake *bake, Rgb light, float maxlight, float saturation);
@@ -150,7 +150,7 @@ void quake_measure_model_light(Bake *bake);
 bool quake_encode_light_grid(const Bake *bake, Bytes *lump);
 
 /* store.c */
-bool quake_store_lightmaps(Arena *arena, Bake *bake, RadFiles *files);
+bool quake_store_lightmaps(Bake *bake, RadOutput *output);
 
 /* extras.c: the BSPX lumps that describe faces. `offsets` are those of their own lightmaps. */
 Bytes quake_encode_decoupled(const Bake *bake, const int32_t *offsets);

@@ -1,6 +1,7 @@
 /* Bounce as Quake's mappers know it: each face shines what it gained in the last pass, from its middle. That
  * light changes slowly, so it is measured once per luxel however many samples a luxel has. */
 #include "bake.h"
+#include "rad/bounce/virtual_lights.h"
 
 #define NEAREST_REFLECTOR 128 /* a face nearer than this is as bright as one at this distance */
 #define BOUNCE_GATE 0.01f
@@ -43,7 +44,7 @@ static Rgb gain_of_luxel(const Bake *bake, const Lattice *lattice, const Rgb *va
 }
 
 static Block measure_block(const Bake *bake, int index, const Rgb *values, int left, int top, int side) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     const Lattice *lattice = &surface->lattice;
     Block block = {.min = INFINITY};
     Vec3 middle = lattice_point(lattice, left + (side - 1) / 2.0, top + (side - 1) / 2.0);
@@ -79,7 +80,7 @@ static int count_luxels_on(const Surface *surface) {
 /* The middle of a face that a wall stands on may be on its dark side, so it shines in blocks, from lit
  * places. */
 static void add_gleams(Worker *worker, Bake *bake, int index, const Layer *gain) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     const Lattice *lattice = &surface->lattice;
     int side = (int)clamp_to(NEAREST_REFLECTOR / vec3_length(lattice->step[0]), 1, lattice_size(lattice));
     float share = 1 / (float)max_int(count_luxels_on(surface), 1);
@@ -113,7 +114,7 @@ void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain
 
 /* Together they are as bright as the face would be from its middle. */
 static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int index, float min) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     const FaceLight *face = &bake->faces[index];
     for (int first = 0, end = 0; first < face->gleams.count; first = end) {
         const Gleam *gleams = face->gleams.items;
@@ -131,9 +132,10 @@ static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int ind
     }
 }
 
-static LightSet gather_reflectors(Bake *bake) {
-    const Scene *scene = &bake->scene;
-    Arena *scratch = arena_create_child(scene->arena);
+/* The set outlasts the bounce, as the light grid and the models' minlight need it too. */
+static LightSet make_virtual_lights(Arena *scratch, void *context) {
+    Bake *bake = context;
+    const Scene *scene = bake->scene;
     float gate = bake->options->emissive_quality == EMISSIVE_HIGH ? 0 : BOUNCE_GATE;
     Lights lights = {0};
     ARRAY_RESERVE(scratch, &lights, scene->surface_count);
@@ -149,13 +151,13 @@ static LightSet gather_reflectors(Bake *bake) {
     double noise = lights.count > FEW_REFLECTORS ? NOISE_BYTES / sqrt(bake->options->extra) : 0;
     Tolerance tolerance = {(float)(noise / max_of(bake->options->range, 0.01)), 0};
     LightSet set = light_set_build(scene->arena, scene, &lights, gate, tolerance);
-    arena_destroy(scratch);
+    if (!light_set_is_empty(&set)) ARRAY_PUSH(scene->arena, &bake->sets, set);
     return set;
 }
 
 /* From a value per luxel to one per sample, with the dirt. */
 static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, Rgb *values) {
-    const Lattice *lattice = &bake->scene.surfaces[surface].lattice;
+    const Lattice *lattice = &bake->scene->surfaces[surface].lattice;
     const FaceLight *face = &bake->faces[surface];
     int per_luxel = bake->options->extra;
     for (int y = 0, i = 0; y < lattice->height * per_luxel; y++) {
@@ -172,40 +174,55 @@ static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, 
 }
 
 static void fill_luxels(Arena *scratch, const Bake *bake, int index, const bool *live, const Layers *luxels) {
-    const Lattice lattice = lattice_lifted(&bake->scene.surfaces[index], SAMPLE_LIFT);
+    const Lattice lattice = lattice_lifted(&bake->scene->surfaces[index], SAMPLE_LIFT);
     const bool *open = bake->faces[index].open;
-    const Seals seals = open ? seals_find(scratch, scratch, &bake->scene, &lattice, open, false) : (Seals){0};
+    const Seals seals = open ? seals_find(scratch, scratch, bake->scene, &lattice, open, false) : (Seals){0};
     for (int k = 0; k < luxels->count; k++) {
         fill_unknown(scratch, luxels->items[k].values, live, lattice.width, lattice.height);
         seals_apply(&seals, luxels->items[k].values);
     }
 }
 
-static Layers bounce_on_luxels(const Bake *bake, int index, Worker *worker) {
-    const Surface *surface = &bake->scene.surfaces[index];
-    int bounce = bake->sets.count - 1;
-    const LightSet *const sets[] = {&bake->sets.items[bounce], NULL};
-    Recall recall = recall_start(&bake->scene, worker, RECALL_DIRECT + bounce, index, sets);
-    Layers luxels = {.size = lattice_size(&surface->lattice)};
-    Reader in;
-    if (recall_find(&recall, &in)) return read_layers(worker->scratch, &in, luxels.size);
-    Sampling sampling = quake_place_samples(worker->scratch, bake, surface, 1);
-    sampling.recall = &recall;
-    quake_shine_on(worker->scratch, bake, sets[0], &sampling, false, &luxels);
-    if (bake->options->extra > 1) fill_luxels(worker->scratch, bake, index, sampling.samples.live, &luxels);
-    if (!recall.is_enabled) return luxels;
-    Writer out = {.arena = worker->scratch};
-    write_layers(&out, &luxels);
-    recall_keep(&recall, bytes_of(&out.bytes));
-    return luxels;
+typedef struct {
+    const Bake *bake;
+    Recall *recall;
+    const LightSet *lights;
+    int surface, bounce;
+} BounceInput;
+
+static void code_bounce_input(CacheCodec *codec, const void *data) {
+    const BounceInput *input = data;
+    CACHE_PUT(codec, input->surface);
+    CACHE_PUT(codec, input->bounce);
 }
 
-static void bounce_on_surface(void *context, int index, Worker *worker) {
+static void code_luxels(CacheCodec *codec, Worker *worker, const void *input, void *luxels) {
+    (void)input;
+    code_layers(codec, worker->scratch, luxels);
+}
+
+static bool light_luxels(Worker *worker, const void *data, void *luxels) {
+    const BounceInput *input = data;
+    const Bake *bake = input->bake;
+    Sampling sampling = quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface], 1);
+    sampling.recall = input->recall;
+    quake_shine_on(worker->scratch, bake, input->lights, &sampling, false, luxels);
+    if (bake->options->extra > 1)
+        fill_luxels(worker->scratch, bake, input->surface, sampling.samples.live, luxels);
+    return true;
+}
+
+/* Here a luxel gets its bounce. */
+static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
+    static const Step step = {"bounce", code_bounce_input, code_luxels, light_luxels};
     Bake *bake = context;
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit || bake->rules[index].keys->ignores_lights) return;
     FaceLight *face = &bake->faces[index];
-    Layers luxels = bounce_on_luxels(bake, index, worker), gain = {.size = face->samples.size};
+    Layers luxels = {.size = lattice_size(&surface->lattice)}, gain = {.size = face->samples.size};
+    const LightSet *const sets[] = {lights, NULL};
+    Recall recall = recall_start(bake->scene, worker, sets, NULL);
+    recall_run(&recall, &step, &(BounceInput){bake, &recall, lights, index, bounce}, &luxels);
     for (int k = 0; k < luxels.count; k++) {
         const Layer *layer = &luxels.items[k];
         Rgb *values = layers_get(worker->scratch, &gain, layer->style, ROLE_ADD);
@@ -219,12 +236,9 @@ static void bounce_on_surface(void *context, int index, Worker *worker) {
     quake_note_gain(worker, bake, index, &gain);
 }
 
-void quake_add_bounces(Bake *bake) {
+void quake_bounce(void *context) {
+    Bake *bake = context;
     if (bake->options->bounce_colour_scale > 0) quake_measure_textures(bake);
-    for (int pass = 0; pass < bake->options->bounces; pass++) {
-        LightSet set = gather_reflectors(bake);
-        if (light_set_is_empty(&set)) return;
-        ARRAY_PUSH(bake->scene.arena, &bake->sets, set);
-        scene_for_surfaces(&bake->scene, "bounce", bounce_on_surface, bake);
-    }
+    const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
+    bounce_by_virtual_lights(bake->scene, &rules, bake);
 }

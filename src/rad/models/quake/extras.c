@@ -4,7 +4,7 @@
 enum { USUAL_SHIFT = 4 };
 
 Bytes quake_encode_decoupled(const Bake *bake, const int32_t *offsets) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     Writer out = {.arena = scene->arena};
     for (int i = 0; i < scene->surface_count; i++) {
         const Surface *surface = &scene->surfaces[i];
@@ -21,24 +21,24 @@ Bytes quake_encode_decoupled(const Bake *bake, const int32_t *offsets) {
 }
 
 Bytes quake_encode_offsets(const Bake *bake, const int32_t *offsets) {
-    Writer out = {.arena = bake->scene.arena};
-    for (int i = 0; i < bake->scene.surface_count; i++) write_32(&out, offsets[i]);
+    Writer out = {.arena = bake->scene->arena};
+    for (int i = 0; i < bake->scene->surface_count; i++) write_32(&out, offsets[i]);
     return bytes_of(&out.bytes);
 }
 
 Bytes quake_encode_shifts(const Bake *bake) {
-    Writer out = {.arena = bake->scene.arena};
-    for (int i = 0; i < bake->scene.surface_count; i++)
-        write_8(&out, bake->scene.surfaces[i].lit && bake->rules[i].shift != UNSET ? bake->rules[i].shift
-                                                                                   : USUAL_SHIFT);
+    Writer out = {.arena = bake->scene->arena};
+    for (int i = 0; i < bake->scene->surface_count; i++)
+        write_8(&out, bake->scene->surfaces[i].lit && bake->rules[i].shift != UNSET ? bake->rules[i].shift
+                                                                                    : USUAL_SHIFT);
     return bytes_of(&out.bytes);
 }
 
 Bytes quake_encode_styles(const Bake *bake) {
     int max = 0;
-    for (int i = 0; i < bake->scene.surface_count; i++) max = max_int(max, bake->faces[i].luxels.count);
-    Writer out = {.arena = bake->scene.arena};
-    for (int i = 0; i < bake->scene.surface_count && max > FACE_STYLES; i++) {
+    for (int i = 0; i < bake->scene->surface_count; i++) max = max_int(max, bake->faces[i].luxels.count);
+    Writer out = {.arena = bake->scene->arena};
+    for (int i = 0; i < bake->scene->surface_count && max > FACE_STYLES; i++) {
         const Layers *luxels = &bake->faces[i].luxels;
         for (int k = 0; k < max; k++) write_8(&out, k < luxels->count ? luxels->items[k].style : NO_STYLE);
     }
@@ -47,7 +47,7 @@ Bytes quake_encode_styles(const Bake *bake) {
 
 /* A flat face's corners share their three vectors. Engines find a corner's by the number of its surfedge. */
 Bytes quake_encode_normals(const Bake *bake) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     Writer vectors = {.arena = scene->arena};
     int *firsts = ARENA_NEW(scene->arena, int, scene->bsp->surfedges.count);
     write_32(&vectors, 0);

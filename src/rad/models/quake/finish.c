@@ -43,12 +43,12 @@ static Rgb raise_to(const Bake *bake, Rgb light, Rgb floor) {
 }
 
 static void apply_minlight(Arena *arena, const Bake *bake, int index, Layers *layers) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     const BrushKeys *keys = bake->rules[index].keys;
     const float *occlusion = bake->minlight_dirt.on ? bake->faces[index].occlusion : NULL;
     bool own = keys->minlight > bake->options->minlight;
     float level = (float)(own ? keys->minlight : bake->options->minlight);
-    if ((level <= 0 && !keys->mottle) || !takes_minlight(keys, surface_texture_name(&bake->scene, surface)))
+    if ((level <= 0 && !keys->mottle) || !takes_minlight(keys, surface_texture_name(bake->scene, surface)))
         return;
     Rgb colour = own ? keys->minlight_colour : quake_colour_of(bake->options->minlight_colour),
         *values = layers_get(arena, layers, 0, ROLE_ADD);
@@ -79,7 +79,7 @@ static void merge_role(Arena *arena, Layers *layers, LightRole role) {
 
 /* Returns whether the dead samples now have light of their own. */
 static bool apply_model_light(Arena *arena, const Bake *bake, int index, Layers *layers) {
-    const Layers *found = &bake->model_light[bake->scene.surfaces[index].model];
+    const Layers *found = &bake->model_light[bake->scene->surfaces[index].model];
     const bool *live = bake->faces[index].live;
     bool everywhere = bake->rules[index].keys->auto_minlight > 0;
     for (int k = 0; k < found->count; k++) {
@@ -141,7 +141,7 @@ typedef struct {
 } Parting;
 
 static Parting part_face(Arena *scratch, const Bake *bake, int index, const bool *live) {
-    const Lattice lattice = lattice_lifted(&bake->scene.surfaces[index], SAMPLE_LIFT);
+    const Lattice lattice = lattice_lifted(&bake->scene->surfaces[index], SAMPLE_LIFT);
     int count = lattice_size(&lattice) * bake->options->extra * bake->options->extra;
     Rgb *weights = ARENA_RAW(scratch, Rgb, count);
     for (int i = 0; i < count; i++) weights[i] = rgb_grey(!live || live[i]);
@@ -149,7 +149,7 @@ static Parting part_face(Arena *scratch, const Bake *bake, int index, const bool
     bool *known = ARENA_RAW(scratch, bool, lattice_size(&lattice));
     for (int i = 0; i < lattice_size(&lattice); i++) known[i] = weights[i].r > 1e-4f;
     return (Parting){weights, known,
-                     seals_find(scratch, scratch, &bake->scene, &lattice, bake->faces[index].open, true)};
+                     seals_find(scratch, scratch, bake->scene, &lattice, bake->faces[index].open, true)};
 }
 
 static void filter_parted(Arena *scratch, const Bake *bake, const Lattice *lattice, const Parting *parting,
@@ -207,7 +207,7 @@ static void keep_luxels(Worker *worker, const Bake *bake, const Lattice *lattice
 }
 
 void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers) {
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     FaceLight *face = &bake->faces[index];
     const bool *known = bake->options->view == SHOW_DEAD_SAMPLES ? NULL : face->live;
     if (bake->options->view == SHOW_LIGHT) {
@@ -232,12 +232,12 @@ void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers)
             keep_luxels(worker, bake, &surface->lattice, face->live, NULL, directions, &face->directions);
     }
     for (int k = room; k < count; k++)
-        warn_of_lost_style(worker->diag, &bake->scene, &bake->sets.items[0], surface, ranked[k].layer.style,
+        warn_of_lost_style(worker->diag, bake->scene, &bake->sets.items[0], surface, ranked[k].layer.style,
                            count);
 }
 
 void quake_take_loans(const Bake *bake) {
-    for (const FaceLight *face = bake->faces; face < bake->faces + bake->scene.surface_count; face++) {
+    for (const FaceLight *face = bake->faces; face < bake->faces + bake->scene->surface_count; face++) {
         for (int i = 0; i < face->loans.count * face->luxels.count; i++) {
             Loan loan = face->loans.items[i / face->luxels.count];
             Layer layer = face->luxels.items[i % face->luxels.count];

@@ -10,7 +10,7 @@ enum { LEAF_SIDE = 6, POINT_IN_SOLID = 255, MAX_POINTS = 1 << 27 };
 /* The toned light of each live sample, by style. Samples that cannot be freed from solid die. */
 static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
     Sampling sampling = {.box = box_grow(samples_box(samples), 3)};
-    Nearby nearby = nearby_space(arena, &bake->scene, sampling.box);
+    Nearby nearby = nearby_space(arena, bake->scene, sampling.box);
     for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++) {
         Vec3 point = vec3_of_floats(samples->items[i].point);
         samples->live[i] = nearby.leaves.count && quake_free_point(&nearby, &point);
@@ -18,7 +18,7 @@ static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
     }
     sampling.samples = *samples;
     sampling.samples.model = -1; /* neither the world nor any model, so their private shadows miss it */
-    sampling.view = view_from(arena, &bake->scene, &nearby);
+    sampling.view = view_from(arena, bake->scene, &nearby);
     Layers layers = {.size = samples_count(samples)}, toned = layers;
     for (int i = 0; i < bake->sets.count && nearby.leaves.count; i++)
         quake_shine_on(arena, bake, &bake->sets.items[i], &sampling, false, &layers);
@@ -37,21 +37,21 @@ static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
 static void measure_model(void *context, int model, Worker *worker) {
     Bake *bake = context;
     const BrushKeys *keys = &bake->model_keys[model];
-    const BspModel *data = &bake->scene.bsp->models.items[model];
+    const BspModel *data = &bake->scene->bsp->models.items[model];
     if (!model || keys->auto_minlight < 0 || !data->face_count) return;
     const Entity *target = quake_find_target(bake, key_text(keys->entity, "autominlight_target"));
     Samples samples = samples_create(worker->scratch, NULL, 1, 1, 1);
     samples_set(&samples, 0,
                 target ? entity_position(target)
-                       : vec3_add(box_centre(data->box), bake->scene.models[model].offset),
+                       : vec3_add(box_centre(data->box), bake->scene->models[model].offset),
                 vec3_splat(0));
     Layers light = light_in_air(worker->scratch, bake, &samples);
     bake->model_light[model] = layers_copy(worker->keep, &light);
 }
 
 void quake_measure_model_light(Bake *bake) {
-    bake->model_light = ARENA_NEW(bake->scene.arena, Layers, bake->scene.bsp->models.count);
-    pool_for(bake->scene.pool, NULL, bake->scene.bsp->models.count, measure_model, bake);
+    bake->model_light = ARENA_NEW(bake->scene->arena, Layers, bake->scene->bsp->models.count);
+    pool_for(bake->scene->pool, NULL, bake->scene->bsp->models.count, measure_model, bake);
 }
 
 typedef struct {
@@ -84,7 +84,7 @@ static bool is_all_solid(const Grid *grid, Block block) {
     Box box = {low,
                vec3_add(low, vec3_mul(step, vec3(block.size[0] - 1, block.size[1] - 1, block.size[2] - 1)))};
     ArenaMark mark = arena_mark(grid->arena);
-    bool solid = !nearby_space(grid->arena, &grid->bake->scene, box_grow(box, 3)).leaves.count;
+    bool solid = !nearby_space(grid->arena, grid->bake->scene, box_grow(box, 3)).leaves.count;
     arena_rewind(grid->arena, mark);
     return solid;
 }
@@ -196,8 +196,8 @@ static Box grid_bounds(const Bsp *bsp) {
 }
 
 bool quake_encode_light_grid(const Bake *bake, Bytes *lump) {
-    Box box = grid_bounds(bake->scene.bsp);
-    Grid grid = {.bake = bake, .arena = bake->scene.arena, .origin = box.min};
+    Box box = grid_bounds(bake->scene->bsp);
+    Grid grid = {.bake = bake, .arena = bake->scene->arena, .origin = box.min};
     Block whole = {{0}, {0}};
     double points = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -206,12 +206,12 @@ bool quake_encode_light_grid(const Bake *bake, Bytes *lump) {
         points *= whole.size[axis];
     }
     if (points > MAX_POINTS)
-        return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "light-grid-too-large",
+        return diag_fail(bake->scene->diag, FAILURE_LIMIT, NO_SOURCE, "light-grid-too-large",
                          "the light grid would have %.0f points; raise -lightgrid_dist, or bound it with "
                          "_lightgrid_hint entities",
                          points);
     uint32_t root = divide_block(&grid, whole);
-    pool_for(bake->scene.pool, "light grid", grid.leaves.count, light_leaf, &grid);
+    pool_for(bake->scene->pool, "light grid", grid.leaves.count, light_leaf, &grid);
     *lump = write_grid(&grid, whole, root);
     return true;
 }

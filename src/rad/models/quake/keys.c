@@ -56,5 +56,5 @@ Rgb key_colour(const Entity *entity, const char *names, Rgb fallback) {
 }
 
 const Entity *quake_find_target(const Bake *bake, const char *name) {
-    return entity_index_find(&bake->scene.named_in_any_case, name);
+    return entity_index_find(&bake->scene->named_in_any_case, name);
 }

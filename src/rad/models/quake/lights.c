@@ -69,7 +69,7 @@ static double aim_lamp(const Bake *bake, const Entity *entity, Light *light) {
 }
 
 static const Projection *read_projection(const Bake *bake, const Entity *entity) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     const char *name = key_text(entity, "project_texture");
     const Texture *texture = NULL;
     IntArray named = name_lists_find(&scene->textures_by_name, name);
@@ -121,7 +121,7 @@ Light quake_read_common_keys(const Bake *bake, const Entity *entity) {
     light.dirt = read_dirt(bake, entity);
     light.style = key_int(entity, "style", 0);
     if (light.style >= 0 && light.style < STYLE_COUNT) return light;
-    diag_warning(bake->scene.diag, entity_key_source(entity, "style"), "bad-light-style",
+    diag_warning(bake->scene->diag, entity_key_source(entity, "style"), "bad-light-style",
                  "the light at " VEC3_FORMAT " has style %d, so it is lit as steady; styles run from 0 to %d",
                  VEC3_ARGS(entity_position(entity)), light.style, STYLE_COUNT - 1);
     light.style = 0;
@@ -131,7 +131,7 @@ Light quake_read_common_keys(const Bake *bake, const Entity *entity) {
 bool quake_read_lamp(Bake *bake, const Entity *entity, Light *light) {
     int delay = read_delay(entity);
     if (delay < 0 || delay >= DELAY_COUNT) {
-        diag_warning(bake->scene.diag, entity_key_source(entity, "delay"), "dark-light",
+        diag_warning(bake->scene->diag, entity_key_source(entity, "delay"), "dark-light",
                      "the light at " VEC3_FORMAT " is off, as its delay is %s; the formulas are 0 to 5",
                      VEC3_ARGS(entity_position(entity)), key_text(entity, "delay"));
         return false;
@@ -188,13 +188,13 @@ void quake_place_lamp(Bake *bake, const Entity *entity, Light light, Vec3 origin
         Vec3 point = vec3_along(
             origin, vec3(scatter(i, 0.8191725134), scatter(i, 0.6710436067), scatter(i, 0.5497004779)),
             min_of(radius, 1e6));
-        light_place(&light, key_is_on(entity, "nonudge") ? point : nudged(&bake->scene, point));
-        ARRAY_PUSH(bake->scene.arena, &bake->lights, light);
+        light_place(&light, key_is_on(entity, "nonudge") ? point : nudged(bake->scene, point));
+        ARRAY_PUSH(bake->scene->arena, &bake->lights, light);
     }
 }
 
 void quake_add_entity_lights(Bake *bake) {
-    const Entities *entities = &bake->scene.bsp->entities;
+    const Entities *entities = &bake->scene->bsp->entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (!text_starts(entity_class(entity), "light") || *entity_text(entity, "_surface") ||
             key_is_on(entity, "nostaticlight") || *key_text(entity, "switchableshadow_target") ||

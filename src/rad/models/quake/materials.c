@@ -23,7 +23,7 @@ static void read_minlight(const Bake *bake, const Entity *entity, BrushKeys *key
                        : bake->options->mottle;
     for (int i = 0; i < entity->pairs.count; i++)
         if (text_starts(entity->pairs.items[i].key, "_minlight_exclude"))
-            ARRAY_PUSH(bake->scene.arena, &keys->without_minlight, entity->pairs.items[i].value);
+            ARRAY_PUSH(bake->scene->arena, &keys->without_minlight, entity->pairs.items[i].value);
     if (*key_text(entity, "autominlight")) keys->auto_minlight = key_is_on(entity, "autominlight") ? 1 : -1;
 }
 
@@ -117,10 +117,10 @@ static void rescale(const Bsp *bsp, int index, Surface *surface, int texels) {
 
 static void choose_lattice(const Bake *bake, int index, FaceRules *rules) {
     const QuakeOptions *options = bake->options;
-    Surface *surface = &bake->scene.surfaces[index];
+    Surface *surface = &bake->scene->surfaces[index];
     Lattice usual = surface->lattice;
     if (options->lightmap_scale != LUXEL_TEXELS)
-        rescale(bake->scene.bsp, index, surface, options->lightmap_scale);
+        rescale(bake->scene->bsp, index, surface, options->lightmap_scale);
     rules->vanilla = surface->lattice;
     rules->shift = UNSET;
     if (options->units_per_luxel > 0) {
@@ -133,7 +133,7 @@ static void choose_lattice(const Bake *bake, int index, FaceRules *rules) {
         if (options->lightmap_shift != UNSET && rules->keys->texels_per_luxel <= 0)
             rules->shift = options->lightmap_shift;
         surface->lattice = usual;
-        rescale(bake->scene.bsp, index, surface, 1 << rules->shift);
+        rescale(bake->scene->bsp, index, surface, 1 << rules->shift);
     }
 }
 
@@ -153,15 +153,15 @@ static bool world_face_casts(const Assigner *assigner, const Surface *surface, c
                              bool is_liquid) {
     if (keys->shadow || keys->channels != 1) return keys->shadow >= 0;
     if (is_liquid || keys->is_illusionary) return false;
-    return assigner->side_keys.groups.count || !surface_floats(&assigner->bake->scene, surface);
+    return assigner->side_keys.groups.count || !surface_floats(assigner->bake->scene, surface);
 }
 
 static void assign_material(void *context, int index, Worker *worker) {
     (void)worker;
     Assigner *assigner = context;
     Bake *bake = assigner->bake;
-    Surface *surface = &bake->scene.surfaces[index];
-    Caster *caster = &bake->scene.casters.items[index];
+    Surface *surface = &bake->scene->surfaces[index];
+    Caster *caster = &bake->scene->casters.items[index];
     const Entity *group = surface->model ? NULL : surface_keys_of(&assigner->side_keys, surface->texinfo);
     const BrushKeys *keys = group ? &assigner->groups[group - assigner->side_keys.groups.items]
                                   : &bake->model_keys[surface->model];
@@ -203,7 +203,7 @@ static bool refuse_too_long(const Scene *scene) {
 }
 
 bool quake_assign_materials(Bake *bake) {
-    Scene *scene = &bake->scene;
+    Scene *scene = bake->scene;
     const Bsp *bsp = scene->bsp;
     Assigner assigner = {.bake = bake};
     if (!surface_keys_read(scene->arena, bsp, &assigner.side_keys, scene->diag)) return false;
@@ -232,13 +232,13 @@ static void measure_texture(void *context, int index, Worker *worker) {
     Bake *bake = context;
     float levels[256];
     for (int i = 0; i < 256; i++) levels[i] = (float)i;
-    Rgb mean = texture_mean(&bake->scene.textures[index], levels, false), grey = rgb_grey(rgb_top(mean));
+    Rgb mean = texture_mean(&bake->scene->textures[index], levels, false), grey = rgb_grey(rgb_top(mean));
     bake->texture_colours[index] =
         rgb_max(rgb_mix(grey, mean, 1 + (float)bake->options->saturation_boost), rgb_grey(0));
 }
 
 void quake_measure_textures(Bake *bake) {
     if (bake->texture_colours) return;
-    bake->texture_colours = ARENA_RAW(bake->scene.arena, Rgb, bake->scene.bsp->textures.count);
-    pool_for(bake->scene.pool, NULL, bake->scene.bsp->textures.count, measure_texture, bake);
+    bake->texture_colours = ARENA_RAW(bake->scene->arena, Rgb, bake->scene->bsp->textures.count);
+    pool_for(bake->scene->pool, NULL, bake->scene->bsp->textures.count, measure_texture, bake);
 }

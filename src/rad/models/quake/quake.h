@@ -1,9 +1,7 @@
 /* Quake's light, as ericw-tools defines it. */
 #pragma once
-#include "rad/rad.h"
+#include "rad/options.h"
 
 extern const OptionGroup quake_option_group, quake_flag_group;
 QuakeOptions quake_default_options(void);
 void quake_settle_options(QuakeOptions *options, const Arguments *arguments);
-
-bool quake_bake(const RadJob *job, RadFiles *files);

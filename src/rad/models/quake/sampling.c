@@ -47,13 +47,13 @@ Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surf
     Sampling sampling = {.samples = samples_create(arena, surface, surface->lattice.width * per_luxel,
                                                    surface->lattice.height * per_luxel, per_luxel)};
     Samples *samples = &sampling.samples;
-    for (int y = 0; y < samples->height; y++) place_row(samples, &bake->scene, surface, y);
+    for (int y = 0; y < samples->height; y++) place_row(samples, bake->scene, surface, y);
     sampling.box = box_grow(samples_box(samples), 0.5 + 2 * SAMPLE_CLEARANCE);
-    Nearby nearby = nearby_space(arena, &bake->scene, sampling.box);
+    Nearby nearby = nearby_space(arena, bake->scene, sampling.box);
     for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++)
         samples->live[i] = samples->live[i] && step_clear(&nearby, &samples->items[i]);
     sampling.nearby = nearby;
-    sampling.view = view_from(arena, &bake->scene, &nearby);
+    sampling.view = view_from(arena, bake->scene, &nearby);
     return sampling;
 }
 
@@ -66,7 +66,7 @@ static bool is_open(Arena *scratch, const Bake *bake, const Lattice *lattice, co
             live[(y * per_luxel + (per_luxel - i / 2) / 2) * width + x * per_luxel + (per_luxel - i % 2) / 2];
     if (count % 4 == 0) return count;
     Vec3 point = lattice_point(lattice, x, y);
-    Nearby nearby = nearby_space(scratch, &bake->scene, (Box){point, point});
+    Nearby nearby = nearby_space(scratch, bake->scene, (Box){point, point});
     return !nearby.roots.count;
 }
 
@@ -74,20 +74,23 @@ void quake_find_walls(Worker *worker, const Bake *bake, const Surface *surface, 
     const Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
     int size = lattice_size(&lattice), per_luxel = bake->options->extra;
     bool any_dead = memchr(face->live, false, (size_t)size * (size_t)per_luxel * (size_t)per_luxel);
-    if (!any_dead && !bake->scene.wall_models.count) return;
+    if (!any_dead && !bake->scene->wall_models.count) return;
     bool *open = ARENA_COPY(worker->scratch, bool, face->live, size);
     for (int y = 0, i = 0; any_dead && per_luxel > 1 && y < lattice.height; y++)
         for (int x = 0; x < lattice.width; x++)
             open[i++] = is_open(worker->scratch, bake, &lattice, face->live, x, y);
-    close_under_models(worker->scratch, &bake->scene, &lattice, open);
-    if (!has_buried_luxel(&bake->scene, surface, open)) return;
-    face->loans = loans_find(worker->keep, worker->scratch, &bake->scene, surface, SAMPLE_LIFT, open);
+    close_under_models(worker->scratch, bake->scene, &lattice, open);
+    if (!has_buried_luxel(bake->scene, surface, open)) return;
+    face->loans = loans_find(worker->keep, worker->scratch, bake->scene, surface, SAMPLE_LIFT, open);
     face->open = ARENA_COPY(worker->keep, bool, open, size);
 }
 
 void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
                     bool with_directions, Layers *layers) {
-    LightChoice choice = light_set_choose(arena, set, &sampling->view, sampling->box);
-    recall_note(sampling->recall, &choice, &sampling->nearby, sampling->box, &sampling->samples);
-    add_direct_light(arena, &bake->scene, &choice, &sampling->samples, with_directions, layers);
+    const Site site = {.view = sampling->view,
+                       .box = sampling->box,
+                       .only_sun = EVERY_SUN,
+                       .recall = sampling->recall,
+                       .nearby = &sampling->nearby};
+    add_direct_light(arena, bake->scene, set, &site, &sampling->samples, with_directions, layers);
 }

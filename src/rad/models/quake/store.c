@@ -22,7 +22,7 @@ typedef struct {
 } Store;
 
 static bool has_own_lattice(const Bake *bake, int surface) {
-    return bake->scene.surfaces[surface].lit &&
+    return bake->scene->surfaces[surface].lit &&
            (bake->options->units_per_luxel > 0 || bake->rules[surface].shift != UNSET);
 }
 
@@ -41,7 +41,7 @@ static void find_need(void *context, int index, Worker *worker) {
     bool own = has_own_lattice(bake, index);
     store->needs[index] = (Need){
         own && !bake->options->vanilla ? 0 : room_for(&bake->rules[index].vanilla, luxels->count),
-        room_for(&bake->scene.surfaces[index].lattice, luxels->count), own, bake->faces[index].coloured};
+        room_for(&bake->scene->surfaces[index].lattice, luxels->count), own, bake->faces[index].coloured};
 }
 
 static int32_t reserve(Store *store, int32_t luxels) {
@@ -51,7 +51,7 @@ static int32_t reserve(Store *store, int32_t luxels) {
 }
 
 static void lay_out(Store *store) {
-    const Scene *scene = &store->bake->scene;
+    const Scene *scene = store->bake->scene;
     store->needs = ARENA_RAW(scene->arena, Need, scene->surface_count);
     scene_for_surfaces(scene, NULL, find_need, store);
     for (int i = 0; i < scene->surface_count; i++) {
@@ -87,7 +87,7 @@ static void put_colour(const Store *store, size_t at, Rgb colour) {
 }
 
 static void put_direction(const Store *store, size_t at, int surface, Rgb sum) {
-    const Scene *scene = &store->bake->scene;
+    const Scene *scene = store->bake->scene;
     const Caster *caster = &scene->casters.items[surface];
     Vec3 toward = vec3(sum.r, sum.g, sum.b);
     Vec3 local = vec3_unit(vec3(vec3_dot(toward, vec3_unit(vec3_of_floats(caster->texel_axes[0]))),
@@ -116,7 +116,7 @@ static const Rgb *on_lattice(Arena *arena, const Rgb *values, const Lattice *fro
 static void put_lightmap(Arena *scratch, const Store *store, int surface, const Lattice *lattice,
                          int32_t offset, int slot, int style) {
     const FaceLight *face = &store->bake->faces[surface];
-    const Lattice *own = &store->bake->scene.surfaces[surface].lattice;
+    const Lattice *own = &store->bake->scene->surfaces[surface].lattice;
     size_t size = (size_t)lattice_size(lattice), first = (size_t)offset + (size_t)slot * size;
     if (offset < 0 || first + size > store->size) return;
     const Rgb *values = on_lattice(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, lattice);
@@ -129,12 +129,12 @@ static void put_lightmap(Arena *scratch, const Store *store, int surface, const 
 static void put_surface(void *context, int index, Worker *worker) {
     const Store *store = context;
     const Bake *bake = store->bake;
-    const BspFace *face = &bake->scene.bsp->faces.items[index];
+    const BspFace *face = &bake->scene->bsp->faces.items[index];
     const Layers *luxels = &bake->faces[index].luxels;
-    const Lattice *own = &bake->scene.surfaces[index].lattice,
+    const Lattice *own = &bake->scene->surfaces[index].lattice,
                   *vanilla = has_own_lattice(bake, index) ? &bake->rules[index].vanilla : own;
     if (bake->options->lit_only) {
-        for (int k = 0; k < FACE_STYLES && face->styles[k] != NO_STYLE && bake->scene.surfaces[index].lit;
+        for (int k = 0; k < FACE_STYLES && face->styles[k] != NO_STYLE && bake->scene->surfaces[index].lit;
              k++)
             put_lightmap(worker->scratch, store, index, vanilla, face->light_offset, k, face->styles[k]);
         return;
@@ -149,8 +149,8 @@ static void put_surface(void *context, int index, Worker *worker) {
 
 static uint8_t *create_plane(const Store *store, bool wanted, size_t luxel_bytes, uint32_t version) {
     if (!wanted) return NULL;
-    uint8_t *bytes =
-        pool_alloc_zeroed(store->bake->scene.pool, store->arena, HEADER_BYTES + luxel_bytes * store->size, 1);
+    uint8_t *bytes = pool_alloc_zeroed(store->bake->scene->pool, store->arena,
+                                       HEADER_BYTES + luxel_bytes * store->size, 1);
     for (int i = 0; i < 4; i++) {
         bytes[i] = (uint8_t) "QLIT"[i];
         bytes[4 + i] = (uint8_t)(version >> 8 * i);
@@ -195,9 +195,10 @@ static bool store_lumps(const Store *store) {
     return true;
 }
 
-bool quake_store_lightmaps(Arena *arena, Bake *bake, RadFiles *files) {
+bool quake_store_lightmaps(Bake *bake, RadOutput *output) {
+    Arena *arena = bake->job->result_arena;
     const QuakeOptions *options = bake->options;
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     Store store = {
         .arena = arena, .bake = bake, .own_offsets = ARENA_RAW(scene->arena, int32_t, scene->surface_count)};
     if (options->lit_only)
@@ -220,7 +221,7 @@ bool quake_store_lightmaps(Arena *arena, Bake *bake, RadFiles *files) {
     store.hdr = create_plane(&store, options->hdr || options->bspx_hdr, 4, HDR_LIT_VERSION);
     store.directions = create_plane(&store, bake->wants_directions, 3, LIT_VERSION);
     scene_for_surfaces(scene, NULL, put_surface, &store);
-    files->lit = options->hdr ? file_of(&store, true, store.hdr, 4) : file_of(&store, lit, store.colours, 3);
-    files->lux = file_of(&store, options->lux, store.directions, 3);
+    output->lit = options->hdr ? file_of(&store, true, store.hdr, 4) : file_of(&store, lit, store.colours, 3);
+    output->lux = file_of(&store, options->lux, store.directions, 3);
     return options->lit_only || store_lumps(&store);
 }

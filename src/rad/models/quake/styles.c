@@ -77,9 +77,9 @@ bool quake_assign_styles(const RadJob *job) {
 }
 
 int quake_style_of_name(const Bake *bake, const char *name) {
-    IntArray named = name_lists_find(&bake->scene.named.numbers, name);
+    IntArray named = name_lists_find(&bake->scene->named.numbers, name);
     for (int i = 0; i < named.count; i++) {
-        const Entity *entity = &bake->scene.bsp->entities.items[named.items[i]];
+        const Entity *entity = &bake->scene->bsp->entities.items[named.items[i]];
         if (text_starts(entity_class(entity), "light")) return entity_int(entity, "style", 0);
     }
     return 0;

@@ -9,7 +9,7 @@ static void add_ray_of_sun(Bake *bake, Light sun, Vec3 direction, int share) {
     sun.colour = rgb_scale(sun.colour, 1 / (float)share);
     store_floats(sun.axis, direction);
     if (rgb_top(sun.colour) != 0 || rgb_bottom(sun.colour) != 0)
-        ARRAY_PUSH(bake->scene.arena, &bake->lights, sun);
+        ARRAY_PUSH(bake->scene->arena, &bake->lights, sun);
 }
 
 /* A penumbra is a square of yaws and pitches, covered by a Fibonacci lattice. */
@@ -82,7 +82,7 @@ bool quake_add_entity_sun(Bake *bake, const Entity *entity) {
     Light sun = quake_read_common_keys(bake, entity);
     double strength = quake_lamp_strength(entity, &sun.colour);
     sun.colour = rgb_scale(sun.colour, (float)max_of(strength, 0));
-    sun.sky_texture = read_sky_texture(&bake->scene, entity);
+    sun.sky_texture = read_sky_texture(bake->scene, entity);
     if (is_sun) {
         Vec3 mangle = sun_mangle(bake, entity);
         add_sun(bake, sun, mangle.x, mangle.y, key_number(entity, "deviance", 0));

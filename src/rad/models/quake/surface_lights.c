@@ -34,7 +34,7 @@ static void copy_across(const Template *template, Winding piece, Vec3 normal) {
 }
 
 static void add_copies(const Template *template, const Surface *surface) {
-    const Scene *scene = &template->bake->scene;
+    const Scene *scene = template->bake->scene;
     Vec3 ahead = vec3_along(surface->centre, surface->plane.normal, 0.1);
     if (surface_texture_name(scene, surface)[0] == '*' && !surface->model &&
         bsp_contents_at(scene->bsp, 0, 0, ahead) != CONTENTS_EMPTY)
@@ -127,7 +127,7 @@ static void shape_area_light(const Template *template, const Entity *brush, Ligh
 
 static void add_area_light(const Template *template, int index) {
     Bake *bake = template->bake;
-    const Surface *surface = &bake->scene.surfaces[index];
+    const Surface *surface = &bake->scene->surfaces[index];
     FaceRules *rules = &bake->rules[index];
     const Entity *brush = rules->keys->entity;
     Light light = light_default();
@@ -140,7 +140,8 @@ static void add_area_light(const Template *template, int index) {
     light.dirt.on = true;
     light.colour = rgb_scale(colour, (float)(strength * surface->area));
     shape_area_light(template, brush, &light);
-    quake_add_face_emitters(bake->scene.arena, &bake->lights, bake, surface, light, bake->options->area_cell);
+    quake_add_face_emitters(bake->scene->arena, &bake->lights, bake, surface, light,
+                            bake->options->area_cell);
 
     double glow = key_number(template->entity, "surflight_minlight_scale", bake->options->area_glow);
     if (!entity_is(brush, "worldspawn")) glow = key_number(brush, "surflight_minlight_scale", glow);
@@ -150,7 +151,7 @@ static void add_area_light(const Template *template, int index) {
 }
 
 static void apply_template(Bake *bake, const Entity *entity, const NameLists *by_texture, Arena *scratch) {
-    const Scene *scene = &bake->scene;
+    const Scene *scene = bake->scene;
     Template template = {.bake = bake, .entity = entity, .scratch = scratch};
     if (key_is_on(entity, "nostaticlight") || !quake_read_lamp(bake, entity, &template.lamp)) return;
     bool is_area = entity_int(entity, "_surface_radiosity", bake->options->area_lights) > 0;
@@ -185,11 +186,11 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
 bool quake_add_surface_lights(Bake *bake) {
     RadLines lines = {0};
     if (!read_rad_files(bake->job, &lines)) return false;
-    Arena *scratch = arena_create_child(bake->scene.arena);
+    Arena *scratch = arena_create_child(bake->scene->arena);
     NameLists by_texture = {.names.ignores_case = true};
-    for (int i = 0; i < bake->scene.surface_count; i++)
-        name_lists_add(scratch, &by_texture, bake->scene.textures[bake->scene.surfaces[i].texture].name, i);
-    const Entities *entities = &bake->scene.bsp->entities;
+    for (int i = 0; i < bake->scene->surface_count; i++)
+        name_lists_add(scratch, &by_texture, bake->scene->textures[bake->scene->surfaces[i].texture].name, i);
+    const Entities *entities = &bake->scene->bsp->entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
         if (text_starts(entity_class(entity), "light") && *entity_text(entity, "_surface"))
             apply_template(bake, entity, &by_texture, scratch);

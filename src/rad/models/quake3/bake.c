@@ -1,5 +1,5 @@
 #include "bake.h"
-#include "quake3.h"
+#include "rad/models/light_model.h"
 
 /* Where a luxel stands out from the line between its neighbours by this much, a shadow's edge may cross it.
  */
@@ -28,7 +28,7 @@ static void refine_edges(Worker *worker, const Bake *bake, const Chart *chart) {
     int n = bake->options->samples, *owners;
     if (!memchr(edges, true, (size_t)samples_count(&chart->samples))) return;
     Samples fine = chart_samples(scratch, bake, chart, n, edges, &owners);
-    const Rgb *light = chart_shine(worker, bake, chart, RECALL_EDGES, &bake->sets, &fine);
+    const Rgb *light = chart_shine(worker, bake, chart, PASS_EDGES, &bake->sets, &fine);
     for (int i = 0; i < chart->width * chart->height; i++) {
         Rgb sum = rgb_grey(0);
         int count = 0;
@@ -48,36 +48,60 @@ static void light_chart(void *context, int index, Worker *worker) {
     chart->samples = chart_samples(worker->keep, bake, chart, 1, NULL, &owners);
     chart->owners = owners;
     Nearby nearby =
-        nearby_leaves(worker->scratch, &bake->scene, box_union(samples_box(&chart->samples), chart->box));
+        nearby_leaves(worker->scratch, bake->scene, box_union(samples_box(&chart->samples), chart->box));
     chart->view = bake->sheets[chart->sheets.items[0]].is_shadowed
-                      ? view_from(worker->scratch, &bake->scene, &nearby)
+                      ? view_from(worker->scratch, bake->scene, &nearby)
                       : (View){.sees_everything = true};
     chart->view.words = ARENA_COPY(worker->keep, ViewWord, chart->view.words, chart->view.count);
     chart->light =
         ARENA_COPY(worker->keep, Rgb,
-                   chart_shine(worker, bake, chart, RECALL_DIRECT, &bake->sets, &chart->samples), count);
+                   chart_shine(worker, bake, chart, PASS_DIRECT, &bake->sets, &chart->samples), count);
     if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker, bake, chart);
     for (int i = 0; i < count; i++)
         if (owners[i] >= 0) chart->light[i] = rgb_add(chart->light[i], bake->sheets[owners[i]].ambient);
     if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
 }
 
-bool quake3_bake(const RadJob *job, RadFiles *files) {
-    (void)files;
-    Bake bake = {.job = job, .options = &job->options->quake3};
-    int page_count;
-    if (!scene_start(&bake.scene, job) || !quake3_read_surfaces(&bake) ||
-        !quake3_plan_charts(&bake, &page_count))
-        return false;
-    bake.ambient = quake3_least_light(job->bsp->entities.items, "_ambient");
-    bake.brightest = clamp_to(entity_number(job->bsp->entities.items, "_maxlight", 255), 0, 255);
-    quake3_build_shadows(&bake);
-    quake3_find_lights(&bake);
-    recall_open(&bake.scene, job, (uint64_t)bake.sets.count);
-    pool_for(job->pool, "direct light", bake.charts.count, light_chart, &bake);
-    quake3_add_bounces(&bake);
-    quake3_light_grid(&bake);
-    step_cache_close(bake.scene.steps, true, job->diag);
-    quake3_store(&bake, page_count);
+static void *read_scene(const RadJob *job, Scene *scene) {
+    Bake *bake = ARENA_NEW(job->arena, Bake, 1);
+    *bake = (Bake){.job = job, .options = &job->options->quake3, .scene = scene};
+    if (!quake3_read_surfaces(bake) || !quake3_plan_charts(bake, &bake->page_count)) return NULL;
+    scene_set_lightmap_count(scene, bake->charts.count);
+    bake->ambient = quake3_least_light(job->bsp->entities.items, "_ambient");
+    bake->brightest = clamp_to(entity_number(job->bsp->entities.items, "_maxlight", 255), 0, 255);
+    quake3_build_shadows(bake);
+    return bake;
+}
+
+static bool read_lights(void *bake) {
+    quake3_find_lights(bake);
     return true;
 }
+
+/* All else that chart_shine reads is in its own input. */
+static void code_rules(CacheCodec *codec, const void *bake) {
+    CACHE_PUT(codec, ((const Bake *)bake)->sets.count);
+}
+
+static Box lightmap_box(const void *bake, int chart) { return ((const Bake *)bake)->charts.items[chart].box; }
+
+static bool has_bounce(const void *bake) { return ((const Bake *)bake)->options->bounces > 0; }
+
+static bool store(void *bake, RadOutput *output) {
+    (void)output; /* encoding has filled its pages and vertices */
+    quake3_light_grid(bake);
+    return true;
+}
+
+const LightModel quake3_light_model = {
+    .read_scene = read_scene,
+    .read_lights = read_lights,
+    .code_rules = code_rules,
+    .lightmap_box = lightmap_box,
+    .has_bounce = has_bounce,
+    .light_directly = light_chart,
+    .bounce = quake3_bounce,
+    .start_encoding = quake3_start_encoding,
+    .encode = quake3_encode_chart,
+    .store = store,
+};

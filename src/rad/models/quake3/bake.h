@@ -4,7 +4,7 @@
 #include "rad/direct/area_light.h"
 #include "rad/direct/direct.h"
 #include "rad/direct/dirt.h"
-#include "rad/recall.h"
+#include "rad/direct/light_cache.h"
 #include "rad/scene/walls.h"
 
 /* One of the .bsp's shaders. */
@@ -51,14 +51,21 @@ typedef ARRAY(LightSet) LightSets;
 typedef struct {
     const RadJob *job;
     const Quake3Options *options;
-    Scene scene, open_scene; /* nothing casts a shadow in the second */
+    Scene *scene;
+    TraceTree no_shadows; /* an empty tree, for the surfaces that receive none */
     Shaders shaders;
     Finish *finishes;
     Sheet *sheets;
     ARRAY(Chart) charts;
+    int page_count;
     LightSets sets, grid_sets;
     Rgb ambient;
     double brightest; /* the byte that no light goes over */
+
+    /* For encoding. */
+    Rgb min, min_at_vertex;
+    DirtRays dirt;
+    uint8_t *pages;
 } Bake;
 
 static inline Rgb rgb_of(Vec3 v) { return (Rgb){(float)v.x, (float)v.y, (float)v.z}; }
@@ -85,6 +92,7 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
                       int **owners);
 /* Lifted like the samples. Unless the chart is flat, it has only a size. */
 Lattice chart_lattice(const Bake *bake, const Chart *chart);
+enum { PASS_EDGES = -1, PASS_DIRECT /* and then each bounce */ };
 /* The light of `sets` on each of the samples, in the worker's scratch. `pass` tells it from the chart's
  * others. */
 Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
@@ -93,7 +101,7 @@ Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass,
 bool quake3_free_point(const Nearby *nearby, Vec3 *point, double step);
 
 /* bounce.c */
-void quake3_add_bounces(Bake *bake);
+void quake3_bounce(void *bake);
 
 /* grid.c */
 void quake3_light_grid(Bake *bake);
@@ -102,4 +110,5 @@ void quake3_light_grid(Bake *bake);
 /* A level such as _ambient, in the entity's _color. */
 Rgb quake3_least_light(const Entity *entity, const char *key);
 void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]);
-void quake3_store(const Bake *bake, int page_count);
+void quake3_start_encoding(void *bake);
+void quake3_encode_chart(void *bake, int chart, Worker *worker);

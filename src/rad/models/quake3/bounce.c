@@ -1,6 +1,7 @@
 /* Each pass, blocks of luxels shine what they gained in the last one. That light changes slowly, so it is
  * measured at every other luxel. */
 #include "bake.h"
+#include "rad/bounce/virtual_lights.h"
 
 enum { MAX_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
 #define REFLECTANCE (140.625 / 255)
@@ -72,8 +73,6 @@ typedef struct {
     Bake *bake;
     Arena **arenas;
     Lights *found; /* by task */
-    LightSets sets;
-    int bounce;
 } Pass;
 
 static void find_reflectors(void *context, int task, Worker *worker) {
@@ -113,6 +112,17 @@ static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
     return kept;
 }
 
+static LightSet make_virtual_lights(Arena *arena, void *context) {
+    Bake *bake = context;
+    int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
+    Pass pass = {bake, pool_arenas(bake->scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
+    pool_for(bake->scene->pool, NULL, tasks, find_reflectors, &pass);
+    Lights lights = thin_out(arena, pass.found, tasks);
+    LightSet set = light_set_build(arena, bake->scene, &lights, GATE, (Tolerance){3, 0});
+    if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, GATE);
+    return set;
+}
+
 /* Sample (x, y) stands for luxel (2x, 2y), or for one beside it that is open, or at least live. */
 static Samples coarse_samples(Arena *arena, const Samples *fine, const bool *open) {
     Samples coarse = *fine,
@@ -140,12 +150,15 @@ static bool is_in_the_open(const Chart *chart, int x, int y) {
     return true;
 }
 
-static void bounce_on_chart(const Pass *pass, Chart *chart, Worker *worker) {
+/* Here a luxel gets its bounce. */
+static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
+    const Bake *bake = context;
+    Chart *chart = &bake->charts.items[index];
+    LightSet set = *lights;
     Arena *scratch = worker->scratch;
     Samples samples =
         chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples, chart->open);
-    Rgb *light =
-        chart_shine(worker, pass->bake, chart, RECALL_DIRECT + 1 + pass->bounce, &pass->sets, &samples);
+    Rgb *light = chart_shine(worker, bake, chart, PASS_DIRECT + bounce, &(LightSets){&set, 1, 1}, &samples);
     bool has_walls = !chart->by_vertex && !is_unbroken(chart->open, chart->width, chart->height);
     if (!chart->by_vertex) fill_unknown(scratch, light, samples.live, samples.width, samples.height);
     for (int y = 0, i = 0; y < chart->height; y++) {
@@ -160,24 +173,8 @@ static void bounce_on_chart(const Pass *pass, Chart *chart, Worker *worker) {
     }
 }
 
-static void bounce_on_charts(void *context, int index, Worker *worker) {
-    const Pass *pass = context;
-    bounce_on_chart(pass, &pass->bake->charts.items[index], worker);
-}
-
-void quake3_add_bounces(Bake *bake) {
-    const Scene *scene = &bake->scene;
-    int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
-    for (int bounce = 0, count = 1; bounce < bake->options->bounces && count; bounce++) {
-        Arena *arena = arena_create_child(scene->arena);
-        Pass pass = {bake, pool_arenas(scene->pool, arena), ARENA_NEW(arena, Lights, tasks),
-                     .bounce = bounce};
-        pool_for(scene->pool, NULL, tasks, find_reflectors, &pass);
-        Lights lights = thin_out(arena, pass.found, tasks);
-        count = lights.count;
-        ARRAY_PUSH(arena, &pass.sets, light_set_build(arena, scene, &lights, GATE, (Tolerance){3, 0}));
-        pool_for(scene->pool, "bounce", bake->charts.count, bounce_on_charts, &pass);
-        if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, GATE);
-        arena_destroy(arena);
-    }
+void quake3_bounce(void *context) {
+    Bake *bake = context;
+    const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
+    bounce_by_virtual_lights(bake->scene, &rules, bake);
 }

@@ -41,7 +41,7 @@ static Chart chart_of_flat(const Bake *bake, const Flat *flat) {
     Vec3 normal = sheet->normal;
     if (vec3_is_zero(normal)) {
         Triangles mesh =
-            ibsp_triangles(NULL, bake->scene.bsp, &bake->scene.bsp->surfaces.items[flat->sheet], 1);
+            ibsp_triangles(NULL, bake->scene->bsp, &bake->scene->bsp->surfaces.items[flat->sheet], 1);
         for (int i = 0; i < mesh.point_count; i++)
             normal = vec3_add(normal, vec3_of_floats(mesh.points[i].normal));
     }
@@ -67,7 +67,7 @@ static bool take_in(Chart *host, const Chart *guest) {
 }
 
 static void add_flat_run(Bake *bake, const Flat *run, int count) {
-    Arena *arena = bake->scene.arena;
+    Arena *arena = bake->scene->arena;
     IntArray kin = {ARENA_RAW(arena, int, count), count, count};
     for (int i = 0, first = bake->charts.count; i < count; i++) {
         Chart own = chart_of_flat(bake, &run[i]);
@@ -101,8 +101,8 @@ static int luxels_along(const BspPoint *controls, int count, int stride, int lin
 }
 
 static void add_lone_chart(Bake *bake, int index, double units) {
-    const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
-    const BspPoint *controls = &bake->scene.bsp->points.items[surface->first_point];
+    const BspSurface *surface = &bake->scene->bsp->surfaces.items[index];
+    const BspPoint *controls = &bake->scene->bsp->points.items[surface->first_point];
     Chart chart = {.by_vertex = units == 0,
                    .box = bake->sheets[index].box,
                    .units = units,
@@ -112,13 +112,13 @@ static void add_lone_chart(Bake *bake, int index, double units) {
         chart.width = luxels_along(controls, surface->width, 1, surface->height, surface->width, units);
         chart.height = luxels_along(controls, surface->height, surface->width, surface->width, 1, units);
     }
-    ARRAY_PUSH(bake->scene.arena, &chart.sheets, index);
-    ARRAY_PUSH(bake->scene.arena, &bake->charts, chart);
+    ARRAY_PUSH(bake->scene->arena, &chart.sheets, index);
+    ARRAY_PUSH(bake->scene->arena, &bake->charts, chart);
 }
 
 static void make_charts(Bake *bake) {
-    const Bsp *bsp = bake->scene.bsp;
-    Flat *flats = ARENA_RAW(bake->scene.arena, Flat, bsp->surfaces.count);
+    const Bsp *bsp = bake->scene->bsp;
+    Flat *flats = ARENA_RAW(bake->scene->arena, Flat, bsp->surfaces.count);
     int count = 0;
     for (int i = 0; i < bsp->surfaces.count; i++) {
         const BspSurface *surface = &bsp->surfaces.items[i];
@@ -147,7 +147,7 @@ static void make_charts(Bake *bake) {
                     units, script->sample_lift, script->traits & SHADER_TWO_SIDED, sheet->is_shadowed},
                    units};
     }
-    array_sort(bake->scene.arena, flats, count, sizeof *flats, compare_flats, NULL);
+    array_sort(bake->scene->arena, flats, count, sizeof *flats, compare_flats, NULL);
     for (int first = 0, end = 0; first < count; first = end) {
         while (end < count && !compare_flats(&flats[first], &flats[end], NULL)) end++;
         add_flat_run(bake, flats + first, end - first);
@@ -177,8 +177,8 @@ static int pack_charts(Bake *bake) {
         while (at < shelves.count && shelves.items[at].used + chart->width > IBSP_PAGE_SIDE) at++;
         if (at == shelves.count) {
             while (page < heights.count && heights.items[page] + chart->height > IBSP_PAGE_SIDE) page++;
-            if (page == heights.count) ARRAY_PUSH(bake->scene.arena, &heights, 0);
-            ARRAY_PUSH(bake->scene.arena, &shelves, (Shelf){page, heights.items[page], chart->height, 0});
+            if (page == heights.count) ARRAY_PUSH(bake->scene->arena, &heights, 0);
+            ARRAY_PUSH(bake->scene->arena, &shelves, (Shelf){page, heights.items[page], chart->height, 0});
             heights.items[page] += chart->height;
         }
         Shelf *shelf = &shelves.items[at];
@@ -217,8 +217,8 @@ static void place_controls(BspPoint *controls, const BspSurface *curve, const Ch
 
 /* In luxels of the chart, until they are stored. */
 static void place_points(const Bake *bake, const Chart *chart, int index) {
-    const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
-    BspPoint *points = &bake->scene.bsp->points.items[surface->first_point];
+    const BspSurface *surface = &bake->scene->bsp->surfaces.items[index];
+    BspPoint *points = &bake->scene->bsp->points.items[surface->first_point];
     if (surface->kind == SURFACE_CURVE && !chart->by_vertex) {
         place_controls(points, surface, chart);
         return;
@@ -238,7 +238,7 @@ static void place_points(const Bake *bake, const Chart *chart, int index) {
 
 static void make_meshes(void *context, int task, Worker *worker) {
     const Bake *bake = context;
-    const Bsp *bsp = bake->scene.bsp;
+    const Bsp *bsp = bake->scene->bsp;
     for (int i = task * SHEETS_PER_TASK; i < min_int((task + 1) * SHEETS_PER_TASK, bsp->surfaces.count);
          i++) {
         Sheet *sheet = &bake->sheets[i];
@@ -253,10 +253,11 @@ static void make_meshes(void *context, int task, Worker *worker) {
 
 /* The check that would refuse the lit map, before the light is made. */
 static bool engine_takes_pages(const RadJob *job, int count) {
-    const Engine *engine = rad_engine(job);
+    const Engine *engine = job->engine;
     if (engine->only_warns || count <= engine_limit(engine, job->bsp->format, BUDGET_LIGHTMAP_PAGES))
         return true;
     Bsp planned = *job->bsp;
+    planned.entities = *job->all_entities;
     planned.lighting.size = (size_t)count * IBSP_PAGE_BYTES;
     return engine_check(job->arena, engine, &planned, (EngineCheck){planned.entities.items[0].source.file},
                         job->diag);
@@ -264,17 +265,17 @@ static bool engine_takes_pages(const RadJob *job, int count) {
 
 bool quake3_plan_charts(Bake *bake, int *page_count) {
     make_charts(bake);
-    array_sort(bake->scene.arena, bake->charts.items, bake->charts.count, sizeof(Chart), compare_charts,
+    array_sort(bake->scene->arena, bake->charts.items, bake->charts.count, sizeof(Chart), compare_charts,
                NULL);
     *page_count = pack_charts(bake);
     if (!engine_takes_pages(bake->job, *page_count)) return false;
     if (*page_count > INT32_MAX / 2 / IBSP_PAGE_BYTES)
-        return diag_fail(bake->scene.diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
+        return diag_fail(bake->scene->diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
                          "the lightmaps would be over 1 GiB; raise mapcsg's -samplesize");
     for (int i = 0; i < bake->charts.count; i++)
         for (int k = 0; k < bake->charts.items[i].sheets.count; k++)
             place_points(bake, &bake->charts.items[i], bake->charts.items[i].sheets.items[k]);
-    pool_for(bake->scene.pool, NULL,
-             (bake->scene.bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK, make_meshes, bake);
+    pool_for(bake->scene->pool, NULL,
+             (bake->scene->bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK, make_meshes, bake);
     return true;
 }

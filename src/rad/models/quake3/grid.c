@@ -33,7 +33,7 @@ static void encode_point(const GridWork *work, Rgb light, Rgb toward, uint8_t *b
 
 static void light_block(void *context, int block, Worker *worker) {
     const GridWork *work = context;
-    const Scene *scene = &work->bake->scene;
+    const Scene *scene = work->bake->scene;
     const IbspGrid *grid = &work->grid;
     const int first[3] = {block % work->blocks[0] * BLOCK_SIDE,
                           block / work->blocks[0] % work->blocks[1] * BLOCK_SIDE,
@@ -53,12 +53,11 @@ static void light_block(void *context, int block, Worker *worker) {
             quake3_free_point(&nearby, &point, NUDGE))
             samples_set(&samples, i, point, vec3(0, 0, 1));
     }
-    View view = view_from(worker->scratch, scene, &nearby);
+    const Site site = {.view = view_from(worker->scratch, scene, &nearby), .box = box, .only_sun = EVERY_SUN};
     Layers layers = {.size = BLOCK_POINTS};
-    for (int i = 0; i < work->bake->grid_sets.count; i++) {
-        LightChoice choice = light_set_choose(worker->scratch, &work->bake->grid_sets.items[i], &view, box);
-        add_direct_light(worker->scratch, scene, &choice, &samples, true, &layers);
-    }
+    for (int i = 0; i < work->bake->grid_sets.count; i++)
+        add_direct_light(worker->scratch, scene, &work->bake->grid_sets.items[i], &site, &samples, true,
+                         &layers);
     const Rgb *light = layers_get(worker->scratch, &layers, 0, ROLE_ADD),
               *toward = layers_get(worker->scratch, &layers, 0, ROLE_DIRECTION);
     for (int i = 0; i < BLOCK_POINTS; i++)
@@ -84,14 +83,14 @@ void quake3_light_grid(Bake *bake) {
     Bsp *bsp = bake->job->bsp;
     bsp->light_grid = (Bytes){0};
     if (!bake->options->has_grid) return;
-    GridWork work = {bake, affordable_grid(bake->scene.arena, bsp, bake->scene.diag),
+    GridWork work = {bake, affordable_grid(bake->scene->arena, bsp, bake->scene->diag),
                      .min = quake3_least_light(bsp->entities.items, "_mingridlight")};
     size_t size = IBSP_GRID_POINT_BYTES * (size_t)ibsp_grid_size(&work.grid);
     if (!size) return;
-    work.lump = ARENA_NEW(bake->scene.arena, uint8_t, size);
+    work.lump = ARENA_NEW(bake->job->result_arena, uint8_t, size);
     for (int axis = 0; axis < 3; axis++)
         work.blocks[axis] = (work.grid.counts[axis] + BLOCK_SIDE - 1) / BLOCK_SIDE;
-    pool_for(bake->scene.pool, "light grid", work.blocks[0] * work.blocks[1] * work.blocks[2], light_block,
+    pool_for(bake->scene->pool, "light grid", work.blocks[0] * work.blocks[1] * work.blocks[2], light_block,
              &work);
     bsp->light_grid = (Bytes){work.lump, size};
 }

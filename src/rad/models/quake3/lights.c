@@ -73,7 +73,7 @@ static void add_dome(Finder *finder, ShaderDome dome, Rgb hue) {
 
 static void add_sky(Finder *finder, const Finish *finish) {
     const Shader *shader = &finish->shader;
-    if (entity_int(finder->bake->scene.bsp->entities.items, "_noshadersun", 0)) return;
+    if (entity_int(finder->bake->scene->bsp->entities.items, "_noshadersun", 0)) return;
     for (int i = 0; i < shader->suns.count; i++) {
         ShaderSun sun = shader->suns.items[i];
         add_suns(finder, direction_of(sun.azimuth, sun.elevation),
@@ -115,9 +115,9 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     Rgb colour = rgb_of(vec3_min(vec3_abs(entity_vector(entity, "_color")), vec3_splat(1e6)));
     if (!(flags & FLAG_RAW_COLOUR) || !entity_has(entity, "_color")) colour = rgb_hue(colour);
     Vec3 origin = entity_position(entity);
-    const Entity *target = entity_index_find(&bake->scene.named_in_any_case, entity_text(entity, "target"));
+    const Entity *target = entity_index_find(&bake->scene->named_in_any_case, entity_text(entity, "target"));
     if (entity_has(entity, "target") && !target)
-        diag_warning(bake->scene.diag, entity->source, "missing-target",
+        diag_warning(bake->scene->diag, entity->source, "missing-target",
                      "the light at " VEC3_FORMAT
                      " has the target \"%s\", but nothing has that targetname, so it shines every way",
                      VEC3_ARGS(origin), entity_text(entity, "target"));
@@ -137,7 +137,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     light.distance_least = (float)clamp_to(entity_number(entity, "_extradist", 0), NEAREST, 1e6);
     if (!vec3_is_zero(way)) aim_spot(&light, entity, way);
     shape_lamp(&light, entity, target ? 0 : flags, strength);
-    Nearby nearby = nearby_space(finder->arena, &bake->scene, box_grow((Box){origin, origin}, spread + 3));
+    Nearby nearby = nearby_space(finder->arena, bake->scene, box_grow((Box){origin, origin}, spread + 3));
     for (int i = 0; i < count; i++) {
         Vec3 place = vec3_along(
             origin, vec3(scatter(i, 0.8191725134), scatter(i, 0.6710436067), scatter(i, 0.5497004779)),
@@ -160,7 +160,7 @@ static void add_cell(const Emitter *emitter, Winding outline, Vec3 normal) {
     const Shader *shader = &emitter->sheet->finish->shader;
     Cell cell = cell_of(outline);
     Nearby nearby =
-        nearby_space(emitter->worker->scratch, &emitter->bake->scene, box_grow(winding_box(outline), 1));
+        nearby_space(emitter->worker->scratch, emitter->bake->scene, box_grow(winding_box(outline), 1));
     for (int side = 0;
          side <= (shader->traits & SHADER_TWO_SIDED || shader->contents & IBSP_FOG) && cell.area > 0.1;
          side++) {
@@ -217,7 +217,7 @@ static void add_surface_lights(void *context, int task, Worker *worker) {
     const Finder *finder = context;
     const Bake *bake = finder->bake;
     for (int i = task * SHEETS_PER_TASK;
-         i < min_int((task + 1) * SHEETS_PER_TASK, bake->scene.bsp->surfaces.count); i++) {
+         i < min_int((task + 1) * SHEETS_PER_TASK, bake->scene->bsp->surfaces.count); i++) {
         const Sheet *sheet = &bake->sheets[i];
         double strength = sheet->finish->shader.light * bake->options->area_scale * bake->options->scale;
         if (strength > 0 && sheet->mesh.index_count)
@@ -228,11 +228,11 @@ static void add_surface_lights(void *context, int task, Worker *worker) {
 
 /* Null if some sky is in no leaf of the world. */
 static uint32_t *find_sky_row(const Bake *bake) {
-    const Bsp *bsp = bake->scene.bsp;
+    const Bsp *bsp = bake->scene->bsp;
     for (int i = 0; i < bsp->surfaces.count; i++)
         if (bake->sheets[i].model && ibsp_shader_of(bsp, &bsp->surfaces.items[i])->surface_flags & SURF_SKY)
             return NULL;
-    uint32_t *row = ARENA_NEW(bake->scene.arena, uint32_t, view_row_words(bsp));
+    uint32_t *row = ARENA_NEW(bake->scene->arena, uint32_t, view_row_words(bsp));
     for (int i = 1; i < bsp->leaves.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
         for (int mark = leaf->first_marksurface; mark < leaf->first_marksurface + leaf->marksurface_count;
@@ -246,9 +246,9 @@ static uint32_t *find_sky_row(const Bake *bake) {
 
 static void add_set(Bake *bake, LightSets *sets, const Lights *lights, float gate, Tolerance tolerance) {
     if (!lights->count) return;
-    LightSet set = light_set_build(bake->scene.arena, &bake->scene, lights, gate, tolerance);
+    LightSet set = light_set_build(bake->scene->arena, bake->scene, lights, gate, tolerance);
     if (set.suns.count) set.sky_row = find_sky_row(bake);
-    ARRAY_PUSH(bake->scene.arena, sets, set);
+    ARRAY_PUSH(bake->scene->arena, sets, set);
 }
 
 /* A point in the air has no cosine, and no horizon to cut a polygon by. */
@@ -263,24 +263,24 @@ void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate) {
 }
 
 void quake3_find_lights(Bake *bake) {
-    const Bsp *bsp = bake->scene.bsp;
+    const Bsp *bsp = bake->scene->bsp;
     int tasks = (bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK;
-    Finder finder = {bake, arena_create_child(bake->scene.arena)};
+    Finder finder = {bake, arena_create_child(bake->scene->arena)};
     finder.areas = ARENA_NEW(finder.arena, Lights, tasks);
     for (int i = 0; i < bsp->shaders.count; i++)
         if (bake->finishes[i].is_used) add_sky(&finder, &bake->finishes[i]);
     for (int i = 1; i < bsp->entities.count; i++)
         if (text_starts_nocase(entity_class(&bsp->entities.items[i]), "light"))
             add_entity_light(&finder, &bsp->entities.items[i]);
-    pool_for(bake->scene.pool, NULL, tasks, add_surface_lights, &finder);
+    pool_for(bake->scene->pool, NULL, tasks, add_surface_lights, &finder);
     Lights areas = {0};
     for (int i = 0; i < tasks; i++)
         for (int k = 0; k < finder.areas[i].count; k++)
             ARRAY_PUSH(finder.arena, &areas, finder.areas[i].items[k]);
     if (!finder.lamps.count && !areas.count && rgb_top(bake->ambient) <= 0)
-        diag_warning(bake->scene.diag, NO_SOURCE, "no-lights",
+        diag_warning(bake->scene->diag, NO_SOURCE, "no-lights",
                      "the map has no lights; add a light entity, or a shader that shines");
-    diag_info(bake->scene.diag, "%d surfaces, %d lights", bsp->surfaces.count,
+    diag_info(bake->scene->diag, "%d surfaces, %d lights", bsp->surfaces.count,
               finder.lamps.count + areas.count);
 
     const Tolerance fine = {1, 0.03f};

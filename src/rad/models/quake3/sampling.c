@@ -108,8 +108,8 @@ static void put_sample(const Bake *bake, Samples *samples, int index, Spot spot,
 static void put_vertices(const Bake *bake, const Chart *chart, Samples *samples, Vec3 *inward, int *owners) {
     int index = chart->sheets.items[0];
     const Sheet *sheet = &bake->sheets[index];
-    const BspSurface *surface = &bake->scene.bsp->surfaces.items[index];
-    const BspPoint *points = &bake->scene.bsp->points.items[surface->first_point];
+    const BspSurface *surface = &bake->job->bsp->surfaces.items[index];
+    const BspPoint *points = &bake->job->bsp->points.items[surface->first_point];
     for (int i = 0; i < surface->point_count; i++) {
         int row = surface->kind == SURFACE_CURVE ? i / surface->width : 0;
         BspPoint point =
@@ -181,7 +181,7 @@ static bool weed_block(Arena *arena, const Weeder *weeder, int left, int top) {
     }
     if (box_is_empty(box)) return false;
     ArenaMark mark = arena_mark(arena);
-    Nearby nearby = nearby_space(arena, &weeder->bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
+    Nearby nearby = nearby_space(arena, weeder->bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
     bool any = false;
     for (int y = top; y < bottom; y++) {
         for (int x = left, i = y * samples->width + left; x < right; x++, i++) {
@@ -244,37 +244,76 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
             any |= weed_block(arena, &weeder, left, top);
     if (any || wanted) memcpy(samples.live, weeder.live, count);
     if (marks_open)
-        close_under_models(arena, &bake->scene, &weeder.lattice, weeder.open);
+        close_under_models(arena, bake->scene, &weeder.lattice, weeder.open);
     else if (!wanted)
         memcpy(chart->open, samples.live, count);
     arena_rewind(arena, mark);
     return samples;
 }
 
+typedef struct {
+    const Scene *scene;
+    const TraceTree *no_shadows;
+    Recall *recall;
+    const LightSets *sets;
+    int chart, pass;
+    bool is_shadowed;
+    const View *view;
+    const Samples *samples;
+} ShineInput;
+
+static void code_shine_input(CacheCodec *codec, const void *data) {
+    const ShineInput *input = data;
+    const Samples *samples = input->samples;
+    const int numbers[] = {
+        input->chart,    input->pass,        input->is_shadowed, input->view->sees_everything, samples->width,
+        samples->height, samples->per_luxel, samples->model,     (int)samples->facing};
+    CACHE_PUT(codec, numbers);
+    cache_put(codec, input->view->words, (size_t)input->view->count * sizeof *input->view->words);
+    cache_put(codec, samples->live, (size_t)samples_count(samples) * sizeof(bool));
+    for (int i = 0; i < samples_count(samples); i++)
+        if (samples->live[i]) CACHE_PUT(codec, samples->items[i]);
+}
+
+static void code_light(CacheCodec *codec, Worker *worker, const void *input, void *result) {
+    (void)worker, (void)input;
+    const Layers *layers = result;
+    cache_code(codec, layers_find(layers, 0, ROLE_ADD), (size_t)layers->size * sizeof(Rgb));
+}
+
+static bool shine(Worker *worker, const void *data, void *layers) {
+    const ShineInput *input = data;
+    Scene scene = *input->scene;
+    if (!input->is_shadowed) scene.shadows = *input->no_shadows;
+    const Site site = {.view = *input->view,
+                       .box = samples_box(input->samples),
+                       .only_sun = EVERY_SUN,
+                       .recall = input->recall};
+    for (int i = 0; i < input->sets->count && !box_is_empty(site.box); i++)
+        add_direct_light(worker->scratch, &scene, &input->sets->items[i], &site, input->samples, false,
+                         layers);
+    return true;
+}
+
 Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
                  const Samples *samples) {
-    Arena *arena = worker->scratch;
-    bool is_shadowed = bake->sheets[chart->sheets.items[0]].is_shadowed;
-    const LightSet **listed = arena_alloc_zeroed(arena, (size_t)sets->count + 1, sizeof(const LightSet *));
+    static const Step step = {"light", code_shine_input, code_light, shine};
+    const LightSet **listed =
+        arena_alloc_zeroed(worker->scratch, (size_t)sets->count + 1, sizeof(const LightSet *));
     for (int i = 0; i < sets->count; i++) listed[i] = &sets->items[i];
-    Recall recall = recall_start(&bake->scene, worker, pass, (int)(chart - bake->charts.items), listed);
-    recall_place(&recall, &chart->view, samples, is_shadowed);
+    Recall recall = recall_start(bake->scene, worker, listed, &chart->view);
+    const ShineInput input = {.scene = bake->scene,
+                              .no_shadows = &bake->no_shadows,
+                              .recall = &recall,
+                              .sets = sets,
+                              .chart = (int)(chart - bake->charts.items),
+                              .pass = pass,
+                              .is_shadowed = bake->sheets[chart->sheets.items[0]].is_shadowed,
+                              .view = &chart->view,
+                              .samples = samples};
     Layers layers = {.size = samples_count(samples)};
-    Rgb *light = layers_get(arena, &layers, 0, ROLE_ADD);
-    Reader in;
-    if (recall_find(&recall, &in)) {
-        read_raw(&in, light, (size_t)layers.size * sizeof *light);
-        return light;
-    }
-    Box box = samples_box(samples);
-    for (int i = 0; i < sets->count && !box_is_empty(box); i++) {
-        LightChoice choice = light_set_choose(arena, &sets->items[i], &chart->view, box);
-        recall_note(&recall, &choice, NULL, box, samples);
-        add_direct_light(arena, is_shadowed ? &bake->scene : &bake->open_scene, &choice, samples, false,
-                         &layers);
-    }
-    if (recall.is_enabled)
-        recall_keep(&recall, (Bytes){(const uint8_t *)light, (size_t)layers.size * sizeof *light});
+    Rgb *light = layers_get(worker->scratch, &layers, 0, ROLE_ADD);
+    recall_run(&recall, &step, &input, &layers);
     return light;
 }
 

@@ -36,10 +36,10 @@ static void read_image(void *context, int index, Worker *worker) {
     const Bake *bake = context;
     Finish *finish = &bake->finishes[index];
     const Shader *shader = &finish->shader;
-    uint32_t flags = bake->scene.bsp->shaders.items[index].surface_flags;
+    uint32_t flags = bake->scene->bsp->shaders.items[index].surface_flags;
     bool filters = flags & (SURF_ALPHASHADOW | SURF_LIGHTFILTER);
     bool lends_hue = (shader->light > 0 || shader->domes.count) && vec3_is_zero(shader->light_colour);
-    bool reflects = bake->options->bounces && ibsp_takes_lightmap(&bake->scene.bsp->shaders.items[index]);
+    bool reflects = bake->options->bounces && ibsp_takes_lightmap(&bake->scene->bsp->shaders.items[index]);
     finish->colour = rgb_grey(0.5f);
     if (!finish->is_used || !(filters || lends_hue || reflects)) return;
     Image image;
@@ -89,11 +89,11 @@ static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
 }
 
 bool quake3_read_surfaces(Bake *bake) {
-    const Bsp *bsp = bake->scene.bsp;
+    const Bsp *bsp = bake->scene->bsp;
     SurfaceKeys keys;
-    if (!surface_keys_read(bake->scene.arena, bsp, &keys, bake->scene.diag)) return false;
+    if (!surface_keys_read(bake->scene->arena, bsp, &keys, bake->scene->diag)) return false;
     read_shaders(bake, &keys);
-    bake->sheets = ARENA_NEW(bake->scene.arena, Sheet, bsp->surfaces.count);
+    bake->sheets = ARENA_NEW(bake->scene->arena, Sheet, bsp->surfaces.count);
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].surface_count; i++)
             bake->sheets[bsp->models.items[model].first_surface + i].model = model;
@@ -102,13 +102,13 @@ bool quake3_read_surfaces(Bake *bake) {
         Sheet *sheet = &bake->sheets[i];
         sheet->finish = &bake->finishes[surface->shader];
         sheet->keys = surface_keys_of(&keys, i);
-        const Entity *own = sheet->keys ? sheet->keys : bake->scene.models[sheet->model].entity;
+        const Entity *own = sheet->keys ? sheet->keys : bake->scene->models[sheet->model].entity;
         sheet->casts = entity_int(own, KEY_CASTS, !sheet->model) &&
                        (surface->kind != SURFACE_CURVE || bake->options->curves_cast);
         sheet->is_shadowed = entity_int(own, KEY_RECEIVES, 1);
         sheet->ambient =
             quake3_least_light(entity_has(own, "_ambient") ? own : bsp->entities.items, "_ambient");
-        sheet->offset = bake->scene.models[sheet->model].offset;
+        sheet->offset = bake->scene->models[sheet->model].offset;
         if (surface->kind == SURFACE_FLAT && vec3_length(vec3_of_floats(surface->vectors[2])) < 2)
             sheet->normal = vec3_unit(vec3_of_floats(surface->vectors[2]));
         sheet->box =
@@ -221,7 +221,7 @@ static void find_solid_brushes(Scene *scene) {
 }
 
 static bool is_wall(const Bake *bake, const BspModel *model) {
-    const Bsp *bsp = bake->scene.bsp;
+    const Bsp *bsp = bake->scene->bsp;
     for (int i = model->first_surface; model->brush_count && i < model->first_surface + model->surface_count;
          i++)
         if (bake->sheets[i].casts && is_opaque(ibsp_shader_of(bsp, &bsp->surfaces.items[i]))) return true;
@@ -229,7 +229,7 @@ static bool is_wall(const Bake *bake, const BspModel *model) {
 }
 
 void quake3_build_shadows(Bake *bake) {
-    Scene *scene = &bake->scene;
+    Scene *scene = bake->scene;
     const Caster solid = {SHADOWS_ALL, .channels = 1};
     int wall = shadows_add_caster(scene, solid),
         sky = shadows_add_caster(scene, (Caster){SHADOWS_ALL, .channels = 1, .is_sky = true});
@@ -249,6 +249,5 @@ void quake3_build_shadows(Bake *bake) {
     find_solid_brushes(scene);
     for (int i = 1; i < scene->bsp->models.count; i++)
         if (is_wall(bake, &scene->bsp->models.items[i])) ARRAY_PUSH(scene->arena, &scene->wall_models, i);
-    bake->open_scene = *scene;
-    bake->open_scene.shadows = trace_build(scene->arena, scene->pool, NULL, 0);
+    bake->no_shadows = trace_build(scene->arena, scene->pool, NULL, 0);
 }

@@ -53,7 +53,7 @@ static void blur(Arena *scratch, const Chart *chart) {
 
 static void finish_luxels(Arena *scratch, const Bake *bake, const Chart *chart) {
     const Lattice lattice = chart_lattice(bake, chart);
-    const Seals seals = seals_find(scratch, scratch, &bake->scene, &lattice, chart->open, false);
+    const Seals seals = seals_find(scratch, scratch, bake->scene, &lattice, chart->open, false);
     fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
     seals_apply(&seals, chart->light);
     if (!bake->options->blurs) return;
@@ -71,15 +71,8 @@ static void fill_vertices(const Chart *chart) {
         if (!chart->samples.live[i]) chart->light[i] = rgb_scale(sum, 1 / (float)live);
 }
 
-typedef struct {
-    const Bake *bake;
-    uint8_t *pages;
-    Rgb min, min_at_vertex;
-    DirtRays dirt;
-} Store;
-
-static void store_vertices(const Store *store, const Chart *chart, int index) {
-    Bsp *bsp = store->bake->job->bsp;
+static void store_vertices(const Bake *bake, const Chart *chart, int index) {
+    Bsp *bsp = bake->job->bsp;
     BspSurface *surface = &bsp->surfaces.items[index];
     surface->page = chart->by_vertex ? IBSP_VERTEX_LIT : chart->page;
     for (int i = 0; i < surface->point_count; i++) {
@@ -87,10 +80,9 @@ static void store_vertices(const Store *store, const Chart *chart, int index) {
         Rgb light = chart->by_vertex ? chart->light[i]
                                      : value_between(chart->light, chart->width, chart->height,
                                                      point->lightmap[0], point->lightmap[1]);
-        const Shader *shader = &store->bake->sheets[index].finish->shader;
+        const Shader *shader = &bake->sheets[index].finish->shader;
         if (!(shader->traits & SHADER_NO_VERTEX_LIGHT))
-            quake3_encode(store->bake,
-                          rgb_scale(rgb_max(light, store->min_at_vertex), (float)shader->vertex_gain),
+            quake3_encode(bake, rgb_scale(rgb_max(light, bake->min_at_vertex), (float)shader->vertex_gain),
                           point->colour);
         if (shader->alpha_rules.count) point->colour[3] = alpha_of(shader, vec3_of_floats(point->normal));
         for (int k = 0; k < 2 && !chart->by_vertex; k++)
@@ -98,15 +90,14 @@ static void store_vertices(const Store *store, const Chart *chart, int index) {
     }
 }
 
-static void store_chart(void *context, int index, Worker *worker) {
-    const Store *store = context;
-    const Bake *bake = store->bake;
+void quake3_encode_chart(void *context, int index, Worker *worker) {
+    const Bake *bake = context;
     const Chart *chart = &bake->charts.items[index];
     if (bake->options->dirty) {
         const LightDirt dirt = {.scale = (float)bake->options->dirt_scale,
                                 .gain = (float)bake->options->dirt_gain};
         const float *occlusion =
-            measure_occlusion(worker->scratch, &bake->scene, &store->dirt, &chart->samples);
+            measure_occlusion(worker->scratch, bake->scene, &bake->dirt, &chart->samples);
         for (int i = 0; i < chart->width * chart->height; i++)
             if (chart->samples.live[i] &&
                 !(bake->sheets[chart->owners[i]].finish->shader.traits & SHADER_NO_DIRT))
@@ -118,29 +109,29 @@ static void store_chart(void *context, int index, Worker *worker) {
         finish_luxels(worker->scratch, bake, chart);
     }
     for (int y = 0; y < chart->height && !chart->by_vertex; y++) {
-        uint8_t *row = store->pages + (size_t)chart->page * IBSP_PAGE_BYTES +
+        uint8_t *row = bake->pages + (size_t)chart->page * IBSP_PAGE_BYTES +
                        (size_t)(3 * ((chart->corner[1] + y) * IBSP_PAGE_SIDE + chart->corner[0]));
         for (int i = y * chart->width; i < (y + 1) * chart->width; i++, row += 3) {
             const Sheet *owner =
                 &bake->sheets[chart->owners[i] < 0 ? chart->sheets.items[0] : chart->owners[i]];
             quake3_encode(
                 bake,
-                rgb_scale(rgb_max(chart->light[i], store->min), (float)owner->finish->shader.lightmap_gain),
+                rgb_scale(rgb_max(chart->light[i], bake->min), (float)owner->finish->shader.lightmap_gain),
                 row);
         }
     }
-    for (int i = 0; i < chart->sheets.count; i++) store_vertices(store, chart, chart->sheets.items[i]);
+    for (int i = 0; i < chart->sheets.count; i++) store_vertices(bake, chart, chart->sheets.items[i]);
 }
 
-void quake3_store(const Bake *bake, int page_count) {
+void quake3_start_encoding(void *context) {
+    Bake *bake = context;
     Bsp *bsp = bake->job->bsp;
     /* Given one page, id's renderer reads a second. */
-    size_t size = (size_t)(page_count == 1 ? 2 : page_count) * IBSP_PAGE_BYTES;
-    Store store = {bake, ARENA_NEW(bake->scene.arena, uint8_t, size),
-                   quake3_least_light(bsp->entities.items, "_minlight"),
-                   quake3_least_light(bsp->entities.items, "_minvertexlight"),
-                   dirt_rays(88, bake->options->dirt_depth, false)};
+    size_t size = (size_t)(bake->page_count == 1 ? 2 : bake->page_count) * IBSP_PAGE_BYTES;
+    bake->pages = ARENA_NEW(bake->job->result_arena, uint8_t, size);
+    bake->min = quake3_least_light(bsp->entities.items, "_minlight");
+    bake->min_at_vertex = quake3_least_light(bsp->entities.items, "_minvertexlight");
+    bake->dirt = dirt_rays(88, bake->options->dirt_depth, false);
     for (int i = 0; i < bsp->surfaces.count; i++) bsp->surfaces.items[i].page = IBSP_VERTEX_LIT;
-    pool_for(bake->scene.pool, NULL, bake->charts.count, store_chart, &store);
-    bsp->lighting = (Bytes){store.pages, size};
+    bsp->lighting = (Bytes){bake->pages, size};
 }

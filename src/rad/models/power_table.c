@@ -1,3 +1,5 @@
+/* A gamma curve is applied to every luxel, and exact_pow is too slow for that. So it is sampled once, at
+ * floats that are evenly spaced in their bits, which is densest near black, where the curve bends most. */
 #include "power_table.h"
 #include "core/base/exact_math.h"
 #include "mapcore/vector.h"

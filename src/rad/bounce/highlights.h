@@ -2,7 +2,7 @@
  * ray that hit one from afar would leave a blotch. At a distance they shine as lights instead; close by,
  * where many rays hit them, they are gathered like any patch. */
 #pragma once
-#include "rad/bounce/patches.h"
+#include "patches.h"
 
 typedef struct {
     Lights lights;

@@ -1,5 +1,8 @@
+/* A gather ray that happens to hit one very bright patch leaves a blotch, and more rays would cure that
+ * only slowly. So the patches with the most glare are picked out and made into area lights, which every
+ * other patch then samples directly and without noise. */
 #include "highlights.h"
-#include "area_light.h"
+#include "rad/direct/area_light.h"
 
 /* One hit among a hundred rays then changes a byte by less than a half. */
 #define MIN_GLARE 4

@@ -1,0 +1,193 @@
+/* A step has three entries in the step cache. Under the hash of its input lie its notes, which say where
+ * its tiles are. The hash of those tiles' candidates is the key of the second, its result. The third is
+ * its shadow log, which spares most of the rays when only some of the candidates have changed. */
+#include "light_cache.h"
+
+uint64_t light_hash(const Light *light) {
+    Light plain = *light;
+    plain.outline = NULL;
+    plain.sky_texture = NULL;
+    plain.projection = NULL;
+    plain.entity = 0; /* adding another entity renumbers it, but changes no light */
+    uint64_t hash = HASH_ADD(0, plain);
+    if (light->outline)
+        hash = hash_add_bytes(hash, light->outline, (size_t)light->corner_count * sizeof *light->outline);
+    if (light->sky_texture) hash = hash_add_text(hash, light->sky_texture);
+    if (!light->projection) return hash;
+    Projection projection = *light->projection;
+    projection.texture = NULL; /* its pixels are in the scene's key */
+    return hash_add_text(HASH_ADD(hash, projection), light->projection->texture->name);
+}
+
+/* One call of add_direct_light. Its leaves follow, and then its tiles. */
+typedef struct {
+    Box box;
+    int32_t set, only_sun;
+    int32_t leaf_count; /* -1 if no view rules out a light */
+    int32_t tile_count;
+} Note;
+
+/* All that find_candidates reads of a tile. */
+typedef struct {
+    float bounds[2][3], main_normal[3], normal_spread, floor;
+} TileNote;
+
+Recall recall_start(const Scene *scene, Worker *worker, const LightSet *const *sets, const View *view) {
+    return (Recall){.scene = scene,
+                    .worker = worker,
+                    .sets = sets,
+                    .view = view,
+                    .is_enabled = step_cache_is_enabled(scene->steps, worker),
+                    .notes.arena = worker->scratch,
+                    .log.written.arena = worker->scratch};
+}
+
+ShadowLog *recall_note(const Site *site, const LightSet *set, const Samples *samples) {
+    Recall *recall = site->recall;
+    if (!recall || !recall->is_enabled) return NULL;
+    const Nearby *nearby = site->nearby;
+    Note note = {
+        .box = site->box, .only_sun = site->only_sun, .leaf_count = nearby ? nearby->leaves.count : -1};
+    while (recall->sets[note.set] != set) note.set++;
+    int start = recall->notes.bytes.count;
+    recall->log.call = (uint64_t)start;
+    write_raw(&recall->notes, &note, sizeof note);
+    if (nearby) write_raw(&recall->notes, nearby->leaves.items, (size_t)note.leaf_count * sizeof(int));
+    TileWalk walk;
+    for (tile_walk_start(&walk, recall->scene, samples); tile_walk_next(&walk); note.tile_count++) {
+        TileNote tile = {.normal_spread = walk.tile.normal_spread, .floor = walk.tile.floor};
+        memcpy(tile.bounds, walk.tile.rays.beam.start, sizeof tile.bounds);
+        memcpy(tile.main_normal, walk.tile.main_normal, sizeof tile.main_normal);
+        write_raw(&recall->notes, &tile, sizeof tile);
+    }
+    memcpy(recall->notes.bytes.items + start, &note, sizeof note);
+    return &recall->log;
+}
+
+static View read_view(const Recall *recall, Reader *in, int leaf_count) {
+    Arena *scratch = recall->worker->scratch;
+    if (recall->view) return *recall->view;
+    Nearby nearby = {0};
+    for (int i = 0, leaf; i < leaf_count && !in->overrun; i++) {
+        read_raw(in, &leaf, sizeof leaf);
+        in->overrun |= leaf < 0 || leaf >= recall->scene->bsp->leaves.count;
+        ARRAY_PUSH(scratch, &nearby.leaves, leaf);
+    }
+    return leaf_count < 0 || in->overrun ? (View){.sees_everything = true}
+                                         : view_from(scratch, recall->scene, &nearby);
+}
+
+static uint64_t hash_suns(uint64_t hash, const LightSet *set, int only_sun) {
+    if (only_sun < 0) return hash_add_number(hash, set->suns_hash);
+    for (int i = 0; i < set->suns.count; i++)
+        if (set->suns.items[i].entity == only_sun)
+            hash = hash_add_number(hash, light_hash(&set->suns.items[i]));
+    return hash;
+}
+
+static uint64_t hash_candidates(uint64_t hash, const Recall *recall, const LightSet *set, const View *view,
+                                Note note, Reader *in) {
+    Arena *scratch = recall->worker->scratch;
+    LightChoice choice = light_set_choose(scratch, set, view, note.box);
+    if (choice.sees_sky) hash = hash_suns(hash, set, note.only_sun);
+    Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
+    Tile tile;
+    for (int i = 0; i < note.tile_count && !in->overrun; i++) {
+        TileNote noted;
+        read_raw(in, &noted, sizeof noted);
+        memcpy(tile.rays.beam.start, noted.bounds, sizeof noted.bounds);
+        memcpy(tile.main_normal, noted.main_normal, sizeof noted.main_normal);
+        tile.normal_spread = noted.normal_spread;
+        tile.floor = noted.floor;
+        int count = recall->scene->kernels->find_candidates(
+            set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->gate, candidates);
+        /* The lights' hashes are well mixed, so a weighted sum tells both the set and its order. */
+        uint64_t sum = 0;
+        for (int k = 0; k < count; k++) sum += set->hashes[candidates[k].light] * (2 * (uint64_t)k + 1);
+        hash = hash_add_number(hash, sum);
+    }
+    return hash;
+}
+
+/* Of each tile's candidates, or else of all that is in view. */
+static uint64_t hash_lights(const Recall *recall, uint64_t key, Bytes notes, bool by_tile) {
+    uint64_t hash = hash_add_number(key, notes.size);
+    ArenaMark mark = arena_mark(recall->worker->scratch);
+    for (Reader in = {notes}; in.at < notes.size && !in.overrun;) {
+        Note note;
+        read_raw(&in, &note, sizeof note);
+        const LightSet *const *set = recall->sets;
+        for (int i = 0; i < note.set && set[1]; i++) set++;
+        View view = read_view(recall, &in, note.leaf_count);
+        hash = HASH_ADD_NUMBERS(hash, (*set)->gate, (*set)->tolerance.absolute, (*set)->tolerance.relative);
+        if (by_tile) {
+            hash = hash_candidates(hash, recall, *set, &view, note, &in);
+        } else {
+            hash = hash_add_number(hash, light_set_hash_in_view(*set, &view));
+            read_bytes(&in, (size_t)note.tile_count * sizeof(TileNote));
+        }
+    }
+    arena_rewind(recall->worker->scratch, mark);
+    return hash;
+}
+
+/* `in_view` hashes the lights in the lightmap's PVS, and is cheap. Only if it changes do we find and hash
+ * those that reach each tile. */
+typedef struct {
+    uint64_t in_view, of_result;
+} LightKeys;
+
+static LightKeys keep_notes(const Recall *recall, uint64_t key, Bytes notes, uint64_t in_view) {
+    LightKeys keys = {in_view, hash_lights(recall, key, notes, true)};
+    Writer out = {.arena = recall->worker->scratch};
+    write_raw(&out, &keys, sizeof keys);
+    write_bytes(&out, notes);
+    step_cache_keep(recall->scene->steps, recall->worker, key, bytes_of(&out.bytes));
+    return keys;
+}
+
+void recall_run(Recall *recall, const Step *step, const void *input, void *result) {
+    StepCache *steps = recall->scene->steps;
+    Worker *worker = recall->worker;
+    if (!recall->is_enabled) {
+        step->run(worker, input, result);
+        return;
+    }
+    const uint64_t key = step_key(step, input), key_of_log = ~key;
+    LightKeys keys = {0};
+    Reader in = {0};
+    bool has_notes = step_cache_find(steps, key, &in.bytes);
+    if (has_notes) {
+        read_raw(&in, &keys, sizeof keys);
+        Bytes notes = read_bytes(&in, in.bytes.size - in.at), log = {0};
+        uint64_t in_view = hash_lights(recall, key, notes, false);
+        if (in_view != keys.in_view) keys = keep_notes(recall, key, notes, in_view);
+        step_cache_find(steps, key_of_log, &log); /* which keeps it for a later edit, too */
+        if (step_find_result(steps, worker, step, keys.of_result, input, result)) return;
+        recall->log = shadow_log_start(worker->scratch, log);
+    }
+
+    step->run(worker, input, result);
+    Bytes notes = bytes_of(&recall->notes.bytes);
+    if (!has_notes) keys = keep_notes(recall, key, notes, hash_lights(recall, key, notes, false));
+    /* Later edits are served about as well by the first log as by this one. */
+    if (!recall->log.old.size)
+        step_cache_keep(steps, worker, key_of_log, bytes_of(&recall->log.written.bytes));
+    step_keep_result(steps, worker, step, keys.of_result, input, result);
+}
+
+void code_layers(CacheCodec *codec, Arena *arena, Layers *layers) {
+    CACHE_CODE(codec, layers->count);
+    if (codec->mode == CACHE_READ) {
+        layers->capacity = layers->count =
+            min_int(max_int(layers->count, 0), STYLE_COUNT * (ROLE_DIRECTION + 1));
+        layers->items = ARENA_NEW(arena, Layer, layers->count);
+    }
+    for (int i = 0; i < layers->count; i++) {
+        Layer *layer = &layers->items[i];
+        CACHE_CODE(codec, layer->style);
+        CACHE_CODE(codec, layer->role);
+        layer->values = (Rgb *)cache_code_span(codec, layer->values, (size_t)layers->size * sizeof(Rgb));
+        if (!layer->values) layers->count = i;
+    }
+}
