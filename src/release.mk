@@ -1,6 +1,6 @@
 # make install and make dist: the same tree, under PREFIX or in an archive.
 
-VERSION := $(shell sed -n 's/.*MAPTOOLS_VERSION "\(.*\)"/\1/p' src/cli/tool.h)
+VERSION := $(shell sed -n 's/.*MAPTOOLS_VERSION "\(.*\)"/\1/p' src/core/base/version.h)
 SHARE = $(BUILD)/share
 GAMES = goldsrc quake
 MAN_PAGES = $(patsubst %,$(SHARE)/man/%.1,$(STAGES:%=map%) mapcompile)

@@ -1,12 +1,11 @@
 /* What the four executables share: the command line, the log, progress and the exit code. */
 #pragma once
 #include "core/base/simd/simd.h"
+#include "core/base/version.h"
 #include "core/games/engines.h"
 #include "core/options/options.h"
 #include "mapcore/file.h"
 #include "mapcore/pool.h"
-
-#define MAPTOOLS_VERSION "0.1.0"
 
 /* The first reads a source and starts a new log, the second makes the .bsp, and the others change that. */
 typedef enum { STAGE_CSG, STAGE_BSP, STAGE_VIS, STAGE_RAD, STAGE_COUNT } StageId;

@@ -163,7 +163,7 @@ static bool run_steps(void *job) {
     output->surface_keys.groups = scene.groups;
     for (int i = 0; i < scene.models.count; i++)
         ARRAY_PUSH(arena, &output->models, scene.models.items[i].box);
-    for (int hull = 0; hull < MAX_HULLS; hull++)
+    for (int hull = 0; hull < game->hull_count; hull++)
         output->hull_boxes[hull] =
             (Box){vec3_negate(scene.hull_reach[hull].max), vec3_negate(scene.hull_reach[hull].min)};
     diag_info(diag, "  %d entities, %d models, %d brushes, %d textures", scene.entities.count,

@@ -1,6 +1,7 @@
 /* The set of places where a box touches a brush is bounded by the brush's sides, by its bounding box,
  * and by a bevel through each edge where the two sides face opposite ways along some axis. -cliptype
  * chooses whether the bevels exist and how far sloped planes move: see docs/cliptypes.md. */
+#include "core/world/hull.h"
 #include "scene.h"
 
 typedef enum {
@@ -18,7 +19,6 @@ static const struct {
     [CLIP_LEGACY] = {OFFSET_SQUARE, false},
 };
 
-#define WALKABLE_NORMAL_Z 0.7
 #define OPPOSITE_SIGNS (-0.00001)
 #define SAME_NORMAL 1e-6
 #define SHORTEST_EDGE 1e-4

@@ -13,7 +13,7 @@ static uint64_t hash_brush(uint64_t hash, const Scene *scene, const Brush *brush
                             brush->invisible, brush->passable, chop->contents, chop->level, chop->chop_up,
                             chop->chop_down, chop->keeps_faces, chop->splits_faces, brush->clip_contents,
                             brush->clip_level, brush->clip_type);
-    for (int hull = 0; hull < MAX_HULLS; hull++)
+    for (int hull = 0; hull < scene->game->hull_count; hull++)
         hash = hash_add_number(hash, brush->hull_shapes[hull]
                                          ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
                                          : 0);

@@ -130,7 +130,7 @@ static void answer_requests(void *context, int index, Worker *worker) {
                                      plane_distance(after, side->source->point)) > UNNOTICED ||
                                 !vec3_near(before.normal, after.normal, UNNOTICED / 1024);
         }
-        for (int hull = 1; hull < MAX_HULLS; hull++)
+        for (int hull = 1; hull < scene->game->hull_count; hull++)
             for (int j = 0; brush_is_in_hull(brush, hull) && j < brush->expanded[hull].count; j++)
                 brush->expanded[hull].items[j] = answer_to(work, request++);
         if (moved) shape_brush(scene, brush, worker);

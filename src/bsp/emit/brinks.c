@@ -8,10 +8,10 @@
  * Order. Of two planes that a trace meets within 1/32, the engine reports the deeper. Where a walkable
  * slope meets a wall, the slope is made the deeper, so that a jump at the limit lands on every side. */
 #include "core/geometry/box_tree.h"
+#include "core/world/hull.h"
 #include "emit.h"
 #include "mapcore/polytope.h"
 
-#define WALKABLE_NORMAL_Z 0.7
 #define SHORTEST_RIDGE 0.1
 #define ON_RIDGE 0.001
 

@@ -69,7 +69,9 @@ static int add_tree(ClipTable *table, const Tree *tree, const BrinkFixes *fixes,
     return numbers[0];
 }
 
-static void reverse_clipnodes(Bsp *bsp) {
+/* The heads that the game does not use stay 0, as Quake's tools leave them: some engines count the hulls by
+ * it. */
+static void reverse_clipnodes(Bsp *bsp, int hulls) {
     int last = bsp->clipnodes.count - 1;
     for (int i = 0; i <= last; i++)
         for (int32_t *child = bsp->clipnodes.items[i].children; child < bsp->clipnodes.items[i].children + 2;
@@ -81,7 +83,7 @@ static void reverse_clipnodes(Bsp *bsp) {
         bsp->clipnodes.items[last - i] = held;
     }
     for (int i = 0; i < bsp->models.count; i++)
-        for (int32_t *head = bsp->models.items[i].heads + 1; head < bsp->models.items[i].heads + MAX_HULLS;
+        for (int32_t *head = bsp->models.items[i].heads + 1; head < bsp->models.items[i].heads + hulls;
              head++)
             if (*head >= 0) *head = last - *head;
 }
@@ -89,22 +91,18 @@ static void reverse_clipnodes(Bsp *bsp) {
 static void add_all(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
-    int nodes = 0;
-    for (int hull = 1; hull < MAX_HULLS; hull++) nodes += job->trees[hull] ? job->trees[hull]->count / 2 : 0;
+    int nodes = 0, hulls = job->csg->game->hull_count;
+    for (int hull = 1; hull < hulls; hull++) nodes += job->trees[hull] ? job->trees[hull]->count / 2 : 0;
     bsp->clipnodes.count = 0;
     ARRAY_RESERVE(job->arena, &bsp->clipnodes, nodes);
     ClipTable table = {emitter, {ARENA_RAW(job->arena, int, nodes), 0, nodes}};
     for (int model = bsp->models.count - 1; model >= 0; model--)
-        for (int hull = MAX_HULLS - 1; hull > 0; hull--)
+        for (int hull = hulls - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =
                 job->trees[hull] ? add_tree(&table, &job->trees[hull][model],
                                             fixes[hull] ? &fixes[hull][model] : &(BrinkFixes){0}, !model)
                                  : CONTENTS_EMPTY;
-    reverse_clipnodes(bsp);
-    /* Quake's tools leave the unused heads at 0, and some engines tell the number of hulls by it. */
-    for (int model = 0; model < bsp->models.count; model++)
-        for (int hull = job->csg->game->hull_count; hull < MAX_HULLS; hull++)
-            bsp->models.items[model].heads[hull] = 0;
+    reverse_clipnodes(bsp, hulls);
 }
 
 void emit_clip_hulls(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {

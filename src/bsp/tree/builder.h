@@ -2,6 +2,7 @@
  * (builder.c). Neither changes its input, so the same polygons can be built again with other weights. */
 #pragma once
 #include "core/base/simd/simd.h"
+#include "core/csg_output/csg_output.h"
 #include "core/world/tree.h"
 
 /* What makes one splitting plane better than another. splitter.c has the cost that these go into. */

@@ -7,7 +7,7 @@
 #include "csg_output.h"
 
 #define CSG_FILE_MAGIC "maptools"
-enum { CSG_FILE_VERSION = 3, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
+enum { CSG_FILE_VERSION = 4, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
 /* Among a polygon's flags. */
 enum { STORED_AS_FLOATS = 128 };
 

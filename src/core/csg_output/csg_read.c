@@ -149,7 +149,7 @@ static void read_tables(Arena *arena, Reader *in, CsgOutput *csg) {
     csg->game = game_of_format(format);
     csg->map_path = read_string(arena, in);
     if (csg->game->draws_surfaces) read_filed(arena, in, bsp);
-    for (int hull = 0; hull < MAX_HULLS; hull++) csg->hull_boxes[hull] = read_box(in);
+    for (int hull = 0; hull < csg->game->hull_count; hull++) csg->hull_boxes[hull] = read_box(in);
     in->overrun |= !csg->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)
         in->overrun |= entity_model(&bsp->entities.items[i]) >= csg->models.count;

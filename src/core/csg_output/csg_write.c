@@ -76,7 +76,7 @@ static void write_tables(Writer *out, const CsgOutput *csg) {
     write_unsigned(out, first_bsp_hash(&csg->bsp, csg->bsp.textures.count), 8);
     write_string(out, csg->map_path);
     if (csg->game->draws_surfaces) write_filed(out, csg);
-    for (int hull = 0; hull < MAX_HULLS; hull++) write_box(out, csg->hull_boxes[hull]);
+    for (int hull = 0; hull < csg->game->hull_count; hull++) write_box(out, csg->hull_boxes[hull]);
     write_32(out, csg->planes.count / 2);
     for (int i = 0; i < csg->planes.count; i += 2) {
         write_vector(out, csg->planes.items[i].normal);

@@ -1,3 +1,6 @@
+/* Pushing points and polygons down a BSP tree, and finding its portals. Each node keeps the part of its plane
+ * that lies within its cell. Pushed down the front subtree, and each piece of that down the back one, it
+ * falls into the polygons that have one leaf on either side: those are the portals. */
 #include "tree.h"
 
 enum { NODES_PER_TASK = 256 };

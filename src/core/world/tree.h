@@ -1,6 +1,7 @@
 /* A binary space partition of one model in one hull, and ways to walk it. */
 #pragma once
-#include "core/csg_output/csg_output.h"
+#include "brush_contents.h"
+#include "core/geometry/plane_set.h"
 #include "mapcore/pool.h"
 
 /* Polygons this near a plane lie on it. It closes hairline gaps, and is well under the engine's 1/32. */

@@ -1,6 +1,6 @@
 /* The entities as the engine and the light stage expect to find them. */
-#include "cli/tool.h"
 #include "core/base/exact_math.h"
+#include "core/base/version.h"
 #include "core/formats/entities/entity_index.h"
 #include "goldsrc.h"
 

@@ -1,4 +1,6 @@
-#include "csg_output.h"
+/* For each kind of contents: what the .bsp calls it, and which wins where two brushes overlap. Games differ
+ * in that order, and maps rely on it. */
+#include "brush_contents.h"
 
 static const struct {
     Contents contents;
