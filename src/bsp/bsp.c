@@ -1,5 +1,16 @@
-/* The stage, step by step. Each hull is one task, so that the steps of one that cannot be shared out run
- * beside those of another. */
+/* mapbsp: an engine must soon find what is at a point, what a move hits, and what to draw first. A binary
+ * space partition answers all three: a tree of planes whose leaves are convex cells, each wholly solid, empty
+ * or liquid. This stage makes one for each model in each hull. See docs/internals/bsp.md.
+ *
+ * build_hull below is the stage in order:
+ *   1. build a rough tree, flood it from the entities to find the outside or a leak (outside/), and build the
+ *      real tree from the polygons that face the level (tree/trees.c; tree/splitter.c chooses each plane);
+ *   2. in hull 0, cut the polygons into faces (faces/), or for Quake 3 into surfaces (surfaces/), and find
+ * the clusters and the portals between them for mapvis (portals.c);
+ *   3. in a clip hull, find the places where a player would catch (emit/brinks.c);
+ *   4. write it all as the lumps of a .bsp (emit/).
+ *
+ * Each hull is one task, so that the steps of one that cannot be shared out run beside those of another. */
 #include "bsp/outside/region_maps.h"
 #include "bsp/surfaces/surfaces.h"
 

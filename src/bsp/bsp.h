@@ -1,4 +1,5 @@
-/* mapbsp: from each hull's polygons and brushes to a playable .bsp, its portals, or a leak. */
+/* mapbsp as a function: from each hull's polygons and brushes to a playable .bsp and its portals, or a leak.
+ * bsp.c tells how. */
 #pragma once
 #include "core/base/context.h"
 #include "core/base/simd/simd.h"

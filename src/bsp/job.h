@@ -32,7 +32,8 @@ typedef struct {
 /* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
 FloodResult job_build_trees(Job *job, int hull);
 void job_report_leak(const Job *job, int hull, const FloodResult *flood);
-/* Finds leaves in either kind of tree. */
+
+/* A tree of this run, or what the last run kept of one: either tells which leaf a point is in. */
 typedef struct {
     const Tree *tree; /* or, if that is null, */
     const struct RegionMap *map;

@@ -1,6 +1,9 @@
-/* Clusters and their portals. Sight passes only between clusters of the same structure, so sky, and in
- * GoldSrc the surface of a liquid, has no portal. */
+/* Clusters and their portals, which are all that mapvis knows of the map. Structural planes split space
+ * first, so below them are subtrees that only detail divides: the clusters. A portal is a polygon where two
+ * clusters meet; tree_portals (core/world/tree.c) finds them. Sight passes only between clusters of the same
+ * contents, so sky, and in GoldSrc the surface of a liquid, has no portal. */
 #include "bsp/emit/emit.h"
+#include <assert.h>
 
 #define NARROWEST_PORTAL 0.01
 
@@ -50,6 +53,8 @@ Clusters clusters_find(const Job *job, PortalGraph *graph) {
     ARRAY_RESERVE(job->arena, &graph->portals, portals.count);
     for (int i = 0; i < portals.count; i++) {
         const int *cells = portals.items[i].cells;
+        assert(clusters.of_node[cells[0]] >= 0 && clusters.of_node[cells[1]] >= 0);
+        assert(clusters.of_node[cells[0]] != clusters.of_node[cells[1]]);
         if (structures[cells[0]] == structures[cells[1]])
             ARRAY_PUSH(
                 job->arena, &graph->portals,

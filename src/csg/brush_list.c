@@ -1,5 +1,6 @@
-/* For each model: i32 version, model, brushes and planes. For each brush: its box, i16 contents, u16
- * count, and that many sloped planes, bevels included. */
+/* The BSPX lump BRUSHLIST. Clip hulls fit only a few sizes of box; with the brushes themselves, newer engines
+ * collide any. For each model: i32 version, model, brushes and planes. For each brush: its box, i16 contents,
+ * u16 count, and that many sloped planes, bevels included. */
 #include "csg/carve/carve.h"
 
 static Contents listed_contents(const Brush *brush) {

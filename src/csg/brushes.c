@@ -1,4 +1,5 @@
-/* The polygons of each brush, and what is done about brushes that have none. */
+/* A .map gives a brush only as planes. Its polygons come from clipping a huge box by each plane in turn.
+ * Sides that make no plane, and brushes that enclose nothing or do not close, are left out with a warning. */
 #include "scene.h"
 
 enum { MAX_SIDES = 4096 };

@@ -1,4 +1,14 @@
-/* The stage, step by step. */
+/* mapcsg: a mapper builds from brushes, convex solids that may overlap as they please. The next stage needs
+ * the skin of their union: the parts of their sides that no other brush covers. It needs that once for
+ * drawing, hull 0, and once for each size of box that moves in the game, the clip hulls. See
+ * docs/internals/csg.md.
+ *
+ * run_steps below is the stage in order:
+ *   1. sort the entities' brushes into models, and give each its contents (scene.c, by the game's rules/);
+ *   2. make each brush's polygons from its planes (brushes.c);
+ *   3. expand the brushes for the clip hulls (expand.c), and number all the planes (planes.c);
+ *   4. in each hull, clip every side by the brushes that overlap it (carve/);
+ *   5. load the textures that are still in sight (textures/), and finish the entities. */
 #include "core/base/each.h"
 #include "core/formats/entities/entity_index.h"
 #include "csg/carve/carve.h"

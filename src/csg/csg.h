@@ -1,4 +1,4 @@
-/* mapcsg: from a source map to each hull's brushes and visible polygons. */
+/* mapcsg as a function: from a source map to each hull's brushes and visible polygons. csg.c tells how. */
 #pragma once
 #include "core/base/context.h"
 #include "core/csg_output/csg_output.h"

@@ -1,6 +1,7 @@
-/* The set of places where a box touches a brush is bounded by the brush's sides, by its bounding box,
- * and by a bevel through each edge where the two sides face opposite ways along some axis. -cliptype
- * chooses whether the bevels exist and how far sloped planes move: see docs/cliptypes.md. */
+/* The engine does not move a box through the map. It moves a point through a copy whose brushes were expanded
+ * by that box: their Minkowski sum. That is bounded by the brush's sides, moved out; by its bounding box; and
+ * by a bevel through each edge where the two sides face opposite ways along some axis. -cliptype chooses
+ * whether the bevels exist and how far sloped planes move: see docs/cliptypes.md. */
 #include "core/world/hull.h"
 #include "scene.h"
 

@@ -1,3 +1,6 @@
+/* Editors and mappers write whole paths into keys. Every player could read them in the .bsp, with the
+ * mapper's name among the folders, and no engine can use them. So each is cut to the name that the game knows
+ * the file by. */
 #include "core/base/each.h"
 #include "core/options/option_rows.h"
 #include "mapcore/file.h"

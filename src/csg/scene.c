@@ -1,4 +1,6 @@
-/* From the map's entities to models and brushes. */
+/* From the map's entities to models and brushes. The world, and classes like func_group that only organise
+ * it, become model 0; each other entity that has brushes becomes a model of its own, stored about its origin.
+ * What a texture's name or an entity's key means is the game's affair, and is asked of its CsgRules. */
 #include "scene.h"
 #include "core/base/each.h"
 #include "csg/regions/regions.h"

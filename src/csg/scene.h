@@ -39,7 +39,7 @@ typedef struct {
     BrushContents contents;
     int level, chop_up, chop_down; /* B cuts the faces of A if B.level - B.chop_down <= A.level + A.chop_up */
     int64_t precedence;            /* of two coplanar faces the greater stays; on a tie, the later */
-    bool keeps_faces;              /* against brushes of its own fill */
+    bool keeps_faces;              /* against brushes of its own contents */
     bool splits_faces;
 } ChopRules;
 
@@ -192,7 +192,8 @@ typedef ARRAY(Bound) Bounds;
 /* Replaces `expanded` by the bounds of `brush` in `hull`, moved out. The first six are the axial ones. */
 void expand_brush(Arena *arena, const Scene *scene, const Brush *brush, int hull, Bounds *expanded);
 
-/* Cuts each such path to the name that the game knows the file by, or else to its last part. */
+/* Cuts each whole path among the keys to the name that the game knows the file by, or else to its last part.
+ */
 void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities);
 
 /* Turns the projections of every brushDef into texels. It is silent, as loading the textures tells of all

@@ -1,3 +1,5 @@
+/* Choosing the reader for a source by its name, and making its texture names the game's: Source's tool
+ * materials become tool textures, and names lose their folders where textures come from WADs. */
 #include "source.h"
 #include "core/base/each.h"
 #include "core/formats/map/editors/import.h"

@@ -1,3 +1,5 @@
+/* A func_viscluster is a volume that only mapvis reads. As a brush entity it would use up a model, so it
+ * becomes a point entity whose keys list its planes. */
 #include "core/formats/entities/entity_kinds.h"
 #include "csg/regions/regions.h"
 

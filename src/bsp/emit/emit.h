@@ -6,7 +6,7 @@ typedef struct {
     const Job *job;
     Bsp *bsp;
     HashIndex plane_index;
-    int *plane_numbers; /* plus one, by pair of the stage's planes */
+    int *plane_numbers; /* plus one, by pair of mapcsg's planes */
 } Emitter;
 
 int emit_plane(Emitter *emitter, const TreeNode *node);
@@ -20,7 +20,7 @@ typedef struct {
 /* Fills `graph` but for its leaves, if it is not null. */
 Clusters clusters_find(const Job *job, PortalGraph *graph);
 
-/* Appends a model with its nodes, leaves and marks, numbering its faces from `first_face`. For the world,
+/* Appends a model with its nodes, leaves and marksurfaces. For the world,
  * pass its clusters, and get each leaf's in `leaf_clusters`. */
 void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters *clusters,
                 IntArray *leaf_clusters);
@@ -31,7 +31,7 @@ void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces
 /* Drops the texinfos that no face uses, and stores the surface keys. */
 void emit_texinfos(Emitter *emitter);
 
-/* Clipnodes to be added at a solid leaf; each has the leaf wholly behind it. */
+/* A clipnode to be added at a solid leaf, which lies wholly behind it. brinks.c says why. */
 typedef struct {
     int leaf, node; /* the plane is that of this node */
     bool flipped;   /* the solid is in front of it */

@@ -2,6 +2,7 @@
  * children, and no index is below the head of a model that reaches it, which engines insist on: subtrees
  * can be shared between hulls and between models. */
 #include "emit.h"
+#include <assert.h>
 
 /* Most clipnodes are the first to have their later child, which was made just before. So these need no look
  * into a large index, which would miss the cache. */
@@ -35,6 +36,7 @@ static int find_or_enter(ClipTable *table, BspClipnode node) {
 /* `unique` makes a new node even if its like exists. */
 static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int back, bool unique) {
     if (front == back) return front;
+    assert(max_int(front, back) < table->emitter->bsp->clipnodes.count); /* children are made first */
     Bsp *bsp = table->emitter->bsp;
     const Job *job = table->emitter->job;
     BspClipnode node = {emit_plane(table->emitter, like), {front, back}};

@@ -1,4 +1,5 @@
-/* Faces, their edges and their texinfos. */
+/* Writing faces. A .bsp lists a face as a run of edges, and two neighbours share one, each walking it the
+ * other way. So each edge stays open until a face comes that can use it backwards. */
 #include "emit.h"
 
 /* The edges that are used one way only, listed by the vertex that they leave. */

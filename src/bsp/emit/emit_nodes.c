@@ -1,4 +1,6 @@
-/* Hull 0: nodes, leaves and the faces that each leaf marks. */
+/* Writing hull 0's tree. A node whose two leaves nothing tells apart is dropped, and all solid leaves become
+ * leaf 0. Each other leaf lists the faces that look into it, its marksurfaces: the engine draws those of the
+ * leaves in the PVS. */
 #include "emit.h"
 
 /* `plane` faces the way that its even id does. */

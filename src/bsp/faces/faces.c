@@ -1,4 +1,7 @@
-/* A face belongs to the node on its plane, and is cut only by the nodes above that one. */
+/* From polygons to faces. The engine draws a face when it reaches the node on that face's plane, so each
+ * polygon is pushed down the tree to its node, and is cut only by the nodes above that one. At each node,
+ * pieces that look alike are merged (merge.c), cut to fit a lightmap (subdivide.c), and pushed on down to
+ * learn which leaves show them. */
 #include "faces.h"
 
 enum { POLYGONS_PER_TASK = 256, PIECES_PER_TASK = 256 };

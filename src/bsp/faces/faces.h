@@ -9,7 +9,7 @@ typedef struct {
     bool flipped;    /* looks the other way than its node's plane */
     IntArray leaves; /* the open ones that it looks into */
     IntArray vertices;
-    int fog; /* where the target has fogs; -1 for none */
+    int fog; /* where the game has fogs; -1 for none */
 } Face;
 
 typedef ARRAY(Face) Faces;
@@ -21,12 +21,13 @@ Faces *faces_make(const Job *job);
 /* For tree_filter_winding: stop at the leaves that can be looked into. */
 uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
 
-/* Joins coplanar windings wherever the result is convex and, if `limit` is given, fits a lightmap. */
+/* How large a face with this texinfo may be, for its lightmap to fit the engine. */
 typedef struct {
     const BspTexinfo *texinfo;
     int max_cells; /* of 16 texels along each axis; 0 for no limit */
 } LightmapLimit;
 
+/* Joins coplanar windings wherever the result is convex and, if `limit` is given, fits a lightmap. */
 void windings_merge(Arena *arena, Windings *windings, Vec3 normal, const LightmapLimit *limit);
 
 LightmapLimit lightmap_limit_for(const Job *job, const CsgPolygon *polygon);

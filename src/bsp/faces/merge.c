@@ -1,4 +1,5 @@
-/* Two convex polygons merge when they share a whole edge and stay convex at both of its ends. */
+/* Brushes and the tree cut a wall into more faces than it needs, and each costs the engine time and a
+ * lightmap. Two convex polygons merge when they share a whole edge and stay convex at both of its ends. */
 #include "faces.h"
 #include "mapcore/hash.h"
 

@@ -1,4 +1,6 @@
-/* Space is dealt out to tasks in blocks. The few corners that could weld across blocks come last. */
+/* Welding. Corners that should be one point differ in their last bits, as each came from other cuts, and
+ * would leave cracks. So corners that are very near become one vertex. Space is dealt out to tasks in blocks,
+ * and the few corners that could weld across blocks come last. */
 #include "faces.h"
 
 #define WELD 0.02

@@ -1,4 +1,5 @@
-/* The path of a leak: Dijkstra's shortest path through the openings, then pulled tight. */
+/* The line that a mapper follows to a leak: the shortest path through the portals from an entity to the
+ * outside (Dijkstra, "A Note on Two Problems in Connexion with Graphs", 1959), then pulled tight. */
 #include "outside.h"
 #include <assert.h>
 

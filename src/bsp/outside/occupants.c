@@ -1,4 +1,4 @@
-/* Where the entities are, to the flood that tells the level from the void. A occupant is an entity's own
+/* Where the entities are, to the flood that tells the level from the void. An occupant is an entity's own
  * point: the flood starts there, and must not get out. But the game puts an item or a teleported player a
  * little way off that point, which may itself be solid: in a clip hull, so is all that lies near a floor. So
  * an entity also holds the leaves within its reach. They cause no leak, and stay open if they are enclosed.

@@ -1,3 +1,7 @@
+/* Filling the outside. Nobody sees the backs of a level's outer walls, so the void round it is made solid and
+ * those faces go. Which leaves are the level is found by a flood through the tree's portals, from the leaves
+ * that have an entity in them. If the flood reaches the edge of the tree's box, the map leaks and nothing is
+ * filled. */
 #include "outside.h"
 #include "core/cache/cache.h"
 
@@ -85,6 +89,7 @@ static const bool *find_level(const Job *job, Arena *arena, const LeafPortals *l
     return flood(arena, leaf_portals, &occupants, false);
 }
 
+/* What is not in the level turns solid. So does, for the engine but not for mapvis, what detail shuts in. */
 static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
     for (int i = 0; i < tree->count; i++) {
         LeafContents *contents = &tree->nodes[i].contents;
@@ -106,7 +111,7 @@ const uint8_t *outside_marks(Arena *arena, const Tree *tree) {
     return marks;
 }
 
-/* Numbers the spaces that floods fill, from 1; those that reach the outside are all 0. */
+/* Numbers the connected regions, from 1; those that reach the outside are all 0. */
 static const int32_t *number_regions(Arena *arena, const LeafPortals *leaf_portals, bool stops_at_detail) {
     const Tree *tree = leaf_portals->tree;
     const bool *outside = flood(arena, leaf_portals, NULL, stops_at_detail);

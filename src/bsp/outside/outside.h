@@ -16,6 +16,7 @@ enum {
 /* For tree_marks_before. */
 const uint8_t *outside_marks(Arena *arena, const Tree *tree);
 
+/* An entity, in the open leaf where it stands. */
 typedef struct {
     int leaf;
     Vec3 point;

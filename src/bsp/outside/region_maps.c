@@ -6,7 +6,7 @@
 enum { NO_PLANE = -1 };
 
 struct RegionNode {
-    int32_t plane; /* the stage's, and after those the others; NO_PLANE in a leaf */
+    int32_t plane; /* mapcsg's, and after those the others; NO_PLANE in a leaf */
     union {
         int32_t children[2];
         LeafRegions regions;

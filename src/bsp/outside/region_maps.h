@@ -3,7 +3,8 @@
 #pragma once
 #include "bsp/job.h"
 
-/* The spaces that a leaf is part of. Floods do not leave a room; those that detail stops, not a nook. */
+/* The two connected regions that hold this leaf: the room that structural brushes enclose, and the smaller
+ * nook that detail also encloses. */
 typedef struct {
     int32_t room, nook;
 } LeafRegions;
@@ -13,7 +14,7 @@ enum { REGION_SOLID = -1, ROOM_OUTSIDE = 0 };
 typedef struct RegionNode RegionNode;
 
 typedef struct RegionMap {
-    const Planes *planes; /* the stage's */
+    const Planes *planes; /* mapcsg's */
     Planes other_planes;
     RegionNode *nodes; /* null if there is no tree */
     int count;

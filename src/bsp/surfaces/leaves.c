@@ -1,5 +1,6 @@
-/* The engine tests every brush of each leaf that a move passes. So a leaf that holds much is halved until the
- * parts hold little. They stay one cluster, and cost visibility nothing. */
+/* Writing the leaf brushes and leaf surfaces: what each leaf touches. The engine tests every brush of each
+ * leaf that a move passes, so a leaf that lists much is halved until the parts list little. They stay one
+ * cluster, and cost visibility nothing. */
 #include "bsp/outside/outside.h"
 #include "surfaces.h"
 

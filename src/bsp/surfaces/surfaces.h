@@ -1,4 +1,4 @@
-/* The lumps of a game that files brushes and surfaces whole into the leaves (Target.draws_surfaces). */
+/* The lumps of a game like Quake 3, whose leaves list whole brushes and surfaces (Game.draws_surfaces). */
 #pragma once
 #include "bsp/emit/emit.h"
 #include "core/formats/bsp/ibsp.h"

@@ -1,4 +1,5 @@
-/* Included after a lanes header, with COUNT_SIDES defined. */
+/* The splitter's inner loop: tries each candidate plane against eight polygons at a time. Include a lanes_*.h
+ * header and define COUNT_SIDES first. */
 #include "side_counts.h"
 
 static inline Lanes height_of(const float point[3][SIDE_BLOCK_WIDTH], const Lanes normal[3]) {
@@ -12,7 +13,8 @@ void COUNT_SIDES(const SideBlock *blocks, int block_count, float epsilon, SideCo
     for (SideCounts *candidate = candidates; candidate < candidates + count; candidate++) {
         const Lanes normal[3] = {lanes_splat(candidate->normal[0]), lanes_splat(candidate->normal[1]),
                                  lanes_splat(candidate->normal[2])};
-        const Lanes above = lanes_splat(candidate->dist + epsilon), below = lanes_splat(candidate->dist - epsilon);
+        const Lanes above = lanes_splat(candidate->dist + epsilon),
+                    below = lanes_splat(candidate->dist - epsilon);
         Lanes front = zero, back = zero, split = zero;
         for (const SideBlock *block = blocks; block < blocks + block_count; block++) {
             Lanes min, max;

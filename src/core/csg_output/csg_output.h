@@ -10,7 +10,7 @@ typedef struct {
     const int *planes; /* facing out */
     int plane_count;
     BrushContents contents;
-    bool structural;                           /* seals the map and blocks sight, if its fill does */
+    bool structural;                           /* seals the map and blocks sight, if its contents do */
     int line, entity_plus_one, brush_plus_one; /* in the map; zero for a brush of another file */
 } CsgBrush;
 
@@ -48,16 +48,17 @@ typedef struct {
     ARRAY(Box) models;           /* the bounds that the engine is told */
     ARRAY(BspTexinfo) texinfos;
     SurfaceKeys surface_keys;
-    /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what is filed whole: brushes,
-     * fogs, curves and meshes. A texinfo then names a shader, and a surface's `page` is its group of keys. */
+    /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what the leaves list whole:
+     * brushes, fogs, patches and meshes. A texinfo then names a shader, and a surface's `page` is its group
+     * of keys. */
     Bsp bsp;
 } CsgOutput;
 
-/* Stage.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp then
- * removes it, and a second run takes what it held from the .bsp. */
+/* CsgOutput.bsp waits in this file, so that the last playable .bsp stays until mapbsp has a new one. mapbsp
+ * then removes it, and a second run takes what it held from the .bsp. */
 #define FIRST_BSP_ENDING ".bs_"
 
-/* NAME.hsz, NAME.p0 to .p3, NAME.b0 to .b3 and NAME.bs_. Each carries the hash of the others,
+/* NAME.hsz, NAME.bs_, and for each hull N, NAME.pN and NAME.bN. Each carries the hash of the others,
  * so a set that is incomplete, damaged or mixed from two runs is refused. */
 bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, Diag *diag);
 bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag);

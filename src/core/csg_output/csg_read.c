@@ -1,5 +1,6 @@
-/* The hash catches accidents. Counts, indices and coordinates are checked as well, by marking the
- * reader as overrun, so that no file can steer mapbsp out of bounds. */
+/* Reading the files between mapcsg and mapbsp, as csg_files.h lays them out. The hashes catch accidents.
+ * Counts, indices and coordinates are checked as well, by marking the reader as overrun, so that no file can
+ * steer mapbsp out of bounds. */
 #include "core/base/running_hash.h"
 #include "core/formats/bsp/bsp_layout.h"
 #include "csg_files.h"
@@ -126,14 +127,14 @@ static void read_record_counts(Arena *arena, Reader *in, CsgOutput *csg) {
     }
 }
 
-static void read_filed(Arena *arena, Reader *in, Bsp *bsp) {
-    Bsp filed;
-    in->overrun |= !bsp_parse_unchecked(arena, read_bytes(in, (size_t)read_count(in, 1)), NULL, &filed,
+static void read_listed(Arena *arena, Reader *in, Bsp *bsp) {
+    Bsp listed;
+    in->overrun |= !bsp_parse_unchecked(arena, read_bytes(in, (size_t)read_count(in, 1)), NULL, &listed,
                                         diag_create(arena)) ||
-                   filed.format != bsp->format || filed.nodes.count || filed.leaves.count ||
-                   ibsp_find_damage(&filed);
-    filed.entities = bsp->entities;
-    if (!in->overrun) *bsp = filed;
+                   listed.format != bsp->format || listed.nodes.count || listed.leaves.count ||
+                   ibsp_find_damage(&listed);
+    listed.entities = bsp->entities;
+    if (!in->overrun) *bsp = listed;
 }
 
 static void read_tables(Arena *arena, Reader *in, CsgOutput *csg) {
@@ -148,7 +149,7 @@ static void read_tables(Arena *arena, Reader *in, CsgOutput *csg) {
     bsp->format = format;
     csg->game = game_of_format(format);
     csg->map_path = read_string(arena, in);
-    if (csg->game->draws_surfaces) read_filed(arena, in, bsp);
+    if (csg->game->draws_surfaces) read_listed(arena, in, bsp);
     for (int hull = 0; hull < csg->game->hull_count; hull++) csg->hull_boxes[hull] = read_box(in);
     in->overrun |= !csg->models.count || !bsp->entities.count;
     for (int i = 0; i < bsp->entities.count; i++)

@@ -46,11 +46,11 @@ static void write_polygon(Writer *out, const CsgPolygon *polygon) {
 }
 
 /* mapbsp mingles these with its own records, so a second run could not take them from the .bsp. */
-static void write_filed(Writer *out, const CsgOutput *csg) {
-    Bsp filed = csg->bsp;
-    filed.entities.count = 0;
+static void write_listed(Writer *out, const CsgOutput *csg) {
+    Bsp listed = csg->bsp;
+    listed.entities.count = 0;
     Bytes bytes = {0};
-    bsp_encode(out->arena, &filed, &bytes, diag_create(out->arena));
+    bsp_encode(out->arena, &listed, &bytes, diag_create(out->arena));
     write_32(out, (int64_t)bytes.size);
     write_bytes(out, bytes);
 }
@@ -75,7 +75,7 @@ static void write_tables(Writer *out, const CsgOutput *csg) {
     write_32(out, csg->bsp.textures.count);
     write_unsigned(out, first_bsp_hash(&csg->bsp, csg->bsp.textures.count), 8);
     write_string(out, csg->map_path);
-    if (csg->game->draws_surfaces) write_filed(out, csg);
+    if (csg->game->draws_surfaces) write_listed(out, csg);
     for (int hull = 0; hull < csg->game->hull_count; hull++) write_box(out, csg->hull_boxes[hull]);
     write_32(out, csg->planes.count / 2);
     for (int i = 0; i < csg->planes.count; i += 2) {

@@ -1,5 +1,9 @@
-/* The brush that covers most of a fragment clippers first, and each part that is left keeps only the brushes
- * that reach it. Most sides are gone after a clipper or two, and the other brushes are never examined. */
+/* Carving one brush. Each of its sides starts as one fragment, and each neighbour is a clipper that may
+ * remove what lies inside it. Cutting a fragment by a clipper's planes leaves some parts outside, which wait
+ * for the other clippers, and at most one inside. clipper.c says what becomes of that one.
+ *
+ * The clipper that covers most of a fragment goes first, and each part keeps only the clippers that reach it.
+ * So most sides are gone after a clipper or two, and the other neighbours are never examined. */
 #include "clipper.h"
 #include <assert.h>
 
@@ -213,7 +217,7 @@ static void carve_side(Carver *carver, int index, const IntArray *neighbours) {
         keep_fragment(carver, traits, fragment);
 }
 
-/* Makes a clipper of each solid in `near`, which then lists the clippers. */
+/* Makes a clipper of each brush in `near`, which then lists the clippers. */
 static void start_clippers(Carver *carver, IntArray *near) {
     carver->clippers = ARENA_RAW(carver->worker->scratch, Clipper, near->count);
     int count = 0;
@@ -250,7 +254,7 @@ static bool outlasts_sample(Carver *carver, Box reach, int size) {
 }
 
 /* In a heap of brushes each touches all the others, but a few of them bury most. So before a long list of
- * neighbours is made, samples of expanding size may show that none is needed. */
+ * neighbours is made, samples of growing size may show that none is needed. */
 static IntArray find_neighbours(Carver *carver) {
     Arena *scratch = carver->worker->scratch;
     Box reach = box_grow(carver->hull_brush->box, CARVE_EPSILON);

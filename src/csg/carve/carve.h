@@ -26,7 +26,7 @@ typedef struct {
     BoxTree tree;
 } HullModel;
 
-/* The solid's list of polygons goes to `arena`, and their points to the worker's `keep`. */
+/* The brush's list of polygons goes to `arena`, and their points to the worker's `keep`. */
 void carve_hull_brush(Arena *arena, const HullModel *set, int index, Worker *worker);
 /* Fills stage->shapes, and numbers the alignments that are drawn in `textures`. */
 void hulls_build(Scene *scene, Pool *pool, struct TextureTable *textures, CsgOutput *output);

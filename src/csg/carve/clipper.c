@@ -1,4 +1,7 @@
-/* What a brush does to a side is decided once, on the whole side: deciding fragment by fragment could let two
+/* The rules of overlap. A side inside a solid brush is removed; one inside water is kept, with water in
+ * front; of two that coincide, one stays; and detail hides a structural side but leaves it to seal the map.
+ *
+ * What a brush does to a side is decided once, on the whole side: deciding fragment by fragment could let two
  * nearly coplanar sides each remove the other. */
 #include "clipper.h"
 
@@ -47,8 +50,8 @@ static Effect effect_on(const HullModel *set, const HullBrush *own, unsigned fla
 }
 
 Clipper clipper_start(const HullModel *set, const HullBrush *own, const HullBrush *other) {
-    /* Removals first, for the fewest fragments. Equal clippers in no order, or a row of them would be taken
-     * off a floor one by one, each time looking at all the rest. */
+    /* Removals go first, for the fewest fragments. Break ties by a hash: in map order, a row of n equal
+     * pillars is cut from a floor one end first, each cut scanning the rest, which is O(n^2). */
     bool removes = effect_on(set, own, POLYGON_DRAWN, other, CONTACT_INSIDE) == EFFECT_REMOVE;
     float shuffle = (float)(hash_mix(0, (uint64_t)(other - set->hull_brushes)) >> 54) / (1 << 18);
     return (Clipper){.hull_brush = other, .box = other->box, .weight = (1 + shuffle) * (removes ? 1 : 1e-9F)};

@@ -10,7 +10,7 @@ typedef enum {
     EFFECT_NONE,
     EFFECT_REMOVE,
     EFFECT_HIDE,     /* not drawn, but still divides space */
-    EFFECT_FRONT,    /* has this brush's fill in front */
+    EFFECT_FRONT,    /* has this brush's contents in front */
     EFFECT_SEPARATE, /* becomes a face of its own */
 } Effect;
 

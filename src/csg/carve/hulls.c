@@ -1,4 +1,6 @@
-/* Hull 0 and the clip hulls are built side by side, and each shares out small batches of its brushes. */
+/* Every model in every hull: shape its brushes as they are in that hull, put their boxes in a tree so that
+ * each finds its neighbours, carve them (carve.c), and gather the polygons in the brushes' order. Hull 0 and
+ * the clip hulls are built side by side, and each shares out small batches of its brushes. */
 #include "carve.h"
 #include "csg/scene.h"
 #include "csg/textures/textures.h"
@@ -208,8 +210,8 @@ static void start_shapes(Arena *arena, const Hull *hull) {
         for (const HullBrush *hull_brush = set->hull_brushes; hull_brush < set->hull_brushes + set->count;
              hull_brush++) {
             polygons += hull_brush->polygons.count;
-            bool is_filed = set->scene->game->draws_surfaces && hull_brush->chop.level;
-            if (hull_brush->chop.contents != BRUSH_NOTHING && hull_brush->side_count && !is_filed)
+            bool is_listed_whole = set->scene->game->draws_surfaces && hull_brush->chop.level;
+            if (hull_brush->chop.contents != BRUSH_NOTHING && hull_brush->side_count && !is_listed_whole)
                 ARRAY_PUSH(arena, &shape->brushes, output_brush(set->scene, hull_brush));
         }
         ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);

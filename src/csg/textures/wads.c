@@ -1,3 +1,6 @@
+/* Finding the WADs. A map names them by paths on the mapper's own machine, a config file may stand in for
+ * that list, and flags add folders. So each name is sought in several places, and the order settles which WAD
+ * has a texture. */
 #include "wads.h"
 #include "core/base/each.h"
 #include "core/base/system/system.h"

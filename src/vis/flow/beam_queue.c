@@ -1,5 +1,6 @@
 /* Making a queue and starting a sweep. What is done for each beam is in kernels/queue_kernel.inc. */
 #include "beam_queue.h"
+#include <assert.h>
 
 /* An eye is this far in front of its side, so that it is clearly on one side of that plane. */
 #define EYE_EPSILONS 4.0f
@@ -25,6 +26,7 @@ void beam_queue_start(BeamQueue *queue, const CoplanarPortals *sides, int count)
     for (int i = 0; i < count; i++) {
         Vec3 centre = vec3_of_floats(sides[i].centre);
         vectors_set(&queue->eyes, i, vec3_along(centre, plane_of_floats(sides[i].plane).normal, lead));
+        assert(!queue->lines[i].count); /* the last sweep followed all its beams */
         queue->lines[i].cursor = 0;
     }
 }

@@ -1,11 +1,13 @@
 /* Making windings and the rectangles round them, in doubles, before the flow. Clipping them is in
  * kernels/clip_kernel.inc. */
 #include "portal_winding.h"
+#include <assert.h>
 
 /* The weights keep rounding from deciding for walls at 45 degrees. */
 int portal_axis(Vec3 normal) { return vec3_major_axis(vec3_mul(normal, vec3(1, 0.99, 0.98))); }
 
 PortalWinding portal_from_points(const Vec3 *points, int count, int axis) {
+    assert(count >= 3 && count <= PORTAL_POINTS);
     PortalWinding winding = {.count = count, .turn = 1, .u = (axis + 1) % 3, .v = (axis + 2) % 3};
     for (int i = 0; i < PORTAL_POINTS; i++)
         for (int k = 0; k < 3; k++) winding.at[k][i] = (float)points[i < count ? i : 0].at[k];

@@ -1,4 +1,5 @@
-/* Tool textures, and the keys of brush entities. */
+/* What a GoldSrc brush is made of. The names of tool textures (CLIP, HINT, NULL, sky, !water) and the zhlt_
+ * keys of its entity decide its contents, its hulls, and which of its sides are drawn. */
 #include "csg/textures/textures.h"
 #include "goldsrc.h"
 

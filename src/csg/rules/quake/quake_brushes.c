@@ -1,4 +1,6 @@
-/* Texture names, the classes that melt into the world, and the keys of brush entities. */
+/* What a Quake brush is made of. Its textures' names (clip, hint, skip, sky, *water), its entity's class
+ * (func_detail and the others that join the world) and that entity's keys decide its contents, its hulls, and
+ * which of its sides are drawn. */
 #include "csg/textures/textures.h"
 #include "quake.h"
 
@@ -162,7 +164,7 @@ static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
     return first;
 }
 
-/* `chop` comes with the fill and level of the entity's solid brushes. */
+/* `chop` comes with the contents and level of the entity's solid brushes. */
 static void choose_contents(const Scene *scene, TextureMeaning meaning, Brush *brush) {
     ChopRules *chop = &brush->chop;
     bool passable = chop->contents == BRUSH_ILLUSIONARY || chop->contents == BRUSH_VISBLOCKER;

@@ -1,8 +1,9 @@
-/* What a map takes from other files. */
+/* What a Quake map takes from other files before it is read: added maps, aliases for classes, and new names
+ * for textures. */
 #include "mapcore/file.h"
 #include "quake.h"
 
-/* Its worldspawn melts into ours, which takes the keys that it lacks. */
+/* Its worldspawn joins ours, which takes the keys that it lacks. */
 static bool add_map(Scene *scene, const char *name) {
     const char *path = quake_locate_map(scene, name, scene->map->path);
     MapEntities added;

@@ -1,4 +1,5 @@
-/* Each reader returns what is wrong with the file, or null. */
+/* Reading the triangles of a misc_model from MD3, Wavefront OBJ or ASE. Each reader returns what is wrong
+ * with the file, or null. */
 #include "model_files.h"
 #include "core/base/exact_math.h"
 

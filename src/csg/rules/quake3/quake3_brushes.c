@@ -57,7 +57,7 @@ const BrushSide *quake3_leading_side(const Scene *scene, const Brush *brush) {
     return best;
 }
 
-/* A brush fills only for the sake of the tree, and to hide the faces that it covers. */
+/* A brush has contents here only for the sake of the tree, and to hide the faces that it covers. */
 static BrushContents contents_for(uint32_t contents, bool is_open, bool is_detail, bool is_drawn) {
     if (!is_detail) return is_open ? BRUSH_NOTHING : BRUSH_SOLID;
     if (contents & IBSP_LIQUID)
