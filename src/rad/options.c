@@ -1,7 +1,5 @@
 #include "core/options/compile_parameters.h"
-#include "rad/models/goldsrc/goldsrc.h"
-#include "rad/models/quake/quake.h"
-#include "rad/models/quake3/quake3.h"
+#include "rad/models/model_options.h"
 
 static const Option shared_rows[] = {
     {"wadpath|waddir|path", "a folder of WADs, for textures that are not in the .bsp; may be repeated",

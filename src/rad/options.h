@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     int extra, soft;
-    double distance_scale, range, gamma, angle_scale, gate, maxlight;
+    double distance_scale, range, gamma, angle_scale, cutoff, maxlight;
 
     double minlight;
     Vec3 minlight_colour;
@@ -74,7 +74,7 @@ typedef struct {
     bool grid;
     Vec3 grid_step;
     bool only_entities, lit_only;
-    QuakeView view;
+    QuakeView debug_view;
 } QuakeOptions;
 
 typedef struct {

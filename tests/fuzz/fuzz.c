@@ -18,9 +18,9 @@
 #include "modes/pack/pack.h"
 #include "modes/physics/script.h"
 #include "modes/physics/spots.h"
-#include "rad/bounce/links.h"
+#include "rad/bounce/transfers.h"
 #include "rad/models/goldsrc/studio_model.h"
-#include "rad/rad_file.h"
+#include "rad/models/rad_file.h"
 #include "run.h"
 #include "vis/vis.h"
 #include <stdio.h>
@@ -239,7 +239,7 @@ static void fuzz_stage(const Run *run) {
 
 static void fuzz_cache(const Run *run) {
     cache_try(run->arena, run->pool, run->input);
-    links_unpack(run->arena, run->input);
+    transfers_unpack(run->arena, run->input);
 }
 
 /* As a pack's list, of which nothing is compiled, and as a stage's report. */

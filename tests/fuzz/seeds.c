@@ -4,7 +4,7 @@
 #include "core/formats/image/image.h"
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
-#include "rad/bounce/links.h"
+#include "rad/bounce/transfers.h"
 #include "run.h"
 #include "support/files/editor_files.h"
 #include "support/files/plate_model.h"
@@ -124,7 +124,7 @@ static void add_seeds(const Run *run, const BspResult *room) {
     add_seed(run, ".rad", 0, bytes_of_text("lamp 255 128 0 200 // x\nglow 50\n"));
     add_seed(run, ".mdl", 0, plate_model(arena, 0x40));
     add_seed(run, ".cache", 0, cache_seed(arena, run->pool));
-    add_seed(run, ".cache", 1, links_pack(arena, (Links){(Link[]){{7}, {8, 1}}, 2, 2}));
+    add_seed(run, ".cache", 1, transfers_pack(arena, (Transfers){(Transfer[]){{7}, {8, 1}}, 2, 2}));
     add_seed(run, ".hsz", 0, block_of(run, "room.hsz"));
     add_seed(run, ".p0", 0, block_of(run, "room.p0"));
     add_seed(run, ".b0", 0, block_of(run, "room.b0"));

@@ -208,7 +208,7 @@ static const Case texture_lights[] = {
      STYLED(7),
      GREY(GLOWING),
      0.5},
-    /* Its faces and their backs each fill 0.5597 of the view from the floor. */
+    /* Its faces and their backs each fill 0.5597 of the PVS from the floor. */
     {"an entity's liquid shines both ways",
      {.entities = "info_texlights:!slime=100", "-texchop 8", .slab = "", "!slime"},
      MIDDLE,

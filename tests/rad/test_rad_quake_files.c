@@ -82,7 +82,7 @@ static double default_light_at(Vec3 point) {
 }
 
 static void test_other_lattices(Test *t) {
-    const Vec3 point = {{100, 44, 0}}; /* on a lattice of 4 units, but on no coarser one */
+    const Vec3 point = {{100, 44, 0}}; /* on a luxel grid of 4 units, but on no coarser one */
     test_case(t, "-world_units_per_luxel");
     LitMap map = room_light(t, &(Room){.light = "", .flags = "-world_units_per_luxel 4"});
     int face = floor_face(t, &map.bsp, point), at[2];

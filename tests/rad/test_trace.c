@@ -10,7 +10,7 @@ enum { ROUNDS = 12 };
 typedef struct {
     TraceQuad *quads;
     int count;
-    TraceTree tree;
+    Bvh tree;
 } Soup;
 
 /* A parallelogram, or half of it. */
@@ -36,7 +36,7 @@ static Soup random_soup(Test *t, int count) {
         if (i / 2 % 2) u = vec3_axis(i % 3, size), v = vec3_axis((i + 1) % 3, -size);
         soup.quads[i] = quad_from(corner, u, v, i % 5 == 0, i);
     }
-    soup.tree = trace_build(t->arena, t->pool, soup.quads, count);
+    soup.tree = bvh_build(t->arena, t->pool, soup.quads, count);
     return soup;
 }
 
@@ -223,7 +223,7 @@ static void test_no_cracks(Test *t) {
         int row = i / SIDE;
         quads[i] = quad_from(vec3_along(vec3_along(corner, u, i % SIDE), v, row), u, v, false, i);
     }
-    TraceTree tree = trace_build(t->arena, t->pool, quads, SIDE * SIDE);
+    Bvh tree = bvh_build(t->arena, t->pool, quads, SIDE * SIDE);
     Bundle *rays = arena_alloc_aligned(t->arena, 1, sizeof *rays);
     int count = 0, misses = 0;
     for (int i = SIDE; i < SIDE * SIDE; i++) {
@@ -252,7 +252,7 @@ static void test_awkward_trees(Test *t) {
                 quad_from(vec3(-size, -size, size), vec3(2 * size, 0, 0), vec3(0, 2 * size, 0), false, i);
             size *= growing ? 1.004 : 1;
         }
-        TraceTree tree = trace_build(t->arena, t->pool, quads, COUNT);
+        Bvh tree = bvh_build(t->arena, t->pool, quads, COUNT);
         Bundle *rays = arena_alloc_aligned(t->arena, 1, sizeof *rays);
         rays->direction[2][0] = 1;
         rays->limit[0] = TRACE_FAR;
@@ -265,7 +265,7 @@ static void test_back_to_back(Test *t) {
     test_case(t, "of two quads back to back, a ray hits the one that faces it");
     const TraceQuad quads[] = {quad_from(vec3(-9, -9, 0), vec3(18, 0, 0), vec3(0, 18, 0), false, 0),
                                quad_from(vec3(-9, -9, 0), vec3(0, 18, 0), vec3(18, 0, 0), false, 1)};
-    TraceTree tree = trace_build(t->arena, t->pool, quads, 2);
+    Bvh tree = bvh_build(t->arena, t->pool, quads, 2);
     Bundle *rays = arena_alloc_aligned(t->arena, 1, sizeof *rays);
     for (int ray = 0; ray < 2; ray++) {
         rays->origin[2][ray] = ray ? -50 : 50;

@@ -1,17 +1,17 @@
 /* Bounce without a matrix. Each patch casts a few rays and keeps what they hit; light is passed along these
- * links for all bounces but the last, where noise does not show. The last bounce, and the sky as the luxels
- * see it, come from a final gather whose rays are not kept. It casts as many as the links say are needed: few
- * where the light is even or bright, many where a dark place looks out on something bright. */
+ * transfers for all bounces but the last, where noise does not show. The last bounce, and the sky as the
+ * luxels see it, come from a final gather whose rays are not kept. It casts as many as the transfers say are
+ * needed: few where the light is even or bright, many where a dark place looks out on something bright. */
 #include "gather.h"
 #include "core/cache/step_cache.h"
-#include "directions.h"
-#include "fans.h"
+#include "hemisphere.h"
 #include "highlights.h"
-#include "links.h"
 #include "mapcore/hash.h"
+#include "rad/directions.h"
+#include "transfers.h"
 
 enum {
-    LINK_RAYS = 12,
+    TRANSFER_RAYS = 12,
     FEWEST_RAYS = 96, /* these two count all the patches that a luxel blends */
     MAX_RAYS = 1024,
     SKY_STEPS = 8, /* the sky is a set of patches, one for each cell of a cube of directions */
@@ -30,7 +30,7 @@ typedef struct {
     bool by_luxel;            /* walls stand on it, so `to_cell` gives luxels */
 } PatchMap;
 
-/* The part of a PatchLight that nearly every link needs, kept small. */
+/* The part of a PatchLight that nearly every transfer needs, kept small. */
 typedef struct {
     Rgb plain;
     int32_t has_styles;
@@ -50,10 +50,10 @@ typedef struct {
     const Scene *scene;
     Patches *patches;
     const GatherRules *rules;
-    Fans fans;
-    PatchMap *maps; /* by caster */
-    int darkness;   /* a source with no light; the skies follow it */
-    Links *links;   /* by patch */
+    Hemispheres hemispheres;
+    PatchMap *maps;       /* by occluder */
+    int darkness;         /* a source with no light; the skies follow it */
+    Transfers *transfers; /* by patch */
     Sources sources, next;
     Estimate *estimates;
     float *glares; /* by patch */
@@ -65,21 +65,21 @@ static const Reflector *reflector_of(const Gather *gather, const Patch *patch) {
 }
 static int side_count(const Reflector *reflector) { return rgb_top(reflector->translucency) > 0 ? 2 : 1; }
 
-static PatchMap patch_map_of(const Gather *gather, int caster) {
+static PatchMap patch_map_of(const Gather *gather, int occluder) {
     const Scene *scene = gather->scene;
     PatchMap map = {
-        .first = scene->casters.items[caster].is_sky ? -1 : gather->darkness, .columns = 1, .rows = 1};
-    if (caster >= scene->surface_count || !scene->surfaces[caster].lit || map.first < 0) return map;
-    const PatchGrid *grid = &gather->patches->grids[caster];
-    const Lattice *lattice = &scene->surfaces[caster].lattice;
+        .first = scene->occluders.items[occluder].is_sky ? -1 : gather->darkness, .columns = 1, .rows = 1};
+    if (occluder >= scene->surface_count || !scene->surfaces[occluder].lit || map.first < 0) return map;
+    const PatchGrid *grid = &gather->patches->grids[occluder];
+    const LuxelGrid *luxel_grid = &scene->surfaces[occluder].luxel_grid;
     map = (PatchMap){.first = grid->first, .columns = grid->cells.columns, .rows = grid->cells.rows};
-    store_floats(map.normal, scene->surfaces[caster].plane.normal);
+    store_floats(map.normal, scene->surfaces[occluder].plane.normal);
     map.by_luxel = grid->of_luxel != NULL;
     const CellGrid cells = map.by_luxel ? (CellGrid){.size = {1, 1}} : grid->cells;
     for (int axis = 0; axis < 2; axis++) {
-        store_floats(map.to_cell[axis], vec3_scale(lattice->axis[axis], 1 / cells.size[axis]));
+        store_floats(map.to_cell[axis], vec3_scale(luxel_grid->axis[axis], 1 / cells.size[axis]));
         map.to_cell[axis][3] =
-            (float)((lattice_coordinate(lattice, axis, vec3_splat(0)) - cells.start[axis]) /
+            (float)((luxel_grid_coordinate(luxel_grid, axis, vec3_splat(0)) - cells.start[axis]) /
                     cells.size[axis]);
     }
     return map;
@@ -90,9 +90,10 @@ static float dot_floats(const float a[3], const float b[3]) {
 }
 static int step_within(float at, int count) { return (int)clamp_float(at, 0, (float)(count - 1)); }
 
-static int source_at(const Gather *gather, const Bundle *rays, int ray, int caster, float distance, int sky) {
-    if (caster == TRACE_MISS) return gather->darkness;
-    const PatchMap *map = &gather->maps[caster];
+static int source_at(const Gather *gather, const Bundle *rays, int ray, int occluder, float distance,
+                     int sky) {
+    if (occluder == TRACE_MISS) return gather->darkness;
+    const PatchMap *map = &gather->maps[occluder];
     float direction[3], point[3];
     for (int axis = 0; axis < 3; axis++) {
         direction[axis] = rays->direction[axis][ray];
@@ -109,7 +110,8 @@ static int source_at(const Gather *gather, const Bundle *rays, int ray, int cast
           y = dot_floats(map->to_cell[1], point) + map->to_cell[1][3];
     if (!map->by_luxel)
         return map->first + step_within(x, map->columns) + step_within(y, map->rows) * map->columns;
-    int patch = patch_under(&gather->patches->grids[caster], &gather->scene->surfaces[caster].lattice, x, y);
+    int patch =
+        patch_under(&gather->patches->grids[occluder], &gather->scene->surfaces[occluder].luxel_grid, x, y);
     return patch < 0 ? gather->darkness : map->first + patch;
 }
 
@@ -117,7 +119,7 @@ typedef struct {
     Bundle rays;
     Passage passage;
     Arena *arena;
-    Links links;
+    Transfers transfers;
 } Tracer;
 
 /* One side of one patch. */
@@ -135,7 +137,7 @@ static Eye eye_of(const Gather *gather, const Patch *patch, bool back, uint64_t 
     store_floats(eye.point, vec3_along(patch->point, normal, back ? -gather->rules->back_offset : 0));
     for (int axis = 0; axis < 3; axis++)
         salt = hash_mix(salt, (uint64_t)(int64_t)(patch->point.at[axis] * 16));
-    const Fan *compass = &gather->fans.fans[gather->fans.count - 1];
+    const HemisphereRays *compass = &gather->hemispheres.hemispheres[gather->hemispheres.count - 1];
     const float *turn = compass->directions[(salt >> 32) % (uint64_t)compass->count];
     Vec3 tangent = vec3_unit(about_axis(normal, vec3(turn[0], turn[1], 0)));
     store_floats(eye.frame[0], tangent);
@@ -159,14 +161,16 @@ static void aim_ray(Bundle *rays, int ray, const Eye *eye, const float local[3])
     rays->limit[ray] = TRACE_FAR;
 }
 
-static void dim_link(const Gather *gather, Link *link, Rgb kept) {
-    if (link->source < gather->darkness && !gather->rules->coloured_bounce) kept = rgb_grey(rgb_mean(kept));
+static void dim_transfer(const Gather *gather, Transfer *transfer, Rgb kept) {
+    if (transfer->source < gather->darkness && !gather->rules->coloured_bounce)
+        kept = rgb_grey(rgb_mean(kept));
     const float channels[3] = {kept.r, kept.g, kept.b};
-    for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - 255 * clamp_float(channels[i], 0, 1));
+    for (int i = 0; i < 3; i++) transfer->dim[i] = (uint8_t)(255.5f - 255 * clamp_float(channels[i], 0, 1));
 }
 
-/* The first trace may have noted panes that lie beyond the hit, so the ray goes again, up to there. */
-static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Eye *eye, Link *link) {
+/* The first trace may have noted translucent occluders that lie beyond the hit, so the ray goes again, up to
+ * there. */
+static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Eye *eye, Transfer *transfer) {
     const RayNote *note = &tracer->passage.notes[ray];
     if (ray_bit(tracer->passage.noted, ray)) {
         clear_ray_bit(tracer->passage.noted, ray);
@@ -174,28 +178,32 @@ static void note_passage(const Gather *gather, Tracer *tracer, int ray, const Ey
         gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, ray, 1);
     }
     bool noted = ray_bit(tracer->passage.noted, ray);
-    PaneEffect panes = link->source > gather->darkness ? PANES_TINT : gather->rules->panes;
-    link->style = noted ? (uint8_t)note->style : 0;
-    dim_link(gather, link, noted ? rgb_mul(pane_share(panes, note->tint), eye->share) : eye->share);
-    if (!noted || note->veil == NO_SURFACE) return;
-    Link to_veil = {.source = source_at(gather, &tracer->rays, ray, note->veil, note->veil_distance, -1)};
-    dim_link(gather, &to_veil, eye->share);
-    ARRAY_PUSH(tracer->arena, &tracer->links, to_veil);
+    TintEffect tint_effect = transfer->source > gather->darkness ? TINT_COLOURS : gather->rules->tint_effect;
+    transfer->style = noted ? (uint8_t)note->style : 0;
+    dim_transfer(gather, transfer,
+                 noted ? rgb_mul(tint_share(tint_effect, note->tint), eye->share) : eye->share);
+    if (!noted || note->bounce_only == NO_SURFACE) return;
+    Transfer to_bounce_only = {
+        .source = source_at(gather, &tracer->rays, ray, note->bounce_only, note->bounce_only_distance, -1)};
+    dim_transfer(gather, &to_bounce_only, eye->share);
+    ARRAY_PUSH(tracer->arena, &tracer->transfers, to_bounce_only);
 }
 
-static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const Fan *fan, int first_link) {
+static void cast_hemisphere(const Gather *gather, Tracer *tracer, const Eye *eye,
+                            const HemisphereRays *hemisphere, int first_transfer) {
     bool translucent = side_count(eye->reflector) > 1;
-    for (int first = 0; first < fan->count; first += BUNDLE_RAYS) {
-        int count = min_int(fan->count - first, BUNDLE_RAYS);
-        for (int ray = 0; ray < count; ray++) aim_ray(&tracer->rays, ray, eye, fan->directions[first + ray]);
+    for (int first = 0; first < hemisphere->count; first += BUNDLE_RAYS) {
+        int count = min_int(hemisphere->count - first, BUNDLE_RAYS);
+        for (int ray = 0; ray < count; ray++)
+            aim_ray(&tracer->rays, ray, eye, hemisphere->directions[first + ray]);
         passage_begin(&tracer->passage, &tracer->rays, 0, 1);
         gather->scene->kernels->trace_scattered(&gather->scene->shadows, &tracer->rays, 0, count);
         for (int ray = 0; ray < count; ray++) {
             const Bundle *rays = &tracer->rays;
-            Link link = {.source = source_at(gather, rays, ray, rays->hit[ray], rays->limit[ray],
-                                             eye->reflector->sky)};
-            if (translucent || tracer->passage.any_noted) note_passage(gather, tracer, ray, eye, &link);
-            tracer->links.items[first_link + first + ray] = link;
+            Transfer transfer = {.source = source_at(gather, rays, ray, rays->hit[ray], rays->limit[ray],
+                                                     eye->reflector->sky)};
+            if (translucent || tracer->passage.any_noted) note_passage(gather, tracer, ray, eye, &transfer);
+            tracer->transfers.items[first_transfer + first + ray] = transfer;
         }
     }
 }
@@ -203,52 +211,52 @@ static void cast_fan(const Gather *gather, Tracer *tracer, const Eye *eye, const
 /* Where rays go does not depend on the lights, so those of an earlier run serve. */
 typedef struct {
     const Gather *gather;
-    Arena *arena; /* for the links */
+    Arena *arena; /* for the transfers */
     int patch;
-    const Fan *fan;
+    const HemisphereRays *hemisphere;
     uint64_t salt;
-} LinksInput;
+} TransfersInput;
 
-static void code_links_input(CacheCodec *codec, const void *data) {
-    const LinksInput *input = data;
+static void code_transfers_input(CacheCodec *codec, const void *data) {
+    const TransfersInput *input = data;
     const Patch *patch = &input->gather->patches->items[input->patch];
     Reflector reflector = *reflector_of(input->gather, patch);
     reflector.reflectivity = rgb_grey(0); /* texture lights change it, and no ray depends on it */
-    const uint64_t numbers[] = {(uint64_t)input->patch, (uint64_t)input->fan->count, input->salt};
+    const uint64_t numbers[] = {(uint64_t)input->patch, (uint64_t)input->hemisphere->count, input->salt};
     CACHE_PUT(codec, numbers);
     CACHE_PUT(codec, patch->point);
     CACHE_PUT(codec, reflector);
 }
 
-static void code_links(CacheCodec *codec, Worker *worker, const void *input, void *result) {
-    Links *links = result;
+static void code_transfers(CacheCodec *codec, Worker *worker, const void *input, void *result) {
+    Transfers *transfers = result;
     if (codec->mode == CACHE_READ)
-        *links = links_unpack(((const LinksInput *)input)->arena, codec->in.bytes);
+        *transfers = transfers_unpack(((const TransfersInput *)input)->arena, codec->in.bytes);
     else
-        write_bytes(&codec->out, links_pack(worker->scratch, *links));
+        write_bytes(&codec->out, transfers_pack(worker->scratch, *transfers));
 }
 
-static bool trace_links(Worker *worker, const void *data, void *result) {
+static bool trace_transfers(Worker *worker, const void *data, void *result) {
     (void)worker;
-    const LinksInput *input = data;
+    const TransfersInput *input = data;
     const Gather *gather = input->gather;
     const Patch *patch = &gather->patches->items[input->patch];
-    int sides = side_count(reflector_of(gather, patch)), count = sides * input->fan->count;
+    int sides = side_count(reflector_of(gather, patch)), count = sides * input->hemisphere->count;
     Tracer tracer;
     tracer.arena = input->arena;
-    tracer.links = (Links){ARENA_RAW(input->arena, Link, count), count, count};
+    tracer.transfers = (Transfers){ARENA_RAW(input->arena, Transfer, count), count, count};
     passage_attach(&tracer.passage, &tracer.rays, gather->scene,
                    gather->scene->surfaces[patch->surface].model);
-    tracer.passage.notes_veils = true;
+    tracer.passage.notes_bounce_only = true;
     for (int side = 0; side < sides; side++) {
         Eye eye = eye_of(gather, patch, side, input->salt);
-        cast_fan(gather, &tracer, &eye, input->fan, side * input->fan->count);
+        cast_hemisphere(gather, &tracer, &eye, input->hemisphere, side * input->hemisphere->count);
     }
-    *(Links *)result = tracer.links;
+    *(Transfers *)result = tracer.transfers;
     return true;
 }
 
-static const Step links_step = {"gather rays", code_links_input, code_links, trace_links};
+static const Step transfers_step = {"gather rays", code_transfers_input, code_transfers, trace_transfers};
 
 /* Whether the cache is enabled is asked once for a surface, as a patch is too little work to read the clock
  * for. */
@@ -256,26 +264,28 @@ static StepCache *cache_if_enabled(const Gather *gather, Worker *worker) {
     return step_cache_is_enabled(gather->scene->steps, worker) ? gather->scene->steps : NULL;
 }
 
-static void add_unusual_link(StyleSums *sums, const PatchLight *light, Link link, float weight) {
-    Rgb kept =
-        rgb_scale((Rgb){(float)(255 - link.dim[0]), (float)(255 - link.dim[1]), (float)(255 - link.dim[2])},
-                  weight / 255);
-    style_sums_add(sums, link.style, rgb_mul(light->plain, kept));
+static void add_unusual_transfer(StyleSums *sums, const PatchLight *light, Transfer transfer, float weight) {
+    Rgb kept = rgb_scale(
+        (Rgb){(float)(255 - transfer.dim[0]), (float)(255 - transfer.dim[1]), (float)(255 - transfer.dim[2])},
+        weight / 255);
+    style_sums_add(sums, transfer.style, rgb_mul(light->plain, kept));
     for (int i = 0; i < light->count; i++)
-        if (!link.style || link.style == light->styles[i])
+        if (!transfer.style || transfer.style == light->styles[i])
             style_sums_add(sums, light->styles[i], rgb_mul(light->styled[i], kept));
 }
 
-/* Starts `sums` with the patch's own light and what the links bring. */
-static void sum_links(StyleSums *sums, const Gather *gather, const Patch *patch, Links links, int per_side) {
+/* Starts `sums` with the patch's own light and what the transfers bring. */
+static void sum_transfers(StyleSums *sums, const Gather *gather, const Patch *patch, Transfers transfers,
+                          int per_side) {
     const Reflector *reflector = reflector_of(gather, patch);
     float weight = reflector->gain / (float)per_side;
     Rgb plain = {0, 0, 0};
     style_sums_clear(sums);
-    for (const Link *link = links.items; link < links.items + links.count; link++) {
-        Glow glow = gather->sources.glows[link->source];
-        if (glow.has_styles | link->style | link->dim[0] | link->dim[1] | link->dim[2])
-            add_unusual_link(sums, &gather->sources.lights[link->source], *link, weight);
+    for (const Transfer *transfer = transfers.items; transfer < transfers.items + transfers.count;
+         transfer++) {
+        Glow glow = gather->sources.glows[transfer->source];
+        if (glow.has_styles | transfer->style | transfer->dim[0] | transfer->dim[1] | transfer->dim[2])
+            add_unusual_transfer(sums, &gather->sources.lights[transfer->source], *transfer, weight);
         else
             plain = rgb_add(plain, glow.plain);
     }
@@ -301,23 +311,26 @@ static PatchLight reflected(const Reflector *reflector, float efficiency, PatchL
     return light;
 }
 
-static const Fan *link_fan(const Gather *gather) { return fan_of_about(&gather->fans, LINK_RAYS); }
+static const HemisphereRays *transfer_hemisphere(const Gather *gather) {
+    return hemisphere_of_about(&gather->hemispheres, TRANSFER_RAYS);
+}
 
-static void link_surface(void *context, int surface, Worker *worker) {
+static void find_transfers(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
     StepCache *steps = cache_if_enabled(gather, worker);
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++)
         if (gather->patches->items[i].area > 0)
-            cache_run(steps, worker, &links_step, &(LinksInput){gather, worker->keep, i, link_fan(gather), 1},
-                      &gather->links[i]);
+            cache_run(steps, worker, &transfers_step,
+                      &(TransfersInput){gather, worker->keep, i, transfer_hemisphere(gather), 1},
+                      &gather->transfers[i]);
 }
 
 static void reflect_once(Gather *gather, int index) {
     const Patch *patch = &gather->patches->items[index];
     if (rgb_top(reflector_of(gather, patch)->reflectivity) <= 0) return;
     StyleSums sums;
-    sum_links(&sums, gather, patch, gather->links[index], link_fan(gather)->count);
+    sum_transfers(&sums, gather, patch, gather->transfers[index], transfer_hemisphere(gather)->count);
     style_sums_add_light(&sums, &patch->direct);
     PatchLight light =
         reflected(reflector_of(gather, patch), gather->rules->efficiency, style_sums_brightest(&sums));
@@ -330,48 +343,51 @@ static float level_of(const PatchLight *light) {
     return level;
 }
 
-static float level_through(const Gather *gather, Link link) {
-    return level_of(&gather->sources.lights[link.source]) * (float)(255 - link.dim[1]) / 255;
+static float level_through(const Gather *gather, Transfer transfer) {
+    return level_of(&gather->sources.lights[transfer.source]) * (float)(255 - transfer.dim[1]) / 255;
 }
 
 static void estimate_level(Gather *gather, int index) {
     const Patch *patch = &gather->patches->items[index];
     float sum = 0;
-    for (int i = 0; i < gather->links[index].count; i++)
-        sum += level_through(gather, gather->links[index].items[i]);
-    gather->estimates[index].level = max_float(
-        rgb_top(patch->direct.plain) + rgb_top(patch->own.plain) + sum / (float)link_fan(gather)->count, 0);
+    for (int i = 0; i < gather->transfers[index].count; i++)
+        sum += level_through(gather, gather->transfers[index].items[i]);
+    gather->estimates[index].level = max_float(rgb_top(patch->direct.plain) + rgb_top(patch->own.plain) +
+                                                   sum / (float)transfer_hemisphere(gather)->count,
+                                               0);
 }
 
 /* The patches that a patch sees are those whose rays may hit it. */
 static void estimate_glare(Gather *gather, int index) {
-    const Links *links = &gather->links[index];
+    const Transfers *transfers = &gather->transfers[index];
     float sensitivity = 0;
-    for (const Link *link = links->items; link < links->items + links->count; link++)
-        if (link->source < gather->darkness)
-            sensitivity += 1 / sqrtf(gather->estimates[link->source].level + DARK_LEVEL);
-    gather->glares[index] = level_of(&gather->sources.lights[index]) * sensitivity / (float)links->count;
+    for (const Transfer *transfer = transfers->items; transfer < transfers->items + transfers->count;
+         transfer++)
+        if (transfer->source < gather->darkness)
+            sensitivity += 1 / sqrtf(gather->estimates[transfer->source].level + DARK_LEVEL);
+    gather->glares[index] = level_of(&gather->sources.lights[index]) * sensitivity / (float)transfers->count;
 }
 
-static void fade_highlights(const Gather *gather, const Patch *patch, Links links) {
-    for (Link *link = links.items; link < links.items + links.count; link++) {
-        int light = link->source < gather->darkness ? gather->highlights.light_of[link->source] : -1;
+static void fade_highlights(const Gather *gather, const Patch *patch, Transfers transfers) {
+    for (Transfer *transfer = transfers.items; transfer < transfers.items + transfers.count; transfer++) {
+        int light = transfer->source < gather->darkness ? gather->highlights.light_of[transfer->source] : -1;
         if (light < 0) continue;
         float share = highlight_near_share(&gather->highlights.lights.items[light], patch->point);
-        for (int i = 0; i < 3; i++) link->dim[i] = (uint8_t)(255.5f - (float)(255 - link->dim[i]) * share);
+        for (int i = 0; i < 3; i++)
+            transfer->dim[i] = (uint8_t)(255.5f - (float)(255 - transfer->dim[i]) * share);
     }
 }
 
-/* The links are in order, so the differences between neighbours leave out what a spiral integrates well
+/* The transfers are in order, so the differences between neighbours leave out what a spiral integrates well
  * anyway. */
 static void estimate_variance(Gather *gather, int index) {
     const Patch *patch = &gather->patches->items[index];
-    Links links = gather->links[index];
-    fade_highlights(gather, patch, links);
-    int count = link_fan(gather)->count * side_count(reflector_of(gather, patch));
-    float squares = 0, last = level_through(gather, links.items[count - 1]);
+    Transfers transfers = gather->transfers[index];
+    fade_highlights(gather, patch, transfers);
+    int count = transfer_hemisphere(gather)->count * side_count(reflector_of(gather, patch));
+    float squares = 0, last = level_through(gather, transfers.items[count - 1]);
     for (int ray = 0; ray < count; ray++) {
-        float level = level_through(gather, links.items[ray]);
+        float level = level_through(gather, transfers.items[ray]);
         squares += (level - last) * (level - last);
         last = level;
     }
@@ -388,32 +404,32 @@ static void sweep_some(void *context, int task, Worker *worker) {
     const Sweep *sweep = context;
     int end = min_int((task + 1) * PATCHES_PER_TASK, sweep->gather->patches->count);
     for (int i = task * PATCHES_PER_TASK; i < end; i++)
-        if (sweep->gather->links[i].count) sweep->step(sweep->gather, i);
+        if (sweep->gather->transfers[i].count) sweep->step(sweep->gather, i);
 }
 
-static void for_linked_patches(Gather *gather, void (*step)(Gather *gather, int patch)) {
+static void for_open_patches(Gather *gather, void (*step)(Gather *gather, int patch)) {
     int tasks = (gather->patches->count + PATCHES_PER_TASK - 1) / PATCHES_PER_TASK;
     pool_for(gather->scene->pool, NULL, tasks, sweep_some, &(Sweep){gather, step});
 }
 
 /* A patch that is blended with many others needs only its share of the rays. */
-static const Fan *final_fan(const Gather *gather, int index) {
+static const HemisphereRays *final_hemisphere(const Gather *gather, int index) {
     const Patch *patch = &gather->patches->items[index];
-    const IntArray *nearby = &gather->patches->grids[patch->surface].nearby;
+    const IntArray *neighbours = &gather->patches->grids[patch->surface].neighbours;
     Vec3 normal = gather->scene->surfaces[patch->surface].plane.normal;
     float own = patch_influence(gather->patches, gather->scene, index, patch->point, normal), total = 0,
           level = 0, variance = 0;
-    for (int i = 0; i < nearby->count; i++) {
+    for (int i = 0; i < neighbours->count; i++) {
         float weight =
-            patch_influence(gather->patches, gather->scene, nearby->items[i], patch->point, normal);
+            patch_influence(gather->patches, gather->scene, neighbours->items[i], patch->point, normal);
         total += weight;
-        level += weight * gather->estimates[nearby->items[i]].level;
-        variance += weight * gather->estimates[nearby->items[i]].variance;
+        level += weight * gather->estimates[neighbours->items[i]].level;
+        variance += weight * gather->estimates[neighbours->items[i]].variance;
     }
     /* Near the level of typical light, one unit more adds about 9 / sqrt(level) to a byte. */
     float wanted = variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
-    return fan_of_about(&gather->fans,
-                        clamp_float(wanted, FEWEST_RAYS, MAX_RAYS) * gather->rules->quality * own / total);
+    return hemisphere_of_about(&gather->hemispheres, clamp_float(wanted, FEWEST_RAYS, MAX_RAYS) *
+                                                         gather->rules->quality * own / total);
 }
 
 static void gather_surface(void *context, int surface, Worker *worker) {
@@ -422,14 +438,15 @@ static void gather_surface(void *context, int surface, Worker *worker) {
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++) {
         Patch *patch = &gather->patches->items[i];
-        if (!gather->links[i].count) continue;
+        if (!gather->transfers[i].count) continue;
         ArenaMark mark = arena_mark(worker->scratch);
-        const Fan *fan = final_fan(gather, i);
+        const HemisphereRays *hemisphere = final_hemisphere(gather, i);
         StyleSums sums;
-        Links links;
-        cache_run(steps, worker, &links_step, &(LinksInput){gather, worker->scratch, i, fan, 2}, &links);
-        fade_highlights(gather, patch, links);
-        sum_links(&sums, gather, patch, links, fan->count);
+        Transfers transfers;
+        cache_run(steps, worker, &transfers_step,
+                  &(TransfersInput){gather, worker->scratch, i, hemisphere, 2}, &transfers);
+        fade_highlights(gather, patch, transfers);
+        sum_transfers(&sums, gather, patch, transfers, hemisphere->count);
         patch->own = style_sums_brightest(&sums);
         arena_rewind(worker->scratch, mark);
     }
@@ -470,27 +487,27 @@ Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRul
     if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
     Arena *arena = arena_create_child(scene->arena);
     Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};
-    gather.fans = fans_create(arena, max_float(MAX_RAYS * rules->quality, LINK_RAYS));
-    gather.maps = ARENA_RAW(arena, PatchMap, scene->casters.count);
-    for (int i = 0; i < scene->casters.count; i++) gather.maps[i] = patch_map_of(&gather, i);
-    gather.links = ARENA_NEW(arena, Links, patches->count);
+    gather.hemispheres = hemispheres_create(arena, max_float(MAX_RAYS * rules->quality, TRANSFER_RAYS));
+    gather.maps = ARENA_RAW(arena, PatchMap, scene->occluders.count);
+    for (int i = 0; i < scene->occluders.count; i++) gather.maps[i] = patch_map_of(&gather, i);
+    gather.transfers = ARENA_NEW(arena, Transfers, patches->count);
     gather.estimates = ARENA_NEW(arena, Estimate, patches->count);
     gather.sources = create_sources(arena, &gather);
     gather.next = create_sources(arena, &gather);
-    scene_for_surfaces(scene, "linking patches", link_surface, &gather);
+    scene_for_surfaces(scene, "linking patches", find_transfers, &gather);
 
     for (int bounce = 0; bounce < rules->bounces; bounce++) {
-        for_linked_patches(&gather, reflect_once);
+        for_open_patches(&gather, reflect_once);
         Sources done = gather.next;
         gather.next = gather.sources;
         gather.sources = done;
     }
     gather.glares = ARENA_NEW(arena, float, patches->count);
-    for_linked_patches(&gather, estimate_level);
-    for_linked_patches(&gather, estimate_glare);
+    for_open_patches(&gather, estimate_level);
+    for_open_patches(&gather, estimate_glare);
     gather.highlights =
-        highlights_find(arena, scene, patches, gather.sources.lights, gather.glares, rules->panes);
-    for_linked_patches(&gather, estimate_variance);
+        highlights_find(arena, scene, patches, gather.sources.lights, gather.glares, rules->tint_effect);
+    for_open_patches(&gather, estimate_variance);
     scene_for_surfaces(scene, "sky and bounce", gather_surface, &gather);
     arena_destroy(arena);
     return gather.highlights.lights;

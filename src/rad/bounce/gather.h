@@ -26,11 +26,11 @@ typedef struct {
     const Reflector *reflectors; /* by surface */
     SkyParts sky_parts;
     int bounces;
-    float efficiency;     /* multiplies every reflectivity */
-    float back_offset;    /* from a patch to the place from where its back is lit */
-    PaneEffect panes;     /* on bounce; they always tint the sky */
-    bool coloured_bounce; /* translucency keeps its colour in it */
-    float quality;        /* multiplies the number of rays */
+    float efficiency;       /* multiplies every reflectivity */
+    float back_offset;      /* from a patch to the place from where its back is lit */
+    TintEffect tint_effect; /* on bounce; they always tint the sky */
+    bool coloured_bounce;   /* translucency keeps its colour in it */
+    float quality;          /* multiplies the number of rays */
 } GatherRules;
 
 /* Adds the gathered light to the `own` light of every patch. They must be placed, lit and know their

@@ -19,7 +19,7 @@ static IntArray choose_patches(Arena *arena, const Scene *scene, const Patches *
                                const float *glares) {
     IntArray chosen = {0};
     for (int i = 0; i < patches->count; i++)
-        if (glares[i] > MIN_GLARE && scene->casters.items[patches->items[i].surface].shadows)
+        if (glares[i] > MIN_GLARE && scene->occluders.items[patches->items[i].surface].shadows)
             ARRAY_PUSH(arena, &chosen, i);
     array_sort(arena, chosen.items, chosen.count, sizeof *chosen.items, compare_glares, glares);
     chosen.count = min_int(chosen.count, FEW_HIGHLIGHTS + patches->count / PATCHES_PER_HIGHLIGHT);
@@ -44,15 +44,16 @@ static void shape_highlight(void *context, int index, Worker *worker) {
     const Cell *cell = grid->of_luxel
                            ? &(Cell){foot, item->area, {&foot, 1}}
                            : &surface_cells(worker->scratch, surface, &grid->cells)[patch - grid->first];
-    Nearby nearby = nearby_space(worker->scratch, shaper->scene, box_grow(winding_box(cell->outline), 1));
+    LocalTree local_tree =
+        local_tree_cut(worker->scratch, shaper->scene, box_grow(winding_box(cell->outline), 1));
     Light *light = &shaper->white[index];
     *light = area_light_default(surface->plane.normal);
-    if (!area_light_fit(worker->keep, light, cell, &nearby, true)) light->colour = rgb_grey(0);
+    if (!area_light_fit(worker->keep, light, cell, &local_tree, true)) light->colour = rgb_grey(0);
     light->outline_gain = 0;
 }
 
 Highlights highlights_find(Arena *arena, const Scene *scene, const Patches *patches,
-                           const PatchLight *reflected, const float *glares, PaneEffect panes) {
+                           const PatchLight *reflected, const float *glares, TintEffect tint_effect) {
     IntArray chosen = choose_patches(arena, scene, patches, glares);
     Shaper shaper = {scene, patches, &chosen, ARENA_RAW(arena, Light, chosen.count)};
     pool_for(scene->pool, NULL, chosen.count, shape_highlight, &shaper);
@@ -62,7 +63,7 @@ Highlights highlights_find(Arena *arena, const Scene *scene, const Patches *patc
         const PatchLight *source = &reflected[chosen.items[i]];
         for (int slot = 0; slot <= source->count; slot++) {
             Light light = shaper.white[i];
-            light.panes = panes;
+            light.tint_effect = tint_effect;
             light.style = slot ? source->styles[slot - 1] : 0;
             light.colour = rgb_mul(light.colour, slot ? source->styled[slot - 1] : source->plain);
             if (rgb_top(light.colour) <= 0) continue;

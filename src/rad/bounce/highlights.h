@@ -12,7 +12,7 @@ typedef struct {
 /* Both arrays are by patch. A patch's glare is the light that it reflects, over the square root of the light
  * on those that see it. The lights are in the scene's arena. */
 Highlights highlights_find(Arena *arena, const Scene *scene, const Patches *patches,
-                           const PatchLight *reflected, const float *glares, PaneEffect panes);
+                           const PatchLight *reflected, const float *glares, TintEffect tint_effect);
 
 /* The share of a highlight that its light does not bring to `point`. */
 static inline float highlight_near_share(const Light *light, Vec3 point) {

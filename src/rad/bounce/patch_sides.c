@@ -18,23 +18,23 @@ typedef struct {
 } Group;
 
 typedef struct {
-    const Lattice *lattice;
+    const LuxelGrid *luxel_grid;
     const int *cell_of; /* by luxel; -1 if it is not open */
     int *of_luxel, *queue;
 } Flood;
 
 static Group flood_group(const Flood *flood, int first, int patch, Vec3 centre) {
-    const Lattice *lattice = flood->lattice;
+    const LuxelGrid *luxel_grid = flood->luxel_grid;
     Group group = {flood->cell_of[first], 1, first};
     double min = INFINITY;
     flood->of_luxel[flood->queue[0] = first] = patch;
     for (int at = 0; at < group.count; at++) {
-        int x = flood->queue[at] % lattice->width, y = flood->queue[at] / lattice->width;
-        double distance = vec3_distance(lattice_point(lattice, x, y), centre);
+        int x = flood->queue[at] % luxel_grid->width, y = flood->queue[at] / luxel_grid->width;
+        double distance = vec3_distance(luxel_grid_point(luxel_grid, x, y), centre);
         if (distance < min) min = distance, group.nearest = flood->queue[at];
-        for (int row = max_int(y - 1, 0); row <= min_int(y + 1, lattice->height - 1); row++) {
-            for (int column = max_int(x - 1, 0); column <= min_int(x + 1, lattice->width - 1); column++) {
-                int next = row * lattice->width + column;
+        for (int row = max_int(y - 1, 0); row <= min_int(y + 1, luxel_grid->height - 1); row++) {
+            for (int column = max_int(x - 1, 0); column <= min_int(x + 1, luxel_grid->width - 1); column++) {
+                int next = row * luxel_grid->width + column;
                 if (flood->cell_of[next] == group.cell && flood->of_luxel[next] < 0)
                     flood->of_luxel[flood->queue[group.count++] = next] = patch;
             }
@@ -44,19 +44,20 @@ static Group flood_group(const Flood *flood, int first, int patch, Vec3 centre) 
 }
 
 void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene, int index,
-                            const Nearby *nearby, const bool *open, const Vec3 *points) {
+                            const LocalTree *local_tree, const bool *open, const Vec3 *points) {
     Arena *scratch = worker->scratch;
     const Surface *surface = &scene->surfaces[index];
     PatchGrid *grid = &patches->grids[index];
     const Cell *cells = surface_cells(scratch, surface, &grid->cells);
-    int size = lattice_size(&surface->lattice), *cell_of = ARENA_RAW(scratch, int, size),
+    int size = luxel_grid_size(&surface->luxel_grid), *cell_of = ARENA_RAW(scratch, int, size),
         *open_counts = ARENA_NEW(scratch, int, grid->count);
-    Flood flood = {&surface->lattice, cell_of, ARENA_RAW(worker->keep, int, size),
+    Flood flood = {&surface->luxel_grid, cell_of, ARENA_RAW(worker->keep, int, size),
                    ARENA_RAW(scratch, int, size)};
     for (int i = 0; i < size; i++) {
         flood.of_luxel[i] = -1;
-        cell_of[i] =
-            open[i] ? cell_at(&grid->cells, i % surface->lattice.width, i / surface->lattice.width) : -1;
+        cell_of[i] = open[i]
+                         ? cell_at(&grid->cells, i % surface->luxel_grid.width, i / surface->luxel_grid.width)
+                         : -1;
         if (open[i]) open_counts[cell_of[i]]++;
     }
     ARRAY(Patch) made = {0};
@@ -65,9 +66,9 @@ void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene
         const Cell *cell = &cells[cell_of[i]];
         Vec3 centre = vec3_along(cell->centre, surface->plane.normal, SAMPLE_LIFT);
         Group group = flood_group(&flood, i, made.count, centre);
-        bool has_centre = cell->area > 0 && nearby_is_clear(nearby, centre, SAMPLE_CLEARANCE) &&
-                          nearby_sees(nearby, centre, points[group.nearest]);
-        double luxel_area = vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]));
+        bool has_centre = cell->area > 0 && local_tree_is_clear(local_tree, centre, SAMPLE_CLEARANCE) &&
+                          local_tree_sees(local_tree, centre, points[group.nearest]);
+        double luxel_area = vec3_length(vec3_cross(surface->luxel_grid.step[0], surface->luxel_grid.step[1]));
         ARRAY_PUSH(scratch, &made,
                    (Patch){has_centre ? centre : points[group.nearest],
                            (float)max_of(min_of(cell->area * group.count / open_counts[group.cell],
@@ -105,14 +106,14 @@ const bool *patches_open_luxels(Arena *arena, const PatchGrid *grid, int size) {
     return open;
 }
 
-int patch_under(const PatchGrid *grid, const Lattice *lattice, float x, float y) {
-    x = clamp_float(x, 0, (float)(lattice->width - 1));
-    y = clamp_float(y, 0, (float)(lattice->height - 1));
+int patch_under(const PatchGrid *grid, const LuxelGrid *luxel_grid, float x, float y) {
+    x = clamp_float(x, 0, (float)(luxel_grid->width - 1));
+    y = clamp_float(y, 0, (float)(luxel_grid->height - 1));
     const int column = (int)(x + 0.5f), row = (int)(y + 0.5f),
               columns[2] = {column, (int)x + (int)ceilf(x) - column},
               rows[2] = {row, (int)y + (int)ceilf(y) - row};
     for (int i = 0; i < 4; i++) {
-        int patch = grid->of_luxel[rows[i / 2] * lattice->width + columns[i % 2]];
+        int patch = grid->of_luxel[rows[i / 2] * luxel_grid->width + columns[i % 2]];
         if (patch >= 0) return patch;
     }
     return -1;
@@ -129,13 +130,13 @@ static int nearest_patch(const PatchGrid *grid, Vec3 point) {
 }
 
 /* On a face without walls, any patch will do. */
-static const int *list_own_patches(Arena *arena, const PatchGrid *grid, const Lattice *lattice) {
-    int *of_luxel = ARENA_RAW(arena, int, lattice_size(lattice));
-    for (int y = 0, i = 0; y < lattice->height; y++) {
-        for (int x = 0; x < lattice->width; x++, i++) {
+static const int *list_own_patches(Arena *arena, const PatchGrid *grid, const LuxelGrid *luxel_grid) {
+    int *of_luxel = ARENA_RAW(arena, int, luxel_grid_size(luxel_grid));
+    for (int y = 0, i = 0; y < luxel_grid->height; y++) {
+        for (int x = 0; x < luxel_grid->width; x++, i++) {
             of_luxel[i] = cell_at(&grid->cells, x, y);
             if (grid->items[of_luxel[i]].area <= 0)
-                of_luxel[i] = nearest_patch(grid, lattice_point(lattice, x, y));
+                of_luxel[i] = nearest_patch(grid, luxel_grid_point(luxel_grid, x, y));
         }
     }
     return of_luxel;
@@ -147,41 +148,41 @@ PatchSides patch_sides_of(Arena *arena, const Patches *patches, const Scene *sce
     PatchSides sides = {scene, surface, grid};
     Box box = surface->box;
     bool any_walls = false;
-    for (int i = 0; i < grid->nearby.count; i++) {
-        const Patch *patch = &patches->items[grid->nearby.items[i]];
+    for (int i = 0; i < grid->neighbours.count; i++) {
+        const Patch *patch = &patches->items[grid->neighbours.items[i]];
         any_walls |= patches->grids[patch->surface].of_luxel != NULL;
         box = box_add(box, patch->point);
     }
     if (!any_walls) return sides;
     box = box_union(box_move(box, vec3_scale(surface->plane.normal, SAMPLE_LIFT)),
                     box_move(box, vec3_scale(surface->plane.normal, MIN_WALL_HEIGHT + 1)));
-    sides.nearby = nearby_space(arena, scene, box_grow(box, 0.25));
-    sides.of_luxel = grid->of_luxel ? grid->of_luxel : list_own_patches(arena, grid, &surface->lattice);
+    sides.local_tree = local_tree_cut(arena, scene, box_grow(box, 0.25));
+    sides.of_luxel = grid->of_luxel ? grid->of_luxel : list_own_patches(arena, grid, &surface->luxel_grid);
     sides.verdicts = ARENA_NEW(arena, PatchVerdict, grid->count);
     return sides;
 }
 
 /* Over a hill, the way must also clear the bulge between its ends. */
 static bool is_open_way(const PatchSides *sides, Vec3 from, const Patch *to) {
-    if (nearby_sees(&sides->nearby, from, to->point)) return true;
+    if (local_tree_sees(&sides->local_tree, from, to->point)) return true;
     Vec3 normal = sides->surface->plane.normal;
     double bulge = vec3_distance(normal, sides->scene->surfaces[to->surface].plane.normal) *
                    vec3_distance(from, to->point) / 4;
     Vec3 lift = vec3_scale(normal, MIN_WALL_HEIGHT + bulge);
-    return nearby_sees(&sides->nearby, vec3_add(from, lift), vec3_add(to->point, lift));
+    return local_tree_sees(&sides->local_tree, vec3_add(from, lift), vec3_add(to->point, lift));
 }
 
 bool patch_is_on_side(const PatchSides *sides, const Patch *patch, int x, int y) {
-    const Lattice *lattice = &sides->surface->lattice;
-    int own = sides->of_luxel[y * lattice->width + x];
+    const LuxelGrid *luxel_grid = &sides->surface->luxel_grid;
+    int own = sides->of_luxel[y * luxel_grid->width + x];
     if (own < 0) return false;
     PatchVerdict *verdict = &sides->verdicts[own];
     if (verdict->other != patch)
         *verdict = (PatchVerdict){patch, patch == &sides->grid->items[own] ||
                                              is_open_way(sides, sides->grid->items[own].point, patch)};
     if (verdict->is_seen) return true;
-    Vec3 point = vec3_along(lattice_point(lattice, x, y), sides->surface->plane.normal, SAMPLE_LIFT);
+    Vec3 point = vec3_along(luxel_grid_point(luxel_grid, x, y), sides->surface->plane.normal, SAMPLE_LIFT);
     return box_holds(box_grow(sides->surface->box, 1), point) &&
-           nearby_sees(&sides->nearby, sides->grid->items[own].point, point) &&
+           local_tree_sees(&sides->local_tree, sides->grid->items[own].point, point) &&
            is_open_way(sides, point, patch);
 }

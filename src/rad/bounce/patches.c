@@ -42,7 +42,7 @@ Patches patches_create(const Scene *scene, const double *cell_units) {
         grid->cells = surface_cell_grid(surface, cell_units[i], MAX_CELLS);
         double widest = min_of(cell_units[i], 1024) / 2; /* small faces still blend with their neighbours */
         for (int axis = 0; axis < 2; axis++)
-            widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->lattice.step[axis]));
+            widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->luxel_grid.step[axis]));
         grid->radius = (float)(KERNEL_CELLS * widest);
         patches.count += grid->count = grid->cells.columns * grid->cells.rows;
     }
@@ -67,8 +67,8 @@ static bool take_nearest_sample(Patch *patch, const Samples *samples, double rea
     return found;
 }
 
-void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface, const Nearby *nearby,
-                   const Samples *samples) {
+void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface,
+                   const LocalTree *local_tree, const Samples *samples) {
     const PatchGrid *grid = &patches->grids[surface];
     const Cell *cells = surface_cells(scratch, &scene->surfaces[surface], &grid->cells);
     for (int i = 0; i < grid->count; i++) {
@@ -76,7 +76,7 @@ void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int sur
         *patch =
             (Patch){.point = vec3_along(cells[i].centre, scene->surfaces[surface].plane.normal, SAMPLE_LIFT),
                     .surface = surface};
-        if (cells[i].area > 0 && (nearby_is_clear(nearby, patch->point, SAMPLE_CLEARANCE) ||
+        if (cells[i].area > 0 && (local_tree_is_clear(local_tree, patch->point, SAMPLE_CLEARANCE) ||
                                   take_nearest_sample(patch, samples, grid->radius / 2)))
             patch->area = (float)cells[i].area;
     }
@@ -93,14 +93,15 @@ Samples patches_as_samples(Arena *arena, const Patches *patches, const Scene *sc
 }
 
 /* The mean over a cell of luxels that each fill a square round their point. */
-static Rgb cell_mean(const Rgb *values, const Lattice *lattice, const CellGrid *cells, int column, int row) {
+static Rgb cell_mean(const Rgb *values, const LuxelGrid *luxel_grid, const CellGrid *cells, int column,
+                     int row) {
     double left = cells->start[0] + column * cells->size[0] + 0.5, right = left + cells->size[0];
     double top = cells->start[1] + row * cells->size[1] + 0.5, bottom = top + cells->size[1];
     Rgb sum = {0, 0, 0};
-    for (int y = max_int((int)top, 0); y < bottom && y < lattice->height; y++) {
+    for (int y = max_int((int)top, 0); y < bottom && y < luxel_grid->height; y++) {
         double height = (min_of(bottom, y + 1) - max_of(top, y)) / (cells->size[0] * cells->size[1]);
-        for (int x = max_int((int)left, 0); x < right && x < lattice->width; x++)
-            sum = rgb_add_scaled(sum, values[y * lattice->width + x],
+        for (int x = max_int((int)left, 0); x < right && x < luxel_grid->width; x++)
+            sum = rgb_add_scaled(sum, values[y * luxel_grid->width + x],
                                  (float)(height * (min_of(right, x + 1) - max_of(left, x))));
     }
     return sum;
@@ -111,19 +112,19 @@ typedef struct {
     int left, top, right, bottom, count;
 } LuxelSpan;
 
-static Rgb side_mean(const Rgb *values, const Lattice *lattice, const int *of_luxel, int patch,
+static Rgb side_mean(const Rgb *values, const LuxelGrid *luxel_grid, const int *of_luxel, int patch,
                      LuxelSpan span) {
     Rgb sum = {0, 0, 0};
     for (int y = span.top; y <= span.bottom; y++)
-        for (int i = y * lattice->width + span.left; i <= y * lattice->width + span.right; i++)
+        for (int i = y * luxel_grid->width + span.left; i <= y * luxel_grid->width + span.right; i++)
             if (of_luxel[i] == patch) sum = rgb_add(sum, values[i]);
     return rgb_scale(sum, 1 / (float)span.count);
 }
 
-static const LuxelSpan *measure_sides(Arena *scratch, const PatchGrid *grid, const Lattice *lattice) {
+static const LuxelSpan *measure_sides(Arena *scratch, const PatchGrid *grid, const LuxelGrid *luxel_grid) {
     LuxelSpan *spans = ARENA_NEW(scratch, LuxelSpan, grid->count);
-    for (int y = 0, i = 0; y < lattice->height; y++) {
-        for (int x = 0; x < lattice->width; x++, i++) {
+    for (int y = 0, i = 0; y < luxel_grid->height; y++) {
+        for (int x = 0; x < luxel_grid->width; x++, i++) {
             if (grid->of_luxel[i] < 0) continue;
             LuxelSpan *span = &spans[grid->of_luxel[i]];
             if (!span->count) *span = (LuxelSpan){x, y, x};
@@ -137,15 +138,15 @@ static const LuxelSpan *measure_sides(Arena *scratch, const PatchGrid *grid, con
 void patches_set_direct(Arena *scratch, Patches *patches, const Scene *scene, int surface,
                         const Layers *luxels) {
     const PatchGrid *grid = &patches->grids[surface];
-    const Lattice *lattice = &scene->surfaces[surface].lattice;
-    const LuxelSpan *spans = grid->of_luxel ? measure_sides(scratch, grid, lattice) : NULL;
+    const LuxelGrid *luxel_grid = &scene->surfaces[surface].luxel_grid;
+    const LuxelSpan *spans = grid->of_luxel ? measure_sides(scratch, grid, luxel_grid) : NULL;
     for (int i = 0; i < grid->count; i++) {
         StyleSums sums;
         style_sums_clear(&sums);
         for (const Layer *layer = luxels->items; layer && layer < luxels->items + luxels->count; layer++)
             style_sums_add(&sums, layer->style,
-                           spans ? side_mean(layer->values, lattice, grid->of_luxel, i, spans[i])
-                                 : cell_mean(layer->values, lattice, &grid->cells, i % grid->cells.columns,
+                           spans ? side_mean(layer->values, luxel_grid, grid->of_luxel, i, spans[i])
+                                 : cell_mean(layer->values, luxel_grid, &grid->cells, i % grid->cells.columns,
                                              i / grid->cells.columns));
         grid->items[i].direct = style_sums_brightest(&sums);
     }
@@ -198,7 +199,7 @@ static int list_joined(const Patches *patches, const Scene *scene, int surface, 
     return count;
 }
 
-void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, int surface) {
+void patches_find_neighbours(Worker *worker, Patches *patches, const Scene *scene, int surface) {
     int joined[MAX_NEARBY_SURFACES], count = list_joined(patches, scene, surface, joined);
     IntArray found = {0};
     for (int at = 0; at < count; at++) {
@@ -208,7 +209,7 @@ void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, i
                 (!at || is_in_reach(scene, &scene->surfaces[surface], &patches->items[i], grid->radius)))
                 ARRAY_PUSH(worker->scratch, &found, i);
     }
-    patches->grids[surface].nearby =
+    patches->grids[surface].neighbours =
         (IntArray){ARENA_COPY(worker->keep, int, found.items, found.count), found.count, found.count};
 }
 
@@ -267,23 +268,23 @@ static inline void add_weighted(Spreader *spreader, const Targets *targets, int 
 
 /* The weights are those of patch_influence. */
 static void spread_patch(Spreader *spreader, const Patch *patch) {
-    const Lattice *lattice = &spreader->surface->lattice;
+    const LuxelGrid *luxel_grid = &spreader->surface->luxel_grid;
     float radius = spreader->patches->grids[patch->surface].radius, inverse = 1 / (radius * radius);
     Vec3 normal = spreader->scene->surfaces[patch->surface].plane.normal;
     float scale =
         patch->area * inverse * (spreader->normals ? 1 : likeness(normal, spreader->surface->plane.normal));
     Targets targets = targets_for(spreader, &patch->own);
-    double step_squared = vec3_dot(lattice->step[0], lattice->step[0]);
-    for (int y = 0; y < lattice->height; y++) {
-        Vec3 offset = vec3_sub(patch->point, lattice_point(lattice, 0, y));
-        double middle = vec3_dot(offset, lattice->step[0]) / step_squared;
+    double step_squared = vec3_dot(luxel_grid->step[0], luxel_grid->step[0]);
+    for (int y = 0; y < luxel_grid->height; y++) {
+        Vec3 offset = vec3_sub(patch->point, luxel_grid_point(luxel_grid, 0, y));
+        double middle = vec3_dot(offset, luxel_grid->step[0]) / step_squared;
         double min = vec3_dot(offset, offset) - middle * middle * step_squared, room = radius * radius - min;
         if (room <= 0) continue;
         double half = sqrt(room / step_squared);
-        int end = (int)clamp_to(middle + half + 1, 0, lattice->width);
-        for (int x = (int)clamp_to(middle - half + 1, 0, lattice->width); x < end; x++) {
+        int end = (int)clamp_to(middle + half + 1, 0, luxel_grid->width);
+        for (int x = (int)clamp_to(middle - half + 1, 0, luxel_grid->width); x < end; x++) {
             if (spreader->sides.of_luxel && !patch_is_on_side(&spreader->sides, patch, x, y)) continue;
-            int luxel = y * lattice->width + x;
+            int luxel = y * luxel_grid->width + x;
             float weight =
                 scale * nearness((float)(min + (x - middle) * (x - middle) * step_squared), inverse);
             add_weighted(spreader, &targets, luxel,
@@ -292,17 +293,17 @@ static void spread_patch(Spreader *spreader, const Patch *patch) {
     }
 }
 
-static void take_nearest_patch(Spreader *spreader, const IntArray *nearby, int luxel) {
-    const Lattice *lattice = &spreader->surface->lattice;
-    int row = luxel / lattice->width;
-    Vec3 point = lattice_point(lattice, luxel % lattice->width, row);
+static void take_nearest_patch(Spreader *spreader, const IntArray *neighbours, int luxel) {
+    const LuxelGrid *luxel_grid = &spreader->surface->luxel_grid;
+    int row = luxel / luxel_grid->width;
+    Vec3 point = luxel_grid_point(luxel_grid, luxel % luxel_grid->width, row);
     const Patch *nearest = NULL;
     double min = INFINITY;
     const PatchSides *sides = &spreader->sides;
     if (sides->of_luxel && sides->of_luxel[luxel] >= 0)
         nearest = &sides->grid->items[sides->of_luxel[luxel]], min = 0;
-    for (int i = 0; i < nearby->count && min > 0; i++) {
-        const Patch *patch = &spreader->patches->items[nearby->items[i]];
+    for (int i = 0; i < neighbours->count && min > 0; i++) {
+        const Patch *patch = &spreader->patches->items[neighbours->items[i]];
         Vec3 offset = vec3_sub(patch->point, point);
         if (vec3_dot(offset, offset) < min) min = vec3_dot(offset, offset), nearest = patch;
     }
@@ -314,19 +315,19 @@ static void take_nearest_patch(Spreader *spreader, const IntArray *nearby, int l
 static void fill_buried(Arena *scratch, const Scene *scene, const Surface *surface, const PatchGrid *grid,
                         const Layers *layers) {
     const bool *open = patches_open_luxels(scratch, grid, layers->size);
-    Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
-    Seals seals = seals_find(scratch, scratch, scene, &lattice, open, false);
+    LuxelGrid luxel_grid = luxel_grid_lifted(surface, SAMPLE_LIFT);
+    Seals seals = seals_find(scratch, scratch, scene, &luxel_grid, open, false);
     for (int i = 0; i < layers->count; i++) {
-        fill_unknown(scratch, layers->items[i].values, open, lattice.width, lattice.height);
+        fill_unknown(scratch, layers->items[i].values, open, luxel_grid.width, luxel_grid.height);
         seals_apply(&seals, layers->items[i].values);
     }
 }
 
 Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, int surface,
                       const Vec3 *normals, bool blend) {
-    const IntArray *nearby = &patches->grids[surface].nearby;
+    const IntArray *neighbours = &patches->grids[surface].neighbours;
     const int *of_luxel = patches->grids[surface].of_luxel;
-    int size = lattice_size(&scene->surfaces[surface].lattice);
+    int size = luxel_grid_size(&scene->surfaces[surface].luxel_grid);
     Spreader spreader = {arena,
                          patches,
                          scene,
@@ -335,11 +336,11 @@ Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, 
                          {.size = size},
                          ARENA_NEW(arena, float, size),
                          patch_sides_of(arena, patches, scene, surface)};
-    for (int i = 0; i < nearby->count && blend; i++)
-        spread_patch(&spreader, &patches->items[nearby->items[i]]);
+    for (int i = 0; i < neighbours->count && blend; i++)
+        spread_patch(&spreader, &patches->items[neighbours->items[i]]);
     for (int luxel = 0; luxel < size; luxel++) {
         if (of_luxel && of_luxel[luxel] < 0) continue;
-        if (spreader.totals[luxel] < 1e-12f) take_nearest_patch(&spreader, nearby, luxel);
+        if (spreader.totals[luxel] < 1e-12f) take_nearest_patch(&spreader, neighbours, luxel);
         for (int i = 0; i < spreader.layers.count; i++)
             spreader.layers.items[i].values[luxel] =
                 rgb_scale(spreader.layers.items[i].values[luxel], 1 / spreader.totals[luxel]);

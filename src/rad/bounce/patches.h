@@ -47,7 +47,7 @@ typedef struct {
     int first;           /* their place among all patches */
     const int *of_luxel; /* only if walls stand on it: each luxel's patch, or -1 if the luxel is not open */
     float radius;        /* how far the light of these patches is spread, in units */
-    IntArray nearby;     /* the patches whose light reaches this surface, its own included */
+    IntArray neighbours; /* the patches whose light reaches this surface, its own included */
 } PatchGrid;
 
 typedef struct {
@@ -60,8 +60,8 @@ typedef struct {
 Patches patches_create(const Scene *scene, const double *cell_units);
 
 /* Finds a surface's patches their places. `samples` are places known to be open. */
-void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface, const Nearby *nearby,
-                   const Samples *samples);
+void patches_place(Arena *scratch, Patches *patches, const Scene *scene, int surface,
+                   const LocalTree *local_tree, const Samples *samples);
 
 /* The patches of a surface as samples with its flat normal. */
 Samples patches_as_samples(Arena *arena, const Patches *patches, const Scene *scene, int surface);
@@ -72,8 +72,8 @@ void patches_set_direct(Arena *scratch, Patches *patches, const Scene *scene, in
                         const Layers *luxels);
 void patches_add_own(Patches *patches, int surface, const Layers *layers);
 
-/* Sets a surface's `nearby`, once all patches are placed. */
-void patches_find_nearby(Worker *worker, Patches *patches, const Scene *scene, int surface);
+/* Sets a surface's `neighbours`, once all patches are placed. */
+void patches_find_neighbours(Worker *worker, Patches *patches, const Scene *scene, int surface);
 
 /* How much a patch counts in the mean at a point with this normal. */
 float patch_influence(const Patches *patches, const Scene *scene, int patch, Vec3 point, Vec3 normal);
@@ -87,13 +87,13 @@ Layers patches_spread(Arena *arena, const Patches *patches, const Scene *scene, 
 
 /* In place of patches_place, where walls stand on the surface. `points` has each open luxel's sample. */
 void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene, int surface,
-                            const Nearby *nearby, const bool *open, const Vec3 *points);
+                            const LocalTree *local_tree, const bool *open, const Vec3 *points);
 /* Numbers the patches anew, once all are placed. */
 void patches_join(const Scene *scene, Patches *patches);
 /* Which of such a surface's `size` luxels are open. */
 const bool *patches_open_luxels(Arena *arena, const PatchGrid *grid, int size);
 /* The patch of such a surface at a luxel coordinate that is in the open, or -1. */
-int patch_under(const PatchGrid *grid, const Lattice *lattice, float x, float y);
+int patch_under(const PatchGrid *grid, const LuxelGrid *luxel_grid, float x, float y);
 
 /* Whether one of a surface's own patches sees the patch that was last asked about. */
 typedef struct {
@@ -106,7 +106,7 @@ typedef struct {
     const Surface *surface;
     const PatchGrid *grid;
     const int *of_luxel; /* null if no wall stands among the surface's nearby patches */
-    Nearby nearby;
+    LocalTree local_tree;
     PatchVerdict *verdicts;
 } PatchSides;
 

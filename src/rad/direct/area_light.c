@@ -7,7 +7,7 @@ Light area_light_default(Vec3 normal) {
     Light light = light_default();
     light.falloff = FALLOFF_SQUARE;
     light.distance_scale = 1;
-    light.distance_least = 0.1f;
+    light.distance_min = 0.1f;
     store_floats(light.axis, normal);
     light.axis_base = 0;
     light.axis_slope = 1;
@@ -17,7 +17,7 @@ Light area_light_default(Vec3 normal) {
 
 /* Probes the centre and the middle of each triangle round it. Returns the share of them that is not buried,
  * and sets `origin` to the first such. */
-static double find_clearance(const Nearby *nearby, const Cell *cell, Vec3 lift, Vec3 *origin) {
+static double find_clearance(const LocalTree *local_tree, const Cell *cell, Vec3 lift, Vec3 *origin) {
     int count = cell->outline.count, clear = 0;
     for (int i = -1; i < count; i++) {
         Vec3 probe = cell->centre;
@@ -26,7 +26,7 @@ static double find_clearance(const Nearby *nearby, const Cell *cell, Vec3 lift, 
                 vec3_add(probe, vec3_add(cell->outline.points[i], cell->outline.points[(i + 1) % count])),
                 1.0 / 3);
         probe = vec3_add(probe, lift);
-        if (nearby_is_clear(nearby, probe, SAMPLE_CLEARANCE) && !clear++) *origin = probe;
+        if (local_tree_is_clear(local_tree, probe, SAMPLE_CLEARANCE) && !clear++) *origin = probe;
     }
     return clear / (count + 1.0);
 }
@@ -44,10 +44,10 @@ static void set_outline(Arena *arena, Light *light, const Cell *cell) {
     light->outline_gain = (float)(PI / cell->area);
 }
 
-bool area_light_fit(Arena *arena, Light *light, const Cell *cell, const Nearby *nearby,
+bool area_light_fit(Arena *arena, Light *light, const Cell *cell, const LocalTree *local_tree,
                     bool exact_when_near) {
     Vec3 origin = cell->centre, lift = vec3_scale(vec3_of_floats(light->axis), SAMPLE_LIFT);
-    double area = cell->area * find_clearance(nearby, cell, lift, &origin);
+    double area = cell->area * find_clearance(local_tree, cell, lift, &origin);
     if (area <= 0) return false;
     store_floats(light->centre, cell->centre);
     store_floats(light->origin, origin);
@@ -55,6 +55,6 @@ bool area_light_fit(Arena *arena, Light *light, const Cell *cell, const Nearby *
     if (exact_when_near)
         set_outline(arena, light, cell);
     else
-        light->distance_least = (float)sqrt(cell->area / (0.4 * PI));
+        light->distance_min = (float)sqrt(cell->area / (0.4 * PI));
     return true;
 }

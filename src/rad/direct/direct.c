@@ -99,7 +99,7 @@ static void add_one_ray(Lighter *lighter, const Light *light, int ray, Rgb colou
     Vec3 toward = ray_direction(&lighter->walk.tile.rays, ray);
     int style = light->style;
     if (ray_bit(passage->noted, ray)) {
-        colour = rgb_mul(colour, pane_share(light->panes, passage->notes[ray].tint));
+        colour = rgb_mul(colour, tint_share(light->tint_effect, passage->notes[ray].tint));
         if (passage->notes[ray].style && !light->is_area) style = passage->notes[ray].style;
     }
     if (light->projection) colour = rgb_mul(colour, projected_colour(light->projection, vec3_negate(toward)));
@@ -126,12 +126,12 @@ static void add_live_rays(Lighter *lighter, const Light *light, Rgb colour) {
 }
 
 static void clear_gap(Lighter *lighter, const Light *light) {
-    const Lattice *lattice = lighter->walk.samples->lattice;
+    const LuxelGrid *luxel_grid = lighter->walk.samples->luxel_grid;
     Tile *tile = &lighter->walk.tile;
     Vec3 axis = vec3_of_floats(light->axis),
          lift = vec3_sub(vec3_of_floats(light->origin), vec3_of_floats(light->centre));
     double gap = light->gap_texels / LUXEL_TEXELS *
-                 (fabs(vec3_dot(axis, lattice->step[0])) + fabs(vec3_dot(axis, lattice->step[1])));
+                 (fabs(vec3_dot(axis, luxel_grid->step[0])) + fabs(vec3_dot(axis, luxel_grid->step[1])));
     for (int ray = 0; ray < tile->count; ray++)
         if (vec3_dot(axis, vec3_sub(lift, ray_direction(&tile->rays, ray))) < gap)
             clear_ray_bit(tile->rays.live, ray);
@@ -146,7 +146,7 @@ static bool trace_rays(Lighter *lighter, const Light *light) {
     if (!scene->kernels->keep_hits(&tile->rays)) return false;
     for (int ray = 0; light->sky_texture && ray < tile->count; ray++) {
         const Texture *texture =
-            ray_bit(tile->rays.live, ray) ? scene->casters.items[tile->rays.hit[ray]].texture : NULL;
+            ray_bit(tile->rays.live, ray) ? scene->occluders.items[tile->rays.hit[ray]].texture : NULL;
         if (!texture || !text_equals_nocase(texture->name, light->sky_texture))
             clear_ray_bit(tile->rays.live, ray);
     }
@@ -170,7 +170,7 @@ static void shine_point(Lighter *lighter, const Light *light, float strength) {
     const Kernels *kernels = lighter->scene->kernels;
     Tile *tile = &lighter->walk.tile;
     if (!(light->channels & lighter->walk.samples->channels) || !kernels->shade_point(light, tile)) return;
-    if (light->gap_texels > 0 && lighter->walk.samples->lattice) clear_gap(lighter, light);
+    if (light->gap_texels > 0 && lighter->walk.samples->luxel_grid) clear_gap(lighter, light);
     passage_begin(&lighter->walk.passage, &tile->rays, light->style, light->shadow_channels);
     if (rays_arrive(lighter, light)) add_live_rays(lighter, light, rgb_scale(light->colour, strength));
 }
@@ -215,8 +215,8 @@ static void flush_tile(Lighter *lighter, Layers *layers) {
 
 void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
                       const Samples *samples, bool with_directions, Layers *layers) {
-    ShadowLog *log = recall_note(site, set, samples);
-    const LightChoice choice = light_set_choose(arena, set, &site->view, site->box);
+    ShadowLog *log = light_cache_note(site, set, samples);
+    const LightChoice choice = light_set_choose(arena, set, &site->pvs, site->box);
     int sun_count = choice.sees_sky ? set->suns.count : 0, room = choice.blocks.count * TRACE_WIDTH;
     if (!sun_count && !room) return;
     Lighter lighter; /* too large to clear for every face */
@@ -234,7 +234,7 @@ void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, con
             if (site->only_sun == EVERY_SUN || site->only_sun == set->suns.items[i].entity)
                 shine_sun(&lighter, &set->suns.items[i]);
         int count = scene->kernels->find_candidates(set->blocks, choice.blocks.items, choice.blocks.count,
-                                                    &lighter.walk.tile, set->gate, candidates);
+                                                    &lighter.walk.tile, set->cutoff, candidates);
         shine_points(&lighter, candidates, count, &sampler);
         flush_tile(&lighter, layers);
     }

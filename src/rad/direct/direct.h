@@ -8,11 +8,12 @@ enum { EVERY_SUN = -1 };
 
 /* Where some samples are, as far as the choice of their lights goes. */
 typedef struct {
-    View view;
+    PvsRow pvs;
     Box box;
-    int only_sun;          /* the entity whose suns shine there, or EVERY_SUN */
-    struct Recall *recall; /* may be null */
-    const Nearby *nearby;  /* for that cache: the leaves that `view` is from; null if it is not from any */
+    int only_sun;             /* the entity whose suns shine there, or EVERY_SUN */
+    struct LightCache *cache; /* may be null */
+    const LocalTree
+        *local_tree; /* for that cache: the leaves that `pvs` is from; null if it is not from any */
 } Site;
 
 /* Adds the set's lights to `layers`, which has a value for each sample and grows in `arena`. With

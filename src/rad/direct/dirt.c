@@ -1,5 +1,5 @@
 #include "dirt.h"
-#include "rad/bounce/directions.h"
+#include "rad/directions.h"
 
 enum { RINGS = 3, SPOKES = DIRT_RAYS / RINGS };
 

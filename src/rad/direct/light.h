@@ -4,7 +4,7 @@
  *
  *     receiver = receiver_base + receiver_slope * max(0, c), or 0 if c < receiver_edge
  *     emitter  = (axis_base + axis_slope * a) * clamp((a - cone_edge) * cone_gain, 0, 1)
- *     fade     = a function of x = max(distance_least, distance * distance_scale + distance_offset)
+ *     fade     = a function of x = max(distance_min, distance * distance_scale + distance_offset)
  *
  * where c is the cosine at the sample and a the cosine off the light's axis. A sun has only the receiver
  * term, and counts where the first thing in its direction is sky. */
@@ -27,11 +27,11 @@ typedef enum {
     ROLE_DIRECTION, /* x, y and z toward the lights, weighted by their brightness */
 } LightRole;
 
-/* What the panes on the way do to a light. */
-typedef enum { PANES_TINT, PANES_DIM, PANES_CLEAR } PaneEffect;
+/* What the translucent occluders on the way do to a light. */
+typedef enum { TINT_COLOURS, TINT_DIMS, TINT_IGNORED } TintEffect;
 
-static inline Rgb pane_share(PaneEffect effect, Rgb tint) {
-    return effect == PANES_TINT ? tint : rgb_grey(effect == PANES_DIM ? rgb_mean(tint) : 1);
+static inline Rgb tint_share(TintEffect effect, Rgb tint) {
+    return effect == TINT_COLOURS ? tint : rgb_grey(effect == TINT_DIMS ? rgb_mean(tint) : 1);
 }
 
 /* How much corners darken a light. */
@@ -56,7 +56,7 @@ typedef struct {
     float axis[3];   /* the direction in which a spot, area light or sun shines */
     Rgb colour;
     Falloff falloff;
-    float distance_scale, distance_offset, distance_least;
+    float distance_scale, distance_offset, distance_min;
     float receiver_base, receiver_slope, receiver_edge;
     float axis_base, axis_slope, cone_edge, cone_gain;
     float min_weight; /* samples that get no more than this share of the colour get nothing */
@@ -76,9 +76,9 @@ typedef struct {
 
     /* Rarely used. */
     LightDirt dirt;
-    PaneEffect panes;
+    TintEffect tint_effect;
     uint32_t channels, shadow_channels;
-    float gap_texels; /* no light on samples this near to the emitter's plane */
+    float gap_texels;        /* no light on samples this near to the emitter's plane */
     const char *sky_texture; /* if set, only sky of this name lets the sun in */
     const Projection *projection;
 } Light;

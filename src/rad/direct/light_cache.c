@@ -23,7 +23,7 @@ uint64_t light_hash(const Light *light) {
 typedef struct {
     Box box;
     int32_t set, only_sun;
-    int32_t leaf_count; /* -1 if no view rules out a light */
+    int32_t leaf_count; /* -1 if no PVS rules out a light */
     int32_t tile_count;
 } Note;
 
@@ -32,49 +32,51 @@ typedef struct {
     float bounds[2][3], main_normal[3], normal_spread, floor;
 } TileNote;
 
-Recall recall_start(const Scene *scene, Worker *worker, const LightSet *const *sets, const View *view) {
-    return (Recall){.scene = scene,
-                    .worker = worker,
-                    .sets = sets,
-                    .view = view,
-                    .is_enabled = step_cache_is_enabled(scene->steps, worker),
-                    .notes.arena = worker->scratch,
-                    .log.written.arena = worker->scratch};
+LightCache light_cache_start(const Scene *scene, Worker *worker, const LightSet *const *sets,
+                             const PvsRow *pvs) {
+    return (LightCache){.scene = scene,
+                        .worker = worker,
+                        .sets = sets,
+                        .pvs = pvs,
+                        .is_enabled = step_cache_is_enabled(scene->steps, worker),
+                        .notes.arena = worker->scratch,
+                        .log.written.arena = worker->scratch};
 }
 
-ShadowLog *recall_note(const Site *site, const LightSet *set, const Samples *samples) {
-    Recall *recall = site->recall;
-    if (!recall || !recall->is_enabled) return NULL;
-    const Nearby *nearby = site->nearby;
-    Note note = {
-        .box = site->box, .only_sun = site->only_sun, .leaf_count = nearby ? nearby->leaves.count : -1};
-    while (recall->sets[note.set] != set) note.set++;
-    int start = recall->notes.bytes.count;
-    recall->log.call = (uint64_t)start;
-    write_raw(&recall->notes, &note, sizeof note);
-    if (nearby) write_raw(&recall->notes, nearby->leaves.items, (size_t)note.leaf_count * sizeof(int));
+ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples *samples) {
+    LightCache *cache = site->cache;
+    if (!cache || !cache->is_enabled) return NULL;
+    const LocalTree *local_tree = site->local_tree;
+    Note note = {.box = site->box,
+                 .only_sun = site->only_sun,
+                 .leaf_count = local_tree ? local_tree->leaves.count : -1};
+    while (cache->sets[note.set] != set) note.set++;
+    int start = cache->notes.bytes.count;
+    cache->log.call = (uint64_t)start;
+    write_raw(&cache->notes, &note, sizeof note);
+    if (local_tree) write_raw(&cache->notes, local_tree->leaves.items, (size_t)note.leaf_count * sizeof(int));
     TileWalk walk;
-    for (tile_walk_start(&walk, recall->scene, samples); tile_walk_next(&walk); note.tile_count++) {
+    for (tile_walk_start(&walk, cache->scene, samples); tile_walk_next(&walk); note.tile_count++) {
         TileNote tile = {.normal_spread = walk.tile.normal_spread, .floor = walk.tile.floor};
         memcpy(tile.bounds, walk.tile.rays.beam.start, sizeof tile.bounds);
         memcpy(tile.main_normal, walk.tile.main_normal, sizeof tile.main_normal);
-        write_raw(&recall->notes, &tile, sizeof tile);
+        write_raw(&cache->notes, &tile, sizeof tile);
     }
-    memcpy(recall->notes.bytes.items + start, &note, sizeof note);
-    return &recall->log;
+    memcpy(cache->notes.bytes.items + start, &note, sizeof note);
+    return &cache->log;
 }
 
-static View read_view(const Recall *recall, Reader *in, int leaf_count) {
-    Arena *scratch = recall->worker->scratch;
-    if (recall->view) return *recall->view;
-    Nearby nearby = {0};
+static PvsRow read_pvs(const LightCache *cache, Reader *in, int leaf_count) {
+    Arena *scratch = cache->worker->scratch;
+    if (cache->pvs) return *cache->pvs;
+    LocalTree local_tree = {0};
     for (int i = 0, leaf; i < leaf_count && !in->overrun; i++) {
         read_raw(in, &leaf, sizeof leaf);
-        in->overrun |= leaf < 0 || leaf >= recall->scene->bsp->leaves.count;
-        ARRAY_PUSH(scratch, &nearby.leaves, leaf);
+        in->overrun |= leaf < 0 || leaf >= cache->scene->bsp->leaves.count;
+        ARRAY_PUSH(scratch, &local_tree.leaves, leaf);
     }
-    return leaf_count < 0 || in->overrun ? (View){.sees_everything = true}
-                                         : view_from(scratch, recall->scene, &nearby);
+    return leaf_count < 0 || in->overrun ? (PvsRow){.sees_everything = true}
+                                         : pvs_from(scratch, cache->scene, &local_tree);
 }
 
 static uint64_t hash_suns(uint64_t hash, const LightSet *set, int only_sun) {
@@ -85,10 +87,10 @@ static uint64_t hash_suns(uint64_t hash, const LightSet *set, int only_sun) {
     return hash;
 }
 
-static uint64_t hash_candidates(uint64_t hash, const Recall *recall, const LightSet *set, const View *view,
-                                Note note, Reader *in) {
-    Arena *scratch = recall->worker->scratch;
-    LightChoice choice = light_set_choose(scratch, set, view, note.box);
+static uint64_t hash_candidates(uint64_t hash, const LightCache *cache, const LightSet *set,
+                                const PvsRow *pvs, Note note, Reader *in) {
+    Arena *scratch = cache->worker->scratch;
+    LightChoice choice = light_set_choose(scratch, set, pvs, note.box);
     if (choice.sees_sky) hash = hash_suns(hash, set, note.only_sun);
     Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
     Tile tile;
@@ -99,8 +101,8 @@ static uint64_t hash_candidates(uint64_t hash, const Recall *recall, const Light
         memcpy(tile.main_normal, noted.main_normal, sizeof noted.main_normal);
         tile.normal_spread = noted.normal_spread;
         tile.floor = noted.floor;
-        int count = recall->scene->kernels->find_candidates(
-            set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->gate, candidates);
+        int count = cache->scene->kernels->find_candidates(
+            set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->cutoff, candidates);
         /* The lights' hashes are well mixed, so a weighted sum tells both the set and its order. */
         uint64_t sum = 0;
         for (int k = 0; k < count; k++) sum += set->hashes[candidates[k].light] * (2 * (uint64_t)k + 1);
@@ -110,46 +112,46 @@ static uint64_t hash_candidates(uint64_t hash, const Recall *recall, const Light
 }
 
 /* Of each tile's candidates, or else of all that is in view. */
-static uint64_t hash_lights(const Recall *recall, uint64_t key, Bytes notes, bool by_tile) {
+static uint64_t hash_lights(const LightCache *cache, uint64_t key, Bytes notes, bool by_tile) {
     uint64_t hash = hash_add_number(key, notes.size);
-    ArenaMark mark = arena_mark(recall->worker->scratch);
+    ArenaMark mark = arena_mark(cache->worker->scratch);
     for (Reader in = {notes}; in.at < notes.size && !in.overrun;) {
         Note note;
         read_raw(&in, &note, sizeof note);
-        const LightSet *const *set = recall->sets;
+        const LightSet *const *set = cache->sets;
         for (int i = 0; i < note.set && set[1]; i++) set++;
-        View view = read_view(recall, &in, note.leaf_count);
-        hash = HASH_ADD_NUMBERS(hash, (*set)->gate, (*set)->tolerance.absolute, (*set)->tolerance.relative);
+        PvsRow pvs = read_pvs(cache, &in, note.leaf_count);
+        hash = HASH_ADD_NUMBERS(hash, (*set)->cutoff, (*set)->tolerance.absolute, (*set)->tolerance.relative);
         if (by_tile) {
-            hash = hash_candidates(hash, recall, *set, &view, note, &in);
+            hash = hash_candidates(hash, cache, *set, &pvs, note, &in);
         } else {
-            hash = hash_add_number(hash, light_set_hash_in_view(*set, &view));
+            hash = hash_add_number(hash, light_set_hash_in_pvs(*set, &pvs));
             read_bytes(&in, (size_t)note.tile_count * sizeof(TileNote));
         }
     }
-    arena_rewind(recall->worker->scratch, mark);
+    arena_rewind(cache->worker->scratch, mark);
     return hash;
 }
 
-/* `in_view` hashes the lights in the lightmap's PVS, and is cheap. Only if it changes do we find and hash
+/* `in_pvs` hashes the lights in the lightmap's PVS, and is cheap. Only if it changes do we find and hash
  * those that reach each tile. */
 typedef struct {
-    uint64_t in_view, of_result;
+    uint64_t in_pvs, of_result;
 } LightKeys;
 
-static LightKeys keep_notes(const Recall *recall, uint64_t key, Bytes notes, uint64_t in_view) {
-    LightKeys keys = {in_view, hash_lights(recall, key, notes, true)};
-    Writer out = {.arena = recall->worker->scratch};
+static LightKeys keep_notes(const LightCache *cache, uint64_t key, Bytes notes, uint64_t in_pvs) {
+    LightKeys keys = {in_pvs, hash_lights(cache, key, notes, true)};
+    Writer out = {.arena = cache->worker->scratch};
     write_raw(&out, &keys, sizeof keys);
     write_bytes(&out, notes);
-    step_cache_keep(recall->scene->steps, recall->worker, key, bytes_of(&out.bytes));
+    step_cache_keep(cache->scene->steps, cache->worker, key, bytes_of(&out.bytes));
     return keys;
 }
 
-void recall_run(Recall *recall, const Step *step, const void *input, void *result) {
-    StepCache *steps = recall->scene->steps;
-    Worker *worker = recall->worker;
-    if (!recall->is_enabled) {
+void light_cache_run(LightCache *cache, const Step *step, const void *input, void *result) {
+    StepCache *steps = cache->scene->steps;
+    Worker *worker = cache->worker;
+    if (!cache->is_enabled) {
         step->run(worker, input, result);
         return;
     }
@@ -160,19 +162,18 @@ void recall_run(Recall *recall, const Step *step, const void *input, void *resul
     if (has_notes) {
         read_raw(&in, &keys, sizeof keys);
         Bytes notes = read_bytes(&in, in.bytes.size - in.at), log = {0};
-        uint64_t in_view = hash_lights(recall, key, notes, false);
-        if (in_view != keys.in_view) keys = keep_notes(recall, key, notes, in_view);
+        uint64_t in_pvs = hash_lights(cache, key, notes, false);
+        if (in_pvs != keys.in_pvs) keys = keep_notes(cache, key, notes, in_pvs);
         step_cache_find(steps, key_of_log, &log); /* which keeps it for a later edit, too */
         if (step_find_result(steps, worker, step, keys.of_result, input, result)) return;
-        recall->log = shadow_log_start(worker->scratch, log);
+        cache->log = shadow_log_start(worker->scratch, log);
     }
 
     step->run(worker, input, result);
-    Bytes notes = bytes_of(&recall->notes.bytes);
-    if (!has_notes) keys = keep_notes(recall, key, notes, hash_lights(recall, key, notes, false));
+    Bytes notes = bytes_of(&cache->notes.bytes);
+    if (!has_notes) keys = keep_notes(cache, key, notes, hash_lights(cache, key, notes, false));
     /* Later edits are served about as well by the first log as by this one. */
-    if (!recall->log.old.size)
-        step_cache_keep(steps, worker, key_of_log, bytes_of(&recall->log.written.bytes));
+    if (!cache->log.old.size) step_cache_keep(steps, worker, key_of_log, bytes_of(&cache->log.written.bytes));
     step_keep_result(steps, worker, step, keys.of_result, input, result);
 }
 

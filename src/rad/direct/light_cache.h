@@ -5,28 +5,29 @@
  * add_direct_light notes where its tiles lie, and the next run finds their candidates from those notes,
  * without placing a sample.
  *
- *     Recall recall = recall_start(...);
- *     recall_run(&recall, &step, &input, &result);  where the step gives `recall` to add_direct_light */
+ *     Recall recall = light_cache_start(...);
+ *     light_cache_run(&recall, &step, &input, &result);  where the step gives `cache` to add_direct_light */
 #pragma once
 #include "core/cache/step_cache.h"
 #include "direct.h"
 #include "shadow_log.h"
 
-typedef struct Recall {
+typedef struct LightCache {
     const Scene *scene;
     Worker *worker;
     const LightSet *const *sets; /* those that the step may use; ends in null */
-    const View *view;            /* if the step's input holds its PVS; else null, and the leaves are noted */
+    const PvsRow *pvs;           /* if the step's input holds its PVS; else null, and the leaves are noted */
     bool is_enabled;             /* if not, nothing is found or kept */
     Writer notes;
     ShadowLog log;
-} Recall;
+} LightCache;
 
-Recall recall_start(const Scene *scene, Worker *worker, const LightSet *const *sets, const View *view);
+LightCache light_cache_start(const Scene *scene, Worker *worker, const LightSet *const *sets,
+                             const PvsRow *pvs);
 /* cache_run, with the lights that reach the samples added to the key. */
-void recall_run(Recall *recall, const Step *step, const void *input, void *result);
+void light_cache_run(LightCache *cache, const Step *step, const void *input, void *result);
 /* For add_direct_light: notes the call in the site's cache, and returns its log. Null if nothing is kept. */
-ShadowLog *recall_note(const Site *site, const LightSet *set, const Samples *samples);
+ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples *samples);
 
 uint64_t light_hash(const Light *light);
 /* Their size must be set. The values are read in place (see cache_code_span), and the list is put in `arena`.

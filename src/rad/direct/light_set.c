@@ -10,8 +10,8 @@ static float strength_of(const Light *light) {
     return max_float(rgb_top(light->colour), -rgb_bottom(light->colour));
 }
 
-static Box reach_of(const Light *light, float gate) {
-    double ratio = strength_of(light) / max_of(gate, 1e-20);
+static Box reach_of(const Light *light, float cutoff) {
+    double ratio = strength_of(light) / max_of(cutoff, 1e-20);
     double x = light->falloff == FALLOFF_LINEAR ? 1 : light->falloff == FALLOFF_INVERSE ? ratio : sqrt(ratio);
     Vec3 origin = vec3_of_floats(light->origin);
     return box_grow((Box){origin, origin}, min_of(x / max_of(light->distance_scale, 1e-20), TRACE_FAR) + 1);
@@ -32,7 +32,7 @@ static void put_in_block(LightBlock *block, int lane, const Light *light) {
     block->cone_edge[lane] = light->cone_edge;
     block->distance_scale[lane] = light->distance_scale;
     block->distance_offset[lane] = light->distance_offset;
-    block->distance_least[lane] = light->distance_least;
+    block->distance_min[lane] = light->distance_min;
     block->falloff[lane] = light->falloff;
 }
 
@@ -60,10 +60,10 @@ static void fill_group(void *context, int group, Worker *worker) {
     set->reach[group] = box_empty();
     for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, set->points.count); i++) {
         Light *light = &set->points.items[i];
-        light->min_weight = set->gate / max_float(strength_of(light), 1e-20f);
+        light->min_weight = set->cutoff / max_float(strength_of(light), 1e-20f);
         set->hashes[i] = light_hash(light);
         put_in_block(&set->blocks[i / TRACE_WIDTH], i % TRACE_WIDTH, light);
-        set->reach[group] = box_union(set->reach[group], reach_of(light, set->gate));
+        set->reach[group] = box_union(set->reach[group], reach_of(light, set->cutoff));
     }
 }
 
@@ -78,9 +78,9 @@ static void sort_by_leaf(Arena *arena, const Builder *builder) {
     for (int leaf = 0; leaf < leaf_count; leaf++) ends[leaf + 2] += ends[leaf + 1];
     ARRAY_RESERVE(arena, &set->points, ends[leaf_count + 1]);
     set->points.count = ends[leaf_count + 1];
-    set->lit_row = ARENA_NEW(arena, uint32_t, view_row_words(builder->scene->bsp));
+    set->lit_row = ARENA_NEW(arena, uint32_t, pvs_row_words(builder->scene->bsp));
     for (int i = 0; i < lights->count; i++) {
-        view_row_mark(set->lit_row, builder->leaves[i]);
+        pvs_row_mark(set->lit_row, builder->leaves[i]);
         if (lights->items[i].is_sun)
             ARRAY_PUSH(arena, &set->suns, lights->items[i]);
         else
@@ -92,15 +92,15 @@ static void sort_by_leaf(Arena *arena, const Builder *builder) {
 static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     const Bsp *bsp = scene->bsp;
     for (int i = 0; i < scene->extras.count; i++)
-        if (scene->casters.items[scene->extras.items[i].owner].is_sky) return NULL;
+        if (scene->occluders.items[scene->extras.items[i].owner].is_sky) return NULL;
     for (int i = 0; i < scene->surface_count; i++)
-        if (scene->casters.items[i].is_sky && scene->surfaces[i].model) return NULL;
-    uint32_t *row = ARENA_NEW(arena, uint32_t, view_row_words(bsp));
+        if (scene->occluders.items[i].is_sky && scene->surfaces[i].model) return NULL;
+    uint32_t *row = ARENA_NEW(arena, uint32_t, pvs_row_words(bsp));
     for (int i = 0; i < min_int(bsp->models.items[0].leaf_count, bsp->leaves.count - 1); i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i + 1];
         for (int mark = leaf->first_marksurface; mark < leaf->first_marksurface + leaf->marksurface_count;
              mark++)
-            if (scene->casters.items[bsp->marksurfaces.items[mark]].is_sky) view_row_mark(row, i + 1);
+            if (scene->occluders.items[bsp->marksurfaces.items[mark]].is_sky) pvs_row_mark(row, i + 1);
     }
     return row;
 }
@@ -115,9 +115,9 @@ static void sum_hashs(Arena *arena, LightSet *set, int leaf_count) {
                 set->hash_sums[i] + hash_add_number(set->hashes[i], (uint64_t)(i - set->first_in_leaf[leaf]));
 }
 
-LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
+LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float cutoff,
                          Tolerance tolerance) {
-    LightSet set = {.gate = gate, .tolerance = tolerance};
+    LightSet set = {.cutoff = cutoff, .tolerance = tolerance};
     Builder builder = {scene, lights, ARENA_RAW(arena, int, lights->count), &set};
     pool_for(scene->pool, NULL, groups_for(lights->count), find_leaves, &builder);
     sort_by_leaf(arena, &builder);
@@ -145,12 +145,12 @@ static void choose_range(Arena *arena, LightChoice *choice, const Box *box, int 
     }
 }
 
-LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box) {
-    LightChoice choice = {.set = set, .sees_sky = view->sees_everything || !set->sky_row};
-    choose_range(arena, &choice, &box, 0, view->sees_everything ? set->points.count : set->first_in_leaf[1]);
-    for (int i = 0; i < view->count; i++) {
-        ViewWord word = view->words[i];
-        const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word.at + 1];
+LightChoice light_set_choose(Arena *arena, const LightSet *set, const PvsRow *pvs, Box box) {
+    LightChoice choice = {.set = set, .sees_sky = pvs->sees_everything || !set->sky_row};
+    choose_range(arena, &choice, &box, 0, pvs->sees_everything ? set->points.count : set->first_in_leaf[1]);
+    for (int i = 0; i < pvs->count; i++) {
+        PvsWord word = pvs->words[i];
+        const int *first = &set->first_in_leaf[PVS_WORD_LEAVES * word.at + 1];
         choice.sees_sky = choice.sees_sky || set->sky_row[word.at] & word.bits;
         for (uint32_t lit = word.bits & set->lit_row[word.at]; lit; lit &= lit - 1)
             choose_range(arena, &choice, &box, first[lowest_bit(lit)], first[lowest_bit(lit) + 1]);
@@ -158,11 +158,11 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view
     return choice;
 }
 
-uint64_t light_set_hash_in_view(const LightSet *set, const View *view) {
-    uint64_t sum = set->hash_sums[view->sees_everything ? set->points.count : set->first_in_leaf[1]];
-    for (int i = 0; i < view->count && set->points.count; i++) {
-        const ViewWord *word = &view->words[i];
-        const int *first = &set->first_in_leaf[VIEW_WORD_LEAVES * word->at + 1];
+uint64_t light_set_hash_in_pvs(const LightSet *set, const PvsRow *pvs) {
+    uint64_t sum = set->hash_sums[pvs->sees_everything ? set->points.count : set->first_in_leaf[1]];
+    for (int i = 0; i < pvs->count && set->points.count; i++) {
+        const PvsWord *word = &pvs->words[i];
+        const int *first = &set->first_in_leaf[PVS_WORD_LEAVES * word->at + 1];
         for (uint32_t lit = word->bits & set->lit_row[word->at]; lit; lit &= lit - 1)
             sum += set->hash_sums[first[lowest_bit(lit) + 1]] - set->hash_sums[first[lowest_bit(lit)]];
     }

@@ -1,6 +1,6 @@
 /* Lights, arranged so that a face quickly finds the few that can reach it. */
 #pragma once
-#include "rad/scene/views.h"
+#include "rad/scene/pvs.h"
 
 /* Where many dim lights reach a tile, only some are traced, and stand in for the rest. The noise that this
  * adds is kept in proportion to the larger of `absolute` and `relative` times the tile's darkest sample. */
@@ -13,18 +13,18 @@ typedef struct {
     Lights suns;
     LightBlock *blocks;
     Box *reach;         /* of each group of blocks */
-    int *first_in_leaf; /* into `points`; leaf 0 has the lights that no view rules out */
-    /* Whole rows, in the words of a view: the leaves that have lights, and those that show sky. The second is
+    int *first_in_leaf; /* into `points`; leaf 0 has the lights that no PVS rules out */
+    /* Whole rows, in the words of a PVS: the leaves that have lights, and those that show sky. The second is
      * null if it is not worth asking. */
     uint32_t *lit_row, *sky_row;
-    float gate; /* less light than this is none */
+    float cutoff; /* less light than this is none */
     Tolerance tolerance;
     uint64_t *hashes, suns_hash; /* for light_cache.h: of each of the points, and of all suns */
     uint64_t
         *hash_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
 } LightSet;
 
-LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float gate,
+LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float cutoff,
                          Tolerance tolerance);
 
 static inline bool light_set_is_empty(const LightSet *set) { return !set->points.count && !set->suns.count; }
@@ -36,10 +36,10 @@ typedef struct {
     bool sees_sky;
 } LightChoice;
 
-LightChoice light_set_choose(Arena *arena, const LightSet *set, const View *view, Box box);
+LightChoice light_set_choose(Arena *arena, const LightSet *set, const PvsRow *pvs, Box box);
 
-/* Changes with any light that the view does not rule out. */
-uint64_t light_set_hash_in_view(const LightSet *set, const View *view);
+/* Changes with any light that the PVS does not rule out. */
+uint64_t light_set_hash_in_pvs(const LightSet *set, const PvsRow *pvs);
 
 /* Warns that a surface had to do without a style, naming the nearest light that has it. */
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,

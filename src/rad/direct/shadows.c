@@ -1,8 +1,9 @@
 #include "shadows.h"
 
-static bool is_plain(const Caster *caster) {
-    return caster->shadows == SHADOWS_ALL && caster->channels == 1 && !caster->is_sky && !caster->is_masked &&
-           !caster->pane && !caster->style && !caster->is_veil && caster->min_distance == 0;
+static bool is_plain(const Occluder *occluder) {
+    return occluder->shadows == SHADOWS_ALL && occluder->channels == 1 && !occluder->is_sky &&
+           !occluder->is_masked && !occluder->translucent_group && !occluder->style &&
+           !occluder->is_bounce_only && occluder->min_distance == 0;
 }
 
 int drop_straight_corners(Vec3 *points, int count) {
@@ -18,8 +19,8 @@ int drop_straight_corners(Vec3 *points, int count) {
 }
 
 static TraceQuad quad_of(const Vec3 *points, int count, int second, Plane plane, int owner,
-                         const Caster *caster) {
-    TraceQuad quad = {.owner = owner, .filtered = !is_plain(caster)};
+                         const Occluder *occluder) {
+    TraceQuad quad = {.owner = owner, .filtered = !is_plain(occluder)};
     store_floats(quad.plane, plane.normal);
     quad.plane[3] = (float)plane.dist;
     for (int i = 0; i < 4; i++)
@@ -27,16 +28,16 @@ static TraceQuad quad_of(const Vec3 *points, int count, int second, Plane plane,
     return quad;
 }
 
-int shadows_add_caster(Scene *scene, Caster caster) {
-    ARRAY_PUSH(scene->arena, &scene->casters, caster);
-    return scene->casters.count - 1;
+int shadows_add_occluder(Scene *scene, Occluder occluder) {
+    ARRAY_PUSH(scene->arena, &scene->occluders, occluder);
+    return scene->occluders.count - 1;
 }
 
-void shadows_add_polygon(Scene *scene, int caster, Winding polygon, Plane plane) {
+void shadows_add_polygon(Scene *scene, int occluder, Winding polygon, Plane plane) {
     for (int second = 1; second + 1 < polygon.count; second += 2)
-        ARRAY_PUSH(
-            scene->arena, &scene->extras,
-            quad_of(polygon.points, polygon.count, second, plane, caster, &scene->casters.items[caster]));
+        ARRAY_PUSH(scene->arena, &scene->extras,
+                   quad_of(polygon.points, polygon.count, second, plane, occluder,
+                           &scene->occluders.items[occluder]));
 }
 
 bool surface_floats(const Scene *scene, const Surface *surface) {
@@ -58,8 +59,8 @@ typedef struct {
 static void list_quads_of(void *context, int index, Worker *worker) {
     const Lister *lister = context;
     const Surface *surface = &lister->scene->surfaces[index];
-    const Caster *caster = &lister->scene->casters.items[index];
-    if (!caster->shadows || !surface->edge_count) return;
+    const Occluder *occluder = &lister->scene->occluders.items[index];
+    if (!occluder->shadows || !surface->edge_count) return;
     Vec3 *points = ARENA_RAW(worker->scratch, Vec3, surface->edge_count);
     for (int corner = 0; corner < surface->edge_count; corner++)
         points[corner] = surface->edges[corner].start;
@@ -67,7 +68,7 @@ static void list_quads_of(void *context, int index, Worker *worker) {
     if (!lister->quads) lister->firsts[index] = max_int(count - 1, 0) / 2;
     for (int second = 1; lister->quads && second + 1 < count; second += 2)
         lister->quads[lister->firsts[index] + second / 2] =
-            quad_of(points, count, second, surface->plane, index, caster);
+            quad_of(points, count, second, surface->plane, index, occluder);
 }
 
 TraceQuads shadows_list_quads(Arena *arena, const Scene *scene) {
@@ -90,50 +91,51 @@ void shadows_build(Scene *scene) {
     Arena *scratch = arena_create_child(scene->arena);
     TraceQuads quads = shadows_list_quads(scratch, scene), sky = {0};
     for (int i = 0; i < quads.count; i++) {
-        if (!quads.items[i].filtered || !scene->casters.items[quads.items[i].owner].is_sky) continue;
+        if (!quads.items[i].filtered || !scene->occluders.items[quads.items[i].owner].is_sky) continue;
         ARRAY_PUSH(scratch, &sky, quads.items[i]);
         sky.items[sky.count - 1].filtered = false;
     }
-    scene->shadows = trace_build(scene->arena, scene->pool, quads.items, quads.count);
-    scene->sky = trace_build(scene->arena, scene->pool, sky.items, sky.count);
+    scene->shadows = bvh_build(scene->arena, scene->pool, quads.items, quads.count);
+    scene->sky = bvh_build(scene->arena, scene->pool, sky.items, sky.count);
     arena_destroy(scratch);
 }
 
-static int texel_at(const Caster *caster, const float point[3]) {
+static int texel_at(const Occluder *occluder, const float point[3]) {
     float texel[2];
     for (int i = 0; i < 2; i++) {
-        const float *axis = caster->texel_axes[i];
+        const float *axis = occluder->texel_axes[i];
         texel[i] = axis[0] * point[0] + axis[1] * point[1] + axis[2] * point[2] + axis[3];
     }
-    return texture_index_at(caster->texture, texel[0], texel[1]);
+    return texture_index_at(occluder->texture, texel[0], texel[1]);
 }
 
 static RayNote *note_of(Passage *passage, int ray) {
     if (!ray_bit(passage->noted, ray))
-        passage->notes[ray] = (RayNote){.tint = {1, 1, 1}, .veil = NO_SURFACE, .veil_distance = TRACE_FAR};
+        passage->notes[ray] =
+            (RayNote){.tint = {1, 1, 1}, .bounce_only = NO_SURFACE, .bounce_only_distance = TRACE_FAR};
     passage->noted[ray / TRACE_WIDTH] |= (uint8_t)(1u << ray % TRACE_WIDTH);
     passage->any_noted = true;
     return &passage->notes[ray];
 }
 
-static bool pane_stops(RayNote *note, const Caster *pane, const float point[3]) {
-    for (int i = 0; i < min_int(note->pane_count, PANES_REMEMBERED); i++)
-        if (note->panes[i] == pane->pane) return false;
-    note->panes[note->pane_count++ % PANES_REMEMBERED] = pane->pane;
-    Rgb tint = pane->tint;
-    if (pane->texel_share > 0)
-        tint = rgb_add_scaled(tint, texture_colour(pane->texture, texel_at(pane, point)),
-                              pane->texel_share / 255);
+static bool translucent_stops(RayNote *note, const Occluder *occluder, const float point[3]) {
+    for (int i = 0; i < min_int(note->group_count, GROUPS_REMEMBERED); i++)
+        if (note->groups[i] == occluder->translucent_group) return false;
+    note->groups[note->group_count++ % GROUPS_REMEMBERED] = occluder->translucent_group;
+    Rgb tint = occluder->tint;
+    if (occluder->texel_share > 0)
+        tint = rgb_add_scaled(tint, texture_colour(occluder->texture, texel_at(occluder, point)),
+                              occluder->texel_share / 255);
     note->tint = rgb_mul(note->tint, tint);
     return rgb_top(note->tint) < 0.01f;
 }
 
-static bool switchable_stops(Passage *passage, int ray, const Caster *caster) {
-    if (caster->always_shadows_itself && caster->model == passage->model) return true;
-    if (passage->style) return caster->stops_other_styles && passage->style != caster->style;
+static bool switchable_stops(Passage *passage, int ray, const Occluder *occluder) {
+    if (occluder->always_shadows_itself && occluder->model == passage->model) return true;
+    if (passage->style) return occluder->stops_other_styles && passage->style != occluder->style;
     RayNote *note = note_of(passage, ray);
-    if (note->style && note->style != caster->style) return true;
-    note->style = caster->style;
+    if (note->style && note->style != occluder->style) return true;
+    note->style = occluder->style;
     return false;
 }
 
@@ -144,41 +146,43 @@ static float squared_way(const Bundle *rays, int ray, const float point[3]) {
     return sum;
 }
 
-static void note_veil(Passage *passage, int ray, int veil, const float point[3]) {
+static void note_bounce_only(Passage *passage, int ray, int bounce_only, const float point[3]) {
     float distance = sqrtf(squared_way(passage->rays, ray, point));
     RayNote *note = note_of(passage, ray);
-    if (distance >= note->veil_distance ||
-        vec3_dot(passage->scene->surfaces[veil].plane.normal, ray_direction(passage->rays, ray)) > 0)
+    if (distance >= note->bounce_only_distance ||
+        vec3_dot(passage->scene->surfaces[bounce_only].plane.normal, ray_direction(passage->rays, ray)) > 0)
         return;
-    note->veil = veil;
-    note->veil_distance = distance;
+    note->bounce_only = bounce_only;
+    note->bounce_only_distance = distance;
 }
 
-static bool caster_stops(void *context, int ray, int32_t owner, const float point[3]) {
+static bool occluder_stops(void *context, int ray, int32_t owner, const float point[3]) {
     Passage *passage = context;
-    const Caster *caster = &passage->scene->casters.items[owner];
-    unsigned whom = caster->model == passage->model ? SHADOWS_ITSELF
-                    : passage->model                ? SHADOWS_OTHERS
-                                                    : SHADOWS_WORLD;
-    if (!(caster->channels & passage->channels) || !(caster->shadows & whom)) return false;
-    if (caster->is_sky) return !passage->is_dirt;
-    if (squared_way(passage->rays, ray, point) < caster->min_distance * caster->min_distance) return false;
-    if (caster->is_masked && texel_at(caster, point) == TEXTURE_CLEAR_INDEX) return false;
-    if (caster->is_veil && passage->notes_veils) note_veil(passage, ray, owner, point);
-    if (passage->is_dirt && (caster->pane || caster->style))
-        return !caster->pane && caster->always_shadows_itself && caster->model == passage->model;
-    if (caster->pane) return pane_stops(note_of(passage, ray), caster, point);
-    return caster->style ? switchable_stops(passage, ray, caster) : !caster->is_veil;
+    const Occluder *occluder = &passage->scene->occluders.items[owner];
+    unsigned whom = occluder->model == passage->model ? SHADOWS_ITSELF
+                    : passage->model                  ? SHADOWS_OTHERS
+                                                      : SHADOWS_WORLD;
+    if (!(occluder->channels & passage->channels) || !(occluder->shadows & whom)) return false;
+    if (occluder->is_sky) return !passage->is_dirt;
+    if (squared_way(passage->rays, ray, point) < occluder->min_distance * occluder->min_distance)
+        return false;
+    if (occluder->is_masked && texel_at(occluder, point) == TEXTURE_CLEAR_INDEX) return false;
+    if (occluder->is_bounce_only && passage->notes_bounce_only) note_bounce_only(passage, ray, owner, point);
+    if (passage->is_dirt && (occluder->translucent_group || occluder->style))
+        return !occluder->translucent_group && occluder->always_shadows_itself &&
+               occluder->model == passage->model;
+    if (occluder->translucent_group) return translucent_stops(note_of(passage, ray), occluder, point);
+    return occluder->style ? switchable_stops(passage, ray, occluder) : !occluder->is_bounce_only;
 }
 
 void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int model) {
     passage->scene = scene;
     passage->rays = rays;
     passage->model = model;
-    passage->is_dirt = passage->notes_veils = false;
+    passage->is_dirt = passage->notes_bounce_only = false;
     passage->any_noted = true;
     passage_begin(passage, rays, 0, 1);
-    rays->filter = caster_stops;
+    rays->filter = occluder_stops;
     rays->filter_context = passage;
     rays->last_block = NULL;
 }

@@ -2,34 +2,34 @@
 #pragma once
 #include "rad/scene/scene.h"
 
-/* Adds a caster that belongs to no surface, and returns its number. */
-int shadows_add_caster(Scene *scene, Caster caster);
+/* Adds an occluder that belongs to no surface, and returns its number. */
+int shadows_add_occluder(Scene *scene, Occluder occluder);
 /* Corners that only mend T-junctions would make needless quads. Returns how many are left. */
 int drop_straight_corners(Vec3 *points, int count);
-/* Adds a convex polygon of such a caster. */
-void shadows_add_polygon(Scene *scene, int caster, Winding polygon, Plane plane);
+/* Adds a convex polygon of such an occluder. */
+void shadows_add_polygon(Scene *scene, int occluder, Winding polygon, Plane plane);
 
 /* Adds the places where the contents of a model change and no face lies, such as sides with a null texture.
  */
-void shadows_add_boundaries(Scene *scene, int model, Caster caster);
+void shadows_add_boundaries(Scene *scene, int model, Occluder occluder);
 
 /* Whether a surface has the same open contents on both sides, so that it bounds nothing. */
 bool surface_floats(const Scene *scene, const Surface *surface);
 
-/* The quads of all casters. */
+/* The quads of all occluders. */
 TraceQuads shadows_list_quads(Arena *arena, const Scene *scene);
 /* Builds the scene's trees from them. */
 void shadows_build(Scene *scene);
 
-enum { PANES_REMEMBERED = 4 };
+enum { GROUPS_REMEMBERED = 4 };
 
 /* What became of a ray that was not stopped. */
 typedef struct {
     Rgb tint;
     int style; /* of the switchable shadow that it crossed, or 0 */
-    int panes[PANES_REMEMBERED], pane_count;
-    int veil; /* the nearest, or NO_SURFACE */
-    float veil_distance;
+    int groups[GROUPS_REMEMBERED], group_count;
+    int bounce_only; /* the nearest, or NO_SURFACE */
+    float bounce_only_distance;
 } RayNote;
 
 /* The journey of a bundle's rays from one model's samples. */
@@ -40,7 +40,7 @@ typedef struct {
     int style; /* of the light */
     uint32_t channels;
     bool is_dirt; /* such rays pass sky and glass, and keep no notes */
-    bool notes_veils;
+    bool notes_bounce_only;
     bool any_noted;
     uint8_t noted[BUNDLE_PACKETS]; /* a bit for each ray whose note is set; the others passed unchanged */
     RayNote notes[BUNDLE_RAYS];
@@ -49,7 +49,7 @@ typedef struct {
 /* Makes `passage` the filter of `rays`. */
 void passage_attach(Passage *passage, Bundle *rays, const Scene *scene, int model);
 
-/* Forgets the notes, ready for light of this style that is stopped by casters on these channels. */
+/* Forgets the notes, ready for light of this style that is stopped by occluders on these channels. */
 static inline void passage_begin(Passage *passage, Bundle *rays, int style, uint32_t channels) {
     if (passage->any_noted) memset(passage->noted, 0, sizeof passage->noted);
     passage->any_noted = false;

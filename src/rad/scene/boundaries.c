@@ -120,14 +120,14 @@ static void list_branches(Arena *arena, Finder *finder, int head) {
     }
 }
 
-static void add_wall(Arena *scratch, Scene *scene, int caster, Wall wall, Plane plane, Vec3 offset) {
+static void add_wall(Arena *scratch, Scene *scene, int occluder, Wall wall, Plane plane, Vec3 offset) {
     Vec3 *points = ARENA_RAW(scratch, Vec3, wall.winding.count);
     for (int i = 0; i < wall.winding.count; i++) points[i] = vec3_add(wall.winding.points[i], offset);
     plane.dist += vec3_dot(plane.normal, offset);
-    shadows_add_polygon(scene, caster + wall.is_sky, (Winding){points, wall.winding.count}, plane);
+    shadows_add_polygon(scene, occluder + wall.is_sky, (Winding){points, wall.winding.count}, plane);
 }
 
-void shadows_add_boundaries(Scene *scene, int model, Caster caster) {
+void shadows_add_boundaries(Scene *scene, int model, Occluder occluder) {
     const Bsp *bsp = scene->bsp;
     const BspModel *data = &bsp->models.items[model];
     Arena *scratch = arena_create_child(scene->arena);
@@ -145,9 +145,9 @@ void shadows_add_boundaries(Scene *scene, int model, Caster caster) {
     finder.walls = ARENA_NEW(scratch, Walls, finder.branches.count);
     pool_for(scene->pool, NULL, finder.branches.count, find_walls, &finder);
 
-    int solid = shadows_add_caster(scene, caster);
-    caster.is_sky = true;
-    shadows_add_caster(scene, caster);
+    int solid = shadows_add_occluder(scene, occluder);
+    occluder.is_sky = true;
+    shadows_add_occluder(scene, occluder);
     for (int i = 0; i < finder.branches.count; i++) {
         Plane plane = bsp_plane(bsp, bsp->nodes.items[finder.branches.items[i].node].plane);
         for (int k = 0; k < finder.walls[i].count; k++)

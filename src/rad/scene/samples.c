@@ -10,7 +10,7 @@ Samples samples_create(Arena *arena, const Surface *surface, int width, int heig
     samples.facing = surface->material.two_sided ? FACING_BOTH_WAYS : FACING_FRONT;
     samples.channels = surface->material.channels;
     samples.response = surface->material.response;
-    samples.lattice = &surface->lattice;
+    samples.luxel_grid = &surface->luxel_grid;
     return samples;
 }
 

@@ -17,8 +17,8 @@ typedef struct {
     Facing facing;
     uint32_t channels;
     const float *response;
-    const Lattice *lattice; /* null for points in open air */
-    const float *occlusion; /* by sample, from 0 in the open to 1; null for none */
+    const LuxelGrid *luxel_grid; /* null for points in open air */
+    const float *occlusion;      /* by sample, from 0 in the open to 1; null for none */
 } Samples;
 
 static inline int samples_count(const Samples *samples) { return samples->width * samples->height; }

@@ -1,6 +1,6 @@
 #include "scene.h"
-#include "rad/bounce/directions.h"
-#include "views.h"
+#include "pvs.h"
+#include "rad/directions.h"
 
 enum { DEEPEST_TREE = 8000, FACES_PER_TASK = 256 };
 
@@ -42,7 +42,7 @@ bool scene_start(Scene *scene, const RadJob *job) {
         if (model > 0 && model < bsp->models.count)
             scene->models[model] = (Model){.entity = entity, .offset = entity_position(entity)};
     }
-    views_unpack(scene);
+    pvs_unpack(scene);
     return true;
 }
 
@@ -54,15 +54,15 @@ const char *surface_texture_name(const Scene *scene, const Surface *surface) {
     return scene->textures[surface->texture].name;
 }
 
-/* Where the texture axes do not span the face, any lattice of the right size will do. */
-static void set_lattice(Surface *surface, const Caster *caster, LuxelExtents extents) {
+/* Where the texture axes do not span the face, any luxel grid of the right size will do. */
+static void set_luxel_grid(Surface *surface, const Occluder *occluder, LuxelExtents extents) {
     Vec3 axis[2];
     double offset[2];
     for (int i = 0; i < 2; i++) {
-        axis[i] = vec3_scale(vec3_of_floats(caster->texel_axes[i]), 1.0 / LUXEL_TEXELS);
-        offset[i] = (double)caster->texel_axes[i][3] / LUXEL_TEXELS - extents.first[i];
+        axis[i] = vec3_scale(vec3_of_floats(occluder->texel_axes[i]), 1.0 / LUXEL_TEXELS);
+        offset[i] = (double)occluder->texel_axes[i][3] / LUXEL_TEXELS - extents.first[i];
     }
-    if (!lattice_on_plane(&surface->lattice, surface->plane, axis, offset)) {
+    if (!luxel_grid_on_plane(&surface->luxel_grid, surface->plane, axis, offset)) {
         Vec3 normal = surface->plane.normal;
         double reach = vec3_length(box_size(surface->box)) + 1;
         axis[0] = tangent_of(normal);
@@ -71,20 +71,21 @@ static void set_lattice(Surface *surface, const Caster *caster, LuxelExtents ext
             axis[i] = vec3_scale(axis[i], extents.size[i] / reach);
             offset[i] = (extents.size[i] - 1) / 2.0 - vec3_dot(axis[i], surface->centre);
         }
-        surface->lit &= lattice_on_plane(&surface->lattice, surface->plane, axis, offset);
+        surface->lit &= luxel_grid_on_plane(&surface->luxel_grid, surface->plane, axis, offset);
     }
-    surface->lattice.width = extents.size[0];
-    surface->lattice.height = extents.size[1];
+    surface->luxel_grid.width = extents.size[0];
+    surface->luxel_grid.height = extents.size[1];
 }
 
-static Caster clear_caster(const Scene *scene, const Surface *surface) {
+static Occluder clear_occluder(const Scene *scene, const Surface *surface) {
     const BspTexinfo *texinfo = &scene->bsp->texinfos.items[surface->texinfo];
-    Caster caster = {.model = surface->model, .channels = 1, .texture = &scene->textures[surface->texture]};
-    memcpy(caster.texel_axes, texinfo->axes, sizeof caster.texel_axes);
+    Occluder occluder = {
+        .model = surface->model, .channels = 1, .texture = &scene->textures[surface->texture]};
+    memcpy(occluder.texel_axes, texinfo->axes, sizeof occluder.texel_axes);
     for (int i = 0; i < 2; i++)
-        caster.texel_axes[i][3] -=
+        occluder.texel_axes[i][3] -=
             (float)vec3_dot(vec3_of_floats(texinfo->axes[i]), scene->models[surface->model].offset);
-    return caster;
+    return occluder;
 }
 
 static void add_surface(Arena *arena, Scene *scene, int index) {
@@ -98,7 +99,7 @@ static void add_surface(Arena *arena, Scene *scene, int index) {
     surface->plane = bsp_face_plane(bsp, face);
     surface->plane.dist += vec3_dot(surface->plane.normal, offset);
     surface->material = (Material){.smooth_cosine = 2, .concave_cosine = 2, .channels = 1};
-    scene->casters.items[index] = clear_caster(scene, surface);
+    scene->occluders.items[index] = clear_occluder(scene, surface);
     if (face->edge_count < 3) return;
 
     surface->lit = !(texinfo->flags & TEXINFO_SPECIAL);
@@ -110,7 +111,7 @@ static void add_surface(Arena *arena, Scene *scene, int index) {
         surface->edges[i] = (Edge){.start = start, .vertex = vertex, .across = NO_SURFACE};
     }
     surface_measure(surface);
-    set_lattice(surface, &scene->casters.items[index], bsp_face_extents(bsp, face));
+    set_luxel_grid(surface, &scene->occluders.items[index], bsp_face_extents(bsp, face));
 }
 
 typedef struct {
@@ -174,6 +175,20 @@ typedef struct {
     Summary *summaries;
 } Adder;
 
+static CornerIndex corners_index(Arena *arena, const Bsp *bsp) {
+    int vertices = bsp->vertices.count, *ends = ARENA_NEW(arena, int, vertices + 2);
+    for (const BspFace *face = bsp->faces.items; face < bsp->faces.items + bsp->faces.count; face++)
+        for (int corner = 0; corner < face->edge_count; corner++)
+            ends[bsp_face_vertex_index(bsp, face, corner) + 2]++;
+    for (int i = 0; i < vertices; i++) ends[i + 2] += ends[i + 1];
+    CornerUse *uses = ARENA_RAW(arena, CornerUse, ends[vertices + 1]);
+    for (int i = 0; i < bsp->faces.count; i++)
+        for (int corner = 0; corner < bsp->faces.items[i].edge_count; corner++)
+            uses[ends[bsp_face_vertex_index(bsp, &bsp->faces.items[i], corner) + 1]++] =
+                (CornerUse){i, corner};
+    return (CornerIndex){arena, ends, uses};
+}
+
 /* The first task is the index of corners, which cannot be shared out. */
 static void add_some_surfaces(void *context, int index, Worker *worker) {
     const Adder *adder = context;
@@ -188,7 +203,7 @@ static void add_some_surfaces(void *context, int index, Worker *worker) {
         *surface = (Surface){.model = summary->model};
         add_surface(worker->keep, adder->scene, i);
         if (surface->lit)
-            *summary = (Summary){surface->model, surface->lattice.width, surface->lattice.height};
+            *summary = (Summary){surface->model, surface->luxel_grid.width, surface->luxel_grid.height};
     }
 }
 
@@ -196,8 +211,8 @@ bool scene_add_surfaces(Scene *scene, int max_luxels) {
     const Bsp *bsp = scene->bsp;
     int count = scene->surface_count = bsp->faces.count;
     scene->surfaces = ARENA_RAW(scene->arena, Surface, count);
-    ARRAY_RESERVE(scene->arena, &scene->casters, count + 2);
-    scene->casters.count = count;
+    ARRAY_RESERVE(scene->arena, &scene->occluders, count + 2);
+    scene->occluders.count = count;
     Adder adder = {scene, ARENA_NEW(scene->arena, Summary, count)};
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].face_count; i++)
@@ -212,7 +227,7 @@ bool scene_add_surfaces(Scene *scene, int max_luxels) {
                          " is %d by %d luxels, and %d is the most along a side; "
                          "use a larger texture scale there, or give mapbsp a smaller -subdivide",
                          surface_texture_name(scene, surface), VEC3_ARGS(surface->centre),
-                         surface->lattice.width, surface->lattice.height, max_luxels);
+                         surface->luxel_grid.width, surface->luxel_grid.height, max_luxels);
     }
     plan_batches(scene, adder.summaries);
     scene->lightmap_batches = scene->surface_batches;

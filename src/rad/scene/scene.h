@@ -1,9 +1,8 @@
 /* A map made ready for lighting. A game builds one in steps: scene_start, then its own models' places,
- * scene_add_surfaces, its own materials and casters, smooth_surfaces and shadows_build. */
+ * scene_add_surfaces, its own materials and occluders, smooth_surfaces and shadows_build. */
 #pragma once
 #include "core/formats/entities/entity_index.h"
 #include "core/geometry/box_tree.h"
-#include "corners.h"
 #include "mapcore/bsp.h"
 #include "rad/job.h"
 #include "rad/trace/kernels.h"
@@ -14,7 +13,7 @@ typedef struct {
     Vec3 offset;          /* from the model's own space to where it is lit */
 } Model;
 
-/* Whose samples a caster shadows. */
+/* Whose samples an occluder shadows. */
 enum { SHADOWS_ITSELF = 1, SHADOWS_WORLD = 2, SHADOWS_OTHERS = 4, SHADOWS_ALL = 7 };
 
 /* What a polygon does to the light that meets it. */
@@ -28,7 +27,7 @@ typedef struct {
 
     /* If not 0, it is translucent: it colours light instead of stopping it, by tint + texel_share * texel. A
      * ray counts only one of the occluders that share this number, such as the two sides of a window. */
-    int pane;
+    int translucent_group;
     Rgb tint;
     float texel_share;
 
@@ -40,13 +39,24 @@ typedef struct {
     bool is_masked; /* lets light through its clear texels */
     /* A face that lets light through but also bounces it. A gather ray goes on, and records the nearest such
      * face that it met from the front. */
-    bool is_veil;
+    bool is_bounce_only;
     bool unused[3];
 
     float texel_axes[2][4];
     const Texture *texture;
-} Caster;
+} Occluder;
 #pragma GCC diagnostic pop
+
+/* The corners of faces, by their vertices. */
+typedef struct {
+    int surface, corner;
+} CornerUse;
+
+typedef struct {
+    Arena *arena;
+    const int *first_use; /* by vertex, into `uses`; one more ends the last */
+    const CornerUse *uses;
+} CornerIndex;
 
 /* The numbers of some surfaces or lightmaps, in groups that each make one task. */
 typedef struct {
@@ -69,11 +79,11 @@ typedef struct {
     CornerIndex corners; /* until smooth_surfaces */
     Batches surface_batches, lightmap_batches;
 
-    ARRAY(Caster) casters; /* one per surface, then others; the owners of the trees' quads */
-    TraceQuads extras;     /* quads that belong to no surface */
-    TraceTree shadows, sky;
+    ARRAY(Occluder) occluders; /* one per surface, then others; the owners of the trees' quads */
+    TraceQuads extras;         /* quads that belong to no surface */
+    Bvh shadows, sky;
 
-    struct View *leaf_views; /* by leaf: its row of the visibility data */
+    struct PvsRow *leaf_pvs; /* by leaf: its row of the visibility data */
     IntArray solid_models;   /* samples cannot lie inside these */
     IntArray solid_brushes;  /* nor inside these, which the tree does not know */
     BoxTree solid_brush_tree;
@@ -89,8 +99,8 @@ bool scene_start(Scene *scene, const RadJob *job);
 /* Gives textures that the .bsp only names their pixels, from NAME.wa_ or the WADs of the `wad` key. */
 bool scene_find_textures(Scene *scene, const RadJob *job);
 
-/* Surfaces get the engine's lattice, a plain material, and a caster that lets everything pass. Fails on a
- * face that is more than `max_luxels` long. */
+/* Surfaces get the engine's luxel grid, a plain material, and an occluder that lets everything pass. Fails on
+ * a face that is more than `max_luxels` long. */
 bool scene_add_surfaces(Scene *scene, int max_luxels);
 
 /* Its `origin`, kept within what floats can trace. */

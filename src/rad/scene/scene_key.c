@@ -57,20 +57,21 @@ static void code_surface(CacheCodec *codec, const Surface *surface) {
     material.response = NULL;
     CACHE_PUT(codec, material);
     CACHE_PUT(codec, surface->lit);
-    CACHE_PUT(codec, surface->lattice);
+    CACHE_PUT(codec, surface->luxel_grid);
 }
 
-static void code_casters(CacheCodec *codec, const Scene *scene) {
+static void code_occluders(CacheCodec *codec, const Scene *scene) {
     const Texture *last = NULL;
-    for (int i = 0; i < scene->casters.count; i++) {
-        Caster caster = scene->casters.items[i];
+    for (int i = 0; i < scene->occluders.count; i++) {
+        Occluder occluder = scene->occluders.items[i];
         bool is_own =
-            i < scene->surface_count && caster.texture == &scene->textures[scene->surfaces[i].texture];
-        uint8_t whose = !caster.texture ? 0 : is_own ? 1 : caster.texture == last ? 2 : 3;
+            i < scene->surface_count && occluder.texture == &scene->textures[scene->surfaces[i].texture];
+        uint8_t whose = !occluder.texture ? 0 : is_own ? 1 : occluder.texture == last ? 2 : 3;
         CACHE_PUT(codec, whose);
-        if (caster.texture && !is_own && caster.texture != last) code_texture(codec, last = caster.texture);
-        caster.texture = NULL;
-        CACHE_PUT(codec, caster);
+        if (occluder.texture && !is_own && occluder.texture != last)
+            code_texture(codec, last = occluder.texture);
+        occluder.texture = NULL;
+        CACHE_PUT(codec, occluder);
     }
     /* Whether a quad is `filtered` follows from its owner. */
     FOR_EACH (const TraceQuad, quad, scene->extras) cache_put(codec, quad, offsetof(TraceQuad, filtered));
@@ -81,7 +82,7 @@ void code_scene(CacheCodec *codec, Arena *scratch, const Scene *scene) {
     for (int i = 0; i < scene->bsp->textures.count; i++) code_texture(codec, &scene->textures[i]);
     for (int i = 0; i < scene->bsp->models.count; i++) CACHE_PUT(codec, scene->models[i].offset);
     for (int i = 0; i < scene->surface_count; i++) code_surface(codec, &scene->surfaces[i]);
-    code_casters(codec, scene);
+    code_occluders(codec, scene);
     CACHE_PUT_ITEMS(codec, scene->solid_models);
     CACHE_PUT_ITEMS(codec, scene->solid_brushes);
     CACHE_PUT_ITEMS(codec, scene->wall_models);

@@ -30,7 +30,7 @@ static double cosine_limit(const Surface *a, const Surface *b) {
 
 static bool join_smoothly(const Surface *a, const Surface *b) {
     double cosine = vec3_dot(a->plane.normal, b->plane.normal);
-    return a->material.finish == b->material.finish &&
+    return a->material.join_class == b->material.join_class &&
            (cosine > COPLANAR_COSINE || cosine >= cosine_limit(a, b));
 }
 

@@ -1,16 +1,16 @@
 #include "surface.h"
 #include <math.h>
 
-bool lattice_on_plane(Lattice *lattice, Plane plane, const Vec3 axis[2], const double offset[2]) {
+bool luxel_grid_on_plane(LuxelGrid *luxel_grid, Plane plane, const Vec3 axis[2], const double offset[2]) {
     Vec3 across = vec3_cross(axis[0], axis[1]);
     double volume = vec3_dot(across, plane.normal);
     if (!(fabs(volume) > 1e-6 * vec3_length(across) && fabs(volume) > 1e-14)) return false;
-    lattice->axis[0] = axis[0];
-    lattice->axis[1] = axis[1];
-    lattice->step[0] = vec3_scale(vec3_cross(axis[1], plane.normal), 1 / volume);
-    lattice->step[1] = vec3_scale(vec3_cross(plane.normal, axis[0]), 1 / volume);
-    lattice->origin = vec3_scale(across, plane.dist / volume);
-    lattice->origin = lattice_point(lattice, -offset[0], -offset[1]);
+    luxel_grid->axis[0] = axis[0];
+    luxel_grid->axis[1] = axis[1];
+    luxel_grid->step[0] = vec3_scale(vec3_cross(axis[1], plane.normal), 1 / volume);
+    luxel_grid->step[1] = vec3_scale(vec3_cross(plane.normal, axis[0]), 1 / volume);
+    luxel_grid->origin = vec3_scale(across, plane.dist / volume);
+    luxel_grid->origin = luxel_grid_point(luxel_grid, -offset[0], -offset[1]);
     return true;
 }
 
@@ -40,7 +40,7 @@ Run surface_inner_run(const Surface *surface, Vec3 start, Vec3 step, int count, 
         const Edge *edge = &surface->edges[i];
         double spare = depth_inside(edge, start) - inset, rate = vec3_dot(edge->inward, step);
         for (int axis = 0; axis < 2 && reach > 0; axis++)
-            spare += reach * fabs(vec3_dot(edge->inward, surface->lattice.step[axis]));
+            spare += reach * fabs(vec3_dot(edge->inward, surface->luxel_grid.step[axis]));
         if (rate > 1e-9)
             first = -spare / rate > first ? -spare / rate : first;
         else if (rate < -1e-9)
@@ -104,17 +104,17 @@ Vec3 surface_inset(const Surface *surface, Vec3 point, double inset) {
 }
 
 CellGrid surface_cell_grid(const Surface *surface, double cell_units, int max) {
-    const Lattice *lattice = &surface->lattice;
-    double luxel_area = vec3_length(vec3_cross(lattice->step[0], lattice->step[1]));
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
+    double luxel_area = vec3_length(vec3_cross(luxel_grid->step[0], luxel_grid->step[1]));
     CellGrid grid = {0};
     for (int axis = 0; axis < 2; axis++) {
         double low = INFINITY, high = -INFINITY;
         for (int i = 0; i < surface->edge_count; i++) {
-            double at = lattice_coordinate(lattice, axis, surface->edges[i].start);
+            double at = luxel_grid_coordinate(luxel_grid, axis, surface->edges[i].start);
             low = at < low ? at : low;
             high = at > high ? at : high;
         }
-        double units = (high - low) * luxel_area / vec3_length(lattice->step[!axis]);
+        double units = (high - low) * luxel_area / vec3_length(luxel_grid->step[!axis]);
         int count = (int)clamp_float((float)ceil((units - 1) / cell_units), 1, (float)max);
         *(axis ? &grid.rows : &grid.columns) = count;
         grid.start[axis] = low;
@@ -162,26 +162,27 @@ static int clip_to_band(const Corner *from, int count, Corner *to, Corner *spare
     return clip_corners(spare, count, to, room, axis, low + grid->size[axis], -1);
 }
 
-static Cell make_cell(Arena *arena, const Lattice *lattice, const Corner *corners, int count) {
+static Cell make_cell(Arena *arena, const LuxelGrid *luxel_grid, const Corner *corners, int count) {
     Vec3 *points = ARENA_RAW(arena, Vec3, count);
-    for (int i = 0; i < count; i++) points[i] = lattice_point(lattice, corners[i].at[0], corners[i].at[1]);
+    for (int i = 0; i < count; i++)
+        points[i] = luxel_grid_point(luxel_grid, corners[i].at[0], corners[i].at[1]);
     return cell_of((Winding){points, count});
 }
 
 Cell *surface_cells(Arena *arena, const Surface *surface, const CellGrid *grid) {
-    const Lattice *lattice = &surface->lattice;
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
     Cell *cells = ARENA_RAW(arena, Cell, grid->columns * grid->rows);
     int room = 2 * surface->edge_count + 8;
     Corner *whole = ARENA_RAW(arena, Corner, 4 * room), *row = whole + room, *cell = row + room,
            *spare = cell + room;
     for (int i = 0; i < surface->edge_count; i++)
         for (int axis = 0; axis < 2; axis++)
-            whole[i].at[axis] = lattice_coordinate(lattice, axis, surface->edges[i].start);
+            whole[i].at[axis] = luxel_grid_coordinate(luxel_grid, axis, surface->edges[i].start);
     for (int y = 0; y < grid->rows; y++) {
         int row_count = clip_to_band(whole, surface->edge_count, row, spare, room, grid, 1, y);
         for (int x = 0; x < grid->columns; x++) {
             int count = clip_to_band(row, row_count, cell, spare, room, grid, 0, x);
-            cells[y * grid->columns + x] = make_cell(arena, lattice, cell, count);
+            cells[y * grid->columns + x] = make_cell(arena, luxel_grid, cell, count);
         }
     }
 

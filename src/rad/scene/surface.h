@@ -15,7 +15,7 @@ typedef struct {
     Vec3 origin, step[2]; /* luxel (i, j) lies at origin + i * step[0] + j * step[1] */
     Vec3 axis[2];         /* and point p at luxel coordinate axis . (p - origin) */
     int width, height;
-} Lattice;
+} LuxelGrid;
 
 typedef struct {
     Vec3 start;
@@ -39,7 +39,7 @@ typedef struct {
     float concave_cosine;       /* the limit where they form a hollow */
     float other_texture_cosine; /* a further limit where their textures differ */
     int smooth_group;
-    int finish; /* faces with different finishes are not joined even when coplanar */
+    int join_class; /* faces with different finishes are not joined even when coplanar */
 
     bool two_sided;
     bool takes_dirt;
@@ -59,23 +59,26 @@ typedef struct {
     Vec3 centre; /* the mean of the corners */
     double area;
     Box box;
-    Lattice lattice;
+    LuxelGrid luxel_grid;
     Material material;
 } Surface;
 
-static inline Vec3 lattice_point(const Lattice *lattice, double i, double j) {
-    return vec3_add(lattice->origin,
-                    vec3_add(vec3_scale(lattice->step[0], i), vec3_scale(lattice->step[1], j)));
+static inline Vec3 luxel_grid_point(const LuxelGrid *luxel_grid, double i, double j) {
+    return vec3_add(luxel_grid->origin,
+                    vec3_add(vec3_scale(luxel_grid->step[0], i), vec3_scale(luxel_grid->step[1], j)));
 }
 
-static inline double lattice_coordinate(const Lattice *lattice, int axis, Vec3 point) {
-    return vec3_dot(lattice->axis[axis], vec3_sub(point, lattice->origin));
+static inline double luxel_grid_coordinate(const LuxelGrid *luxel_grid, int axis, Vec3 point) {
+    return vec3_dot(luxel_grid->axis[axis], vec3_sub(point, luxel_grid->origin));
 }
 
-static inline int lattice_size(const Lattice *lattice) { return lattice->width * lattice->height; }
+static inline int luxel_grid_size(const LuxelGrid *luxel_grid) {
+    return luxel_grid->width * luxel_grid->height;
+}
 
-/* The lattice on `plane` whose coordinates are axis . p + offset. False if the axes do not span the plane. */
-bool lattice_on_plane(Lattice *lattice, Plane plane, const Vec3 axis[2], const double offset[2]);
+/* The luxel grid on `plane` whose coordinates are axis . p + offset. False if the axes do not span the plane.
+ */
+bool luxel_grid_on_plane(LuxelGrid *luxel_grid, Plane plane, const Vec3 axis[2], const double offset[2]);
 
 static inline Vec3 edge_end(const Surface *surface, int edge) {
     return surface->edges[edge + 1 == surface->edge_count ? 0 : edge + 1].start;
@@ -111,7 +114,7 @@ Landing surface_land(const Surface *surfaces, const Surface *from, Vec3 point, C
 /* Moves a point of the surface until it is `inset` units from the hard edges, as far as there is room. */
 Vec3 surface_inset(const Surface *surface, Vec3 point, double inset);
 
-/* A surface cut into equal cells along its lattice. Cells that miss it have no area. */
+/* A surface cut into equal cells along its luxel grid. Cells that miss it have no area. */
 typedef struct {
     int columns, rows;
     double start[2], size[2]; /* in luxels */

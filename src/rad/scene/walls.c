@@ -25,26 +25,27 @@ bool is_unbroken(const bool *open, int width, int height) {
            (has_single_runs(open, width, 1, height, width) && has_single_runs(open, height, width, width, 1));
 }
 
-static Winding rectangle_of(const Lattice *lattice, double left, double top, double right, double bottom,
+static Winding rectangle_of(const LuxelGrid *luxel_grid, double left, double top, double right, double bottom,
                             Vec3 corners[4]) {
     for (int i = 0; i < 4; i++)
-        corners[i] = lattice_point(lattice, i % 3 ? right : left, i < 2 ? top : bottom);
+        corners[i] = luxel_grid_point(luxel_grid, i % 3 ? right : left, i < 2 ? top : bottom);
     return (Winding){corners, 4};
 }
 
-static Box box_of_luxels(const Lattice *lattice, double left, double top, double right, double bottom) {
+static Box box_of_luxels(const LuxelGrid *luxel_grid, double left, double top, double right, double bottom) {
     Vec3 corners[4];
-    return box_grow(winding_box(rectangle_of(lattice, left, top, right, bottom, corners)), 0.25);
+    return box_grow(winding_box(rectangle_of(luxel_grid, left, top, right, bottom, corners)), 0.25);
 }
 
-void close_under_models(Arena *scratch, const Scene *scene, const Lattice *lattice, bool *open) {
+void close_under_models(Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid, bool *open) {
     if (!scene->wall_models.count) return;
-    Nearby nearby = {0};
-    nearby_add_wall_models(scratch, &nearby, scene,
-                           box_of_luxels(lattice, 0, 0, lattice->width - 1, lattice->height - 1));
-    for (int y = 0; y < lattice->height && nearby.roots.count; y++)
-        for (int x = 0; x < lattice->width; x++, open++)
-            *open = *open && nearby_is_clear(&nearby, lattice_point(lattice, x, y), 0.1);
+    LocalTree local_tree = {0};
+    local_tree_add_wall_models(
+        scratch, &local_tree, scene,
+        box_of_luxels(luxel_grid, 0, 0, luxel_grid->width - 1, luxel_grid->height - 1));
+    for (int y = 0; y < luxel_grid->height && local_tree.roots.count; y++)
+        for (int x = 0; x < luxel_grid->width; x++, open++)
+            *open = *open && local_tree_is_clear(&local_tree, luxel_grid_point(luxel_grid, x, y), 0.1);
 }
 
 static uint64_t widened(uint64_t bits) {
@@ -60,11 +61,12 @@ static uint64_t take_group(uint64_t *bits) {
     return group;
 }
 
-static uint64_t window_at(const Lattice *lattice, const bool *open, int x, int y) {
+static uint64_t window_at(const LuxelGrid *luxel_grid, const bool *open, int x, int y) {
     uint64_t bits = 0;
-    for (int row = max_int(y - REACH, 0); row <= min_int(y + REACH, lattice->height - 1); row++)
-        for (int column = max_int(x - REACH, 0); column <= min_int(x + REACH, lattice->width - 1); column++)
-            bits |= (uint64_t)open[row * lattice->width + column]
+    for (int row = max_int(y - REACH, 0); row <= min_int(y + REACH, luxel_grid->height - 1); row++)
+        for (int column = max_int(x - REACH, 0); column <= min_int(x + REACH, luxel_grid->width - 1);
+             column++)
+            bits |= (uint64_t)open[row * luxel_grid->width + column]
                     << (MIDDLE + (row - y) * ROW_BITS + column - x);
     return bits;
 }
@@ -74,27 +76,28 @@ static int row_of(int bit) { return bit / ROW_BITS - REACH; }
 
 /* The open parts of the square that a luxel is blended into. */
 typedef struct {
-    const Lattice *lattice;
+    const LuxelGrid *luxel_grid;
     int x, y;
-    Nearby nearby;
+    LocalTree local_tree;
     OpenParts parts;
 } Footprint;
 
-static Footprint footprint_at(Arena *scratch, const Scene *scene, const Lattice *lattice, int x, int y) {
-    Box box = box_of_luxels(lattice, x - REACH, y - REACH, x + REACH, y + REACH);
-    Footprint footprint = {lattice, x, y, nearby_space(scratch, scene, box)};
-    nearby_add_wall_models(scratch, &footprint.nearby, scene, box);
-    Winding square = rectangle_of(lattice, x - FOOTPRINT, y - FOOTPRINT, x + FOOTPRINT, y + FOOTPRINT,
+static Footprint footprint_at(Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid, int x, int y) {
+    Box box = box_of_luxels(luxel_grid, x - REACH, y - REACH, x + REACH, y + REACH);
+    Footprint footprint = {luxel_grid, x, y, local_tree_cut(scratch, scene, box)};
+    local_tree_add_wall_models(scratch, &footprint.local_tree, scene, box);
+    Winding square = rectangle_of(luxel_grid, x - FOOTPRINT, y - FOOTPRINT, x + FOOTPRINT, y + FOOTPRINT,
                                   ARENA_RAW(scratch, Vec3, 4));
-    footprint.parts = nearby_open_parts(scratch, &footprint.nearby, square);
+    footprint.parts = local_tree_open_parts(scratch, &footprint.local_tree, square);
     return footprint;
 }
 
 static bool part_sees(const Footprint *footprint, Vec3 part, uint64_t group) {
     for (int bit = 0; group >> bit; bit++)
-        if (group >> bit & 1 && nearby_sees(&footprint->nearby, part,
-                                            lattice_point(footprint->lattice, footprint->x + column_of(bit),
-                                                          footprint->y + row_of(bit))))
+        if (group >> bit & 1 &&
+            local_tree_sees(&footprint->local_tree, part,
+                            luxel_grid_point(footprint->luxel_grid, footprint->x + column_of(bit),
+                                             footprint->y + row_of(bit))))
             return true;
     return false;
 }
@@ -106,19 +109,19 @@ static bool is_seen_from(const Footprint *footprint, uint64_t group) {
 }
 
 /* Has no sides if the luxel needs no seal. */
-static Seal seal_at(Arena *scratch, const Scene *scene, const Lattice *lattice, const bool *open, int luxel,
-                    bool beyond) {
+static Seal seal_at(Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid, const bool *open,
+                    int luxel, bool beyond) {
     const uint64_t ring = widened((uint64_t)1 << MIDDLE), second_ring = widened(ring);
-    int x = luxel % lattice->width, y = luxel / lattice->width, groups = 0;
+    int x = luxel % luxel_grid->width, y = luxel / luxel_grid->width, groups = 0;
     Seal seal = {luxel};
-    uint64_t window = window_at(lattice, open, x, y), far = 0;
+    uint64_t window = window_at(luxel_grid, open, x, y), far = 0;
     for (uint64_t near = window & ring; near;) seal.sides[seal.side_count++] = take_group(&near);
     for (; window; groups++) {
         uint64_t group = take_group(&window);
         far |= group & ring ? 0 : group;
     }
-    if (groups > 1 && far && !vec3_is_zero(lattice->step[0])) {
-        Footprint footprint = footprint_at(scratch, scene, lattice, x, y);
+    if (groups > 1 && far && !vec3_is_zero(luxel_grid->step[0])) {
+        Footprint footprint = footprint_at(scratch, scene, luxel_grid, x, y);
         while (far && seal.side_count < SEAL_SIDES) {
             uint64_t group = take_group(&far);
             if (is_seen_from(&footprint, group))
@@ -126,20 +129,21 @@ static Seal seal_at(Arena *scratch, const Scene *scene, const Lattice *lattice, 
         }
     }
     if (seal.side_count != 1 || groups != 1) return seal;
-    if (!beyond || (x > 1 && y > 1 && x + 2 < lattice->width && y + 2 < lattice->height)) return (Seal){0};
+    if (!beyond || (x > 1 && y > 1 && x + 2 < luxel_grid->width && y + 2 < luxel_grid->height))
+        return (Seal){0};
     seal.sides[seal.side_count++] = (uint64_t)1 << MIDDLE; /* its own light, if that is darker */
     return seal;
     return seal;
 }
 
-Seals seals_find(Arena *arena, Arena *scratch, const Scene *scene, const Lattice *lattice, const bool *open,
-                 bool beyond) {
-    Seals found = {.width = lattice->width};
-    if (!beyond && is_unbroken(open, lattice->width, lattice->height)) return found;
-    for (int i = 0; i < lattice_size(lattice); i++) {
+Seals seals_find(Arena *arena, Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid,
+                 const bool *open, bool beyond) {
+    Seals found = {.width = luxel_grid->width};
+    if (!beyond && is_unbroken(open, luxel_grid->width, luxel_grid->height)) return found;
+    for (int i = 0; i < luxel_grid_size(luxel_grid); i++) {
         if (open[i]) continue;
         ArenaMark mark = arena_mark(scratch);
-        Seal seal = seal_at(scratch, scene, lattice, open, i, beyond);
+        Seal seal = seal_at(scratch, scene, luxel_grid, open, i, beyond);
         arena_rewind(scratch, mark);
         if (seal.side_count) ARRAY_PUSH(arena, &found.seals, seal);
     }
@@ -167,36 +171,36 @@ void seals_apply(const Seals *seals, Rgb *values) {
 
 /* On the face, or on one that carries it on. */
 static bool lies_on_faces(const Scene *scene, const Surface *surface, int x, int y) {
-    return vec3_is_zero(
-        surface_land(scene->surfaces, surface, lattice_point(&surface->lattice, x, y), CROSS_BY_PROJECTING, 2)
-            .pull);
+    return vec3_is_zero(surface_land(scene->surfaces, surface, luxel_grid_point(&surface->luxel_grid, x, y),
+                                     CROSS_BY_PROJECTING, 2)
+                            .pull);
 }
 
 static Run shown_run(const Surface *surface, int y) {
-    const Lattice *lattice = &surface->lattice;
-    return surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0], lattice->width, 0,
-                             FOOTPRINT);
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
+    return surface_inner_run(surface, luxel_grid_point(luxel_grid, 0, y), luxel_grid->step[0],
+                             luxel_grid->width, 0, FOOTPRINT);
 }
 
 /* Looks among the luxels of a neighbour for one that `place` sees, and that is nearer than `*least`. */
-static void seek_lender(const Scene *scene, const Nearby *nearby, int lender, double lift, Vec3 place,
+static void seek_lender(const Scene *scene, const LocalTree *local_tree, int lender, double lift, Vec3 place,
                         double *min, Loan *loan) {
     const Surface *surface = &scene->surfaces[lender];
-    const Lattice lattice = lattice_lifted(surface, lift);
+    const LuxelGrid luxel_grid = luxel_grid_lifted(surface, lift);
     int middle[2];
     for (int i = 0; i < 2; i++)
-        middle[i] = (int)clamp_to(lattice_coordinate(&lattice, i, place) + 0.5, -1e6, 1e6);
-    for (int y = max_int(middle[1] - REACH, 0); y <= min_int(middle[1] + REACH, lattice.height - 1); y++) {
+        middle[i] = (int)clamp_to(luxel_grid_coordinate(&luxel_grid, i, place) + 0.5, -1e6, 1e6);
+    for (int y = max_int(middle[1] - REACH, 0); y <= min_int(middle[1] + REACH, luxel_grid.height - 1); y++) {
         Run run = shown_run(surface, y);
         for (int x = max_int(middle[0] - REACH, run.first); x <= min_int(middle[0] + REACH, run.end - 1);
              x++) {
-            Vec3 point = lattice_point(&lattice, x, y);
-            if (vec3_distance(point, place) >= *min || !nearby_is_clear(nearby, point, lift / 2) ||
-                !nearby_sees(nearby, place, point) || !lies_on_faces(scene, surface, x, y))
+            Vec3 point = luxel_grid_point(&luxel_grid, x, y);
+            if (vec3_distance(point, place) >= *min || !local_tree_is_clear(local_tree, point, lift / 2) ||
+                !local_tree_sees(local_tree, place, point) || !lies_on_faces(scene, surface, x, y))
                 continue;
             *min = vec3_distance(point, place);
             loan->lender = lender;
-            loan->lent_luxel = y * lattice.width + x;
+            loan->lent_luxel = y * luxel_grid.width + x;
         }
     }
 }
@@ -211,11 +215,11 @@ static Winding part_on_face(Arena *arena, const Surface *surface, Winding part) 
 
 static Loan loan_at(Arena *scratch, const Scene *scene, const Surface *surface, double lift, const bool *open,
                     int x, int y) {
-    const Lattice lattice = lattice_lifted(surface, lift);
-    const Footprint footprint = footprint_at(scratch, scene, &lattice, x, y);
-    Loan loan = {y * lattice.width + x, NO_SURFACE};
-    double min = (REACH - FOOTPRINT) * vec3_length(vec3_add(lattice.step[0], lattice.step[1]));
-    uint64_t window = window_at(&lattice, open, x, y);
+    const LuxelGrid luxel_grid = luxel_grid_lifted(surface, lift);
+    const Footprint footprint = footprint_at(scratch, scene, &luxel_grid, x, y);
+    Loan loan = {y * luxel_grid.width + x, NO_SURFACE};
+    double min = (REACH - FOOTPRINT) * vec3_length(vec3_add(luxel_grid.step[0], luxel_grid.step[1]));
+    uint64_t window = window_at(&luxel_grid, open, x, y);
     for (int i = 0; i < footprint.parts.count; i++) {
         Winding part = part_on_face(scratch, surface, footprint.parts.items[i]);
         if (!part.count) continue;
@@ -224,14 +228,14 @@ static Loan loan_at(Arena *scratch, const Scene *scene, const Surface *surface, 
         loan.is_shared |= is_served;
         for (int k = 0; k < surface->edge_count && !is_served; k++)
             if (surface->edges[k].smooth)
-                seek_lender(scene, &footprint.nearby, surface->edges[k].across, lift, place, &min, &loan);
+                seek_lender(scene, &footprint.local_tree, surface->edges[k].across, lift, place, &min, &loan);
     }
     return loan;
 }
 
 static bool is_by_smooth_edge(const Surface *surface, int x, int y) {
-    Vec3 point = lattice_point(&surface->lattice, x, y);
-    double reach = 2 * vec3_length(vec3_add(surface->lattice.step[0], surface->lattice.step[1]));
+    Vec3 point = luxel_grid_point(&surface->luxel_grid, x, y);
+    double reach = 2 * vec3_length(vec3_add(surface->luxel_grid.step[0], surface->luxel_grid.step[1]));
     for (const Edge *edge = surface->edges; edge < surface->edges + surface->edge_count; edge++)
         if (edge->smooth && vec3_dot(edge->inward, vec3_sub(point, edge->start)) < reach) return true;
     return false;
@@ -239,7 +243,7 @@ static bool is_by_smooth_edge(const Surface *surface, int x, int y) {
 
 /* From luxel `*at` on. Luxels that are closed only by lying off the faces do not count. */
 static bool find_buried(const Scene *scene, const Surface *surface, const bool *open, int *at) {
-    int width = surface->lattice.width, size = lattice_size(&surface->lattice);
+    int width = surface->luxel_grid.width, size = luxel_grid_size(&surface->luxel_grid);
     for (const bool *next; *at < size && (next = memchr(open + *at, false, (size_t)(size - *at)));) {
         int y = (int)(next - open) / width, first = (int)(next - open) % width;
         Run run = shown_run(surface, y);
@@ -260,7 +264,7 @@ Loans loans_find(Arena *arena, Arena *scratch, const Scene *scene, const Surface
                  const bool *open) {
     Loans loans = {0};
     for (int at = 0; find_buried(scene, surface, open, &at); at++) {
-        int x = at % surface->lattice.width, y = at / surface->lattice.width;
+        int x = at % surface->luxel_grid.width, y = at / surface->luxel_grid.width;
         if (!is_by_smooth_edge(surface, x, y)) continue;
         ArenaMark mark = arena_mark(scratch);
         Loan loan = loan_at(scratch, scene, surface, lift, open, x, y);

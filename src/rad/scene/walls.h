@@ -3,8 +3,8 @@
  * of its own. A wall that is thicker than a luxel, measured across it, parts the open luxels: no two on
  * opposite sides are neighbours, even by a corner. */
 #pragma once
+#include "local_tree.h"
 #include "rad/direct/layers.h"
-#include "space.h"
 
 /* Whether the open luxels form one piece without holes or bays, which rules out a wall among them. */
 bool is_unbroken(const bool *open, int width, int height);
@@ -12,8 +12,8 @@ bool is_unbroken(const bool *open, int width, int height);
 /* Whether a luxel that shows on the face is in a wall. */
 bool has_buried_luxel(const Scene *scene, const Surface *surface, const bool *open);
 
-/* Closes the luxels that are inside the scene's `wall_models`. The lattice is lifted off its face. */
-void close_under_models(Arena *scratch, const Scene *scene, const Lattice *lattice, bool *open);
+/* Closes the luxels that are inside the scene's `wall_models`. The luxel grid is lifted off its face. */
+void close_under_models(Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid, bool *open);
 
 enum { SEAL_SIDES = 4 };
 
@@ -28,11 +28,11 @@ typedef struct {
     int width;
 } Seals;
 
-/* The lattice is lifted off its face; on a curve it has only a size. Where light is gathered `beyond` the
+/* The luxel grid is lifted off its face; on a curve it has only a size. Where light is gathered `beyond` the
  * faces that it serves, a buried luxel by its border may have some from a side that has no open luxel here.
  */
-Seals seals_find(Arena *arena, Arena *scratch, const Scene *scene, const Lattice *lattice, const bool *open,
-                 bool beyond);
+Seals seals_find(Arena *arena, Arena *scratch, const Scene *scene, const LuxelGrid *luxel_grid,
+                 const bool *open, bool beyond);
 /* Gives each the light of its darkest side. */
 void seals_apply(const Seals *seals, Rgb *values);
 
@@ -49,8 +49,8 @@ typedef ARRAY(Loan) Loans;
 Loans loans_find(Arena *arena, Arena *scratch, const Scene *scene, const Surface *surface, double lift,
                  const bool *open);
 
-static inline Lattice lattice_lifted(const Surface *surface, double units) {
-    Lattice lattice = surface->lattice;
-    lattice.origin = vec3_along(lattice.origin, surface->plane.normal, units);
-    return lattice;
+static inline LuxelGrid luxel_grid_lifted(const Surface *surface, double units) {
+    LuxelGrid luxel_grid = surface->luxel_grid;
+    luxel_grid.origin = vec3_along(luxel_grid.origin, surface->plane.normal, units);
+    return luxel_grid;
 }

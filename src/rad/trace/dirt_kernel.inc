@@ -226,7 +226,7 @@ static void shorten_on_block(DirtWalk *walk, const QuadBlock *block) {
     }
 }
 
-static void measure_dirt(const TraceTree *tree, Tile *tile, const DirtRays *dirt, float *lost) {
+static void measure_dirt(const Bvh *tree, Tile *tile, const DirtRays *dirt, float *lost) {
     DirtWalk walk;
     start_dirt_walk(&walk, tile, dirt);
     Pending stack[TRACE_STACK];

@@ -41,7 +41,7 @@ typedef struct {
     float behind[TRACE_WIDTH]; /* 2 if it reaches behind, else 0 */
     float receiver_base[TRACE_WIDTH], receiver_slope[TRACE_WIDTH];
     float axis_base[TRACE_WIDTH], axis_slope[TRACE_WIDTH], cone_edge[TRACE_WIDTH];
-    float distance_scale[TRACE_WIDTH], distance_offset[TRACE_WIDTH], distance_least[TRACE_WIDTH];
+    float distance_scale[TRACE_WIDTH], distance_offset[TRACE_WIDTH], distance_min[TRACE_WIDTH];
     uint32_t falloff[TRACE_WIDTH];
 } LightBlock;
 
@@ -66,15 +66,15 @@ typedef struct {
 
 typedef struct {
     /* Clears the live bit of each ray that something stops. Returns whether any is left. */
-    bool (*trace_shadows)(const TraceTree *tree, Bundle *rays);
+    bool (*trace_shadows)(const Bvh *tree, Bundle *rays);
 
     /* Sets `hit` to the owner of what each live ray meets first, or TRACE_MISS, and lowers its limit to
      * there. */
-    void (*trace_nearest)(const TraceTree *tree, Bundle *rays);
+    void (*trace_nearest)(const Bvh *tree, Bundle *rays);
 
     /* The same for `count` rays from `first` on that share no beam, live or not. Of two quads that lie back
      * to back, a ray hits the one that faces it. */
-    void (*trace_scattered)(const TraceTree *tree, Bundle *rays, int first, int count);
+    void (*trace_scattered)(const Bvh *tree, Bundle *rays, int first, int count);
 
     /* After trace_nearest, leaves live only the rays that hit, ending just short. Returns whether there are
      * any. */
@@ -93,7 +93,7 @@ typedef struct {
     bool (*shade_sun)(const Light *light, Tile *tile);
 
     /* Sets `lost`, for each sample, to the sum of what its rays fall short of their depth. */
-    void (*measure_dirt)(const TraceTree *tree, Tile *tile, const DirtRays *dirt, float *lost);
+    void (*measure_dirt)(const Bvh *tree, Tile *tile, const DirtRays *dirt, float *lost);
 
     /* Adds colour * weight * factor to the sums of the live rays. A null `factor` stands for ones. */
     void (*add_light)(TileColours *sums, const Tile *tile, const float *factor, Rgb colour);

@@ -86,7 +86,7 @@ static inline Lanes distance_term(const Light *light, Lanes distance) {
     Lanes x =
         lanes_mul_add(distance, lanes_splat(light->distance_scale), lanes_splat(light->distance_offset));
     Lanes one = lanes_splat(1);
-    x = lanes_max(x, lanes_splat(light->distance_least));
+    x = lanes_max(x, lanes_splat(light->distance_min));
     switch (light->falloff) {
     case FALLOFF_LINEAR: return lanes_max(lanes_sub(one, x), lanes_zero());
     case FALLOFF_INVERSE: return lanes_div(one, x);
@@ -274,7 +274,7 @@ static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes
         bound, lanes_mul_add(saturate(cosine), lanes_load(block->axis_slope), lanes_load(block->axis_base)));
 
     Lanes x = lanes_mul_add(near, lanes_load(block->distance_scale), lanes_load(block->distance_offset));
-    x = lanes_max(x, lanes_load(block->distance_least));
+    x = lanes_max(x, lanes_load(block->distance_min));
     IntLanes falloff = ints_load(block->falloff);
     Lanes divisor = lanes_select(ints_eq(falloff, ints_splat(FALLOFF_INVERSE)), x, lanes_mul(x, x));
     Lanes fade = lanes_select(ints_eq(falloff, ints_splat(FALLOFF_LINEAR)), lanes_sub(one, x),

@@ -7,7 +7,7 @@
 
 enum {
     TRACE_WIDTH = 8,
-    TRACE_STACK = 320, /* enough for the deepest tree that trace_build makes */
+    TRACE_STACK = 320, /* enough for the deepest tree that bvh_build makes */
     TRACE_MISS = -1,
     BUNDLE_RAYS = 256,
     BUNDLE_PACKETS = BUNDLE_RAYS / TRACE_WIDTH,
@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     TraceBoxes boxes;
     int32_t child[TRACE_WIDTH]; /* a node, or the complement of a block */
-} TraceNode;
+} BvhNode;
 
 typedef struct {
     TraceBoxes boxes;
@@ -46,11 +46,11 @@ typedef struct {
 } QuadBlock;
 
 typedef struct {
-    const TraceNode *nodes; /* the root is first, and is there even with no quads */
+    const BvhNode *nodes; /* the root is first, and is there even with no quads */
     const QuadBlock *blocks;
-} TraceTree;
+} Bvh;
 
-TraceTree trace_build(Arena *arena, Pool *pool, const TraceQuad *quads, int count);
+Bvh bvh_build(Arena *arena, Pool *pool, const TraceQuad *quads, int count);
 
 /* Encloses a bundle: at distance t every ray is inside the box from start[0] + t * slope[0] to
  * start[1] + t * slope[1], and no limit is above `length`. */

@@ -165,7 +165,7 @@ static inline uint32_t try_last_blocker(Bundle *rays, uint32_t packets) {
     return stop_rays(rays, packets ^ first, rays->last_block, rays->last_quad);
 }
 
-static bool trace_shadows(const TraceTree *tree, Bundle *rays) {
+static bool trace_shadows(const Bvh *tree, Bundle *rays) {
     uint32_t packets = live_packets(rays);
     if (packets) packets = try_last_blocker(rays, packets);
     if (!packets) return false;
@@ -177,7 +177,7 @@ static bool trace_shadows(const TraceTree *tree, Bundle *rays) {
     while (depth) {
         int32_t at = stack[--depth];
         if (at >= 0) {
-            const TraceNode *node = &tree->nodes[at];
+            const BvhNode *node = &tree->nodes[at];
             Spans spans = beam_spans(&beam, &node->boxes);
             for (unsigned met = mask_bits(lanes_le(spans.entry, spans.exit)); met; met &= met - 1)
                 stack[depth++] = node->child[lowest_lane(met)];
@@ -196,8 +196,7 @@ static bool trace_shadows(const TraceTree *tree, Bundle *rays) {
 }
 
 /* Pushes the children in `met` so that the nearest is popped first. Returns the new depth. */
-static inline int push_by_entry(Pending *stack, int depth, const TraceNode *node, unsigned met,
-                                Lanes entries) {
+static inline int push_by_entry(Pending *stack, int depth, const BvhNode *node, unsigned met, Lanes entries) {
     float entry[LANE_COUNT];
     lanes_store(entry, entries);
     for (int base = depth; met; met &= met - 1) {
@@ -231,7 +230,7 @@ static inline float longest_ray(const Bundle *rays) {
     return lanes_greatest(longest);
 }
 
-static void trace_nearest(const TraceTree *tree, Bundle *rays) {
+static void trace_nearest(const Bvh *tree, Bundle *rays) {
     for (int packet = 0; packet < rays->packet_count; packet++)
         ints_store(&rays->hit[packet * LANE_COUNT], ints_splat((uint32_t)TRACE_MISS));
     uint32_t packets = live_packets(rays);
@@ -244,7 +243,7 @@ static void trace_nearest(const TraceTree *tree, Bundle *rays) {
         Pending next = stack[--depth];
         if (next.entry > rays->beam.length) continue;
         if (next.node >= 0) {
-            const TraceNode *node = &tree->nodes[next.node];
+            const BvhNode *node = &tree->nodes[next.node];
             Spans spans = beam_spans(&beam, &node->boxes);
             depth =
                 push_by_entry(stack, depth, node, mask_bits(lanes_le(spans.entry, spans.exit)), spans.entry);
@@ -307,7 +306,7 @@ static inline void shorten_lone_ray(Bundle *rays, int index, const LoneRay *ray,
     }
 }
 
-static inline void trace_lone_ray(const TraceTree *tree, Bundle *rays, int index) {
+static inline void trace_lone_ray(const Bvh *tree, Bundle *rays, int index) {
     float x = rays->direction[0][index], y = rays->direction[1][index], z = rays->direction[2][index];
     float rate[3] = {reciprocal(x), reciprocal(y), reciprocal(z)};
     LoneRay ray = {lanes3_splat(rays->origin[0][index], rays->origin[1][index], rays->origin[2][index]),
@@ -319,7 +318,7 @@ static inline void trace_lone_ray(const TraceTree *tree, Bundle *rays, int index
     int depth = 0;
     for (int32_t at = 0;; at = stack[depth].node) {
         if (at >= 0) {
-            const TraceNode *node = &tree->nodes[at];
+            const BvhNode *node = &tree->nodes[at];
             Spans spans = ray_spans(&ray, &node->boxes, rays->limit[index]);
             depth =
                 push_by_entry(stack, depth, node, mask_bits(lanes_le(spans.entry, spans.exit)), spans.entry);
@@ -332,6 +331,6 @@ static inline void trace_lone_ray(const TraceTree *tree, Bundle *rays, int index
     }
 }
 
-static void trace_scattered(const TraceTree *tree, Bundle *rays, int first, int count) {
+static void trace_scattered(const Bvh *tree, Bundle *rays, int first, int count) {
     for (int index = first; index < first + count; index++) trace_lone_ray(tree, rays, index);
 }

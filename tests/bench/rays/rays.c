@@ -3,15 +3,15 @@
  * Shadow rays go from the luxels of every face to its nearest lights, bounce rays from its middle in a fan.
  * The share stopped and the mean length show that all tracers did the same work. */
 #include "mapcore/file.h"
-#include "rad/bounce/directions.h"
-#include "rad/bounce/fans.h"
+#include "rad/bounce/hemisphere.h"
 #include "rad/direct/area_light.h"
+#include "rad/directions.h"
 #include "rad/scene/samples.h"
 #include "tracer.h"
 #include <stdio.h>
 #include <time.h>
 
-enum { NEAREST_LIGHTS = 4, FAN_RAYS = 48, MAX_FACES = 4000, ROUNDS = 7 };
+enum { NEAREST_LIGHTS = 4, HEMISPHERE_RAYS = 48, MAX_FACES = 4000, ROUNDS = 7 };
 
 #define LONGEST_COUNTED 4096
 
@@ -50,14 +50,14 @@ static bool find_next_light(const Bsp *bsp, Vec3 from, double *beyond, Light *li
 }
 
 static void add_shadow_rays(const Scene *scene, const Surface *surface, Bundles *bundles) {
-    const Lattice *lattice = &surface->lattice;
-    Samples samples = samples_create(scene->arena, surface, lattice->width, lattice->height, 1);
-    for (int y = 0; y < lattice->height; y++) {
-        Run run = surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0], lattice->width,
-                                    0.2, 0);
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
+    Samples samples = samples_create(scene->arena, surface, luxel_grid->width, luxel_grid->height, 1);
+    for (int y = 0; y < luxel_grid->height; y++) {
+        Run run = surface_inner_run(surface, luxel_grid_point(luxel_grid, 0, y), luxel_grid->step[0],
+                                    luxel_grid->width, 0.2, 0);
         for (int x = run.first; x < run.end; x++)
-            samples_set(&samples, y * lattice->width + x,
-                        vec3_along(lattice_point(lattice, x, y), surface->plane.normal, SAMPLE_LIFT),
+            samples_set(&samples, y * luxel_grid->width + x,
+                        vec3_along(luxel_grid_point(luxel_grid, x, y), surface->plane.normal, SAMPLE_LIFT),
                         surface->plane.normal);
     }
     Light light = light_default();
@@ -69,11 +69,12 @@ static void add_shadow_rays(const Scene *scene, const Surface *surface, Bundles 
                 *add_bundle(scene->arena, bundles) = walk.tile.rays;
 }
 
-static void add_bounce_rays(Arena *arena, const Surface *surface, const Fan *fan, Bundles *bundles) {
+static void add_bounce_rays(Arena *arena, const Surface *surface, const HemisphereRays *hemisphere,
+                            Bundles *bundles) {
     Bundle *rays = add_bundle(arena, bundles);
     Vec3 origin = vec3_along(surface->centre, surface->plane.normal, SAMPLE_LIFT);
-    for (int ray = 0; ray < FAN_RAYS; ray++) {
-        Vec3 direction = about_axis(surface->plane.normal, vec3_of_floats(fan->directions[ray]));
+    for (int ray = 0; ray < HEMISPHERE_RAYS; ray++) {
+        Vec3 direction = about_axis(surface->plane.normal, vec3_of_floats(hemisphere->directions[ray]));
         for (int axis = 0; axis < 3; axis++) {
             rays->origin[axis][ray] = (float)origin.at[axis];
             rays->direction[axis][ray] = (float)direction.at[axis];
@@ -111,15 +112,15 @@ static Figures measure(const Tracer *tracer, const Bundles *bundles, bool shadow
         clock_t start = clock();
         for (int i = 0; i < bundles->count; i++) {
             const Bundle *given = bundles->items[i];
-            copy_rays(&rays, given, shadows ? given->packet_count * TRACE_WIDTH : FAN_RAYS);
+            copy_rays(&rays, given, shadows ? given->packet_count * TRACE_WIDTH : HEMISPHERE_RAYS);
             if (shadows)
                 tracer->shadows(tracer, &rays);
             else
-                tracer->scattered(tracer, &rays, FAN_RAYS);
+                tracer->scattered(tracer, &rays, HEMISPHERE_RAYS);
             if (round) continue;
-            count += shadows ? count_live(given) : FAN_RAYS;
+            count += shadows ? count_live(given) : HEMISPHERE_RAYS;
             outcome += shadows ? 100 * (count_live(given) - count_live(&rays)) : 0;
-            for (int ray = 0; ray < FAN_RAYS && !shadows; ray++)
+            for (int ray = 0; ray < HEMISPHERE_RAYS && !shadows; ray++)
                 outcome += min_float(rays.limit[ray], LONGEST_COUNTED);
         }
         if (!round)
@@ -147,18 +148,18 @@ static bool measure_map(Arena *arena, Diag *diag, Pool *pool, const char *path) 
     RadJob job = {.arena = arena, .pool = pool, .diag = diag, .simd = simd_best(), .bsp = &bsp};
     if (!bsp_read(arena, path, &bsp, diag) || !scene_start(&scene, &job) || !scene_add_surfaces(&scene, 1024))
         return false;
-    Fans fans = fans_create(arena, FAN_RAYS);
+    Hemispheres hemispheres = hemispheres_create(arena, HEMISPHERE_RAYS);
     Bundles shadows = {0}, bounces = {0};
     for (int i = 0; i < scene.surface_count; i++) {
         const Surface *surface = &scene.surfaces[i];
         if (surface->model) continue;
-        scene.casters.items[i].shadows = SHADOWS_ALL;
+        scene.occluders.items[i].shadows = SHADOWS_ALL;
         if (!surface->lit || i % (scene.surface_count / MAX_FACES + 1)) continue;
         add_shadow_rays(&scene, surface, &shadows);
-        add_bounce_rays(arena, surface, fan_of_about(&fans, FAN_RAYS), &bounces);
+        add_bounce_rays(arena, surface, hemisphere_of_about(&hemispheres, HEMISPHERE_RAYS), &bounces);
     }
     TraceQuads quads = shadows_list_quads(arena, &scene);
-    TraceTree tree = trace_build(arena, pool, quads.items, quads.count);
+    Bvh tree = bvh_build(arena, pool, quads.items, quads.count);
     Tracers tracers = {0};
     for (SimdLevel level = SIMD_NONE; level < SIMD_LEVEL_COUNT; level++)
         if (simd_supported(level))

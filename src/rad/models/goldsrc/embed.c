@@ -1,10 +1,10 @@
 /* zhlt_embedlightmap: a face gets a texture of its own with its light painted in, for the render modes that
  * ignore lightmaps. A picture that the engine moves would carry such light along, so water and conveyors are
  * tinted evenly instead, by the mean light on their entity. */
-#include "bake.h"
 #include "baked_names.h"
 #include "core/formats/image/palette.h"
 #include "core/games/engines.h"
+#include "goldsrc.h"
 #include "mapcore/hash.h"
 
 enum { FOG_COLOUR = 3, FOG_DENSITY = 4, COARSEST = 16, MAX_TEXELS = 1 << 28 };
@@ -22,7 +22,7 @@ typedef struct {
 } Painting;
 
 typedef struct {
-    const Bake *bake;
+    const GoldsrcBake *bake;
     PowerTable brightness;
     ARRAY(Painting) paintings;
 } Painter;
@@ -64,7 +64,7 @@ static int side_for(int luxels, int step) {
 /* Half a coarse texel, so that one is centred on each luxel. */
 static float shift_for(int step) { return step > 1 ? 0.5f : 0; }
 
-static const Rgb *plain_light(Arena *arena, const FaceLight *face, int size) {
+static const Rgb *plain_light(Arena *arena, const GoldsrcFace *face, int size) {
     Rgb *light = ARENA_NEW(arena, Rgb, size);
     const uint8_t *byte = face->bytes;
     for (int i = 0; i < size && face->style_count && !face->styles[0]; i++, byte += 3)
@@ -137,7 +137,7 @@ static void choose_colours(Arena *scratch, const Paint *paints, int count, bool 
 static bool moves(const Texture *texture) { return texture_is_water(texture) || texture_scrolls(texture); }
 
 /* What lies on top counts, as the rest of a pool or a belt is mostly buried. */
-static Rgb mean_light(Arena *scratch, const Bake *bake, int model) {
+static Rgb mean_light(Arena *scratch, const GoldsrcBake *bake, int model) {
     const Scene *scene = bake->scene;
     const BspModel *data = &scene->bsp->models.items[model];
     Rgb sum = rgb_grey(0);
@@ -145,7 +145,7 @@ static Rgb mean_light(Arena *scratch, const Bake *bake, int model) {
     for (int i = data->first_face; i < data->first_face + data->face_count; i++) {
         const Surface *surface = &scene->surfaces[i];
         if (!surface->lit || !moves(&scene->textures[surface->texture])) continue;
-        int size = lattice_size(&surface->lattice);
+        int size = luxel_grid_size(&surface->luxel_grid);
         const Rgb *light = plain_light(scratch, &bake->faces[i], size);
         double weight = max_of(surface->area, 1) * max_of(surface->plane.normal.z, 0.001);
         for (int k = 0; k < size; k++) sum = rgb_add_scaled(sum, light[k], (float)(weight / size));
@@ -267,8 +267,8 @@ static bool plan_model(Painter *painter, int model, int64_t *texels) {
         if (!painting.is_even)
             painting = (Painting){i,
                                   step,
-                                  {.width = side_for(surface->lattice.width, step),
-                                   .height = side_for(surface->lattice.height, step)}};
+                                  {.width = side_for(surface->luxel_grid.width, step),
+                                   .height = side_for(surface->luxel_grid.height, step)}};
         ARRAY_PUSH(scene->arena, &painter->paintings, painting);
         *texels += (int64_t)painting.texture.width * painting.texture.height;
     }
@@ -313,7 +313,7 @@ static void hang_painting(Arena *arena, const Scene *scene, Bsp *bsp, const Pain
     ARRAY_PUSH(arena, &bsp->texinfos, texinfo);
 }
 
-bool goldsrc_embed_lightmaps(Bake *bake) {
+bool goldsrc_embed_lightmaps(GoldsrcBake *bake) {
     const RadJob *job = bake->job;
     Bsp *bsp = job->bsp;
     Painter painter = {.bake = bake};

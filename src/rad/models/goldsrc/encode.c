@@ -1,5 +1,5 @@
 /* From linear light to the lighting lump. */
-#include "bake.h"
+#include "goldsrc.h"
 #include "mapcore/hash.h"
 
 enum { USUAL_LARGEST_LUXELS = 17 * 17, MAX_LIGHTING_BYTES = 1 << 30 };
@@ -11,11 +11,11 @@ static void add_to_layer(Rgb *values, int size, Rgb light) {
 }
 
 /* Everything that reaches each luxel, by style; style 0 is first. */
-static Layers sum_light(Arena *arena, const Bake *bake, int index) {
-    const FaceLight *face = &bake->faces[index];
-    const FaceRules *rules = &bake->rules[index];
+static Layers sum_light(Arena *arena, const GoldsrcBake *bake, int index) {
+    const GoldsrcFace *face = &bake->faces[index];
+    const GoldsrcFaceRules *rules = &bake->rules[index];
     float scale = (float)bake->options->direct_scale;
-    Layers sums = {.size = lattice_size(&bake->scene->surfaces[index].lattice)};
+    Layers sums = {.size = luxel_grid_size(&bake->scene->surfaces[index].luxel_grid)};
     add_to_layer(layers_get(arena, &sums, 0, ROLE_ADD), sums.size,
                  rgb_scale(rgb_of(bake->options->ambient), 128 * scale));
     for (int k = 0; k < face->direct.count; k++) {
@@ -74,8 +74,8 @@ static void add_jitter(const GoldsrcOptions *options, uint64_t seed, int bytes[3
 }
 
 /* A style is stored as what it adds to style 0 after the tone curve. Returns whether any byte is not 0. */
-static bool encode_layer(const Bake *bake, int surface, const Tone *tone, const Layers *sums, int layer,
-                         int (*base)[3], uint8_t *out) {
+static bool encode_layer(const GoldsrcBake *bake, int surface, const Tone *tone, const Layers *sums,
+                         int layer, int (*base)[3], uint8_t *out) {
     const Rgb *plain = sums->items[0].values, *values = sums->items[layer].values, black = {0, 0, 0};
     bool jitters =
         !layer && !(vec3_is_zero(bake->options->jitter) && vec3_is_zero(bake->options->colour_jitter));
@@ -120,7 +120,7 @@ static int brightest_byte(const uint8_t *bytes, size_t count) {
 
 void goldsrc_encode_surface(void *context, int index, Worker *worker) {
     enum { VISIBLE_BYTE = 4 }; /* the loss of a style dimmer than this is not worth a warning */
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit) return;
     const GoldsrcOptions *options = bake->options;
@@ -135,7 +135,7 @@ void goldsrc_encode_surface(void *context, int index, Worker *worker) {
     size_t size = 3 * (size_t)sums.size;
     uint8_t *bytes = ARENA_RAW(worker->scratch, uint8_t, size * (FACE_STYLES + 1));
     int(*base)[3] = arena_alloc(worker->scratch, (size_t)sums.size, sizeof *base);
-    FaceLight *face = &bake->faces[index];
+    GoldsrcFace *face = &bake->faces[index];
     for (int k = 0; k < sums.count; k++) {
         uint8_t *out = bytes + size * (size_t)face->style_count;
         if (!encode_layer(bake, index, &tone, &sums, k, base, out)) continue;
@@ -153,24 +153,24 @@ void goldsrc_encode_surface(void *context, int index, Worker *worker) {
 }
 
 /* Black if the face lacks the style. */
-static const uint8_t *lent_bytes(const Bake *bake, Loan loan, int style) {
+static const uint8_t *lent_bytes(const GoldsrcBake *bake, Loan loan, int style) {
     static const uint8_t black[3] = {0, 0, 0};
-    const FaceLight *lender = &bake->faces[loan.lender];
+    const GoldsrcFace *lender = &bake->faces[loan.lender];
     const uint8_t *slot = memchr(lender->styles, style, (size_t)lender->style_count);
     if (!slot) return black;
     return lender->bytes +
-           3 * ((slot - lender->styles) * lattice_size(&bake->scene->surfaces[loan.lender].lattice) +
+           3 * ((slot - lender->styles) * luxel_grid_size(&bake->scene->surfaces[loan.lender].luxel_grid) +
                 loan.lent_luxel);
 }
 
-static void take_loans(const Bake *bake, int index, uint8_t *bytes) {
-    const FaceLight *face = &bake->faces[index];
+static void take_loans(const GoldsrcBake *bake, int index, uint8_t *bytes) {
+    const GoldsrcFace *face = &bake->faces[index];
     for (int i = 0; i < face->loans.count; i++) {
         Loan loan = face->loans.items[i];
         for (ptrdiff_t slot = 0; slot < face->style_count; slot++) {
             const uint8_t *lent = lent_bytes(bake, loan, face->styles[slot]);
             uint8_t *own =
-                bytes + 3 * (slot * lattice_size(&bake->scene->surfaces[index].lattice) + loan.luxel);
+                bytes + 3 * (slot * luxel_grid_size(&bake->scene->surfaces[index].luxel_grid) + loan.luxel);
             for (int c = 0; c < 3; c++) own[c] = loan.is_shared && own[c] < lent[c] ? own[c] : lent[c];
         }
     }
@@ -182,7 +182,7 @@ typedef struct {
 } FloorLuxel;
 
 /* The luxel from which the engine lights a model that stands at `point`. */
-static FloorLuxel luxel_below(const Bake *bake, Vec3 point) {
+static FloorLuxel luxel_below(const GoldsrcBake *bake, Vec3 point) {
     FloorLuxel found = {0};
     double min = 2048;
     for (int i = 0; i < bake->scene->surface_count; i++) {
@@ -193,17 +193,17 @@ static FloorLuxel luxel_below(const Bake *bake, Vec3 point) {
         if (drop < 0 || drop >= min ||
             !vec3_is_zero(surface_land(NULL, surface, below, CROSS_BY_PROJECTING, 0).pull))
             continue;
-        const Lattice *lattice = &surface->lattice;
-        int x = (int)clamp_to(lattice_coordinate(lattice, 0, below) + 1e-6, 0, lattice->width - 1);
-        int y = (int)clamp_to(lattice_coordinate(lattice, 1, below) + 1e-6, 0, lattice->height - 1);
-        found =
-            (FloorLuxel){&bake->scene->bsp->faces.items[i], y * lattice->width + x, lattice_size(lattice)};
+        const LuxelGrid *luxel_grid = &surface->luxel_grid;
+        int x = (int)clamp_to(luxel_grid_coordinate(luxel_grid, 0, below) + 1e-6, 0, luxel_grid->width - 1);
+        int y = (int)clamp_to(luxel_grid_coordinate(luxel_grid, 1, below) + 1e-6, 0, luxel_grid->height - 1);
+        found = (FloorLuxel){&bake->scene->bsp->faces.items[i], y * luxel_grid->width + x,
+                             luxel_grid_size(luxel_grid)};
         min = drop;
     }
     return found;
 }
 
-static void copy_light(const Bake *bake, const Entity *entity, uint8_t *lump) {
+static void copy_light(const GoldsrcBake *bake, const Entity *entity, uint8_t *lump) {
     const Entity *source = goldsrc_find_named(bake, entity_text(entity, "zhlt_copylight"));
     FloorLuxel to = luxel_below(bake, entity_position(entity)),
                from = source ? luxel_below(bake, entity_position(source)) : (FloorLuxel){0};
@@ -220,7 +220,7 @@ static void copy_light(const Bake *bake, const Entity *entity, uint8_t *lump) {
                         &lump[from.face->light_offset + 3 * (k * from.size + from.luxel)], 3);
 }
 
-bool goldsrc_store_lightmaps(Bake *bake) {
+bool goldsrc_store_lightmaps(GoldsrcBake *bake) {
     const Scene *scene = bake->scene;
     Bsp *bsp = bake->job->bsp;
     size_t used = 0, size = 1;
@@ -235,9 +235,9 @@ bool goldsrc_store_lightmaps(Bake *bake) {
         face->light_offset = surface->lit ? (int32_t)used : -1;
         /* Some engines read as if every lightmap were of the largest size. */
         size_t read_end =
-            used + 3 * count * (size_t)max_int(lattice_size(&surface->lattice), USUAL_LARGEST_LUXELS);
+            used + 3 * count * (size_t)max_int(luxel_grid_size(&surface->luxel_grid), USUAL_LARGEST_LUXELS);
         if (read_end > size) size = read_end;
-        used += 3 * count * (size_t)lattice_size(&surface->lattice);
+        used += 3 * count * (size_t)luxel_grid_size(&surface->luxel_grid);
     }
     if (used > MAX_LIGHTING_BYTES)
         return diag_fail(
@@ -248,7 +248,8 @@ bool goldsrc_store_lightmaps(Bake *bake) {
     for (int i = 0; i < scene->surface_count; i++) {
         if (bsp->faces.items[i].styles[0] == NO_STYLE) continue;
         memcpy(lump + bsp->faces.items[i].light_offset, bake->faces[i].bytes,
-               3 * (size_t)bake->faces[i].style_count * (size_t)lattice_size(&scene->surfaces[i].lattice));
+               3 * (size_t)bake->faces[i].style_count *
+                   (size_t)luxel_grid_size(&scene->surfaces[i].luxel_grid));
         take_loans(bake, i, lump + bsp->faces.items[i].light_offset);
     }
     for (int i = 0; i < bsp->entities.count; i++)

@@ -1,5 +1,5 @@
 /* Reading the values that several kinds of entity have. */
-#include "bake.h"
+#include "goldsrc.h"
 #include <stdlib.h>
 
 bool goldsrc_parse_light_colour(const char *text, Rgb *colour) {
@@ -24,11 +24,11 @@ const char *goldsrc_original_class(const Entity *entity) {
     return *entity_text(entity, "convertfrom") ? entity_text(entity, "convertfrom") : entity_class(entity);
 }
 
-const Entity *goldsrc_find_named(const Bake *bake, const char *name) {
+const Entity *goldsrc_find_named(const GoldsrcBake *bake, const char *name) {
     return entity_index_find(&bake->scene->named, name);
 }
 
-IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname) {
+IntArray goldsrc_entities_of_class(const GoldsrcBake *bake, const char *classname) {
     const Entities *entities = &bake->scene->bsp->entities;
     IntArray found = {0};
     for (int i = 0; i < entities->count; i++)
@@ -37,7 +37,7 @@ IntArray goldsrc_entities_of_class(const Bake *bake, const char *classname) {
     return found;
 }
 
-const char **goldsrc_read_table(const Bake *bake, const char *classname, bool last_wins) {
+const char **goldsrc_read_table(const GoldsrcBake *bake, const char *classname, bool last_wins) {
     const Scene *scene = bake->scene;
     const char **values = ARENA_RAW(scene->arena, const char *, scene->bsp->textures.count);
     for (int i = 0; i < scene->bsp->textures.count; i++) values[i] = "";

@@ -1,15 +1,15 @@
 /* light, light_spot and light_environment. */
-#include "bake.h"
-#include "rad/bounce/directions.h"
+#include "goldsrc.h"
+#include "rad/directions.h"
 
 enum { SUN_DIRECTIONS = 96, SKY_DIRECTIONS = 258, BALL_POINTS = 24 };
 
-static Lights *lights_for(Bake *bake, const Entity *entity) {
+static Lights *lights_for(GoldsrcBake *bake, const Entity *entity) {
     return bake->options->fast || entity_int(entity, "_fast", 0) == 1 ? &bake->patch_lights
                                                                       : &bake->sample_lights;
 }
 
-static Vec3 aim_of(const Bake *bake, const Entity *entity) {
+static Vec3 aim_of(const GoldsrcBake *bake, const Entity *entity) {
     const Entity *target = goldsrc_find_named(bake, entity_text(entity, "target"));
     if (target) return vec3_unit(vec3_sub(entity_position(target), entity_position(entity)));
     Vec3 angles = entity_vector(entity, "angles");
@@ -19,33 +19,34 @@ static Vec3 aim_of(const Bake *bake, const Entity *entity) {
 }
 
 /* As far toward `offset` as the way from the light is open, so that no part of it ends up beyond a wall. */
-static Vec3 reach_toward(const Nearby *nearby, Vec3 centre, Vec3 offset) {
+static Vec3 reach_toward(const LocalTree *local_tree, Vec3 centre, Vec3 offset) {
     int steps = (int)vec3_length(offset) + 1, taken = 0;
-    while (taken < steps && nearby_is_clear(nearby, vec3_along(centre, offset, (taken + 1.0) / steps), 0.6))
+    while (taken < steps &&
+           local_tree_is_clear(local_tree, vec3_along(centre, offset, (taken + 1.0) / steps), 0.6))
         taken++;
     return vec3_along(centre, offset, (double)taken / steps);
 }
 
 /* The copies differ only in where their shadow rays end, so the light keeps its brightness. */
-static void add_ball(Bake *bake, Lights *lights, Light light, double radius) {
+static void add_ball(GoldsrcBake *bake, Lights *lights, Light light, double radius) {
     Vec3 centre = vec3_of_floats(light.centre);
-    Nearby nearby =
-        nearby_space(bake->scene->arena, bake->scene, box_grow((Box){centre, centre}, radius + 1));
+    LocalTree local_tree =
+        local_tree_cut(bake->scene->arena, bake->scene, box_grow((Box){centre, centre}, radius + 1));
     light.colour = rgb_scale(light.colour, 1.0f / BALL_POINTS);
     for (int i = 0; i < BALL_POINTS; i++) {
         store_floats(light.origin,
-                     reach_toward(&nearby, centre, vec3_scale(sphere_direction(i, BALL_POINTS), radius)));
+                     reach_toward(&local_tree, centre, vec3_scale(sphere_direction(i, BALL_POINTS), radius)));
         ARRAY_PUSH(bake->scene->arena, lights, light);
     }
 }
 
-static void add_point_or_spot(Bake *bake, const Entity *entity, Light light, bool is_spot) {
+static void add_point_or_spot(GoldsrcBake *bake, const Entity *entity, Light light, bool is_spot) {
     double fade = entity_number(entity, "_fade", 0);
     fade = clamp_to(fade > 0 ? fade : bake->options->fade, 1e-6, 1e9);
     float top = rgb_top(light.colour);
     light.colour = rgb_scale(light.colour, (float)((double)top * top / 10 / fade));
     light.falloff = FALLOFF_SQUARE;
-    light.distance_scale = light.distance_least = 1;
+    light.distance_scale = light.distance_min = 1;
     if (is_spot) {
         double inner = entity_number(entity, "_cone", 0) != 0 ? entity_number(entity, "_cone", 0) : 10;
         store_floats(light.axis, aim_of(bake, entity));
@@ -69,7 +70,7 @@ static Vec3 direction_in_sun(int index, int count, double spread) {
     return spread < 15 ? vec3_unit(vec3(local.x * spread / 15, local.y * spread / 15, local.z)) : local;
 }
 
-static void add_sky(Bake *bake, const Entity *entity, Light sun, Vec3 axis) {
+static void add_sky(GoldsrcBake *bake, const Entity *entity, Light sun, Vec3 axis) {
     Rgb toward_sun = sun.colour, opposite;
     goldsrc_parse_light_colour(entity_text(entity, "_diffuse_light"), &toward_sun);
     if (!goldsrc_parse_light_colour(entity_text(entity, "_diffuse_light2"), &opposite)) opposite = toward_sun;
@@ -91,7 +92,7 @@ static void add_sky(Bake *bake, const Entity *entity, Light sun, Vec3 axis) {
     }
 }
 
-static bool add_environment(Bake *bake, const Entity *entity, Light sun) {
+static bool add_environment(GoldsrcBake *bake, const Entity *entity, Light sun) {
     double spread = bake->options->spread ? entity_number(entity, "_spread", 0) : 0;
     if (spread < 0 || spread > 180)
         return diag_error(bake->scene->diag, entity_key_source(entity, "_spread"), "bad-key-value",
@@ -118,7 +119,7 @@ static bool is_lamp(const Entity *entity) {
            !*entity_text(entity, "_tex") && !entity_int(entity, "_fake", 0);
 }
 
-static bool add_lamp(Bake *bake, int index) {
+static bool add_lamp(GoldsrcBake *bake, int index) {
     const Entity *entity = &bake->scene->bsp->entities.items[index];
     Light light = light_default();
     light.entity = index;
@@ -151,7 +152,7 @@ static void note_old_falloff(const Entities *entities, Diag *diag) {
     }
 }
 
-bool goldsrc_add_entity_lights(Bake *bake) {
+bool goldsrc_add_entity_lights(GoldsrcBake *bake) {
     const Entities *entities = &bake->scene->bsp->entities;
     note_old_falloff(entities, bake->scene->diag);
     for (int i = 1; i < entities->count; i++)

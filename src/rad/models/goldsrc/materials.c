@@ -1,5 +1,5 @@
 /* What brush entities' keys and the info_ tables say about each face. */
-#include "bake.h"
+#include "goldsrc.h"
 
 enum { OPAQUE_FLAG = 2, HOLLOW_FLAG = 8, LIQUID_KINDS = 16 };
 
@@ -9,7 +9,7 @@ typedef struct {
     double smooth_degrees, chop_scale;
     float power, gain;
     const float *response;
-    int finish;
+    int join_class;
 } TextureRules;
 
 typedef struct {
@@ -20,13 +20,13 @@ typedef struct {
 } ModelRules;
 
 typedef struct {
-    const Bake *bake;
+    const GoldsrcBake *bake;
     const char **minlights, **smoothing, **chop_scales, **translucency, **fades; /* by texture */
     float levels[256];
     TextureRules *textures;
 } Tables;
 
-void goldsrc_place_models(Bake *bake) {
+void goldsrc_place_models(GoldsrcBake *bake) {
     for (int i = 1; i < bake->scene->bsp->models.count; i++) {
         Model *model = &bake->scene->models[i];
         const Entity *place = goldsrc_find_named(bake, entity_text(model->entity, "light_origin"));
@@ -72,7 +72,7 @@ static float texture_minlight(const Tables *tables, int index, const char *name)
 
 static void read_texture_rules(void *context, int index, Worker *worker) {
     const Tables *tables = context;
-    const Bake *bake = tables->bake;
+    const GoldsrcBake *bake = tables->bake;
     const Texture *texture = &bake->scene->textures[index];
     const char *name = texture->name;
     TextureRules rules = {.smooth_degrees = bake->options->smooth,
@@ -88,12 +88,12 @@ static void read_texture_rules(void *context, int index, Worker *worker) {
     tables->textures[index] = rules;
 }
 
-static bool same_finish(const TextureRules *a, const TextureRules *b) {
+static bool same_join_class(const TextureRules *a, const TextureRules *b) {
     Rgb gap = rgb_sub(a->translucency, b->translucency);
     return a->power == b->power && a->gain == b->gain && rgb_top(gap) == 0 && rgb_bottom(gap) == 0;
 }
 
-static TextureRules *read_tables(const Bake *bake) {
+static TextureRules *read_tables(const GoldsrcBake *bake) {
     int count = bake->scene->bsp->textures.count;
     Tables tables = {.bake = bake, .textures = ARENA_RAW(bake->scene->arena, TextureRules, count)};
     tables.minlights = goldsrc_read_table(bake, "info_minlights", true);
@@ -105,12 +105,12 @@ static TextureRules *read_tables(const Bake *bake) {
         tables.levels[i] = goldsrc_reflectivity_of_colour(bake->options, vec3(i, 0, 0)).r;
     pool_for(bake->scene->pool, NULL, count, read_texture_rules, &tables);
     for (TextureRules *rules = tables.textures; rules < tables.textures + count; rules++)
-        while (!same_finish(rules, &tables.textures[rules->finish])) rules->finish++;
+        while (!same_join_class(rules, &tables.textures[rules->join_class])) rules->join_class++;
     return tables.textures;
 }
 
 /* By their targets. */
-static NameIndex list_controllers(const Bake *bake, const char *classname) {
+static NameIndex list_controllers(const GoldsrcBake *bake, const char *classname) {
     NameIndex controllers = {0};
     IntArray found = goldsrc_entities_of_class(bake, classname);
     for (int i = 0; i < found.count; i++) {
@@ -127,12 +127,13 @@ static NameIndex list_controllers(const Bake *bake, const char *classname) {
 }
 
 /* The light_shadow or light_bounce that names a model. */
-static const Entity *controller_of(const Bake *bake, const NameIndex *controllers, const Entity *model) {
+static const Entity *controller_of(const GoldsrcBake *bake, const NameIndex *controllers,
+                                   const Entity *model) {
     int found = name_index_find(controllers, entity_text(model, "targetname"));
     return found < 0 ? NULL : &bake->scene->bsp->entities.items[found];
 }
 
-static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const Entity *bounce,
+static bool read_model_rules(GoldsrcBake *bake, int index, const Entity *shadow, const Entity *bounce,
                              ModelRules *rules) {
     Scene *scene = bake->scene;
     const Entity *entity = scene->models[index].entity;
@@ -158,26 +159,27 @@ static bool read_model_rules(Bake *bake, int index, const Entity *shadow, const 
     return true;
 }
 
-static void set_caster(const Bake *bake, const Surface *surface, const ModelRules *model, Caster *caster) {
+static void set_occluder(const GoldsrcBake *bake, const Surface *surface, const ModelRules *model,
+                         Occluder *occluder) {
     if (!surface->model) {
-        caster->is_sky = text_starts_nocase(caster->texture->name, "sky") ||
-                         text_starts_nocase(caster->texture->name, "env_sky");
-        caster->is_sky =
-            caster->is_sky && surface->edge_count &&
+        occluder->is_sky = text_starts_nocase(occluder->texture->name, "sky") ||
+                           text_starts_nocase(occluder->texture->name, "env_sky");
+        occluder->is_sky =
+            occluder->is_sky && surface->edge_count &&
             bsp_contents_at(bake->scene->bsp, 0, 0,
                             vec3_along(surface->centre, surface->plane.normal, -0.05)) != CONTENTS_SOLID;
-        caster->shadows = caster->is_sky || !surface_floats(bake->scene, surface) ? SHADOWS_ALL : 0;
+        occluder->shadows = occluder->is_sky || !surface_floats(bake->scene, surface) ? SHADOWS_ALL : 0;
         return;
     }
     if (!model->opaque && model->reflected_share == 0) return;
-    caster->shadows = SHADOWS_ALL;
-    caster->is_veil =
+    occluder->shadows = SHADOWS_ALL;
+    occluder->is_bounce_only =
         model->reflected_share > 0 && (!model->opaque || model->has_tint || model->shadow_style);
-    caster->is_masked = bake->options->textures && texture_is_masked(caster->texture);
-    caster->pane = model->has_tint ? surface->model : 0;
-    caster->tint = model->tint;
-    caster->style = model->shadow_style;
-    caster->stops_other_styles = true;
+    occluder->is_masked = bake->options->textures && texture_is_masked(occluder->texture);
+    occluder->translucent_group = model->has_tint ? surface->model : 0;
+    occluder->tint = model->tint;
+    occluder->style = model->shadow_style;
+    occluder->stops_other_styles = true;
 }
 
 /* 0 for none. No light passes from one liquid to another, so none may be blended across a waterline either.
@@ -194,7 +196,7 @@ static float cosine_of_limit(double degrees) {
 }
 
 typedef struct {
-    Bake *bake;
+    GoldsrcBake *bake;
     const TextureRules *textures;
     const ModelRules *models;
     float other_texture_cosine;
@@ -203,24 +205,24 @@ typedef struct {
 static void assign_material(void *context, int index, Worker *worker) {
     (void)worker;
     const Assigner *assigner = context;
-    Bake *bake = assigner->bake;
+    GoldsrcBake *bake = assigner->bake;
     Surface *surface = &bake->scene->surfaces[index];
     const TextureRules *texture = &assigner->textures[surface->texture];
     const ModelRules *model = &assigner->models[surface->model];
     surface->material.smooth_cosine = surface->material.concave_cosine =
         cosine_of_limit(texture->smooth_degrees);
     surface->material.other_texture_cosine = assigner->other_texture_cosine;
-    surface->material.finish = texture->finish * LIQUID_KINDS + liquid_before(bake->scene, surface);
+    surface->material.join_class = texture->join_class * LIQUID_KINDS + liquid_before(bake->scene, surface);
     surface->material.response = texture->response;
-    set_caster(bake, surface, model, &bake->scene->casters.items[index]);
+    set_occluder(bake, surface, model, &bake->scene->occluders.items[index]);
 
-    double texel =
-        sqrt(vec3_length(vec3_cross(surface->lattice.step[0], surface->lattice.step[1]))) / LUXEL_TEXELS;
-    bake->rules[index] =
-        (FaceRules){.albedo = texture->albedo,
-                    .reflected_share = model->reflected_share,
-                    .minlight = texture->minlight >= 0 ? texture->minlight : model->minlight,
-                    .chop_scale = texture->chop_scale * (bake->options->chop_by_texture_scale ? texel : 1)};
+    double texel = sqrt(vec3_length(vec3_cross(surface->luxel_grid.step[0], surface->luxel_grid.step[1]))) /
+                   LUXEL_TEXELS;
+    bake->rules[index] = (GoldsrcFaceRules){
+        .albedo = texture->albedo,
+        .reflected_share = model->reflected_share,
+        .minlight = texture->minlight >= 0 ? texture->minlight : model->minlight,
+        .chop_scale = texture->chop_scale * (bake->options->chop_by_texture_scale ? texel : 1)};
     bake->reflectors[index] = (Reflector){.reflectivity = rgb_scale(texture->albedo, model->reflected_share),
                                           .style = model->bounce_style,
                                           .translucency = texture->translucency,
@@ -228,7 +230,7 @@ static void assign_material(void *context, int index, Worker *worker) {
                                           .gain = texture->gain};
 }
 
-bool goldsrc_assign_materials(Bake *bake) {
+bool goldsrc_assign_materials(GoldsrcBake *bake) {
     Scene *scene = bake->scene;
     ModelRules *models = ARENA_NEW(scene->arena, ModelRules, scene->bsp->models.count);
     NameIndex shadows = list_controllers(bake, "light_shadow"),
@@ -239,7 +241,7 @@ bool goldsrc_assign_materials(Bake *bake) {
                               controller_of(bake, &bounces, entity), &models[i]))
             return false;
     }
-    bake->rules = ARENA_RAW(scene->arena, FaceRules, scene->surface_count);
+    bake->rules = ARENA_RAW(scene->arena, GoldsrcFaceRules, scene->surface_count);
     bake->reflectors = ARENA_RAW(scene->arena, Reflector, scene->surface_count);
     Assigner assigner = {bake, read_tables(bake), models,
                          cosine_of_limit(bake->options->smooth_between_textures)};

@@ -1,4 +1,4 @@
-#include "goldsrc.h"
+#include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(GoldsrcOptions, name)
 #define NUMBER(name, low, high) FIELD(name), .kind = OPTION_NUMBER, .min = (low), .max = (high)

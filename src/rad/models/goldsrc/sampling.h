@@ -1,6 +1,6 @@
 /* Where a face's samples lie, and how they are filtered into luxels. */
 #pragma once
-#include "bake.h"
+#include "goldsrc.h"
 
 typedef enum {
     PLACE_NONE,
@@ -20,18 +20,19 @@ typedef struct {
     bool keep_moved;               /* the filter uses moved samples even where it has true ones */
     bool curved;
     Box box;
-    Nearby nearby;
+    LocalTree local_tree;
     bool *open; /* by luxel; null unless a wall stands on the face */
     Seals seals;
-} Sampling;
+} GoldsrcSampling;
 
-Sampling goldsrc_place_samples(Arena *arena, const Bake *bake, const Surface *surface);
+GoldsrcSampling goldsrc_place_samples(Arena *arena, const GoldsrcBake *bake, const Surface *surface);
 
 /* From layers with a value per sample to layers with a value per luxel. */
-Layers goldsrc_filter_samples(Arena *arena, Arena *scratch, const Sampling *sampling, const Layers *layers);
+Layers goldsrc_filter_samples(Arena *arena, Arena *scratch, const GoldsrcSampling *sampling,
+                              const Layers *layers);
 
 /* The shading normal at each luxel, or null if the face is flat. */
-const Vec3 *goldsrc_luxel_normals(Arena *arena, const Sampling *sampling);
+const Vec3 *goldsrc_luxel_normals(Arena *arena, const GoldsrcSampling *sampling);
 
 /* Where the sample of each open luxel lies. */
-const Vec3 *goldsrc_open_points(Arena *arena, const Sampling *sampling);
+const Vec3 *goldsrc_open_points(Arena *arena, const GoldsrcSampling *sampling);

@@ -1,6 +1,6 @@
 /* The shadows of the models that point entities show. */
-#include "bake.h"
 #include "frame.h"
+#include "goldsrc.h"
 #include "mapcore/file.h"
 #include "studio_model.h"
 
@@ -85,15 +85,15 @@ static Frame frame_of(const Entity *entity) {
     return frame;
 }
 
-static void add_polygon(Scene *scene, int caster, const Vec3 *points, int count) {
+static void add_polygon(Scene *scene, int occluder, const Vec3 *points, int count) {
     Vec3 across = vec3_cross(vec3_sub(points[1], points[0]), vec3_sub(points[2], points[0])),
          normal = vec3_unit(across);
     if (vec3_length(across) > 1e-4)
-        shadows_add_polygon(scene, caster, (Winding){points, count},
+        shadows_add_polygon(scene, occluder, (Winding){points, count},
                             (Plane){normal, vec3_dot(normal, points[0])});
 }
 
-static void add_box(Scene *scene, int caster, Box box) {
+static void add_box(Scene *scene, int occluder, Box box) {
     for (int side = 0; side < 6; side++) {
         int u = (side / 2 + 1) % 3, v = (side / 2 + 2) % 3;
         Vec3 points[4];
@@ -102,11 +102,11 @@ static void add_box(Scene *scene, int caster, Box box) {
             points[i].at[u] = (i < 2 ? box.min : box.max).at[u];
             points[i].at[v] = (i % 3 ? box.min : box.max).at[v];
         }
-        add_polygon(scene, caster, points, 4);
+        add_polygon(scene, occluder, points, 4);
     }
 }
 
-static int add_masked_caster(Scene *scene, Caster caster, const StudioTriangle *triangle) {
+static int add_masked_occluder(Scene *scene, Occluder occluder, const StudioTriangle *triangle) {
     Vec3 a = vec3_sub(triangle->corner[1], triangle->corner[0]),
          b = vec3_sub(triangle->corner[2], triangle->corner[0]);
     Vec3 across = vec3_cross(a, b);
@@ -115,20 +115,20 @@ static int add_masked_caster(Scene *scene, Caster caster, const StudioTriangle *
         Vec3 axis =
             vec3_along(vec3_scale(vec3_cross(b, across), triangle->texel[1][i] - triangle->texel[0][i]),
                        vec3_cross(across, a), triangle->texel[2][i] - triangle->texel[0][i]);
-        store_floats(caster.texel_axes[i], axis);
-        caster.texel_axes[i][3] = (float)(triangle->texel[0][i] - vec3_dot(axis, triangle->corner[0]));
+        store_floats(occluder.texel_axes[i], axis);
+        occluder.texel_axes[i][3] = (float)(triangle->texel[0][i] - vec3_dot(axis, triangle->corner[0]));
     }
-    caster.is_masked = true;
-    caster.texture = triangle->mask;
-    return shadows_add_caster(scene, caster);
+    occluder.is_masked = true;
+    occluder.texture = triangle->mask;
+    return shadows_add_occluder(scene, occluder);
 }
 
 static void add_shadow(Scene *scene, const Entity *entity, const StudioTriangles *triangles) {
     int mode = entity_int(entity, "zhlt_shadowmode", SHADOW_OF_TEXELS);
     bool by_texels = mode != SHADOW_OF_BOXES && mode != SHADOW_OF_TRIANGLES;
-    Caster caster = {
+    Occluder occluder = {
         .shadows = SHADOWS_ALL, .channels = 1, .min_distance = by_texels ? MIN_SHADOW_DISTANCE : 0};
-    int opaque = shadows_add_caster(scene, caster);
+    int opaque = shadows_add_occluder(scene, occluder);
     Frame frame = frame_of(entity);
     for (int i = 0; i < triangles->count; i++) {
         StudioTriangle triangle = triangles->items[i];
@@ -137,7 +137,7 @@ static void add_shadow(Scene *scene, const Entity *entity, const StudioTriangles
             add_box(scene, opaque, winding_box((Winding){triangle.corner, 3}));
         else if (!by_texels || !triangle.additive)
             add_polygon(scene,
-                        by_texels && triangle.mask ? add_masked_caster(scene, caster, &triangle) : opaque,
+                        by_texels && triangle.mask ? add_masked_occluder(scene, occluder, &triangle) : opaque,
                         triangle.corner, 3);
     }
 }
@@ -148,7 +148,7 @@ static bool casts_shadow(const Entity *entity) {
     return entity_int(entity, "zhlt_studioshadow", 0) != 0;
 }
 
-bool goldsrc_add_studio_shadows(Bake *bake) {
+bool goldsrc_add_studio_shadows(GoldsrcBake *bake) {
     const Entities *entities = &bake->scene->bsp->entities;
     Shapes shapes = {0};
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {

@@ -1,7 +1,7 @@
 /* Faces that shine: which they are, and their division into small area lights. */
-#include "bake.h"
+#include "goldsrc.h"
 #include "mapcore/file.h"
-#include "rad/rad_file.h"
+#include "rad/models/rad_file.h"
 
 enum { MAX_CELLS = 64 };
 
@@ -14,7 +14,7 @@ typedef struct {
 } Emission;
 
 typedef struct {
-    Bake *bake;
+    GoldsrcBake *bake;
     Emission *emissions; /* by surface */
     Lights *lights;
 } Emitters;
@@ -50,7 +50,7 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
     return true;
 }
 
-static Rgb *light_of_textures(const Bake *bake, const RadLines *lines) {
+static Rgb *light_of_textures(const GoldsrcBake *bake, const RadLines *lines) {
     const char **values = goldsrc_read_table(bake, "info_texlights", false);
     for (int line = 0; line < lines->count; line++) {
         IntArray textures = name_lists_find(&bake->scene->textures_by_name, lines->items[line].texture);
@@ -66,7 +66,7 @@ static bool passes_filter(const Entity *selector, const char *key, const char *v
     return !*entity_text(selector, key) || text_equals(entity_text(selector, key), value);
 }
 
-static bool selects(const Bake *bake, const Entity *selector, const Surface *surface) {
+static bool selects(const GoldsrcBake *bake, const Entity *selector, const Surface *surface) {
     const Entity *owner = bake->scene->models[surface->model].entity;
     Vec3 origin = entity_position(selector);
     return vec3_distance(origin, surface->centre) <= entity_number(selector, "_frange", INFINITY) &&
@@ -76,7 +76,7 @@ static bool selects(const Bake *bake, const Entity *selector, const Surface *sur
 }
 
 /* By texture, the light_surface entities that name it. */
-static IntArray *list_selectors(const Bake *bake) {
+static IntArray *list_selectors(const GoldsrcBake *bake) {
     const Bsp *bsp = bake->scene->bsp;
     IntArray *lists = ARENA_NEW(bake->scene->arena, IntArray, bsp->textures.count);
     for (int i = 0; i < bsp->entities.count; i++) {
@@ -92,7 +92,7 @@ static IntArray *list_selectors(const Bake *bake) {
     return lists;
 }
 
-static int nearest_selector(const Bake *bake, const IntArray *selectors, const Surface *surface) {
+static int nearest_selector(const GoldsrcBake *bake, const IntArray *selectors, const Surface *surface) {
     int nearest = -1;
     double min = INFINITY;
     for (int i = 0; i < selectors->count; i++) {
@@ -103,7 +103,7 @@ static int nearest_selector(const Bake *bake, const IntArray *selectors, const S
     return nearest;
 }
 
-static void read_selector(Bake *bake, int surface, const Entity *selector, Emission *emission) {
+static void read_selector(GoldsrcBake *bake, int surface, const Entity *selector, Emission *emission) {
     emission->light = rgb_grey(0);
     goldsrc_parse_light_colour(entity_text(selector, "_light"), &emission->light);
     emission->scale = min_of(entity_number(selector, "_scale", 1), 1e6);
@@ -119,7 +119,7 @@ static void read_selector(Bake *bake, int surface, const Entity *selector, Emiss
         rgb_scale(bake->rules[surface].albedo, bake->rules[surface].reflected_share);
 }
 
-static bool find_emission(Bake *bake, int index, Rgb texture_light, const IntArray *selectors,
+static bool find_emission(GoldsrcBake *bake, int index, Rgb texture_light, const IntArray *selectors,
                           Emission *emission) {
     const Surface *surface = &bake->scene->surfaces[index];
     *emission = (Emission){.light = texture_light,
@@ -141,17 +141,17 @@ static bool find_emission(Bake *bake, int index, Rgb texture_light, const IntArr
     return true;
 }
 
-static Rgb radiance_of(const Bake *bake, int surface, const Emission *emission) {
+static Rgb radiance_of(const GoldsrcBake *bake, int surface, const Emission *emission) {
     return rgb_scale(rgb_mul(emission->light, bake->rules[surface].albedo),
                      (float)max_of(emission->scale, 0));
 }
 
-static bool is_strong(const Bake *bake, int surface, const Emission *emission) {
+static bool is_strong(const GoldsrcBake *bake, int surface, const Emission *emission) {
     if (emission->speed == 1 || emission->speed == 2) return emission->speed == 2;
     return rgb_mean(radiance_of(bake, surface, emission)) >= bake->options->strong_texlight;
 }
 
-static Light pattern_of(const Bake *bake, int surface, const Emission *emission) {
+static Light pattern_of(const GoldsrcBake *bake, int surface, const Emission *emission) {
     Light light = area_light_default(bake->scene->surfaces[surface].plane.normal);
     light.colour = radiance_of(bake, surface, emission);
     light.style = emission->style;
@@ -172,7 +172,7 @@ static Light turned_round(Light light) {
 
 static void divide_surface(void *context, int index, Worker *worker) {
     const Emitters *emitters = context;
-    const Bake *bake = emitters->bake;
+    const GoldsrcBake *bake = emitters->bake;
     const Surface *surface = &bake->scene->surfaces[index];
     const Emission *emission = &emitters->emissions[index];
     if (rgb_top(radiance_of(bake, index, emission)) <= 0) return;
@@ -181,20 +181,20 @@ static void divide_surface(void *context, int index, Worker *worker) {
         surface, emission->chop > 0 ? emission->chop : max_of(chop * bake->rules[index].chop_scale, 1),
         MAX_CELLS);
     const Cell *cells = surface_cells(worker->scratch, surface, &grid);
-    Nearby nearby = nearby_space(worker->scratch, bake->scene, box_grow(surface->box, 1));
+    LocalTree local_tree = local_tree_cut(worker->scratch, bake->scene, box_grow(surface->box, 1));
     Light pattern = pattern_of(bake, index, emission);
     /* The engine draws an entity's liquid from both sides, though it has only one face. */
     bool both_ways = surface->model && surface_texture_name(bake->scene, surface)[0] == '!';
     ARRAY_RESERVE(worker->keep, &emitters->lights[index], grid.columns * grid.rows);
     for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++) {
         Light light = pattern;
-        if (!area_light_fit(worker->keep, &light, cell, &nearby, bake->options->emitter_range)) continue;
+        if (!area_light_fit(worker->keep, &light, cell, &local_tree, bake->options->emitter_range)) continue;
         ARRAY_PUSH(worker->keep, &emitters->lights[index], light);
         if (both_ways) ARRAY_PUSH(worker->keep, &emitters->lights[index], turned_round(light));
     }
 }
 
-bool goldsrc_add_texture_lights(Bake *bake) {
+bool goldsrc_add_texture_lights(GoldsrcBake *bake) {
     const Scene *scene = bake->scene;
     RadLines lines = {0};
     if (!read_rad_files(bake->job, &lines)) return false;

@@ -1,14 +1,14 @@
 /* Bounce as Quake's mappers know it: each face shines what it gained in the last pass, from its middle. That
  * light changes slowly, so it is measured once per luxel however many samples a luxel has. */
-#include "bake.h"
+#include "quake.h"
 #include "rad/bounce/virtual_lights.h"
 
-#define NEAREST_REFLECTOR 128 /* a face nearer than this is as bright as one at this distance */
-#define BOUNCE_GATE 0.01f
+#define NEAREST_LIGHT_UNITS 128 /* a face nearer than this is as bright as one at this distance */
+#define BOUNCE_CUTOFF 0.01f
 #define NOISE_BYTES 1.5
-#define FEW_REFLECTORS 256 /* so few are all traced */
+#define FEW_VIRTUAL_LIGHTS 256 /* so few are all traced */
 
-static Light reflector_of(const Bake *bake, const Surface *surface, const Layer *gain) {
+static Light virtual_light_of(const QuakeBake *bake, const Surface *surface, const Layer *gain) {
     const QuakeOptions *options = bake->options;
     Rgb albedo = rgb_grey(127);
     if (options->bounce_colour_scale > 0)
@@ -22,7 +22,7 @@ static Light reflector_of(const Bake *bake, const Surface *surface, const Layer 
     light.is_area = true;
     light.falloff = FALLOFF_SQUARE;
     light.distance_scale = (float)options->distance_scale;
-    light.distance_least = NEAREST_REFLECTOR;
+    light.distance_min = NEAREST_LIGHT_UNITS;
     light.axis_base = 0;
     light.axis_slope = 1;
     light_set_cone(&light, 0, 0);
@@ -37,25 +37,26 @@ typedef struct {
     double min; /* the distance of that from the middle */
 } Block;
 
-static Rgb gain_of_luxel(const Bake *bake, const Lattice *lattice, const Rgb *values, int x, int y) {
+static Rgb gain_of_luxel(const QuakeBake *bake, const LuxelGrid *luxel_grid, const Rgb *values, int x,
+                         int y) {
     int per_luxel = bake->options->extra;
-    return values[(y * per_luxel + per_luxel / 2) * lattice->width * per_luxel + x * per_luxel +
+    return values[(y * per_luxel + per_luxel / 2) * luxel_grid->width * per_luxel + x * per_luxel +
                   per_luxel / 2];
 }
 
-static Block measure_block(const Bake *bake, int index, const Rgb *values, int left, int top, int side) {
+static Block measure_block(const QuakeBake *bake, int index, const Rgb *values, int left, int top, int side) {
     const Surface *surface = &bake->scene->surfaces[index];
-    const Lattice *lattice = &surface->lattice;
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
     Block block = {.min = INFINITY};
-    Vec3 middle = lattice_point(lattice, left + (side - 1) / 2.0, top + (side - 1) / 2.0);
+    Vec3 middle = luxel_grid_point(luxel_grid, left + (side - 1) / 2.0, top + (side - 1) / 2.0);
     for (int pass = 0, count = 0; pass < 2; pass++) {
-        for (int y = top; y < min_int(top + side, lattice->height); y++) {
-            Run run = surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0],
-                                        lattice->width, -ON_OUTLINE_UNITS, 0);
+        for (int y = top; y < min_int(top + side, luxel_grid->height); y++) {
+            Run run = surface_inner_run(surface, luxel_grid_point(luxel_grid, 0, y), luxel_grid->step[0],
+                                        luxel_grid->width, -ON_OUTLINE_UNITS, 0);
             for (int x = max_int(left, run.first); x < min_int(left + side, run.end); x++) {
-                if (!bake->faces[index].open[y * lattice->width + x]) continue;
-                Rgb gain = gain_of_luxel(bake, lattice, values, x, y);
-                Vec3 point = lattice_point(lattice, x, y);
+                if (!bake->faces[index].open[y * luxel_grid->width + x]) continue;
+                Rgb gain = gain_of_luxel(bake, luxel_grid, values, x, y);
+                Vec3 point = luxel_grid_point(luxel_grid, x, y);
                 if (!pass) block.sum = rgb_add(block.sum, gain), count++;
                 if (pass && 2 * rgb_top(gain) * (float)count >= rgb_top(block.sum) &&
                     vec3_distance(point, middle) < block.min)
@@ -67,11 +68,11 @@ static Block measure_block(const Bake *bake, int index, const Rgb *values, int l
 }
 
 static int count_luxels_on(const Surface *surface) {
-    const Lattice *lattice = &surface->lattice;
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
     int count = 0;
-    for (int y = 0; y < lattice->height; y++) {
-        Run run = surface_inner_run(surface, lattice_point(lattice, 0, y), lattice->step[0], lattice->width,
-                                    -ON_OUTLINE_UNITS, 0);
+    for (int y = 0; y < luxel_grid->height; y++) {
+        Run run = surface_inner_run(surface, luxel_grid_point(luxel_grid, 0, y), luxel_grid->step[0],
+                                    luxel_grid->width, -ON_OUTLINE_UNITS, 0);
         count += run.end - run.first;
     }
     return count;
@@ -79,13 +80,14 @@ static int count_luxels_on(const Surface *surface) {
 
 /* The middle of a face that a wall stands on may be on its dark side, so it shines in blocks, from lit
  * places. */
-static void add_gleams(Worker *worker, Bake *bake, int index, const Layer *gain) {
+static void add_gleams(Worker *worker, QuakeBake *bake, int index, const Layer *gain) {
     const Surface *surface = &bake->scene->surfaces[index];
-    const Lattice *lattice = &surface->lattice;
-    int side = (int)clamp_to(NEAREST_REFLECTOR / vec3_length(lattice->step[0]), 1, lattice_size(lattice));
+    const LuxelGrid *luxel_grid = &surface->luxel_grid;
+    int side =
+        (int)clamp_to(NEAREST_LIGHT_UNITS / vec3_length(luxel_grid->step[0]), 1, luxel_grid_size(luxel_grid));
     float share = 1 / (float)max_int(count_luxels_on(surface), 1);
-    for (int top = 0; top < lattice->height; top += side) {
-        for (int left = 0; left < lattice->width; left += side) {
+    for (int top = 0; top < luxel_grid->height; top += side) {
+        for (int left = 0; left < luxel_grid->width; left += side) {
             Block block = measure_block(bake, index, gain->values, left, top, side);
             if (block.min < INFINITY && rgb_mean(block.sum) > 0)
                 ARRAY_PUSH(worker->keep, &bake->faces[index].gleams,
@@ -94,8 +96,8 @@ static void add_gleams(Worker *worker, Bake *bake, int index, const Layer *gain)
     }
 }
 
-void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain) {
-    FaceLight *face = &bake->faces[surface];
+void quake_note_gain(Worker *worker, QuakeBake *bake, int surface, const Layers *gain) {
+    QuakeFace *face = &bake->faces[surface];
     face->gained = (Layers){.size = 1};
     face->gleams.count = 0;
     for (int k = 0; k < gain->count && bake->rules[surface].reflects; k++) {
@@ -113,20 +115,20 @@ void quake_note_gain(Worker *worker, Bake *bake, int surface, const Layers *gain
 }
 
 /* Together they are as bright as the face would be from its middle. */
-static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int index, float min) {
+static void shine_gleams(Arena *arena, Lights *lights, const QuakeBake *bake, int index, float min) {
     const Surface *surface = &bake->scene->surfaces[index];
-    const FaceLight *face = &bake->faces[index];
+    const QuakeFace *face = &bake->faces[index];
     for (int first = 0, end = 0; first < face->gleams.count; first = end) {
         const Gleam *gleams = face->gleams.items;
         Rgb mean = rgb_grey(0);
         for (; end < face->gleams.count && gleams[end].style == gleams[first].style; end++)
             mean = rgb_add(mean, gleams[end].gain);
-        const Light whole = reflector_of(bake, surface, &(Layer){gleams[first].style, ROLE_ADD, &mean});
+        const Light whole = virtual_light_of(bake, surface, &(Layer){gleams[first].style, ROLE_ADD, &mean});
         for (int i = first; i < end && rgb_top(whole.colour) > min; i++) {
             Light light = whole;
             light.colour = rgb_scale(whole.colour, rgb_mean(gleams[i].gain) / rgb_mean(mean));
             store_floats(light.axis, surface->plane.normal);
-            light_place(&light, vec3_along(gleams[i].place, surface->plane.normal, SAMPLE_LIFT));
+            light_place(&light, vec3_along(gleams[i].place, surface->plane.normal, QUAKE_SAMPLE_LIFT));
             ARRAY_PUSH(arena, lights, light);
         }
     }
@@ -134,37 +136,37 @@ static void shine_gleams(Arena *arena, Lights *lights, const Bake *bake, int ind
 
 /* The set outlasts the bounce, as the light grid and the models' minlight need it too. */
 static LightSet make_virtual_lights(Arena *scratch, void *context) {
-    Bake *bake = context;
+    QuakeBake *bake = context;
     const Scene *scene = bake->scene;
-    float gate = bake->options->emissive_quality == EMISSIVE_HIGH ? 0 : BOUNCE_GATE;
+    float cutoff = bake->options->emissive_quality == EMISSIVE_HIGH ? 0 : BOUNCE_CUTOFF;
     Lights lights = {0};
     ARRAY_RESERVE(scratch, &lights, scene->surface_count);
     for (int i = 0; i < scene->surface_count; i++) {
-        shine_gleams(scratch, &lights, bake, i, gate * NEAREST_REFLECTOR * NEAREST_REFLECTOR);
+        shine_gleams(scratch, &lights, bake, i, cutoff * NEAREST_LIGHT_UNITS * NEAREST_LIGHT_UNITS);
         for (int k = 0; k < bake->faces[i].gained.count; k++) {
-            Light light = reflector_of(bake, &scene->surfaces[i], &bake->faces[i].gained.items[k]);
-            if (rgb_top(light.colour) > gate * NEAREST_REFLECTOR * NEAREST_REFLECTOR)
+            Light light = virtual_light_of(bake, &scene->surfaces[i], &bake->faces[i].gained.items[k]);
+            if (rgb_top(light.colour) > cutoff * NEAREST_LIGHT_UNITS * NEAREST_LIGHT_UNITS)
                 quake_add_face_emitters(scratch, &lights, bake, &scene->surfaces[i], light,
                                         bake->options->bounce_cell);
         }
     }
-    double noise = lights.count > FEW_REFLECTORS ? NOISE_BYTES / sqrt(bake->options->extra) : 0;
+    double noise = lights.count > FEW_VIRTUAL_LIGHTS ? NOISE_BYTES / sqrt(bake->options->extra) : 0;
     Tolerance tolerance = {(float)(noise / max_of(bake->options->range, 0.01)), 0};
-    LightSet set = light_set_build(scene->arena, scene, &lights, gate, tolerance);
+    LightSet set = light_set_build(scene->arena, scene, &lights, cutoff, tolerance);
     if (!light_set_is_empty(&set)) ARRAY_PUSH(scene->arena, &bake->sets, set);
     return set;
 }
 
 /* From a value per luxel to one per sample, with the dirt. */
-static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, Rgb *values) {
-    const Lattice *lattice = &bake->scene->surfaces[surface].lattice;
-    const FaceLight *face = &bake->faces[surface];
+static void spread_to_samples(const QuakeBake *bake, int surface, const Rgb *luxels, Rgb *values) {
+    const LuxelGrid *luxel_grid = &bake->scene->surfaces[surface].luxel_grid;
+    const QuakeFace *face = &bake->faces[surface];
     int per_luxel = bake->options->extra;
-    for (int y = 0, i = 0; y < lattice->height * per_luxel; y++) {
-        for (int x = 0; x < lattice->width * per_luxel; x++, i++) {
+    for (int y = 0, i = 0; y < luxel_grid->height * per_luxel; y++) {
+        for (int x = 0; x < luxel_grid->width * per_luxel; x++, i++) {
             if (!face->live[i]) continue;
             values[i] = per_luxel == 1 ? luxels[i]
-                                       : value_between(luxels, lattice->width, lattice->height,
+                                       : value_between(luxels, luxel_grid->width, luxel_grid->height,
                                                        ((float)x + 0.5f) / (float)per_luxel - 0.5f,
                                                        ((float)y + 0.5f) / (float)per_luxel - 0.5f);
             if (face->occlusion)
@@ -173,19 +175,21 @@ static void spread_to_samples(const Bake *bake, int surface, const Rgb *luxels, 
     }
 }
 
-static void fill_luxels(Arena *scratch, const Bake *bake, int index, const bool *live, const Layers *luxels) {
-    const Lattice lattice = lattice_lifted(&bake->scene->surfaces[index], SAMPLE_LIFT);
+static void fill_luxels(Arena *scratch, const QuakeBake *bake, int index, const bool *live,
+                        const Layers *luxels) {
+    const LuxelGrid luxel_grid = luxel_grid_lifted(&bake->scene->surfaces[index], QUAKE_SAMPLE_LIFT);
     const bool *open = bake->faces[index].open;
-    const Seals seals = open ? seals_find(scratch, scratch, bake->scene, &lattice, open, false) : (Seals){0};
+    const Seals seals =
+        open ? seals_find(scratch, scratch, bake->scene, &luxel_grid, open, false) : (Seals){0};
     for (int k = 0; k < luxels->count; k++) {
-        fill_unknown(scratch, luxels->items[k].values, live, lattice.width, lattice.height);
+        fill_unknown(scratch, luxels->items[k].values, live, luxel_grid.width, luxel_grid.height);
         seals_apply(&seals, luxels->items[k].values);
     }
 }
 
 typedef struct {
-    const Bake *bake;
-    Recall *recall;
+    const QuakeBake *bake;
+    LightCache *cache;
     const LightSet *lights;
     int surface, bounce;
 } BounceInput;
@@ -203,9 +207,10 @@ static void code_luxels(CacheCodec *codec, Worker *worker, const void *input, vo
 
 static bool light_luxels(Worker *worker, const void *data, void *luxels) {
     const BounceInput *input = data;
-    const Bake *bake = input->bake;
-    Sampling sampling = quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface], 1);
-    sampling.recall = input->recall;
+    const QuakeBake *bake = input->bake;
+    QuakeSampling sampling =
+        quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface], 1);
+    sampling.cache = input->cache;
     quake_shine_on(worker->scratch, bake, input->lights, &sampling, false, luxels);
     if (bake->options->extra > 1)
         fill_luxels(worker->scratch, bake, input->surface, sampling.samples.live, luxels);
@@ -215,14 +220,14 @@ static bool light_luxels(Worker *worker, const void *data, void *luxels) {
 /* Here a luxel gets its bounce. */
 static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
     static const Step step = {"bounce", code_bounce_input, code_luxels, light_luxels};
-    Bake *bake = context;
+    QuakeBake *bake = context;
     const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit || bake->rules[index].keys->ignores_lights) return;
-    FaceLight *face = &bake->faces[index];
-    Layers luxels = {.size = lattice_size(&surface->lattice)}, gain = {.size = face->samples.size};
+    QuakeFace *face = &bake->faces[index];
+    Layers luxels = {.size = luxel_grid_size(&surface->luxel_grid)}, gain = {.size = face->samples.size};
     const LightSet *const sets[] = {lights, NULL};
-    Recall recall = recall_start(bake->scene, worker, sets, NULL);
-    recall_run(&recall, &step, &(BounceInput){bake, &recall, lights, index, bounce}, &luxels);
+    LightCache cache = light_cache_start(bake->scene, worker, sets, NULL);
+    light_cache_run(&cache, &step, &(BounceInput){bake, &cache, lights, index, bounce}, &luxels);
     for (int k = 0; k < luxels.count; k++) {
         const Layer *layer = &luxels.items[k];
         Rgb *values = layers_get(worker->scratch, &gain, layer->style, ROLE_ADD);
@@ -237,7 +242,7 @@ static void receive_bounce(Worker *worker, void *context, int index, const Light
 }
 
 void quake_bounce(void *context) {
-    Bake *bake = context;
+    QuakeBake *bake = context;
     if (bake->options->bounce_colour_scale > 0) quake_measure_textures(bake);
     const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
     bounce_by_virtual_lights(bake->scene, &rules, bake);

@@ -1,6 +1,6 @@
 /* The light at points in open air: the grid by which engines light models, and brush models' automatic
  * minlight. */
-#include "bake.h"
+#include "quake.h"
 
 enum { LEAF_SIDE = 6, POINT_IN_SOLID = 255, MAX_POINTS = 1 << 27 };
 
@@ -8,19 +8,19 @@ enum { LEAF_SIDE = 6, POINT_IN_SOLID = 255, MAX_POINTS = 1 << 27 };
 #define CHILD_IS_SOLID 0x40000000U
 
 /* The toned light of each live sample, by style. Samples that cannot be freed from solid die. */
-static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
-    Sampling sampling = {.box = box_grow(samples_box(samples), 3)};
-    Nearby nearby = nearby_space(arena, bake->scene, sampling.box);
-    for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++) {
+static Layers light_in_air(Arena *arena, const QuakeBake *bake, Samples *samples) {
+    QuakeSampling sampling = {.box = box_grow(samples_box(samples), 3)};
+    LocalTree local_tree = local_tree_cut(arena, bake->scene, sampling.box);
+    for (int i = 0; i < samples_count(samples) && local_tree.roots.count; i++) {
         Vec3 point = vec3_of_floats(samples->items[i].point);
-        samples->live[i] = nearby.leaves.count && quake_free_point(&nearby, &point);
+        samples->live[i] = local_tree.leaves.count && quake_free_point(&local_tree, &point);
         store_floats(samples->items[i].point, point);
     }
     sampling.samples = *samples;
     sampling.samples.model = -1; /* neither the world nor any model, so their private shadows miss it */
-    sampling.view = view_from(arena, bake->scene, &nearby);
+    sampling.pvs = pvs_from(arena, bake->scene, &local_tree);
     Layers layers = {.size = samples_count(samples)}, toned = layers;
-    for (int i = 0; i < bake->sets.count && nearby.leaves.count; i++)
+    for (int i = 0; i < bake->sets.count && local_tree.leaves.count; i++)
         quake_shine_on(arena, bake, &bake->sets.items[i], &sampling, false, &layers);
     for (int k = 0; k < layers.count; k++) {
         if (layers.items[k].role != ROLE_ADD) continue;
@@ -35,7 +35,7 @@ static Layers light_in_air(Arena *arena, const Bake *bake, Samples *samples) {
 }
 
 static void measure_model(void *context, int model, Worker *worker) {
-    Bake *bake = context;
+    QuakeBake *bake = context;
     const BrushKeys *keys = &bake->model_keys[model];
     const BspModel *data = &bake->scene->bsp->models.items[model];
     if (!model || keys->auto_minlight < 0 || !data->face_count) return;
@@ -49,7 +49,7 @@ static void measure_model(void *context, int model, Worker *worker) {
     bake->model_light[model] = layers_copy(worker->keep, &light);
 }
 
-void quake_measure_model_light(Bake *bake) {
+void quake_measure_model_light(QuakeBake *bake) {
     bake->model_light = ARENA_NEW(bake->scene->arena, Layers, bake->scene->bsp->models.count);
     pool_for(bake->scene->pool, NULL, bake->scene->bsp->models.count, measure_model, bake);
 }
@@ -70,7 +70,7 @@ typedef struct {
 } GridLeaf;
 
 typedef struct {
-    const Bake *bake;
+    const QuakeBake *bake;
     Arena *arena;
     Vec3 origin;
     ARRAY(GridNode) nodes;
@@ -84,7 +84,7 @@ static bool is_all_solid(const Grid *grid, Block block) {
     Box box = {low,
                vec3_add(low, vec3_mul(step, vec3(block.size[0] - 1, block.size[1] - 1, block.size[2] - 1)))};
     ArenaMark mark = arena_mark(grid->arena);
-    bool solid = !nearby_space(grid->arena, grid->bake->scene, box_grow(box, 3)).leaves.count;
+    bool solid = !local_tree_cut(grid->arena, grid->bake->scene, box_grow(box, 3)).leaves.count;
     arena_rewind(grid->arena, mark);
     return solid;
 }
@@ -195,7 +195,7 @@ static Box grid_bounds(const Bsp *bsp) {
     return box_is_empty(hinted) ? bsp->models.items[0].box : hinted;
 }
 
-bool quake_encode_light_grid(const Bake *bake, Bytes *lump) {
+bool quake_encode_light_grid(const QuakeBake *bake, Bytes *lump) {
     Box box = grid_bounds(bake->scene->bsp);
     Grid grid = {.bake = bake, .arena = bake->scene->arena, .origin = box.min};
     Block whole = {{0}, {0}};

@@ -1,4 +1,4 @@
-#include "bake.h"
+#include "quake.h"
 
 static bool is_among(const char *names, const char *key) {
     for (;; names++) {
@@ -55,6 +55,6 @@ Rgb key_colour(const Entity *entity, const char *names, Rgb fallback) {
     return key_vector(entity, names, &colour) ? quake_colour_of(colour) : fallback;
 }
 
-const Entity *quake_find_target(const Bake *bake, const char *name) {
+const Entity *quake_find_target(const QuakeBake *bake, const char *name) {
     return entity_index_find(&bake->scene->named_in_any_case, name);
 }

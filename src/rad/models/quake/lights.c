@@ -1,6 +1,6 @@
 /* Point lights and spots. */
-#include "bake.h"
-#include "rad/bounce/directions.h"
+#include "quake.h"
+#include "rad/directions.h"
 
 typedef enum {
     DELAY_LINEAR,
@@ -30,8 +30,8 @@ double quake_lamp_strength(const Entity *entity, Rgb *colour) {
     return clamp_to(v[count >= 3 ? 3 : 0], -1e9, 1e9);
 }
 
-static void set_falloff(const Bake *bake, const Entity *entity, Delay delay, double strength, double range,
-                        Light *light) {
+static void set_falloff(const QuakeBake *bake, const Entity *entity, Delay delay, double strength,
+                        double range, Light *light) {
     double wait = key_number(entity, "wait", 1), rate = (wait > 0 ? wait : 1) * bake->options->distance_scale;
     if (delay == DELAY_LINEAR) {
         light->distance_scale = (float)(range > 0 ? 1 / range : rate / max_of(fabs(strength), 1e-6));
@@ -39,7 +39,7 @@ static void set_falloff(const Bake *bake, const Entity *entity, Delay delay, dou
         light->falloff = delay == DELAY_INVERSE ? FALLOFF_INVERSE : FALLOFF_SQUARE;
         light->distance_scale = (float)(rate / REFERENCE_DISTANCE);
         light->distance_offset = delay == DELAY_SOFT_SQUARE;
-        light->distance_least = max_float(0.1f * light->distance_scale, 1e-6f);
+        light->distance_min = max_float(0.1f * light->distance_scale, 1e-6f);
     }
 }
 
@@ -53,7 +53,7 @@ static void set_cone(const Entity *entity, Light *light) {
 }
 
 /* Returns the range that -spotlightautofalloff would give it, or 0. */
-static double aim_lamp(const Bake *bake, const Entity *entity, Light *light) {
+static double aim_lamp(const QuakeBake *bake, const Entity *entity, Light *light) {
     const Entity *target = quake_find_target(bake, entity_text(entity, "target"));
     Vec3 mangle,
         to_target = target ? vec3_sub(entity_position(target), entity_position(entity)) : vec3_splat(0);
@@ -68,7 +68,7 @@ static double aim_lamp(const Bake *bake, const Entity *entity, Light *light) {
     return vec3_length(to_target) * (1 + sqrt(1 - cosine * cosine) / cosine);
 }
 
-static const Projection *read_projection(const Bake *bake, const Entity *entity) {
+static const Projection *read_projection(const QuakeBake *bake, const Entity *entity) {
     const Scene *scene = bake->scene;
     const char *name = key_text(entity, "project_texture");
     const Texture *texture = NULL;
@@ -99,7 +99,7 @@ static const Projection *read_projection(const Bake *bake, const Entity *entity)
     return projection;
 }
 
-static LightDirt read_dirt(const Bake *bake, const Entity *entity) {
+static LightDirt read_dirt(const QuakeBake *bake, const Entity *entity) {
     LightDirt dirt = bake->world_dirt;
     if (key_int(entity, "dirt", 0)) dirt.on = key_int(entity, "dirt", 0) > 0;
     if (!dirt.on) return dirt;
@@ -112,7 +112,7 @@ static LightDirt read_dirt(const Bake *bake, const Entity *entity) {
     return dirt;
 }
 
-Light quake_read_common_keys(const Bake *bake, const Entity *entity) {
+Light quake_read_common_keys(const QuakeBake *bake, const Entity *entity) {
     Light light = light_default();
     double angle_scale = key_number(entity, "anglescale|anglesense", -1);
     light.receiver_slope =
@@ -128,7 +128,7 @@ Light quake_read_common_keys(const Bake *bake, const Entity *entity) {
     return light;
 }
 
-bool quake_read_lamp(Bake *bake, const Entity *entity, Light *light) {
+bool quake_read_lamp(QuakeBake *bake, const Entity *entity, Light *light) {
     int delay = read_delay(entity);
     if (delay < 0 || delay >= DELAY_COUNT) {
         diag_warning(bake->scene->diag, entity_key_source(entity, "delay"), "dark-light",
@@ -158,11 +158,11 @@ bool quake_read_lamp(Bake *bake, const Entity *entity, Light *light) {
     return strength != 0;
 }
 
-bool quake_free_point(const Nearby *nearby, Vec3 *point) {
-    if (nearby_is_clear(nearby, *point, SAMPLE_CLEARANCE)) return true;
+bool quake_free_point(const LocalTree *local_tree, Vec3 *point) {
+    if (local_tree_is_clear(local_tree, *point, QUAKE_SAMPLE_CLEARANCE)) return true;
     for (int i = 0; i < 6; i++) {
         Vec3 moved = vec3_add(*point, vec3_axis(i / 2, i % 2 ? 2 : -2));
-        if (!nearby_is_clear(nearby, moved, SAMPLE_CLEARANCE)) continue;
+        if (!local_tree_is_clear(local_tree, moved, QUAKE_SAMPLE_CLEARANCE)) continue;
         *point = moved;
         return true;
     }
@@ -171,15 +171,15 @@ bool quake_free_point(const Nearby *nearby, Vec3 *point) {
 
 static Vec3 nudged(const Scene *scene, Vec3 point) {
     ArenaMark mark = arena_mark(scene->arena);
-    Nearby nearby = nearby_space(scene->arena, scene, box_grow((Box){point, point}, 3));
-    quake_free_point(&nearby, &point);
+    LocalTree local_tree = local_tree_cut(scene->arena, scene, box_grow((Box){point, point}, 3));
+    quake_free_point(&local_tree, &point);
     arena_rewind(scene->arena, mark);
     return point;
 }
 
 /* A cloud shares the light among its points, but for the linear formula, where maps count on each being
  * whole. */
-void quake_place_lamp(Bake *bake, const Entity *entity, Light light, Vec3 origin) {
+void quake_place_lamp(QuakeBake *bake, const Entity *entity, Light light, Vec3 origin) {
     double radius = key_number(entity, "deviance", 0);
     int count = radius > 0 ? min_int(max_int(key_int(entity, "samples", 16), 1), 4096) : 1;
     if (count > 1 && read_delay(entity) != DELAY_LINEAR && read_delay(entity) != DELAY_FLOOR)
@@ -193,7 +193,7 @@ void quake_place_lamp(Bake *bake, const Entity *entity, Light light, Vec3 origin
     }
 }
 
-void quake_add_entity_lights(Bake *bake) {
+void quake_add_entity_lights(QuakeBake *bake) {
     const Entities *entities = &bake->scene->bsp->entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (!text_starts(entity_class(entity), "light") || *entity_text(entity, "_surface") ||

@@ -1,6 +1,6 @@
 /* What the keys of brush entities say about each face. */
-#include "bake.h"
 #include "core/formats/bsp/surface_keys.h"
+#include "quake.h"
 #include <stdatomic.h>
 
 enum { MAX_OWN_LUXELS = 4096 };
@@ -15,7 +15,7 @@ static void read_phong(const QuakeOptions *options, const Entity *entity, BrushK
     if (keys->concave_angle <= 0 || keys->phong_angle <= 0) keys->concave_angle = keys->phong_angle;
 }
 
-static void read_minlight(const Bake *bake, const Entity *entity, BrushKeys *keys) {
+static void read_minlight(const QuakeBake *bake, const Entity *entity, BrushKeys *keys) {
     keys->minlight = key_number(entity, "minlight", 0);
     keys->minlight_colour = key_colour(entity, "minlight_color|mincolor", rgb_grey(1));
     keys->mottle = *key_text(entity, "minlight_mottle|minlightmottle")
@@ -27,7 +27,7 @@ static void read_minlight(const Bake *bake, const Entity *entity, BrushKeys *key
     if (*key_text(entity, "autominlight")) keys->auto_minlight = key_is_on(entity, "autominlight") ? 1 : -1;
 }
 
-static BrushKeys read_brush_keys(const Bake *bake, const Entity *entity) {
+static BrushKeys read_brush_keys(const QuakeBake *bake, const Entity *entity) {
     BrushKeys keys = {.entity = entity, .is_illusionary = entity_is(entity, "func_detail_illusionary")};
     keys.shadow = key_int(entity, "shadow", 0);
     keys.shadows_self = key_is_on(entity, "shadowself|selfshadow");
@@ -61,14 +61,14 @@ static unsigned model_shadows(const BrushKeys *keys) {
     return (keys->shadows_self ? SHADOWS_ITSELF : 0) | (keys->shadows_world_only ? SHADOWS_WORLD : 0);
 }
 
-static void set_shadow(const BrushKeys *keys, Caster *caster) {
-    caster->channels = keys->channels;
-    caster->style = keys->shadow_style;
-    caster->always_shadows_itself = true;
+static void set_shadow(const BrushKeys *keys, Occluder *occluder) {
+    occluder->channels = keys->channels;
+    occluder->style = keys->shadow_style;
+    occluder->always_shadows_itself = true;
     if (keys->alpha >= 1) return;
-    caster->pane = 1;
-    caster->tint = rgb_grey(1 - keys->alpha);
-    caster->texel_share = caster->texture ? keys->alpha : 0;
+    occluder->translucent_group = 1;
+    occluder->tint = rgb_grey(1 - keys->alpha);
+    occluder->texel_share = occluder->texture ? keys->alpha : 0;
 }
 
 static float cosine_of_limit(double degrees) {
@@ -87,14 +87,14 @@ static bool decouple(Surface *surface, double units) {
         size[i] =
             (int)min_of(ceil(surface->box.max.at[along[i]] / units) + offset[i] + 1, MAX_OWN_LUXELS + 1);
     }
-    surface->lattice.width = size[0];
-    surface->lattice.height = size[1];
-    return lattice_on_plane(&surface->lattice, surface->plane, axis, offset);
+    surface->luxel_grid.width = size[0];
+    surface->luxel_grid.height = size[1];
+    return luxel_grid_on_plane(&surface->luxel_grid, surface->plane, axis, offset);
 }
 
 static void rescale(const Bsp *bsp, int index, Surface *surface, int texels) {
     const BspFace *face = &bsp->faces.items[index];
-    Lattice *lattice = &surface->lattice;
+    LuxelGrid *luxel_grid = &surface->luxel_grid;
     double start[2];
     for (int axis = 0; axis < 2; axis++) {
         double min = 1e9, max = -1e9;
@@ -105,23 +105,24 @@ static void rescale(const Bsp *bsp, int index, Surface *surface, int texels) {
             min = min_of(min, texel);
             max = max_of(max, texel);
         }
-        *(axis ? &lattice->height : &lattice->width) = (int)(ceil(max / texels) - floor(min / texels)) + 1;
+        *(axis ? &luxel_grid->height : &luxel_grid->width) =
+            (int)(ceil(max / texels) - floor(min / texels)) + 1;
         start[axis] = floor(min / texels) * texels / LUXEL_TEXELS - floor(min / LUXEL_TEXELS);
     }
-    lattice->origin = lattice_point(lattice, start[0], start[1]);
+    luxel_grid->origin = luxel_grid_point(luxel_grid, start[0], start[1]);
     for (int axis = 0; axis < 2; axis++) {
-        lattice->step[axis] = vec3_scale(lattice->step[axis], (double)texels / LUXEL_TEXELS);
-        lattice->axis[axis] = vec3_scale(lattice->axis[axis], (double)LUXEL_TEXELS / texels);
+        luxel_grid->step[axis] = vec3_scale(luxel_grid->step[axis], (double)texels / LUXEL_TEXELS);
+        luxel_grid->axis[axis] = vec3_scale(luxel_grid->axis[axis], (double)LUXEL_TEXELS / texels);
     }
 }
 
-static void choose_lattice(const Bake *bake, int index, FaceRules *rules) {
+static void choose_luxel_grid(const QuakeBake *bake, int index, QuakeFaceRules *rules) {
     const QuakeOptions *options = bake->options;
     Surface *surface = &bake->scene->surfaces[index];
-    Lattice usual = surface->lattice;
+    LuxelGrid usual = surface->luxel_grid;
     if (options->lightmap_scale != LUXEL_TEXELS)
         rescale(bake->scene->bsp, index, surface, options->lightmap_scale);
-    rules->vanilla = surface->lattice;
+    rules->vanilla = surface->luxel_grid;
     rules->shift = UNSET;
     if (options->units_per_luxel > 0) {
         decouple(surface, max_of(rules->keys->units_per_luxel > 0 ? rules->keys->units_per_luxel
@@ -132,20 +133,20 @@ static void choose_lattice(const Bake *bake, int index, FaceRules *rules) {
             rules->shift++;
         if (options->lightmap_shift != UNSET && rules->keys->texels_per_luxel <= 0)
             rules->shift = options->lightmap_shift;
-        surface->lattice = usual;
+        surface->luxel_grid = usual;
         rescale(bake->scene->bsp, index, surface, 1 << rules->shift);
     }
 }
 
 typedef struct {
-    Bake *bake;
+    QuakeBake *bake;
     SurfaceKeys side_keys;
     BrushKeys *groups;
     atomic_bool any_too_long;
 } Assigner;
 
 static bool is_too_long(const Surface *surface) {
-    return surface->lit && max_int(surface->lattice.width, surface->lattice.height) > MAX_OWN_LUXELS;
+    return surface->lit && max_int(surface->luxel_grid.width, surface->luxel_grid.height) > MAX_OWN_LUXELS;
 }
 
 /* Another compiler's .bsp does not say which faces are illusionary, but they have air on both sides. */
@@ -159,23 +160,24 @@ static bool world_face_casts(const Assigner *assigner, const Surface *surface, c
 static void assign_material(void *context, int index, Worker *worker) {
     (void)worker;
     Assigner *assigner = context;
-    Bake *bake = assigner->bake;
+    QuakeBake *bake = assigner->bake;
     Surface *surface = &bake->scene->surfaces[index];
-    Caster *caster = &bake->scene->casters.items[index];
+    Occluder *occluder = &bake->scene->occluders.items[index];
     const Entity *group = surface->model ? NULL : surface_keys_of(&assigner->side_keys, surface->texinfo);
     const BrushKeys *keys = group ? &assigner->groups[group - assigner->side_keys.groups.items]
                                   : &bake->model_keys[surface->model];
-    bool is_liquid = caster->texture->name[0] == '*';
+    bool is_liquid = occluder->texture->name[0] == '*';
 
     /* ericw-tools marks a trigger's faces as lit, and then goes by the name. */
-    surface->lit &= !text_equals_nocase(caster->texture->name, "trigger");
-    caster->is_sky = !surface->lit && text_starts_nocase(caster->texture->name, "sky");
-    caster->is_masked = texture_is_masked(caster->texture);
-    caster->shadows = surface->model ? model_shadows(keys)
-                      : caster->is_sky || world_face_casts(assigner, surface, keys, is_liquid) ? SHADOWS_ALL
-                                                                                               : 0;
-    set_shadow(keys, caster);
-    caster->is_sky &= caster->shadows == SHADOWS_ALL;
+    surface->lit &= !text_equals_nocase(occluder->texture->name, "trigger");
+    occluder->is_sky = !surface->lit && text_starts_nocase(occluder->texture->name, "sky");
+    occluder->is_masked = texture_is_masked(occluder->texture);
+    occluder->shadows = surface->model ? model_shadows(keys)
+                        : occluder->is_sky || world_face_casts(assigner, surface, keys, is_liquid)
+                            ? SHADOWS_ALL
+                            : 0;
+    set_shadow(keys, occluder);
+    occluder->is_sky &= occluder->shadows == SHADOWS_ALL;
     surface->material =
         (Material){.smooth_cosine = cosine_of_limit(keys->phong_angle),
                    .concave_cosine = cosine_of_limit(keys->concave_angle),
@@ -184,12 +186,12 @@ static void assign_material(void *context, int index, Worker *worker) {
                    .two_sided = keys->two_sided || (is_liquid && !*key_text(keys->entity, "light_twosided")),
                    .takes_dirt = keys->takes_dirt && !is_liquid,
                    .channels = keys->channels};
-    FaceRules *rules = &bake->rules[index];
-    *rules = (FaceRules){.keys = keys};
-    rules->reflects = surface->lit && surface->area >= 1 && keys->bounces && caster->shadows == SHADOWS_ALL &&
-                      !is_liquid && !caster->is_masked && !caster->pane && !caster->style &&
-                      caster->channels == 1;
-    if (surface->lit) choose_lattice(bake, index, rules);
+    QuakeFaceRules *rules = &bake->rules[index];
+    *rules = (QuakeFaceRules){.keys = keys};
+    rules->reflects = surface->lit && surface->area >= 1 && keys->bounces &&
+                      occluder->shadows == SHADOWS_ALL && !is_liquid && !occluder->is_masked &&
+                      !occluder->translucent_group && !occluder->style && occluder->channels == 1;
+    if (surface->lit) choose_luxel_grid(bake, index, rules);
     if (is_too_long(surface)) atomic_store(&assigner->any_too_long, true);
 }
 
@@ -202,7 +204,7 @@ static bool refuse_too_long(const Scene *scene) {
                      VEC3_ARGS(surface->centre), MAX_OWN_LUXELS);
 }
 
-bool quake_assign_materials(Bake *bake) {
+bool quake_assign_materials(QuakeBake *bake) {
     Scene *scene = bake->scene;
     const Bsp *bsp = scene->bsp;
     Assigner assigner = {.bake = bake};
@@ -214,14 +216,15 @@ bool quake_assign_materials(Bake *bake) {
     for (int i = 0; i < bsp->models.count; i++)
         bake->model_keys[i] = read_brush_keys(bake, scene->models[i].entity);
     bake->model_keys[0].shadow = 0;
-    bake->rules = ARENA_RAW(scene->arena, FaceRules, scene->surface_count);
+    bake->rules = ARENA_RAW(scene->arena, QuakeFaceRules, scene->surface_count);
     scene_for_surfaces(scene, NULL, assign_material, &assigner);
 
     for (int i = 1; i < bsp->models.count; i++) {
-        Caster volume = {.shadows = model_shadows(&bake->model_keys[i]), .model = i};
+        Occluder volume = {.shadows = model_shadows(&bake->model_keys[i]), .model = i};
         set_shadow(&bake->model_keys[i], &volume);
         if (volume.shadows && !bsp->models.items[i].face_count) shadows_add_boundaries(scene, i, volume);
-        if (volume.shadows == SHADOWS_ALL && volume.channels == 1 && !volume.style && !volume.pane)
+        if (volume.shadows == SHADOWS_ALL && volume.channels == 1 && !volume.style &&
+            !volume.translucent_group)
             ARRAY_PUSH(scene->arena, &scene->wall_models, i);
     }
     return !atomic_load(&assigner.any_too_long) || refuse_too_long(scene);
@@ -229,7 +232,7 @@ bool quake_assign_materials(Bake *bake) {
 
 static void measure_texture(void *context, int index, Worker *worker) {
     (void)worker;
-    Bake *bake = context;
+    QuakeBake *bake = context;
     float levels[256];
     for (int i = 0; i < 256; i++) levels[i] = (float)i;
     Rgb mean = texture_mean(&bake->scene->textures[index], levels, false), grey = rgb_grey(rgb_top(mean));
@@ -237,7 +240,7 @@ static void measure_texture(void *context, int index, Worker *worker) {
         rgb_max(rgb_mix(grey, mean, 1 + (float)bake->options->saturation_boost), rgb_grey(0));
 }
 
-void quake_measure_textures(Bake *bake) {
+void quake_measure_textures(QuakeBake *bake) {
     if (bake->texture_colours) return;
     bake->texture_colours = ARENA_RAW(bake->scene->arena, Rgb, bake->scene->bsp->textures.count);
     pool_for(bake->scene->pool, NULL, bake->scene->bsp->textures.count, measure_texture, bake);

@@ -1,4 +1,4 @@
-#include "quake.h"
+#include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(QuakeOptions, name)
 #define NUMBER(name, low, high) FIELD(name), .kind = OPTION_NUMBER, .min = (low), .max = (high)
@@ -7,7 +7,7 @@
 #define TOGGLE(name) FIELD(name), .kind = OPTION_INT, .optional = true, .value = 1
 #define COLOUR(name) FIELD(name), .kind = OPTION_VECTOR, .placeholder = "R G B"
 #define MANGLE(name) FIELD(name), .kind = OPTION_VECTOR, .placeholder = "YAW PITCH ROLL"
-#define VIEW(which) FIELD(view), .kind = OPTION_CONSTANT, .value = (which)
+#define VIEW(which) FIELD(debug_view), .kind = OPTION_CONSTANT, .value = (which)
 #define OTHER_WORKINGS "it shows the workings of another compiler", .kind = OPTION_IGNORED
 
 static const char *const qualities[] = {"low", "medium", "high", NULL};
@@ -23,7 +23,7 @@ static const Option rows[] = {
     {"gamma", "above 1 brightens the shadows (1)", NUMBER(gamma, 0, 100)},
     {"anglescale|anglesense", "how much the angle of a light matters, from 0 to 1 (0.5)",
      NUMBER(angle_scale, 0, 1)},
-    {"gate", "a light that adds no more than this is skipped (0.001)", NUMBER(gate, 0, 1e6)},
+    {"gate", "a light that adds no more than this is skipped (0.001)", NUMBER(cutoff, 0, 1e6)},
     {"maxlight", "the greatest byte in a lightmap; 0 is no limit", NUMBER(maxlight, 0, 1e9)},
     {"minlight|light", "the least light on any face (0)", ANY_LIGHT(minlight)},
     {"minlight_color|mincolor", "its colour", COLOUR(minlight_colour)},
@@ -148,7 +148,7 @@ QuakeOptions quake_default_options(void) {
         .range = 0.5,
         .gamma = 1,
         .angle_scale = 0.5,
-        .gate = 0.001,
+        .cutoff = 0.001,
         .minlight_colour = white,
         .entity_lights = true,
         .any_lights = true,
@@ -184,7 +184,7 @@ QuakeOptions quake_default_options(void) {
 }
 
 void quake_settle_options(QuakeOptions *options, const Arguments *arguments) {
-    if (options->view == SHOW_DIRT) options->dirt = 1;
+    if (options->debug_view == SHOW_DIRT) options->dirt = 1;
     options->never_dirt = options_position(arguments, "dirt|dirty") && options->dirt <= 0;
     if (options->soft < 0) options->soft = options->extra / 2;
     if (!options->lightmap_scale) options->lightmap_scale = LUXEL_TEXELS;

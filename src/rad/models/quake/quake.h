@@ -1,7 +1,160 @@
-/* Quake's light, as ericw-tools defines it. */
+/* What the files of Quake's bake share. */
 #pragma once
-#include "rad/options.h"
+#include "rad/direct/direct.h"
+#include "rad/direct/dirt.h"
+#include "rad/direct/light_cache.h"
+#include "rad/models/power_table.h"
+#include "rad/scene/walls.h"
 
-extern const OptionGroup quake_option_group, quake_flag_group;
-QuakeOptions quake_default_options(void);
-void quake_settle_options(QuakeOptions *options, const Arguments *arguments);
+#define QUAKE_SAMPLE_LIFT 1.0 /* how far off a face its light is measured */
+#define QUAKE_SAMPLE_CLEARANCE 0.1
+
+/* The light keys of a brush entity, or of one that melted into the world. */
+typedef struct {
+    const Entity *entity;
+    bool is_illusionary;
+    int shadow; /* 1, -1 or 0 for the usual */
+    bool shadows_self, shadows_world_only, two_sided, ignores_lights, takes_dirt, bounces, mottle;
+    int shadow_style;
+    float alpha;
+    uint32_t channels;
+    double phong_angle, concave_angle;
+    int phong_group;
+    double minlight; /* -1 exempts it from the world's */
+    Rgb minlight_colour;
+    TextArray without_minlight; /* textures */
+    float maxlight, saturation;
+    int auto_minlight; /* 1, -1 for none, or 0 for the buried samples alone */
+    int surface_group;
+    double texels_per_luxel, units_per_luxel; /* 0 if not given */
+} BrushKeys;
+
+typedef struct {
+    const BrushKeys *keys;
+    LuxelGrid vanilla; /* the luxel grid that every engine understands; the surface's own may be another */
+    int shift;         /* the surface's luxel grid has 2 to this power texels per luxel */
+    bool reflects;
+    Rgb glow; /* an area light's own */
+    int glow_style;
+} QuakeFaceRules;
+
+/* Some of the light that a face has gained, and the place that reflects it. */
+typedef struct {
+    Vec3 place;
+    Rgb gain;
+    int style;
+} Gleam;
+
+/* A face's light as it is worked out. */
+typedef struct {
+    Layers samples;         /* in the worker's scratch, unless there is bounce */
+    const bool *live;       /* by sample */
+    const float *occlusion; /* by sample, or null */
+    const bool *open;       /* by luxel; null unless a wall stands on the face */
+    Layers gained;          /* one value per style: the mean of what the last pass added */
+    ARRAY(Gleam) gleams;    /* in place of that, where a wall stands on the face */
+
+    Layers luxels;     /* the styles to store, brightest first, after the tone curve but not limited */
+    Layers directions; /* by luxel, if wanted */
+    bool coloured;
+    Loans loans;
+} QuakeFace;
+
+typedef struct {
+    const RadJob *job;
+    const QuakeOptions *options;
+    Scene *scene;
+    QuakeFaceRules *rules;
+    QuakeFace *faces;
+    Rgb *texture_colours; /* from 0 to 255; null if nothing needs them */
+    BrushKeys *model_keys;
+
+    Lights lights;
+    ARRAY(LightSet) sets; /* the direct light, then each bounce */
+    Layers *model_light;  /* by model, one value per style: its automatic minlight */
+
+    bool uses_dirt, wants_directions;
+    LightDirt world_dirt, minlight_dirt;
+    DirtRays dirt;
+    PowerTable gamma;
+} QuakeBake;
+
+/* keys.c. A key matches any of `names` (a|b), in any case and with any leading underscores. */
+const char *key_text(const Entity *entity, const char *names); /* "" if absent */
+double key_number(const Entity *entity, const char *names, double fallback);
+int key_int(const Entity *entity, const char *names, int fallback);
+bool key_is_on(const Entity *entity, const char *names); /* given, and neither 0 nor -1 */
+bool key_vector(const Entity *entity, const char *names, Vec3 *vector);
+/* From 0 to 255, or from 0 to 1 if all three are; white is 1 1 1 in the result. */
+Rgb quake_colour_of(Vec3 colour);
+Rgb key_colour(const Entity *entity, const char *names, Rgb fallback);
+const Entity *quake_find_target(const QuakeBake *bake, const char *name);
+
+/* styles.c */
+bool quake_assign_styles(const RadJob *job);
+int quake_style_of_name(const QuakeBake *bake, const char *name); /* 0 if no light has that name */
+
+/* materials.c */
+bool quake_assign_materials(QuakeBake *bake);
+void quake_measure_textures(QuakeBake *bake);
+
+/* lights.c */
+void quake_add_entity_lights(QuakeBake *bake);
+/* A light with the style, dirt and angle term that every kind has. */
+Light quake_read_common_keys(const QuakeBake *bake, const Entity *entity);
+/* A point or spot light from an entity's keys. False if it gives no light. */
+bool quake_read_lamp(QuakeBake *bake, const Entity *entity, Light *light);
+/* Adds it at `origin`, moved out of solid and spread into a cloud as its keys say. */
+void quake_place_lamp(QuakeBake *bake, const Entity *entity, Light light, Vec3 origin);
+double quake_lamp_strength(const Entity *entity, Rgb *colour);
+/* Moves a point 2 units out of solid, if that is enough. Returns whether it is in the open. */
+bool quake_free_point(const LocalTree *local_tree, Vec3 *point);
+
+/* suns.c */
+void quake_add_world_suns(QuakeBake *bake);
+bool quake_add_entity_sun(QuakeBake *bake, const Entity *entity); /* false if it is no sun or dome */
+
+/* surface_lights.c */
+bool quake_add_surface_lights(QuakeBake *bake);
+/* Shares `light` among the points of a face that -emissivequality asks for. */
+void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
+                             Light light, double cell_units);
+
+/* sampling.c */
+typedef struct {
+    Samples samples;
+    PvsRow pvs;
+    Box box;
+    LocalTree local_tree;
+    LightCache *cache; /* may be null */
+} QuakeSampling;
+QuakeSampling quake_place_samples(Arena *arena, const QuakeBake *bake, const Surface *surface, int per_luxel);
+/* Sets a face's `open` and `loans`, from its live samples. */
+void quake_find_walls(Worker *worker, const QuakeBake *bake, const Surface *surface, QuakeFace *face);
+void quake_shine_on(Arena *arena, const QuakeBake *bake, const LightSet *set, const QuakeSampling *sampling,
+                    bool with_directions, Layers *layers);
+
+/* bounce.c */
+void quake_note_gain(Worker *worker, QuakeBake *bake, int surface, const Layers *gain);
+void quake_bounce(void *bake);
+
+/* encode.c */
+Rgb quake_apply_tone(const QuakeBake *bake, Rgb light, float maxlight, float saturation);
+/* Turns the light on a face's samples into its luxels. */
+void quake_encode_surface(Worker *worker, QuakeBake *bake, int surface, Layers *layers);
+/* Once all faces are finished. */
+void quake_take_loans(const QuakeBake *bake);
+
+/* grid.c */
+void quake_measure_model_light(QuakeBake *bake);
+bool quake_encode_light_grid(const QuakeBake *bake, Bytes *lump);
+
+/* store.c */
+bool quake_store_lightmaps(QuakeBake *bake, RadOutput *output);
+
+/* extras.c: the BSPX lumps that describe faces. `offsets` are those of their own lightmaps. */
+Bytes quake_encode_decoupled(const QuakeBake *bake, const int32_t *offsets);
+Bytes quake_encode_offsets(const QuakeBake *bake, const int32_t *offsets);
+Bytes quake_encode_shifts(const QuakeBake *bake);
+Bytes quake_encode_styles(const QuakeBake *bake); /* empty if the faces' own four are enough */
+Bytes quake_encode_normals(const QuakeBake *bake);

@@ -1,23 +1,23 @@
 /* Where a face's samples lie. One that finds no place is dead, and later takes its neighbours' light. */
-#include "bake.h"
+#include "quake.h"
 #include "rad/scene/smoothing.h"
 
 enum { MAX_CROSSINGS = 3 };
 
 static void put_sample(Samples *samples, int index, const Surface *on, Vec3 point) {
-    samples_set(samples, index, vec3_along(point, on->plane.normal, SAMPLE_LIFT),
+    samples_set(samples, index, vec3_along(point, on->plane.normal, QUAKE_SAMPLE_LIFT),
                 on->normals ? surface_normal_at(on, point, SMOOTH_BY_VERTICES) : on->plane.normal);
 }
 
-static bool is_within_a_luxel(const Lattice *lattice, Vec3 offset) {
-    double across = vec3_dot(lattice->axis[0], offset), down = vec3_dot(lattice->axis[1], offset);
+static bool is_within_a_luxel(const LuxelGrid *luxel_grid, Vec3 offset) {
+    double across = vec3_dot(luxel_grid->axis[0], offset), down = vec3_dot(luxel_grid->axis[1], offset);
     return across * across + down * down <= 1 + 1e-6;
 }
 
 static void place_row(Samples *samples, const Scene *scene, const Surface *surface, int y) {
     double size = 1.0 / samples->per_luxel;
-    Vec3 start = lattice_point(&surface->lattice, size / 2 - 0.5, (y + 0.5) * size - 0.5),
-         step = vec3_scale(surface->lattice.step[0], size);
+    Vec3 start = luxel_grid_point(&surface->luxel_grid, size / 2 - 0.5, (y + 0.5) * size - 0.5),
+         step = vec3_scale(surface->luxel_grid.step[0], size);
     Run inside = surface_inner_run(surface, start, step, samples->width, -ON_OUTLINE_UNITS, 0);
     for (int x = 0; x < samples->width; x++) {
         Vec3 point = vec3_along(start, step, x);
@@ -26,71 +26,72 @@ static void place_row(Samples *samples, const Scene *scene, const Surface *surfa
             continue;
         }
         Landing landing = surface_land(scene->surfaces, surface, point, CROSS_BY_PROJECTING, MAX_CROSSINGS);
-        if (is_within_a_luxel(&landing.surface->lattice, landing.pull))
+        if (is_within_a_luxel(&landing.surface->luxel_grid, landing.pull))
             put_sample(samples, y * samples->width + x, landing.surface, landing.point);
     }
 }
 
-static bool step_clear(const Nearby *nearby, Sample *sample) {
+static bool step_clear(const LocalTree *local_tree, Sample *sample) {
     Vec3 point = vec3_of_floats(sample->point);
-    if (nearby_is_clear(nearby, point, SAMPLE_CLEARANCE)) return true;
+    if (local_tree_is_clear(local_tree, point, QUAKE_SAMPLE_CLEARANCE)) return true;
     for (int i = 0; i < 8; i++) {
         Vec3 moved = vec3_add(point, vec3((i >> 2) - 0.5, (i >> 1 & 1) - 0.5, (i & 1) - 0.5));
-        if (!nearby_is_clear(nearby, moved, SAMPLE_CLEARANCE)) continue;
+        if (!local_tree_is_clear(local_tree, moved, QUAKE_SAMPLE_CLEARANCE)) continue;
         store_floats(sample->point, moved);
         return true;
     }
     return false;
 }
 
-Sampling quake_place_samples(Arena *arena, const Bake *bake, const Surface *surface, int per_luxel) {
-    Sampling sampling = {.samples = samples_create(arena, surface, surface->lattice.width * per_luxel,
-                                                   surface->lattice.height * per_luxel, per_luxel)};
+QuakeSampling quake_place_samples(Arena *arena, const QuakeBake *bake, const Surface *surface,
+                                  int per_luxel) {
+    QuakeSampling sampling = {.samples = samples_create(arena, surface, surface->luxel_grid.width * per_luxel,
+                                                        surface->luxel_grid.height * per_luxel, per_luxel)};
     Samples *samples = &sampling.samples;
     for (int y = 0; y < samples->height; y++) place_row(samples, bake->scene, surface, y);
-    sampling.box = box_grow(samples_box(samples), 0.5 + 2 * SAMPLE_CLEARANCE);
-    Nearby nearby = nearby_space(arena, bake->scene, sampling.box);
-    for (int i = 0; i < samples_count(samples) && nearby.roots.count; i++)
-        samples->live[i] = samples->live[i] && step_clear(&nearby, &samples->items[i]);
-    sampling.nearby = nearby;
-    sampling.view = view_from(arena, bake->scene, &nearby);
+    sampling.box = box_grow(samples_box(samples), 0.5 + 2 * QUAKE_SAMPLE_CLEARANCE);
+    LocalTree local_tree = local_tree_cut(arena, bake->scene, sampling.box);
+    for (int i = 0; i < samples_count(samples) && local_tree.roots.count; i++)
+        samples->live[i] = samples->live[i] && step_clear(&local_tree, &samples->items[i]);
+    sampling.local_tree = local_tree;
+    sampling.pvs = pvs_from(arena, bake->scene, &local_tree);
     return sampling;
 }
 
 /* Several samples may lie round a luxel's own point. Where only some of them live, the trees decide. */
-static bool is_open(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *live, int x,
-                    int y) {
-    int per_luxel = bake->options->extra, width = lattice->width * per_luxel, count = 0;
+static bool is_open(Arena *scratch, const QuakeBake *bake, const LuxelGrid *luxel_grid, const bool *live,
+                    int x, int y) {
+    int per_luxel = bake->options->extra, width = luxel_grid->width * per_luxel, count = 0;
     for (int i = 0; i < 4; i++)
         count +=
             live[(y * per_luxel + (per_luxel - i / 2) / 2) * width + x * per_luxel + (per_luxel - i % 2) / 2];
     if (count % 4 == 0) return count;
-    Vec3 point = lattice_point(lattice, x, y);
-    Nearby nearby = nearby_space(scratch, bake->scene, (Box){point, point});
-    return !nearby.roots.count;
+    Vec3 point = luxel_grid_point(luxel_grid, x, y);
+    LocalTree local_tree = local_tree_cut(scratch, bake->scene, (Box){point, point});
+    return !local_tree.roots.count;
 }
 
-void quake_find_walls(Worker *worker, const Bake *bake, const Surface *surface, FaceLight *face) {
-    const Lattice lattice = lattice_lifted(surface, SAMPLE_LIFT);
-    int size = lattice_size(&lattice), per_luxel = bake->options->extra;
+void quake_find_walls(Worker *worker, const QuakeBake *bake, const Surface *surface, QuakeFace *face) {
+    const LuxelGrid luxel_grid = luxel_grid_lifted(surface, QUAKE_SAMPLE_LIFT);
+    int size = luxel_grid_size(&luxel_grid), per_luxel = bake->options->extra;
     bool any_dead = memchr(face->live, false, (size_t)size * (size_t)per_luxel * (size_t)per_luxel);
     if (!any_dead && !bake->scene->wall_models.count) return;
     bool *open = ARENA_COPY(worker->scratch, bool, face->live, size);
-    for (int y = 0, i = 0; any_dead && per_luxel > 1 && y < lattice.height; y++)
-        for (int x = 0; x < lattice.width; x++)
-            open[i++] = is_open(worker->scratch, bake, &lattice, face->live, x, y);
-    close_under_models(worker->scratch, bake->scene, &lattice, open);
+    for (int y = 0, i = 0; any_dead && per_luxel > 1 && y < luxel_grid.height; y++)
+        for (int x = 0; x < luxel_grid.width; x++)
+            open[i++] = is_open(worker->scratch, bake, &luxel_grid, face->live, x, y);
+    close_under_models(worker->scratch, bake->scene, &luxel_grid, open);
     if (!has_buried_luxel(bake->scene, surface, open)) return;
-    face->loans = loans_find(worker->keep, worker->scratch, bake->scene, surface, SAMPLE_LIFT, open);
+    face->loans = loans_find(worker->keep, worker->scratch, bake->scene, surface, QUAKE_SAMPLE_LIFT, open);
     face->open = ARENA_COPY(worker->keep, bool, open, size);
 }
 
-void quake_shine_on(Arena *arena, const Bake *bake, const LightSet *set, const Sampling *sampling,
+void quake_shine_on(Arena *arena, const QuakeBake *bake, const LightSet *set, const QuakeSampling *sampling,
                     bool with_directions, Layers *layers) {
-    const Site site = {.view = sampling->view,
+    const Site site = {.pvs = sampling->pvs,
                        .box = sampling->box,
                        .only_sun = EVERY_SUN,
-                       .recall = sampling->recall,
-                       .nearby = &sampling->nearby};
+                       .cache = sampling->cache,
+                       .local_tree = &sampling->local_tree};
     add_direct_light(arena, bake->scene, set, &site, &sampling->samples, with_directions, layers);
 }

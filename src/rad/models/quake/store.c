@@ -1,5 +1,5 @@
 /* Lays the faces' luxels out in the lighting lump, and in the files and lumps that run parallel to it. */
-#include "bake.h"
+#include "quake.h"
 
 enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001, MAX_LUXELS = 1 << 28 };
 
@@ -11,9 +11,9 @@ typedef struct {
 
 typedef struct {
     Arena *arena; /* for the lumps and files */
-    Bake *bake;
-    Need *needs;       /* by surface */
-    bool two_lattices; /* engines that read the BSPX lumps get other lightmaps than the rest */
+    QuakeBake *bake;
+    Need *needs;          /* by surface */
+    bool two_luxel_grids; /* engines that read the BSPX lumps get other lightmaps than the rest */
     bool coloured;
     int32_t *own_offsets; /* by surface: where those are, or -1 */
     size_t size;          /* in luxels */
@@ -21,27 +21,27 @@ typedef struct {
     uint8_t *grey, *colours, *hdr, *directions;
 } Store;
 
-static bool has_own_lattice(const Bake *bake, int surface) {
+static bool has_own_luxel_grid(const QuakeBake *bake, int surface) {
     return bake->scene->surfaces[surface].lit &&
            (bake->options->units_per_luxel > 0 || bake->rules[surface].shift != UNSET);
 }
 
-static int32_t room_for(const Lattice *lattice, int styles) {
-    return (int32_t)(((int64_t)styles * lattice_size(lattice) + 3) / 4 * 4);
+static int32_t room_for(const LuxelGrid *luxel_grid, int styles) {
+    return (int32_t)(((int64_t)styles * luxel_grid_size(luxel_grid) + 3) / 4 * 4);
 }
 
 static void find_need(void *context, int index, Worker *worker) {
     (void)worker;
     const Store *store = context;
-    const Bake *bake = store->bake;
+    const QuakeBake *bake = store->bake;
     const Layers *luxels = &bake->faces[index].luxels;
     for (int k = 0; k < FACE_STYLES; k++)
         bake->job->bsp->faces.items[index].styles[k] =
             k < luxels->count ? (uint8_t)luxels->items[k].style : NO_STYLE;
-    bool own = has_own_lattice(bake, index);
+    bool own = has_own_luxel_grid(bake, index);
     store->needs[index] = (Need){
         own && !bake->options->vanilla ? 0 : room_for(&bake->rules[index].vanilla, luxels->count),
-        room_for(&bake->scene->surfaces[index].lattice, luxels->count), own, bake->faces[index].coloured};
+        room_for(&bake->scene->surfaces[index].luxel_grid, luxels->count), own, bake->faces[index].coloured};
 }
 
 static int32_t reserve(Store *store, int32_t luxels) {
@@ -59,7 +59,7 @@ static void lay_out(Store *store) {
         int32_t offset = store->bake->job->bsp->faces.items[i].light_offset =
             reserve(store, need.vanilla_size);
         store->own_offsets[i] = need.has_own ? reserve(store, need.own_size) : offset;
-        store->two_lattices |= need.has_own;
+        store->two_luxel_grids |= need.has_own;
         store->coloured |= need.coloured;
     }
 }
@@ -88,10 +88,10 @@ static void put_colour(const Store *store, size_t at, Rgb colour) {
 
 static void put_direction(const Store *store, size_t at, int surface, Rgb sum) {
     const Scene *scene = store->bake->scene;
-    const Caster *caster = &scene->casters.items[surface];
+    const Occluder *occluder = &scene->occluders.items[surface];
     Vec3 toward = vec3(sum.r, sum.g, sum.b);
-    Vec3 local = vec3_unit(vec3(vec3_dot(toward, vec3_unit(vec3_of_floats(caster->texel_axes[0]))),
-                                -vec3_dot(toward, vec3_unit(vec3_of_floats(caster->texel_axes[1]))),
+    Vec3 local = vec3_unit(vec3(vec3_dot(toward, vec3_unit(vec3_of_floats(occluder->texel_axes[0]))),
+                                -vec3_dot(toward, vec3_unit(vec3_of_floats(occluder->texel_axes[1]))),
                                 vec3_dot(toward, scene->surfaces[surface].plane.normal)));
     if (vec3_is_zero(local)) local.z = 1;
     for (size_t i = 0; i < 3; i++)
@@ -99,40 +99,40 @@ static void put_direction(const Store *store, size_t at, int surface, Rgb sum) {
 }
 
 /* Null stands for black. */
-static const Rgb *on_lattice(Arena *arena, const Rgb *values, const Lattice *from, const Lattice *to) {
+static const Rgb *on_luxel_grid(Arena *arena, const Rgb *values, const LuxelGrid *from, const LuxelGrid *to) {
     if (values && from == to) return values;
-    Rgb *resampled = ARENA_NEW(arena, Rgb, lattice_size(to));
+    Rgb *resampled = ARENA_NEW(arena, Rgb, luxel_grid_size(to));
     for (int y = 0; y < to->height && values; y++) {
         for (int x = 0; x < to->width; x++) {
-            Vec3 point = lattice_point(to, x, y);
+            Vec3 point = luxel_grid_point(to, x, y);
             resampled[y * to->width + x] =
-                value_between(values, from->width, from->height, (float)lattice_coordinate(from, 0, point),
-                              (float)lattice_coordinate(from, 1, point));
+                value_between(values, from->width, from->height, (float)luxel_grid_coordinate(from, 0, point),
+                              (float)luxel_grid_coordinate(from, 1, point));
         }
     }
     return resampled;
 }
 
-static void put_lightmap(Arena *scratch, const Store *store, int surface, const Lattice *lattice,
+static void put_lightmap(Arena *scratch, const Store *store, int surface, const LuxelGrid *luxel_grid,
                          int32_t offset, int slot, int style) {
-    const FaceLight *face = &store->bake->faces[surface];
-    const Lattice *own = &store->bake->scene->surfaces[surface].lattice;
-    size_t size = (size_t)lattice_size(lattice), first = (size_t)offset + (size_t)slot * size;
+    const QuakeFace *face = &store->bake->faces[surface];
+    const LuxelGrid *own = &store->bake->scene->surfaces[surface].luxel_grid;
+    size_t size = (size_t)luxel_grid_size(luxel_grid), first = (size_t)offset + (size_t)slot * size;
     if (offset < 0 || first + size > store->size) return;
-    const Rgb *values = on_lattice(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, lattice);
+    const Rgb *values = on_luxel_grid(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, luxel_grid);
     for (size_t i = 0; i < size; i++) put_colour(store, first + i, values[i]);
     if (!store->directions) return;
-    values = on_lattice(scratch, layers_find(&face->directions, style, ROLE_DIRECTION), own, lattice);
+    values = on_luxel_grid(scratch, layers_find(&face->directions, style, ROLE_DIRECTION), own, luxel_grid);
     for (size_t i = 0; i < size; i++) put_direction(store, first + i, surface, values[i]);
 }
 
 static void put_surface(void *context, int index, Worker *worker) {
     const Store *store = context;
-    const Bake *bake = store->bake;
+    const QuakeBake *bake = store->bake;
     const BspFace *face = &bake->scene->bsp->faces.items[index];
     const Layers *luxels = &bake->faces[index].luxels;
-    const Lattice *own = &bake->scene->surfaces[index].lattice,
-                  *vanilla = has_own_lattice(bake, index) ? &bake->rules[index].vanilla : own;
+    const LuxelGrid *own = &bake->scene->surfaces[index].luxel_grid,
+                    *vanilla = has_own_luxel_grid(bake, index) ? &bake->rules[index].vanilla : own;
     if (bake->options->lit_only) {
         for (int k = 0; k < FACE_STYLES && face->styles[k] != NO_STYLE && bake->scene->surfaces[index].lit;
              k++)
@@ -168,12 +168,12 @@ static Bytes lump_of(const Store *store, bool wanted, const uint8_t *plane, size
 
 /* Every lump is set or removed, so none is left over from an earlier run. */
 static bool store_lumps(const Store *store) {
-    const Bake *bake = store->bake;
+    const QuakeBake *bake = store->bake;
     const QuakeOptions *options = bake->options;
     const Bytes none = {0};
     Bytes grid = none;
     if (options->grid && !quake_encode_light_grid(bake, &grid)) return false;
-    bool decoupled = options->units_per_luxel > 0, shifted = store->two_lattices && !decoupled;
+    bool decoupled = options->units_per_luxel > 0, shifted = store->two_luxel_grids && !decoupled;
     Arena *arena = store->arena;
     Bsp *bsp = bake->job->bsp;
     bsp->lighting =
@@ -195,7 +195,7 @@ static bool store_lumps(const Store *store) {
     return true;
 }
 
-bool quake_store_lightmaps(Bake *bake, RadOutput *output) {
+bool quake_store_lightmaps(QuakeBake *bake, RadOutput *output) {
     Arena *arena = bake->job->result_arena;
     const QuakeOptions *options = bake->options;
     const Scene *scene = bake->scene;

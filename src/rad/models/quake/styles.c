@@ -1,5 +1,5 @@
 /* A light that the game switches, or a shadow that it switches, needs a style of its own. */
-#include "bake.h"
+#include "quake.h"
 #include <assert.h>
 
 typedef struct {
@@ -76,7 +76,7 @@ bool quake_assign_styles(const RadJob *job) {
     return true;
 }
 
-int quake_style_of_name(const Bake *bake, const char *name) {
+int quake_style_of_name(const QuakeBake *bake, const char *name) {
     IntArray named = name_lists_find(&bake->scene->named.numbers, name);
     for (int i = 0; i < named.count; i++) {
         const Entity *entity = &bake->scene->bsp->entities.items[named.items[i]];

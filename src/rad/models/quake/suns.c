@@ -1,8 +1,8 @@
 /* Suns, and the domes that are made of them. */
-#include "bake.h"
-#include "rad/bounce/directions.h"
+#include "quake.h"
+#include "rad/directions.h"
 
-static void add_ray_of_sun(Bake *bake, Light sun, Vec3 direction, int share) {
+static void add_ray_of_sun(QuakeBake *bake, Light sun, Vec3 direction, int share) {
     sun.is_sun = true;
     sun.receiver_edge = -0.01f;
     sun.role = rgb_mean(sun.colour) < 0 ? ROLE_SUBTRACT : ROLE_ADD;
@@ -12,8 +12,8 @@ static void add_ray_of_sun(Bake *bake, Light sun, Vec3 direction, int share) {
         ARRAY_PUSH(bake->scene->arena, &bake->lights, sun);
 }
 
-/* A penumbra is a square of yaws and pitches, covered by a Fibonacci lattice. */
-static void add_sun(Bake *bake, Light sun, double yaw, double pitch, double penumbra) {
+/* A penumbra is a square of yaws and pitches, covered by a Fibonacci luxel grid. */
+static void add_sun(QuakeBake *bake, Light sun, double yaw, double pitch, double penumbra) {
     int count = penumbra > 0 ? bake->options->sun_samples : 1;
     for (int i = 0; i < count; i++) {
         double across = scatter(i, GOLDEN_ANGLE_DEGREES / 360), up = (2 * i + 1.0) / count - 1;
@@ -22,7 +22,7 @@ static void add_sun(Bake *bake, Light sun, double yaw, double pitch, double penu
 }
 
 /* `down` is -1 for light from above. */
-static void add_dome(Bake *bake, Light sun, double down) {
+static void add_dome(QuakeBake *bake, Light sun, double down) {
     int quarter = (bake->options->sun_samples - 1) / 4, rings = max_int((int)(sqrt(quarter) + 0.5), 1),
         count = 4 * rings * rings + 1;
     for (int ring = 0; ring < rings; ring++) {
@@ -33,7 +33,7 @@ static void add_dome(Bake *bake, Light sun, double down) {
     add_ray_of_sun(bake, sun, vec3(0, 0, down), count);
 }
 
-static Light world_sun(const Bake *bake, const SunOptions *options, int dirt) {
+static Light world_sun(const QuakeBake *bake, const SunOptions *options, int dirt) {
     Light sun = light_default();
     sun.colour = rgb_scale(quake_colour_of(options->colour), (float)options->light);
     sun.receiver_slope = (float)bake->options->angle_scale;
@@ -43,7 +43,7 @@ static Light world_sun(const Bake *bake, const SunOptions *options, int dirt) {
     return sun;
 }
 
-void quake_add_world_suns(Bake *bake) {
+void quake_add_world_suns(QuakeBake *bake) {
     const QuakeOptions *options = bake->options;
     const SunOptions *suns[] = {&options->sun, &options->second_sun};
     for (size_t i = 0; i < COUNT_OF(suns); i++)
@@ -55,7 +55,7 @@ void quake_add_world_suns(Bake *bake) {
         add_dome(bake, world_sun(bake, &options->lower_dome, options->dome_dirt), 1);
 }
 
-static Vec3 sun_mangle(const Bake *bake, const Entity *entity) {
+static Vec3 sun_mangle(const QuakeBake *bake, const Entity *entity) {
     const Entity *target = quake_find_target(bake, entity_text(entity, "target"));
     Vec3 mangle, way = vec3_sub(target ? entity_position(target) : vec3_splat(0), entity_position(entity));
     if (!target && key_vector(entity, "mangle", &mangle)) return mangle;
@@ -75,7 +75,7 @@ static const char *read_sky_texture(const Scene *scene, const Entity *entity) {
     return name;
 }
 
-bool quake_add_entity_sun(Bake *bake, const Entity *entity) {
+bool quake_add_entity_sun(QuakeBake *bake, const Entity *entity) {
     bool is_sun = key_is_on(entity, "sun"), above = key_is_on(entity, "sunlight2"),
          below = key_is_on(entity, "sunlight3");
     if (!is_sun && !above && !below) return false;

@@ -1,15 +1,15 @@
 /* Lights that are templates for every face with some texture: either copied across it, or made an area light.
  */
-#include "bake.h"
 #include "mapcore/file.h"
-#include "rad/rad_file.h"
+#include "quake.h"
+#include "rad/models/rad_file.h"
 
 enum { MAX_CELLS = 256 };
 
 #define THINNEST_PIECE 8
 
 typedef struct {
-    Bake *bake;
+    QuakeBake *bake;
     const Entity *entity;
     Light lamp;
     Arena *scratch;
@@ -49,7 +49,7 @@ static void add_copies(const Template *template, const Surface *surface) {
 static void add_emitter(Arena *arena, Lights *lights, const Surface *surface, Light light, Vec3 point,
                         double share) {
     light.colour = rgb_scale(light.colour, (float)share);
-    light_place(&light, vec3_along(point, surface->plane.normal, SAMPLE_LIFT));
+    light_place(&light, vec3_along(point, surface->plane.normal, QUAKE_SAMPLE_LIFT));
     ARRAY_PUSH(arena, lights, light);
 }
 
@@ -59,7 +59,7 @@ static bool is_true_corner(const Surface *surface, int corner) {
     return vec3_dot(before->inward, surface->edges[corner].inward) < 0.999;
 }
 
-void quake_add_face_emitters(Arena *arena, Lights *lights, const Bake *bake, const Surface *surface,
+void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
                              Light light, double cell_units) {
     store_floats(light.axis, surface->plane.normal);
     if (bake->options->emissive_quality == EMISSIVE_HIGH) {
@@ -89,7 +89,7 @@ void quake_add_face_emitters(Arena *arena, Lights *lights, const Bake *bake, con
 }
 
 static Rgb area_colour(const Template *template, const Surface *surface, const Entity *brush) {
-    Bake *bake = template->bake;
+    QuakeBake *bake = template->bake;
     Rgb colour;
     quake_lamp_strength(template->entity, &colour);
     double numbers[3];
@@ -111,7 +111,7 @@ static void shape_area_light(const Template *template, const Entity *brush, Ligh
     light->falloff = FALLOFF_SQUARE;
     light->distance_scale =
         (float)(options->distance_scale * key_number(brush, "surflight_atten", options->area_attenuation));
-    light->distance_least = 16;
+    light->distance_min = 16;
     light->receiver_edge = -0.01f;
     if (every_way) {
         light->receiver_slope = 0.5f;
@@ -126,9 +126,9 @@ static void shape_area_light(const Template *template, const Entity *brush, Ligh
 }
 
 static void add_area_light(const Template *template, int index) {
-    Bake *bake = template->bake;
+    QuakeBake *bake = template->bake;
     const Surface *surface = &bake->scene->surfaces[index];
-    FaceRules *rules = &bake->rules[index];
+    QuakeFaceRules *rules = &bake->rules[index];
     const Entity *brush = rules->keys->entity;
     Light light = light_default();
     double strength = trunc(quake_lamp_strength(template->entity, &light.colour));
@@ -150,7 +150,8 @@ static void add_area_light(const Template *template, int index) {
     rules->reflects = false;
 }
 
-static void apply_template(Bake *bake, const Entity *entity, const NameLists *by_texture, Arena *scratch) {
+static void apply_template(QuakeBake *bake, const Entity *entity, const NameLists *by_texture,
+                           Arena *scratch) {
     const Scene *scene = bake->scene;
     Template template = {.bake = bake, .entity = entity, .scratch = scratch};
     if (key_is_on(entity, "nostaticlight") || !quake_read_lamp(bake, entity, &template.lamp)) return;
@@ -183,7 +184,7 @@ static bool read_rad_files(const RadJob *job, RadLines *lines) {
     return true;
 }
 
-bool quake_add_surface_lights(Bake *bake) {
+bool quake_add_surface_lights(QuakeBake *bake) {
     RadLines lines = {0};
     if (!read_rad_files(bake->job, &lines)) return false;
     Arena *scratch = arena_create_child(bake->scene->arena);

@@ -1,12 +1,12 @@
 /* Each pass, blocks of luxels shine what they gained in the last one. That light changes slowly, so it is
  * measured at every other luxel. */
-#include "bake.h"
+#include "quake3.h"
 #include "rad/bounce/virtual_lights.h"
 
-enum { MAX_REFLECTORS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
+enum { MAX_VIRTUAL_LIGHTS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
 #define REFLECTANCE (140.625 / 255)
 #define BLOCK_UNITS 128
-#define GATE 0.002f
+#define CUTOFF 0.002f
 
 /* A luxel on the border of its surfaces stands for about half as much of them. */
 static float coverage_of(const Chart *chart, int luxel) {
@@ -20,8 +20,8 @@ static float coverage_of(const Chart *chart, int luxel) {
 
 /* The block from (left, top) on shines from the sample nearest to the middle of its light, among those that
  * have a fair share of it: a dark one may be behind a wall. */
-static Light reflector_of(const Bake *bake, const Chart *chart, int left, int top, int side,
-                          double luxel_area) {
+static Light virtual_light_of(const Quake3Bake *bake, const Chart *chart, int left, int top, int side,
+                              double luxel_area) {
     const Samples *samples = &chart->samples;
     Rgb sum = rgb_grey(0);
     Vec3 middle = vec3_splat(0);
@@ -33,9 +33,10 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
                  i++) {
                 if (!samples->live[i]) continue;
                 Vec3 point = vec3_of_floats(samples->items[i].point);
-                const Finish *finish = bake->sheets[chart->owners[i]].finish;
-                Rgb light = rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), finish->colour),
-                                      coverage_of(chart, i) * (float)max_of(finish->shader.bounce_scale, 0));
+                const ShaderMaterial *material = bake->draw_surfaces[chart->owners[i]].material;
+                Rgb light =
+                    rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), material->colour),
+                              coverage_of(chart, i) * (float)max_of(material->shader.bounce_scale, 0));
                 if (pass) {
                     double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
                     if (distance < min && 2.0 * rgb_top(light) * count >= weights)
@@ -53,14 +54,14 @@ static Light reflector_of(const Bake *bake, const Chart *chart, int left, int to
     Light light = area_light_default(vec3_of_floats(samples->items[nearest].normal));
     light_place(&light, vec3_of_floats(samples->items[nearest].point));
     light.colour = rgb_scale(sum, (float)(REFLECTANCE * bake->options->bounce_scale * luxel_area / PI));
-    light.distance_least = (float)max_of(sqrt(count * luxel_area / 2), BLOCK_UNITS / 4.0);
+    light.distance_min = (float)max_of(sqrt(count * luxel_area / 2), BLOCK_UNITS / 4.0);
     return light;
 }
 
-static double luxel_area_of(const Bake *bake, const Chart *chart) {
+static double luxel_area_of(const Quake3Bake *bake, const Chart *chart) {
     double area = 0, covered = 0;
-    for (int i = 0; i < chart->sheets.count; i++) {
-        const Triangles *mesh = &bake->sheets[chart->sheets.items[i]].mesh;
+    for (int i = 0; i < chart->draw_surfaces.count; i++) {
+        const Triangles *mesh = &bake->draw_surfaces[chart->draw_surfaces.items[i]].mesh;
         for (const int *at = mesh->indices; at < mesh->indices + mesh->index_count; at += 3)
             area += vec3_length(
                 triangle_area_vector(&mesh->points[at[0]], &mesh->points[at[1]], &mesh->points[at[2]]));
@@ -70,14 +71,14 @@ static double luxel_area_of(const Bake *bake, const Chart *chart) {
 }
 
 typedef struct {
-    Bake *bake;
+    Quake3Bake *bake;
     Arena **arenas;
     Lights *found; /* by task */
-} Pass;
+} LightFinder;
 
-static void find_reflectors(void *context, int task, Worker *worker) {
-    const Pass *pass = context;
-    const Bake *bake = pass->bake;
+static void find_virtual_lights(void *context, int task, Worker *worker) {
+    const LightFinder *pass = context;
+    const Quake3Bake *bake = pass->bake;
     for (int i = task * CHARTS_PER_TASK; i < min_int((task + 1) * CHARTS_PER_TASK, bake->charts.count); i++) {
         const Chart *chart = &bake->charts.items[i];
         if (chart->by_vertex) continue;
@@ -85,7 +86,7 @@ static void find_reflectors(void *context, int task, Worker *worker) {
         double luxel_area = luxel_area_of(bake, chart);
         for (int top = 0; top < chart->height; top += side) {
             for (int left = 0; left < chart->width; left += side) {
-                Light light = reflector_of(bake, chart, left, top, side, luxel_area);
+                Light light = virtual_light_of(bake, chart, left, top, side, luxel_area);
                 if (rgb_top(light.colour) > 0)
                     ARRAY_PUSH(pass->arenas[worker->index], &pass->found[task], light);
             }
@@ -102,7 +103,7 @@ static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
     for (int i = 0; i < tasks; i++) {
         for (int k = 0; k < found[i].count; k++) {
             Light light = found[i].items[k];
-            double chance = min_of(rgb_top(light.colour) * (double)MAX_REFLECTORS / total, 1);
+            double chance = min_of(rgb_top(light.colour) * (double)MAX_VIRTUAL_LIGHTS / total, 1);
             if ((owed += chance) < 1) continue;
             owed -= 1;
             light.colour = rgb_scale(light.colour, (float)(1 / chance));
@@ -113,13 +114,13 @@ static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
 }
 
 static LightSet make_virtual_lights(Arena *arena, void *context) {
-    Bake *bake = context;
+    Quake3Bake *bake = context;
     int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
-    Pass pass = {bake, pool_arenas(bake->scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
-    pool_for(bake->scene->pool, NULL, tasks, find_reflectors, &pass);
+    LightFinder pass = {bake, pool_arenas(bake->scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
+    pool_for(bake->scene->pool, NULL, tasks, find_virtual_lights, &pass);
     Lights lights = thin_out(arena, pass.found, tasks);
-    LightSet set = light_set_build(arena, bake->scene, &lights, GATE, (Tolerance){3, 0});
-    if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, GATE);
+    LightSet set = light_set_build(arena, bake->scene, &lights, CUTOFF, (Tolerance){3, 0});
+    if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, CUTOFF);
     return set;
 }
 
@@ -152,7 +153,7 @@ static bool is_in_the_open(const Chart *chart, int x, int y) {
 
 /* Here a luxel gets its bounce. */
 static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
-    const Bake *bake = context;
+    const Quake3Bake *bake = context;
     Chart *chart = &bake->charts.items[index];
     LightSet set = *lights;
     Arena *scratch = worker->scratch;
@@ -174,7 +175,7 @@ static void receive_bounce(Worker *worker, void *context, int index, const Light
 }
 
 void quake3_bounce(void *context) {
-    Bake *bake = context;
+    Quake3Bake *bake = context;
     const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
     bounce_by_virtual_lights(bake->scene, &rules, bake);
 }

@@ -1,16 +1,16 @@
-/* Laying out the lightmaps. Flat surfaces are projected along an axis on to one lattice for the whole map, so
- * neighbours agree on their luxels; those that touch in one plane share a rectangle. */
-#include "bake.h"
+/* Laying out the lightmaps. Flat surfaces are projected along an axis on to one luxel grid for the whole map,
+ * so neighbours agree on their luxels; those that touch in one plane share a rectangle. */
 #include "core/base/each.h"
 #include "core/games/engines.h"
+#include "quake3.h"
 
-enum { SHEETS_PER_TASK = 256, VERTICES_PER_ROW = 10, SPARE_LUXELS = 16 };
+enum { SURFACES_PER_TASK = 256, VERTICES_PER_ROW = 10, SPARE_LUXELS = 16 };
 #define CURVE_TOLERANCE 0.75 /* below the lift of a sample, so that a curve does not shadow itself */
 #define TOUCHING 1.0
 
 typedef struct {
-    int sheet;
-    double order[9]; /* equal for sheets that may share luxels */
+    int draw_surface;
+    double order[9]; /* equal for surfaces that may share luxels */
     double units;
 } Flat;
 
@@ -36,17 +36,17 @@ static bool fits_page(const Chart *chart) {
 }
 
 /* Another compiler's surface may be bent, or too large for a page. */
-static Chart chart_of_flat(const Bake *bake, const Flat *flat) {
-    const Sheet *sheet = &bake->sheets[flat->sheet];
-    Vec3 normal = sheet->normal;
+static Chart chart_of_flat(const Quake3Bake *bake, const Flat *flat) {
+    const DrawSurface *draw_surface = &bake->draw_surfaces[flat->draw_surface];
+    Vec3 normal = draw_surface->normal;
     if (vec3_is_zero(normal)) {
         Triangles mesh =
-            ibsp_triangles(NULL, bake->scene->bsp, &bake->scene->bsp->surfaces.items[flat->sheet], 1);
+            ibsp_triangles(NULL, bake->scene->bsp, &bake->scene->bsp->surfaces.items[flat->draw_surface], 1);
         for (int i = 0; i < mesh.point_count; i++)
             normal = vec3_add(normal, vec3_of_floats(mesh.points[i].normal));
     }
     int major = vec3_major_axis(normal);
-    Chart chart = {.box = sheet->box, .axes = {major == 0, major == 2 ? 1 : 2}, .units = flat->units};
+    Chart chart = {.box = draw_surface->box, .axes = {major == 0, major == 2 ? 1 : 2}, .units = flat->units};
     for (fit_chart(&chart); !fits_page(&chart); fit_chart(&chart)) chart.units *= 1.25;
     return chart;
 }
@@ -66,7 +66,7 @@ static bool take_in(Chart *host, const Chart *guest) {
     return true;
 }
 
-static void add_flat_run(Bake *bake, const Flat *run, int count) {
+static void add_flat_run(Quake3Bake *bake, const Flat *run, int count) {
     Arena *arena = bake->scene->arena;
     IntArray kin = {ARENA_RAW(arena, int, count), count, count};
     for (int i = 0, first = bake->charts.count; i < count; i++) {
@@ -78,7 +78,7 @@ static void add_flat_run(Bake *bake, const Flat *run, int count) {
             host = bake->charts.count;
             ARRAY_PUSH(arena, &bake->charts, own);
         }
-        ARRAY_PUSH(arena, &bake->charts.items[host].sheets, kin.items[i] = run[i].sheet);
+        ARRAY_PUSH(arena, &bake->charts.items[host].draw_surfaces, kin.items[i] = run[i].draw_surface);
     }
 }
 
@@ -100,11 +100,11 @@ static int luxels_along(const BspPoint *controls, int count, int stride, int lin
     return (int)clamp_to(ceil(longest / units) + 1, count, IBSP_PAGE_SIDE);
 }
 
-static void add_lone_chart(Bake *bake, int index, double units) {
+static void add_lone_chart(Quake3Bake *bake, int index, double units) {
     const BspSurface *surface = &bake->scene->bsp->surfaces.items[index];
     const BspPoint *controls = &bake->scene->bsp->points.items[surface->first_point];
     Chart chart = {.by_vertex = units == 0,
-                   .box = bake->sheets[index].box,
+                   .box = bake->draw_surfaces[index].box,
                    .units = units,
                    .width = VERTICES_PER_ROW,
                    .height = (surface->point_count + VERTICES_PER_ROW - 1) / VERTICES_PER_ROW};
@@ -112,22 +112,22 @@ static void add_lone_chart(Bake *bake, int index, double units) {
         chart.width = luxels_along(controls, surface->width, 1, surface->height, surface->width, units);
         chart.height = luxels_along(controls, surface->height, surface->width, surface->width, 1, units);
     }
-    ARRAY_PUSH(bake->scene->arena, &chart.sheets, index);
+    ARRAY_PUSH(bake->scene->arena, &chart.draw_surfaces, index);
     ARRAY_PUSH(bake->scene->arena, &bake->charts, chart);
 }
 
-static void make_charts(Bake *bake) {
+static void make_charts(Quake3Bake *bake) {
     const Bsp *bsp = bake->scene->bsp;
     Flat *flats = ARENA_RAW(bake->scene->arena, Flat, bsp->surfaces.count);
     int count = 0;
     for (int i = 0; i < bsp->surfaces.count; i++) {
         const BspSurface *surface = &bsp->surfaces.items[i];
-        const Sheet *sheet = &bake->sheets[i];
+        const DrawSurface *draw_surface = &bake->draw_surfaces[i];
         const BspShader *shader = ibsp_shader_of(bsp, surface);
         if (!surface->point_count || shader->surface_flags & (SURF_NODRAW | SURF_SKY)) continue;
-        const Shader *script = &sheet->finish->shader;
-        double units = ibsp_luxel_units(sheet->keys, script->luxel_units > 0 ? script->luxel_units
-                                                                             : bake->options->luxel_units);
+        const Shader *script = &draw_surface->material->shader;
+        double units = ibsp_luxel_units(
+            draw_surface->keys, script->luxel_units > 0 ? script->luxel_units : bake->options->luxel_units);
         bool has_lightmap =
             ibsp_takes_lightmap(shader) &&
             (surface->kind == SURFACE_FLAT || surface->kind == SURFACE_CURVE || surface->page >= 0);
@@ -135,17 +135,17 @@ static void make_charts(Bake *bake) {
             add_lone_chart(bake, i, has_lightmap ? units : 0);
             continue;
         }
-        Vec3 normal = sheet->normal;
+        Vec3 normal = draw_surface->normal;
         double dist =
             vec3_is_zero(normal)
                 ? i
                 : round(8 * vec3_dot(normal, vec3_of_floats(bsp->points.items[surface->first_point].at)) +
                         0.137);
-        flats[count++] =
-            (Flat){i,
-                   {sheet->model, round(normal.x * 1e4), round(normal.y * 1e4), round(normal.z * 1e4), dist,
-                    units, script->sample_lift, script->traits & SHADER_TWO_SIDED, sheet->is_shadowed},
-                   units};
+        flats[count++] = (Flat){i,
+                                {draw_surface->model, round(normal.x * 1e4), round(normal.y * 1e4),
+                                 round(normal.z * 1e4), dist, units, script->sample_lift,
+                                 script->traits & SHADER_TWO_SIDED, draw_surface->is_shadowed},
+                                units};
     }
     array_sort(bake->scene->arena, flats, count, sizeof *flats, compare_flats, NULL);
     for (int first = 0, end = 0; first < count; first = end) {
@@ -165,7 +165,7 @@ typedef struct {
     int page, top, height, used;
 } Shelf;
 
-static int pack_charts(Bake *bake) {
+static int pack_charts(Quake3Bake *bake) {
     ARRAY(Shelf) shelves = {0};
     IntArray heights = {0}; /* by page: how much is taken */
     int first_open = 0;
@@ -216,7 +216,7 @@ static void place_controls(BspPoint *controls, const BspSurface *curve, const Ch
 }
 
 /* In luxels of the chart, until they are stored. */
-static void place_points(const Bake *bake, const Chart *chart, int index) {
+static void place_points(const Quake3Bake *bake, const Chart *chart, int index) {
     const BspSurface *surface = &bake->scene->bsp->surfaces.items[index];
     BspPoint *points = &bake->scene->bsp->points.items[surface->first_point];
     if (surface->kind == SURFACE_CURVE && !chart->by_vertex) {
@@ -227,27 +227,28 @@ static void place_points(const Bake *bake, const Chart *chart, int index) {
         BspPoint *point = &points[i];
         for (int k = 0; k < 2; k++) {
             int last = (k ? chart->height : chart->width) - 1, axis = chart->axes[k];
-            double place = chart->by_vertex
-                               ? 0
-                               : (point->at[axis] + bake->sheets[index].offset.at[axis]) / chart->units -
-                                     chart->first[k];
+            double place = chart->by_vertex ? 0
+                                            : (point->at[axis] + bake->draw_surfaces[index].offset.at[axis]) /
+                                                      chart->units -
+                                                  chart->first[k];
             point->lightmap[k] = (float)clamp_to(place, 0, last);
         }
     }
 }
 
 static void make_meshes(void *context, int task, Worker *worker) {
-    const Bake *bake = context;
+    const Quake3Bake *bake = context;
     const Bsp *bsp = bake->scene->bsp;
-    for (int i = task * SHEETS_PER_TASK; i < min_int((task + 1) * SHEETS_PER_TASK, bsp->surfaces.count);
+    for (int i = task * SURFACES_PER_TASK; i < min_int((task + 1) * SURFACES_PER_TASK, bsp->surfaces.count);
          i++) {
-        Sheet *sheet = &bake->sheets[i];
-        sheet->mesh = ibsp_triangles(worker->keep, bsp, &bsp->surfaces.items[i], CURVE_TOLERANCE);
-        if (vec3_is_zero(sheet->offset)) continue;
-        BspPoint *moved = ARENA_COPY(worker->keep, BspPoint, sheet->mesh.points, sheet->mesh.point_count);
-        for (int k = 0; k < sheet->mesh.point_count; k++)
-            store_floats(moved[k].at, vec3_add(vec3_of_floats(moved[k].at), sheet->offset));
-        sheet->mesh.points = moved;
+        DrawSurface *draw_surface = &bake->draw_surfaces[i];
+        draw_surface->mesh = ibsp_triangles(worker->keep, bsp, &bsp->surfaces.items[i], CURVE_TOLERANCE);
+        if (vec3_is_zero(draw_surface->offset)) continue;
+        BspPoint *moved =
+            ARENA_COPY(worker->keep, BspPoint, draw_surface->mesh.points, draw_surface->mesh.point_count);
+        for (int k = 0; k < draw_surface->mesh.point_count; k++)
+            store_floats(moved[k].at, vec3_add(vec3_of_floats(moved[k].at), draw_surface->offset));
+        draw_surface->mesh.points = moved;
     }
 }
 
@@ -263,7 +264,7 @@ static bool engine_takes_pages(const RadJob *job, int count) {
                         job->diag);
 }
 
-bool quake3_plan_charts(Bake *bake, int *page_count) {
+bool quake3_plan_charts(Quake3Bake *bake, int *page_count) {
     make_charts(bake);
     array_sort(bake->scene->arena, bake->charts.items, bake->charts.count, sizeof(Chart), compare_charts,
                NULL);
@@ -273,9 +274,10 @@ bool quake3_plan_charts(Bake *bake, int *page_count) {
         return diag_fail(bake->scene->diag, FAILURE_LIMIT, NO_SOURCE, "format-limit",
                          "the lightmaps would be over 1 GiB; raise mapcsg's -samplesize");
     for (int i = 0; i < bake->charts.count; i++)
-        for (int k = 0; k < bake->charts.items[i].sheets.count; k++)
-            place_points(bake, &bake->charts.items[i], bake->charts.items[i].sheets.items[k]);
+        for (int k = 0; k < bake->charts.items[i].draw_surfaces.count; k++)
+            place_points(bake, &bake->charts.items[i], bake->charts.items[i].draw_surfaces.items[k]);
     pool_for(bake->scene->pool, NULL,
-             (bake->scene->bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK, make_meshes, bake);
+             (bake->scene->bsp->surfaces.count + SURFACES_PER_TASK - 1) / SURFACES_PER_TASK, make_meshes,
+             bake);
     return true;
 }

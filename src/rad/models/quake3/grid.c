@@ -1,12 +1,12 @@
 /* The light grid, which lights all that moves: at each point a colour from one direction, and an ambient one.
  */
-#include "bake.h"
+#include "quake3.h"
 
 enum { BLOCK_SIDE = 4, BLOCK_POINTS = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE, MAX_POINTS = 1 << 20 };
 #define NUDGE 9
 
 typedef struct {
-    const Bake *bake;
+    const Quake3Bake *bake;
     IbspGrid grid;
     int blocks[3];
     Rgb min;
@@ -40,8 +40,8 @@ static void light_block(void *context, int block, Worker *worker) {
                           block / work->blocks[0] / work->blocks[1] * BLOCK_SIDE};
     Vec3 corner = vec3_add(grid->origin, vec3_mul(grid->step, vec3(first[0], first[1], first[2])));
     Box box = box_grow((Box){corner, vec3_along(corner, grid->step, BLOCK_SIDE - 1)}, 2 * NUDGE + 1);
-    Nearby nearby = nearby_space(worker->scratch, scene, box);
-    if (!nearby.leaves.count) return;
+    LocalTree local_tree = local_tree_cut(worker->scratch, scene, box);
+    if (!local_tree.leaves.count) return;
     Samples samples = samples_create(worker->scratch, NULL, 2 * BLOCK_SIDE, BLOCK_POINTS / BLOCK_SIDE / 2, 1);
     size_t places[BLOCK_POINTS];
     for (int i = 0; i < BLOCK_POINTS; i++) {
@@ -50,10 +50,11 @@ static void light_block(void *context, int block, Worker *worker) {
         Vec3 point = vec3_add(grid->origin, vec3_mul(grid->step, vec3(x, y, z)));
         places[i] = IBSP_GRID_POINT_BYTES * (size_t)((z * grid->counts[1] + y) * grid->counts[0] + x);
         if (x < grid->counts[0] && y < grid->counts[1] && z < grid->counts[2] &&
-            quake3_free_point(&nearby, &point, NUDGE))
+            quake3_free_point(&local_tree, &point, NUDGE))
             samples_set(&samples, i, point, vec3(0, 0, 1));
     }
-    const Site site = {.view = view_from(worker->scratch, scene, &nearby), .box = box, .only_sun = EVERY_SUN};
+    const Site site = {
+        .pvs = pvs_from(worker->scratch, scene, &local_tree), .box = box, .only_sun = EVERY_SUN};
     Layers layers = {.size = BLOCK_POINTS};
     for (int i = 0; i < work->bake->grid_sets.count; i++)
         add_direct_light(worker->scratch, scene, &work->bake->grid_sets.items[i], &site, &samples, true,
@@ -79,7 +80,7 @@ static IbspGrid affordable_grid(Arena *arena, Bsp *bsp, Diag *diag) {
     return grid;
 }
 
-void quake3_light_grid(Bake *bake) {
+void quake3_light_grid(Quake3Bake *bake) {
     Bsp *bsp = bake->job->bsp;
     bsp->light_grid = (Bytes){0};
     if (!bake->options->has_grid) return;

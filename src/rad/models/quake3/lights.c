@@ -1,7 +1,7 @@
 /* Lights from entities and from shaders, with q3map2's strengths. */
-#include "bake.h"
 #include "core/base/each.h"
-#include "rad/bounce/directions.h"
+#include "quake3.h"
+#include "rad/directions.h"
 
 #define POINT_SCALE 7500
 #define LINEAR_SCALE (POINT_SCALE / 8000.0)
@@ -12,10 +12,10 @@
 #define USUAL_CELL 512
 #define FAINT_AREA_LIGHT 0.004f
 enum { FLAG_LINEAR = 1, FLAG_NO_ANGLE = 2, FLAG_NO_GRID = 16, FLAG_RAW_COLOUR = 32 };
-enum { MAX_SAMPLES = 256, MAX_SKY_STEPS = 16, MAX_HALVINGS = 12, SHEETS_PER_TASK = 64 };
+enum { MAX_SAMPLES = 256, MAX_SKY_STEPS = 16, MAX_HALVINGS = 12, SURFACES_PER_TASK = 64 };
 
 typedef struct {
-    Bake *bake;
+    Quake3Bake *bake;
     Arena *arena;
     Lights lamps, grid_lamps; /* with the suns */
     Lights *areas;            /* by task */
@@ -32,7 +32,7 @@ static Light point_light(Vec3 origin, Rgb colour) {
     light.colour = colour;
     light.falloff = FALLOFF_SQUARE;
     light.distance_scale = 1;
-    light.distance_least = NEAREST;
+    light.distance_min = NEAREST;
     return light;
 }
 
@@ -50,9 +50,9 @@ static void add_suns(Finder *finder, Vec3 toward, Rgb colour, double spread_degr
     }
 }
 
-static Rgb hue_of(const Finish *finish) {
-    return rgb_hue(vec3_is_zero(finish->shader.light_colour) ? finish->colour
-                                                             : rgb_of(finish->shader.light_colour));
+static Rgb hue_of(const ShaderMaterial *material) {
+    return rgb_hue(vec3_is_zero(material->shader.light_colour) ? material->colour
+                                                               : rgb_of(material->shader.light_colour));
 }
 
 /* Rings of suns, and one overhead if the dome reaches there. */
@@ -71,15 +71,15 @@ static void add_dome(Finder *finder, ShaderDome dome, Rgb hue) {
     }
 }
 
-static void add_sky(Finder *finder, const Finish *finish) {
-    const Shader *shader = &finish->shader;
+static void add_sky(Finder *finder, const ShaderMaterial *material) {
+    const Shader *shader = &material->shader;
     if (entity_int(finder->bake->scene->bsp->entities.items, "_noshadersun", 0)) return;
     for (int i = 0; i < shader->suns.count; i++) {
         ShaderSun sun = shader->suns.items[i];
         add_suns(finder, direction_of(sun.azimuth, sun.elevation),
                  rgb_of(vec3_scale(vec3_unit(sun.colour), sun.strength)), sun.spread, sun.samples);
     }
-    for (int i = 0; i < shader->domes.count; i++) add_dome(finder, shader->domes.items[i], hue_of(finish));
+    for (int i = 0; i < shader->domes.count; i++) add_dome(finder, shader->domes.items[i], hue_of(material));
 }
 
 static void aim_spot(Light *light, const Entity *entity, Vec3 way) {
@@ -103,11 +103,11 @@ static void shape_lamp(Light *light, const Entity *entity, int flags, double str
     light->colour = rgb_scale(light->colour, (float)(LINEAR_SCALE / POINT_SCALE));
     light->falloff = FALLOFF_LINEAR;
     light->distance_scale = (float)clamp_to(fade / (LINEAR_SCALE * fabs(strength)), 1e-9, 1e9);
-    light->distance_least = NEAREST * light->distance_scale;
+    light->distance_min = NEAREST * light->distance_scale;
 }
 
 static void add_entity_light(Finder *finder, const Entity *entity) {
-    const Bake *bake = finder->bake;
+    const Quake3Bake *bake = finder->bake;
     int flags = entity_int(entity, "spawnflags", 0);
     double strength = entity_number(entity, "_light", 0), scale = entity_number(entity, "scale", 0);
     if (strength == 0) strength = entity_number(entity, "light", 0);
@@ -134,46 +134,47 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     int count = spread > 0 ? (int)samples : 1;
     strength *= bake->options->point_scale * bake->options->scale / count;
     Light light = point_light(origin, rgb_scale(colour, (float)(POINT_SCALE * strength)));
-    light.distance_least = (float)clamp_to(entity_number(entity, "_extradist", 0), NEAREST, 1e6);
+    light.distance_min = (float)clamp_to(entity_number(entity, "_extradist", 0), NEAREST, 1e6);
     if (!vec3_is_zero(way)) aim_spot(&light, entity, way);
     shape_lamp(&light, entity, target ? 0 : flags, strength);
-    Nearby nearby = nearby_space(finder->arena, bake->scene, box_grow((Box){origin, origin}, spread + 3));
+    LocalTree local_tree =
+        local_tree_cut(finder->arena, bake->scene, box_grow((Box){origin, origin}, spread + 3));
     for (int i = 0; i < count; i++) {
         Vec3 place = vec3_along(
             origin, vec3(scatter(i, 0.8191725134), scatter(i, 0.6710436067), scatter(i, 0.5497004779)),
             spread);
-        quake3_free_point(&nearby, &place, 1);
+        quake3_free_point(&local_tree, &place, 1);
         light_place(&light, place);
         add_lamp(finder, light, !entity_is(entity, "lightJunior"), !(flags & FLAG_NO_GRID));
     }
 }
 
 typedef struct {
-    const Bake *bake;
-    const Sheet *sheet;
+    const Quake3Bake *bake;
+    const DrawSurface *draw_surface;
     Worker *worker;
     Lights *lights;
     Rgb colour;
 } Emitter;
 
 static void add_cell(const Emitter *emitter, Winding outline, Vec3 normal) {
-    const Shader *shader = &emitter->sheet->finish->shader;
+    const Shader *shader = &emitter->draw_surface->material->shader;
     Cell cell = cell_of(outline);
-    Nearby nearby =
-        nearby_space(emitter->worker->scratch, emitter->bake->scene, box_grow(winding_box(outline), 1));
+    LocalTree local_tree =
+        local_tree_cut(emitter->worker->scratch, emitter->bake->scene, box_grow(winding_box(outline), 1));
     for (int side = 0;
          side <= (shader->traits & SHADER_TWO_SIDED || shader->contents & IBSP_FOG) && cell.area > 0.1;
          side++) {
         Light light = area_light_default(side ? vec3_negate(normal) : normal);
         light.colour = rgb_scale(emitter->colour, AREA_SCALE);
-        if (area_light_fit(emitter->worker->keep, &light, &cell, &nearby, true))
+        if (area_light_fit(emitter->worker->keep, &light, &cell, &local_tree, true))
             ARRAY_PUSH(emitter->worker->keep, emitter->lights, light);
     }
 }
 
 /* Returns whether it had to be cut. */
 static bool add_cells(const Emitter *emitter, Winding outline, Vec3 normal, int halvings) {
-    double given = emitter->sheet->finish->shader.light_cell;
+    double given = emitter->draw_surface->material->shader.light_cell;
     Box box = winding_box(outline);
     int axis = vec3_major_axis(box_size(box));
     if (box_size(box).at[axis] <= (given > 0 ? max_of(given, NEAREST) : USUAL_CELL) ||
@@ -190,14 +191,15 @@ static bool add_cells(const Emitter *emitter, Winding outline, Vec3 normal, int 
 
 /* A point before each small lamp lights the lamp itself. */
 static void add_surface_light(const Emitter *emitter) {
-    const Shader *shader = &emitter->sheet->finish->shader;
+    const Shader *shader = &emitter->draw_surface->material->shader;
     Arena *keep = emitter->worker->keep;
     if (shader->traits & SHADER_SPRITE) {
-        ARRAY_PUSH(keep, emitter->lights,
-                   point_light(box_centre(emitter->sheet->box), rgb_scale(emitter->colour, POINT_SCALE)));
+        ARRAY_PUSH(
+            keep, emitter->lights,
+            point_light(box_centre(emitter->draw_surface->box), rgb_scale(emitter->colour, POINT_SCALE)));
         return;
     }
-    Outlines outlines = sheet_outlines(emitter->worker->scratch, emitter->sheet);
+    Outlines outlines = draw_surface_outlines(emitter->worker->scratch, emitter->draw_surface);
     for (int i = 0; i < outlines.count; i++) {
         Vec3 area = winding_area_vector(outlines.items[i]), normal = vec3_unit(area),
              size = box_size(winding_box(outlines.items[i]));
@@ -215,60 +217,63 @@ static void add_surface_light(const Emitter *emitter) {
 
 static void add_surface_lights(void *context, int task, Worker *worker) {
     const Finder *finder = context;
-    const Bake *bake = finder->bake;
-    for (int i = task * SHEETS_PER_TASK;
-         i < min_int((task + 1) * SHEETS_PER_TASK, bake->scene->bsp->surfaces.count); i++) {
-        const Sheet *sheet = &bake->sheets[i];
-        double strength = sheet->finish->shader.light * bake->options->area_scale * bake->options->scale;
-        if (strength > 0 && sheet->mesh.index_count)
-            add_surface_light(&(Emitter){bake, sheet, worker, &finder->areas[task],
-                                         rgb_scale(hue_of(sheet->finish), (float)strength)});
+    const Quake3Bake *bake = finder->bake;
+    for (int i = task * SURFACES_PER_TASK;
+         i < min_int((task + 1) * SURFACES_PER_TASK, bake->scene->bsp->surfaces.count); i++) {
+        const DrawSurface *draw_surface = &bake->draw_surfaces[i];
+        double strength =
+            draw_surface->material->shader.light * bake->options->area_scale * bake->options->scale;
+        if (strength > 0 && draw_surface->mesh.index_count)
+            add_surface_light(&(Emitter){bake, draw_surface, worker, &finder->areas[task],
+                                         rgb_scale(hue_of(draw_surface->material), (float)strength)});
     }
 }
 
 /* Null if some sky is in no leaf of the world. */
-static uint32_t *find_sky_row(const Bake *bake) {
+static uint32_t *find_sky_row(const Quake3Bake *bake) {
     const Bsp *bsp = bake->scene->bsp;
     for (int i = 0; i < bsp->surfaces.count; i++)
-        if (bake->sheets[i].model && ibsp_shader_of(bsp, &bsp->surfaces.items[i])->surface_flags & SURF_SKY)
+        if (bake->draw_surfaces[i].model &&
+            ibsp_shader_of(bsp, &bsp->surfaces.items[i])->surface_flags & SURF_SKY)
             return NULL;
-    uint32_t *row = ARENA_NEW(bake->scene->arena, uint32_t, view_row_words(bsp));
+    uint32_t *row = ARENA_NEW(bake->scene->arena, uint32_t, pvs_row_words(bsp));
     for (int i = 1; i < bsp->leaves.count; i++) {
         const BspLeaf *leaf = &bsp->leaves.items[i];
         for (int mark = leaf->first_marksurface; mark < leaf->first_marksurface + leaf->marksurface_count;
              mark++)
             if (ibsp_shader_of(bsp, &bsp->surfaces.items[bsp->marksurfaces.items[mark]])->surface_flags &
                 SURF_SKY)
-                view_row_mark(row, view_place_of(bsp, i));
+                pvs_row_mark(row, pvs_place_of(bsp, i));
     }
     return row;
 }
 
-static void add_set(Bake *bake, LightSets *sets, const Lights *lights, float gate, Tolerance tolerance) {
+static void add_set(Quake3Bake *bake, LightSets *sets, const Lights *lights, float cutoff,
+                    Tolerance tolerance) {
     if (!lights->count) return;
-    LightSet set = light_set_build(bake->scene->arena, bake->scene, lights, gate, tolerance);
+    LightSet set = light_set_build(bake->scene->arena, bake->scene, lights, cutoff, tolerance);
     if (set.suns.count) set.sky_row = find_sky_row(bake);
     ARRAY_PUSH(bake->scene->arena, sets, set);
 }
 
 /* A point in the air has no cosine, and no horizon to cut a polygon by. */
-void quake3_add_grid_lights(Bake *bake, const Lights *lights, float gate) {
+void quake3_add_grid_lights(Quake3Bake *bake, const Lights *lights, float cutoff) {
     FOR_EACH (Light, light, *lights) {
         light->receiver_base = 1;
         light->receiver_slope = 0;
-        if (light->outline) light->distance_least = sqrtf(1 / light->outline_gain);
+        if (light->outline) light->distance_min = sqrtf(1 / light->outline_gain);
         light->outline = NULL;
     }
-    add_set(bake, &bake->grid_sets, lights, gate, (Tolerance){3, 0.1f});
+    add_set(bake, &bake->grid_sets, lights, cutoff, (Tolerance){3, 0.1f});
 }
 
-void quake3_find_lights(Bake *bake) {
+void quake3_find_lights(Quake3Bake *bake) {
     const Bsp *bsp = bake->scene->bsp;
-    int tasks = (bsp->surfaces.count + SHEETS_PER_TASK - 1) / SHEETS_PER_TASK;
+    int tasks = (bsp->surfaces.count + SURFACES_PER_TASK - 1) / SURFACES_PER_TASK;
     Finder finder = {bake, arena_create_child(bake->scene->arena)};
     finder.areas = ARENA_NEW(finder.arena, Lights, tasks);
     for (int i = 0; i < bsp->shaders.count; i++)
-        if (bake->finishes[i].is_used) add_sky(&finder, &bake->finishes[i]);
+        if (bake->materials[i].is_used) add_sky(&finder, &bake->materials[i]);
     for (int i = 1; i < bsp->entities.count; i++)
         if (text_starts_nocase(entity_class(&bsp->entities.items[i]), "light"))
             add_entity_light(&finder, &bsp->entities.items[i]);
@@ -284,10 +289,10 @@ void quake3_find_lights(Bake *bake) {
               finder.lamps.count + areas.count);
 
     const Tolerance fine = {1, 0.03f};
-    float area_gate = bake->options->fast ? 1 : FAINT_AREA_LIGHT;
+    float area_cutoff = bake->options->fast ? 1 : FAINT_AREA_LIGHT;
     add_set(bake, &bake->sets, &finder.lamps, 1, fine);
-    add_set(bake, &bake->sets, &areas, area_gate, fine);
+    add_set(bake, &bake->sets, &areas, area_cutoff, fine);
     quake3_add_grid_lights(bake, &finder.grid_lamps, 1);
-    quake3_add_grid_lights(bake, &areas, area_gate);
+    quake3_add_grid_lights(bake, &areas, area_cutoff);
     arena_destroy(finder.arena);
 }

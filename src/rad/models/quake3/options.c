@@ -1,4 +1,4 @@
-#include "quake3.h"
+#include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(Quake3Options, name)
 #define NUMBER(name, low, high) FIELD(name), .kind = OPTION_NUMBER, .min = (low), .max = (high)

@@ -1,6 +1,6 @@
 /* Where a chart's samples lie. The triangles are drawn into the chart; a luxel that only borders on one takes
  * the nearest place on it. One that is buried is dead, and later takes its neighbours' light. */
-#include "bake.h"
+#include "quake3.h"
 
 enum { BLOCK_SIDE = 16 };
 #define BORDER 1.42 /* luxels: the filter reaches no farther */
@@ -8,13 +8,13 @@ enum { BLOCK_SIDE = 16 };
 
 /* A place on a triangle. */
 typedef struct {
-    int sheet, index;
+    int draw_surface, index;
     float weights[2]; /* of the second corner and the third */
     float gap;        /* squared, in luxels */
 } Spot;
 
 typedef struct {
-    const Bake *bake;
+    const Quake3Bake *bake;
     const Chart *chart;
     int per_luxel, width, height;
     Spot *spots;
@@ -49,7 +49,7 @@ static void try_edges(const Place corners[3], Place at, Spot spot, Spot *best) {
 /* A neighbour's triangle only moves samples that are needed anyway to where the neighbour has them, which
  * hides the seam. */
 static void draw_triangle(const Raster *raster, Spot spot, bool is_own) {
-    const Triangles *mesh = &raster->bake->sheets[spot.sheet].mesh;
+    const Triangles *mesh = &raster->bake->draw_surfaces[spot.draw_surface].mesh;
     Place c[3];
     for (int i = 0; i < 3; i++) c[i] = place_of(raster, &mesh->points[mesh->indices[spot.index + i]], is_own);
     Place a = {c[1].x - c[0].x, c[1].y - c[0].y}, b = {c[2].x - c[0].x, c[2].y - c[0].y};
@@ -64,22 +64,22 @@ static void draw_triangle(const Raster *raster, Spot spot, bool is_own) {
     for (int y = top; y < bottom; y++) {
         for (int x = left; x < right; x++) {
             Spot *best = &raster->spots[y * raster->width + x];
-            if (best->gap <= 0 || (!is_own && best->sheet < 0)) continue;
+            if (best->gap <= 0 || (!is_own && best->draw_surface < 0)) continue;
             Place at = {(x + 0.5) / n - 0.5, (y + 0.5) / n - 0.5};
             double u = ((at.x - c[0].x) * b.y - (at.y - c[0].y) * b.x) / area,
                    v = (a.x * (at.y - c[0].y) - a.y * (at.x - c[0].x)) / area;
             double min = min_of(min_of(u, v), 1 - u - v);
             if (min >= -1e-9)
-                *best = (Spot){spot.sheet, spot.index, {(float)u, (float)v}, 0};
+                *best = (Spot){spot.draw_surface, spot.index, {(float)u, (float)v}, 0};
             else if (is_own && min > -slack)
                 try_edges(c, at, spot, best);
         }
     }
 }
 
-static void draw_sheet(const Raster *raster, int sheet, bool is_own) {
-    for (int i = 0; i < raster->bake->sheets[sheet].mesh.index_count; i += 3)
-        draw_triangle(raster, (Spot){sheet, i}, is_own);
+static void draw_triangles(const Raster *raster, int draw_surface, bool is_own) {
+    for (int i = 0; i < raster->bake->draw_surfaces[draw_surface].mesh.index_count; i += 3)
+        draw_triangle(raster, (Spot){draw_surface, i}, is_own);
 }
 
 static Vec3 blend(const float *a, const float *b, const float *c, const float weights[2]) {
@@ -89,25 +89,26 @@ static Vec3 blend(const float *a, const float *b, const float *c, const float we
 }
 
 /* `inward` gets the way from the sample to the middle of its triangle. */
-static void put_sample(const Bake *bake, Samples *samples, int index, Spot spot, Vec3 *inward) {
-    const Sheet *sheet = &bake->sheets[spot.sheet];
-    const int *indices = sheet->mesh.indices + spot.index;
-    const BspPoint *a = &sheet->mesh.points[indices[0]], *b = &sheet->mesh.points[indices[1]],
-                   *c = &sheet->mesh.points[indices[2]];
+static void put_sample(const Quake3Bake *bake, Samples *samples, int index, Spot spot, Vec3 *inward) {
+    const DrawSurface *draw_surface = &bake->draw_surfaces[spot.draw_surface];
+    const int *indices = draw_surface->mesh.indices + spot.index;
+    const BspPoint *a = &draw_surface->mesh.points[indices[0]], *b = &draw_surface->mesh.points[indices[1]],
+                   *c = &draw_surface->mesh.points[indices[2]];
     Vec3 point = blend(a->at, b->at, c->at, spot.weights),
          normal = blend(a->normal, b->normal, c->normal, spot.weights);
     if (fabs(vec3_dot(normal, normal) - 1) > 1e-4) normal = vec3_unit(normal);
     *inward = vec3_sub(blend(a->at, b->at, c->at, (const float[2]){1 / 3.f, 1 / 3.f}), point);
     if (spot.gap > 0) point = vec3_along(point, *inward, INSET / max_of(vec3_length(*inward), 2 * INSET));
     samples_set(samples, index,
-                vec3_along(point, vec3_is_zero(sheet->normal) ? normal : sheet->normal,
-                           sheet->finish->shader.sample_lift),
+                vec3_along(point, vec3_is_zero(draw_surface->normal) ? normal : draw_surface->normal,
+                           draw_surface->material->shader.sample_lift),
                 normal);
 }
 
-static void put_vertices(const Bake *bake, const Chart *chart, Samples *samples, Vec3 *inward, int *owners) {
-    int index = chart->sheets.items[0];
-    const Sheet *sheet = &bake->sheets[index];
+static void put_vertices(const Quake3Bake *bake, const Chart *chart, Samples *samples, Vec3 *inward,
+                         int *owners) {
+    int index = chart->draw_surfaces.items[0];
+    const DrawSurface *draw_surface = &bake->draw_surfaces[index];
     const BspSurface *surface = &bake->job->bsp->surfaces.items[index];
     const BspPoint *points = &bake->job->bsp->points.items[surface->first_point];
     for (int i = 0; i < surface->point_count; i++) {
@@ -117,49 +118,51 @@ static void put_vertices(const Bake *bake, const Chart *chart, Samples *samples,
                 ? points[i]
                 : curve_point(points, surface->width, surface->height,
                               i % surface->width / (surface->width - 1.0), row / (surface->height - 1.0));
-        Vec3 at = vec3_add(vec3_of_floats(point.at), sheet->offset),
+        Vec3 at = vec3_add(vec3_of_floats(point.at), draw_surface->offset),
              normal = vec3_unit(vec3_of_floats(point.normal));
-        inward[i] = vec3_sub(box_centre(sheet->box), at);
+        inward[i] = vec3_sub(box_centre(draw_surface->box), at);
         inward[i] = vec3_along(inward[i], normal, -vec3_dot(inward[i], normal));
         at = vec3_along(at, inward[i], INSET / max_of(vec3_length(inward[i]), 2 * INSET));
-        samples_set(samples, i, vec3_along(at, normal, max_of(sheet->finish->shader.sample_lift, 1)), normal);
+        samples_set(samples, i, vec3_along(at, normal, max_of(draw_surface->material->shader.sample_lift, 1)),
+                    normal);
         owners[i] = index;
     }
 }
 
-static bool step_clear(const Nearby *nearby, Sample *sample, Vec3 inward, double reach) {
+static bool step_clear(const LocalTree *local_tree, Sample *sample, Vec3 inward, double reach) {
     Vec3 point = vec3_of_floats(sample->point);
-    if (nearby_is_clear(nearby, point, SAMPLE_CLEARANCE)) return true;
+    if (local_tree_is_clear(local_tree, point, SAMPLE_CLEARANCE)) return true;
     double length = vec3_length(inward);
     for (int i = 0; i < 2 && length > 0; i++) {
         Vec3 moved = vec3_along(point, inward, min_of(i ? reach : INSET, length) / length);
-        if (!nearby_is_clear(nearby, moved, SAMPLE_CLEARANCE)) continue;
+        if (!local_tree_is_clear(local_tree, moved, SAMPLE_CLEARANCE)) continue;
         store_floats(sample->point, moved);
         return true;
     }
     return false;
 }
 
-Lattice chart_lattice(const Bake *bake, const Chart *chart) {
-    const Sheet *sheet = &bake->sheets[chart->sheets.items[0]];
-    Lattice lattice = {.width = chart->width, .height = chart->height};
-    if (!chart->kin.count || vec3_is_zero(sheet->normal)) return lattice;
+LuxelGrid chart_luxel_grid(const Quake3Bake *bake, const Chart *chart) {
+    const DrawSurface *draw_surface = &bake->draw_surfaces[chart->draw_surfaces.items[0]];
+    LuxelGrid luxel_grid = {.width = chart->width, .height = chart->height};
+    if (!chart->kin.count || vec3_is_zero(draw_surface->normal)) return luxel_grid;
     const Vec3 axes[2] = {vec3_axis(chart->axes[0], 1 / chart->units),
                           vec3_axis(chart->axes[1], 1 / chart->units)};
-    Plane plane = {sheet->normal, vec3_dot(sheet->normal, vec3_of_floats(sheet->mesh.points->at)) +
-                                      sheet->finish->shader.sample_lift};
-    lattice_on_plane(&lattice, plane, axes, (const double[2]){-chart->first[0], -chart->first[1]});
-    return lattice;
+    Plane plane = {draw_surface->normal,
+                   vec3_dot(draw_surface->normal, vec3_of_floats(draw_surface->mesh.points->at)) +
+                       draw_surface->material->shader.sample_lift};
+    luxel_grid_on_plane(&luxel_grid, plane, axes, (const double[2]){-chart->first[0], -chart->first[1]});
+    return luxel_grid;
 }
 
 typedef struct {
-    const Bake *bake;
+    const Quake3Bake *bake;
     const Samples *samples;
     const Vec3 *inward;
     double reach;
     bool *live;
-    bool *open; /* null unless the samples are the luxels of `lattice` */
-    Lattice lattice;
+    bool *open; /* null unless the samples are the luxels of `luxel_grid` */
+    LuxelGrid luxel_grid;
 } Weeder;
 
 /* Block by block, so that each sample meets only the brushes near it. Returns whether any is left. */
@@ -176,28 +179,28 @@ static bool weed_block(Arena *arena, const Weeder *weeder, int left, int top) {
             box = box_add(
                 box_add(box, point),
                 vec3_along(point, inward[i], weeder->reach / max_of(vec3_length(inward[i]), weeder->reach)));
-            if (weeder->open) box = box_add(box, lattice_point(&weeder->lattice, x, y));
+            if (weeder->open) box = box_add(box, luxel_grid_point(&weeder->luxel_grid, x, y));
         }
     }
     if (box_is_empty(box)) return false;
     ArenaMark mark = arena_mark(arena);
-    Nearby nearby = nearby_space(arena, weeder->bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
+    LocalTree local_tree = local_tree_cut(arena, weeder->bake->scene, box_grow(box, 2 * SAMPLE_CLEARANCE));
     bool any = false;
     for (int y = top; y < bottom; y++) {
         for (int x = left, i = y * samples->width + left; x < right; x++, i++) {
             any |= weeder->live[i] =
-                samples->live[i] && step_clear(&nearby, &samples->items[i], inward[i], weeder->reach);
+                samples->live[i] && step_clear(&local_tree, &samples->items[i], inward[i], weeder->reach);
             if (!weeder->open || !weeder->live[i]) continue;
-            Vec3 own = lattice_point(&weeder->lattice, x, y);
+            Vec3 own = luxel_grid_point(&weeder->luxel_grid, x, y);
             weeder->open[i] = vec3_near(own, vec3_of_floats(samples->items[i].point), SAMPLE_CLEARANCE) ||
-                              nearby_is_clear(&nearby, own, SAMPLE_CLEARANCE);
+                              local_tree_is_clear(&local_tree, own, SAMPLE_CLEARANCE);
         }
     }
     arena_rewind(arena, mark);
     return any;
 }
 
-static void put_luxels(Arena *arena, const Bake *bake, const Chart *chart, const bool *wanted,
+static void put_luxels(Arena *arena, const Quake3Bake *bake, const Chart *chart, const bool *wanted,
                        Samples *samples, Vec3 *inward, int *owners) {
     int count = samples_count(samples), n = samples->per_luxel;
     Raster raster = {bake, chart, n, samples->width, samples->height, ARENA_RAW(arena, Spot, count)};
@@ -205,23 +208,24 @@ static void put_luxels(Arena *arena, const Bake *bake, const Chart *chart, const
         bool is_wanted = !wanted || wanted[i / samples->width / n * chart->width + i % samples->width / n];
         raster.spots[i] = (Spot){-1, .gap = is_wanted ? (float)(BORDER * BORDER) : -1};
     }
-    for (int i = 0; i < chart->sheets.count; i++) draw_sheet(&raster, chart->sheets.items[i], true);
-    for (int i = 0; i < count; i++) owners[i] = raster.spots[i].sheet;
+    for (int i = 0; i < chart->draw_surfaces.count; i++)
+        draw_triangles(&raster, chart->draw_surfaces.items[i], true);
+    for (int i = 0; i < count; i++) owners[i] = raster.spots[i].draw_surface;
     Box reach = box_grow(chart->box, INSET);
-    for (int i = 0; i < chart->kin.count && chart->kin.count > chart->sheets.count; i++)
-        if (box_overlaps(&reach, &bake->sheets[chart->kin.items[i]].box))
-            draw_sheet(&raster, chart->kin.items[i], false);
+    for (int i = 0; i < chart->kin.count && chart->kin.count > chart->draw_surfaces.count; i++)
+        if (box_overlaps(&reach, &bake->draw_surfaces[chart->kin.items[i]].box))
+            draw_triangles(&raster, chart->kin.items[i], false);
     for (int i = 0; i < count; i++)
         if (owners[i] >= 0) put_sample(bake, samples, i, raster.spots[i], &inward[i]);
 }
 
-Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int per_luxel, const bool *wanted,
-                      int **owners) {
-    const Sheet *first = &bake->sheets[chart->sheets.items[0]];
+Samples chart_samples(Arena *arena, const Quake3Bake *bake, const Chart *chart, int per_luxel,
+                      const bool *wanted, int **owners) {
+    const DrawSurface *first = &bake->draw_surfaces[chart->draw_surfaces.items[0]];
     Samples samples =
         samples_create(arena, NULL, chart->width * per_luxel, chart->height * per_luxel, per_luxel);
     samples.model = first->model;
-    samples.facing = first->finish->shader.traits & SHADER_TWO_SIDED ? FACING_BOTH_WAYS : FACING_FRONT;
+    samples.facing = first->material->shader.traits & SHADER_TWO_SIDED ? FACING_BOTH_WAYS : FACING_FRONT;
     size_t count = (size_t)samples_count(&samples);
     *owners = memset(ARENA_RAW(arena, int, count), -1, count * sizeof(int));
     ArenaMark mark = arena_mark(arena);
@@ -235,8 +239,8 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
                      inward,
                      max_of(chart->by_vertex ? IBSP_USUAL_LUXEL : chart->units / per_luxel / 2, INSET),
                      ARENA_NEW(arena, bool, count),
-                     .lattice = chart_lattice(bake, chart)};
-    bool marks_open = !wanted && !vec3_is_zero(weeder.lattice.step[0]);
+                     .luxel_grid = chart_luxel_grid(bake, chart)};
+    bool marks_open = !wanted && !vec3_is_zero(weeder.luxel_grid.step[0]);
     if (marks_open) weeder.open = chart->open;
     bool any = false;
     for (int top = 0; top < samples.height; top += BLOCK_SIDE)
@@ -244,7 +248,7 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
             any |= weed_block(arena, &weeder, left, top);
     if (any || wanted) memcpy(samples.live, weeder.live, count);
     if (marks_open)
-        close_under_models(arena, bake->scene, &weeder.lattice, weeder.open);
+        close_under_models(arena, bake->scene, &weeder.luxel_grid, weeder.open);
     else if (!wanted)
         memcpy(chart->open, samples.live, count);
     arena_rewind(arena, mark);
@@ -253,12 +257,12 @@ Samples chart_samples(Arena *arena, const Bake *bake, const Chart *chart, int pe
 
 typedef struct {
     const Scene *scene;
-    const TraceTree *no_shadows;
-    Recall *recall;
+    const Bvh *no_shadows;
+    LightCache *cache;
     const LightSets *sets;
     int chart, pass;
     bool is_shadowed;
-    const View *view;
+    const PvsRow *pvs;
     const Samples *samples;
 } ShineInput;
 
@@ -266,10 +270,10 @@ static void code_shine_input(CacheCodec *codec, const void *data) {
     const ShineInput *input = data;
     const Samples *samples = input->samples;
     const int numbers[] = {
-        input->chart,    input->pass,        input->is_shadowed, input->view->sees_everything, samples->width,
+        input->chart,    input->pass,        input->is_shadowed, input->pvs->sees_everything, samples->width,
         samples->height, samples->per_luxel, samples->model,     (int)samples->facing};
     CACHE_PUT(codec, numbers);
-    cache_put(codec, input->view->words, (size_t)input->view->count * sizeof *input->view->words);
+    cache_put(codec, input->pvs->words, (size_t)input->pvs->count * sizeof *input->pvs->words);
     cache_put(codec, samples->live, (size_t)samples_count(samples) * sizeof(bool));
     for (int i = 0; i < samples_count(samples); i++)
         if (samples->live[i]) CACHE_PUT(codec, samples->items[i]);
@@ -285,46 +289,44 @@ static bool shine(Worker *worker, const void *data, void *layers) {
     const ShineInput *input = data;
     Scene scene = *input->scene;
     if (!input->is_shadowed) scene.shadows = *input->no_shadows;
-    const Site site = {.view = *input->view,
-                       .box = samples_box(input->samples),
-                       .only_sun = EVERY_SUN,
-                       .recall = input->recall};
+    const Site site = {
+        .pvs = *input->pvs, .box = samples_box(input->samples), .only_sun = EVERY_SUN, .cache = input->cache};
     for (int i = 0; i < input->sets->count && !box_is_empty(site.box); i++)
         add_direct_light(worker->scratch, &scene, &input->sets->items[i], &site, input->samples, false,
                          layers);
     return true;
 }
 
-Rgb *chart_shine(Worker *worker, const Bake *bake, const Chart *chart, int pass, const LightSets *sets,
+Rgb *chart_shine(Worker *worker, const Quake3Bake *bake, const Chart *chart, int pass, const LightSets *sets,
                  const Samples *samples) {
     static const Step step = {"light", code_shine_input, code_light, shine};
     const LightSet **listed =
         arena_alloc_zeroed(worker->scratch, (size_t)sets->count + 1, sizeof(const LightSet *));
     for (int i = 0; i < sets->count; i++) listed[i] = &sets->items[i];
-    Recall recall = recall_start(bake->scene, worker, listed, &chart->view);
+    LightCache cache = light_cache_start(bake->scene, worker, listed, &chart->pvs);
     const ShineInput input = {.scene = bake->scene,
                               .no_shadows = &bake->no_shadows,
-                              .recall = &recall,
+                              .cache = &cache,
                               .sets = sets,
                               .chart = (int)(chart - bake->charts.items),
                               .pass = pass,
-                              .is_shadowed = bake->sheets[chart->sheets.items[0]].is_shadowed,
-                              .view = &chart->view,
+                              .is_shadowed = bake->draw_surfaces[chart->draw_surfaces.items[0]].is_shadowed,
+                              .pvs = &chart->pvs,
                               .samples = samples};
     Layers layers = {.size = samples_count(samples)};
     Rgb *light = layers_get(worker->scratch, &layers, 0, ROLE_ADD);
-    recall_run(&recall, &step, &input, &layers);
+    light_cache_run(&cache, &step, &input, &layers);
     return light;
 }
 
-bool quake3_free_point(const Nearby *nearby, Vec3 *point, double step) {
+bool quake3_free_point(const LocalTree *local_tree, Vec3 *point, double step) {
     for (int i = -1; i < 16; i++) {
         Vec3 corner = vec3(i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? -1 : 1),
              moved = vec3_along(*point, corner,
                                 i < 0   ? 0
                                 : i < 8 ? step
                                         : 2 * step);
-        if (!nearby_is_clear(nearby, moved, SAMPLE_CLEARANCE)) continue;
+        if (!local_tree_is_clear(local_tree, moved, SAMPLE_CLEARANCE)) continue;
         *point = moved;
         return true;
     }

@@ -1,4 +1,4 @@
-#include "bake.h"
+#include "quake.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/smoothing.h"
 
@@ -11,11 +11,11 @@ static MapReadiness prepare_map(const RadJob *job) {
 
 static void *read_scene(const RadJob *job, Scene *scene) {
     const QuakeOptions *options = &job->options->quake;
-    Bake *bake = ARENA_NEW(job->arena, Bake, 1);
-    *bake = (Bake){.job = job,
-                   .options = options,
-                   .scene = scene,
-                   .wants_directions = options->lux || options->bspx_lux};
+    QuakeBake *bake = ARENA_NEW(job->arena, QuakeBake, 1);
+    *bake = (QuakeBake){.job = job,
+                        .options = options,
+                        .scene = scene,
+                        .wants_directions = options->lux || options->bspx_lux};
     if (options->gamma != 1) bake->gamma = power_table(job->arena, 255, 1 / max_of(options->gamma, 0.01));
     if (!scene_find_textures(scene, job)) return NULL;
     if (!scene_add_surfaces(scene, MAX_LUXELS) || !quake_assign_materials(bake)) return NULL;
@@ -23,12 +23,12 @@ static void *read_scene(const RadJob *job, Scene *scene) {
     smooth_surfaces(scene, SMOOTH_BY_VERTICES);
     shadows_build(scene);
     bake->faces =
-        pool_alloc_zeroed(scene->pool, scene->arena, (size_t)scene->surface_count, sizeof(FaceLight));
+        pool_alloc_zeroed(scene->pool, scene->arena, (size_t)scene->surface_count, sizeof(QuakeFace));
     return bake;
 }
 
 static bool read_lights(void *context) {
-    Bake *bake = context;
+    QuakeBake *bake = context;
     const QuakeOptions *options = bake->options;
     bake->world_dirt = (LightDirt){
         .on = options->dirt > 0, .scale = (float)options->dirt_scale, .gain = (float)options->dirt_gain};
@@ -48,29 +48,29 @@ static bool read_lights(void *context) {
     Tolerance tolerance = {(float)(0.75 / max_of(options->range, 0.01) / options->extra), 0.02f};
     ARRAY_PUSH(
         bake->scene->arena, &bake->sets,
-        light_set_build(bake->scene->arena, bake->scene, &bake->lights, (float)options->gate, tolerance));
+        light_set_build(bake->scene->arena, bake->scene, &bake->lights, (float)options->cutoff, tolerance));
     diag_info(bake->scene->diag, "%d faces, %d lights", bake->scene->surface_count, bake->lights.count);
     return true;
 }
 
 static void code_rules(CacheCodec *codec, const void *bake) {
-    CACHE_PUT(codec, ((const Bake *)bake)->uses_dirt);
+    CACHE_PUT(codec, ((const QuakeBake *)bake)->uses_dirt);
 }
 
 static Box lightmap_box(const void *bake, int surface) {
-    return ((const Bake *)bake)->scene->surfaces[surface].box;
+    return ((const QuakeBake *)bake)->scene->surfaces[surface].box;
 }
 
-static bool has_bounce(const void *bake) { return ((const Bake *)bake)->options->bounces > 0; }
+static bool has_bounce(const void *bake) { return ((const QuakeBake *)bake)->options->bounces > 0; }
 
-static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) {
+static void show_samples(const QuakeBake *bake, const Samples *samples, Rgb *values) {
     for (int i = 0; i < samples_count(samples); i++) {
         const float *normal = samples->items[i].normal;
-        if (bake->options->view == SHOW_DEAD_SAMPLES)
+        if (bake->options->debug_view == SHOW_DEAD_SAMPLES)
             values[i] = samples->live[i] ? (Rgb){0, 255, 0} : (Rgb){255, 0, 0};
         else if (!samples->live[i])
             continue;
-        else if (bake->options->view == SHOW_NORMALS)
+        else if (bake->options->debug_view == SHOW_NORMALS)
             values[i] = rgb_scale((Rgb){fabsf(normal[0]), fabsf(normal[1]), fabsf(normal[2])}, 255);
         else
             values[i] = rgb_grey(
@@ -80,12 +80,12 @@ static void show_samples(const Bake *bake, const Samples *samples, Rgb *values) 
 
 /* The input of two steps. Dirt does not depend on the lights, so it is cached apart from what does. */
 typedef struct {
-    const Bake *bake;
-    Recall *recall;
+    const QuakeBake *bake;
+    LightCache *cache;
     int surface, sample_count;
     bool ignores_lights;
-    const float *occlusion; /* the first step's result */
-    Sampling *sampling;     /* placed by the first step that runs; neither may have to */
+    const float *occlusion;  /* the first step's result */
+    QuakeSampling *sampling; /* placed by the first step that runs; neither may have to */
 } DirectInput;
 
 typedef struct {
@@ -100,7 +100,7 @@ static void code_direct_input(CacheCodec *codec, const void *data) {
 }
 
 static Samples *samples_of(Worker *worker, const DirectInput *input) {
-    const Bake *bake = input->bake;
+    const QuakeBake *bake = input->bake;
     if (!input->sampling->samples.items)
         *input->sampling = quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface],
                                                bake->options->extra);
@@ -128,13 +128,13 @@ static void code_dirt(CacheCodec *codec, Worker *worker, const void *input, void
 
 static bool light_samples(Worker *worker, const void *data, void *result) {
     const DirectInput *input = data;
-    const Bake *bake = input->bake;
+    const QuakeBake *bake = input->bake;
     Samples *samples = samples_of(worker, input);
     samples->occlusion = input->occlusion;
-    input->sampling->recall = input->recall;
+    input->sampling->cache = input->cache;
     DirectLight *light = result;
     *light = (DirectLight){samples->live, {.size = input->sample_count}};
-    if (bake->options->view != SHOW_LIGHT && bake->options->view != SHOW_BOUNCE)
+    if (bake->options->debug_view != SHOW_LIGHT && bake->options->debug_view != SHOW_BOUNCE)
         show_samples(bake, samples, layers_get(worker->scratch, &light->layers, 0, ROLE_ADD));
     else if (!input->ignores_lights)
         quake_shine_on(worker->scratch, bake, &bake->sets.items[0], input->sampling, bake->wants_directions,
@@ -154,25 +154,24 @@ static void code_direct_light(CacheCodec *codec, Worker *worker, const void *inp
 static void light_directly(void *context, int index, Worker *worker) {
     static const Step dirt_step = {"dirt", code_direct_input, code_dirt, measure_dirt},
                       light_step = {"direct light", code_direct_input, code_direct_light, light_samples};
-    Bake *bake = context;
+    QuakeBake *bake = context;
     const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit) return;
-    FaceLight *face = &bake->faces[index];
+    QuakeFace *face = &bake->faces[index];
     const LightSet *const sets[] = {&bake->sets.items[0], NULL};
-    Recall recall = recall_start(bake->scene, worker, sets, NULL);
-    const int count = lattice_size(&surface->lattice) * bake->options->extra * bake->options->extra;
+    LightCache cache = light_cache_start(bake->scene, worker, sets, NULL);
+    const int count = luxel_grid_size(&surface->luxel_grid) * bake->options->extra * bake->options->extra;
     DirectInput input = {.bake = bake,
-                         .recall = &recall,
+                         .cache = &cache,
                          .surface = index,
                          .sample_count = count,
                          .ignores_lights = bake->rules[index].keys->ignores_lights,
-                         .sampling = &(Sampling){.recall = NULL}};
+                         .sampling = &(QuakeSampling){.cache = NULL}};
     if (bake->uses_dirt && surface->material.takes_dirt)
-        cache_run(recall.is_enabled ? bake->scene->steps : NULL, worker, &dirt_step, &input,
-                  &face->occlusion);
+        cache_run(cache.is_enabled ? bake->scene->steps : NULL, worker, &dirt_step, &input, &face->occlusion);
     input.occlusion = face->occlusion;
     DirectLight light = {0};
-    recall_run(&recall, &light_step, &input, &light);
+    light_cache_run(&cache, &light_step, &input, &light);
     face->live = light.live;
     face->samples = light.layers;
     quake_find_walls(worker, bake, surface, face);
@@ -182,21 +181,21 @@ static void light_directly(void *context, int index, Worker *worker) {
     face->live = ARENA_COPY(worker->keep, bool, face->live, count);
     if (face->occlusion) face->occlusion = ARENA_COPY(worker->keep, float, face->occlusion, count);
     quake_note_gain(worker, bake, index, &light.layers);
-    face->samples = bake->options->view == SHOW_BOUNCE ? (Layers){.size = count}
-                                                       : layers_copy(worker->keep, &light.layers);
+    face->samples = bake->options->debug_view == SHOW_BOUNCE ? (Layers){.size = count}
+                                                             : layers_copy(worker->keep, &light.layers);
 }
 
 static void start_encoding(void *bake) { quake_measure_model_light(bake); }
 
 static void encode(void *context, int index, Worker *worker) {
-    Bake *bake = context;
+    QuakeBake *bake = context;
     if (bake->scene->surfaces[index].lit)
-        quake_finish_surface(worker, bake, index, &bake->faces[index].samples);
+        quake_encode_surface(worker, bake, index, &bake->faces[index].samples);
 }
 
 static bool store(void *context, RadOutput *output) {
-    Bake *bake = context;
-    if (bake->options->view == SHOW_LIGHT) quake_take_loans(bake);
+    QuakeBake *bake = context;
+    if (bake->options->debug_view == SHOW_LIGHT) quake_take_loans(bake);
     return quake_store_lightmaps(bake, output);
 }
 

@@ -6,11 +6,12 @@ typedef struct {
     int32_t source;
     uint8_t style;  /* of a switchable shadow on the way, or 0 */
     uint8_t dim[3]; /* what is lost on the way, in 255ths */
-} Link;
+} Transfer;
 
-/* One for each ray, in the fan's order and side by side; then one for each veil that a ray crossed. */
-typedef ARRAY(Link) Links;
+/* One for each ray, in the hemisphere's order and side by side; then one for each bounce-only face that a ray
+ * crossed. */
+typedef ARRAY(Transfer) Transfers;
 
 /* For the step cache, where they would take most of the room. */
-Bytes links_pack(Arena *arena, Links links);
-Links links_unpack(Arena *arena, Bytes packed);
+Bytes transfers_pack(Arena *arena, Transfers transfers);
+Transfers transfers_unpack(Arena *arena, Bytes packed);

@@ -1,4 +1,3 @@
-#include "bake.h"
 #include "goldsrc.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/smoothing.h"
@@ -7,7 +6,7 @@ enum { MAX_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lo
 
 /* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
 #define BOUNCE_EFFICIENCY 0.99f
-#define GATE 1e-5f /* a hundred of these make the first step above black */
+#define CUTOFF 1e-5f /* a hundred of these make the first step above black */
 
 static bool map_forbids_lighting(const RadJob *job) {
     const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
@@ -54,28 +53,28 @@ static MapReadiness prepare_map(const RadJob *job) {
 }
 
 static void *read_scene(const RadJob *job, Scene *scene) {
-    Bake *bake = ARENA_NEW(job->arena, Bake, 1);
-    *bake = (Bake){.job = job, .options = &job->options->goldsrc, .scene = scene};
+    GoldsrcBake *bake = ARENA_NEW(job->arena, GoldsrcBake, 1);
+    *bake = (GoldsrcBake){.job = job, .options = &job->options->goldsrc, .scene = scene};
     if (bake->options->textures && !scene_find_textures(scene, job)) return NULL;
     goldsrc_place_models(bake);
     if (!scene_add_surfaces(scene, MAX_LUXELS) || !goldsrc_assign_materials(bake)) return NULL;
     smooth_surfaces(scene, SMOOTH_BY_EDGES);
-    shadows_add_boundaries(scene, 0, (Caster){.shadows = SHADOWS_ALL, .channels = 1});
+    shadows_add_boundaries(scene, 0, (Occluder){.shadows = SHADOWS_ALL, .channels = 1});
     if (bake->options->studio_shadows && !goldsrc_add_studio_shadows(bake)) return NULL;
     shadows_build(scene);
-    bake->faces = ARENA_NEW(scene->arena, FaceLight, scene->surface_count);
+    bake->faces = ARENA_NEW(scene->arena, GoldsrcFace, scene->surface_count);
     bake->dirt = dirt_rays(80, bake->options->occlusion_depth, true);
     return bake;
 }
 
 static bool read_lights(void *context) {
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     const Scene *scene = bake->scene;
     for (int style = 1; style < GOLDSRC_STYLES; style++) bake->coring[style] = (float)bake->options->coring;
     if (!goldsrc_add_entity_lights(bake) || !goldsrc_add_texture_lights(bake)) return false;
     Tolerance tolerance = {0.02f, bake->options->extra ? 0.03f : 0.05f};
-    bake->sample_set = light_set_build(scene->arena, scene, &bake->sample_lights, GATE, tolerance);
-    bake->patch_set = light_set_build(scene->arena, scene, &bake->patch_lights, GATE, tolerance);
+    bake->sample_set = light_set_build(scene->arena, scene, &bake->sample_lights, CUTOFF, tolerance);
+    bake->patch_set = light_set_build(scene->arena, scene, &bake->patch_lights, CUTOFF, tolerance);
     if (light_set_is_empty(&bake->sample_set) && light_set_is_empty(&bake->patch_set) &&
         !bake->sky_parts.count)
         diag_warning(scene->diag, NO_SOURCE, "no-lights",
@@ -92,7 +91,7 @@ static bool read_lights(void *context) {
 }
 
 static void code_rules(CacheCodec *codec, const void *context) {
-    const Bake *bake = context;
+    const GoldsrcBake *bake = context;
     const bool has_patch_lights = !light_set_is_empty(&bake->patch_set);
     CACHE_PUT(codec, has_patch_lights);
     CACHE_PUT(codec, bake->has_negative_lights);
@@ -102,7 +101,7 @@ static void code_rules(CacheCodec *codec, const void *context) {
 }
 
 static Box lightmap_box(const void *bake, int surface) {
-    return ((const Bake *)bake)->scene->surfaces[surface].box;
+    return ((const GoldsrcBake *)bake)->scene->surfaces[surface].box;
 }
 
 /* Even under -bounce 0, luxels take the sky and the dim texture lights from their neighbours' patches. */
@@ -111,39 +110,40 @@ static bool has_bounce(const void *bake) {
     return true;
 }
 
-static void find_nearby_patches(void *context, int surface, Worker *worker) {
-    Bake *bake = context;
-    if (bake->scene->surfaces[surface].lit) patches_find_nearby(worker, &bake->patches, bake->scene, surface);
+static void find_neighbour_patches(void *context, int surface, Worker *worker) {
+    GoldsrcBake *bake = context;
+    if (bake->scene->surfaces[surface].lit)
+        patches_find_neighbours(worker, &bake->patches, bake->scene, surface);
 }
 
 /* Leaves the sky and the bounce in the patches' `own` light, from where sum_light in encode.c spreads it to
  * the luxels. */
 static void bounce(void *context) {
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     const GoldsrcOptions *options = bake->options;
     GatherRules rules = {.reflectors = bake->reflectors,
                          .sky_parts = bake->sky_parts,
                          .bounces = options->bounces,
                          .efficiency = BOUNCE_EFFICIENCY,
                          .back_offset = (float)(options->depth + 2 * SAMPLE_LIFT),
-                         .panes = !options->tinted_bounce       ? PANES_CLEAR
-                                  : options->coloured_transfers ? PANES_TINT
-                                                                : PANES_DIM,
+                         .tint_effect = !options->tinted_bounce       ? TINT_IGNORED
+                                        : options->coloured_transfers ? TINT_COLOURS
+                                                                      : TINT_DIMS,
                          .coloured_bounce = options->coloured_transfers,
                          .quality = (float)options->bounce_quality * (options->extra  ? 2
                                                                       : options->fast ? 0.5f
                                                                                       : 1)};
     patches_join(bake->scene, &bake->patches);
-    scene_for_surfaces(bake->scene, NULL, find_nearby_patches, bake);
+    scene_for_surfaces(bake->scene, NULL, find_neighbour_patches, bake);
     Lights highlights = bounce_by_gathering(bake->scene, &bake->patches, &rules);
     if (!highlights.count) return;
     bake->highlight_set =
-        light_set_build(bake->scene->arena, bake->scene, &highlights, 10 * GATE, (Tolerance){0.05f, 0.1f});
+        light_set_build(bake->scene->arena, bake->scene, &highlights, 10 * CUTOFF, (Tolerance){0.05f, 0.1f});
     scene_for_surfaces(bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 
 static void start_encoding(void *context) {
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     const Vec3 gamma = bake->options->colour_gamma;
     for (int i = 0; i < 3; i++)
         bake->gamma[i] =

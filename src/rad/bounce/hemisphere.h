@@ -4,19 +4,19 @@
 #pragma once
 #include "mapcore/arena.h"
 
-enum { FAN_SIZES = 21 }; /* 8, 12, 16, 24 ... 8192 */
+enum { HEMISPHERE_SIZES = 21 }; /* 8, 12, 16, 24 ... 8192 */
 
 typedef struct {
     const float (*directions)[3];
     int count;
-} Fan;
+} HemisphereRays;
 
 typedef struct {
-    Fan fans[FAN_SIZES];
+    HemisphereRays hemispheres[HEMISPHERE_SIZES];
     int count;
-} Fans;
+} Hemispheres;
 
-Fans fans_create(Arena *arena, float max_rays);
+Hemispheres hemispheres_create(Arena *arena, float max_rays);
 
-/* The fan whose size is nearest. */
-const Fan *fan_of_about(const Fans *fans, float rays);
+/* The hemisphere whose size is nearest. */
+const HemisphereRays *hemisphere_of_about(const Hemispheres *hemispheres, float rays);

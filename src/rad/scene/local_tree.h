@@ -5,28 +5,28 @@
 typedef struct {
     Plane plane;
     int children[2];
-} NearbyNode;
+} LocalNode;
 
 /* The trees of the world and the solid models, cut down to the planes that matter inside one box. */
 typedef struct {
-    ARRAY(NearbyNode) nodes;
+    ARRAY(LocalNode) nodes;
     IntArray roots;  /* none if the whole box is open */
     IntArray leaves; /* the world's open leaves that touch the box */
-} Nearby;
+} LocalTree;
 
-Nearby nearby_space(Arena *arena, const Scene *scene, Box box);
+LocalTree local_tree_cut(Arena *arena, const Scene *scene, Box box);
 /* The same from the world's tree alone, which is enough for the leaves. */
-Nearby nearby_leaves(Arena *arena, const Scene *scene, Box box);
+LocalTree local_tree_of_world(Arena *arena, const Scene *scene, Box box);
 
 /* Whether a point is at least `margin` from solid and sky. The box must hold it with that margin. */
-bool nearby_is_clear(const Nearby *nearby, Vec3 point, double margin);
+bool local_tree_is_clear(const LocalTree *local_tree, Vec3 point, double margin);
 /* Whether one solid, or the sky, certainly holds all of a disc, as far as it lies in the box. */
-bool nearby_buries_disc(const Nearby *nearby, Vec3 centre, Vec3 normal, double radius);
+bool local_tree_buries_disc(const LocalTree *local_tree, Vec3 centre, Vec3 normal, double radius);
 
 /* Makes the scene's `wall_models` solid too. */
-void nearby_add_wall_models(Arena *arena, Nearby *nearby, const Scene *scene, Box box);
+void local_tree_add_wall_models(Arena *arena, LocalTree *local_tree, const Scene *scene, Box box);
 /* Whether nothing solid lies between two points of the box. */
-bool nearby_sees(const Nearby *nearby, Vec3 from, Vec3 to);
+bool local_tree_sees(const LocalTree *local_tree, Vec3 from, Vec3 to);
 typedef ARRAY(Winding) OpenParts;
 /* What is not buried of a polygon in the box. */
-OpenParts nearby_open_parts(Arena *arena, const Nearby *nearby, Winding polygon);
+OpenParts local_tree_open_parts(Arena *arena, const LocalTree *local_tree, Winding polygon);

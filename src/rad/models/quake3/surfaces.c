@@ -1,6 +1,6 @@
 /* The surfaces, their shaders, and the shadows that they cast. */
-#include "bake.h"
 #include "core/formats/bsp/surface_keys.h"
+#include "quake3.h"
 
 #define FLAT_EPSILON 0.05
 enum { FILTER_LEVELS = 6 };
@@ -13,7 +13,7 @@ static Rgb mean_colour(Image image) {
         vec3_scale(vec3((double)sums[0], (double)sums[1], (double)sums[2]), 1 / (255.0 * (double)count)));
 }
 
-/* In the form that casters take: 256 greys, or a cube of colours. */
+/* In the form that occluders take: 256 greys, or a cube of colours. */
 static Texture filter_of(Arena *arena, Image image, uint32_t flags) {
     bool tints = flags & SURF_LIGHTFILTER;
     size_t count = (size_t)image.width * (size_t)image.height;
@@ -33,15 +33,15 @@ static Texture filter_of(Arena *arena, Image image, uint32_t flags) {
 }
 
 static void read_image(void *context, int index, Worker *worker) {
-    const Bake *bake = context;
-    Finish *finish = &bake->finishes[index];
-    const Shader *shader = &finish->shader;
+    const Quake3Bake *bake = context;
+    ShaderMaterial *material = &bake->materials[index];
+    const Shader *shader = &material->shader;
     uint32_t flags = bake->scene->bsp->shaders.items[index].surface_flags;
     bool filters = flags & (SURF_ALPHASHADOW | SURF_LIGHTFILTER);
     bool lends_hue = (shader->light > 0 || shader->domes.count) && vec3_is_zero(shader->light_colour);
     bool reflects = bake->options->bounces && ibsp_takes_lightmap(&bake->scene->bsp->shaders.items[index]);
-    finish->colour = rgb_grey(0.5f);
-    if (!finish->is_used || !(filters || lends_hue || reflects)) return;
+    material->colour = rgb_grey(0.5f);
+    if (!material->is_used || !(filters || lends_hue || reflects)) return;
     Image image;
     if (!shader_read_image(worker->scratch, &bake->shaders, shader, IMAGE_FOR_LIGHT, !filters, &image,
                            worker->diag)) {
@@ -51,11 +51,11 @@ static void read_image(void *context, int index, Worker *worker) {
                      shader->name);
         return;
     }
-    finish->colour = mean_colour(image);
-    if (filters) finish->filter = filter_of(worker->keep, image, flags);
+    material->colour = mean_colour(image);
+    if (filters) material->filter = filter_of(worker->keep, image, flags);
 }
 
-static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
+static void read_shaders(Quake3Bake *bake, const SurfaceKeys *keys) {
     const RadJob *job = bake->job;
     const Bsp *bsp = job->bsp;
     TextArray folders = job->map_path
@@ -64,21 +64,21 @@ static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
                             : bake->options->paths.folders;
     Diag *known = diag_create(job->arena); /* mapcsg has reported the scripts' faults */
     bake->shaders = shaders_open(job->arena, job->pool, &folders, known);
-    bake->finishes = ARENA_NEW(job->arena, Finish, bsp->shaders.count);
+    bake->materials = ARENA_NEW(job->arena, ShaderMaterial, bsp->shaders.count);
     for (int i = 0; i < bsp->surfaces.count; i++) {
-        Finish *finish = &bake->finishes[bsp->surfaces.items[i].shader];
-        if (finish->is_used) continue;
+        ShaderMaterial *material = &bake->materials[bsp->surfaces.items[i].shader];
+        if (material->is_used) continue;
         const Entity *own = surface_keys_of(keys, i);
-        finish->is_used = true;
-        finish->shader = shaders_find(job->arena, &bake->shaders,
-                                      own && entity_has(own, KEY_SCRIPT)
-                                          ? entity_text(own, KEY_SCRIPT)
-                                          : ibsp_shader_of(bsp, &bsp->surfaces.items[i])->name,
-                                      known);
+        material->is_used = true;
+        material->shader = shaders_find(job->arena, &bake->shaders,
+                                        own && entity_has(own, KEY_SCRIPT)
+                                            ? entity_text(own, KEY_SCRIPT)
+                                            : ibsp_shader_of(bsp, &bsp->surfaces.items[i])->name,
+                                        known);
     }
     for (int i = 0; i < bsp->shaders.count; i++) {
         const BspShader *stored = &bsp->shaders.items[i];
-        if (bake->finishes[i].is_used && !bake->finishes[i].shader.has_script &&
+        if (bake->materials[i].is_used && !bake->materials[i].shader.has_script &&
             (stored->surface_flags || stored->contents != IBSP_SOLID))
             diag_warning(job->diag, NO_SOURCE, "missing-texture",
                          "the script of %s was not found, so it gives no light; name the game's folder with "
@@ -88,33 +88,34 @@ static void read_shaders(Bake *bake, const SurfaceKeys *keys) {
     pool_for(job->pool, NULL, bsp->shaders.count, read_image, bake);
 }
 
-bool quake3_read_surfaces(Bake *bake) {
+bool quake3_read_surfaces(Quake3Bake *bake) {
     const Bsp *bsp = bake->scene->bsp;
     SurfaceKeys keys;
     if (!surface_keys_read(bake->scene->arena, bsp, &keys, bake->scene->diag)) return false;
     read_shaders(bake, &keys);
-    bake->sheets = ARENA_NEW(bake->scene->arena, Sheet, bsp->surfaces.count);
+    bake->draw_surfaces = ARENA_NEW(bake->scene->arena, DrawSurface, bsp->surfaces.count);
     for (int model = 1; model < bsp->models.count; model++)
         for (int i = 0; i < bsp->models.items[model].surface_count; i++)
-            bake->sheets[bsp->models.items[model].first_surface + i].model = model;
+            bake->draw_surfaces[bsp->models.items[model].first_surface + i].model = model;
     for (int i = 0; i < bsp->surfaces.count; i++) {
         const BspSurface *surface = &bsp->surfaces.items[i];
-        Sheet *sheet = &bake->sheets[i];
-        sheet->finish = &bake->finishes[surface->shader];
-        sheet->keys = surface_keys_of(&keys, i);
-        const Entity *own = sheet->keys ? sheet->keys : bake->scene->models[sheet->model].entity;
-        sheet->casts = entity_int(own, KEY_CASTS, !sheet->model) &&
-                       (surface->kind != SURFACE_CURVE || bake->options->curves_cast);
-        sheet->is_shadowed = entity_int(own, KEY_RECEIVES, 1);
-        sheet->ambient =
+        DrawSurface *draw_surface = &bake->draw_surfaces[i];
+        draw_surface->material = &bake->materials[surface->shader];
+        draw_surface->keys = surface_keys_of(&keys, i);
+        const Entity *own =
+            draw_surface->keys ? draw_surface->keys : bake->scene->models[draw_surface->model].entity;
+        draw_surface->casts = entity_int(own, KEY_CASTS, !draw_surface->model) &&
+                              (surface->kind != SURFACE_CURVE || bake->options->curves_cast);
+        draw_surface->is_shadowed = entity_int(own, KEY_RECEIVES, 1);
+        draw_surface->ambient =
             quake3_least_light(entity_has(own, "_ambient") ? own : bsp->entities.items, "_ambient");
-        sheet->offset = bake->scene->models[sheet->model].offset;
+        draw_surface->offset = bake->scene->models[draw_surface->model].offset;
         if (surface->kind == SURFACE_FLAT && vec3_length(vec3_of_floats(surface->vectors[2])) < 2)
-            sheet->normal = vec3_unit(vec3_of_floats(surface->vectors[2]));
-        sheet->box =
+            draw_surface->normal = vec3_unit(vec3_of_floats(surface->vectors[2]));
+        draw_surface->box =
             surface->point_count
                 ? box_move(points_box(&bsp->points.items[surface->first_point], surface->point_count),
-                           sheet->offset)
+                           draw_surface->offset)
                 : box_empty();
     }
     return true;
@@ -132,23 +133,23 @@ static bool is_flat_and_convex(Winding outline, Vec3 normal) {
 }
 
 /* mapbsp lists a face's vertices in their order round it. */
-static Winding whole_outline(Arena *arena, const Sheet *sheet) {
+static Winding whole_outline(Arena *arena, const DrawSurface *draw_surface) {
     enum { MAX_CORNERS = 64 };
-    const Triangles *mesh = &sheet->mesh;
-    if (vec3_is_zero(sheet->normal) || mesh->point_count > MAX_CORNERS ||
+    const Triangles *mesh = &draw_surface->mesh;
+    if (vec3_is_zero(draw_surface->normal) || mesh->point_count > MAX_CORNERS ||
         mesh->index_count != 3 * (mesh->point_count - 2))
         return (Winding){0};
     Vec3 *points = ARENA_RAW(arena, Vec3, mesh->point_count);
     for (int i = 0; i < mesh->point_count; i++) points[i] = vec3_of_floats(mesh->points[i].at);
-    if (!is_flat_and_convex((Winding){points, mesh->point_count}, sheet->normal)) return (Winding){0};
+    if (!is_flat_and_convex((Winding){points, mesh->point_count}, draw_surface->normal)) return (Winding){0};
     int count = drop_straight_corners(points, mesh->point_count);
     return (Winding){points, count < 3 ? 0 : count};
 }
 
-Outlines sheet_outlines(Arena *arena, const Sheet *sheet) {
-    const Triangles *mesh = &sheet->mesh;
+Outlines draw_surface_outlines(Arena *arena, const DrawSurface *draw_surface) {
+    const Triangles *mesh = &draw_surface->mesh;
     Outlines outlines = {0};
-    Winding whole = mesh->index_count ? whole_outline(arena, sheet) : (Winding){0};
+    Winding whole = mesh->index_count ? whole_outline(arena, draw_surface) : (Winding){0};
     if (whole.count) ARRAY_PUSH(arena, &outlines, whole);
     for (int i = 0; i < mesh->index_count && !whole.count; i += 3) {
         Vec3 *points = ARENA_RAW(arena, Vec3, 4);
@@ -169,30 +170,31 @@ Outlines sheet_outlines(Arena *arena, const Sheet *sheet) {
     return outlines;
 }
 
-static void add_outline(Scene *scene, int caster, Winding outline) {
+static void add_outline(Scene *scene, int occluder, Winding outline) {
     Vec3 normal = vec3_unit(winding_area_vector(outline));
     if (!vec3_is_zero(normal))
-        shadows_add_polygon(scene, caster, outline,
+        shadows_add_polygon(scene, occluder, outline,
                             (Plane){normal, vec3_dot(normal, winding_centre(outline))});
 }
 
 /* Each triangle has its own way from points to texels. */
-static void add_filter(Scene *scene, const Sheet *sheet, int pane) {
-    const Triangles *mesh = &sheet->mesh;
-    const Texture *filter = &sheet->finish->filter;
+static void add_filter(Scene *scene, const DrawSurface *draw_surface, int translucent_group) {
+    const Triangles *mesh = &draw_surface->mesh;
+    const Texture *filter = &draw_surface->material->filter;
     for (int i = 0; i < mesh->index_count; i += 3) {
         const Vec3 corners[3] = {triangles_corner(mesh, i), triangles_corner(mesh, i + 1),
                                  triangles_corner(mesh, i + 2)};
         if (winding_area((Winding){corners, 3}) < 1e-3) continue;
-        Caster caster = {SHADOWS_ALL, .channels = 1,
-                         .pane = vec3_is_zero(sheet->normal) ? -scene->casters.count : pane, .texel_share = 1,
-                         .texture = filter};
+        Occluder occluder = {SHADOWS_ALL, .channels = 1,
+                             .translucent_group = vec3_is_zero(draw_surface->normal) ? -scene->occluders.count
+                                                                                     : translucent_group,
+                             .texel_share = 1, .texture = filter};
         for (int axis = 0; axis < 2; axis++) {
             double row[4];
             triangles_texture_axis(mesh, i, axis, axis ? filter->height : filter->width, row);
-            for (int k = 0; k < 4; k++) caster.texel_axes[axis][k] = (float)row[k];
+            for (int k = 0; k < 4; k++) occluder.texel_axes[axis][k] = (float)row[k];
         }
-        add_outline(scene, shadows_add_caster(scene, caster), (Winding){corners, 3});
+        add_outline(scene, shadows_add_occluder(scene, occluder), (Winding){corners, 3});
     }
 }
 
@@ -220,27 +222,29 @@ static void find_solid_brushes(Scene *scene) {
     scene->solid_brush_tree = box_tree_build(scene->arena, scene->arena, boxes.items, boxes.count);
 }
 
-static bool is_wall(const Bake *bake, const BspModel *model) {
+static bool is_wall(const Quake3Bake *bake, const BspModel *model) {
     const Bsp *bsp = bake->scene->bsp;
     for (int i = model->first_surface; model->brush_count && i < model->first_surface + model->surface_count;
          i++)
-        if (bake->sheets[i].casts && is_opaque(ibsp_shader_of(bsp, &bsp->surfaces.items[i]))) return true;
+        if (bake->draw_surfaces[i].casts && is_opaque(ibsp_shader_of(bsp, &bsp->surfaces.items[i])))
+            return true;
     return false;
 }
 
-void quake3_build_shadows(Bake *bake) {
+void quake3_build_shadows(Quake3Bake *bake) {
     Scene *scene = bake->scene;
-    const Caster solid = {SHADOWS_ALL, .channels = 1};
-    int wall = shadows_add_caster(scene, solid),
-        sky = shadows_add_caster(scene, (Caster){SHADOWS_ALL, .channels = 1, .is_sky = true});
+    const Occluder solid = {SHADOWS_ALL, .channels = 1};
+    int wall = shadows_add_occluder(scene, solid),
+        sky = shadows_add_occluder(scene, (Occluder){SHADOWS_ALL, .channels = 1, .is_sky = true});
     Arena *scratch = arena_create_child(scene->arena);
     for (int i = 0; i < scene->bsp->surfaces.count; i++) {
-        const Sheet *sheet = &bake->sheets[i];
+        const DrawSurface *draw_surface = &bake->draw_surfaces[i];
         const BspShader *shader = ibsp_shader_of(scene->bsp, &scene->bsp->surfaces.items[i]);
         bool is_sky = shader->surface_flags & SURF_SKY;
-        if (!is_sky && (!sheet->casts || shader->surface_flags & SURF_NODRAW)) continue;
-        if (!is_sky && sheet->finish->filter.width) add_filter(scene, sheet, i + 1);
-        Outlines outlines = is_sky || is_opaque(shader) ? sheet_outlines(scratch, sheet) : (Outlines){0};
+        if (!is_sky && (!draw_surface->casts || shader->surface_flags & SURF_NODRAW)) continue;
+        if (!is_sky && draw_surface->material->filter.width) add_filter(scene, draw_surface, i + 1);
+        Outlines outlines =
+            is_sky || is_opaque(shader) ? draw_surface_outlines(scratch, draw_surface) : (Outlines){0};
         for (int k = 0; k < outlines.count; k++) add_outline(scene, is_sky ? sky : wall, outlines.items[k]);
     }
     arena_destroy(scratch);
@@ -249,5 +253,5 @@ void quake3_build_shadows(Bake *bake) {
     find_solid_brushes(scene);
     for (int i = 1; i < scene->bsp->models.count; i++)
         if (is_wall(bake, &scene->bsp->models.items[i])) ARRAY_PUSH(scene->arena, &scene->wall_models, i);
-    bake->no_shadows = trace_build(scene->arena, scene->pool, NULL, 0);
+    bake->no_shadows = bvh_build(scene->arena, scene->pool, NULL, 0);
 }

@@ -1,8 +1,8 @@
-#include "fans.h"
-#include "directions.h"
+#include "hemisphere.h"
 #include "rad/direct/light.h"
+#include "rad/directions.h"
 
-static int size_of_fan(int index) { return (index % 2 ? 12 : 8) << index / 2; }
+static int size_of_hemisphere(int index) { return (index % 2 ? 12 : 8) << index / 2; }
 
 static int compare_turns(const void *a, const void *b, const void *context) {
     const double *turns = context;
@@ -11,7 +11,7 @@ static int compare_turns(const void *a, const void *b, const void *context) {
 }
 
 /* The order goes round and round, in rings about two rays wide. */
-static Fan make_fan(Arena *arena, const Vec3 *compass, const double *turns, int count) {
+static HemisphereRays make_hemisphere(Arena *arena, const Vec3 *compass, const double *turns, int count) {
     float(*directions)[3] = arena_alloc(arena, (size_t)count, sizeof *directions);
     ArenaMark mark = arena_mark(arena);
     int *order = ARENA_RAW(arena, int, count), rings = (int)(sqrt(count) / 3) + 1;
@@ -27,25 +27,28 @@ static Fan make_fan(Arena *arena, const Vec3 *compass, const double *turns, int 
                      vec3_along(vec3(0, 0, sqrt(1 - squared_sine)), compass[order[i]], sqrt(squared_sine)));
     }
     arena_rewind(arena, mark);
-    return (Fan){(const float(*)[3])directions, count};
+    return (HemisphereRays){(const float(*)[3])directions, count};
 }
 
-Fans fans_create(Arena *arena, float max_rays) {
-    Fans fans = {.count = 1};
-    while (fans.count < FAN_SIZES && (float)size_of_fan(fans.count) <= max_rays) fans.count++;
-    int max = size_of_fan(fans.count - 1);
+Hemispheres hemispheres_create(Arena *arena, float max_rays) {
+    Hemispheres hemispheres = {.count = 1};
+    while (hemispheres.count < HEMISPHERE_SIZES && (float)size_of_hemisphere(hemispheres.count) <= max_rays)
+        hemispheres.count++;
+    int max = size_of_hemisphere(hemispheres.count - 1);
     Vec3 *compass = ARENA_RAW(arena, Vec3, max);
     double *turns = ARENA_RAW(arena, double, max);
     for (int i = 0; i < max; i++) {
         turns[i] = scatter(i, GOLDEN_ANGLE_DEGREES / 360);
         compass[i] = direction_of(180 * turns[i], 0);
     }
-    for (int i = 0; i < fans.count; i++) fans.fans[i] = make_fan(arena, compass, turns, size_of_fan(i));
-    return fans;
+    for (int i = 0; i < hemispheres.count; i++)
+        hemispheres.hemispheres[i] = make_hemisphere(arena, compass, turns, size_of_hemisphere(i));
+    return hemispheres;
 }
 
-const Fan *fan_of_about(const Fans *fans, float rays) {
+const HemisphereRays *hemisphere_of_about(const Hemispheres *hemispheres, float rays) {
     int index = 0;
-    while (index + 1 < fans->count && (float)fans->fans[index].count * 1.2f < rays) index++;
-    return &fans->fans[index];
+    while (index + 1 < hemispheres->count && (float)hemispheres->hemispheres[index].count * 1.2f < rays)
+        index++;
+    return &hemispheres->hemispheres[index];
 }

@@ -1,4 +1,4 @@
-#include "bake.h"
+#include "quake3.h"
 #include "rad/models/light_model.h"
 
 /* Where a luxel stands out from the line between its neighbours by this much, a shadow's edge may cross it.
@@ -21,7 +21,7 @@ static bool *find_edges(Arena *arena, const Chart *chart) {
     return edges;
 }
 
-static void refine_edges(Worker *worker, const Bake *bake, const Chart *chart) {
+static void refine_edges(Worker *worker, const Quake3Bake *bake, const Chart *chart) {
     Arena *scratch = worker->scratch;
     fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
     const bool *edges = find_edges(scratch, chart);
@@ -41,30 +41,31 @@ static void refine_edges(Worker *worker, const Bake *bake, const Chart *chart) {
 }
 
 static void light_chart(void *context, int index, Worker *worker) {
-    const Bake *bake = context;
+    const Quake3Bake *bake = context;
     Chart *chart = &bake->charts.items[index];
     int *owners, count = chart->width * chart->height;
     chart->open = ARENA_NEW(worker->keep, bool, count);
     chart->samples = chart_samples(worker->keep, bake, chart, 1, NULL, &owners);
     chart->owners = owners;
-    Nearby nearby =
-        nearby_leaves(worker->scratch, bake->scene, box_union(samples_box(&chart->samples), chart->box));
-    chart->view = bake->sheets[chart->sheets.items[0]].is_shadowed
-                      ? view_from(worker->scratch, bake->scene, &nearby)
-                      : (View){.sees_everything = true};
-    chart->view.words = ARENA_COPY(worker->keep, ViewWord, chart->view.words, chart->view.count);
+    LocalTree local_tree = local_tree_of_world(worker->scratch, bake->scene,
+                                               box_union(samples_box(&chart->samples), chart->box));
+    chart->pvs = bake->draw_surfaces[chart->draw_surfaces.items[0]].is_shadowed
+                     ? pvs_from(worker->scratch, bake->scene, &local_tree)
+                     : (PvsRow){.sees_everything = true};
+    chart->pvs.words = ARENA_COPY(worker->keep, PvsWord, chart->pvs.words, chart->pvs.count);
     chart->light =
         ARENA_COPY(worker->keep, Rgb,
                    chart_shine(worker, bake, chart, PASS_DIRECT, &bake->sets, &chart->samples), count);
     if (bake->options->samples > 1 && !chart->by_vertex) refine_edges(worker, bake, chart);
     for (int i = 0; i < count; i++)
-        if (owners[i] >= 0) chart->light[i] = rgb_add(chart->light[i], bake->sheets[owners[i]].ambient);
+        if (owners[i] >= 0)
+            chart->light[i] = rgb_add(chart->light[i], bake->draw_surfaces[owners[i]].ambient);
     if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
 }
 
 static void *read_scene(const RadJob *job, Scene *scene) {
-    Bake *bake = ARENA_NEW(job->arena, Bake, 1);
-    *bake = (Bake){.job = job, .options = &job->options->quake3, .scene = scene};
+    Quake3Bake *bake = ARENA_NEW(job->arena, Quake3Bake, 1);
+    *bake = (Quake3Bake){.job = job, .options = &job->options->quake3, .scene = scene};
     if (!quake3_read_surfaces(bake) || !quake3_plan_charts(bake, &bake->page_count)) return NULL;
     scene_set_lightmap_count(scene, bake->charts.count);
     bake->ambient = quake3_least_light(job->bsp->entities.items, "_ambient");
@@ -80,12 +81,14 @@ static bool read_lights(void *bake) {
 
 /* All else that chart_shine reads is in its own input. */
 static void code_rules(CacheCodec *codec, const void *bake) {
-    CACHE_PUT(codec, ((const Bake *)bake)->sets.count);
+    CACHE_PUT(codec, ((const Quake3Bake *)bake)->sets.count);
 }
 
-static Box lightmap_box(const void *bake, int chart) { return ((const Bake *)bake)->charts.items[chart].box; }
+static Box lightmap_box(const void *bake, int chart) {
+    return ((const Quake3Bake *)bake)->charts.items[chart].box;
+}
 
-static bool has_bounce(const void *bake) { return ((const Bake *)bake)->options->bounces > 0; }
+static bool has_bounce(const void *bake) { return ((const Quake3Bake *)bake)->options->bounces > 0; }
 
 static bool store(void *bake, RadOutput *output) {
     (void)output; /* encoding has filled its pages and vertices */

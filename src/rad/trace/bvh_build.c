@@ -38,7 +38,7 @@ typedef struct {
     Division *level;
     int depth;
     ARRAY(Part) leaves;
-    ARRAY(TraceNode) nodes;
+    ARRAY(BvhNode) nodes;
     QuadBlock *blocks;
 } Builder;
 
@@ -227,7 +227,7 @@ static int close_level(Arena *scratch, Builder *builder, int count) {
     ARRAY_RESERVE(scratch, &builder->leaves, parts - inner);
     ARRAY_RESERVE(scratch, &builder->nodes, count + inner);
     for (const Division *division = builder->level; division < builder->level + count; division++) {
-        TraceNode node = {0};
+        BvhNode node = {0};
         for (int slot = 0; slot < TRACE_WIDTH; slot++) {
             const Part *part = &division->child[slot];
             set_box(&node.boxes, slot, slot < division->child_count ? &part->box : &EMPTY_BOX);
@@ -246,7 +246,7 @@ static int close_level(Arena *scratch, Builder *builder, int count) {
     return below.count;
 }
 
-TraceTree trace_build(Arena *arena, Pool *pool, const TraceQuad *quads, int count) {
+Bvh bvh_build(Arena *arena, Pool *pool, const TraceQuad *quads, int count) {
     Arena *scratch = arena_create_child(arena);
     Builder builder = {.quads = quads,
                        .quad_count = count,
@@ -260,8 +260,8 @@ TraceTree trace_build(Arena *arena, Pool *pool, const TraceQuad *quads, int coun
     }
     builder.blocks = arena_alloc_aligned_raw(arena, (size_t)builder.leaves.count, sizeof(QuadBlock));
     pool_for(pool, NULL, builder.leaves.count, fill_block, &builder);
-    TraceNode *nodes = arena_alloc_aligned_raw(arena, (size_t)builder.nodes.count, sizeof *nodes);
+    BvhNode *nodes = arena_alloc_aligned_raw(arena, (size_t)builder.nodes.count, sizeof *nodes);
     memcpy(nodes, builder.nodes.items, (size_t)builder.nodes.count * sizeof *nodes);
     arena_destroy(scratch);
-    return (TraceTree){nodes, builder.blocks};
+    return (Bvh){nodes, builder.blocks};
 }

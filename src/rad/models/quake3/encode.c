@@ -1,5 +1,5 @@
 /* From light to the bytes of the pages and the vertices. */
-#include "bake.h"
+#include "quake3.h"
 
 Rgb quake3_least_light(const Entity *entity, const char *key) {
     Vec3 colour = entity_vector(entity, "_color");
@@ -10,7 +10,7 @@ Rgb quake3_least_light(const Entity *entity, const char *key) {
     return (Rgb){clamp_float(min.r, 0, 1e6f), clamp_float(min.g, 0, 1e6f), clamp_float(min.b, 0, 1e6f)};
 }
 
-void quake3_encode(const Bake *bake, Rgb light, uint8_t bytes[3]) {
+void quake3_encode(const Quake3Bake *bake, Rgb light, uint8_t bytes[3]) {
     const Quake3Options *options = bake->options;
     double channels[3] = {light.r, light.g, light.b}, top = 0;
     for (int i = 0; i < 3; i++) {
@@ -51,9 +51,9 @@ static void blur(Arena *scratch, const Chart *chart) {
     }
 }
 
-static void finish_luxels(Arena *scratch, const Bake *bake, const Chart *chart) {
-    const Lattice lattice = chart_lattice(bake, chart);
-    const Seals seals = seals_find(scratch, scratch, bake->scene, &lattice, chart->open, false);
+static void finish_luxels(Arena *scratch, const Quake3Bake *bake, const Chart *chart) {
+    const LuxelGrid luxel_grid = chart_luxel_grid(bake, chart);
+    const Seals seals = seals_find(scratch, scratch, bake->scene, &luxel_grid, chart->open, false);
     fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
     seals_apply(&seals, chart->light);
     if (!bake->options->blurs) return;
@@ -71,7 +71,7 @@ static void fill_vertices(const Chart *chart) {
         if (!chart->samples.live[i]) chart->light[i] = rgb_scale(sum, 1 / (float)live);
 }
 
-static void store_vertices(const Bake *bake, const Chart *chart, int index) {
+static void store_vertices(const Quake3Bake *bake, const Chart *chart, int index) {
     Bsp *bsp = bake->job->bsp;
     BspSurface *surface = &bsp->surfaces.items[index];
     surface->page = chart->by_vertex ? IBSP_VERTEX_LIT : chart->page;
@@ -80,7 +80,7 @@ static void store_vertices(const Bake *bake, const Chart *chart, int index) {
         Rgb light = chart->by_vertex ? chart->light[i]
                                      : value_between(chart->light, chart->width, chart->height,
                                                      point->lightmap[0], point->lightmap[1]);
-        const Shader *shader = &bake->sheets[index].finish->shader;
+        const Shader *shader = &bake->draw_surfaces[index].material->shader;
         if (!(shader->traits & SHADER_NO_VERTEX_LIGHT))
             quake3_encode(bake, rgb_scale(rgb_max(light, bake->min_at_vertex), (float)shader->vertex_gain),
                           point->colour);
@@ -91,7 +91,7 @@ static void store_vertices(const Bake *bake, const Chart *chart, int index) {
 }
 
 void quake3_encode_chart(void *context, int index, Worker *worker) {
-    const Bake *bake = context;
+    const Quake3Bake *bake = context;
     const Chart *chart = &bake->charts.items[index];
     if (bake->options->dirty) {
         const LightDirt dirt = {.scale = (float)bake->options->dirt_scale,
@@ -100,7 +100,7 @@ void quake3_encode_chart(void *context, int index, Worker *worker) {
             measure_occlusion(worker->scratch, bake->scene, &bake->dirt, &chart->samples);
         for (int i = 0; i < chart->width * chart->height; i++)
             if (chart->samples.live[i] &&
-                !(bake->sheets[chart->owners[i]].finish->shader.traits & SHADER_NO_DIRT))
+                !(bake->draw_surfaces[chart->owners[i]].material->shader.traits & SHADER_NO_DIRT))
                 chart->light[i] = rgb_scale(chart->light[i], dirt_factor(&dirt, occlusion[i]));
     }
     if (chart->by_vertex) {
@@ -112,19 +112,20 @@ void quake3_encode_chart(void *context, int index, Worker *worker) {
         uint8_t *row = bake->pages + (size_t)chart->page * IBSP_PAGE_BYTES +
                        (size_t)(3 * ((chart->corner[1] + y) * IBSP_PAGE_SIDE + chart->corner[0]));
         for (int i = y * chart->width; i < (y + 1) * chart->width; i++, row += 3) {
-            const Sheet *owner =
-                &bake->sheets[chart->owners[i] < 0 ? chart->sheets.items[0] : chart->owners[i]];
+            const DrawSurface *owner =
+                &bake->draw_surfaces[chart->owners[i] < 0 ? chart->draw_surfaces.items[0] : chart->owners[i]];
             quake3_encode(
                 bake,
-                rgb_scale(rgb_max(chart->light[i], bake->min), (float)owner->finish->shader.lightmap_gain),
+                rgb_scale(rgb_max(chart->light[i], bake->min), (float)owner->material->shader.lightmap_gain),
                 row);
         }
     }
-    for (int i = 0; i < chart->sheets.count; i++) store_vertices(bake, chart, chart->sheets.items[i]);
+    for (int i = 0; i < chart->draw_surfaces.count; i++)
+        store_vertices(bake, chart, chart->draw_surfaces.items[i]);
 }
 
 void quake3_start_encoding(void *context) {
-    Bake *bake = context;
+    Quake3Bake *bake = context;
     Bsp *bsp = bake->job->bsp;
     /* Given one page, id's renderer reads a second. */
     size_t size = (size_t)(bake->page_count == 1 ? 2 : bake->page_count) * IBSP_PAGE_BYTES;

@@ -1,12 +1,12 @@
 /* From the light on a face's samples to its luxels: minlights, the tone curve, filtering and the choice of
  * styles. */
-#include "bake.h"
 #include "mapcore/hash.h"
+#include "quake.h"
 
 #define MOTTLE_DEPTH 48
 #define MOTTLE_CELL 16
 
-Rgb quake_apply_tone(const Bake *bake, Rgb light, float maxlight, float saturation) {
+Rgb quake_apply_tone(const QuakeBake *bake, Rgb light, float maxlight, float saturation) {
     light = rgb_max(light, rgb_grey(0));
     if (maxlight > 0) light = rgb_limit(light, 2 * maxlight);
     if (saturation != 1) light = rgb_mix(rgb_grey(rgb_top(light)), light, saturation);
@@ -38,11 +38,11 @@ static bool takes_minlight(const BrushKeys *keys, const char *texture) {
     return keys->minlight != -1;
 }
 
-static Rgb raise_to(const Bake *bake, Rgb light, Rgb floor) {
+static Rgb raise_to(const QuakeBake *bake, Rgb light, Rgb floor) {
     return bake->options->add_minlight ? rgb_add(light, floor) : rgb_max(light, floor);
 }
 
-static void apply_minlight(Arena *arena, const Bake *bake, int index, Layers *layers) {
+static void apply_minlight(Arena *arena, const QuakeBake *bake, int index, Layers *layers) {
     const Surface *surface = &bake->scene->surfaces[index];
     const BrushKeys *keys = bake->rules[index].keys;
     const float *occlusion = bake->minlight_dirt.on ? bake->faces[index].occlusion : NULL;
@@ -53,12 +53,13 @@ static void apply_minlight(Arena *arena, const Bake *bake, int index, Layers *la
     Rgb colour = own ? keys->minlight_colour : quake_colour_of(bake->options->minlight_colour),
         *values = layers_get(arena, layers, 0, ROLE_ADD);
     int per_luxel = bake->options->extra;
-    for (int y = 0, i = 0; y < surface->lattice.height * per_luxel; y++) {
-        for (int x = 0; x < surface->lattice.width * per_luxel; x++, i++) {
+    for (int y = 0, i = 0; y < surface->luxel_grid.height * per_luxel; y++) {
+        for (int x = 0; x < surface->luxel_grid.width * per_luxel; x++, i++) {
             float here = level;
             if (keys->mottle)
-                here += MOTTLE_DEPTH * mottle_at(lattice_point(&surface->lattice, (x + 0.5) / per_luxel - 0.5,
-                                                               (y + 0.5) / per_luxel - 0.5));
+                here += MOTTLE_DEPTH *
+                        mottle_at(luxel_grid_point(&surface->luxel_grid, (x + 0.5) / per_luxel - 0.5,
+                                                   (y + 0.5) / per_luxel - 0.5));
             if (occlusion) here *= dirt_factor(&bake->minlight_dirt, occlusion[i]);
             values[i] = raise_to(bake, values[i], rgb_scale(colour, here));
         }
@@ -78,7 +79,7 @@ static void merge_role(Arena *arena, Layers *layers, LightRole role) {
 }
 
 /* Returns whether the dead samples now have light of their own. */
-static bool apply_model_light(Arena *arena, const Bake *bake, int index, Layers *layers) {
+static bool apply_model_light(Arena *arena, const QuakeBake *bake, int index, Layers *layers) {
     const Layers *found = &bake->model_light[bake->scene->surfaces[index].model];
     const bool *live = bake->faces[index].live;
     bool everywhere = bake->rules[index].keys->auto_minlight > 0;
@@ -93,8 +94,8 @@ static bool apply_model_light(Arena *arena, const Bake *bake, int index, Layers 
     return found->count > 0;
 }
 
-static void apply_glow(Arena *arena, const Bake *bake, int index, Layers *layers) {
-    const FaceRules *rules = &bake->rules[index];
+static void apply_glow(Arena *arena, const QuakeBake *bake, int index, Layers *layers) {
+    const QuakeFaceRules *rules = &bake->rules[index];
     const float *occlusion = bake->minlight_dirt.on ? bake->faces[index].occlusion : NULL;
     if (rgb_top(rules->glow) <= 0) return;
     Rgb *values = layers_get(arena, layers, rules->glow_style, ROLE_ADD);
@@ -122,14 +123,15 @@ static void shrink_rows(const Rgb *from, Rgb *to, int width, int height, int per
 }
 
 /* Filters in place: afterwards the first values are the luxels. */
-static void filter(Arena *scratch, const Bake *bake, const Lattice *lattice, const bool *known, Rgb *values) {
+static void filter(Arena *scratch, const QuakeBake *bake, const LuxelGrid *luxel_grid, const bool *known,
+                   Rgb *values) {
     int per_luxel = bake->options->extra, radius = bake->options->soft;
-    int width = lattice->width * per_luxel, height = lattice->height * per_luxel;
+    int width = luxel_grid->width * per_luxel, height = luxel_grid->height * per_luxel;
     if (known) fill_unknown(scratch, values, known, width, height);
     if (per_luxel == 1 && !radius) return;
-    Rgb *columns = ARENA_RAW(scratch, Rgb, lattice->width * height);
+    Rgb *columns = ARENA_RAW(scratch, Rgb, luxel_grid->width * height);
     shrink_rows(values, columns, width, height, per_luxel, radius);
-    shrink_rows(columns, values, height, lattice->width, per_luxel, radius);
+    shrink_rows(columns, values, height, luxel_grid->width, per_luxel, radius);
 }
 
 /* What filtering needs where a wall stands on the face. Dead samples are then left out, not filled in, since
@@ -140,26 +142,27 @@ typedef struct {
     Seals seals;
 } Parting;
 
-static Parting part_face(Arena *scratch, const Bake *bake, int index, const bool *live) {
-    const Lattice lattice = lattice_lifted(&bake->scene->surfaces[index], SAMPLE_LIFT);
-    int count = lattice_size(&lattice) * bake->options->extra * bake->options->extra;
+static Parting part_face(Arena *scratch, const QuakeBake *bake, int index, const bool *live) {
+    const LuxelGrid luxel_grid = luxel_grid_lifted(&bake->scene->surfaces[index], QUAKE_SAMPLE_LIFT);
+    int count = luxel_grid_size(&luxel_grid) * bake->options->extra * bake->options->extra;
     Rgb *weights = ARENA_RAW(scratch, Rgb, count);
     for (int i = 0; i < count; i++) weights[i] = rgb_grey(!live || live[i]);
-    filter(scratch, bake, &lattice, NULL, weights);
-    bool *known = ARENA_RAW(scratch, bool, lattice_size(&lattice));
-    for (int i = 0; i < lattice_size(&lattice); i++) known[i] = weights[i].r > 1e-4f;
+    filter(scratch, bake, &luxel_grid, NULL, weights);
+    bool *known = ARENA_RAW(scratch, bool, luxel_grid_size(&luxel_grid));
+    for (int i = 0; i < luxel_grid_size(&luxel_grid); i++) known[i] = weights[i].r > 1e-4f;
     return (Parting){weights, known,
-                     seals_find(scratch, scratch, bake->scene, &lattice, bake->faces[index].open, true)};
+                     seals_find(scratch, scratch, bake->scene, &luxel_grid, bake->faces[index].open, true)};
 }
 
-static void filter_parted(Arena *scratch, const Bake *bake, const Lattice *lattice, const Parting *parting,
-                          const bool *live, Rgb *values) {
-    for (int i = 0; live && i < lattice_size(lattice) * bake->options->extra * bake->options->extra; i++)
+static void filter_parted(Arena *scratch, const QuakeBake *bake, const LuxelGrid *luxel_grid,
+                          const Parting *parting, const bool *live, Rgb *values) {
+    for (int i = 0; live && i < luxel_grid_size(luxel_grid) * bake->options->extra * bake->options->extra;
+         i++)
         if (!live[i]) values[i] = rgb_grey(0);
-    filter(scratch, bake, lattice, NULL, values);
-    for (int i = 0; i < lattice_size(lattice); i++)
+    filter(scratch, bake, luxel_grid, NULL, values);
+    for (int i = 0; i < luxel_grid_size(luxel_grid); i++)
         if (parting->known[i]) values[i] = rgb_scale(values[i], 1 / parting->weights[i].r);
-    fill_unknown(scratch, values, parting->known, lattice->width, lattice->height);
+    fill_unknown(scratch, values, parting->known, luxel_grid->width, luxel_grid->height);
     seals_apply(&parting->seals, values);
 }
 
@@ -169,7 +172,7 @@ typedef struct {
 } Ranked;
 
 /* Tones a layer. Returns its total brightness, or 0 if it is too dim to store. */
-static float tone_layer(const Bake *bake, const BrushKeys *keys, Rgb *values, int size, bool *coloured) {
+static float tone_layer(const QuakeBake *bake, const BrushKeys *keys, Rgb *values, int size, bool *coloured) {
     float total = 0, peak = 0, spread = 0;
     for (int i = 0; i < size; i++) {
         Rgb light = values[i] = quake_apply_tone(bake, values[i], keys->maxlight, keys->saturation);
@@ -181,7 +184,7 @@ static float tone_layer(const Bake *bake, const BrushKeys *keys, Rgb *values, in
     return peak >= 3 ? total : 0;
 }
 
-static int rank_styles(const Bake *bake, int index, Layers *layers, Ranked *ranked) {
+static int rank_styles(const QuakeBake *bake, int index, Layers *layers, Ranked *ranked) {
     int count = 0;
     for (int k = 0; k < layers->count; k++) {
         if (layers->items[k].role != ROLE_ADD) continue;
@@ -195,22 +198,22 @@ static int rank_styles(const Bake *bake, int index, Layers *layers, Ranked *rank
     return count;
 }
 
-static void keep_luxels(Worker *worker, const Bake *bake, const Lattice *lattice, const bool *known,
+static void keep_luxels(Worker *worker, const QuakeBake *bake, const LuxelGrid *luxel_grid, const bool *known,
                         const Parting *parting, Layer layer, Layers *kept) {
     if (parting)
-        filter_parted(worker->scratch, bake, lattice, parting, known, layer.values);
+        filter_parted(worker->scratch, bake, luxel_grid, parting, known, layer.values);
     else
-        filter(worker->scratch, bake, lattice, known, layer.values);
-    kept->size = lattice_size(lattice);
+        filter(worker->scratch, bake, luxel_grid, known, layer.values);
+    kept->size = luxel_grid_size(luxel_grid);
     memcpy(layers_get(worker->keep, kept, layer.style, layer.role), layer.values,
            sizeof(Rgb) * (size_t)kept->size);
 }
 
-void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers) {
+void quake_encode_surface(Worker *worker, QuakeBake *bake, int index, Layers *layers) {
     const Surface *surface = &bake->scene->surfaces[index];
-    FaceLight *face = &bake->faces[index];
-    const bool *known = bake->options->view == SHOW_DEAD_SAMPLES ? NULL : face->live;
-    if (bake->options->view == SHOW_LIGHT) {
+    QuakeFace *face = &bake->faces[index];
+    const bool *known = bake->options->debug_view == SHOW_DEAD_SAMPLES ? NULL : face->live;
+    if (bake->options->debug_view == SHOW_LIGHT) {
         merge_role(worker->scratch, layers, ROLE_FLOOR);
         apply_minlight(worker->scratch, bake, index, layers);
         apply_glow(worker->scratch, bake, index, layers);
@@ -221,23 +224,23 @@ void quake_finish_surface(Worker *worker, Bake *bake, int index, Layers *layers)
     int count = rank_styles(bake, index, layers, ranked);
     /* A .lit that must fit an old lump may need any of the styles. */
     int room = bake->options->lit_only ? count : bake->options->face_styles;
-    bool is_parted = face->open && count && bake->options->view == SHOW_LIGHT;
+    bool is_parted = face->open && count && bake->options->debug_view == SHOW_LIGHT;
     const Parting parting = is_parted ? part_face(worker->scratch, bake, index, known) : (Parting){0};
     for (int k = 0; k < min_int(count, room); k++) {
-        keep_luxels(worker, bake, &surface->lattice, known, is_parted ? &parting : NULL, ranked[k].layer,
+        keep_luxels(worker, bake, &surface->luxel_grid, known, is_parted ? &parting : NULL, ranked[k].layer,
                     &face->luxels);
         Layer directions = {ranked[k].layer.style, ROLE_DIRECTION,
                             layers_find(layers, ranked[k].layer.style, ROLE_DIRECTION)};
         if (directions.values)
-            keep_luxels(worker, bake, &surface->lattice, face->live, NULL, directions, &face->directions);
+            keep_luxels(worker, bake, &surface->luxel_grid, face->live, NULL, directions, &face->directions);
     }
     for (int k = room; k < count; k++)
         warn_of_lost_style(worker->diag, bake->scene, &bake->sets.items[0], surface, ranked[k].layer.style,
                            count);
 }
 
-void quake_take_loans(const Bake *bake) {
-    for (const FaceLight *face = bake->faces; face < bake->faces + bake->scene->surface_count; face++) {
+void quake_take_loans(const QuakeBake *bake) {
+    for (const QuakeFace *face = bake->faces; face < bake->faces + bake->scene->surface_count; face++) {
         for (int i = 0; i < face->loans.count * face->luxels.count; i++) {
             Loan loan = face->loans.items[i / face->luxels.count];
             Layer layer = face->luxels.items[i % face->luxels.count];

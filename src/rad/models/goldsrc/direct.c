@@ -6,7 +6,7 @@
 /* A face that is being lit. */
 typedef struct {
     Arena *scratch;
-    const Bake *bake;
+    const GoldsrcBake *bake;
     Rgb translucency;
     Site site;
 } Receiver;
@@ -34,8 +34,8 @@ static Samples samples_behind(const Receiver *face, const Samples *front) {
 static void mix_in_back(const Receiver *face, const LightSet *set, const Samples *samples, Layers *layers) {
     Rgb share = face->translucency;
     Receiver behind = *face;
-    behind.site.view = (View){.sees_everything = true};
-    behind.site.nearby = NULL;
+    behind.site.pvs = (PvsRow){.sees_everything = true};
+    behind.site.local_tree = NULL;
     Samples back_samples = samples_behind(face, samples);
     Layers back = light_front(&behind, set, &back_samples);
     for (int k = 0; k < layers->count; k++)
@@ -49,7 +49,7 @@ static void mix_in_back(const Receiver *face, const LightSet *set, const Samples
 }
 
 /* Blackens the samples that are under their style's threshold, and drops the layers that this empties. */
-static void core_layers(const Bake *bake, Layers *layers) {
+static void core_layers(const GoldsrcBake *bake, Layers *layers) {
     int kept = 0;
     for (int k = 0; k < layers->count; k++) {
         Layer layer = layers->items[k];
@@ -72,7 +72,7 @@ static Layers light_samples(const Receiver *face, const LightSet *set, const Sam
     return layers;
 }
 
-static const Rgb *measure_openness(Worker *worker, const Bake *bake, const Sampling *sampling) {
+static const Rgb *measure_openness(Worker *worker, const GoldsrcBake *bake, const GoldsrcSampling *sampling) {
     const float *occlusion = measure_occlusion(worker->scratch, bake->scene, &bake->dirt, &sampling->samples);
     const LightDirt dirt = {.scale = (float)bake->options->occlusion_scale, .gain = 1};
     Layers layers = {.size = samples_count(&sampling->samples)};
@@ -82,22 +82,22 @@ static const Rgb *measure_openness(Worker *worker, const Bake *bake, const Sampl
 }
 
 /* Which light_environment is the first in view, or -1. */
-static int first_environment(const Bake *bake, const View *view) {
+static int first_environment(const GoldsrcBake *bake, const PvsRow *pvs) {
     for (int i = 0; i < bake->environments.count; i++)
-        if (view_holds(view, bake->environments.items[i].leaf)) return i;
+        if (pvs_holds(pvs, bake->environments.items[i].leaf)) return i;
     return -1;
 }
 
 typedef struct {
-    const Bake *bake;
-    Recall *recall;
+    const GoldsrcBake *bake;
+    LightCache *cache;
     int surface;
     Rgb translucency;
 } DirectInput;
 
 /* Where the step leaves what it finds. */
 typedef struct {
-    FaceLight *face;
+    GoldsrcFace *face;
     Patches *patches; /* it sets only the surface's own */
     int *sky;
 } DirectLight;
@@ -111,31 +111,31 @@ static void code_direct_input(CacheCodec *codec, const void *data) {
 static bool light_face(Worker *worker, const void *data, void *result) {
     const DirectInput *input = data;
     const DirectLight *out = result;
-    const Bake *bake = input->bake;
+    const GoldsrcBake *bake = input->bake;
     const Scene *scene = bake->scene;
     const int index = input->surface;
-    Sampling sampling = goldsrc_place_samples(worker->scratch, bake, &scene->surfaces[index]);
+    GoldsrcSampling sampling = goldsrc_place_samples(worker->scratch, bake, &scene->surfaces[index]);
     Receiver receiver = {worker->scratch, bake, input->translucency,
-                         .site = {.view = view_from(worker->scratch, scene, &sampling.nearby),
+                         .site = {.pvs = pvs_from(worker->scratch, scene, &sampling.local_tree),
                                   .box = sampling.box,
                                   .only_sun = EVERY_SUN,
-                                  .recall = input->recall,
-                                  .nearby = &sampling.nearby}};
+                                  .cache = input->cache,
+                                  .local_tree = &sampling.local_tree}};
     if (!bake->options->sky_fix) {
-        int sky = *out->sky = first_environment(bake, &receiver.site.view);
+        int sky = *out->sky = first_environment(bake, &receiver.site.pvs);
         receiver.site.only_sun = sky < 0 ? 0 : bake->environments.items[sky].entity;
     }
-    FaceLight *face = out->face;
+    GoldsrcFace *face = out->face;
     Layers light = light_samples(&receiver, &bake->sample_set, &sampling.samples);
     face->direct = goldsrc_filter_samples(worker->keep, worker->scratch, &sampling, &light);
     face->normals = goldsrc_luxel_normals(worker->keep, &sampling);
     if (bake->options->occlusion) face->openness = measure_openness(worker, bake, &sampling);
 
     if (sampling.open)
-        patches_place_by_sides(worker, out->patches, scene, index, &sampling.nearby, sampling.open,
+        patches_place_by_sides(worker, out->patches, scene, index, &sampling.local_tree, sampling.open,
                                goldsrc_open_points(worker->scratch, &sampling));
     else
-        patches_place(worker->scratch, out->patches, scene, index, &sampling.nearby, &sampling.samples);
+        patches_place(worker->scratch, out->patches, scene, index, &sampling.local_tree, &sampling.samples);
     patches_set_direct(worker->scratch, out->patches, scene, index, &face->direct);
     if (light_set_is_empty(&bake->patch_set)) return true;
     Samples points = patches_as_samples(worker->scratch, out->patches, scene, index);
@@ -150,10 +150,10 @@ static void code_direct_light(CacheCodec *codec, Worker *worker, const void *dat
     const DirectLight *out = result;
     const Scene *scene = input->bake->scene;
     const bool reads = codec->mode == CACHE_READ;
-    FaceLight *face = out->face;
+    GoldsrcFace *face = out->face;
     PatchGrid *grid = &out->patches->grids[input->surface];
     if (!input->bake->options->sky_fix) CACHE_CODE(codec, *out->sky);
-    face->direct.size = lattice_size(&scene->surfaces[input->surface].lattice);
+    face->direct.size = luxel_grid_size(&scene->surfaces[input->surface].luxel_grid);
     const size_t luxels = (size_t)face->direct.size;
     code_layers(codec, worker->keep, &face->direct);
     face->normals = cache_code_span(codec, face->normals, luxels * sizeof(Vec3));
@@ -173,25 +173,25 @@ static void code_direct_light(CacheCodec *codec, Worker *worker, const void *dat
 
 void goldsrc_light_surface_directly(void *context, int index, Worker *worker) {
     static const Step step = {"direct light", code_direct_input, code_direct_light, light_face};
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     if (!bake->scene->surfaces[index].lit) return;
     const LightSet *const sets[] = {&bake->sample_set, &bake->patch_set, NULL};
-    Recall recall = recall_start(bake->scene, worker, sets, NULL);
+    LightCache cache = light_cache_start(bake->scene, worker, sets, NULL);
     Reflector *reflector = &bake->reflectors[index];
-    recall_run(&recall, &step, &(DirectInput){bake, &recall, index, reflector->translucency},
-               &(DirectLight){&bake->faces[index], &bake->patches, &reflector->sky});
+    light_cache_run(&cache, &step, &(DirectInput){bake, &cache, index, reflector->translucency},
+                    &(DirectLight){&bake->faces[index], &bake->patches, &reflector->sky});
 }
 
 void goldsrc_add_highlights(void *context, int index, Worker *worker) {
-    Bake *bake = context;
+    GoldsrcBake *bake = context;
     const Scene *scene = bake->scene;
     if (!scene->surfaces[index].lit) return;
     Samples points = patches_as_samples(worker->scratch, &bake->patches, scene, index);
     Box box = samples_box(&points);
-    Nearby nearby = nearby_space(worker->scratch, scene, box);
+    LocalTree local_tree = local_tree_cut(worker->scratch, scene, box);
     Receiver receiver = {
         worker->scratch, bake, bake->reflectors[index].translucency,
-        .site = {.view = view_from(worker->scratch, scene, &nearby), .box = box, .only_sun = EVERY_SUN}};
+        .site = {.pvs = pvs_from(worker->scratch, scene, &local_tree), .box = box, .only_sun = EVERY_SUN}};
     Layers light = light_samples(&receiver, &bake->highlight_set, &points);
     patches_add_own(&bake->patches, index, &light);
 }
