@@ -1,4 +1,5 @@
-/* Directions, and even sets of points. */
+/* Directions, and even sets of them. Random rays would clump and show as noise, so sets are spirals that
+ * turn by the golden angle, as a sunflower's seeds do. */
 #pragma once
 #include "core/base/exact_math.h"
 #include "mapcore/vector.h"

@@ -1,3 +1,5 @@
+/* maprad's flags: the few that all games share, and each light model's own. Some are keys of worldspawn
+ * too, so the settings cannot be known before the map is read. */
 #include "core/options/compile_parameters.h"
 #include "rad/models/model_options.h"
 

@@ -1,4 +1,4 @@
-/* The light stage's settings. Each game's options.c says what each one means. */
+/* maprad's settings. Each light model's options.c says what each one means. */
 #pragma once
 #include "core/cache/step_cache.h"
 #include "core/games/files/game_files.h"

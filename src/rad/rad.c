@@ -14,6 +14,7 @@
 #include "entities.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/scene_key.h"
+#include <assert.h>
 
 static const LightModel *const models[FAMILY_COUNT] = {
     [FAMILY_GOLDSRC] = &goldsrc_light_model,
@@ -119,6 +120,7 @@ static bool light_map(void *context) {
 }
 
 bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+    assert(input->bsp != &output->bsp);
     const Game *game = game_of_format(input->bsp->format);
     Arena *temporary = arena_create_child(arena);
     Driver driver = {

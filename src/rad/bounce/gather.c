@@ -1,7 +1,15 @@
-/* Bounce without a matrix. Each patch casts a few rays and keeps what they hit; light is passed along these
- * transfers for all bounces but the last, where noise does not show. The last bounce, and the sky as the
- * luxels see it, come from a final gather whose rays are not kept. It casts as many as the transfers say are
- * needed: few where the light is even or bright, many where a dark place looks out on something bright. */
+/* Bounce by gathering, for GoldSrc. Light that falls on a wall is partly reflected, and lights the other
+ * walls. Classic radiosity (Goral and others, "Modeling the Interaction of Light Between Diffuse
+ * Surfaces", 1984) cuts the walls into patches and stores a transfer for each pair, which takes memory by
+ * the square of their number.
+ *
+ * Here each patch casts a few rays, and keeps what each one hit as a transfer. Light is passed along those
+ * for all bounces but the last, as their noise does not show yet. The last bounce and the sky come from a
+ * final gather, whose rays are not kept. It casts as many as the transfers say are needed: few where the
+ * light is even or bright, many where a dark place looks out on something bright.
+ *
+ * Start reading at bounce_by_gathering, at the end. It leaves the light on the patches, and a luxel gets
+ * its bounce from those in patches_spread (patches.c). */
 #include "gather.h"
 #include "core/cache/step_cache.h"
 #include "hemisphere.h"

@@ -1,3 +1,6 @@
+/* A surface takes light by the cosine of its angle. If the rays are dense in that proportion, all count
+ * alike, and what they bring need only be averaged. Points that are spread evenly over a disc, and lifted
+ * straight up on to the hemisphere, are just so (Malley's method). */
 #include "hemisphere.h"
 #include "rad/direct/light.h"
 #include "rad/directions.h"

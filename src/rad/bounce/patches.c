@@ -1,4 +1,5 @@
-/* A luxel's share of patch light is a mean of the patches round it, weighted by a kernel in world space. Two
+/* Bounced light changes slowly, so it is worked out only on a coarse grid of patches. A luxel gets its
+ * bounce in patches_spread: a mean of the patches round it, weighted by their distance in the world. Two
  * faces that join smoothly use the same patches and weights along their edge, so there is no seam; and the
  * mean also evens out the noise of the rays that lit the patches. */
 #include "patches.h"

@@ -1,5 +1,5 @@
-/* A u32 count, and each source as a u24. Then come the few transfers that this does not describe, each whole
- * and after its u32 index. */
+/* Transfers would take most of the light cache's room, so they are packed: a u32 count, and each source as
+ * a u24. Then come the few that this does not describe, each whole and after its u32 index. */
 #include "transfers.h"
 #include "core/cache/cache.h"
 

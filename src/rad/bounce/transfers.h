@@ -1,4 +1,5 @@
-/* What the rays of a patch hit. */
+/* A transfer is one ray of a patch, and the patch or piece of sky that it hit: a way by which light comes
+ * in. */
 #pragma once
 #include "mapcore/bytes.h"
 

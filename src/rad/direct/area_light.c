@@ -1,3 +1,6 @@
+/* A glowing face is cut into cells, and from afar each shines as a point. Close by, that would show as a
+ * row of bright spots, so the cell also keeps its outline, over which the shading kernel integrates. A
+ * cell may be partly inside a wall, and then gives only the share of its light that is in the open. */
 #include "area_light.h"
 #include "core/base/exact_math.h"
 

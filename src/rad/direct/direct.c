@@ -1,11 +1,15 @@
-/* Samples are lit a tile at a time: the tile is shaded as if there were no shadows, and the rays that carry
- * any light are traced as one bundle. Lights come brightest first. Those too dim to matter singly are thinned
- * out by systematic sampling, each one traced carrying the weight of those passed over, so the mean is
- * unchanged. */
+/* Direct light: a sample gets a light if a ray between the two meets nothing. That is samples times lights
+ * rays, and most of maprad's time.
+ *
+ * So samples are lit a tile at a time: up to 256 that lie close together. The lights whose range, cone and
+ * facing let them reach the tile are its candidates. For each, the tile is shaded as if there were no
+ * shadows, and the rays that carry any light are traced as one bundle. Where there are many dim
+ * candidates, only some are traced (light_sampling.c). Start reading at add_direct_light, at the end. */
 #include "direct.h"
 #include "dirt.h"
 #include "light_cache.h"
 #include "light_sampling.h"
+#include <assert.h>
 
 enum { FEW_LIGHTS = 16 }; /* this many are all traced */
 
@@ -215,6 +219,7 @@ static void flush_tile(Lighter *lighter, Layers *layers) {
 
 void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
                       const Samples *samples, bool with_directions, Layers *layers) {
+    assert(layers->size == samples_count(samples));
     ShadowLog *log = light_cache_note(site, set, samples);
     const LightChoice choice = light_set_choose(arena, set, &site->pvs, site->box);
     int sun_count = choice.sees_sky ? set->suns.count : 0, room = choice.blocks.count * TRACE_WIDTH;

@@ -1,3 +1,6 @@
+/* Real corners are darker than lights alone make them, as little bounced light finds its way in. Dirt
+ * fakes that cheaply: each sample casts short rays over its hemisphere, and is darkened by how soon they
+ * hit something. */
 #include "dirt.h"
 #include "rad/directions.h"
 

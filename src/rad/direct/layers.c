@@ -1,3 +1,7 @@
+/* A light style is a number by which the engine switches or flickers lights as the game runs. For that it
+ * needs each style's light as a lightmap of its own, so light is summed in layers, one to a style. Here
+ * too is the mending of a layer: a sample inside a wall has no light, and would show as a black rim unless
+ * it took its neighbours'. */
 #include "layers.h"
 #include <string.h>
 

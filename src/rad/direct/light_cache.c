@@ -2,6 +2,7 @@
  * its tiles are. The hash of those tiles' candidates is the key of the second, its result. The third is
  * its shadow log, which spares most of the rays when only some of the candidates have changed. */
 #include "light_cache.h"
+#include <assert.h>
 
 uint64_t light_hash(const Light *light) {
     Light plain = *light;
@@ -50,7 +51,8 @@ ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples
     Note note = {.box = site->box,
                  .only_sun = site->only_sun,
                  .leaf_count = local_tree ? local_tree->leaves.count : -1};
-    while (cache->sets[note.set] != set) note.set++;
+    while (cache->sets[note.set] && cache->sets[note.set] != set) note.set++;
+    assert(cache->sets[note.set]);
     int start = cache->notes.bytes.count;
     cache->log.call = (uint64_t)start;
     write_raw(&cache->notes, &note, sizeof note);

@@ -5,8 +5,8 @@
  * add_direct_light notes where its tiles lie, and the next run finds their candidates from those notes,
  * without placing a sample.
  *
- *     Recall recall = light_cache_start(...);
- *     light_cache_run(&recall, &step, &input, &result);  where the step gives `cache` to add_direct_light */
+ *     LightCache cache = light_cache_start(...);
+ *     light_cache_run(&cache, &step, &input, &result);  where the step gives `cache` to add_direct_light */
 #pragma once
 #include "core/cache/step_cache.h"
 #include "direct.h"

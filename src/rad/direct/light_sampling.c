@@ -8,6 +8,7 @@
  * one light would change the noise all over the map, and nothing could be taken from the light cache. */
 #include "light_sampling.h"
 #include "mapcore/hash.h"
+#include <assert.h>
 
 enum { MAX_SAMPLED_LIGHTS = 256 }; /* however dark the tile is */
 
@@ -55,6 +56,7 @@ bool light_sampler_has_more(LightSampler *sampler) {
 }
 
 int sample_lights(LightSampler *sampler, float darkest) {
+    assert(sampler->next_class < BRIGHTNESS_CLASSES);
     const int at = sampler->next_class++;
     const Tolerance tolerance = sampler->set->tolerance;
     /* One light is traced per `step` of the bounds. The variance that this adds is about step * rest. */

@@ -1,3 +1,7 @@
+/* A map may have a hundred thousand lights, of which a face can see few. So they are sorted by the leaf
+ * that they are in, and a face takes only those of the leaves in its PVS. They are stored in blocks of
+ * eight for the vector kernels, and each group of blocks has a box beyond which it gives too little light
+ * to count. */
 #include "light_set.h"
 #include "light_cache.h"
 

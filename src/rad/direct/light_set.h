@@ -14,7 +14,7 @@ typedef struct {
     LightBlock *blocks;
     Box *reach;         /* of each group of blocks */
     int *first_in_leaf; /* into `points`; leaf 0 has the lights that no PVS rules out */
-    /* Whole rows, in the words of a PVS: the leaves that have lights, and those that show sky. The second is
+    /* Bit rows, laid out as a PVS is: the leaves that have lights, and those that show sky. The second is
      * null if it is not worth asking. */
     uint32_t *lit_row, *sky_row;
     float cutoff; /* less light than this is none */

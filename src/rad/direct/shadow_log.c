@@ -1,4 +1,8 @@
-/* A record is a u64: its key, with the outcome in the low bits. SOME_ARRIVE is followed by the number of
+/* Tracing is most of what it costs to light a face again, and where one light has moved, the rays to the
+ * others end as they did. So the outcome of each bundle is logged, under a hash of its tile, its live rays
+ * and where they are aimed.
+ *
+ * A record is a u64: that hash, with the outcome in the low bits. SOME_ARRIVE is followed by the number of
  * packets, and their live bits. */
 #include "shadow_log.h"
 #include "core/base/running_hash.h"

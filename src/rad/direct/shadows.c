@@ -1,3 +1,7 @@
+/* An occluder is anything that a ray can meet. Its polygons become quads in the bounding volume hierarchy
+ * (trace/trace.h). Most simply stop light, which the tracer decides alone. The rest, such as glass,
+ * grates, sky and shadows that the game switches, are marked as filtered, and the tracer asks
+ * occluder_stops about each hit on one. */
 #include "shadows.h"
 
 static bool is_plain(const Occluder *occluder) {

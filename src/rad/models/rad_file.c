@@ -1,3 +1,5 @@
+/* Reads the .rad files that say which textures glow. Mappers hand these round and edit them by hand, so a
+ * bad line costs a warning and not the compile. What the numbers mean is left to the light model. */
 #include "rad_file.h"
 #include "core/base/numbers.h"
 #include "mapcore/file.h"

@@ -1,3 +1,7 @@
+/* Each sample must be tested for lying inside a wall, and a walk from the root of the map's tree for each
+ * would be slow. So for each lightmap the tree is first cut down to the planes that part solid from open
+ * within its box. Mostly none is left, and there is nothing to test. Quake 3's detail brushes are not in
+ * the tree, and are added as chains of planes. */
 #include "local_tree.h"
 #include "core/formats/bsp/ibsp.h"
 

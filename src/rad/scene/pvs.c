@@ -1,5 +1,6 @@
-/* Each row is unpacked once, and without its zeros, so a face's PVS costs what it sees and not what the map
- * holds. */
+/* mapvis has stored each leaf's potentially visible set (PVS): the leaves that can be seen from it. Light
+ * travels as sight does, so a face need not try the lights in any other leaf. Each row is unpacked once,
+ * and without its zeros, so a face's PVS costs what it sees and not what the map holds. */
 #include "pvs.h"
 #include "core/formats/bsp/ibsp.h"
 

@@ -1,4 +1,4 @@
-/* What the visibility data says can be seen from a place. */
+/* The potentially visible set (PVS) of a place: the leaves from which light may reach it. */
 #pragma once
 #include "core/base/bits.h"
 #include "local_tree.h"
@@ -21,7 +21,7 @@ typedef struct PvsRow {
 static inline int pvs_row_words(const Bsp *bsp) { return bsp_vis_row_size(bsp) / (int)sizeof(uint32_t) + 1; }
 
 /* What a PVS holds to show this leaf: the leaf, or one more than its cluster where visibility is by cluster.
- * 0 if PVS rows do not tell. */
+ * 0 if the PVS does not tell. */
 static inline int pvs_place_of(const Bsp *bsp, int leaf) {
     int place = bsp_has_surfaces(bsp) ? bsp->leaves.items[leaf].cluster + 1 : leaf;
     return place > 0 && place < bsp->leaves.count ? place : 0;

@@ -1,4 +1,7 @@
+/* Samples that lie close together see nearly the same lights and the same walls. So a lightmap's samples
+ * are cut into tiles, each of which chooses its lights once, and sends its rays down the tree together. */
 #include "samples.h"
+#include <assert.h>
 
 Samples samples_create(Arena *arena, const Surface *surface, int width, int height, int per_luxel) {
     Samples samples = {
@@ -57,6 +60,7 @@ static int load_tile(TileWalk *walk, int column, int row) {
             count += samples->live[index];
         }
     }
+    assert(count <= BUNDLE_RAYS);
     for (int ray = 0; ray < count; ray++) put_sample(&walk->tile, ray, &samples->items[walk->sample[ray]]);
     for (int ray = count; ray % TRACE_WIDTH; ray++)
         put_sample(&walk->tile, ray, &samples->items[walk->sample[count - 1]]);

@@ -1,3 +1,6 @@
+/* A .bsp holds faces as the engine draws them: numbers of edges, planes and texture axes. Lighting needs
+ * them as polygons where they stand in the world, each with the grid on which the engine will look for its
+ * luxels. This works those out, and groups the faces into tasks of about equal work. */
 #include "scene.h"
 #include "pvs.h"
 #include "rad/directions.h"

@@ -1,3 +1,7 @@
+/* A pillar of flat faces looks round if it is lit as though it were. So where faces meet at a shallow
+ * angle, their corners get a normal that is a mean of the faces round them, and a sample's normal is
+ * blended from the corners' (Phong, "Illumination for Computer Generated Pictures", 1975). GoldSrc's and
+ * Quake's compilers blend differently, and maps were made to look right by theirs, so both ways are here. */
 #include "smoothing.h"
 #include "core/base/exact_math.h"
 

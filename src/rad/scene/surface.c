@@ -1,3 +1,5 @@
+/* The geometry of one face: its luxel grid, which of the grid's points lie inside its outline, where a
+ * point ends up that is carried over an edge on to the next face, and the cutting of a face into cells. */
 #include "surface.h"
 #include <math.h>
 

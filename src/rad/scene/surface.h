@@ -39,7 +39,7 @@ typedef struct {
     float concave_cosine;       /* the limit where they form a hollow */
     float other_texture_cosine; /* a further limit where their textures differ */
     int smooth_group;
-    int join_class; /* faces with different finishes are not joined even when coplanar */
+    int join_class; /* faces of different classes are not joined, even when coplanar */
 
     bool two_sided;
     bool takes_dirt;

@@ -1,4 +1,5 @@
-/* The pixels of a map's textures. */
+/* The pixels of a map's textures, which give bounced light its colour and grates their holes. A GoldSrc
+ * map often only names its textures, so they are looked for in its WADs. */
 #include "mapcore/wad.h"
 #include "scene.h"
 

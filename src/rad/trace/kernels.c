@@ -1,3 +1,5 @@
+/* Chooses the kernels for the processor. They are written once, in the .inc files, and compiled for each
+ * instruction set. */
 #include "kernels.h"
 
 const Kernels *kernels_for(SimdLevel level) {

@@ -1,3 +1,4 @@
+/* The kernels, compiled for AVX2. */
 #include "kernels.h"
 
 #ifdef SIMD_X86

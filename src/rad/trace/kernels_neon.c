@@ -1,3 +1,4 @@
+/* The kernels, compiled for Arm's NEON. */
 #include "kernels.h"
 
 #ifdef SIMD_ARM

@@ -1,3 +1,4 @@
+/* The kernels in plain C, whose bits all the others must match. */
 #include "kernels.h"
 
 #include "core/base/simd/lanes_plain.h"

@@ -1,4 +1,6 @@
-/* What rays are traced through: flat, convex quads in a bounding-volume tree that is eight wide. */
+/* What rays are traced through: flat, convex quads in a bounding volume hierarchy (BVH). That is a tree of
+ * boxes within boxes, so a ray that misses one skips all that is in it. A node has eight children, which
+ * one vector instruction tests at once. */
 #pragma once
 #include "mapcore/array.h"
 #include "mapcore/pool.h"

@@ -1,3 +1,5 @@
+/* A texture's name is the only place in a GoldSrc .bsp where a painted copy can say which face's texture
+ * it replaced, and it has just 15 characters. These functions write and read that. */
 #include "baked_names.h"
 #include "mapcore/text.h"
 

@@ -1,4 +1,6 @@
-/* From linear light to the lighting lump. */
+/* From linear light to the lighting lump. A luxel's direct light and its bounce are added up (sum_light),
+ * and go through the tone curve to bytes. A face can hold only four light styles, so the brightest are
+ * kept. */
 #include "goldsrc.h"
 #include "mapcore/hash.h"
 
@@ -23,6 +25,7 @@ static Layers sum_light(Arena *arena, const GoldsrcBake *bake, int index) {
         for (int i = 0; i < sums.size; i++)
             values[i] = rgb_add_scaled(values[i], face->direct.items[k].values[i], scale);
     }
+    /* Here a luxel gets its bounce, and the sky. */
     Layers soft =
         patches_spread(arena, &bake->patches, bake->scene, index, face->normals, bake->options->interpolate);
     for (int k = 0; k < soft.count; k++) {

@@ -1,3 +1,7 @@
+/* GoldSrc's light model, as vhlt and its descendants define it. Lights fade with the square of the
+ * distance, textures glow by .rad files, and the sky and the bounce are gathered by patches
+ * (bounce/gather.c). A luxel is three bytes, after a gamma curve. The steps stand here in the order in
+ * which rad.c calls them. */
 #include "goldsrc.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/smoothing.h"

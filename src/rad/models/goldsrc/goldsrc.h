@@ -1,4 +1,4 @@
-/* What the files of GoldSrc's bake share. */
+/* What the files of GoldSrc's light model share. */
 #pragma once
 #include "rad/bounce/gather.h"
 #include "rad/direct/area_light.h"
@@ -8,7 +8,7 @@
 
 enum { GOLDSRC_STYLES = PATCH_STYLE_LIMIT };
 
-/* What the keys and tables say about a face, beyond its Material, Caster and Reflector. */
+/* What the keys and tables say about a face, beyond its Material, Occluder and Reflector. */
 typedef struct {
     Rgb albedo;            /* its texture's reflectivity, whether or not it reflects */
     float reflected_share; /* of that */

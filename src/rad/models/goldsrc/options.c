@@ -1,3 +1,5 @@
+/* GoldSrc's flags, with vhlt's names and defaults. Some override others by their order, as they do there,
+ * and an info_compile_parameters entity overrides them all. */
 #include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(GoldsrcOptions, name)

@@ -1,3 +1,8 @@
+/* A lightmap is a rectangle, and its face seldom is, so many luxels lie past an edge or inside a wall. Yet
+ * the engine blends them into what shows. A sample past a smooth edge goes on to the next face, which
+ * prevents seams. One past a hard edge, or buried, is moved to the nearest open place, and counts only for
+ * a luxel that has no better: that prevents both leaks and dark rims. Luxels are then filtered from the
+ * samples round them. */
 #include "sampling.h"
 #include "rad/scene/smoothing.h"
 

@@ -1,3 +1,6 @@
+/* A model casts a shadow by its triangles, which a .mdl holds as strips and fans on a skeleton. This poses
+ * the bones as the first sequence begins, and lists the triangles of the chosen body and skin. Every
+ * offset is checked, as the file is the user's. */
 #include "studio_model.h"
 #include "frame.h"
 

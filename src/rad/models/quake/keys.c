@@ -1,3 +1,5 @@
+/* Quake's light keys are read loosely, as mappers write them: in any case, with or without the leading
+ * underscore that hides a key from the game, and some under several names. */
 #include "quake.h"
 
 static bool is_among(const char *names, const char *key) {

@@ -1,3 +1,4 @@
+/* Quake's flags, with the names and defaults of ericw-tools. Nearly each is a key of worldspawn as well. */
 #include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(QuakeOptions, name)

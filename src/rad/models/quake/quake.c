@@ -1,3 +1,7 @@
+/* Quake's light model, as ericw-tools defines it. Each light chooses its own falloff, a least level of
+ * light can be set, corners can be dirty, and bounce is by virtual lights (bounce/virtual_lights.c). A
+ * luxel is one grey byte, and colour goes into a .lit file beside the map. The steps stand here in the
+ * order in which rad.c calls them. */
 #include "quake.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/smoothing.h"

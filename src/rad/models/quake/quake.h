@@ -1,4 +1,4 @@
-/* What the files of Quake's bake share. */
+/* What the files of Quake's light model share. */
 #pragma once
 #include "rad/direct/direct.h"
 #include "rad/direct/dirt.h"

@@ -1,3 +1,4 @@
+/* Quake 3's flags, with the names and defaults of q3map2's -light. */
 #include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(Quake3Options, name)

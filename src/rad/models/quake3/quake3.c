@@ -1,3 +1,9 @@
+/* Quake 3's light model, as q3map2's mappers know it. Surfaces are triangles and Bezier patches, not faces
+ * with a fixed grid, so maprad lays out the lightmaps itself, as charts on pages (charts.c). Shaders say
+ * what glows and what casts shadows, and bounce is by virtual lights (bounce/virtual_lights.c). There are
+ * no styles, but there is a grid of light in the air for all that moves.
+ *
+ * A chart gets one sample for each luxel, and more only where a shadow's edge may cross. */
 #include "quake3.h"
 #include "rad/models/light_model.h"
 

@@ -1,4 +1,4 @@
-/* What the files of Quake 3's bake share. Light is counted in steps of a lightmap's bytes. */
+/* What the files of Quake 3's light model share. Light is counted in steps of a lightmap's bytes. */
 #pragma once
 #include "core/games/files/shader.h"
 #include "rad/direct/area_light.h"
