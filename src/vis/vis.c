@@ -20,15 +20,20 @@ static FlowMode flow_mode(const VisOptions *options) {
     return options->level < VIS_TOP_LEVEL ? FLOW_LOOSE : FLOW_NORMAL;
 }
 
-uint64_t vis_hash_entities(Arena *scratch, const Entities *entities) {
+/* The steps are shown only these, and so cannot read what a cache's key lacks. */
+static bool is_shown(const Entities *entities, int index) {
     static const char *const classes[] = {"info_compile_parameters", "info_overview_point", "info_portal",
                                           "info_leaf"};
+    for (size_t k = 0; k < COUNT_OF(classes); k++)
+        if (entity_is(&entities->items[index], classes[k])) return true;
+    return !index || is_viscluster(&entities->items[index]);
+}
+
+uint64_t vis_hash_entities(Arena *scratch, const Entities *entities) {
     uint64_t hash = 0;
-    for (int i = 0; i < entities->count; i++) {
-        bool is_read = !i || is_viscluster(&entities->items[i]);
-        for (size_t k = 0; k < COUNT_OF(classes); k++) is_read |= entity_is(&entities->items[i], classes[k]);
-        if (is_read) hash = hash_add_entity(hash_add_number(hash, (uint64_t)i), &entities->items[i]);
-    }
+    for (int i = 0; i < entities->count; i++)
+        if (is_shown(entities, i))
+            hash = hash_add_entity(hash_add_number(hash, (uint64_t)i), &entities->items[i]);
     (void)scratch;
     return hash;
 }
@@ -86,8 +91,15 @@ static bool run_steps(void *job) {
 
 bool vis_run(Arena *arena, const Context *context, const Bsp *bsp, const PortalGraph *portals,
              const VisOptions *options, Bsp *result) {
+    const Entities entities = bsp->entities; /* `result` may be `bsp` */
     *result = *bsp;
     ARRAY_UNSHARE(arena, &result->leaves);
     ARRAY_UNSHARE(arena, &result->extras);
-    return context_run(arena, context, run_steps, &(VisCall){arena, context, portals, options, result});
+    result->entities = (Entities){0};
+    for (int i = 0; i < entities.count; i++)
+        if (is_shown(&entities, i)) ARRAY_PUSH(arena, &result->entities, entities.items[i]);
+    bool succeeded =
+        context_run(arena, context, run_steps, &(VisCall){arena, context, portals, options, result});
+    result->entities = entities;
+    return succeeded;
 }
