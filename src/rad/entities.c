@@ -16,7 +16,8 @@ static bool starts_with_any(const char *text, const char *const *prefixes) {
     return *prefixes;
 }
 
-bool entity_may_change_light(const Entity *entity) {
+/* Errs toward yes. */
+static bool entity_may_change_light(const Entity *entity) {
     static const char *const classes[] = {"light", "info_", "env_static", "misc_model", NULL};
     static const char *const places[] = {"info_player_",      "info_node",     "info_teleport",
                                          "info_null",         "info_notnull",  "info_target",

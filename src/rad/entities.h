@@ -2,8 +2,6 @@
 #pragma once
 #include "mapcore/entity.h"
 
-/* Errs toward yes. */
-bool entity_may_change_light(const Entity *entity);
 /* A copy that keeps every entity's number, but none of the keys that only the game reads. */
 Entities entities_for_lighting(Arena *arena, const Entities *entities);
 /* `entities`, with the keys that have been set in that copy since it was made. */

@@ -10,6 +10,7 @@
  *
  * This file owns the order, the threads and the cache. What differs between games is a LightModel. */
 #include "rad.h"
+#include "core/base/each.h"
 #include "core/formats/entities/number_keys.h"
 #include "entities.h"
 #include "rad/models/light_model.h"
@@ -107,12 +108,11 @@ static bool light_map(void *context) {
     Driver *driver = context;
     const RadJob *job = &driver->job;
     const Entities *entities = job->all_entities;
-    NumberKeys keys = number_keys_start(job->arena, job->diag);
-    for (int i = 0; i < entities->count; i++)
-        if (!i || entity_may_change_light(&entities->items[i])) number_keys_check(&keys, &entities->items[i]);
-
     *driver->output = (RadOutput){.bsp = copy_for_lighting(job->result_arena, driver->input->bsp)};
     job->bsp->entities = entities_for_lighting(job->arena, entities);
+    NumberKeys keys = number_keys_start(job->arena, job->diag);
+    FOR_EACH (const Entity, entity, job->bsp->entities) number_keys_check(&keys, entity);
+
     MapReadiness readiness = driver->model->prepare_map ? driver->model->prepare_map(job) : MAP_IS_READY;
     bool succeeded = readiness == MAP_IS_READY ? make_lightmaps(driver) : readiness == MAP_NEEDS_NO_LIGHT;
     job->bsp->entities = entities_with_changes(job->result_arena, entities, &job->bsp->entities);

@@ -20,7 +20,7 @@ typedef struct Cache {
     CacheUse use;
     const char *folder;
     uint64_t program; /* tells builds apart */
-    uint64_t flags;   /* the hash of those that can change a result */
+    uint64_t flags;   /* for the stage cache: a hash of the flags that can change a result */
     double long_run_seconds;
     struct MemoryStore *memory; /* null for files in `folder` */
 } Cache;

@@ -1,16 +1,7 @@
 /* Quake's light keys are read loosely, as mappers write them: in any case, with or without the leading
  * underscore that hides a key from the game, and some under several names. */
+#include "core/options/option_rows.h"
 #include "quake.h"
-
-static bool is_among(const char *names, const char *key) {
-    for (;; names++) {
-        const char *at = key;
-        for (; *at && *names == text_lower(*at) && *names != '|'; at++) names++;
-        if (!*at && (!*names || *names == '|')) return true;
-        while (*names && *names != '|') names++;
-        if (!*names) return false;
-    }
-}
 
 /* Most keys differ in their first letter, and most have no second name. */
 const char *key_text(const Entity *entity, const char *names) {
@@ -18,7 +9,7 @@ const char *key_text(const Entity *entity, const char *names) {
     for (int i = entity->pairs.count - 1; i >= 0; i--) {
         const char *key = entity->pairs.items[i].key;
         while (*key == '_') key++;
-        if ((several || text_lower(*key) == *names) && is_among(names, key))
+        if ((several || text_lower(*key) == *names) && option_is_named(names, key))
             return entity->pairs.items[i].value;
     }
     return "";
