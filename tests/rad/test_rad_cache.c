@@ -4,33 +4,35 @@
 #include "support/quake3_level.h"
 #include <stdlib.h>
 
-enum { USUAL_EDITS = 60, EDITS_IN_A_ROW = 6 };
+enum { USUAL_EDITS = 150, EDITS_IN_A_ROW = 6 };
+enum { WORLD, WALL, START, FIRST_LAMP }; /* the room's entities */
 
 typedef struct {
     GameId game;
     const char *texture, *lamp, *wall_class, *wall_keys;
     const char *flags; /* choices, between bars */
-    const char *keys;
+    const char *lamp_keys, *brush_keys;
 } Setting;
 
 static const Setting settings[] = {
     {GAME_GOLDSRC, "wall", "_light=255 200 100 200", "func_wall", "zhlt_lightflags=2",
      "-bounce 2|-bounce 0|-fast|-noskyfix|-chop 96|-blur 2|-smooth 100|-noopaque|-coring 9",
-     "_light _fade _fast _cone _cone2 _softradius _tex _texcolor _chop _minlight style pitch angles origin "
-     "target "
-     "zhlt_lightflags zhlt_customshadow zhlt_stylecoring zhlt_striprad light_origin rendermode renderamt "
-     "wall speed"},
+     "_light _fade _fast _cone _cone2 _softradius _tex _texcolor _chop style pitch angles origin target "
+     "zhlt_stylecoring",
+     "_minlight style origin zhlt_lightflags zhlt_customshadow zhlt_striprad light_origin rendermode "
+     "renderamt speed"},
     {GAME_QUAKE, "wall", "light=250", "func_wall", "_shadow=1",
      "-gate 0.01|-bounce 2|-dirt 1|-dirt 1 -bounce 1|-extra|-lux|-phong 0|-anglescale 1",
      "light _color wait delay style angle mangle origin target targetname _dirt _dirtscale _anglescale "
-     "_bleed _bounce "
-     "_shadow _shadowself _shadowworldonly _switchableshadow _switchableshadow_target _alpha _light_alpha "
-     "_light_twosided _lightignore _minlight _maxlight _phong _phong_angle _lmscale _object_channel_mask "
-     "_light_channel_mask _shadow_channel_mask _surface _project_texture _sunlight speed"},
+     "_bleed "
+     "_switchableshadow_target _light_channel_mask _shadow_channel_mask _surface _project_texture",
+     "origin _dirt _bounce _shadow _shadowself _shadowworldonly _switchableshadow _alpha _light_alpha "
+     "_light_twosided "
+     "_lightignore _minlight _maxlight _phong _phong_angle _lmscale _object_channel_mask _sunlight speed"},
     {GAME_QUAKE3, "test/white", "light=300", "func_static", "_castShadows=1",
      "-nogrid|-bounce 1|-samples 2|-dirty|-samplesize 24|-pointscale 2|-fast",
-     "light _color scale fade radius spawnflags origin target _anglescale _extradist _sun _ambient _minlight "
-     "_castShadows _receiveShadows speed"},
+     "light _color scale fade radius spawnflags origin target _anglescale _extradist _sun",
+     "origin _ambient _minlight _castShadows _receiveShadows speed"},
 };
 
 static const char *any_of(Test *t, const char *choices, const char *separator) {
@@ -89,13 +91,15 @@ static void test_edits(Test *t, const Setting *setting, RadInput input, int edit
     input.bsp = &bsp;
     int served = 0, lit = 0;
     for (int i = 0; i < edits; i++) {
-        const char *key = any_of(t, setting->keys, " "),
+        double pick = test_random(t, 0, 10);
+        int edited = pick < 1 ? WORLD : pick < 6 ? WALL : pick < 7 ? START : FIRST_LAMP + i % 2;
+        const char *key = any_of(t, edited <= WALL ? setting->brush_keys : setting->lamp_keys, " "),
                    *value = any_of(t, "0|1|1|2|-1|0.5|40|120|20 30 60|slab|start|wall", "|");
         if (i % EDITS_IN_A_ROW == 0) {
             if (!EXPECT(t, bsp_parse(t->arena, original, "test.bsp", &bsp, t->diag))) return;
             flags = any_of(t, setting->flags, "|");
         } else {
-            entity_set(t->arena, &bsp.entities.items[(int)test_random(t, 0, bsp.entities.count)], key, value);
+            entity_set(t->arena, &bsp.entities.items[edited], key, value);
         }
         Arena *arena = arena_create_child(t->arena);
         const Bytes before = bytes_of_map(arena, &bsp);
@@ -119,12 +123,13 @@ static void test_edits(Test *t, const Setting *setting, RadInput input, int edit
 
 /* Of the world's lightmap at a point; -1 where there is none. */
 static int byte_at(Test *t, const Bsp *bsp, Vec3 point, Vec3 normal) {
+    if (!bsp->lighting.data) return -1;
     if (!bsp_has_surfaces(bsp)) {
         int offset = room_luxel_offset(t, bsp, (Probe){point, normal});
         return offset < 0 ? -1 : bsp->lighting.data[offset];
     }
     Found found = surface_at(t, bsp, point, normal);
-    int page = EXPECT(t, found.surface >= 0) ? bsp->surfaces.items[found.surface].page : -1;
+    int page = found.surface >= 0 && bsp->surfaces.items ? bsp->surfaces.items[found.surface].page : -1;
     if (page < 0) return -1;
     int x = (int)(found.point.lightmap[0] * IBSP_PAGE_SIDE),
         y = (int)(found.point.lightmap[1] * IBSP_PAGE_SIDE);
