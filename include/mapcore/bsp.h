@@ -2,7 +2,6 @@
 #pragma once
 #include "mapcore/bsp_format.h"
 #include "mapcore/entity.h"
-#include "mapcore/game.h"
 #include "mapcore/texture.h"
 #include "mapcore/winding.h"
 
@@ -169,11 +168,10 @@ bool bsp_read(Arena *arena, const char *path, Bsp *bsp, Diag *diag);
 bool bsp_fits(const Bsp *bsp, BspFormatId format, const char **excess);
 bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag);
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag);
-/* bsp_read and bsp_write, with the lumps shared out among threads. Not from within a task. */
+/* bsp_read, with the lumps shared out among threads. Not from within a task. */
 struct Pool;
 bool bsp_read_shared(Arena *arena, struct Pool *pool, const char *path, Bsp *bsp, Diag *diag);
-bool bsp_write_shared(struct Pool *pool, const Bsp *bsp, const char *path, Diag *diag);
-/* With the files that go with it, as file_write_together does; the .bsp is the first. */
+/* With the files that go with it, as file_write_together does; the .bsp is the first. `pool` may be null. */
 struct FileOutput;
 bool bsp_write_with(struct Pool *pool, const Bsp *bsp, const char *path, const struct FileOutput *others,
                     int count, Diag *diag);

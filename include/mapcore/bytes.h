@@ -50,18 +50,16 @@ static inline int16_t read_i16(Reader *in) { return (int16_t)read_unsigned(in, 2
 static inline uint32_t read_u32(Reader *in) { return (uint32_t)read_unsigned(in, 4); }
 static inline int32_t read_i32(Reader *in) { return (int32_t)read_unsigned(in, 4); }
 static inline float read_f32(Reader *in) {
-    union {
-        uint32_t bits;
-        float value;
-    } number = {read_u32(in)};
-    return number.value;
+    uint32_t bits = read_u32(in);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 static inline double read_f64(Reader *in) {
-    union {
-        uint64_t bits;
-        double value;
-    } number = {read_unsigned(in, 8)};
-    return number.value;
+    uint64_t bits = read_unsigned(in, 8);
+    double value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
 }
 /* The next `size` bytes, in place. */
 Bytes read_bytes(Reader *in, size_t size);
@@ -87,18 +85,14 @@ static inline void write_8(Writer *out, int64_t value) { write_unsigned(out, (ui
 static inline void write_16(Writer *out, int64_t value) { write_unsigned(out, (uint64_t)value, 2); }
 static inline void write_32(Writer *out, int64_t value) { write_unsigned(out, (uint64_t)value, 4); }
 static inline void write_f32(Writer *out, float value) {
-    union {
-        float value;
-        uint32_t bits;
-    } number = {value};
-    write_unsigned(out, number.bits, 4);
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    write_unsigned(out, bits, 4);
 }
 static inline void write_f64(Writer *out, double value) {
-    union {
-        double value;
-        uint64_t bits;
-    } number = {value};
-    write_unsigned(out, number.bits, 8);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    write_unsigned(out, bits, 8);
 }
 static inline void write_vector_f32(Writer *out, Vec3 vector) {
     for (int axis = 0; axis < 3; axis++) write_f32(out, (float)vector.at[axis]);

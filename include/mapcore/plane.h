@@ -53,3 +53,9 @@ static inline PlaneSpan box_span(const Box *box, Plane plane) {
 static inline Side plane_side_of_box(Plane plane, const Box *box, double epsilon) {
     return span_side(box_span(box, plane), epsilon);
 }
+
+/* In the order -X, +X, -Y, +Y, -Z, +Z, facing out. */
+static inline Plane box_side(Box box, int side) {
+    return (Plane){vec3_axis(side / 2, side % 2 ? 1 : -1),
+                   side % 2 ? box.max.at[side / 2] : 0 - box.min.at[side / 2]};
+}

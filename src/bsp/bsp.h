@@ -9,7 +9,6 @@
 #include "mapcore/portals.h"
 
 typedef enum { FLOOD_INSIDE, FLOOD_OUTSIDE, FLOOD_AUTOMATIC } FloodType;
-typedef enum { JUNCTIONS_NONE, JUNCTIONS_ROTATE, JUNCTIONS_RETOPOLOGIZE, JUNCTIONS_MWT } JunctionMode;
 
 typedef struct {
     EngineFlags engine;
@@ -20,7 +19,7 @@ typedef struct {
 
     bool fills, fills_cavities, fills_detail_pockets, stops_at_leak, allows_leak, keeps_portals;
     FloodType flood_type;
-    double trail_spacing;
+    double leak_point_spacing;
 
     bool clip_hulls, hull_2, repairs_brinks, shares_clipnodes, drops_unused, upgrades_format;
     double largest_cell;
@@ -28,7 +27,7 @@ typedef struct {
 
     bool merges, shares_edges;
     int subdivide, max_edges;
-    JunctionMode junctions;
+    int fixes_tjunctions; /* which word -tjunc was given; all but the first mean yes */
     PortalDialect portal_dialect;
     bool keeps_notes;
 } BspOptions;
@@ -41,11 +40,11 @@ typedef struct {
     bool fills_detail_pockets;
     bool clip_leaks_fail;
     bool orders_clip_planes; /* slopes below walls */
-    bool zero_origin_seeds, starts_try_offsets;
-    double seed_lift;
-    bool writes_zhlt_files;  /* .ext, and a portal file for J.A.C.K. */
-    bool entities_only_seed; /* they shape nothing but through the floods, so a result can outlast a change to
-                                them */
+    bool zero_origin_occupies, starts_try_offsets;
+    double occupant_lift;
+    bool writes_zhlt_files;    /* .ext, and a portal file for J.A.C.K. */
+    bool entities_only_occupy; /* they shape nothing but through the floods, so a result can outlast a change
+                                to them */
     bool reads_block_size;
     bool lin_lists_corners; /* one on each line, as Radiant reads them */
     PortalDialect portal_dialect;

@@ -1,4 +1,5 @@
 /* The flags that every tool has, and -help. */
+#include "core/options/game_options.h"
 #include "core/options/option_rows.h"
 #include "tool_log.h"
 #include "tool_steps.h"

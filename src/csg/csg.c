@@ -11,6 +11,7 @@
  *   5. load the textures that are still in sight (textures/), and finish the entities. */
 #include "core/base/each.h"
 #include "core/formats/entities/entity_index.h"
+#include "core/formats/map/map_edit.h"
 #include "csg/carve/carve.h"
 #include "csg/textures/textures.h"
 #include "csg/textures/wads.h"

@@ -3,6 +3,7 @@
 #include "core/base/context.h"
 #include "core/csg_output/csg_output.h"
 #include "core/games/files/game_files.h"
+#include "core/options/options.h"
 #include "source.h"
 
 /* In the order that info_compile_parameters numbers them. */

@@ -1,3 +1,5 @@
+/* mapcsg's flags: ours, and those of each family's compilers, so that their scripts keep working. */
+#include "core/options/game_options.h"
 #include "csg.h"
 
 const char *const clip_type_names[CLIP_TYPE_COUNT + 1] = {"smallest", "normalized", "simple",

@@ -3,6 +3,7 @@
  * What a texture's name or an entity's key means is the game's affair, and is asked of its CsgRules. */
 #include "scene.h"
 #include "core/base/each.h"
+#include "core/formats/map/map_edit.h"
 #include "csg/regions/regions.h"
 #include "mapcore/file.h"
 

@@ -1,5 +1,6 @@
 /* The map as its game reads it: brushes with their contents, models, and the entities of the .bsp. */
 #pragma once
+#include "core/base/name_index.h"
 #include "csg.h"
 
 typedef enum {

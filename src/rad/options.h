@@ -2,6 +2,7 @@
 #pragma once
 #include "core/cache/step_cache.h"
 #include "core/games/files/game_files.h"
+#include "core/options/options.h"
 #include "mapcore/bsp.h"
 
 enum { UNSET = -2 }; /* for a switch that follows another unless it is given */

@@ -39,7 +39,7 @@ static bool write_leak(Tool *tool, const Game *game, const BspOptions *options, 
     const LeakPath *trail = &result->leak_path;
     Bytes points = {0}, lines = {0};
     if (trail->count) {
-        points = leak_path_encode_points(tool->arena, trail, options->trail_spacing);
+        points = leak_path_encode_points(tool->arena, trail, options->leak_point_spacing);
         lines = bsp_rules(game)->lin_lists_corners ? leak_path_encode_points(tool->arena, trail, 0)
                                                    : leak_path_encode_lines(tool->arena, trail);
     }

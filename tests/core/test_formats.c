@@ -1,6 +1,7 @@
 /* The file formats: what is written is read back, and damaged files are refused or read safely. */
 #include "core/formats/bsp/surface_keys.h"
 #include "mapcore/file.h"
+#include "mapcore/game.h"
 #include "mapcore/portals.h"
 #include "mapcore/wad.h"
 #include "support/files/cube_bsp.h"

@@ -184,7 +184,7 @@ static double landing_margin(const Bsp *bsp, int model, int hull, Vec3 centre, V
     double edge = 200 - distance_to_change(bsp, model, hull, above, vec3(0, 0, -1));
     for (int step = 64; step > 0; step--) {
         Vec3 to = vec3(centre.x, centre.y, edge - (step - 0.5) / 1024);
-        if (sweep_hull((Hull){bsp, model, hull}, vec3_along(to, out, 70), to, NULL).plane.normal.z > 0.7)
+        if (hull_trace((Hull){bsp, model, hull}, vec3_along(to, out, 70), to).plane.normal.z > 0.7)
             return step / 1024.0;
     }
     return 0;
@@ -239,11 +239,11 @@ static int count_catches(Test *t, const Bsp *bsp) {
     for (int i = 0; i < SLIDES; i++) {
         Vec3 top = vec3(test_random(t, -150, 150), test_random(t, -150, 150), 215),
              way = vec3(test_random(t, -1, 1), test_random(t, -1, 1), 0);
-        Sweep ground = sweep_hull((Hull){bsp, 0, 1}, top, vec3(top.x, top.y, 0), NULL);
+        Sweep ground = hull_trace((Hull){bsp, 0, 1}, top, vec3(top.x, top.y, 0));
         way = vec3_unit(vec3_along(way, ground.plane.normal, -vec3_dot(way, ground.plane.normal)));
         Vec3 from = vec3_along(ground.end, ground.plane.normal, test_random(t, -0.031, 0));
         if (bsp_contents_at(bsp, 0, 1, from) == CONTENTS_SOLID) continue;
-        Sweep stop = sweep_hull((Hull){bsp, 0, 1}, from, vec3_along(from, way, 30), NULL);
+        Sweep stop = hull_trace((Hull){bsp, 0, 1}, from, vec3_along(from, way, 30));
         catches += stop.hit && stop.plane.normal.z < 0.7;
     }
     return catches;

@@ -1,5 +1,6 @@
 #include "compile.h"
 #include "core/base/exact_math.h"
+#include "core/options/game_options.h"
 #include "csg/csg.h"
 #include "validate.h"
 

@@ -190,7 +190,7 @@ static void add_within_limit(const Mender *mender, Face face, Faces *faces) {
 void faces_fix_tjunctions(const Job *job, Faces *faces, Bsp *bsp) {
     Mender mender = {.job = job, .bsp = bsp, .faces = faces, .first_vertex = bsp->vertices.count};
     weld_faces(&mender);
-    if (job->options->junctions != JUNCTIONS_NONE) {
+    if (job->options->fixes_tjunctions) {
         Arena *arena = arena_create_child(job->arena);
         int count = bsp->vertices.count - mender.first_vertex;
         Box *boxes = ARENA_RAW(arena, Box, count);

@@ -14,7 +14,7 @@ uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, con
         hash = hash_add_text(hash, options->engine.limits.items[i]);
     for (int i = 0; i < entities->count; i++) {
         const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(csg->game)->entities_only_seed)
+        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(csg->game)->entities_only_occupy)
             hash = hash_add_entity(hash_add_source(hash, entity->source), entity);
         else if (entity_model(entity) >= 0)
             hash = hash_add_text(hash_add_source(hash, entity->source),

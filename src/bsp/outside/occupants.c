@@ -77,7 +77,7 @@ static Occupants occupants_at_height(const Job *job, Arena *arena, Locator where
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!has_place(job, entity)) continue;
         Occupant occupant = {0, place_of(entity, lift), entity};
-        if (job->rules->zero_origin_seeds || !vec3_is_zero(place_of(entity, 0)))
+        if (job->rules->zero_origin_occupies || !vec3_is_zero(place_of(entity, 0)))
             place_occupant(job, arena, where, hull, occupant, &occupants);
         else if (entity_is_start(entity))
             place_occupant(job, arena, where, hull, occupant, &starts_at_zero);
@@ -86,7 +86,7 @@ static Occupants occupants_at_height(const Job *job, Arena *arena, Locator where
 }
 
 Occupants occupants_find(const Job *job, Arena *arena, Locator where, int hull) {
-    return occupants_at_height(job, arena, where, hull, job->rules->seed_lift);
+    return occupants_at_height(job, arena, where, hull, job->rules->occupant_lift);
 }
 
 /* False for a leaf. */
@@ -125,8 +125,8 @@ IntArray occupants_held_leaves(const Job *job, Arena *arena, Locator where, int 
     IntArray leaves = {0}, waiting = {0};
     /* Where occupants are lifted, an entity on the ceiling of a closed room keeps it open too. */
     Occupants lowered = {0};
-    if (job->rules->seed_lift != 0)
-        lowered = occupants_at_height(job, arena, where, hull, -job->rules->seed_lift);
+    if (job->rules->occupant_lift != 0)
+        lowered = occupants_at_height(job, arena, where, hull, -job->rules->occupant_lift);
     for (int i = 0; i < lowered.count; i++) ARRAY_PUSH(arena, &leaves, lowered.items[i].leaf);
     Box reach = reach_in_hull(job, hull);
     const Entities *entities = &job->csg->bsp.entities;

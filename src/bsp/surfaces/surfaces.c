@@ -160,7 +160,7 @@ static void add_faces(Maker *maker, const Faces *all, bool mends_junctions) {
     Job job = *maker->job;
     BspOptions options = *job.options;
     options.subdivide = 0;
-    if (!mends_junctions) options.junctions = JUNCTIONS_NONE;
+    if (!mends_junctions) options.fixes_tjunctions = false;
     job.options = &options;
     Faces faces = {ARENA_RAW(job.arena, Face, all->count), 0, all->count};
     for (int i = 0; i < all->count; i++)

@@ -1,3 +1,5 @@
+/* Reading and writing file data a byte at a time, so that neither the order of bytes nor alignment matters.
+ */
 #include "mapcore/bytes.h"
 #include <math.h>
 

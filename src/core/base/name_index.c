@@ -1,3 +1,4 @@
+/* Names to numbers through a hash table, so that finding each of n targets does not cost n squared. */
 #include "name_index.h"
 #include "mapcore/text.h"
 

@@ -1,3 +1,4 @@
+/* SHA-256, as FIPS 180-4 gives it: 64 rounds over each block of 64 bytes. */
 #include "sha256.h"
 #include "mapcore/text.h"
 

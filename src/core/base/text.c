@@ -1,3 +1,5 @@
+/* Strings, and numbers in them. libc's conversions follow the locale and round differently between systems,
+ * so the same map would not give the same bytes with them. */
 #include "mapcore/text.h"
 #include "mapcore/hash.h"
 #include "mapcore/vector.h"

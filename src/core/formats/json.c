@@ -1,3 +1,4 @@
+/* JSON (RFC 8259) for reports. A map's text may be in any encoding, and the output must still be valid. */
 #include "json.h"
 #include "mapcore/text.h"
 #include <stdio.h>

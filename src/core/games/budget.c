@@ -1,3 +1,4 @@
+/* Reading the rules of -budget and -limit, and reporting what a map uses. */
 #include "budget.h"
 
 const char *budget_key(Arena *arena, Budget budget) {

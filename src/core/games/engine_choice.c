@@ -4,15 +4,6 @@
 
 #define FLAGS_LUMP "ENGINE"
 
-const Option engine_options[2] = {
-    {"engine",
-     "the engine that the map must load in, if not the game's usual one; with any, what that one refuses is "
-     "only a warning. Later stages follow mapbsp's",
-     .offset = offsetof(EngineFlags, id), .kind = OPTION_CHOICE, .choices = engine_names},
-    {"limit", "change one of that engine's limits, as in entities=2000, or lift it with 0; may be repeated",
-     .offset = offsetof(EngineFlags, limits), .kind = OPTION_LIST, .placeholder = "NAME=COUNT"},
-};
-
 static Entity keys_of_flags(Arena *arena, const EngineFlags *flags) {
     Entity keys = {0};
     Writer limits = {.arena = arena};

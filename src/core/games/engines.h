@@ -1,8 +1,8 @@
 /* The engines that run compiled maps: what each takes, how much of that a map uses, and the check that stands
  * between a compile and the game. */
 #pragma once
-#include "core/options/options.h"
 #include "mapcore/bsp.h"
+#include "mapcore/game.h"
 
 typedef enum {
     ENGINE_HALF_LIFE,
@@ -140,8 +140,6 @@ typedef struct {
     int id; /* an EngineId, or -1 */
     TextArray limits;
 } EngineFlags;
-
-extern const Option engine_options[2];
 
 /* The engine that `bsp` is for. Later ones override: the game's usual one, worldspawn's keys _engine and
  * _limits, the flags that engine_record_flags left in it, and `flags`. False if one of them makes no sense.

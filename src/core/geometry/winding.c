@@ -1,3 +1,5 @@
+/* A winding is a convex polygon. Nearly all the geometry of a map compiler is one step, repeated: split a
+ * winding by a plane (Sutherland and Hodgman, "Reentrant Polygon Clipping", 1974). */
 #include "mapcore/winding.h"
 
 Winding winding_from_plane(Arena *arena, Plane plane, Box box) {

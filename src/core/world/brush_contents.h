@@ -2,6 +2,7 @@
  * wall are both solid to the engine, but cut and hide other faces differently. */
 #pragma once
 #include "mapcore/bsp.h"
+#include "mapcore/game.h"
 
 typedef enum {
     BRUSH_NOTHING, /* hints, and brushes that are only drawn */

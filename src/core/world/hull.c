@@ -1,3 +1,5 @@
+/* A hull is stored as a tree of planes, with no faces. To find its shape, a box is cut by each plane on the
+ * way down: what reaches a leaf is a convex cell, and the surface is where solid cells meet open ones. */
 #include "hull.h"
 
 #define ON_NODE 0.001
@@ -32,6 +34,8 @@ Contents hull_contents_below(Hull hull, int node, Vec3 point) {
     return hull_leaf_contents(hull, node);
 }
 
+Contents hull_contents(Hull hull, Vec3 point) { return hull_contents_below(hull, hull_head(hull), point); }
+
 const char *contents_name(Contents contents) {
     static const char *const names[] = {"empty",      "solid",        "water",       "slime",
                                         "lava",       "sky",          "origin",      "clip",
@@ -47,7 +51,7 @@ ContentsSet hull_blockers(Hull hull) {
 }
 
 bool hull_blocks(Hull hull, Vec3 point) {
-    return contents_bit(hull_contents_below(hull, hull_head(hull), point)) & hull_blockers(hull);
+    return contents_bit(hull_contents(hull, point)) & hull_blockers(hull);
 }
 
 /* Counts `left` down for each node, once for every way that leads to it. */

@@ -1,25 +1,16 @@
-/* One collision tree of one model: the nodes for hull 0, the clipnodes for the others. Points are in the
- * model's own space. */
+/* A Hull (mapcore/trace.h) as a shape: its nodes, its convex cells, and the surface of its solid. */
 #pragma once
 #include "core/geometry/box_tree.h"
-#include "mapcore/bsp.h"
+#include "mapcore/game.h"
 #include "mapcore/polytope.h"
+#include "mapcore/trace.h"
 
 #define WALKABLE_NORMAL_Z 0.7
-
-typedef struct {
-    const Bsp *bsp;
-    int model, number;
-    const Plane *planes; /* optional: stand in for the file's */
-} Hull;
 
 typedef struct {
     Plane plane;
     int children[2]; /* front, back; a negative one is a leaf */
 } HullNode;
-
-/* The walks of these modules recurse, so a map must pass this first. */
-bool hull_check_trees(const Bsp *bsp, const char *file, Diag *diag);
 
 int hull_head(Hull hull);
 HullNode hull_node(Hull hull, int index);
@@ -66,9 +57,3 @@ Polytopes hull_cells(Arena *arena, Hull hull, ContentsSet inside);
 
 /* Whether players collide with the entity's brushes when the map starts. */
 bool entity_blocks_players(const Entity *entity);
-
-/* In the order -X, +X, -Y, +Y, -Z, +Z, facing out. */
-static inline Plane box_side(Box box, int side) {
-    return (Plane){vec3_axis(side / 2, side % 2 ? 1 : -1),
-                   side % 2 ? box.max.at[side / 2] : 0 - box.min.at[side / 2]};
-}

@@ -1,3 +1,4 @@
+/* Where players start, and how much the engine draws from a leaf: the faces of the leaves in its PVS. */
 #include "sight.h"
 #include "core/base/each.h"
 

@@ -77,6 +77,8 @@ Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path) {
     return sweep_tree(hull, from, to, SERVER_RETREAT, path);
 }
 
+Sweep hull_trace(Hull hull, Vec3 from, Vec3 to) { return sweep_hull(hull, from, to, NULL); }
+
 Level level_of(Arena *arena, const Bsp *bsp) {
     Level level = {bsp, .retreat = SERVER_RETREAT};
     ARRAY_PUSH(arena, &level.obstacles, (Obstacle){0});

@@ -2,15 +2,6 @@
 #pragma once
 #include "hull.h"
 
-typedef struct {
-    bool hit;
-    bool starts_solid, all_solid;
-    double fraction;
-    Vec3 end;
-    Plane plane;     /* that was hit, facing the start */
-    int model, node; /* whose plane that is */
-} Sweep;
-
 /* Where sweeps list the nodes that they pass, in order. */
 typedef struct {
     Arena *arena;
@@ -21,7 +12,7 @@ typedef struct {
 #define SERVER_RETREAT 0.1
 #define PLAYER_RETREAT 0.05 /* in GoldSrc */
 
-/* As the server does it. `path` may be null. */
+/* hull_trace, which also lists its nodes if `path` is not null. */
 Sweep sweep_hull(Hull hull, Vec3 from, Vec3 to, SweepPath *path);
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "regions.h"
 #include "core/formats/bsp/ibsp.h"
 #include "core/formats/entities/entity_kinds.h"
+#include "core/formats/map/map_edit.h"
 #include "core/geometry/box_tree.h"
 #include "mapcore/file.h"
 

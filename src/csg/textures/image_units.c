@@ -1,6 +1,7 @@
 /* A brushDef places its texture in whole images, and a .bsp in texels. So such a brush needs the sizes of its
  * textures before anything else reads them. */
 #include "core/base/each.h"
+#include "core/formats/map/map_edit.h"
 #include "wads.h"
 
 enum { PLACEHOLDER_SIZE = 64 };

@@ -1,5 +1,6 @@
 /* A texinfo is a texture and how it lies on a face. A .bsp has room for few, and faces can merge only if they
  * share one, so each distinct texinfo gets one number, found through a hash. */
+#include "core/formats/map/map_edit.h"
 #include "textures.h"
 
 #define WHOLE_NUMBER_EPSILON 1e-4

@@ -2,6 +2,7 @@
 #include "cli/report.h"
 #include "cli/tool_log.h"
 #include "core/base/system/system.h"
+#include "core/formats/map/source_write.h"
 #include "mapcore/file.h"
 #include <stdio.h>
 
@@ -157,4 +158,13 @@ bool answer_file(Answer *answer, const char *key, const char *path, Bytes conten
 const char *tool_input_bsp(const Tool *tool) {
     const char *named = tool->arguments.names.items[0];
     return text_ends_nocase(named, ".bsp") && file_exists(named) ? named : tool_source_path(tool, ".bsp");
+}
+
+bool source_write(Arena *arena, Map *map, const char *path, Answer *answer, Diag *diag) {
+    int brush_count;
+    if (!answer_file(answer, "source", path, source_encode(arena, map, path, &brush_count, diag), diag))
+        return false;
+    answer_int(answer, "entities", map->entities.count);
+    answer_int(answer, "brushes", brush_count);
+    return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "cli/tool.h"
 #include "core/formats/json.h"
+#include "mapcore/map.h"
 
 typedef struct {
     Json json;
@@ -33,3 +34,5 @@ bool answer_file(Answer *answer, const char *key, const char *path, Bytes conten
 
 /* The .bsp that a mode reads. */
 const char *tool_input_bsp(const Tool *tool);
+/* Writes `map` as source_encode does, and says what it holds. */
+bool source_write(Arena *arena, Map *map, const char *path, Answer *answer, Diag *diag);

@@ -23,8 +23,7 @@ Vec3 growth_shift(Growth growth, Box box, Vec3 normal) {
 }
 
 static bool is_surface(Hull hull, Vec3 point, Vec3 normal) {
-    Sweep sweep =
-        sweep_hull(hull, vec3_along(point, normal, 2 * NUDGE), vec3_along(point, normal, -NUDGE), NULL);
+    Sweep sweep = hull_trace(hull, vec3_along(point, normal, 2 * NUDGE), vec3_along(point, normal, -NUDGE));
     return sweep.hit && !sweep.starts_solid && vec3_near(sweep.plane.normal, normal, 0.001);
 }
 
@@ -43,8 +42,7 @@ static void vote_on_slope(Hull hull, const HullFace *face, Votes *votes) {
 /* Without the bevel, the hull goes on to where a side that meets at the edge has moved. */
 static bool reaches_sides(Hull hull, Growth growth, Vec3 edge, Vec3 at_bevel, Vec3 bevel,
                           const Vec3 sides[2]) {
-    Sweep sweep =
-        sweep_hull(hull, vec3_along(at_bevel, bevel, 16), vec3_along(at_bevel, bevel, 4 * NUDGE), NULL);
+    Sweep sweep = hull_trace(hull, vec3_along(at_bevel, bevel, 16), vec3_along(at_bevel, bevel, 4 * NUDGE));
     for (int i = 0; i < 2 && sweep.hit && !sweep.starts_solid; i++)
         if (vec3_near(sweep.plane.normal, sides[i], 0.001) &&
             fabs(plane_distance(sweep.plane,

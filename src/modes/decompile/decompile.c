@@ -1,6 +1,7 @@
 /* The entities, and the textures of the solids' sides. */
 #include "decompile.h"
 #include "core/base/each.h"
+#include "core/formats/map/map_edit.h"
 #include "core/formats/map/source_write.h"
 #include "solids.h"
 

@@ -1,5 +1,6 @@
 /* A Quake 3 map keeps its brushes and curves whole. Only the alignments must be found again, from the
  * surfaces that lie on each side. */
+#include "core/formats/map/map_edit.h"
 #include "core/formats/map/source_write.h"
 #include "core/geometry/box_tree.h"
 #include "decompile.h"

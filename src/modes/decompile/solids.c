@@ -95,9 +95,9 @@ static void add_illusions(Model *model) {
     CoverJob job = {.thickness = 1, .narrowest = 0.25};
     FOR_EACH (const Piece, face, model->looks.faces) {
         Vec3 centre = winding_centre(face->face.winding), normal = face->face.plane.normal;
-        Contents before = hull_contents_below(hull, hull_head(hull), vec3_along(centre, normal, FIT_SLACK));
+        Contents before = hull_contents(hull, vec3_along(centre, normal, FIT_SLACK));
         if (!(contents_bit(before) & hull_blockers(hull)) && piece_width(face) > job.narrowest &&
-            before == hull_contents_below(hull, hull_head(hull), vec3_along(centre, normal, -FIT_SLACK)))
+            before == hull_contents(hull, vec3_along(centre, normal, -FIT_SLACK)))
             ARRAY_PUSH(model->arena, &job.wanted, *face);
     }
     job.surface = job.wanted;

@@ -2,6 +2,7 @@
 #pragma once
 #include "core/formats/image/image.h"
 #include "mapcore/bsp.h"
+#include "mapcore/game.h"
 
 typedef struct {
     const char *name;

@@ -1,4 +1,5 @@
 #include "modes.h"
+#include "core/options/game_options.h"
 #include "mapcore/file.h"
 #include "modes/physics/spots.h"
 

@@ -1,4 +1,5 @@
 #include "cube_bsp.h"
+#include "mapcore/game.h"
 
 enum { WALLS = 6, TEXTURE_SIDE = 16, WALL_LUXELS = 9 * 9 };
 

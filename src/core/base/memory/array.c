@@ -1,3 +1,5 @@
+/* Growing an array, and sorting one. The sort is our own merge sort because qsort is not stable: equal items
+ * would come out in an order that differs between systems, and so would the map. */
 #include "mapcore/array.h"
 #include <limits.h>
 #include <string.h>

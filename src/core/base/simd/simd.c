@@ -1,3 +1,4 @@
+/* Which vector instructions this processor has. */
 #include "simd.h"
 
 bool simd_supported(SimdLevel level) {

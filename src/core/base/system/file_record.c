@@ -1,3 +1,4 @@
+/* The list of the files that a run read, sought and wrote. Depfiles and the stage cache are made from it. */
 #include "file_record.h"
 #include "core/base/memory/arena_record.h"
 #include "mapcore/file.h"

@@ -1,3 +1,4 @@
+/* system.h and threads.h on Linux, macOS and the BSDs. */
 #define _GNU_SOURCE /* NOLINT: the name is the C library's */
 #include "system.h"
 #ifndef _WIN32

@@ -1,3 +1,4 @@
+/* system.h and threads.h on Windows. Our text is UTF-8, and is widened at each call. */
 #include "system.h"
 #ifdef _WIN32
 #include "mapcore/hash.h"

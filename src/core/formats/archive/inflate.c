@@ -1,3 +1,5 @@
+/* Unpacking DEFLATE (RFC 1951), which .pk3 and PNG files use: Huffman codes for bytes, and for copies of
+ * earlier ones. */
 #include "deflate_codes.h"
 
 enum { QUICK_BITS = 10, BEST_RATIO = 1032 /* a longest match in two bits */ };

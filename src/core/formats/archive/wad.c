@@ -1,3 +1,5 @@
+/* A WAD is a header, the textures, and a directory of their names and places. A game's WADs are large and a
+ * map uses little of them, so textures are read one at a time. */
 #include "mapcore/wad.h"
 #include "core/base/system/file_record.h"
 #include "mapcore/file.h"

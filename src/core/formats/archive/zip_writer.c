@@ -1,3 +1,4 @@
+/* A .zip is each file behind a header of its own, then a directory of them all. */
 #include "zip_writer.h"
 #include "deflate.h"
 #include "mapcore/file.h"

@@ -154,11 +154,7 @@ bool bsp_encode(Arena *arena, const Bsp *bsp, Bytes *bytes, Diag *diag) {
 }
 
 bool bsp_write(const Bsp *bsp, const char *path, Diag *diag) {
-    return bsp_write_shared(NULL, bsp, path, diag);
-}
-
-bool bsp_write_shared(Pool *pool, const Bsp *bsp, const char *path, Diag *diag) {
-    return bsp_write_with(pool, bsp, path, NULL, 0, diag);
+    return bsp_write_with(NULL, bsp, path, NULL, 0, diag);
 }
 
 bool bsp_write_with(Pool *pool, const Bsp *bsp, const char *path, const FileOutput *others, int count,

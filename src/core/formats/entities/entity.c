@@ -1,3 +1,4 @@
+/* An entity's keys. There are few, so they are a list, searched from the end. */
 #include "mapcore/entity.h"
 
 /* A game is given every pair in turn, so the last of a repeated key stands. */

@@ -1,3 +1,4 @@
+/* Finding entities by a key, as a light finds its target. */
 #include "entity_index.h"
 
 EntityIndex entity_index_make(Arena *arena, const Entities *entities, const char *key, CaseRule rule) {

@@ -1,3 +1,4 @@
+/* What a classname tells: whether the entity needs brushes, starts a player, or gives light. */
 #include "entity_kinds.h"
 
 bool entity_is_brush_class(const Entity *entity) {

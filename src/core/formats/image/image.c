@@ -1,3 +1,4 @@
+/* Pictures of any format as RGBA. This file picks the decoder. */
 #include "image_formats.h"
 #include "mapcore/file.h"
 

@@ -1,3 +1,5 @@
+/* A mip texture is a name, a size, and the picture at four sizes, each half the last. Each pixel is an index:
+ * in GoldSrc into a palette that follows, in Quake into the game's. */
 #include "mapcore/texture.h"
 
 enum { LARGEST_SIDE = 16384 };

@@ -1,4 +1,7 @@
+/* Parsing a .map on many threads: each takes a stretch of the text, and parses the brushes that start in it.
+ */
 #include "map_ahead.h"
+#include "map_edit.h"
 
 enum { STRETCH_BYTES = 1 << 15 };
 

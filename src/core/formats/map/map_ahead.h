@@ -1,7 +1,7 @@
 /* Brushes are nearly all of a .map, so threads parse whatever looks like one ahead of the reader. The reader
  * takes those that it really comes to, and parses the rest itself: results and errors are the same. */
 #pragma once
-#include "mapcore/map.h"
+#include "map_edit.h"
 
 typedef struct {
     const char *start, *end; /* after each brace */

@@ -1,7 +1,7 @@
 /* Texture projections, and moving and measuring brushes as they were drawn. */
 #include "core/base/exact_math.h"
 #include "core/formats/bsp/ibsp.h"
-#include "mapcore/map.h"
+#include "map_edit.h"
 
 static Vec3 axis_of(const Projection *projection, int axis) {
     return vec3(projection->axes[axis][0], projection->axes[axis][1], projection->axes[axis][2]);

@@ -3,7 +3,7 @@
 #include "core/base/each.h"
 #include "core/base/numbers.h"
 #include "core/formats/entities/number_keys.h"
-#include "mapcore/map.h"
+#include "map_edit.h"
 
 const char *map_scan_number(CommaSigns *commas, const char *text, Source source, double *value) {
     NumberSpelling spelling;

@@ -3,6 +3,7 @@
 #include "core/base/bits.h"
 #include "core/base/name_index.h"
 #include "map_ahead.h"
+#include "map_edit.h"
 #include "map_primitives.h"
 #include "mapcore/file.h"
 

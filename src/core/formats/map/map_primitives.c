@@ -1,5 +1,8 @@
+/* Radiant's brush primitives, where a 2 by 3 matrix places the texture, and its Bezier patches. Each rule of
+ * the grammar stands above its function. */
 #include "map_primitives.h"
 #include "core/formats/bsp/ibsp.h"
+#include "map_edit.h"
 
 static bool parse_tuple(Parser *p, double *values, int count) {
     return parser_expect(p, "(") && parser_numbers(p, values, count) && parser_expect(p, ")");

@@ -1,6 +1,6 @@
 /* Quake 3's brushDef and patchDef2 blocks, and what they need of the .map reader. */
 #pragma once
-#include "mapcore/map.h"
+#include "map_edit.h"
 
 typedef struct Parser Parser;
 

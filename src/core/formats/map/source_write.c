@@ -1,5 +1,7 @@
+/* A Map knows only the planes of a brush, but editors want three points on each, and some want every corner.
+ * So each brush is built as a solid, and points on the grid are taken where it has them. */
 #include "source_write.h"
-#include "core/world/hull.h"
+#include "map_edit.h"
 #include "mapcore/file.h"
 
 #define NEARLY_WHOLE 1e-6
@@ -129,13 +131,4 @@ Bytes source_encode(Arena *arena, Map *map, const char *path, int *brush_count, 
     Writer out = {.arena = arena};
     writer_for(path)(&out, &drawing, diag);
     return bytes_of(&out.bytes);
-}
-
-bool source_write(Arena *arena, Map *map, const char *path, Answer *answer, Diag *diag) {
-    int brush_count;
-    if (!answer_file(answer, "source", path, source_encode(arena, map, path, &brush_count, diag), diag))
-        return false;
-    answer_int(answer, "entities", map->entities.count);
-    answer_int(answer, "brushes", brush_count);
-    return true;
 }

@@ -1,7 +1,6 @@
 /* Writing a source map as .map (Valve 220), .vmf or .rmf (2.2). */
 #pragma once
 #include "mapcore/map.h"
-#include "modes/common/answer.h"
 
 /* A usage error if not. */
 bool source_takes(const char *path, Diag *diag);
@@ -9,7 +8,6 @@ bool source_takes(const char *path, Diag *diag);
 /* The kind is told from the name's ending. Brushes that enclose nothing are left out, with a warning; so are
  * sides without area. May change `map`. */
 Bytes source_encode(Arena *arena, Map *map, const char *path, int *brush_count, Diag *diag);
-bool source_write(Arena *arena, Map *map, const char *path, Answer *answer, Diag *diag);
 
 /* A side with its texture aligned to the world. */
 MapSide map_plain_side(Arena *arena, Plane plane, int texture);

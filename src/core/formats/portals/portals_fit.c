@@ -1,3 +1,6 @@
+/* A .prt does not say which .bsp it belongs to, and a stale one gives visibility that hides the wrong things.
+ * So a point on each side of each portal is dropped through the tree, to see that it lands in the cluster
+ * named. */
 #include "portals_fit.h"
 
 /* Rounding can move the centre of a narrower portal out of its clusters. */

@@ -125,9 +125,9 @@ static bool read_head(Parser *parser, Dialect dialect) {
 static bool at_lone_number(Parser *parser) {
     skip_space(parser);
     const char *end = parser->at;
-    while (text_is_digit(*end)) end++;
+    end += strspn(end, "0123456789");
     if (end == parser->at) return false;
-    while (is_blank(*end)) end++;
+    end += strspn(end, " \t\r");
     return *end == '\n' || !*end;
 }
 

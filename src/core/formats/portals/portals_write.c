@@ -1,3 +1,4 @@
+/* The .prt file: counts, then a line for each portal with its two clusters and its corners. */
 #include "mapcore/portals.h"
 
 enum { DECIMALS = 6 };

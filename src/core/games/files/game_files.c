@@ -1,22 +1,7 @@
+/* Finding a file as Quake 3's engine does, so that the compiler sees the shader or image that the player
+ * will. */
 #include "game_files.h"
 #include "mapcore/file.h"
-
-#define FIELD(name) .offset = offsetof(GamePaths, name)
-
-const Option game_path_options[5] = {
-    {"gamedir|fs_pakpath",
-     "a folder of the game's files and .pk3 archives, beside the map's own and the one above maps/; "
-     "repeatable",
-     FIELD(folders), .kind = OPTION_LIST, .placeholder = "DIR"},
-    {"fs_basepath", "the folder that holds baseq3 or baseoa, and the mods; repeatable", FIELD(base_paths),
-     .kind = OPTION_LIST, .placeholder = "DIR"},
-    {"fs_homepath", "the same, for the player's own files", FIELD(home_path), .kind = OPTION_TEXT,
-     .placeholder = "DIR"},
-    {"fs_basegame", "the game's folder in those, if it has another name; repeatable", FIELD(base_games),
-     .kind = OPTION_LIST, .placeholder = "NAME"},
-    {"fs_game", "a mod's folder in those; repeatable", FIELD(mods), .kind = OPTION_LIST,
-     .placeholder = "NAME"},
-};
 
 static bool is_folder(Arena *arena, const char *path) { return file_list(arena, path, "").count > 0; }
 

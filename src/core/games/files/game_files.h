@@ -3,7 +3,6 @@
 #pragma once
 #include "core/formats/archive/zip.h"
 #include "core/formats/image/image.h"
-#include "core/options/options.h"
 #include "mapcore/hash.h"
 
 /* What the flags say of where they are. */
@@ -11,8 +10,6 @@ typedef struct {
     TextArray folders, base_paths, base_games, mods;
     const char *home_path;
 } GamePaths;
-
-extern const Option game_path_options[5];
 
 /* mapcsg lists its folders in this file, one on each line and from its own folder, so that later tools need
  * no flags. */

@@ -1,3 +1,4 @@
+/* Triangle meshes: their boxes, texture axes and smooth normals. */
 #include "core/formats/bsp/ibsp.h"
 #include "mapcore/hash.h"
 

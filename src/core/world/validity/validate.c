@@ -1,3 +1,4 @@
+/* Runs the rules for a map's format, and collects what breaks them. */
 #include "validate.h"
 #include "core/formats/bsp/bsp_layout.h"
 #include "validate_rules.h"

@@ -1,4 +1,5 @@
 /* Rules for faces, their edges and their lightmaps. */
+#include "mapcore/game.h"
 #include "validate_rules.h"
 
 /* Vertices are welded and stored as floats, so they may stray this far, in units. */

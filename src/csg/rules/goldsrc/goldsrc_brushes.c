@@ -1,5 +1,6 @@
 /* What a GoldSrc brush is made of. The names of tool textures (CLIP, HINT, NULL, sky, !water) and the zhlt_
  * keys of its entity decide its contents, its hulls, and which of its sides are drawn. */
+#include "core/formats/map/map_edit.h"
 #include "csg/textures/textures.h"
 #include "goldsrc.h"
 

@@ -1,5 +1,6 @@
 /* Settings that come from the map or from files, and hull shapes. */
 #include "core/base/numbers.h"
+#include "core/formats/map/map_edit.h"
 #include "core/options/compile_parameters.h"
 #include "goldsrc.h"
 

@@ -1,5 +1,6 @@
 /* What a Quake map takes from other files before it is read: added maps, aliases for classes, and new names
  * for textures. */
+#include "core/formats/map/map_edit.h"
 #include "mapcore/file.h"
 #include "quake.h"
 

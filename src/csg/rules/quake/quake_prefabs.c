@@ -3,6 +3,7 @@
 #include "core/base/each.h"
 #include "core/base/name_index.h"
 #include "core/formats/entities/entity_kinds.h"
+#include "core/formats/map/map_edit.h"
 #include "mapcore/file.h"
 #include "quake.h"
 

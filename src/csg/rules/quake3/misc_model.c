@@ -1,5 +1,6 @@
 /* A misc_model's triangles are baked into the map, and on request each gets a brush to collide with. */
 #include "core/base/each.h"
+#include "core/formats/map/map_edit.h"
 #include "mapcore/file.h"
 #include "model_files.h"
 #include "quake3.h"

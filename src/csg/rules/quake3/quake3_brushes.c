@@ -1,4 +1,5 @@
 /* What shaders make of a brush, and which entities stay. */
+#include "core/formats/map/map_edit.h"
 #include "mapcore/file.h"
 #include "quake3.h"
 

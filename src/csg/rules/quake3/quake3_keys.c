@@ -2,6 +2,7 @@
  * done here. */
 #include "core/base/each.h"
 #include "core/base/name_index.h"
+#include "core/formats/map/map_edit.h"
 #include "quake3.h"
 
 /* q3map2 and the game read these in any case. The later stages look for the first spelling of a row. */

@@ -1,5 +1,6 @@
 /* The brushes as the engine collides with them, the fogs, and what shaders do to the drawn sides. */
 #include "core/base/each.h"
+#include "core/formats/map/map_edit.h"
 #include "quake3.h"
 
 #define SAME_NORMAL 1e-6

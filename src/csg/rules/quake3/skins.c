@@ -1,4 +1,5 @@
 /* From the map's texture names to shaders. */
+#include "core/formats/map/map_edit.h"
 #include "quake3.h"
 
 #define NAME_THE_FOLDER "name the game's folder with -gamedir or -fs_basepath"

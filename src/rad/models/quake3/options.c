@@ -1,4 +1,5 @@
 /* Quake 3's flags, with the names and defaults of q3map2's -light. */
+#include "core/options/game_options.h"
 #include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(Quake3Options, name)

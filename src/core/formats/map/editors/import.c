@@ -1,5 +1,8 @@
+/* An editor's own file holds more than its exported .map: hidden objects, groups and paths. These steps make
+ * of them what the export would. */
 #include "import.h"
 #include "core/formats/entities/entity_kinds.h"
+#include "core/formats/map/map_edit.h"
 
 int import_entity(Import *import, int line) {
     MapEntities *entities = &import->map->entities;

@@ -1,6 +1,6 @@
 /* What the readers of editors' files share: building a Map as the editor's own export would. */
 #pragma once
-#include "mapcore/map.h"
+#include "core/formats/map/map_edit.h"
 
 /* Of groups and blocks. */
 enum { MAX_NESTED = 256 };

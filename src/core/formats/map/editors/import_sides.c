@@ -1,5 +1,6 @@
 /* Editors let a face bend, and export the plane through three of its corners, which opens gaps beside it.
  * Here such a face becomes the triangles that wrap its corners, so the brush reaches where it was drawn. */
+#include "core/formats/map/map_edit.h"
 #include "import.h"
 #include "mapcore/file.h"
 

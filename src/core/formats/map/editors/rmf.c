@@ -1,4 +1,5 @@
 /* Worldcraft's and Hammer's .rmf: a tree of objects, each with its children before its own data. */
+#include "core/formats/map/map_edit.h"
 #include "import.h"
 
 /* What differs between versions. */

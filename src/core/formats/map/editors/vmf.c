@@ -1,4 +1,5 @@
 /* Source's .vmf: nested blocks of quoted pairs. The text is read into a tree, which is then walked. */
+#include "core/formats/map/map_edit.h"
 #include "import.h"
 
 /* A pair, or a block if it has no value. */

@@ -1,0 +1,6 @@
+/* Flags about the game that several tools take. */
+#pragma once
+#include "options.h"
+
+extern const Option engine_options[2];    /* into an EngineFlags */
+extern const Option game_path_options[5]; /* into a GamePaths */
