@@ -1,3 +1,4 @@
+/* A run's report: the bytes in which a stage hands it to mapcompile, and the lists of files in it. */
 #include "report.h"
 #include "core/cache/cache.h"
 #include "mapcore/file.h"

@@ -1,3 +1,6 @@
+/* A tool's life: tool_start reads the command line, takes the map's lock and opens the log; tool_finish
+ * reports, and turns the first error into the exit code. The steps are in the files that tool_steps.h names.
+ */
 #include "tool.h"
 #include "core/base/system/file_record.h"
 #include "core/base/system/system.h"
@@ -39,16 +42,15 @@ static void open_log(Tool *tool, const CommonOptions *common) {
 static bool take_command_line(Tool *tool, int argc, char **argv, CommonOptions *common) {
     bool has_flags = tool_read_flags(tool, argc, argv, common);
     if (!has_flags && !tool->diag->failure) return false;
-    tool->in_mode = tool_asks_for_mode(tool);
+    tool->mode = tool_choose_mode(tool);
     tool->is_aside = common->is_aside;
-    if (tool->in_mode) common->log = common->progress = false;
+    if (tool->mode) common->log = common->progress = false;
     if (has_flags && common->only_checks && !tool_check_flags(tool, common)) return false;
     if (has_flags && !tool_take_names(tool, common)) return false;
     if (has_flags && tool_plan_is_sound(tool, common) &&
         budget_rules_are_sound(tool->arena, &common->budgets, tool->diag) && choose_simd(tool, common->simd))
         return !common->only_checks;
-    if (!tool->in_mode && !options_position(&tool->arguments, "aside|checkflags"))
-        tool_note_false_start(tool);
+    if (!tool->mode && !options_position(&tool->arguments, "aside|checkflags")) tool_note_false_start(tool);
     return false;
 }
 
@@ -80,11 +82,11 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     int threads = common.threads > 0 ? common.threads : pool_default_size();
     tool->pool = pool_create(tool->arena, threads, tool->diag);
     bool shares = common.threads <= 0 && pool_join_make(tool->pool);
-    if (!tool->in_mode)
+    if (!tool->mode)
         diag_info(tool->diag, "%s %s: %s, %d thread%s%s", command->name, MAPTOOLS_VERSION, tool->input,
                   threads, threads == 1 ? "" : "s", shares ? " at most, as make has jobs to spare" : "");
     tool_note_misplaced_flags(tool);
-    return tool->in_mode || tool_begin_stage(tool);
+    return tool->mode || tool_begin_stage(tool);
 }
 
 bool tool_apply_options(Tool *tool, const Game *game, void *settings) {
@@ -116,17 +118,17 @@ static void update_error_file(Tool *tool) {
 
 int tool_finish(Tool *tool, bool succeeded) {
     Diag *diag = tool->diag;
-    if (succeeded && !tool->in_mode) tool_close_accounts(tool);
+    if (succeeded && !tool->mode) tool_close_accounts(tool);
     if (tool->strict && succeeded && diag->warning_count)
         diag_error(diag, NO_SOURCE, "strict",
                    "there are warnings, and -strict is given; mend them, or drop the flag");
     if (tool->pool) {
         if (!succeeded && !diag->failure) diag->failure = FAILURE_INPUT;
-        if (!tool->in_mode) tool_end_stage(tool);
+        if (!tool->mode) tool_end_stage(tool);
         if (!diag->failure) tool_install(tool);
         tool_log_summarise(tool->log);
         tool_log_check_writes(tool->log);
-        if (!tool->in_mode) say_result(tool);
+        if (!tool->mode) say_result(tool);
         if (tool->log->keeps_error_file) update_error_file(tool);
         pool_destroy(tool->pool);
     }

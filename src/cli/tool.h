@@ -10,16 +10,32 @@
 /* The first reads a source and starts a new log, the second makes the .bsp, and the others change that. */
 typedef enum { STAGE_CSG, STAGE_BSP, STAGE_VIS, STAGE_RAD, STAGE_COUNT } StageId;
 
+/* A job that a tool does in place of compiling, such as mapbsp -snags. Each tool's are a table in src/tools,
+ * and modes/common/mode.h runs them. */
+struct ModeRun;
+typedef struct {
+    Option flag; /* its name, help and kind; a text or a vector that it takes goes into ModeOptions */
+    enum { READS_NOTHING, READS_SOURCE, READS_BSP } reads;
+    bool needs_clip_hulls; /* so it refuses a map that collides with brushes */
+    bool writes_map;       /* so it waits for other runs on the map, as a compile does */
+    bool (*run)(struct ModeRun *run);
+} Mode;
+
+typedef struct Tool Tool;
+
 typedef struct {
     const char *name;    /* "mapvis" */
     const char *summary; /* one line for -help */
-    OptionSet options;
     StageId stage;
-    /* Jobs other than compiling. Each row of the first group asks for one; other groups hold their flags. */
-    OptionSet modes;
+    OptionSet options;
+    bool (*compile)(Tool *tool);
+    const char *modes_title; /* over them in -help */
+    const Mode *modes;
+    int mode_count;
+    OptionSet mode_options; /* the flags that modes take, which are fields of ModeOptions */
 } Command;
 
-typedef struct {
+struct Tool {
     const Command *command;
     Arena *arena;
     Pool *pool;
@@ -37,19 +53,16 @@ typedef struct {
     bool verbose, chart, strict;
     struct ToolLog *log;
     bool incremental;
-    bool json;    /* standard output is one JSON document, with a version field; messages go to stderr */
-    bool in_mode; /* one of the command's modes was asked for: no .log or .err is read or written */
+    bool json;        /* standard output is one JSON document, with a version field; messages go to stderr */
+    const Mode *mode; /* null for a compile. With one, no .log or .err is read or written */
     TextArray budgets;
     const char *depfile;
     EngineFlags engine_flags;
     int first_check_message; /* where those of tool_check_bsp start; 0 until it has run */
     bool is_aside, allows_stale;
     struct ToolFiles *files;
-} Tool;
+};
 
-/* ".map", and those of editors' own files; then null. */
-extern const char *const tool_source_extensions[];
-bool tool_is_source_name(const char *name);
 /* Less the extension of a source, a .bsp or a .prt. */
 const char *tool_bare_name(Arena *arena, const char *name);
 /* The file that was named. For a bare name, the one that was saved last; of those that were saved together, a

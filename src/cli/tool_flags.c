@@ -68,37 +68,47 @@ static OptionSet joined(Arena *arena, OptionSet first, OptionSet second) {
     return (OptionSet){groups, count};
 }
 
+/* The flags that ask for modes, and those that modes take. */
+static OptionSet mode_options(const Tool *tool) {
+    const Command *command = tool->command;
+    Option *rows = ARENA_RAW(tool->arena, Option, command->mode_count);
+    for (int i = 0; i < command->mode_count; i++) rows[i] = command->modes[i].flag;
+    const OptionGroup *group = ARENA_COPY(
+        tool->arena, OptionGroup, (&(OptionGroup){command->modes_title, rows, command->mode_count}), 1);
+    return joined(tool->arena, (OptionSet){&group, 1}, command->mode_options);
+}
+
 static OptionSet own_options(const Tool *tool) {
-    return joined(tool->arena, tool->command->options, tool->command->modes);
+    return joined(tool->arena, tool->command->options, mode_options(tool));
 }
 
 static OptionSet all_options(const Tool *tool) { return joined(tool->arena, own_options(tool), common_set); }
 
 /* A flag that compiles take too asks for a mode only if it is given a file's name. */
-bool tool_asks_for_mode(const Tool *tool) {
+const Mode *tool_choose_mode(const Tool *tool) {
     const Command *command = tool->command;
-    for (int i = 0; command->modes.count && i < tool->arguments.flags.count; i++) {
-        Flag flag = tool->arguments.flags.items[i];
-        if (options_have((OptionSet){command->modes.groups, 1}, flag.name) &&
-            (!options_have(command->options, flag.name) || (flag.value_count && strchr(flag.values[0], '.'))))
-            return true;
+    for (int i = 0; i < command->mode_count; i++) {
+        const char *name = command->modes[i].flag.name, *value = options_value(&tool->arguments, name);
+        if (options_position(&tool->arguments, name) &&
+            (!options_have(command->options, name) || (value && strchr(value, '.'))))
+            return &command->modes[i];
     }
-    return false;
+    return NULL;
 }
 
 /* The first stage's modes read a source, so they take the flags of a compile too. */
 void tool_note_misplaced_flags(const Tool *tool) {
     const Command *command = tool->command;
-    if (tool->in_mode && (tool->depfile || tool->budgets.count))
+    if (tool->mode && (tool->depfile || tool->budgets.count))
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect", "-%s has no effect: it is for compiling",
                   tool->depfile ? "depfile" : "budget");
-    if (tool->in_mode && command->stage == STAGE_CSG) return;
-    OptionSet heeded = joined(tool->arena, tool->in_mode ? command->modes : command->options, common_set);
+    if (tool->mode && command->stage == STAGE_CSG) return;
+    OptionSet heeded = joined(tool->arena, tool->mode ? mode_options(tool) : command->options, common_set);
     for (int i = 0; i < tool->arguments.flags.count; i++)
         if (!options_have(heeded, tool->arguments.flags.items[i].name))
             diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                       "-%s has no effect: it is %sfor compiling", tool->arguments.flags.items[i].name,
-                      tool->in_mode ? "" : "not ");
+                      tool->mode ? "" : "not ");
 }
 
 const char *tool_usage(const Tool *tool) {
@@ -152,7 +162,7 @@ bool tool_check_flags(Tool *tool, const CommonOptions *common) {
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
                          "\"%s\" is no flag of %s; put quotes round a value with spaces",
                          arguments->names.items[1], tool->command->name);
-    if (tool->in_mode || common->help || common->reference || common->version || common->out_folder ||
+    if (tool->mode || common->help || common->reference || common->version || common->out_folder ||
         common->install_folder || common->report_path || common->is_aside)
         return diag_fail(
             tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",

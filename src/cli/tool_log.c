@@ -1,3 +1,5 @@
+/* Showing messages and progress. The log has every message; the console has ten of each kind, and a bar with
+ * an estimate of the time that is left. */
 #include "tool_log.h"
 #include "core/base/system/system.h"
 #include <errno.h>
@@ -55,13 +57,12 @@ static void print_time(ToolLog *log, const char *label, double seconds) {
 
 /* By the pace of late, as the longest tasks come first, and those of a resumed run take no time. */
 static const char *time_left(ToolLog *log, double now, int done, int total) {
-    if (now - log->marksurfaces[1].at >= (now - log->phase_started_at) / 8) {
-        log->marksurfaces[0] = log->marksurfaces[1];
-        log->marksurfaces[1] = (ProgressMark){now, done};
+    if (now - log->marks[1].at >= (now - log->phase_started_at) / 8) {
+        log->marks[0] = log->marks[1];
+        log->marks[1] = (ProgressMark){now, done};
     }
-    if (now - log->phase_started_at < 0.5 || done <= log->marksurfaces[0].done) return "";
-    double spent = now - log->phase_started_at,
-           pace = (now - log->marksurfaces[0].at) / (done - log->marksurfaces[0].done);
+    if (now - log->phase_started_at < 0.5 || done <= log->marks[0].done) return "";
+    double spent = now - log->phase_started_at, pace = (now - log->marks[0].at) / (done - log->marks[0].done);
     double power =
         fmax(pace * done / spent, 0.3); /* below 1, the tasks are getting shorter, and will go on so */
     double seconds = ceil(power < 1 ? spent * (pow((double)total / done, power) - 1) : (total - done) * pace);
@@ -73,7 +74,7 @@ static void print_progress(void *owner, const char *label, int done, int total) 
     ToolLog *log = owner;
     double now = system_seconds();
     if (!done) log->phase_started_at = log->progress_shown_at = now;
-    if (!done) log->marksurfaces[0] = log->marksurfaces[1] = (ProgressMark){now, 0};
+    if (!done) log->marks[0] = log->marks[1] = (ProgressMark){now, 0};
     if (done == total) print_time(log, label, now - log->phase_started_at);
     if (done == total || !log->show_progress || now - log->progress_shown_at < (log->terminal ? 0.1 : 2.0))
         return;

@@ -23,7 +23,7 @@ typedef struct ToolLog {
     int error;                            /* that writing it gave */
     const char *hidden_stem, *shown_stem; /* a stage that works aside speaks of the map's own files */
     double started_at, phase_started_at, progress_shown_at;
-    ProgressMark marksurfaces[2]; /* the older first */
+    ProgressMark marks[2]; /* the older first */
     ARRAY(MessageTally) tallies;
 } ToolLog;
 

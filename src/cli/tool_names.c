@@ -2,14 +2,8 @@
 #include "cli/files/plan.h"
 #include "tool_steps.h"
 
-const char *const tool_source_extensions[] = {".map", ".jmf", ".rmf", ".vmf", NULL};
-
-bool tool_is_source_name(const char *name) { return path_ends_in_any(name, tool_source_extensions); }
-
 const char *tool_bare_name(Arena *arena, const char *name) {
-    bool known =
-        tool_is_source_name(name) || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
-    return known ? text_copy(arena, name, strlen(name) - 4) : name;
+    return is_map_name(name) ? text_copy(arena, name, strlen(name) - 4) : name;
 }
 
 bool tool_is_saved_later(const char *path, const char *other) {
@@ -20,12 +14,12 @@ bool tool_is_saved_later(const char *path, const char *other) {
 
 const char *tool_find_source(Arena *arena, const char *named) {
     const char *bare = tool_bare_name(arena, named), *found = NULL;
-    if (tool_is_source_name(named)) {
+    if (is_source_name(named)) {
         found = file_find(arena, named);
         return found ? found : named;
     }
-    for (int i = 0; tool_source_extensions[i]; i++) {
-        const char *path = file_find(arena, map_file(arena, bare, tool_source_extensions[i]));
+    for (int i = 0; source_extensions[i]; i++) {
+        const char *path = file_find(arena, map_file(arena, bare, source_extensions[i]));
         if (path && (!found || tool_is_saved_later(path, found))) found = path;
     }
     return found ? found : map_file(arena, bare, ".map");
@@ -63,13 +57,13 @@ const char *tool_log_path(const Tool *tool, const CommonOptions *common) {
     const char *path = common->log_path;
     if (!path) return map_file(tool->arena, tool->destination, ".log");
     /* Profiles give -logfile the map's name. */
-    return tool_is_source_name(path) || text_ends_nocase(path, ".bsp") ? map_file(tool->arena, path, ".log")
-                                                                       : path;
+    return is_source_name(path) || text_ends_nocase(path, ".bsp") ? map_file(tool->arena, path, ".log")
+                                                                  : path;
 }
 
 bool tool_plan_is_sound(Tool *tool, const CommonOptions *common) {
     Plan plan = {tool->arena, tool->diag};
-    if (!tool->in_mode && !tool->is_aside && !common->only_checks)
+    if (!tool->mode && !tool->is_aside && !common->only_checks)
         plan_map(&plan, tool->output, MAP_FILE_ANY, tool->input, NO_SOURCE);
     const char *installed = map_install_stem(tool->arena, tool->output, common->install_folder);
     if (installed) plan_map(&plan, installed, MAP_FILE_BSP | MAP_FILE_LIGHT, tool->input, NO_SOURCE);

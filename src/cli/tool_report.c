@@ -58,7 +58,7 @@ static void print_json(Tool *tool, const Report *report) {
 void tool_report(Tool *tool, Failure failure, double seconds) {
     /* Taken from the arguments, as a wrong flag is worth reporting too. */
     const char *path = options_value(&tool->arguments, "reportfile");
-    bool prints = tool->json && (!tool->in_mode || !tool->pool); /* a mode that has begun prints its own */
+    bool prints = tool->json && (!tool->mode || !tool->pool); /* a mode that has begun prints its own */
     if (!path && !prints) return;
     Report report = report_make(tool->arena, tool->command->name, tool->diag, failure, seconds);
     for (int i = 0; i < report.diagnostics.count; i++)

@@ -15,7 +15,8 @@ typedef struct {
 
 /* tool_flags.c. False after -help or -version; and on a usage error, with what arguments could be read. */
 bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common);
-bool tool_asks_for_mode(const Tool *tool);
+/* The first that the flags ask for, or null. */
+const Mode *tool_choose_mode(const Tool *tool);
 void tool_note_misplaced_flags(const Tool *tool);
 const char *tool_usage(const Tool *tool);
 

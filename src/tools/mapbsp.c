@@ -1,129 +1,84 @@
 /* mapbsp: from the polygons and brushes of each hull to a playable .bsp. */
-#include "cli/stages/bsp_reuse.h"
-#include "cli/tool.h"
-#include "core/csg_output/csg_output.h"
-#include "mapcore/file.h"
-#include "modes/inspect/modes.h"
+#include "bsp/bsp.h"
+#include "core/options/game_options.h"
+#include "modes/convert/convert.h"
+#include "modes/decompile/decompile.h"
+#include "modes/export/export.h"
+#include "modes/inspect/inspect.h"
+#include "modes/physics/physics.h"
 
-/* Classnames, one on each line, of entities that may stand outside the level. */
-static bool read_void_classes(Tool *tool, BspOptions *options) {
-    const char *const paths[] = {
-        text_format(tool->arena, "%s.void", tool->home),
-        path_join(tool->arena, path_folder(tool->arena, tool->home), "entities.void"), "entities.void",
-        path_join(tool->arena, tool->program_folder, "entities.void")};
-    for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        if (!file_is_there(tool->arena, paths[i])) continue;
-        const char *text = file_read_text(tool->arena, paths[i], tool->diag);
-        if (text) options->void_classes = text_lines(tool->arena, text);
-        return text != NULL;
-    }
-    return true;
-}
+static const Mode modes[] = {
+    {{"info", "show the lumps, budgets, textures, WADs and cliptype"}, READS_BSP, .run = mode_info},
+    {{"check", "test that the map loads in its engine, and what engines take for granted"},
+     READS_BSP,
+     .run = mode_check},
+    {{"point", "show the leaf here, the contents in each hull, and how much it sees", TAKES_POINT},
+     READS_BSP,
+     .needs_clip_hulls = true,
+     .run = mode_point},
+    {{"trace", "sweep a hull along each line of this file: X Y Z X Y Z, and perhaps a hull",
+      TAKES_TEXT("FILE")},
+     READS_BSP,
+     .needs_clip_hulls = true,
+     .run = mode_trace},
+    /* Another form of the same flag. The row above is the one that runs, and gets the numbers as text. */
+    {{"trace", "sweep a hull from here to -to", TAKES_POINT}},
+    {{"snags", "list invisible steps, ledges and walls, and write NAME.snags.pts"},
+     READS_BSP,
+     .needs_clip_hulls = true,
+     .run = mode_snags},
+    {{"diff", "list where the hulls differ from those of another compile", TAKES_TEXT("OTHER.bsp")},
+     READS_BSP,
+     .needs_clip_hulls = true,
+     .run = mode_diff},
+    {{"simulate", "move a player or a ball by this script: a file, or commands between semicolons",
+      TAKES_TEXT("SCRIPT")},
+     READS_BSP,
+     .needs_clip_hulls = true,
+     .run = mode_simulate},
+    {{"export",
+      "write a .html page; a .glb, .gltf or .obj scene; the entities as .ent; or the textures, as .wad or "
+      "into a FOLDER/",
+      TAKES_TEXT("OUT")},
+     READS_BSP,
+     .run = mode_export_bsp},
+    {{"import", "replace the entities by a .ent, or the textures by those of a .wad or a folder of pictures",
+      TAKES_TEXT("IN")},
+     READS_BSP,
+     .writes_map = true,
+     .run = mode_import},
+    {{"decompile", "write a .map, .vmf or .rmf, and a .wad of the embedded textures", TAKES_TEXT("OUT")},
+     READS_BSP,
+     .run = mode_decompile},
+};
 
-/* Each face's lightmap, for a light tool that cannot repeat the engine's arithmetic. */
-static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
-    Writer out = {.arena = arena};
-    write_text(&out, text_format(arena, "%d\n", bsp->faces.count));
-    for (int i = 0; i < bsp->faces.count; i++) {
-        LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
-        for (int j = 0; j < 4; j++) {
-            write_decimal(&out, extents.first[j % 2] + (j < 2 ? 0 : extents.size[j % 2] - 1), 0);
-            write_8(&out, j < 3 ? ' ' : '\n');
-        }
-    }
-    return bytes_of(&out.bytes);
-}
-
-/* Also removes the portals of the last compile, which would not fit whatever follows. */
-static bool write_leak(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
-    const LeakPath *trail = &result->leak_path;
-    Bytes points = {0}, lines = {0};
-    if (trail->count) {
-        points = leak_path_encode_points(tool->arena, trail, options->leak_point_spacing);
-        lines = bsp_rules(game)->lin_lists_corners ? leak_path_encode_points(tool->arena, trail, 0)
-                                                   : leak_path_encode_lines(tool->arena, trail);
-    }
-    const FileOutput files[] = {file_output(tool_path(tool, ".pts"), &points),
-                                file_output(tool_path(tool, ".lin"), &lines),
-                                {tool_path(tool, ".prt")},
-                                {tool_path(tool, ".jack.prt")}};
-    return file_write_together(NULL, files, (int)COUNT_OF(files), tool->diag);
-}
-
-/* The old map's light files stay for as long as it does. */
-static bool write_map(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
-    Arena *arena = tool->arena;
-    bool for_zhlt = bsp_rules(game)->writes_zhlt_files;
-    Bytes portals = {0}, jack_portals = {0}, extents = {0};
-    if (result->has_portals) portals = portals_encode(arena, &result->portals, options->portal_dialect);
-    if (result->has_portals && for_zhlt) jack_portals = portals_encode(arena, &result->portals, PORTALS_JACK);
-    if (for_zhlt) extents = encode_extents(arena, &result->bsp);
-    const FileOutput others[] = {{tool_path(tool, ".lit")},
-                                 {tool_path(tool, ".lux")},
-                                 file_output(tool_path(tool, ".prt"), &portals),
-                                 file_output(tool_path(tool, ".jack.prt"), &jack_portals),
-                                 file_output(tool_path(tool, ".ext"), &extents)};
-    return tool_write_bsp(tool, &result->bsp, others, (int)COUNT_OF(others));
-}
-
-static bool write_results(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
-    return write_leak(tool, game, options, result) &&
-           (!result->has_bsp || write_map(tool, game, options, result));
-}
-
-static bool read_options(Tool *tool, const CsgOutput *csg, BspOptions *options) {
-    *options = bsp_default_options(csg->game);
-    options->simd = tool->simd;
-    options->arguments = &tool->arguments;
-    options->engine = tool->engine_flags;
-    return tool_apply_options(tool, csg->game, options) &&
-           bsp_options_from_map(&csg->bsp.entities, options, tool->diag) && read_void_classes(tool, options);
-}
-
-static bool run(Tool *tool) {
-    BspOptions early = {0};
-    if (!tool_apply_options(tool, NULL, &early)) return false;
-    if (early.only_entities) {
-        diag_info(tool->diag, "  -onlyents: the .bsp stays as mapcsg left it");
-        return true;
-    }
-    CsgOutput csg;
-    BspOptions options;
-    Cache cache = cache_of_tool(tool, "");
-    Reuse reuse = {tool, &cache};
-    if (tool->incremental) {
-        uint64_t hash;
-        if (!csg_output_read_tables(tool->arena, tool->passed, &csg, &hash, tool->diag) ||
-            !read_options(tool, &csg, &options))
-            return false;
-        if (bsp_reuse_find(&reuse, &csg, hash, &options)) return reuse_restore(&reuse, &csg.bsp.entities);
-        options.keeps_notes = true;
-    }
-    if (!csg_output_read(tool->arena, tool->pool, tool->passed, &csg, tool->diag) ||
-        (!tool->incremental && !read_options(tool, &csg, &options)))
-        return false;
-
-    BspResult result;
-    bool compiled =
-        bsp_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &csg, &options, &result);
-    /* A leaking map is over many limits until it is sealed. It is written to be walked round, and fails
-     * anyway. */
-    if (compiled && !tool_check_bsp(tool, &result.bsp, (EngineCheck){.warns = true, .usage = &result.usage}))
-        return false;
-    if (!compiled && result.has_bsp) {
-        tool_chart(tool, &result.bsp);
-        result.has_bsp = bsp_fits(&result.bsp, result.bsp.format, &(const char *){0});
-    }
-    if (!write_results(tool, csg.game, &options, &result) || !compiled) return false;
-    if (tool->incremental) bsp_reuse_keep(&reuse, &csg, &result);
-    return true;
-}
+static const Option mode_rows[] = {
+    {"to", "where -trace ends", MODE_FIELD(trace_end), .kind = OPTION_VECTOR},
+    {"hull", "the hull of -trace (1), -snags and -diff (all)", MODE_FIELD(hull), .kind = OPTION_INT,
+     .max = MAX_HULLS - 1},
+    {"top", "list at most this many places (20; with -json, all); 0 for all", MODE_FIELD(top),
+     .kind = OPTION_INT, .max = 1e9},
+    {"pointfile", "where -snags and -diff write their points", MODE_FIELD(point_file), .kind = OPTION_TEXT,
+     .placeholder = "OUT.pts"},
+    {"overwrite", "let -decompile and -export replace a source, a .wad, a .ent or pictures",
+     MODE_FIELD(overwrites)},
+    {"wadpath", "a folder of WADs, for textures that are not in the .bsp; may be repeated",
+     MODE_FIELD(wad_folders), .kind = OPTION_LIST, .placeholder = "DIR"},
+};
+static const OptionGroup mode_group = {"Flags of the modes", OPTION_ROWS(mode_rows)};
+static const OptionGroup path_group = {"Where a Quake 3 map's images are, if not where mapcsg found them",
+                                       OPTION_ROWS(game_path_options), MODE_FIELD(game_paths)};
+static const OptionGroup *const groups[] = {&mode_group, &export_group, &path_group};
 
 int main(int argc, char **argv) {
-    const Command command = {"mapbsp", "builds the trees, finds leaks and writes a playable .bsp",
-                             bsp_option_set, STAGE_BSP, bsp_modes};
-    Tool tool;
-    bool succeeded =
-        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? bsp_modes_run(&tool) : run(&tool));
-    return tool_finish(&tool, succeeded);
+    const Command command = {.name = "mapbsp",
+                             .summary = "builds the trees, finds leaks and writes a playable .bsp",
+                             .stage = STAGE_BSP,
+                             .options = bsp_option_set,
+                             .compile = bsp_stage_run,
+                             .modes_title = "Modes, which read NAME.bsp and compile nothing",
+                             .modes = modes,
+                             .mode_count = COUNT_OF(modes),
+                             .mode_options = {groups, COUNT_OF(groups)}};
+    return tool_main(&command, argc, argv);
 }

@@ -1,96 +1,38 @@
 /* mapcsg: from a .map to the polygons and brushes of each hull. */
-#include "cli/files/map_files.h"
-#include "cli/stages/csg_reuse.h"
-#include "cli/tool.h"
-#include "mapcore/file.h"
-#include "mapcore/wad.h"
+#include "modes/convert/convert.h"
+#include "modes/export/export.h"
 #include "modes/pack/compile.h"
-#include "modes/source/csg_modes.h"
 
-static bool replace_entities(Tool *tool, const CsgResult *result) {
-    Bsp bsp;
-    if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
-        !csg_replace_entities(tool->arena, result, &bsp, tool->diag))
-        return false;
-    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = true}) && tool_write_bsp(tool, &bsp, NULL, 0);
-}
+static const Mode modes[] = {
+    {{"export", "write a .glb, .gltf or .obj scene with convex collision shapes; the map may leak",
+      TAKES_TEXT("OUT")},
+     READS_SOURCE,
+     .run = mode_export_source},
+    {{"convert", "write the source as .map (Valve 220), .vmf or .rmf", TAKES_TEXT("OUT")},
+     READS_SOURCE,
+     .run = mode_convert},
+    {{"makewad", "make a WAD of the .png and .tga files in the folder NAME; for Quake with -game quake",
+      TAKES_TEXT("OUT.wad")},
+     READS_NOTHING,
+     .run = mode_make_wad},
+};
 
-/* What maprad needs to find the textures' pixels. */
-static bool write_for_lighting(Tool *tool, const CsgResult *result) {
-    Writer list = {.arena = tool->arena};
-    for (int i = 0; i < result->game_folders.count; i++)
-        write_text(&list, text_format(tool->arena, "%s\n",
-                                      file_way_from(tool->arena, path_folder(tool->arena, tool->output),
-                                                    result->game_folders.items[i])));
-    if (list.bytes.count)
-        return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
-    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->output.game->textures_have_palettes);
-    return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
-}
-
-static bool write_results(Tool *tool, CsgResult *result, Reuse *reuse) {
-    if (tool->chart) diag_info(tool->diag, "  -chart: the budgets are known from mapbsp on");
-    if (options_position(&tool->arguments, "engine|limit"))
-        diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
-                  "-engine and -limit have no effect here but with -onlyents; give them to mapbsp");
-    if (result->found_shapes) return csg_reuse_restore(reuse, &result->output);
-    if (!write_for_lighting(tool, result) ||
-        !csg_output_write(tool->pool, &result->output, tool->output, tool->diag))
-        return false;
-    if (tool->incremental) csg_reuse_keep(reuse, result);
-    return true;
-}
-
-/* Scripts tell a leak by its files, so those of the last compile must go. */
-static bool remove_outdated(Tool *tool) {
-    MapFiles outdated = {tool->arena, tool->output};
-    map_files_drop(&outdated, MAP_FILE_LEAK);
-    map_files_put(&outdated, ".prt", (Bytes){0});
-    map_files_put(&outdated, ".jack.prt", (Bytes){0});
-    return map_files_write(&outdated, NULL, tool->diag);
-}
-
-/* J.A.C.K.'s own command lists stop unless there is a .bsp after this stage. It cannot be played, so it is
- * not sent through a link into a game. */
-static bool provide_bsp(Tool *tool) {
-    Bytes first;
-    const char *path = tool_path(tool, ".bsp");
-    if (tool->is_aside || file_exists(path) || system_link_text(tool->arena, path) ||
-        !file_load(tool->arena, tool_path(tool, FIRST_BSP_ENDING), &first))
-        return true;
-    MapFiles set = {tool->arena, tool->output, .is_incidental = true};
-    map_files_put(&set, ".bsp", first);
-    map_files_drop(&set, MAP_FILE_LIGHT | MAP_FILE_TREE | MAP_FILE_LIST | MAP_FILE_ARCHIVE);
-    return map_files_write(&set, NULL, tool->diag);
-}
-
-static bool run(Tool *tool) {
-    Map map;
-    const Game *game;
-    CsgOptions options;
-    if (!csg_open_source(tool, &map, &game, &options)) return false;
-    if (file_is_there(tool->arena, "qbsp.ini"))
-        diag_note(tool->diag, source_file("qbsp.ini"), "flag-without-effect",
-                  "this file is not read; give its flags on the command line");
-    CsgResult result;
-    Cache cache = cache_of_tool(tool, "");
-    Reuse reuse = {tool, &cache};
-    options.find_shapes = tool->incremental ? csg_reuse_find : NULL;
-    options.shapes_owner = &reuse;
-    if (!csg_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &map, game, &options,
-                 &result))
-        return false;
-    if (result.only_entities) return replace_entities(tool, &result);
-    return write_results(tool, &result, &reuse) && remove_outdated(tool) && provide_bsp(tool);
-}
+static const Option mode_rows[] = {
+    {"overwrite", "let -convert and -makewad replace a file", MODE_FIELD(overwrites)},
+};
+static const OptionGroup mode_group = {"Flags of the modes", OPTION_ROWS(mode_rows)};
+static const OptionGroup *const groups[] = {&mode_group, &export_group};
 
 int main(int argc, char **argv) {
     if (argc > 2 && text_equals(argv[1], COMPILE_FLAG)) return compile_main(argc, argv);
-    const Command command = {"mapcsg", "turns a .map into the polygons and brushes of each hull",
-                             csg_option_set, STAGE_CSG, csg_modes};
-    Tool tool;
-    bool succeeded =
-        tool_start(&tool, &command, argc, argv) && (tool.in_mode ? csg_modes_run(&tool) : run(&tool));
-    return tool_finish(&tool, succeeded);
+    const Command command = {.name = "mapcsg",
+                             .summary = "turns a .map into the polygons and brushes of each hull",
+                             .stage = STAGE_CSG,
+                             .options = csg_option_set,
+                             .compile = csg_stage_run,
+                             .modes_title = "Modes, which compile nothing",
+                             .modes = modes,
+                             .mode_count = COUNT_OF(modes),
+                             .mode_options = {groups, COUNT_OF(groups)}};
+    return tool_main(&command, argc, argv);
 }

@@ -2,7 +2,7 @@
  * test_days.c mixes all of this at random. */
 #define _XOPEN_SOURCE 700
 #include "cli/files/map_files.h"
-#include "cli/stages/reuse.h"
+#include "cli/stages/stage_cache.h"
 #include "core/base/system/system.h"
 #include "support/runs/process.h"
 #include "support/runs/shell.h"
@@ -286,12 +286,12 @@ static void test_what_is_cached(Test *t) {
     Tool tool = {&(Command){"stage"}, arena,          t->pool,      diag_create(arena),
                  .output = stem,      .passed = stem, .home = stem, .program_folder = "."};
     Cache cache = {CACHE_KEEPS, JOIN(t, stem, ".cache")};
-    Reuse first = {&tool, &cache, none}, second = first;
-    EXPECT(t,
-           !reuse_find(&first, 1) && file_write(tool_path(&tool, ".lit"), bytes_of_text("ours"), tool.diag));
+    StageCache first = {&tool, &cache, none}, second = first;
+    EXPECT(t, !stage_cache_find(&first, 1) &&
+                  file_write(tool_path(&tool, ".lit"), bytes_of_text("ours"), tool.diag));
     test_write(t, ".", tool_path(&tool, ".lit"), bytes_of_text("theirs"));
-    reuse_keep(&first, "", (Bytes){0});
-    if (EXPECT(t, reuse_find(&second, 1) && second.outputs.count == 1))
+    stage_cache_keep(&first, "", (Bytes){0});
+    if (EXPECT(t, stage_cache_find(&second, 1) && second.outputs.count == 1))
         EXPECT_EQ(t, second.outputs.items[0].contents.size, strlen("ours"));
 }
 

@@ -2,7 +2,7 @@
 #include "csg/source.h"
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
-#include "modes/export/pictures.h"
+#include "modes/common/pictures.h"
 #include "support/sketch.h"
 
 static const char *replace_all(Test *t, const char *text, const char *old, const char *new) {

@@ -1,6 +1,6 @@
 #include "caches.h"
 #include "bsp/outside/region_maps.h"
-#include "cli/stages/reuse.h"
+#include "cli/stages/stage_cache.h"
 #include "core/cache/step_cache.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "mapcore/file.h"
@@ -21,22 +21,22 @@ static void try_step_cache(Arena *arena, Pool *pool, Bytes input) {
 }
 
 /* With no earlier result. */
-static Reuse start_reuse(Arena *arena, Pool *pool, Bytes *room) {
+static StageCache start_reuse(Arena *arena, Pool *pool, Bytes *room) {
     static const Command command = {"stage"};
     static const char *const none[] = {NULL};
     Tool tool = {&command,        arena,           pool,          diag_create(arena),
                  .output = "out", .passed = "out", .home = "out", .program_folder = "."};
-    Reuse reuse = {ARENA_COPY(arena, Tool, &tool, 1), &cache, none};
+    StageCache reuse = {ARENA_COPY(arena, Tool, &tool, 1), &cache, none};
     file_discard(command.name);
-    if (reuse_find(&reuse, 0) || !file_read(arena, "room.bsp", room, tool.diag)) abort();
+    if (stage_cache_find(&reuse, 0) || !file_read(arena, "room.bsp", room, tool.diag)) abort();
     return reuse;
 }
 
 static void try_reuse(Arena *arena, Pool *pool, Bytes input) {
     Bytes room;
-    Reuse reuse = start_reuse(arena, pool, &room);
+    StageCache reuse = start_reuse(arena, pool, &room);
     cache_write(arena, reuse.file, (const Bytes[]){input, {0}, room}, 3);
-    if (reuse_find(&reuse, 0)) reuse_repeat_messages(&reuse, "");
+    if (stage_cache_find(&reuse, 0)) stage_cache_repeat_messages(&reuse, "");
 }
 
 static void try_notes(Arena *arena, Bytes input) {
@@ -59,10 +59,10 @@ Bytes cache_seed(Arena *arena, Pool *pool) {
     arena = arena_create_child(arena);
     file_record_start(arena);
     Bytes room, entities;
-    Reuse reuse = start_reuse(arena, pool, &room);
+    StageCache reuse = start_reuse(arena, pool, &room);
     file_find(arena, "room.map");
     diag_note(reuse.tool->diag, NO_SOURCE, "region", "a note");
     if (!file_write("out.bsp", room, reuse.tool->diag) || !bsp_file_entities(room, &entities)) abort();
-    reuse_keep(&reuse, (const char *)entities.data, (Bytes){0});
+    stage_cache_keep(&reuse, (const char *)entities.data, (Bytes){0});
     return cache_read(arena, pool, reuse.file).blocks.items[0];
 }

@@ -10,14 +10,13 @@
 #include "mapcore/file.h"
 #include "mapcore/wad.h"
 #include "modes/common/cliptype.h"
+#include "modes/common/spots.h"
 #include "modes/decompile/decompile.h"
 #include "modes/export/export.h"
-#include "modes/export/from_ibsp.h"
 #include "modes/export/page/page.h"
 #include "modes/export/render.h"
 #include "modes/pack/pack.h"
 #include "modes/physics/script.h"
-#include "modes/physics/spots.h"
 #include "rad/bounce/transfers.h"
 #include "rad/models/goldsrc/studio_model.h"
 #include "rad/models/rad_file.h"
@@ -91,11 +90,11 @@ static void fuzz_modes(const Run *run) {
     spots_of_snags(arena, &bsp, 1);
     spots_of_differences(arena, &bsp, &bsp, 0);
     sight_from_leaf(arena, &bsp, bsp_leaf_at(&bsp, 0, vec3(1, 2, 3)));
-    Answer answer = answer_start(arena, true);
-    script_run(arena, &bsp, "+forward; wait 0.5", "script", false, &answer, run->diag);
+    ModeOutput output = output_start(arena, true);
+    script_run(arena, &bsp, "+forward; wait 0.5", "script", false, &output, run->diag);
     MeshScene scene = mesh_scene_of_bsp(arena, "a", &bsp, (Bytes){0});
     mesh_scene_add_collisions(arena, &scene, &bsp);
-    export_scene(arena, &scene, &(ExportOptions){0}, "a.glb", &answer, run->diag);
+    export_scene(arena, &scene, &(ExportOptions){0}, "a.glb", &output, run->diag);
     page_encode(arena, &scene, &(Overlays){0}, &bsp);
     render_view(arena, &scene, (Viewpoint){0}, 90, 8, 8);
     render_overview(arena, &scene, 8, 8);
@@ -108,8 +107,8 @@ static void fuzz_script(const Run *run) {
     Bsp bsp;
     if (!bsp_read(run->arena, "room.bsp", &bsp, run->diag)) abort();
     const char *text = text_decode(run->arena, run->input);
-    Answer answer = answer_start(run->arena, true);
-    if (text) script_run(run->arena, &bsp, text, run->name, false, &answer, run->diag);
+    ModeOutput output = output_start(run->arena, true);
+    if (text) script_run(run->arena, &bsp, text, run->name, false, &output, run->diag);
 }
 
 /* Checksums would keep most changes from a PNG's pixels, so the input is also tried as a bare stream. */

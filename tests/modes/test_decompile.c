@@ -1,8 +1,8 @@
 /* What is decompiled compiles to the same map, in each format. */
 #include "core/formats/map/source_write.h"
 #include "csg/source.h"
+#include "modes/common/spots.h"
 #include "modes/decompile/decompile.h"
-#include "modes/physics/spots.h"
 #include "support/sketch.h"
 
 static const char *as_text(Test *t, Map *map, const char *extension, int *brush_count) {

@@ -1,6 +1,6 @@
 /* The modes as they are run: their files, their answers and their errors. */
 #include "mapcore/file.h"
-#include "modes/export/pictures.h"
+#include "modes/common/pictures.h"
 #include "modes/export/render.h"
 #include "support/sketch.h"
 

@@ -2,8 +2,8 @@
 #include "core/base/each.h"
 #include "core/world/sweep.h"
 #include "modes/common/cliptype.h"
+#include "modes/common/spots.h"
 #include "modes/physics/script.h"
-#include "modes/physics/spots.h"
 #include "support/sketch.h"
 
 #define RAMP "hull wall 0 -64 0 64 -64 0 64 -64 64 0 64 0 64 64 0 64 64 64"
@@ -21,8 +21,8 @@ static Bsp compile_with(Test *t, const char *sketch, const char *type) {
 }
 
 static bool simulate(Test *t, const Bsp *bsp, const char *script) {
-    Answer answer = answer_start(t->arena, false);
-    return script_run(t->arena, bsp, script, "script", false, &answer, t->diag);
+    ModeOutput output = output_start(t->arena, false);
+    return script_run(t->arena, bsp, script, "script", false, &output, t->diag);
 }
 
 static void test_scripts(Test *t) {

@@ -1,6 +1,7 @@
+/* Naming, replacing and locking the files of one map. Which ending is of which kind is the table below. */
 #include "map_files.h"
 #include "cli/tool.h"
-#include "core/csg_output/csg_output.h"
+#include "core/csg_output/csg_files.h"
 #include "core/formats/archive/zip_writer.h"
 #include "core/games/files/game_files.h"
 #include <errno.h>
@@ -13,7 +14,7 @@ static const struct {
     {MAP_FILE_LIGHT, ".lit .lux"},
     {MAP_FILE_TREE, ".prt .jack.prt .ext"},
     {MAP_FILE_LEAK, ".pts .lin " LEAKING_BSP_ENDING},
-    {MAP_FILE_HULLS, ".hsz .p0 .p1 .p2 .p3 .b0 .b1 .b2 .b3 " FIRST_BSP_ENDING},
+    {MAP_FILE_HULLS, ".hsz " FIRST_BSP_ENDING},
     {MAP_FILE_TEXTURES, ".wa_ " GAME_FOLDERS_FILE},
     {MAP_FILE_PROVENANCE, PROVENANCE_ENDING},
     {MAP_FILE_ERRORS, ".err"},
@@ -27,6 +28,8 @@ TextArray map_file_endings(Arena *arena, unsigned kinds) {
         TextArray some = text_split(arena, kinds & all_endings[i].kind ? all_endings[i].endings : "", " ");
         for (int k = 0; k < some.count; k++) ARRAY_PUSH(arena, &endings, some.items[k]);
     }
+    for (int i = 0; kinds & MAP_FILE_HULLS && i < 2 * MAX_HULLS; i++)
+        ARRAY_PUSH(arena, &endings, hull_file_path(arena, "", hull_file(i)));
     return endings;
 }
 
@@ -58,9 +61,9 @@ bool map_can_be_installed(const char *game, Diag *diag) {
 
 bool map_file_is_another_map(Arena *arena, const char *stem, const char *ending) {
     bool has_source = false;
-    for (int i = 0; tool_source_extensions[i] && text_equals(ending, LEAKING_BSP_ENDING); i++)
+    for (int i = 0; source_extensions[i] && text_equals(ending, LEAKING_BSP_ENDING); i++)
         has_source |= file_exists(
-            map_file(arena, tool_bare_name(arena, map_file(arena, stem, ending)), tool_source_extensions[i]));
+            map_file(arena, tool_bare_name(arena, map_file(arena, stem, ending)), source_extensions[i]));
     return has_source;
 }
 

@@ -1,3 +1,5 @@
+/* Finding clashes among the files of a run: they are sorted by where they really lie, so two that are one
+ * come to stand side by side. */
 #include "plan.h"
 #include "cli/tool.h"
 #include "map_files.h"
@@ -63,7 +65,7 @@ void plan_second_name(Plan *plan, const char *first, const char *stem, bool reco
 static bool is_report(Arena *arena, const char *place, ReportKind kind) {
     enum { START_BYTES = 4096 };
     static const struct {
-        const char *ending, *marksurfaces[5];
+        const char *ending, *marks[5];
     } kinds[] = {
         [REPORT_LOG] = {".log", {"mapcsg ", "mapbsp ", "mapvis ", "maprad "}},
         [REPORT_DEPFILE] = {".d", {".bsp:", ".hsz:"}},
@@ -74,7 +76,7 @@ static bool is_report(Arena *arena, const char *place, ReportKind kind) {
     if (size <= 0 || text_ends_nocase(place, kinds[kind].ending)) return true;
     Bytes start = file_read_range(arena, place, 0, size < START_BYTES ? size : START_BYTES);
     const char *text = start.size ? text_copy(arena, (const char *)start.data, start.size) : "";
-    for (const char *const *mark = kinds[kind].marksurfaces; *mark; mark++) {
+    for (const char *const *mark = kinds[kind].marks; *mark; mark++) {
         const char *found = strstr(text, *mark);
         /* A log starts with a tool's name and its version; a script that runs the tools does not. */
         if (kind == REPORT_LOG ? found == text && text_is_digit(text[strlen(*mark)]) : found != NULL)
@@ -87,8 +89,7 @@ void plan_report(Plan *plan, const char *path, ReportKind kind) {
     static const char *const of_maps[] = {".bsp", ".wad", ".rad", ".flags", NULL};
     if (!path || system_status(path).kind == ENTRY_OTHER) return;
     const char *place = file_place(plan->arena, path);
-    if (tool_is_source_name(place) || path_ends_in_any(place, of_maps) ||
-        !is_report(plan->arena, place, kind))
+    if (is_source_name(place) || path_ends_in_any(place, of_maps) || !is_report(plan->arena, place, kind))
         refuse(plan, source_file(path), "bad-flag-value",
                "a report would overwrite this file; give it a name of its own");
     add_file(plan, (PlannedFile){kind == REPORT_LOG ? ROLE_LOG : ROLE_REPORT, path, place});

@@ -109,8 +109,7 @@ void provenance_take_sources(Arena *arena, Provenance *provenance, const FileUse
     provenance->sources.count = 0;
     for (int i = 0; i < uses->count; i++) {
         const FileUse *use = &uses->items[i];
-        if (use->kind != FILE_READ || !tool_is_source_name(use->path) || entity_has(&seen, use->path))
-            continue;
+        if (use->kind != FILE_READ || !is_source_name(use->path) || entity_has(&seen, use->path)) continue;
         entity_set(arena, &seen, use->path, "1");
         uint64_t hash = hash_source_file(arena, use->path);
         ARRAY_PUSH(arena, &provenance->sources,

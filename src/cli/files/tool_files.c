@@ -1,11 +1,11 @@
-/* A stage's hold on its map: the lock, where the input lies, and writing the result with all that belongs
- * beside it. */
+/* A stage's hold on its map: the lock, where the input lies, checking the result against its engine, which no
+ * tool may skip, and writing it with all that belongs beside it. */
 #include "cli/report.h"
 #include "cli/tool_steps.h"
 #include "plan.h"
 
 bool tool_changes_bsp(const Tool *tool) {
-    return tool->command->stage != STAGE_CSG && (tool->in_mode || tool->command->stage != STAGE_BSP);
+    return tool->command->stage != STAGE_CSG && (tool->mode || tool->command->stage != STAGE_BSP);
 }
 
 bool tool_works_in_place(const Tool *tool) {
@@ -18,7 +18,7 @@ static bool continues_in_output(const Tool *tool) {
     Arena *arena = tool->arena;
     const char *named = tool->arguments.names.items[0];
     if (!file_exists(named)) return true;
-    if (tool->in_mode || tool->arguments.names.count > 1) return false;
+    if (tool->mode || tool->arguments.names.count > 1) return false;
     Provenance there = provenance_of(arena, tool->output), here = provenance_of(arena, tool->input);
     if (there.original)
         return map_stems_are_same(arena, there.original, tool->input) &&
@@ -61,7 +61,7 @@ bool tool_open_files(Tool *tool, const CommonOptions *common) {
     const TextArray *names = &tool->arguments.names;
     bool has_folder = common->out_folder && *common->out_folder;
     bool names_bsp = tool_changes_bsp(tool) && !tool->is_aside && text_ends_nocase(names->items[0], ".bsp");
-    bool writes_map = !tool->in_mode || options_position(&tool->arguments, "import");
+    bool writes_map = !tool->mode || tool->mode->writes_map;
     if (has_folder && !folder_provide_all(common->out_folder, tool->diag)) return false;
     tool->files = ARENA_NEW(arena, ToolFiles, 1);
     tool->files->installed = map_install_stem(arena, tool->output, common->install_folder);
@@ -76,7 +76,7 @@ bool tool_open_files(Tool *tool, const CommonOptions *common) {
     file_record_rewind(arena, recorded);
 
     Provenance *provenance = &tool->files->provenance;
-    if (command->stage == STAGE_BSP && !tool->in_mode)
+    if (command->stage == STAGE_BSP && !tool->mode)
         find_stage_files(tool);
     else
         *provenance = provenance_of(arena, tool->earlier);
@@ -109,6 +109,31 @@ void tool_close_files(Tool *tool) {
     system_hold_endings(false);
 }
 
+void tool_chart(const Tool *tool, const Bsp *bsp) {
+    Engine engine;
+    if (tool->chart &&
+        engine_choose(tool->arena, bsp, &tool->engine_flags, &engine, diag_create(tool->arena)))
+        engine_chart(tool->arena, &engine, bsp, tool->diag);
+}
+
+bool tool_check_bsp(Tool *tool, const Bsp *bsp, EngineCheck check) {
+    Engine engine;
+    tool->first_check_message = tool->diag->messages.count;
+    tool_chart(tool, bsp);
+    if (!check.file) check.file = bsp->entities.items[0].source.file;
+    return engine_choose(tool->arena, bsp, &tool->engine_flags, &engine, tool->diag) &&
+           engine_check(tool->arena, &engine, bsp, check, tool->diag);
+}
+
+bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine) {
+    Bsp unlit = *bsp;
+    unlit.lighting = (Bytes){0};
+    return engine_choose(tool->arena, bsp, &tool->engine_flags, engine, tool->diag) &&
+           (engine->only_warns ||
+            engine_check(tool->arena, engine, &unlit, (EngineCheck){bsp->entities.items[0].source.file},
+                         tool->diag));
+}
+
 /* A map that is made of another's .bsp takes that one's side files and provenance along. */
 static bool add_copies(const Tool *tool, MapFiles *set) {
     Provenance copy = tool->files->provenance;
@@ -127,7 +152,7 @@ static bool add_copies(const Tool *tool, MapFiles *set) {
 /* NAME.res follows from the entities and textures, which visibility and light leave alone. */
 static bool complete_set(const Tool *tool, MapFiles *set) {
     set->is_incidental = true;
-    map_files_drop(set, MAP_FILE_ARCHIVE | (tool_changes_bsp(tool) && !tool->in_mode ? 0 : MAP_FILE_LIST));
+    map_files_drop(set, MAP_FILE_ARCHIVE | (tool_changes_bsp(tool) && !tool->mode ? 0 : MAP_FILE_LIST));
     if (!tool_works_in_place(tool) && !add_copies(tool, set)) return false;
     map_files_follow_link(set);
     system_hold_endings(true); /* until tool_close_files, by when the provenance tells of the new map */

@@ -42,7 +42,7 @@ static bool refuse_failed(Tool *tool, const char *stage) {
 static const char *named_source(const Tool *tool) {
     const char *named = tool->arguments.names.items[0];
     bool is_bare = text_equals(named, tool->input);
-    if (is_bare ? text_equals(tool->input, tool->output) : !tool_is_source_name(named)) return NULL;
+    if (is_bare ? text_equals(tool->input, tool->output) : !is_source_name(named)) return NULL;
     const char *path = tool_find_source(tool->arena, named);
     return file_exists(path) ? path : NULL;
 }

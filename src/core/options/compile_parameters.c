@@ -1,3 +1,4 @@
+/* Which keys of info_compile_parameters a command line overrules: those for which it has a flag. */
 #include "compile_parameters.h"
 
 /* The flags that speak of the same as a key. Any other key is named as its flag is. */

@@ -57,6 +57,12 @@ typedef struct {
     int words_read; /* all of them, or those before the one that is at fault */
 } Arguments;
 
+/* ".map", and those of editors' own files; then null. */
+extern const char *const source_extensions[];
+bool is_source_name(const char *name);
+/* That of a source, a .bsp or a .prt. */
+bool is_map_name(const char *name);
+
 /* A flag may mean one thing for Quake and another for GoldSrc, and the game is known only once the
  * input is read. So parsing has two steps. The first tells flags and their values from names, and
  * refuses unknown flags, suggesting the nearest. What ends as a map's name does, or follows "--", is a name.

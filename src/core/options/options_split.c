@@ -1,8 +1,16 @@
 /* Telling flags, their values and names apart, before the game is known. */
-#include "cli/tool.h"
+#include "mapcore/file.h"
 #include "option_rows.h"
 
 enum { MAX_NUMBERS = 6 }; /* that one flag takes */
+
+const char *const source_extensions[] = {".map", ".jmf", ".rmf", ".vmf", NULL};
+
+bool is_source_name(const char *name) { return path_ends_in_any(name, source_extensions); }
+
+bool is_map_name(const char *name) {
+    return is_source_name(name) || text_ends_nocase(name, ".bsp") || text_ends_nocase(name, ".prt");
+}
 
 bool option_is_named(const char *names, const char *name) {
     for (;; names++) {
@@ -92,7 +100,7 @@ bool options_split(Arena *arena, OptionSet set, int count, char *const *words, A
             only_names = true;
             continue;
         }
-        if (only_names || word[0] != '-' || !word[1] || tool_bare_name(arena, word) != word) {
+        if (only_names || word[0] != '-' || !word[1] || is_map_name(word)) {
             if (*word) ARRAY_PUSH(arena, &arguments->names, word);
             continue;
         }

@@ -203,7 +203,7 @@ static void start_solid(Cover *cover, Remnant *seed, Solids *solids) {
         grow(cover, &draft, &walls);
     else if (divide(cover, seed, &obstacle->face))
         return;
-    else if (refit(cover, &draft, FIT_ANY_LOOKS, &walls))
+    else if (refit(cover, &draft, FIT_ANY_MAPPINGS, &walls))
         refit(cover, &draft, FIT_FORCED, &walls);
     Solid solid = solid_of(cover->arena, &walls, seed->piece.face.contents);
     if (!solid.walls.count) return;

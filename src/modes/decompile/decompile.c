@@ -41,7 +41,7 @@ typedef struct {
     const Bsp *bsp;
     const Dialect *dialect;
     const Plane *planes;
-    const int *look_numbers;
+    const int *mapping_numbers;
     Growth growth;
     Map map;
     MapEntity illusions;
@@ -51,8 +51,8 @@ static int texture_named(Decompiler *job, const char *name) {
     return map_texture(job->arena, &job->map, name, strlen(name));
 }
 
-static const char *look_texture(const Bsp *bsp, int look) {
-    const char *name = bsp->textures.items[bsp->texinfos.items[look].texture].name;
+static const char *mapping_texture(const Bsp *bsp, int mapping) {
+    const char *name = bsp->textures.items[bsp->texinfos.items[mapping].texture].name;
     return *name ? name : "missing";
 }
 
@@ -68,18 +68,18 @@ static const char *undrawn_texture(const Dialect *dialect, Contents contents) {
     }
 }
 
-static int first_look(const Solid *solid) {
+static int first_mapping(const Solid *solid) {
     for (int i = 0; i < solid->walls.count; i++)
-        if (solid->walls.items[i].look >= 0) return solid->walls.items[i].look;
-    return LOOK_ANY;
+        if (solid->walls.items[i].mapping >= 0) return solid->walls.items[i].mapping;
+    return MAPPING_ANY;
 }
 
 /* A liquid that shows no face takes the texture of one that does. */
-static int usual_look(const Solids *solids, const Solid *solid) {
-    int look = first_look(solid);
-    for (int i = 0; look < 0 && solid->contents != CONTENTS_SOLID && i < solids->count; i++)
-        if (solids->items[i].contents == solid->contents) look = first_look(&solids->items[i]);
-    return solid->contents == CONTENTS_EMPTY ? LOOK_UNDRAWN : look;
+static int usual_mapping(const Solids *solids, const Solid *solid) {
+    int mapping = first_mapping(solid);
+    for (int i = 0; mapping < 0 && solid->contents != CONTENTS_SOLID && i < solids->count; i++)
+        if (solids->items[i].contents == solid->contents) mapping = first_mapping(&solids->items[i]);
+    return solid->contents == CONTENTS_EMPTY ? MAPPING_UNDRAWN : mapping;
 }
 
 /* Hidden sides take the brush's first texture, as a mapper's would. */
@@ -87,16 +87,17 @@ static MapBrush brush_of(Decompiler *job, const Solid *solid, int usual) {
     MapBrush brush = {ARENA_RAW(job->arena, MapSide, solid->walls.count), solid->walls.count};
     for (int i = 0; i < brush.side_count; i++) {
         Wall wall = solid->walls.items[i];
-        int look =
-            wall.look == LOOK_ANY || (wall.look < 0 && solid->contents != CONTENTS_SOLID) ? usual : wall.look;
+        int mapping = wall.mapping == MAPPING_ANY || (wall.mapping < 0 && solid->contents != CONTENTS_SOLID)
+                          ? usual
+                          : wall.mapping;
         brush.sides[i] =
             map_plain_side(job->arena, wall.plane,
-                           texture_named(job, look < 0 ? undrawn_texture(job->dialect, solid->contents)
-                                                       : look_texture(job->bsp, look)));
-        if (wall.look < 0) continue;
+                           texture_named(job, mapping < 0 ? undrawn_texture(job->dialect, solid->contents)
+                                                          : mapping_texture(job->bsp, mapping)));
+        if (wall.mapping < 0) continue;
         Projection projection;
         for (int j = 0; j < 8; j++)
-            projection.axes[j / 4][j % 4] = job->bsp->texinfos.items[look].axes[j / 4][j % 4];
+            projection.axes[j / 4][j % 4] = job->bsp->texinfos.items[mapping].axes[j / 4][j % 4];
         side_set_projection(job->arena, &brush.sides[i], projection);
     }
     return brush;
@@ -105,12 +106,12 @@ static MapBrush brush_of(Decompiler *job, const Solid *solid, int usual) {
 static void add_brushes(Decompiler *job, int model, MapEntity *entity) {
     Arena *scratch = arena_create_child(job->arena);
     Solids solids =
-        solids_of_model(scratch, (Hull){job->bsp, model, 0, job->planes}, job->look_numbers, job->growth);
+        solids_of_model(scratch, (Hull){job->bsp, model, 0, job->planes}, job->mapping_numbers, job->growth);
     FOR_EACH (const Solid, solid, solids) {
         MapEntity *owner = !model && solid->contents == CONTENTS_EMPTY && job->dialect->illusion_class
                                ? &job->illusions
                                : entity;
-        ARRAY_PUSH(job->arena, &owner->brushes, brush_of(job, solid, usual_look(&solids, solid)));
+        ARRAY_PUSH(job->arena, &owner->brushes, brush_of(job, solid, usual_mapping(&solids, solid)));
     }
     arena_destroy(scratch);
     if (!model) return;
@@ -178,7 +179,7 @@ static void add_entities(Decompiler *job) {
 Map decompile(Arena *arena, const Bsp *bsp, const char *wad) {
     const Game *game = game_of_format(bsp->format);
     Decompiler job = {arena, bsp, &dialects[game->family], exact_planes(arena, bsp),
-                      number_looks(arena, bsp)};
+                      number_mappings(arena, bsp)};
     CliptypeGuess guess = game->has_cliptypes ? cliptype_guess(arena, bsp) : (CliptypeGuess){0};
     job.growth = guess.growth;
     job.map = (Map){.editor_game = game->editor_name, .has_valve_sides = true};
@@ -193,4 +194,26 @@ Map decompile(Arena *arena, const Bsp *bsp, const char *wad) {
     entity_remove(world, "_wad");
     if (wad) entity_set(arena, world, "wad", text_format(arena, "%s%s%s", wad, *others ? ";" : "", others));
     return job.map;
+}
+
+static bool decompile_with_shaders(ModeRun *run, const char *path) {
+    if (!text_ends_nocase(path, ".map"))
+        return diag_fail(run->diag, FAILURE_USAGE, NO_SOURCE, "bad-flag-value",
+                         "only a .map can hold Quake 3's curves; give a name that ends in .map");
+    Shaders shaders = mode_open_shaders(run);
+    Map map = decompile_ibsp(run->arena, &run->bsp, &shaders, run->diag);
+    return mode_write_source(run, &map, path);
+}
+
+bool mode_decompile(ModeRun *run) {
+    Arena *arena = run->arena;
+    const char *path = run->options.value;
+    if (!source_takes(path, run->diag) || !output_may_replace(path, run->options.overwrites, run->diag))
+        return false;
+    if (bsp_has_surfaces(&run->bsp)) return decompile_with_shaders(run, path);
+    Textures textures = mode_textures_with_pixels(run);
+    const char *wad = text_format(arena, "%.*s.textures.wad", (int)strlen(path) - 4, path);
+    if (textures.count && !mode_write_wad(run, wad, &textures, game_of_format(run->bsp.format))) return false;
+    Map map = decompile(arena, &run->bsp, textures.count ? path_name(wad) : NULL);
+    return mode_write_source(run, &map, path);
 }

@@ -1,8 +1,8 @@
 /* From a .bsp to a source that compiles to the same shape and textures. docs/decompiling.md tells how. */
 #pragma once
-#include "core/games/files/shader.h"
-#include "mapcore/bsp.h"
-#include "mapcore/map.h"
+#include "modes/common/mode.h"
+
+bool mode_decompile(ModeRun *run);
 
 /* `bsp` must have passed hull_check_trees. `wad`, if not null, is added to the map's list. */
 Map decompile(Arena *arena, const Bsp *bsp, const char *wad);

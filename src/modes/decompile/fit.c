@@ -58,10 +58,10 @@ static bool is_behind(const Draft *draft, Plane plane) {
     return true;
 }
 
-static bool looks_agree(int a, int b) { return a == b || a == LOOK_ANY || b == LOOK_ANY; }
+static bool mappings_agree(int a, int b) { return a == b || a == MAPPING_ANY || b == MAPPING_ANY; }
 
 static bool contents_agree(const Draft *draft, const Piece *piece) {
-    return piece->look == LOOK_ANY || piece->face.contents == draft->pieces.items[0].face.contents;
+    return piece->mapping == MAPPING_ANY || piece->face.contents == draft->pieces.items[0].face.contents;
 }
 
 static void add_point(Arena *arena, Draft *draft, Vec3 point) {
@@ -75,7 +75,7 @@ bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece)
     FOR_EACH (const Wall, wall, draft->faces) {
         if (piece_span(piece, wall->plane).max > FIT_SLACK) return false;
         if (piece->cell.count || !lies_on(face, wall->plane)) continue;
-        if (!looks_agree(wall->look, piece->look)) return false;
+        if (!mappings_agree(wall->mapping, piece->mapping)) return false;
         is_new_face = false;
     }
     if (!draft->pieces.count)
@@ -85,7 +85,7 @@ bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece)
         return false;
 
     ARRAY_PUSH(arena, &draft->pieces, *piece);
-    if (is_new_face) ARRAY_PUSH(arena, &draft->faces, (Wall){face->plane, piece->look});
+    if (is_new_face) ARRAY_PUSH(arena, &draft->faces, (Wall){face->plane, piece->mapping});
     Box box = piece_box(piece);
     Vec3 heart = box_centre(box);
     for (int i = 0; i < piece->cell.count; i++) add_point(arena, draft, piece->cell.corners[i].point);
@@ -156,7 +156,7 @@ static void add_wall(Arena *arena, Walls *walls, Plane plane) {
     FOR_EACH (const Wall, wall, *walls)
         if (vec3_near(wall->plane.normal, plane.normal, 1e-7) && wall->plane.dist < plane.dist + FIT_SLACK)
             return;
-    if (!vec3_is_zero(plane.normal)) ARRAY_PUSH(arena, walls, (Wall){plane, LOOK_ANY});
+    if (!vec3_is_zero(plane.normal)) ARRAY_PUSH(arena, walls, (Wall){plane, MAPPING_ANY});
 }
 
 /* The box round a large slope is mostly behind it, so such a solid gets a back that is parallel to its face.
@@ -202,7 +202,7 @@ const Piece *draft_fit(Arena *arena, const Draft *draft, const Mass *mass, const
         if (!contact.part.count) continue;
         near.items[count++] = near.items[i];
         if (contact.wall < 0 && is_behind(draft, face->plane))
-            ARRAY_PUSH(arena, walls, (Wall){face->plane, LOOK_ANY});
+            ARRAY_PUSH(arena, walls, (Wall){face->plane, MAPPING_ANY});
     }
     for (int i = 0; i < count; i++) {
         const Piece *piece = &mass->surface.items[near.items[i]];
@@ -210,11 +210,11 @@ const Piece *draft_fit(Arena *arena, const Draft *draft, const Mass *mass, const
         if (!contact.part.count) continue;
         Wall *wall = contact.wall < 0 ? NULL : &walls->items[contact.wall];
         Plane plane;
-        if (wall && looks_agree(wall->look, piece->look) && contents_agree(draft, piece)) {
-            if (wall->look == LOOK_ANY) wall->look = piece->look;
+        if (wall && mappings_agree(wall->mapping, piece->mapping) && contents_agree(draft, piece)) {
+            if (wall->mapping == MAPPING_ANY) wall->mapping = piece->mapping;
         } else if (find_cut(draft, hints, &piece->face, contact.part, &plane)) {
-            ARRAY_PUSH(arena, walls, (Wall){plane, LOOK_ANY});
-        } else if (rigour == FIT_STRICT || (rigour == FIT_ANY_LOOKS && !wall)) {
+            ARRAY_PUSH(arena, walls, (Wall){plane, MAPPING_ANY});
+        } else if (rigour == FIT_STRICT || (rigour == FIT_ANY_MAPPINGS && !wall)) {
             return piece;
         }
     }

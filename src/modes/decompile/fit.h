@@ -5,25 +5,25 @@
 /* What lies this near a plane is on it. Engines keep a gap of three times as much. */
 #define FIT_SLACK 0.01
 
-/* A look is a texinfo, of which equal ones have one number, or one of these. */
-enum { LOOK_ANY = -1, LOOK_UNDRAWN = -2 };
+/* A texture mapping is a texinfo, of which equal ones have one number, or one of these. */
+enum { MAPPING_ANY = -1, MAPPING_UNDRAWN = -2 };
 
 /* A part of a mass's surface, or, with a `cell`, of its volume. */
 typedef struct {
     HullFace face;
-    int look;
+    int mapping;
     Polytope cell;
 } Piece;
 typedef ARRAY(Piece) Pieces;
 
 typedef struct {
     Plane plane; /* facing out */
-    int look;
+    int mapping;
 } Wall;
 typedef ARRAY(Wall) Walls;
 
 typedef struct {
-    Pieces surface; /* all of it: a solid may touch it, where the looks agree, but not pass it */
+    Pieces surface; /* all of it: a solid may touch it, where the mappings agree, but not pass it */
     BoxTree tree;
     double thickness; /* that a solid has behind a face, where there is room */
     Vec3 margin;      /* by which it reaches beyond its pieces, likewise */
@@ -40,11 +40,11 @@ typedef struct {
 
 typedef enum {
     FIT_STRICT,
-    FIT_ANY_LOOKS, /* a side may show where another texture should */
-    FIT_FORCED,    /* a thin plate, which cannot fail, and may pass the surface at sharp edges */
+    FIT_ANY_MAPPINGS, /* a side may show where another texture should */
+    FIT_FORCED,       /* a thin plate, which cannot fail, and may pass the surface at sharp edges */
 } Rigour;
 
-/* False if that rules out a convex solid with one look on each side. `draft` is unchanged then. */
+/* False if that rules out a convex solid with one mapping on each side. `draft` is unchanged then. */
 bool draft_add(Arena *arena, Draft *draft, const Mass *mass, const Piece *piece);
 /* `hints` are planes worth trying. Returns null, or the part of the surface that is in the way. */
 const Piece *draft_fit(Arena *arena, const Draft *draft, const Mass *mass, const Walls *hints, Rigour rigour,

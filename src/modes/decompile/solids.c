@@ -10,7 +10,7 @@
 typedef struct {
     Arena *arena;
     Hull hull;
-    Looks looks;
+    Mappings mappings;
     Solids solids;
 } Model;
 
@@ -24,9 +24,9 @@ static CoverJob job_for(const Model *model, ContentsSet filling, ContentsSet ove
     HullFaces faces = hull_surface(model->arena, model->hull, filling | over).faces;
     for (int i = 0; i < faces.count; i++) {
         if (contents_bit(faces.items[i].contents) & filling)
-            looks_apply(model->arena, &model->looks, faces.items[i], &job.surface);
+            mappings_apply(model->arena, &model->mappings, faces.items[i], &job.surface);
         else
-            ARRAY_PUSH(model->arena, &job.surface, (Piece){faces.items[i], LOOK_ANY});
+            ARRAY_PUSH(model->arena, &job.surface, (Piece){faces.items[i], MAPPING_ANY});
     }
     for (int i = 0; i < job.surface.count; i++)
         if (contents_bit(job.surface.items[i].face.contents) & filling)
@@ -36,7 +36,7 @@ static CoverJob job_for(const Model *model, ContentsSet filling, ContentsSet ove
 
 static void want_cells(Arena *arena, CoverJob *job, Polytopes cells, Contents contents) {
     for (int i = 0; i < cells.count; i++)
-        ARRAY_PUSH(arena, &job->wanted, (Piece){{.contents = contents}, LOOK_ANY, cells.items[i]});
+        ARRAY_PUSH(arena, &job->wanted, (Piece){{.contents = contents}, MAPPING_ANY, cells.items[i]});
 }
 
 /* An entity that was buried behind the new, thinner walls would stand in the void, and leak. Compilers look
@@ -93,7 +93,7 @@ static void add_liquids(Model *model) {
 static void add_illusions(Model *model) {
     Hull hull = model->hull;
     CoverJob job = {.thickness = 1, .narrowest = 0.25};
-    FOR_EACH (const Piece, face, model->looks.faces) {
+    FOR_EACH (const Piece, face, model->mappings.faces) {
         Vec3 centre = winding_centre(face->face.winding), normal = face->face.plane.normal;
         Contents before = hull_contents(hull, vec3_along(centre, normal, FIT_SLACK));
         if (!(contents_bit(before) & hull_blockers(hull)) && piece_width(face) > job.narrowest &&
@@ -111,7 +111,7 @@ static Solid grown(Arena *arena, const Solid *solid, Box mover) {
     for (int i = 0; i < 6 + solid->walls.count; i++) {
         Plane plane = i < 6 ? box_side(box, i) : solid->walls.items[i - 6].plane;
         plane.dist += vec3_dot(plane.normal, growth_shift(GROWTH_BOX, mover, plane.normal)) + CLIP_SLACK;
-        ARRAY_PUSH(arena, &result.walls, (Wall){plane, LOOK_ANY});
+        ARRAY_PUSH(arena, &result.walls, (Wall){plane, MAPPING_ANY});
     }
     return result;
 }
@@ -123,7 +123,8 @@ static void add_clips(Model *model, Growth growth) {
     hull.number = game_of_format(hull.bsp->format)->smallest_hull;
     CoverJob job = {.thickness = 8, .margin = box_size(hull_box(hull)), .narrowest = 1};
     HullFaces faces = hull_surface(arena, hull, hull_blockers(hull)).faces;
-    for (int i = 0; i < faces.count; i++) ARRAY_PUSH(arena, &job.surface, (Piece){faces.items[i], LOOK_ANY});
+    for (int i = 0; i < faces.count; i++)
+        ARRAY_PUSH(arena, &job.surface, (Piece){faces.items[i], MAPPING_ANY});
     job.wanted = job.surface;
     FOR_EACH (const Solid, solid, model->solids)
         ARRAY_PUSH(arena, &job.given, grown(arena, solid, hull_box(hull)));
@@ -138,8 +139,8 @@ static void add_clips(Model *model, Growth growth) {
     }
 }
 
-Solids solids_of_model(Arena *arena, Hull hull, const int *look_numbers, Growth growth) {
-    Model model = {arena, hull, looks_of_model(arena, hull, look_numbers)};
+Solids solids_of_model(Arena *arena, Hull hull, const int *mapping_numbers, Growth growth) {
+    Model model = {arena, hull, mappings_of_model(arena, hull, mapping_numbers)};
     add_opaque(&model);
     add_clips(&model, growth);
     add_liquids(&model);

@@ -1,3 +1,5 @@
+/* What the writers of scenes share. Each importing program has its own names for collision shapes, and its
+ * own axes and unit, which are a row of the table below. */
 #include "export.h"
 #include "core/base/each.h"
 
@@ -11,8 +13,8 @@ static const Importer importers[] = {
     {{NULL, "UCX_"}, {NULL, ""}, true, 100},
 };
 
-#define FIELD(name) .offset = offsetof(ExportOptions, name)
-const Option export_option_rows[EXPORT_OPTION_COUNT] = {
+#define FIELD(name) MODE_FIELD(export.name)
+static const Option export_rows[] = {
     {"for",
      "the program that will import the scene; it sets the names of collision shapes, and the axes and unit "
      "of a .obj",
@@ -21,6 +23,7 @@ const Option export_option_rows[EXPORT_OPTION_COUNT] = {
      .min = 0.001, .max = 1e6},
     {"nocollision", "leave out the collision shapes", FIELD(omits_collisions)},
 };
+const OptionGroup export_group = {"Flags of -export", OPTION_ROWS(export_rows)};
 
 bool export_takes(const char *path) {
     return text_ends_nocase(path, ".glb") || text_ends_nocase(path, ".gltf") ||
@@ -28,7 +31,7 @@ bool export_takes(const char *path) {
 }
 
 bool export_scene(Arena *arena, const MeshScene *scene, const ExportOptions *options, const char *path,
-                  Answer *answer, Diag *diag) {
+                  ModeOutput *output, Diag *diag) {
     Export export = {arena, scene, &importers[options->importer],
                      1 / (options->units_per_metre > 0 ? options->units_per_metre : scene->units_per_metre)};
     int triangles = 0, shapes = 0;
@@ -36,10 +39,10 @@ bool export_scene(Arena *arena, const MeshScene *scene, const ExportOptions *opt
         for (int i = 0; i < node->meshes.count; i++) triangles += node->meshes.items[i].faces.count;
         shapes += node->collisions.count;
     }
-    answer_int(answer, "triangles", triangles);
-    if (text_ends_nocase(path, ".obj")) return export_obj(&export, path, answer, diag);
-    answer_int(answer, "collision_shapes", shapes);
-    return answer_file(answer, "scene", path, export_gltf(&export, text_ends_nocase(path, ".glb")), diag);
+    output_int(output, "triangles", triangles);
+    if (text_ends_nocase(path, ".obj")) return export_obj(&export, path, output, diag);
+    output_int(output, "collision_shapes", shapes);
+    return output_file(output, "scene", path, export_gltf(&export, text_ends_nocase(path, ".glb")), diag);
 }
 
 const char *export_name(const Export *export, const char *name, const char *ending) {

@@ -1,21 +1,21 @@
-/* Writing a scene for other engines. */
+/* The modes that show a map outside its game: as a scene for other engines, a web page, or pictures. */
 #pragma once
 #include "mesh_scene.h"
-#include "modes/common/answer.h"
+#include "modes/common/mode.h"
 
-typedef struct {
-    int importer;           /* the position of its name in -for */
-    double units_per_metre; /* 0 for the scene's own */
-    bool omits_collisions;
-} ExportOptions;
+bool mode_export_source(ModeRun *run);
+bool mode_export_bsp(ModeRun *run);
+bool mode_preview(ModeRun *run);
+/* The run's .bsp, with the textures and coloured light that lie beside it. */
+bool mesh_scene_of_run(ModeRun *run, MeshScene *scene);
 
-enum { EXPORT_OPTION_COUNT = 3 };
-extern const Option export_option_rows[EXPORT_OPTION_COUNT];
+/* For a tool's mode_options. */
+extern const OptionGroup export_group;
 
 /* .glb, .gltf or .obj. */
 bool export_takes(const char *path);
 bool export_scene(Arena *arena, const MeshScene *scene, const ExportOptions *options, const char *path,
-                  Answer *answer, Diag *diag);
+                  ModeOutput *output, Diag *diag);
 
 /* What follows is for the writers. */
 
@@ -41,7 +41,7 @@ const char *export_name(const Export *export, const char *name, const char *endi
 const char *export_node_name(const Export *export, int node);
 const char *export_collision_name(const Export *export, int node, int index);
 Bytes export_gltf(const Export *export, bool binary);
-bool export_obj(const Export *export, const char *path, Answer *answer, Diag *diag);
+bool export_obj(const Export *export, const char *path, ModeOutput *output, Diag *diag);
 
 static inline Vec3 vec3_y_up(Vec3 v) { return vec3(v.x, v.z, 0 - v.y); }
 /* `prefix`, then `bytes` in base 64. */

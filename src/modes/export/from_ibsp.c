@@ -1,6 +1,6 @@
 /* The surfaces of a Quake 3 map as meshes, and its lightmap pages as one picture. */
-#include "from_ibsp.h"
 #include "core/world/hull.h"
+#include "mesh_scene.h"
 
 #define CURVE_TOLERANCE 1
 enum { LARGEST_ATLAS = 8192, PAGE_LUXELS = IBSP_PAGE_SIDE * IBSP_PAGE_SIDE };

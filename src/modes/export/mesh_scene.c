@@ -1,3 +1,4 @@
+/* Building a scene: a node for each entity, and convex polygons cut into triangles. */
 #include "mesh_scene.h"
 #include "core/base/exact_math.h"
 #include "core/formats/entities/entity_index.h"

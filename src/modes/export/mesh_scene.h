@@ -1,6 +1,7 @@
 /* A map as triangles, whatever it came from. Units and axes are the map's. */
 #pragma once
 #include "core/formats/image/image.h"
+#include "core/games/files/shader.h"
 #include "mapcore/bsp.h"
 #include "mapcore/game.h"
 
@@ -74,3 +75,7 @@ const char *mesh_plain_name(Arena *arena, const char *name);
 MeshScene mesh_scene_of_bsp(Arena *arena, const char *name, const Bsp *bsp, Bytes colours);
 /* Gives the nodes that block players the surface of their hull 0. */
 void mesh_scene_add_collisions(Arena *arena, MeshScene *scene, const Bsp *bsp);
+/* The same for Quake 3. Each shader is shown as one picture; what collides is the brushes' sides, and the
+ * patches. */
+MeshScene mesh_scene_of_ibsp(Arena *arena, const char *name, const Bsp *bsp, Shaders *shaders, Diag *diag);
+void mesh_scene_add_ibsp_collisions(Arena *arena, MeshScene *scene, const Bsp *bsp);

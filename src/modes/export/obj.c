@@ -82,7 +82,7 @@ static bool write_material(const Export *export, int index, const char *folder, 
     return file_write(text_format(arena, "%s/%s.png", folder, name), image_encode_png(arena, image), diag);
 }
 
-bool export_obj(const Export *export, const char *path, Answer *answer, Diag *diag) {
+bool export_obj(const Export *export, const char *path, ModeOutput *output, Diag *diag) {
     Arena *arena = export->arena;
     const MeshScene *scene = export->scene;
     char *stem = text_copy(arena, path, strlen(path) - strlen(".obj"));
@@ -97,7 +97,7 @@ bool export_obj(const Export *export, const char *path, Answer *answer, Diag *di
         if (obj.is_used[i] &&
             !write_material(export, i, text_format(arena, "%s_textures", stem), &library, diag))
             return false;
-    return answer_file(answer, "materials", text_format(arena, "%s.mtl", stem), bytes_of(&library.bytes),
+    return output_file(output, "materials", text_format(arena, "%s.mtl", stem), bytes_of(&library.bytes),
                        diag) &&
-           answer_file(answer, "scene", path, bytes_of(&obj.out.bytes), diag);
+           output_file(output, "scene", path, bytes_of(&obj.out.bytes), diag);
 }

@@ -1,3 +1,5 @@
+/* mapcompile in order: read the flags, find the maps, check that no files clash, build them, and report. With
+ * -watch that repeats after each save. */
 #include "compile.h"
 #include "cli/tool.h"
 #include "cli/tool_log.h"

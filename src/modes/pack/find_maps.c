@@ -100,13 +100,13 @@ static bool add_folder(Pack *pack, const Line *line, const char *folder) {
     Arena *arena = pack->arena;
     bool sound = true;
     int found = 0;
-    for (int kind = 0; tool_source_extensions[kind]; kind++) {
-        TextArray names = file_list(arena, folder, tool_source_extensions[kind]);
+    for (int kind = 0; source_extensions[kind]; kind++) {
+        TextArray names = file_list(arena, folder, source_extensions[kind]);
         for (int i = 0; i < names.count; i++) {
             const char *path = path_join(arena, folder, names.items[i]);
             if (*names.items[i] == '.' || !file_exists(path) ||
                 !text_ends_nocase(tool_find_source(arena, tool_bare_name(arena, path)),
-                                  tool_source_extensions[kind]))
+                                  source_extensions[kind]))
                 continue;
             sound &= add_map(pack, line, path, NULL);
             found++;

@@ -1,3 +1,4 @@
+/* Finding the models, sounds, skies and WADs that a map names, for its .res file and its archive. */
 #include "resources.h"
 #include "mapcore/wad.h"
 

@@ -1,3 +1,5 @@
+/* mapcompile's table of flags. Some hold for one map, and may stand in a list or a .flags file; the others
+ * hold for the whole run. */
 #include "settings.h"
 #include "cli/tool.h"
 #include "mapcore/file.h"

@@ -1,3 +1,5 @@
+/* Player movement as the games do it: friction, acceleration and gravity change the velocity, and the move
+ * then slides along whatever its hull meets, or steps up it. */
 #include "body.h"
 #include "core/base/exact_math.h"
 

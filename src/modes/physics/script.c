@@ -1,3 +1,5 @@
+/* Running a script of -simulate: each command sets the body's state, holds keys, lets frames pass, or checks
+ * a value. */
 #include "script.h"
 #include "body.h"
 #include "core/world/sight.h"
@@ -7,7 +9,7 @@ enum { MAX_FRAMES = 200000 };
 
 typedef struct {
     Body body;
-    Answer *answer;
+    ModeOutput *output;
     Diag *diag;
     Source source;
     bool every_frame, is_placed, has_failed;
@@ -37,12 +39,12 @@ static double feet_of(const Body *body) {
 
 static void report_state(const Run *run) {
     const Body *body = &run->body;
-    answer_row(run->answer);
-    answer_int(run->answer, "frame", run->frame);
-    answer_vector(run->answer, "origin", body->origin, 4);
-    answer_vector(run->answer, "velocity", body->velocity, 3);
-    answer_int(run->answer, "hull", body->hull);
-    answer_bool(run->answer, "ground", body->on_ground);
+    output_row(run->output);
+    output_int(run->output, "frame", run->frame);
+    output_vector(run->output, "origin", body->origin, 4);
+    output_vector(run->output, "velocity", body->velocity, 3);
+    output_int(run->output, "hull", body->hull);
+    output_bool(run->output, "ground", body->on_ground);
 }
 
 static bool advance(Run *run, const char *command, double frames) {
@@ -198,15 +200,15 @@ static bool obey(Arena *arena, Run *run, const char *command) {
 }
 
 bool script_run(Arena *arena, const Bsp *bsp, const char *text, const char *file, bool every_frame,
-                Answer *answer, Diag *diag) {
+                ModeOutput *output, Diag *diag) {
     Level level = level_of(arena, bsp);
-    Run run = {body_create(&level), answer, diag, .every_frame = every_frame};
+    Run run = {body_create(&level), output, diag, .every_frame = every_frame};
     Viewpoints starts = player_starts(arena, &bsp->entities);
     if (starts.count) {
         place(&run, vec3_add(starts.items[0].origin, vec3(0, 0, 1))); /* as the games spawn players */
         run.body.yaw = starts.items[0].angles.y;
     }
-    answer_list(answer, "states");
+    output_list(output, "states");
     Lines lines = {text, source_file(file)};
     for (const char *line; (line = lines_next(arena, &lines));) {
         TextArray commands = text_split(arena, line, ";");
@@ -216,8 +218,8 @@ bool script_run(Arena *arena, const Bsp *bsp, const char *text, const char *file
     }
     if (!run.frame)
         return diag_error(diag, source_file(file), "bad-script", "no time passes in this script; add a wait");
-    answer_end_list(answer);
-    answer_number(answer, "peak", run.peak, 4);
-    answer_number(answer, "feet", feet_of(&run.body), 4);
+    output_end_list(output);
+    output_number(output, "peak", run.peak, 4);
+    output_number(output, "feet", feet_of(&run.body), 4);
     return !run.has_failed;
 }

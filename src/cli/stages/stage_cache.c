@@ -1,6 +1,6 @@
-/* The first block lists the inputs, messages and outputs, and the changes to the entities. The second is the
- * stage's notes, and then each output has one. */
-#include "reuse.h"
+/* The stage cache's file. Its first block lists the inputs, messages and outputs, and the changes to the
+ * entities. The second is the stage's notes, and then each output has one. */
+#include "stage_cache.h"
 #include "cli/files/map_files.h"
 #include "core/cache/step_cache.h"
 #include "core/csg_output/csg_output.h"
@@ -12,6 +12,39 @@
 enum { BLOCK_LISTS, BLOCK_NOTES, BLOCK_FIRST_OUTPUT };
 
 static const char *const bsp_endings[] = {".bsp", FIRST_BSP_ENDING, NULL};
+
+enum { LONG_RUN_SECONDS = 5 };
+
+static uint64_t hash_flags(const Tool *tool, const char *idle_flags) {
+    uint64_t hash = 0;
+    for (int i = 0; i < tool->arguments.flags.count; i++) {
+        Flag flag = tool->arguments.flags.items[i];
+        if (!options_have(tool->command->options, flag.name) || option_is_named(idle_flags, flag.name))
+            continue;
+        hash = hash_add_number(hash_add_text(hash, flag.name), (uint64_t)flag.value_count);
+        for (int k = 0; k < flag.value_count; k++) hash = hash_add_text(hash, flag.values[k]);
+    }
+    return hash;
+}
+
+/* Two builds of one version may give different results, so a cache serves only the one that wrote it. */
+static uint64_t hash_program(const Tool *tool) {
+    const char *name = tool->command->name;
+    uint64_t stamp = file_stamp(
+        path_join(tool->arena, tool->program_folder, text_format(tool->arena, "%s" PROGRAM_SUFFIX, name)));
+    return hash_add_text(hash_add_text(hash_add_number(stamp, sizeof(void *)), name), MAPTOOLS_VERSION);
+}
+
+Cache cache_of_tool(const Tool *tool, const char *idle_flags) {
+    bool is_off = options_position(&tool->arguments, "noincremental");
+    return (Cache){.use = tool->incremental ? CACHE_KEEPS
+                          : is_off          ? CACHE_OFF
+                                            : CACHE_RESUMES,
+                   .folder = text_format(tool->arena, "%s.cache", tool->destination),
+                   .program = hash_program(tool),
+                   .flags = hash_flags(tool, idle_flags),
+                   .long_run_seconds = LONG_RUN_SECONDS};
+}
 
 static bool is_output(const FileUse *use) { return use->kind == FILE_WRITTEN || use->kind == FILE_REMOVED; }
 
@@ -50,27 +83,27 @@ static bool inputs_are_unchanged(Arena *scratch, Reader *in) {
     return true;
 }
 
-static void read_messages(Reuse *reuse, Reader *in) {
+static void read_messages(StageCache *stage, Reader *in) {
     while (read_u8(in)) {
         Message message = {.severity = (Severity)(read_u8(in) % SEVERITY_ERROR)};
         message.name = read_sized_text(in);
         message.text = read_sized_text(in);
         if (message.severity < SEVERITY_NOTE) message.name = NULL;
-        ARRAY_PUSH(reuse->tool->arena, &reuse->messages, message);
+        ARRAY_PUSH(stage->tool->arena, &stage->messages, message);
     }
 }
 
 /* Outputs are named by what follows the map's name, so a cache can never point at another file. */
-static void read_outputs(Reuse *reuse, Reader *in, const CacheContents *contents) {
+static void read_outputs(StageCache *stage, Reader *in, const CacheContents *contents) {
     for (int block = BLOCK_FIRST_OUTPUT; block < contents->blocks.count; block++) {
         StageOutput output = {.kind = read_kind(in), .contents = contents->blocks.items[block]};
         const char *ending = read_sized_text(in);
         Bytes entities;
-        in->overrun |= *ending != '.' || strpbrk(ending, "/\\") || tool_is_source_name(ending) ||
+        in->overrun |= *ending != '.' || strpbrk(ending, "/\\") || is_source_name(ending) ||
                        (output.kind == FILE_WRITTEN && path_ends_in_any(ending, bsp_endings) &&
                         !bsp_file_entities(output.contents, &entities));
-        output.path = tool_path(reuse->tool, ending);
-        ARRAY_PUSH(reuse->tool->arena, &reuse->outputs, output);
+        output.path = tool_path(stage->tool, ending);
+        ARRAY_PUSH(stage->tool->arena, &stage->outputs, output);
     }
 }
 
@@ -81,24 +114,24 @@ static uint64_t hash_setting(const Tool *tool, const Cache *cache) {
     return hash;
 }
 
-bool reuse_find(Reuse *reuse, uint64_t key) {
-    Tool *tool = reuse->tool;
-    reuse->first_message = tool->diag->messages.count;
-    file_record_keep(tool->arena, reuse->copied);
-    reuse->file = cache_file(tool->arena, reuse->cache, tool->command->name,
-                             hash_add_number(hash_setting(tool, reuse->cache), key));
+bool stage_cache_find(StageCache *stage, uint64_t key) {
+    Tool *tool = stage->tool;
+    stage->first_message = tool->diag->messages.count;
+    file_record_keep(tool->arena, stage->copied);
+    stage->file = cache_file(tool->arena, stage->cache, tool->command->name,
+                             hash_add_number(hash_setting(tool, stage->cache), key));
     Arena *arena = arena_create_child(tool->arena), *scratch = arena_create_child(tool->arena);
     int uses = file_record_uses(scratch).count;
-    CacheContents contents = cache_read(arena, tool->pool, reuse->file);
+    CacheContents contents = cache_read(arena, tool->pool, stage->file);
     bool found = contents.is_whole && contents.blocks.count >= BLOCK_FIRST_OUTPUT;
     Reader in = {found ? contents.blocks.items[BLOCK_LISTS] : (Bytes){0}};
     found = found && read_u32(&in) == (uint32_t)contents.blocks.count && inputs_are_unchanged(scratch, &in);
     arena_destroy(scratch);
     if (found) {
-        read_messages(reuse, &in);
-        read_outputs(reuse, &in, &contents);
-        reuse->entity_changes = read_sized(&in);
-        reuse->notes = contents.blocks.items[BLOCK_NOTES];
+        read_messages(stage, &in);
+        read_outputs(stage, &in, &contents);
+        stage->entity_changes = read_sized(&in);
+        stage->notes = contents.blocks.items[BLOCK_NOTES];
         if (!in.overrun) return true;
     }
     file_record_rewind(tool->arena, uses);
@@ -106,12 +139,12 @@ bool reuse_find(Reuse *reuse, uint64_t key) {
     return false;
 }
 
-void reuse_repeat_messages(const Reuse *reuse, const char *except) {
-    Diag *diag = reuse->tool->diag;
+void stage_cache_repeat_messages(const StageCache *stage, const char *except) {
+    Diag *diag = stage->tool->diag;
     diag_info(diag, "  reusing the last run, as nothing that it depends on has changed");
-    for (int i = 0; i < reuse->messages.count; i++)
-        if (!reuse->messages.items[i].name || !option_is_named(except, reuse->messages.items[i].name))
-            diag_add(diag, reuse->messages.items[i]);
+    for (int i = 0; i < stage->messages.count; i++)
+        if (!stage->messages.items[i].name || !option_is_named(except, stage->messages.items[i].name))
+            diag_add(diag, stage->messages.items[i]);
 }
 
 static FileOutput restored_file(Arena *arena, const StageOutput *output, const char *entities) {
@@ -123,50 +156,50 @@ static FileOutput restored_file(Arena *arena, const StageOutput *output, const c
 }
 
 /* The entities are new, so the engine may now refuse the map. */
-static bool check_output(const Reuse *reuse, const StageOutput *output, const Entities *entities) {
-    Tool *tool = reuse->tool;
+static bool check_output(const StageCache *stage, const StageOutput *output, const Entities *entities) {
+    Tool *tool = stage->tool;
     Bsp bsp;
     if (output->kind != FILE_WRITTEN || !text_ends_nocase(output->path, ".bsp")) return true;
     Diag *faults = diag_create(tool->arena);
     if (!bsp_parse(tool->arena, output->contents, output->path, &bsp, faults))
-        return diag_error(tool->diag, source_file(reuse->file.path), "damaged-bsp",
+        return diag_error(tool->diag, source_file(stage->file.path), "damaged-bsp",
                           "the map that is kept here cannot be read; delete this file");
     bsp.entities = *entities;
-    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = reuse->check_warns});
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = stage->check_warns});
 }
 
-bool reuse_restore(const Reuse *reuse, Entities *entities) {
-    Tool *tool = reuse->tool;
-    for (Reader in = {reuse->entity_changes}; in.at < in.bytes.size && !in.overrun;) {
+bool stage_cache_restore(const StageCache *stage, Entities *entities) {
+    Tool *tool = stage->tool;
+    for (Reader in = {stage->entity_changes}; in.at < in.bytes.size && !in.overrun;) {
         uint32_t index = read_u32(&in);
         const char *key = read_sized_text(&in), *value = read_sized_text(&in);
         if (index < (uint32_t)entities->count) entity_set(tool->arena, &entities->items[index], key, value);
     }
     const char *text = entities_text(tool->arena, entities);
-    for (int i = 0; i < reuse->outputs.count; i++)
-        if (!check_output(reuse, &reuse->outputs.items[i], entities)) return false;
+    for (int i = 0; i < stage->outputs.count; i++)
+        if (!check_output(stage, &stage->outputs.items[i], entities)) return false;
     /* The .bsp leads the set; and the last word on each file stands. */
     MapFiles set = {tool->arena, tool->output};
     for (int leads = 1; leads >= 0; leads--)
-        for (int i = reuse->outputs.count - 1; i >= 0; i--)
-            if (text_equals(reuse->outputs.items[i].path, tool_path(tool, ".bsp")) == leads)
-                map_files_add(&set, restored_file(tool->arena, &reuse->outputs.items[i], text));
+        for (int i = stage->outputs.count - 1; i >= 0; i--)
+            if (text_equals(stage->outputs.items[i].path, tool_path(tool, ".bsp")) == leads)
+                map_files_add(&set, restored_file(tool->arena, &stage->outputs.items[i], text));
     if (tool->command->stage == STAGE_CSG || !set.files.count) return map_files_write(&set, NULL, tool->diag);
     return tool_write_files(tool, set.files.items, set.files.count);
 }
 
-/* What reuse_keep is putting together. */
+/* What stage_cache_keep is putting together. */
 typedef struct {
-    const Reuse *reuse;
+    const StageCache *stage;
     Arena *arena;
     FileUses uses;
     Writer lists, entity_changes;
     ARRAY(Bytes) blocks;
 } Keeping;
 
-static bool is_copied(const Reuse *reuse, const FileUse *use) {
+static bool is_copied(const StageCache *stage, const FileUse *use) {
     return is_output(use) &&
-           (use->kind == FILE_REMOVED || !reuse->copied || path_ends_in_any(use->path, reuse->copied));
+           (use->kind == FILE_REMOVED || !stage->copied || path_ends_in_any(use->path, stage->copied));
 }
 
 static bool is_repeat(const Keeping *keeping, HashIndex *listed, int index) {
@@ -196,9 +229,9 @@ static bool list_inputs(Keeping *keeping) {
     HashIndex listed = {0};
     for (int i = 0; i < keeping->uses.count; i++) {
         const FileUse *use = &keeping->uses.items[i];
-        bool is_in_key = use->kind == FILE_READ && path_ends_in_any(use->path, keeping->reuse->in_key);
+        bool is_in_key = use->kind == FILE_READ && path_ends_in_any(use->path, keeping->stage->in_key);
         if (is_in_key && was_read_otherwise(keeping, use)) return false;
-        if (is_in_key || is_copied(keeping->reuse, use)) continue;
+        if (is_in_key || is_copied(keeping->stage, use)) continue;
         if (is_repeat(keeping, &listed, (int)(use - keeping->uses.items))) continue;
         bool was_looked_for = use->kind == FILE_TESTED || use->kind == FILE_SOUGHT;
         write_8(&keeping->lists, 1);
@@ -214,10 +247,10 @@ static bool list_inputs(Keeping *keeping) {
 }
 
 static void list_messages(Keeping *keeping) {
-    const Reuse *reuse = keeping->reuse;
-    const Diag *diag = reuse->tool->diag;
-    int end = reuse->end_message ? reuse->end_message : reuse->tool->first_check_message;
-    for (int i = reuse->first_message; i < (end ? end : diag->messages.count); i++) {
+    const StageCache *stage = keeping->stage;
+    const Diag *diag = stage->tool->diag;
+    int end = stage->end_message ? stage->end_message : stage->tool->first_check_message;
+    for (int i = stage->first_message; i < (end ? end : diag->messages.count); i++) {
         const Message *message = &diag->messages.items[i];
         if (message->name ? text_equals(message->name, "unwritable-cache")
                           : text_starts(message->text, STEP_CACHE_REPORT))
@@ -260,17 +293,17 @@ static bool list_entity_changes(Keeping *keeping, const char *before_text, Bytes
 /* As a file is that is about to be written, and then left in place. */
 static bool is_removed_in_passing(const Keeping *keeping, const FileUse *use) {
     for (const FileUse *later = use + 1; later < keeping->uses.items + keeping->uses.count; later++)
-        if (later->kind == FILE_WRITTEN && !is_copied(keeping->reuse, later) &&
+        if (later->kind == FILE_WRITTEN && !is_copied(keeping->stage, later) &&
             text_equals(later->path, use->path))
             return true;
     return false;
 }
 
 static bool list_outputs(Keeping *keeping, const char *entities) {
-    const char *name = tool_path(keeping->reuse->tool, "");
+    const char *name = tool_path(keeping->stage->tool, "");
     for (int i = 0; i < keeping->uses.count; i++) {
         const FileUse *use = &keeping->uses.items[i];
-        if (!is_copied(keeping->reuse, use) || is_removed_in_passing(keeping, use)) continue;
+        if (!is_copied(keeping->stage, use) || is_removed_in_passing(keeping, use)) continue;
         Bytes contents = use->contents;
         if (!text_starts(use->path, name)) return false;
         if (use->kind == FILE_WRITTEN &&
@@ -284,9 +317,9 @@ static bool list_outputs(Keeping *keeping, const char *entities) {
     return true;
 }
 
-void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes) {
-    Arena *arena = arena_create_child(reuse->tool->arena);
-    Keeping keeping = {reuse, arena, file_record_uses(arena), {.arena = arena}, {.arena = arena}};
+void stage_cache_keep(const StageCache *stage, const char *entities, Bytes notes) {
+    Arena *arena = arena_create_child(stage->tool->arena);
+    Keeping keeping = {stage, arena, file_record_uses(arena), {.arena = arena}, {.arena = arena}};
     ARRAY_PUSH(arena, &keeping.blocks, (Bytes){0});
     ARRAY_PUSH(arena, &keeping.blocks, notes);
     write_32(&keeping.lists, 0);
@@ -296,8 +329,8 @@ void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes) {
         write_sized(&keeping.lists, bytes_of(&keeping.entity_changes.bytes));
         write_32_at(&keeping.lists, 0, keeping.blocks.count);
         keeping.blocks.items[BLOCK_LISTS] = bytes_of(&keeping.lists.bytes);
-        if (!cache_write(arena, reuse->file, keeping.blocks.items, keeping.blocks.count))
-            cache_note_unwritable(reuse->file, reuse->tool->diag);
+        if (!cache_write(arena, stage->file, keeping.blocks.items, keeping.blocks.count))
+            cache_note_unwritable(stage->file, stage->tool->diag);
     }
     arena_destroy(arena);
 }
@@ -327,17 +360,17 @@ static bool read_key(Tool *tool, EntitiesHash *hash, Entities *entities, uint64_
     return is_sound;
 }
 
-bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *stage) {
-    Reuse reuse = {tool, cache, bsp_endings};
+bool stage_cache_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *run) {
+    StageCache stage = {tool, cache, bsp_endings};
     Entities entities;
     uint64_t key;
-    if (cache->use != CACHE_KEEPS || !read_key(tool, hash, &entities, &key)) return stage(tool, cache);
-    if (reuse_find(&reuse, key)) {
-        reuse_repeat_messages(&reuse, "");
-        return reuse_restore(&reuse, &entities);
+    if (cache->use != CACHE_KEEPS || !read_key(tool, hash, &entities, &key)) return run(tool, cache);
+    if (stage_cache_find(&stage, key)) {
+        stage_cache_repeat_messages(&stage, "");
+        return stage_cache_restore(&stage, &entities);
     }
-    if (!stage(tool, cache)) return false;
+    if (!run(tool, cache)) return false;
     if (!tool->diag->error_count && !diag_find(tool->diag, "out-of-time"))
-        reuse_keep(&reuse, entities_text(tool->arena, &entities), (Bytes){0});
+        stage_cache_keep(&stage, entities_text(tool->arena, &entities), (Bytes){0});
     return true;
 }

@@ -1,9 +1,9 @@
-#include "meshes.h"
+/* mapcsg -export: a source map as a scene for other engines. It is carved as for a compile, so it may leak;
+ * each solid brush gives a convex collision shape. */
 #include "core/base/each.h"
 #include "core/geometry/box_tree.h"
 #include "core/world/hull.h"
-#include "csg/csg.h"
-#include "mapcore/file.h"
+#include "export.h"
 
 #define ON_EDGE 0.002
 
@@ -85,9 +85,13 @@ static void forget_hull_tricks(Arena *arena, Map *map) {
     }
 }
 
-bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, bool with_collisions,
-                    MeshScene *scene) {
-    Arena *arena = tool->arena;
+static bool scene_of_source(ModeRun *run, MeshScene *scene) {
+    Tool *tool = run->tool;
+    Arena *arena = run->arena;
+    Map *map = &run->source.map;
+    const Game *game = run->source.game;
+    CsgOptions options = run->source.options;
+    bool with_collisions = !run->options.export.omits_collisions;
     CsgResult *result = ARENA_NEW(arena, CsgResult, 1);
     const CsgOutput *csg = &result->output;
     options.clip_type = CLIP_SMALLEST;
@@ -101,8 +105,7 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
                          "compile a %s map, and export its .bsp with mapbsp", game->title);
     if (!csg_run(arena, &(Context){.pool = tool->pool, .diag = tool->diag}, map, game, &options, result))
         return false;
-    if (result->only_entities)
-        return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage", "-onlyents leaves nothing to export");
+    if (result->only_entities) return mode_refuse(run, "-onlyents leaves nothing to export");
     *scene = mesh_scene_start(arena, path_name(tool->input), game, &csg->bsp.entities);
     scene->has_convex_collisions = true;
     mesh_scene_add_textures(arena, scene, csg->bsp.textures.items, csg->bsp.textures.count);
@@ -117,4 +120,12 @@ bool csg_mesh_scene(Tool *tool, Map *map, const Game *game, CsgOptions options, 
                 add_collision(arena, csg, &clip->brushes.items[i], node);
     }
     return true;
+}
+
+bool mode_export_source(ModeRun *run) {
+    const char *path = run->options.value;
+    MeshScene scene;
+    if (!export_takes(path)) return mode_refuse(run, "-export takes a name that ends in .glb, .gltf or .obj");
+    return scene_of_source(run, &scene) &&
+           export_scene(run->arena, &scene, &run->options.export, path, &run->output, run->diag);
 }

@@ -1,9 +1,14 @@
-/* Reusing a whole stage. A run that succeeds leaves the files as it wrote them, its messages, and the state
- * of each file that it read or looked for. The next with the same key takes those over, and only puts its own
- * entities into the .bsp. */
+/* The stage cache: reusing a whole stage. A run that succeeds leaves the files as it wrote them, its
+ * messages, and the state of each file that it read or looked for. The next with the same key takes those
+ * over, and only puts its own entities into the .bsp. */
 #pragma once
+#include "cli/tool.h"
 #include "core/base/system/file_record.h"
-#include "tool_cache.h"
+#include "core/cache/cache.h"
+
+/* The cache that the command line asks for, in NAME.cache. `idle_flags` (a|b) are the tool's own that never
+ * change a finished result. */
+Cache cache_of_tool(const Tool *tool, const char *idle_flags);
 
 typedef struct {
     FileUseKind kind; /* written or removed */
@@ -26,21 +31,21 @@ typedef struct {
     ARRAY(Message) messages;
     ARRAY(StageOutput) outputs;
     Bytes entity_changes, notes;
-} Reuse;
+} StageCache;
 
-/* Whether an earlier run can stand for this one. If not, do the work, and then call reuse_keep. */
-bool reuse_find(Reuse *reuse, uint64_t key);
+/* Whether an earlier run can stand for this one. If not, do the work, and then call stage_cache_keep. */
+bool stage_cache_find(StageCache *stage, uint64_t key);
 /* All but those whose names are among `except` (a|b). */
-void reuse_repeat_messages(const Reuse *reuse, const char *except);
+void stage_cache_repeat_messages(const StageCache *stage, const char *except);
 /* Checks the .bsp, then writes and removes the files. `entities` get the keys that the stage gave the earlier
  * ones. */
-bool reuse_restore(const Reuse *reuse, Entities *entities);
+bool stage_cache_restore(const StageCache *stage, Entities *entities);
 /* `entities` is the text of those that the stage started with; `notes` are the stage's own. */
-void reuse_keep(const Reuse *reuse, const char *entities, Bytes notes);
+void stage_cache_keep(const StageCache *stage, const char *entities, Bytes notes);
 
 /* The hash of all that a stage may read of the entities. */
 typedef uint64_t EntitiesHash(Arena *scratch, const Entities *entities);
 typedef bool BspStage(Tool *tool, const Cache *cache);
 /* All of the above, for a stage that turns one .bsp into another. A result that came with the note
  * "out-of-time" is not kept. */
-bool reuse_or_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *stage);
+bool stage_cache_run(Tool *tool, const Cache *cache, EntitiesHash *hash, BspStage *run);

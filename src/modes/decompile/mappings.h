@@ -5,13 +5,13 @@
 typedef struct {
     Pieces faces; /* the model's drawn ones */
     BoxTree tree;
-} Looks;
+} Mappings;
 
 /* The planes as the mapper drew them, where that can be told: through points of the grid. */
 const Plane *exact_planes(Arena *arena, const Bsp *bsp);
 /* By texinfo: the first that paints a face the same. */
-const int *number_looks(Arena *arena, const Bsp *bsp);
+const int *number_mappings(Arena *arena, const Bsp *bsp);
 
-Looks looks_of_model(Arena *arena, Hull hull, const int *numbers);
-/* Appends `face`, cut where its look changes. */
-void looks_apply(Arena *arena, const Looks *looks, HullFace face, Pieces *pieces);
+Mappings mappings_of_model(Arena *arena, Hull hull, const int *numbers);
+/* Appends `face`, cut where its mapping changes. */
+void mappings_apply(Arena *arena, const Mappings *mappings, HullFace face, Pieces *pieces);

@@ -1,9 +1,11 @@
+/* Pictures to textures and back. A texture has a palette of 256 colours and four mip levels, so a picture is
+ * averaged down and its colours are fitted. */
 #include "pictures.h"
 #include "core/base/each.h"
 #include "core/formats/image/palette.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
-#include "modes/common/answer.h"
+#include "output.h"
 
 enum { FIRST_GLOWING_COLOUR = 224, CACHE_SIZE = 4096 };
 
@@ -176,7 +178,7 @@ bool pictures_write(Arena *arena, const char *folder, const Textures *textures, 
         }
         write_text(&file, ".png");
         const char *path = path_join(arena, folder, writer_text(&file));
-        if (!answer_may_replace(path, overwrites, diag) ||
+        if (!output_may_replace(path, overwrites, diag) ||
             !file_write(path, image_encode_png(arena, image_from_texture(arena, texture)), diag))
             return false;
     }

@@ -1,10 +1,12 @@
-#include "looks.h"
+/* A .bsp's faces are cut otherwise than the surface of its hull 0. So each part of that surface is cut by the
+ * faces that lie on it, and takes their texture mappings. */
+#include "mappings.h"
 #include "core/base/each.h"
 #include "mapcore/hash.h"
 
 /* Compilers weld corners that are this near. */
 #define STRAY 0.03
-/* A narrower strip comes of that, and takes any look. */
+/* A narrower strip comes of that, and takes any mapping. */
 #define SLIVER 0.25
 
 static Vec3 rounded(Vec3 v) { return vec3(round(v.x), round(v.y), round(v.z)); }
@@ -44,7 +46,7 @@ static BspTexinfo essence(const Bsp *bsp, BspTexinfo texinfo) {
     return texinfo;
 }
 
-const int *number_looks(Arena *arena, const Bsp *bsp) {
+const int *number_mappings(Arena *arena, const Bsp *bsp) {
     int *numbers = ARENA_RAW(arena, int, bsp->texinfos.count);
     uint64_t *hashes = ARENA_RAW(arena, uint64_t, bsp->texinfos.count);
     HashIndex index = {0};
@@ -75,20 +77,20 @@ static Winding clean_winding(Arena *arena, Winding winding, Plane plane) {
     return (Winding){points, count >= 3 ? count : 0};
 }
 
-Looks looks_of_model(Arena *arena, Hull hull, const int *numbers) {
+Mappings mappings_of_model(Arena *arena, Hull hull, const int *numbers) {
     const Bsp *bsp = hull.bsp;
     const BspModel *model = &bsp->models.items[hull.model];
-    Looks looks = {0};
+    Mappings mappings = {0};
     for (int i = model->first_face; i < model->first_face + model->face_count; i++) {
         const BspFace *face = &bsp->faces.items[i];
         Plane plane = face->side ? plane_flip(hull.planes[face->plane]) : hull.planes[face->plane];
         Winding winding = clean_winding(arena, bsp_face_winding(arena, bsp, face), plane);
         if (winding.count)
-            ARRAY_PUSH(arena, &looks.faces,
+            ARRAY_PUSH(arena, &mappings.faces,
                        (Piece){{winding, plane, CONTENTS_EMPTY}, numbers[face->texinfo]});
     }
-    looks.tree = pieces_tree(arena, &looks.faces);
-    return looks;
+    mappings.tree = pieces_tree(arena, &mappings.faces);
+    return mappings;
 }
 
 /* Returns the part of `piece` under `face`. If there is one, the other parts are appended to `rest`. */
@@ -103,37 +105,37 @@ static Piece take_under(Arena *arena, Piece piece, const Piece *face, Pieces *re
         if (halves.front.count) ARRAY_PUSH(arena, rest, piece);
         under.face.winding = halves.back;
     }
-    under.look = face->look;
+    under.mapping = face->mapping;
     if (!under.face.winding.count) rest->count = before;
     return under;
 }
 
-void looks_apply(Arena *arena, const Looks *looks, HullFace face, Pieces *pieces) {
+void mappings_apply(Arena *arena, const Mappings *mappings, HullFace face, Pieces *pieces) {
     Arena *scratch = arena_create_child(arena);
     IntArray near = {0};
     Pieces parts = {0};
-    box_tree_find(scratch, &looks->tree, box_grow(winding_box(face.winding), 2 * STRAY), &near);
-    ARRAY_PUSH(scratch, &parts, (Piece){face, LOOK_UNDRAWN});
+    box_tree_find(scratch, &mappings->tree, box_grow(winding_box(face.winding), 2 * STRAY), &near);
+    ARRAY_PUSH(scratch, &parts, (Piece){face, MAPPING_UNDRAWN});
     for (int i = 0; i < near.count; i++) {
-        const Piece *drawn = &looks->faces.items[near.items[i]];
+        const Piece *drawn = &mappings->faces.items[near.items[i]];
         if (vec3_dot(drawn->face.plane.normal, face.plane.normal) < 0.999 ||
             winding_side(drawn->face.winding, face.plane, 2 * STRAY) != SIDE_ON)
             continue;
         for (int j = 0, count = parts.count; j < count; j++) {
-            Piece under = parts.items[j].look == LOOK_UNDRAWN
+            Piece under = parts.items[j].mapping == MAPPING_UNDRAWN
                               ? take_under(scratch, parts.items[j], drawn, &parts)
                               : (Piece){0};
             if (under.face.winding.count) parts.items[j] = under;
         }
     }
-    int look = LOOK_ANY;
+    int mapping = MAPPING_ANY;
     bool is_even = true;
     FOR_EACH (Piece, part, parts) {
-        if (piece_width(part) < SLIVER) part->look = LOOK_ANY;
-        is_even &= look == LOOK_ANY || part->look == LOOK_ANY || part->look == look;
-        if (part->look != LOOK_ANY) look = part->look;
+        if (piece_width(part) < SLIVER) part->mapping = MAPPING_ANY;
+        is_even &= mapping == MAPPING_ANY || part->mapping == MAPPING_ANY || part->mapping == mapping;
+        if (part->mapping != MAPPING_ANY) mapping = part->mapping;
     }
-    if (is_even) ARRAY_PUSH(arena, pieces, (Piece){face, look});
+    if (is_even) ARRAY_PUSH(arena, pieces, (Piece){face, mapping});
     for (Piece *part = parts.items; !is_even && part < parts.items + parts.count; part++) {
         part->face.winding = winding_copy(arena, part->face.winding);
         ARRAY_PUSH(arena, pieces, *part);

@@ -1,3 +1,5 @@
+/* From samples to spots. A hull's surface is chopped into small faces, a finder measures each, and those that
+ * touch are joined into one place to report. */
 #include "spots.h"
 #include "core/base/each.h"
 
