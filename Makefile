@@ -2,7 +2,7 @@
 # make test       the tests; TESTS="csg vis" picks suites
 # make samples    compiles the sample maps into $(BUILD)/maps
 # make bench      times the tools beside their peers (docs/performance.md)
-# make docs       writes docs/flags.md from the tools' option tables
+# make docs       writes docs/flags.md and docs/diagnostics.md from the tools' tables
 # make install    honours PREFIX and DESTDIR
 # make dist       packs a release into $(BUILD)/dist; CC=x86_64-w64-mingw32-gcc makes it for Windows
 
@@ -94,8 +94,13 @@ $(BUILD)/docs/flags.md: $(TOOLS) $(SCRIPTS)
 	    'The flags under "Every tool" serve all four. `make docs` writes this page from the tools.' >$@
 	for stage in csg bsp vis rad compile; do $(BUILD)/bin/map$$stage -reference >>$@ || exit; done
 
-docs: $(BUILD)/docs/flags.md
-	cp $< docs
+# The page's opening is written by hand.
+$(BUILD)/docs/diagnostics.md: docs/diagnostics.md $(TOOLS)
+	@mkdir -p $(@D)
+	{ sed '/writes the tables below/q' $< && $(BUILD)/bin/mapcsg -diagnostics; } >$@
+
+docs: $(BUILD)/docs/flags.md $(BUILD)/docs/diagnostics.md
+	cp $^ docs
 
 clean:
 	rm -rf $(BUILD)

@@ -1,6 +1,7 @@
 /* usage: run BUILD_FOLDER [SUITE...] */
 #define _XOPEN_SOURCE 700 /* NOLINT: the name is the C library's */
 #include "test.h"
+#include "core/base/message_kinds.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
 #include <stdio.h>
@@ -10,6 +11,12 @@
 static void end_case(Test *t) {
     if (!t->name) return;
     if (!t->checks_in_case) test_check(t, false, __FILE__, __LINE__, "the case checks nothing");
+    for (int i = 0; i < t->diag->messages.count; i++) {
+        const char *name = t->diag->messages.items[i].name;
+        if (name && !message_kind(name))
+            test_check(t, false, __FILE__, __LINE__, "\"%s\" needs a row in src/core/base/message_kinds.c",
+                       name);
+    }
     for (int i = 0; t->case_failed && i < t->diag->messages.count && i < 20; i++)
         if (t->diag->messages.items[i].name &&
             !text_equals(t->diag->messages.items[i].name, "missing-texture"))

@@ -4,11 +4,11 @@
 
 enum { MAX_HOLES = 32, MAX_NEIGHBOURS = 4 };
 
-static void report(const Job *job, int hull, Source source, const char *text) {
+static void report(const Job *job, int hull, Source source, Vec3 place, const char *text) {
     if (job->options->allows_leak || (hull && !job->rules->clip_leaks_fail))
-        diag_warning(job->diag, source, "leak", "%s", text);
+        diag_warning(diag_at(job->diag, place), source, "leak", "%s", text);
     else
-        diag_fail(job->diag, FAILURE_LEAK, source, "leak", "%s", text);
+        diag_fail(diag_at(job->diag, place), FAILURE_LEAK, source, "leak", "%s", text);
 }
 
 /* Never more than the true distance, and that where the nearest point is in a face. */
@@ -62,12 +62,12 @@ static void report_hole(const Job *job, int hull, const Holes *holes, int index)
     write_text(&text, hull
                           ? "; close it with a clip brush of the world"
                           : "; close it with a solid brush of the world, as detail and entities do not seal");
-    report(job, hull, source, writer_text(&text));
+    report(job, hull, source, box_centre(hole), writer_text(&text));
 }
 
 void job_report_leak(const Job *job, int hull, const FloodResult *flood) {
     const Entity *entity = flood->leaker;
-    report(job, hull, entity->source,
+    report(job, hull, entity->source, flood->path.items[0],
            text_format(job->arena,
                        "hull %d leaks: the %s at " VEC3_FORMAT " can reach the outside, by " VEC3_FORMAT
                        "; load the .pts or .lin file in the editor, follow it, and close the gap or move the "
@@ -77,7 +77,7 @@ void job_report_leak(const Job *job, int hull, const FloodResult *flood) {
     for (int i = 0; i < min_int(flood->holes.count, MAX_HOLES); i++) report_hole(job, hull, &flood->holes, i);
     for (int i = 0; i < min_int(flood->strays.count, MAX_HOLES); i++) {
         entity = flood->strays.items[i];
-        report(job, hull, entity->source,
+        report(job, hull, entity->source, entity_vector(entity, "origin"),
                text_format(job->arena,
                            "the %s at " VEC3_FORMAT " stands outside, or under an open sky; move it inside, "
                            "enclose it, or give it _nofill 1 if it belongs there",
@@ -109,13 +109,13 @@ void job_check_places(const Job *job, Locator drawn, Locator clipped) {
         /* Games put the player down one unit higher. */
         if (entity_is_start(entity) && (clipped.tree || clipped.map) &&
             is_buried(clipped, vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON))
-            diag_warning(job->diag, entity->source, "entity-in-solid",
+            diag_warning(diag_at(job->diag, origin), entity->source, "entity-in-solid",
                          "a player who starts at the %s at " VEC3_FORMAT
                          " is stuck; move it clear of floors and walls",
                          entity_class(entity), VEC3_ARGS(origin));
         if (entity_shines_from_its_place(entity) && is_buried(drawn, origin, 2))
             diag_warning(
-                job->diag, entity->source, "entity-in-solid",
+                diag_at(job->diag, origin), entity->source, "entity-in-solid",
                 "the %s at " VEC3_FORMAT
                 " is inside a wall or outside the level, so it lights nothing; move it into the open",
                 entity_class(entity), VEC3_ARGS(origin));

@@ -1,7 +1,11 @@
-/* A run's report: the bytes in which a stage hands it to mapcompile, and the lists of files in it. */
+/* A run's report in each of its forms: the bytes in which a stage hands it to mapcompile, JSON, the .err
+ * file, and a rule for make. */
 #include "report.h"
+#include "core/base/sha256.h"
+#include "core/base/version.h"
 #include "core/cache/cache.h"
 #include "mapcore/file.h"
+#include <stdio.h>
 
 Report report_make(Arena *arena, const char *tool, const Diag *diag, Failure failure, double seconds) {
     Report report = {tool, failure, seconds, .files = file_record_uses(arena)};
@@ -10,23 +14,12 @@ Report report_make(Arena *arena, const char *tool, const Diag *diag, Failure fai
     return report;
 }
 
-static int read_below(Reader *in, int limit) {
-    int value = read_u8(in);
-    in->overrun |= value >= limit;
-    return in->overrun ? 0 : value;
-}
-
 void report_write(Writer *out, const Report *report) {
     write_sized_text(out, report->tool);
     write_8(out, report->failure);
     write_f64(out, report->seconds);
     write_32(out, report->diagnostics.count);
-    for (int i = 0; i < report->diagnostics.count; i++) {
-        const Message *message = &report->diagnostics.items[i];
-        write_8(out, message->severity - SEVERITY_NOTE);
-        write_sized_text(out, message->name);
-        write_sized_text(out, message->text);
-    }
+    for (int i = 0; i < report->diagnostics.count; i++) write_message(out, &report->diagnostics.items[i]);
     write_32(out, report->files.count);
     for (int i = 0; i < report->files.count; i++) {
         const FileUse *use = &report->files.items[i];
@@ -42,11 +35,9 @@ Report report_read(Arena *arena, Reader *in) {
     report.failure = (Failure)read_below(in, FAILURE_SYSTEM + 1);
     report.seconds = read_f64(in);
     for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
-        Message message = {(Severity)(SEVERITY_NOTE + read_below(in, SEVERITY_ERROR - SEVERITY_NOTE + 1)),
-                           report.failure};
-        message.name = read_sized_text(in);
-        message.text = read_sized_text(in);
-        ARRAY_PUSH(arena, &report.diagnostics, message);
+        Message message = read_message(arena, in);
+        in->overrun |= !message.name;
+        if (message.name) ARRAY_PUSH(arena, &report.diagnostics, message);
     }
     for (uint32_t count = read_u32(in); count && !in->overrun; count--) {
         FileUse use = {(FileUseKind)read_below(in, FILE_USE_KINDS)};
@@ -56,40 +47,6 @@ Report report_read(Arena *arena, Reader *in) {
         ARRAY_PUSH(arena, &report.files, use);
     }
     return report;
-}
-
-/* Passes over `before`, a number and one of the characters `after`; -1 if that is not what follows. */
-static int take_number(const char **at, const char *before, const char *after) {
-    double number;
-    const char *end = text_starts(*at, before) ? text_scan_number(*at + strlen(before), &number) : NULL;
-    if (!end || !*end || !strchr(after, *end) || end[1] != ' ') return -1;
-    *at = end + 2;
-    return (int)clamp_to(number, 0, 1e9);
-}
-
-MessageParts message_parts(Arena *arena, const Message *message) {
-    static const char *const labels[] = {"detail", "info", "note", "warning", "error"};
-    MessageParts parts = {.severity = labels[message->severity], .body = message->text};
-    const char *label = text_format(arena, ": %s: ", parts.severity), *found = strstr(message->text, label);
-    if (text_starts(message->text, label + 2)) {
-        parts.body += strlen(label + 2);
-    } else if (found) {
-        char *file = text_copy(arena, message->text, (size_t)(found - message->text)),
-             *colon = strrchr(file, ':');
-        double line;
-        if (colon && text_is_number(colon + 1, &line)) {
-            parts.source.line = (int)clamp_to(line, 0, 1e9);
-            *colon = 0;
-        }
-        parts.source.file = file;
-        parts.body = found + strlen(label);
-    }
-    parts.source.entity_plus_one = take_number(&parts.body, "entity ", ",:") + 1;
-    parts.source.brush_plus_one = take_number(&parts.body, "brush ", ":") + 1;
-    const char *name = text_format(arena, " [%s]", message->name);
-    if (text_ends_nocase(parts.body, name))
-        parts.body = text_copy(arena, parts.body, strlen(parts.body) - strlen(name));
-    return parts;
 }
 
 bool files_change(const FileUses *uses, const char *path) {
@@ -115,4 +72,91 @@ static TextArray paths_of_kind(Arena *arena, const FileUses *uses, FileUseKind k
 TextArray files_read(Arena *arena, const FileUses *uses) { return paths_of_kind(arena, uses, FILE_READ); }
 TextArray files_written(Arena *arena, const FileUses *uses) {
     return paths_of_kind(arena, uses, FILE_WRITTEN);
+}
+
+void report_json_start(Json *json, const char *tool) {
+    json_object(json, NULL);
+    json_int(json, "version", JSON_REPORT_VERSION);
+    json_text(json, "tool", tool);
+    json_text(json, "release", MAPTOOLS_VERSION);
+}
+
+void report_json_outcome(Json *json, const Report *report) {
+    json_int(json, "exit_code", report->failure);
+    json_number(json, "seconds", report->seconds, 3);
+    json_array(json, "diagnostics");
+    for (int i = 0; i < report->diagnostics.count; i++) {
+        const Message *message = &report->diagnostics.items[i];
+        const Source *source = &message->source;
+        json_object(json, NULL);
+        json_text(json, "severity", severity_name(message->severity));
+        json_text(json, "name", message->name);
+        if (source->file) json_text(json, "file", source->file);
+        if (source->line) json_int(json, "line", source->line);
+        if (source->entity_plus_one) json_int(json, "entity", source->entity_plus_one - 1);
+        if (source->brush_plus_one) json_int(json, "brush", source->brush_plus_one - 1);
+        if (message->has_place) json_vector(json, "place", message->place, 2);
+        json_text(json, "message", message->body);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void report_json_files(Json *json, const TextArray *inputs, const TextArray *outputs) {
+    json_array(json, "inputs");
+    for (int i = 0; i < inputs->count; i++) json_text(json, NULL, inputs->items[i]);
+    json_end_array(json);
+    json_array(json, "outputs");
+    for (int i = 0; i < outputs->count; i++) {
+        Arena *scratch = arena_create_child(json->out.arena);
+        Bytes contents;
+        if (file_load(scratch, outputs->items[i], &contents)) {
+            json_object(json, NULL);
+            json_text(json, "path", outputs->items[i]);
+            json_int(json, "bytes", (int64_t)contents.size);
+            json_text(json, "sha256", sha256_text(scratch, contents));
+            json_end_object(json);
+        }
+        arena_destroy(scratch);
+    }
+    json_end_array(json);
+}
+
+void report_json_print(Json *json) {
+    json_end_object(json);
+    puts(writer_text(&json->out));
+}
+
+Bytes report_error_file(Arena *arena, const char *tool, const Message *messages, int count) {
+    Writer out = {.arena = arena};
+    write_text(&out, text_format(arena, "%s failed:\n", tool));
+    for (int i = 0; i < count; i++)
+        if (messages[i].severity == SEVERITY_ERROR)
+            write_text(&out, text_format(arena, "%s\n", messages[i].text));
+    return bytes_of(&out.bytes);
+}
+
+/* What make would take for syntax, and has no escape for, becomes a wildcard. */
+static void write_escaped(Writer *out, const char *path) {
+    for (const char *at = path; *at; at++) {
+        bool is_drive = at == path + 1 && path_is_absolute(path);
+        if (*at == '$') write_8(out, '$');
+        if (strchr(" #*?[", *at) || (*at == ':' && !is_drive)) write_8(out, '\\');
+        write_8(out, *at == '\\' ? '/' : strchr("\n\r\t;=|%", *at) ? '?' : *at);
+    }
+}
+
+/* Each input gets an empty rule, so that deleting it does not stop the build. */
+void depfile_write_rule(Writer *out, const char *target, const TextArray *inputs) {
+    write_escaped(out, target);
+    write_8(out, ':');
+    for (int i = 0; i < inputs->count; i++) {
+        write_text(out, " \\\n  ");
+        write_escaped(out, inputs->items[i]);
+    }
+    write_8(out, '\n');
+    for (int i = 0; i < inputs->count; i++) {
+        write_escaped(out, inputs->items[i]);
+        write_text(out, ":\n");
+    }
 }

@@ -20,14 +20,6 @@ void report_write(Writer *out, const Report *report);
 /* Its texts lie in the reader's bytes. */
 Report report_read(Arena *arena, Reader *in);
 
-/* A diagnostic's text, taken apart again. */
-typedef struct {
-    Source source;
-    const char *severity, *body;
-} MessageParts;
-
-MessageParts message_parts(Arena *arena, const Message *message);
-
 /* Each path once. Outputs are those that were written and are still there; inputs were read, and neither
  * written nor removed. */
 TextArray files_read(Arena *arena, const FileUses *uses);

@@ -1,4 +1,5 @@
 /* The flags that every tool has, and -help. */
+#include "core/base/message_kinds.h"
 #include "core/options/game_options.h"
 #include "core/options/option_rows.h"
 #include "tool_log.h"
@@ -11,6 +12,7 @@ static const char *const simd_choices[] = {"none", "avx2", "avx512", "neon", "au
 static const Option common_rows[] = {
     {"help|h|?", "show this text", FIELD(help)},
     {"reference", "show the flags as the manual's tables", FIELD(reference)},
+    {"diagnostics", "show what each name of a message means, as the manual's tables", FIELD(diagnostics)},
     {"version", "show the version", FIELD(version)},
     {"threads",
      "worker threads; the default, and 0, is every core that the process may use or that make has to spare",
@@ -117,6 +119,10 @@ const char *tool_usage(const Tool *tool) {
                                                          : "[.map|.bsp] [OUTPUT.bsp]");
 }
 
+static bool asks_for_information(const CommonOptions *common) {
+    return common->help || common->reference || common->diagnostics || common->version;
+}
+
 static void print_information(const Tool *tool, const CommonOptions *common) {
     const Command *command = tool->command;
     Writer out = {.arena = tool->arena};
@@ -128,6 +134,8 @@ static void print_information(const Tool *tool, const CommonOptions *common) {
         write_text(&out, text_format(tool->arena, "\n## %s\n\n`%s`: %s.\n", command->name, tool_usage(tool),
                                      command->summary));
         options_write_markdown(&out, command->stage == STAGE_CSG ? all_options(tool) : own_options(tool));
+    } else if (common->diagnostics) {
+        message_kinds_write_markdown(&out);
     } else {
         write_text(&out, text_format(tool->arena, "%s (maptools) %s\n", command->name, MAPTOOLS_VERSION));
     }
@@ -149,7 +157,7 @@ bool tool_read_flags(Tool *tool, int argc, char **argv, CommonOptions *common) {
     /* Every game has the common flags, so any target will do. */
     if (!options_apply(tool->arena, common_set, &tool->arguments, game_of(GAME_GOLDSRC), common, tool->diag))
         return false;
-    if (!common->only_checks && (common->help || common->reference || common->version)) {
+    if (!common->only_checks && asks_for_information(common)) {
         print_information(tool, common);
         return false;
     }
@@ -162,8 +170,8 @@ bool tool_check_flags(Tool *tool, const CommonOptions *common) {
         return diag_fail(tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
                          "\"%s\" is no flag of %s; put quotes round a value with spaces",
                          arguments->names.items[1], tool->command->name);
-    if (tool->mode || common->help || common->reference || common->version || common->out_folder ||
-        common->install_folder || common->report_path || common->is_aside)
+    if (tool->mode || asks_for_information(common) || common->out_folder || common->install_folder ||
+        common->report_path || common->is_aside)
         return diag_fail(
             tool->diag, FAILURE_USAGE, NO_SOURCE, "usage",
             "these flags would keep %s from its part of a compile; run it alone for -help or a mode, "

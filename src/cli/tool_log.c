@@ -26,19 +26,25 @@ static int tally(ToolLog *log, const char *name) {
     return 1;
 }
 
-const char *tool_log_as_shown(const ToolLog *log, const char *text) {
+static const char *text_as_shown(const ToolLog *log, const char *text) {
     const char *shown = "";
-    for (const char *at; log->hidden_stem && (at = strstr(text, log->hidden_stem));
-         text = at + strlen(log->hidden_stem))
+    for (const char *at; (at = strstr(text, log->hidden_stem)); text = at + strlen(log->hidden_stem))
         shown = text_format(log->diag->arena, "%s%.*s%s", shown, (int)(at - text), text, log->shown_stem);
     return *shown ? text_format(log->diag->arena, "%s%s", shown, text) : text;
+}
+
+Message tool_log_as_shown(const ToolLog *log, Message message) {
+    if (!log->hidden_stem) return message;
+    if (message.source.file) message.source.file = text_as_shown(log, message.source.file);
+    message.body = text_as_shown(log, message.body);
+    return message_compose(log->diag->arena, message);
 }
 
 /* Everything goes to standard output, as editors' log windows expect, and at once. */
 static void print_message(void *owner, const Message *message) {
     ToolLog *log = owner;
     bool verbose = log->min_shown == SEVERITY_DETAIL;
-    const char *text = tool_log_as_shown(log, message->text);
+    const char *text = tool_log_as_shown(log, *message).text;
     if (log->file && (verbose || message->severity > SEVERITY_DETAIL) &&
         (fprintf(log->file, "%s\n", text) < 0 || fflush(log->file) != 0))
         log->error = errno;
@@ -51,8 +57,8 @@ static void print_message(void *owner, const Message *message) {
 
 /* Past the Diag, whose messages a run that reuses this one repeats. */
 static void print_time(ToolLog *log, const char *label, double seconds) {
-    print_message(log, &(Message){SEVERITY_INFO,
-                                  .text = text_format(log->diag->arena, "  %s: %.2f s", label, seconds)});
+    const char *line = text_format(log->diag->arena, "  %s: %.2f s", label, seconds);
+    print_message(log, &(Message){SEVERITY_INFO, .body = line, .text = line});
 }
 
 /* By the pace of late, as the longest tasks come first, and those of a resumed run take no time. */

@@ -38,4 +38,5 @@ void tool_log_open(ToolLog *log, const char *path, bool appends);
 void tool_log_close(ToolLog *log);
 /* Gives an error, once, if something could not be written to the log or to standard output. */
 void tool_log_check_writes(ToolLog *log);
-const char *tool_log_as_shown(const ToolLog *log, const char *text);
+/* With `shown_stem` in place of `hidden_stem`. */
+Message tool_log_as_shown(const ToolLog *log, Message message);

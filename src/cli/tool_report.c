@@ -62,7 +62,7 @@ void tool_report(Tool *tool, Failure failure, double seconds) {
     if (!path && !prints) return;
     Report report = report_make(tool->arena, tool->command->name, tool->diag, failure, seconds);
     for (int i = 0; i < report.diagnostics.count; i++)
-        report.diagnostics.items[i].text = tool_log_as_shown(tool->log, report.diagnostics.items[i].text);
+        report.diagnostics.items[i] = tool_log_as_shown(tool->log, report.diagnostics.items[i]);
     if (prints) print_json(tool, &report);
     Writer out = {.arena = tool->arena};
     report_write(&out, &report);

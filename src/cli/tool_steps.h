@@ -6,7 +6,8 @@
 
 typedef struct {
     int threads, simd, developer_level;
-    bool help, reference, version, verbose, quiet, chart, log, append_log, progress, low_priority, strict;
+    bool help, reference, diagnostics, version, verbose, quiet, chart, log, append_log, progress,
+        low_priority, strict;
     bool incremental, json, is_aside, only_checks, allows_stale;
     const char *log_path, *out_folder, *install_folder, *depfile, *report_path;
     TextArray budgets;

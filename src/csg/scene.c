@@ -171,7 +171,8 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
                      entity_class(&entity->keys));
     if (!had_origin_brush && !entity_has_shapes(entity) && needs_brushes(&entity->keys) &&
         !entity_has(&entity->keys, "model") && !entity_has(&entity->keys, "zhlt_usemodel"))
-        diag_warning(scene->diag, entity->keys.source, "empty-entity",
+        diag_warning(diag_at(scene->diag, entity_vector(&entity->keys, "origin")), entity->keys.source,
+                     "empty-entity",
                      "this %s, at " VEC3_FORMAT ", has no brushes; tie some to it, or delete it",
                      entity_class(&entity->keys), VEC3_ARGS(entity_vector(&entity->keys, "origin")));
     scene->rules->read_entity(scene, entity, &common);

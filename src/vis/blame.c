@@ -119,7 +119,7 @@ void blame_portals(Arena *arena, const char *name, const Bsp *bsp, const PortalG
         const Suspect *suspect = &inquiry.suspects.items[i];
         Vec3 at = box_centre(suspect->box);
         at = vec3(round(at.x) + 0, round(at.y) + 0, round(at.z) + 0); /* without negative zeros */
-        diag_note(diag, suspect->source, "many-portals",
+        diag_note(diag_at(diag, at), suspect->source, "many-portals",
                   "%s at " VEC3_FORMAT
                   ", %.0f x %.0f x %.0f, causes %d of the %d portals; make it detail, unless "
                   "it seals the map or hides much",

@@ -19,7 +19,7 @@ static int cluster_of(const Overrides *overrides, const Entity *entity) {
     int leaf = bsp_leaf_at(overrides->bsp, 0, origin);
     if (leaf >= 1 && leaf <= clusters->count && clusters->items[leaf - 1] != NO_CLUSTER)
         return clusters->items[leaf - 1];
-    diag_warning(overrides->diag, entity->source, "entity-in-solid",
+    diag_warning(diag_at(overrides->diag, origin), entity->source, "entity-in-solid",
                  "%s at " VEC3_FORMAT " is inside a wall, so it has no effect; move it into the open",
                  entity_class(entity), VEC3_ARGS(origin));
     return NO_CLUSTER;
@@ -54,7 +54,8 @@ static void apply_info_portal(const Overrides *overrides, const Entity *entity) 
     const char *name = entity_text(entity, "target");
     int target = name_index_find(&overrides->leaves, name);
     if (target < 0) {
-        diag_warning(overrides->diag, entity->source, "missing-target",
+        diag_warning(diag_at(overrides->diag, entity_vector(entity, "origin")), entity->source,
+                     "missing-target",
                      "info_portal at " VEC3_FORMAT " has the target \"%s\", but no info_leaf has that "
                      "targetname, so it has no effect",
                      VEC3_ARGS(entity_vector(entity, "origin")), name);

@@ -186,19 +186,6 @@ static void test_parts(Test *t) {
     EXPECT_TEXT(
         t, sha256_text(t->arena, bytes_of_text("abcdbcdecdefdefgefghfghighijhijkijkljklmklmnlmnomnopnopq")),
         "248d6a61d20638b8e5c026930c3e6039a33ce45964ff2167f6ecedd419db06c1");
-
-    static const Source sources[] = {
-        {0}, {"C:\\a b.map"}, {"C:\\a.map", 12, 1}, {"a.map", 7, 4, 9}, {NULL, 0, 2}};
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        test_case(t, "message %d comes apart as it was put together", (int)i);
-        diag_warning(t->diag, sources[i], "leak", "entity 5 is odd: warning: [x]");
-        MessageParts parts = message_parts(t->arena, t->diag->messages.items);
-        EXPECT_TEXT(t, parts.body, "entity 5 is odd: warning: [x]");
-        EXPECT_TEXT(t, parts.source.file ? parts.source.file : "", sources[i].file ? sources[i].file : "");
-        EXPECT(t, parts.source.line == sources[i].line &&
-                      parts.source.entity_plus_one == sources[i].entity_plus_one &&
-                      parts.source.brush_plus_one == sources[i].brush_plus_one);
-    }
 }
 
 void test_packs(Test *t) {

@@ -2,7 +2,6 @@
  * entities. The second is the stage's notes, and then each output has one. */
 #include "stage_cache.h"
 #include "cli/files/map_files.h"
-#include "core/cache/step_cache.h"
 #include "core/csg_output/csg_output.h"
 #include "core/formats/bsp/bsp_entities.h"
 #include "core/options/option_rows.h"
@@ -64,16 +63,10 @@ static uint64_t present_state(Arena *scratch, const FileUse *use) {
     return state;
 }
 
-static FileUseKind read_kind(Reader *in) {
-    uint8_t kind = read_u8(in);
-    in->overrun |= kind >= FILE_USE_KINDS;
-    return in->overrun ? FILE_READ : (FileUseKind)kind;
-}
-
 /* They go into this run's record of files, as it stands on them too. */
 static bool inputs_are_unchanged(Arena *scratch, Reader *in) {
     while (read_u8(in)) {
-        FileUse use = {.kind = read_kind(in)};
+        FileUse use = {.kind = (FileUseKind)read_below(in, FILE_USE_KINDS)};
         use.path = read_sized_text(in);
         use.detail = read_sized_text(in);
         if (read_unsigned(in, 8) != present_state(scratch, &use) || in->overrun) return false;
@@ -85,10 +78,8 @@ static bool inputs_are_unchanged(Arena *scratch, Reader *in) {
 
 static void read_messages(StageCache *stage, Reader *in) {
     while (read_u8(in)) {
-        Message message = {.severity = (Severity)(read_u8(in) % SEVERITY_ERROR)};
-        message.name = read_sized_text(in);
-        message.text = read_sized_text(in);
-        if (message.severity < SEVERITY_NOTE) message.name = NULL;
+        Message message = read_message(stage->tool->arena, in);
+        in->overrun |= message.severity == SEVERITY_ERROR; /* only a run that succeeds is kept */
         ARRAY_PUSH(stage->tool->arena, &stage->messages, message);
     }
 }
@@ -96,7 +87,8 @@ static void read_messages(StageCache *stage, Reader *in) {
 /* Outputs are named by what follows the map's name, so a cache can never point at another file. */
 static void read_outputs(StageCache *stage, Reader *in, const CacheContents *contents) {
     for (int block = BLOCK_FIRST_OUTPUT; block < contents->blocks.count; block++) {
-        StageOutput output = {.kind = read_kind(in), .contents = contents->blocks.items[block]};
+        StageOutput output = {.kind = (FileUseKind)read_below(in, FILE_USE_KINDS),
+                              .contents = contents->blocks.items[block]};
         const char *ending = read_sized_text(in);
         Bytes entities;
         in->overrun |= *ending != '.' || strpbrk(ending, "/\\") || is_source_name(ending) ||
@@ -252,13 +244,9 @@ static void list_messages(Keeping *keeping) {
     int end = stage->end_message ? stage->end_message : stage->tool->first_check_message;
     for (int i = stage->first_message; i < (end ? end : diag->messages.count); i++) {
         const Message *message = &diag->messages.items[i];
-        if (message->name ? text_equals(message->name, "unwritable-cache")
-                          : text_starts(message->text, STEP_CACHE_REPORT))
-            continue;
+        if (message->is_about_cache) continue;
         write_8(&keeping->lists, 1);
-        write_8(&keeping->lists, message->severity);
-        write_sized_text(&keeping->lists, message->name ? message->name : "");
-        write_sized_text(&keeping->lists, message->text);
+        write_message(&keeping->lists, message);
     }
     write_8(&keeping->lists, 0);
 }

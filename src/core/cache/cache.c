@@ -166,9 +166,11 @@ void cache_discard(CacheFile file) {
 }
 
 void cache_note_unwritable(CacheFile file, Diag *diag) {
-    diag_note(diag, source_file(file.path), "unwritable-cache",
-              "cannot write this cache, so the next run starts afresh; check that its folder is writable and "
-              "has room, or give -noincremental");
+    diag_add(diag, (Message){SEVERITY_NOTE, .name = "unwritable-cache", .source = source_file(file.path),
+                             .body = "cannot write this cache, so the next run starts afresh; check that its "
+                                     "folder is writable and "
+                                     "has room, or give -noincremental",
+                             .is_about_cache = true});
 }
 
 /* A compile lists a whole folder only to find these. Its own files come and go there with each run. */
@@ -205,6 +207,43 @@ const char *read_sized_text(Reader *in) {
     Bytes text = read_sized(in);
     in->overrun |= !text.size || text.data[text.size - 1];
     return in->overrun ? "" : (const char *)text.data;
+}
+
+int read_below(Reader *in, int limit) {
+    int value = read_u8(in);
+    in->overrun |= value >= limit;
+    return in->overrun ? 0 : value;
+}
+
+void write_message(Writer *out, const Message *message) {
+    const Source *source = &message->source;
+    write_8(out, message->severity);
+    write_8(out, message->failure);
+    write_sized_text(out, message->name ? message->name : "");
+    write_sized_text(out, source->file ? source->file : "");
+    write_32(out, source->line);
+    write_32(out, source->entity_plus_one);
+    write_32(out, source->brush_plus_one);
+    write_8(out, message->has_place);
+    for (int axis = 0; axis < 3 && message->has_place; axis++) write_f64(out, message->place.at[axis]);
+    write_sized_text(out, message->body);
+}
+
+static int read_count(Reader *in) { return (int)(read_u32(in) & INT32_MAX); }
+
+Message read_message(Arena *arena, Reader *in) {
+    Message message = {.severity = (Severity)read_below(in, SEVERITY_ERROR + 1)};
+    message.failure = (Failure)read_below(in, FAILURE_SYSTEM + 1);
+    const char *name = read_sized_text(in), *file = read_sized_text(in);
+    if (message.severity >= SEVERITY_NOTE) message.name = name;
+    if (*file) message.source.file = file;
+    message.source.line = read_count(in);
+    message.source.entity_plus_one = read_count(in);
+    message.source.brush_plus_one = read_count(in);
+    message.has_place = read_u8(in);
+    for (int axis = 0; axis < 3 && message.has_place; axis++) message.place.at[axis] = read_f64(in);
+    message.body = read_sized_text(in);
+    return message_compose(arena, message);
 }
 
 void read_raw(Reader *in, void *data, size_t size) {

@@ -58,6 +58,11 @@ void write_sized(Writer *out, Bytes bytes);
 Bytes read_sized(Reader *in);
 void write_sized_text(Writer *out, const char *text);
 const char *read_sized_text(Reader *in);
+/* A message's parts. Its name, as it is read, lies in the block. */
+void write_message(Writer *out, const Message *message);
+Message read_message(Arena *arena, Reader *in);
+/* A byte that must be less than `limit`, such as an enum's. */
+int read_below(Reader *in, int limit);
 /* Memory as it is. Reading clears it if there is too little. */
 static inline void write_raw(Writer *out, const void *data, size_t size) {
     write_bytes(out, (Bytes){data, size});

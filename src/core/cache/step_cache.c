@@ -192,7 +192,11 @@ void step_cache_close(StepCache *steps, bool is_finished, Diag *diag) {
     bool is_enabled = atomic_load(&steps->is_enabled);
     int found = 0;
     for (int i = 0; i < steps->entries.count; i++) found += steps->entries.items[i].is_used;
-    if (found) diag_info(diag, STEP_CACHE_REPORT "%d results", found);
+    if (found)
+        diag_add(diag,
+                 (Message){SEVERITY_INFO,
+                           .body = text_format(steps->arena, "  taken from earlier runs: %d results", found),
+                           .is_about_cache = true});
     if (is_enabled && is_finished && steps->cache.use == CACHE_RESUMES) {
         cache_discard(steps->file);
     } else if (is_enabled) {

@@ -51,8 +51,6 @@ StepCache *step_cache_open(Arena *arena, Pool *pool, const Cache *cache, const c
 /* Finds the result by the input's hash, or runs the step and keeps it. False if the step gave up. No two
  * tasks may run one step on the same input. */
 bool cache_run(StepCache *steps, Worker *worker, const Step *step, const void *input, void *result);
-/* How the line starts in which step_cache_close says what was found. */
-#define STEP_CACHE_REPORT "  taken from earlier runs: "
 /* Once the work `is_finished`, results that it did not ask for may be dropped. */
 void step_cache_close(StepCache *steps, bool is_finished, Diag *diag);
 

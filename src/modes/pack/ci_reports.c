@@ -78,12 +78,12 @@ static const char *escaped(Arena *arena, const char *text, const char *special) 
 static void annotate(const Pack *pack, const Message *message, const char *source) {
     Arena *arena = pack->arena;
     if (message->severity < SEVERITY_WARNING) return;
-    MessageParts parts = message_parts(arena, message);
-    const char *file = parts.source.line || !source ? parts.source.file : source;
-    fprintf(pack->settings->json ? stderr : stdout, "::%s title=%s%s%s%s::%s\n", parts.severity,
-            message->name, file ? ",file=" : "", escaped(arena, file ? file : "", "%\r\n:,"),
-            parts.source.line ? text_format(arena, ",line=%d", parts.source.line) : "",
-            escaped(arena, parts.body, "%\r\n"));
+    const char *file = message->source.line || !source ? message->source.file : source;
+    fprintf(pack->settings->json ? stderr : stdout, "::%s title=%s%s%s%s::%s\n",
+            severity_name(message->severity), message->name, file ? ",file=" : "",
+            escaped(arena, file ? file : "", "%\r\n:,"),
+            message->source.line ? text_format(arena, ",line=%d", message->source.line) : "",
+            escaped(arena, message->body, "%\r\n"));
 }
 
 void pack_annotate(const Pack *pack) {

@@ -14,8 +14,7 @@ typedef ARRAY(Line) Lines;
 /* Errors in flags know no file, so they are given the line's. */
 static bool blame_line(Pack *pack, Source source, const Diag *faults) {
     const Message *fault = faults->messages.items;
-    return diag_fail(pack->diag, FAILURE_USAGE, source, fault->name, "%s",
-                     message_parts(pack->arena, fault).body);
+    return diag_fail(pack->diag, FAILURE_USAGE, source, fault->name, "%s", fault->body);
 }
 
 static bool read_line(Pack *pack, const char *text, Line *line) {

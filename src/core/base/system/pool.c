@@ -215,11 +215,7 @@ static void pass_on_messages(Pool *pool) {
         memset(&seat->held, 0, sizeof seat->held);
     }
     array_sort(pool->arena, all.items, all.count, sizeof *all.items, compare_tasks, NULL);
-    for (int i = 0; i < all.count; i++) {
-        Message message = all.items[i].message;
-        message.text = text_copy(pool->diag->arena, message.text, strlen(message.text));
-        diag_add(pool->diag, message);
-    }
+    for (int i = 0; i < all.count; i++) diag_add(pool->diag, all.items[i].message);
     arena_rewind(pool->arena, mark);
 }
 

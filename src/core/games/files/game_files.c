@@ -77,13 +77,8 @@ TextArray game_folders(Arena *arena, const GamePaths *paths, const char *map_pat
 void diag_warn_of(Diag *diag, const Diag *faults) {
     for (int i = 0; i < faults->messages.count; i++) {
         Message message = faults->messages.items[i];
-        const char *word = strstr(message.text, "error: ");
-        if (word && message.severity == SEVERITY_ERROR)
-            message = (Message){SEVERITY_WARNING, FAILURE_NONE, message.name,
-                                text_format(diag->arena, "%.*swarning: %s", (int)(word - message.text),
-                                            message.text, word + strlen("error: "))};
-        else
-            message.text = text_format(diag->arena, "%s", message.text);
+        if (message.severity == SEVERITY_ERROR) message.severity = SEVERITY_WARNING;
+        message.failure = FAILURE_NONE;
         diag_add(diag, message);
     }
 }

@@ -15,7 +15,8 @@ bool goldsrc_parse_light_colour(const char *text, Rgb *colour) {
 bool goldsrc_read_style(const Entity *entity, int *style, Diag *diag) {
     *style = abs(entity_int(entity, "style", 0) % 256);
     return *style < GOLDSRC_STYLES ||
-           diag_error(diag, entity_key_source(entity, "style"), "bad-light-style",
+           diag_error(diag_at(diag, entity_position(entity)), entity_key_source(entity, "style"),
+                      "bad-light-style",
                       "the %s at " VEC3_FORMAT " has style %d, and the engine's last is %d; choose another",
                       entity_class(entity), VEC3_ARGS(entity_position(entity)), *style, GOLDSRC_STYLES - 1);
 }

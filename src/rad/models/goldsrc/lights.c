@@ -128,7 +128,8 @@ static bool add_lamp(GoldsrcBake *bake, int index) {
     if (light.style && *entity_text(entity, "zhlt_stylecoring"))
         bake->coring[light.style] = (float)clamp_to(entity_number(entity, "zhlt_stylecoring", 0), 0, 1e9);
     if (!goldsrc_parse_light_colour(entity_text(entity, "_light"), &light.colour)) {
-        diag_warning(bake->scene->diag, entity_key_source(entity, "_light"), "dark-light",
+        diag_warning(diag_at(bake->scene->diag, entity_position(entity)), entity_key_source(entity, "_light"),
+                     "dark-light",
                      "the %s at " VEC3_FORMAT
                      " gives no light; set its _light to red, green, blue and brightness",
                      entity_class(entity), VEC3_ARGS(entity_position(entity)));

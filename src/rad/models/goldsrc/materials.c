@@ -116,7 +116,8 @@ static NameIndex list_controllers(const GoldsrcBake *bake, const char *classname
     for (int i = 0; i < found.count; i++) {
         const Entity *controller = &bake->scene->bsp->entities.items[found.items[i]];
         if (!goldsrc_find_named(bake, entity_text(controller, "target")))
-            diag_warning(bake->scene->diag, entity_key_source(controller, "target"), "key-without-effect",
+            diag_warning(diag_at(bake->scene->diag, entity_position(controller)),
+                         entity_key_source(controller, "target"), "key-without-effect",
                          "the %s at " VEC3_FORMAT " does nothing; set its target to a brush entity's name",
                          classname, VEC3_ARGS(entity_position(controller)));
         else

@@ -154,7 +154,8 @@ bool goldsrc_add_studio_shadows(GoldsrcBake *bake) {
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++) {
         if (!casts_shadow(entity)) continue;
         if (!text_ends_nocase(entity_text(entity, "model"), ".mdl")) {
-            diag_warning(bake->scene->diag, entity->source, "key-without-effect",
+            diag_warning(diag_at(bake->scene->diag, entity_position(entity)), entity->source,
+                         "key-without-effect",
                          "the %s at " VEC3_FORMAT " casts no shadow; set its model key to a .mdl file",
                          entity_class(entity), VEC3_ARGS(entity_position(entity)));
             continue;

@@ -76,7 +76,8 @@ static const Projection *read_projection(const QuakeBake *bake, const Entity *en
     for (int i = 0; i < named.count && *name; i++)
         if (scene->textures[named.items[i]].mips[0]) texture = &scene->textures[named.items[i]];
     if (*name && !texture)
-        diag_warning(scene->diag, entity_key_source(entity, "_project_texture"), "missing-texture",
+        diag_warning(diag_at(scene->diag, entity_position(entity)),
+                     entity_key_source(entity, "_project_texture"), "missing-texture",
                      "the light at " VEC3_FORMAT
                      " cannot project %s, which is not in the map; put it on some face",
                      VEC3_ARGS(entity_position(entity)), name);
@@ -121,7 +122,8 @@ Light quake_read_common_keys(const QuakeBake *bake, const Entity *entity) {
     light.dirt = read_dirt(bake, entity);
     light.style = key_int(entity, "style", 0);
     if (light.style >= 0 && light.style < STYLE_COUNT) return light;
-    diag_warning(bake->scene->diag, entity_key_source(entity, "style"), "bad-light-style",
+    diag_warning(diag_at(bake->scene->diag, entity_position(entity)), entity_key_source(entity, "style"),
+                 "bad-light-style",
                  "the light at " VEC3_FORMAT " has style %d, so it is lit as steady; styles run from 0 to %d",
                  VEC3_ARGS(entity_position(entity)), light.style, STYLE_COUNT - 1);
     light.style = 0;
@@ -131,7 +133,8 @@ Light quake_read_common_keys(const QuakeBake *bake, const Entity *entity) {
 bool quake_read_lamp(QuakeBake *bake, const Entity *entity, Light *light) {
     int delay = read_delay(entity);
     if (delay < 0 || delay >= DELAY_COUNT) {
-        diag_warning(bake->scene->diag, entity_key_source(entity, "delay"), "dark-light",
+        diag_warning(diag_at(bake->scene->diag, entity_position(entity)), entity_key_source(entity, "delay"),
+                     "dark-light",
                      "the light at " VEC3_FORMAT " is off, as its delay is %s; the formulas are 0 to 5",
                      VEC3_ARGS(entity_position(entity)), key_text(entity, "delay"));
         return false;

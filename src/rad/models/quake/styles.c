@@ -15,7 +15,8 @@ static bool style_for(Styles *styles, const Entity *entity, const char *name, in
     *style = options->first_style + at;
     if (at == styles->names.count) ARRAY_PUSH(styles->job->arena, &styles->names, name);
     return *style < options->style_limit ||
-           diag_fail(styles->job->diag, FAILURE_LIMIT, entity->source, "too-many-switchable-lights",
+           diag_fail(diag_at(styles->job->diag, entity_position(entity)), FAILURE_LIMIT, entity->source,
+                     "too-many-switchable-lights",
                      "the %s at " VEC3_FORMAT
                      " needs a style, and all from %d to %d are taken; give lights that switch together "
                      "one targetname, or raise _compilerstyle_max if the engine allows",

@@ -68,7 +68,8 @@ static const char *read_sky_texture(const Scene *scene, const Entity *entity) {
     if (!*name) return NULL;
     for (int i = 0; i < scene->bsp->textures.count; i++)
         if (text_equals_nocase(scene->textures[i].name, name)) return name;
-    diag_warning(scene->diag, entity_key_source(entity, "_suntexture"), "missing-texture",
+    diag_warning(diag_at(scene->diag, entity_position(entity)), entity_key_source(entity, "_suntexture"),
+                 "missing-texture",
                  "the sun at " VEC3_FORMAT " gives no light, as no face has its _suntexture, %s; name one of "
                  "the sky textures, or delete the key",
                  VEC3_ARGS(entity_position(entity)), name);

@@ -117,7 +117,7 @@ static void add_entity_light(Finder *finder, const Entity *entity) {
     Vec3 origin = entity_position(entity);
     const Entity *target = entity_index_find(&bake->scene->named_in_any_case, entity_text(entity, "target"));
     if (entity_has(entity, "target") && !target)
-        diag_warning(bake->scene->diag, entity->source, "missing-target",
+        diag_warning(diag_at(bake->scene->diag, origin), entity->source, "missing-target",
                      "the light at " VEC3_FORMAT
                      " has the target \"%s\", but nothing has that targetname, so it shines every way",
                      VEC3_ARGS(origin), entity_text(entity, "target"));
