@@ -1,7 +1,7 @@
 /* The games that maps are compiled for. Each is a row of one table (games.c), and each field answers one
  * question, so that no code needs to ask which game it is. */
 #pragma once
-#include "mapcore/bsp_format.h"
+#include "mapcore/bsp.h"
 
 typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } GameId;
 
@@ -45,5 +45,10 @@ const Game *game_of(GameId id);
 const Game *game_of_family(GameFamily family);
 /* The first that has it. */
 const Game *game_of_format(BspFormatId format);
+/* Games that share a format differ only in the sizes of their hulls. A map for any but the first of them
+ * names its game in a BSPX lump, which game_record writes. */
+#define GAME_LUMP "GAME"
+const Game *game_of_bsp(const Bsp *bsp);
+void game_record(Arena *arena, const Game *game, Bsp *bsp);
 /* The one whose editor_name, or another of its names, is in `comment`; or null. */
 const Game *game_of_editor(const char *comment);

@@ -152,10 +152,10 @@ static Texture make_texture(Arena *arena, const Material *material, const Game *
 }
 
 static bool write_wad(Arena *arena, const Game *game, const char *path, Diag *diag) {
-    static const Material *const materials[GAME_COUNT] = {
-        [GAME_GOLDSRC] = goldsrc_materials, [GAME_QUAKE] = quake_materials};
+    static const Material *const materials[FAMILY_COUNT] = {
+        [FAMILY_GOLDSRC] = goldsrc_materials, [FAMILY_QUAKE] = quake_materials};
     ARRAY(Texture) textures = {0};
-    for (const Material *material = materials[game->id]; material->name; material++)
+    for (const Material *material = materials[game->family]; material->name; material++)
         ARRAY_PUSH(arena, &textures, make_texture(arena, material, game));
     return file_write(path, wad_encode(arena, textures.items, textures.count, game->textures_have_palettes),
                       diag);

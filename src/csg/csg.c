@@ -139,6 +139,7 @@ static bool run_steps(void *job) {
                          "the .bsp format asked for is not one of %s's; drop that flag, or change -game",
                          game->title);
     output->bsp.format = *game->formats[options->format];
+    game_record(arena, game, &output->bsp);
 
     if (!game->has_shaders) {
         if (!map_refuse_patches(map, diag)) return false;

@@ -238,11 +238,11 @@ static void keep_grid_size(Arena *arena, const Entity *old_world, Bsp *bsp, Diag
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag) {
     const CsgOutput *output = &result->output;
     const Entity *old_world = bsp->entities.items;
-    if (game_of_format(bsp->format) != output->game || output->models.count != bsp->models.count)
+    if (game_of_bsp(bsp) != output->game || output->models.count != bsp->models.count)
         return diag_error(
             diag, source_file(old_world->source.file), "stale-bsp",
             "this is a %s file with %d models, and the map is for %s with %d; compile it without -onlyents",
-            game_of_format(bsp->format)->title, bsp->models.count, output->game->title, output->models.count);
+            game_of_bsp(bsp)->title, bsp->models.count, output->game->title, output->models.count);
     const Entities old = bsp->entities;
     bsp->entities = output->bsp.entities;
     if (entity_has(old_world, "wad")) {

@@ -146,17 +146,18 @@ static const char *print_row_table(Arena *arena, const Results *results, const G
 }
 
 static void print_peers(Arena *arena, const Results *results) {
-    const char *means[COUNT_OF(rows)][GAME_COUNT];
+    const char *means[COUNT_OF(rows)][FAMILY_COUNT];
     for (size_t row = 0; row < COUNT_OF(rows); row++)
-        for (GameId game = 0; game < GAME_COUNT; game++)
-            means[row][game] = print_row_table(arena, results, game_of(game), row);
+        for (GameFamily family = 0; family < FAMILY_COUNT; family++)
+            means[row][family] = print_row_table(arena, results, game_of_family(family), row);
     printf("\n### Times as fast as the fastest peer (geometric means)\n\n| Stage |");
-    for (GameId game = 0; game < GAME_COUNT; game++) printf(" %s |", game_of(game)->title);
-    print_rule(GAME_COUNT);
+    for (GameFamily family = 0; family < FAMILY_COUNT; family++)
+        printf(" %s |", game_of_family(family)->title);
+    print_rule(FAMILY_COUNT);
     for (size_t row = 0; row < COUNT_OF(rows); row++) {
         if (!find(results, (const char *[]){NULL, NULL, rows[row].name, NULL, NULL})) continue;
         printf("| %s |", rows[row].title);
-        for (GameId game = 0; game < GAME_COUNT; game++) printf(" %s |", means[row][game]);
+        for (GameFamily family = 0; family < FAMILY_COUNT; family++) printf(" %s |", means[row][family]);
         printf("\n");
     }
 }

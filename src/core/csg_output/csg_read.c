@@ -147,7 +147,7 @@ static void read_tables(Arena *arena, Reader *in, CsgOutput *csg) {
     bsp->textures.count = read_below(in, 4, bsp->textures.count + 1);
     in->overrun |= read_unsigned(in, 8) != first_bsp_hash(bsp, bsp->textures.count);
     bsp->format = format;
-    csg->game = game_of_format(format);
+    csg->game = game_of_bsp(bsp);
     csg->map_path = read_string(arena, in);
     if (csg->game->draws_surfaces) read_listed(arena, in, bsp);
     for (int hull = 0; hull < csg->game->hull_count; hull++) csg->hull_boxes[hull] = read_box(in);
@@ -289,6 +289,7 @@ static bool start_reading(Arena *arena, const char *name, CsgOutput *csg, Readin
     /* mapbsp may have run before: take only what mapcsg put there. */
     csg->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
     bsp_set_extra(arena, &csg->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
+    bsp_set_extra(arena, &csg->bsp, GAME_LUMP, bsp_extra(&old, GAME_LUMP));
     read_tables(arena, &tables.in, csg);
     *reading = (Reading){csg, name};
     *block = tables.in.bytes;

@@ -237,9 +237,11 @@ const Engine *engine_for(const Game *game, int id) {
 }
 
 const Engine *engine_named(const Game *game, const char *name) {
+    const Engine *usual = engine_for(game, -1);
     for (int id = 0; name && id < ENGINE_COUNT; id++)
-        if (text_equals_nocase(engine_names[id], name) && engines[id].game == game->id) return &engines[id];
-    return engine_for(game, -1);
+        if (text_equals_nocase(engine_names[id], name) && engines[id].game == usual->game)
+            return &engines[id];
+    return usual;
 }
 
 const char *budget_name(Budget budget) { return budgets[budget].name; }

@@ -90,6 +90,20 @@ const Game *game_of_format(BspFormatId format) {
             if (game->formats[choice] && *game->formats[choice] == format) return game;
 }
 
+const Game *game_of_bsp(const Bsp *bsp) {
+    const Game *first = game_of_format(bsp->format);
+    Bytes name = bsp_extra(bsp, GAME_LUMP);
+    for (const Game *game = first; name.size && game < games + GAME_COUNT; game++)
+        if (*game->formats[FORMAT_USUAL] == *first->formats[FORMAT_USUAL] &&
+            name.size == strlen(game_names[game->id]) && !memcmp(name.data, game_names[game->id], name.size))
+            return game;
+    return first;
+}
+
+void game_record(Arena *arena, const Game *game, Bsp *bsp) {
+    if (game != game_of_bsp(bsp)) bsp_set_extra(arena, bsp, GAME_LUMP, bytes_of_text(game_names[game->id]));
+}
+
 const Game *game_of_editor(const char *comment) {
     for (size_t i = 0; i < COUNT_OF(editor_names); i++)
         if (text_contains_nocase(comment, editor_names[i].word)) return &games[editor_names[i].game];

@@ -44,7 +44,7 @@ const char *contents_name(Contents contents) {
     return contents_bit(contents) > 1 ? names[-1 - contents] : "unknown";
 }
 
-Box hull_box(Hull hull) { return game_of_format(hull.bsp->format)->hulls[hull.number]; }
+Box hull_box(Hull hull) { return game_of_bsp(hull.bsp)->hulls[hull.number]; }
 
 ContentsSet hull_blockers(Hull hull) {
     return contents_bit(CONTENTS_SOLID) | (hull.number ? 0 : contents_bit(CONTENTS_SKY));

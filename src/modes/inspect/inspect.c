@@ -99,7 +99,7 @@ bool mode_info(ModeRun *run) {
     ModeOutput *output = &run->output;
     Engine engine;
     if (!choose_engine(run, &engine)) return false;
-    output_text(output, "game", game_names[game_of_format(bsp->format)->id]);
+    output_text(output, "game", game_names[game_of_bsp(bsp)->id]);
     output_text(output, "format", bsp_format(bsp->format)->name);
     output_int(output, "bytes", (int64_t)run->file.size);
     output_int(output, "entities", bsp->entities.count);
