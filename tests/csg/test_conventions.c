@@ -59,6 +59,7 @@ static void test_detail_flag(Test *t) {
         {GAME_QUAKE, "a 0 0 0 1 1 1 134217728 0", "", "count clusters = 6"},
         {GAME_QUAKE, "a 0 0 0 1 1 134217728 0 0", "-nodetail", "count clusters = 6"},
         {GAME_QUAKE, "a 0 0 0 1 1 134217728 0 0", "-omitdetail", "contents 0 0 128 = empty"},
+        {GAME_QUAKE, "a 0 0 0 1 1 -1", "-omitdetail", "contents 0 0 128 = solid"},
         {GAME_QUAKE, "*water 0 0 0 1 1 134217728 0 0", "-omitdetail", "contents 0 0 128 = water empty"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

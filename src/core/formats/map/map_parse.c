@@ -193,19 +193,21 @@ static bool parse_alignment(Parser *p, Look *look) {
     return true;
 }
 
-/* Of contents, flags and a value, only one bit of the first has a meaning. */
+/* Of contents, flags and a value, only one bit of the first has a meaning. A number on its own is not the
+ * contents but Hexen II's light value, which is mostly -1. */
 bool parser_side_flags(Parser *p) {
     const double detail = 0x8000000;
-    bool is_detail = false;
-    for (bool is_first = true; *p->at != '\n'; is_first = false) {
+    double contents = 0;
+    int count = 0;
+    for (; *p->at != '\n'; count++) {
         double number;
         skip_blanks_in_line(p);
         const char *end = text_scan_number(p->at, &number);
         if (!end) break;
-        if (is_first && number != 0) is_detail = fmod(floor(number / detail), 2) != 0;
+        if (!count) contents = number;
         p->at = end;
     }
-    return is_detail;
+    return count >= 3 && contents != 0 && fmod(floor(contents / detail), 2) != 0;
 }
 
 /* look = texture alignment [number...] */
