@@ -3,7 +3,16 @@
 #pragma once
 #include "mapcore/bytes.h"
 
-typedef enum { BSP_GOLDSRC, BSP_29, BSP_2, BSP_2PSB, BSP_46, BSP_FORMAT_COUNT } BspFormatId;
+typedef enum {
+    BSP_GOLDSRC,
+    BSP_29,
+    BSP_2,
+    BSP_2PSB,
+    BSP_46,
+    BSP_HEXEN2,
+    BSP_HEXEN2_WIDE,
+    BSP_FORMAT_COUNT
+} BspFormatId;
 
 /* A hull is a tree that says where one size of box can be; hull 0 is that of a point. A model's record has
  * the head node of each, and perhaps some spare. */

@@ -3,7 +3,7 @@
 #pragma once
 #include "mapcore/bsp.h"
 
-typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_COUNT } GameId;
+typedef enum { GAME_GOLDSRC, GAME_QUAKE, GAME_QUAKE3, GAME_HEXEN2, GAME_HEXEN2_ORIGINAL, GAME_COUNT } GameId;
 
 /* The games of a family have the same compilers, and so the same tool textures, keys, flags and light. What
  * only one stage needs to know of those is in that stage, in a table by family. */

@@ -78,7 +78,8 @@ static const Option quake3_rows[] = {
 
 /* qbsp's flags are shared between two tools, and a profile may give both the whole list. */
 static const Option csg_rows[] = {
-    {"bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|transsky|litwater|"
+    {"hexen2|oldhullsize|bsp2|2psb|hlbsp|notex|missing_textures_as_zero_size|transwater|notranswater|"
+     "transsky|litwater|"
      "splitturb|"
      "splitsky|splitspecial|nodetail|nofacerepair|omitlayers|noomitlayers|placeholders|omitdetail|"
      "omitdetailwall|omitdetailfence|"

@@ -11,6 +11,10 @@ const char *const clip_type_names[CLIP_TYPE_COUNT + 1] = {"smallest", "normalize
 static const Option general_rows[] = {
     {"game", "the target; by default it is told from the map and its WADs", FIELD(game),
      .kind = OPTION_CHOICE, .choices = game_names},
+    {"hexen2", "the same as -game hexen2", FIELD(game), .kind = OPTION_CONSTANT, .value = GAME_HEXEN2},
+    {"oldhullsize",
+     "the same as -game hexen2-original: Hexen II with the hulls that it had before its mission pack",
+     FIELD(game), .kind = OPTION_CONSTANT, .value = GAME_HEXEN2_ORIGINAL},
     {"bsp2", "Quake, in the format with wide indices", FIELD(format), .kind = OPTION_CONSTANT,
      .value = FORMAT_BSP2},
     {"2psb", "Quake, in that format's forerunner", FIELD(format), .kind = OPTION_CONSTANT,

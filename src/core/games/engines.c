@@ -3,10 +3,16 @@
 #include "engines.h"
 #include "core/formats/bsp/ibsp.h"
 
-const char *const engine_names[ENGINE_ANY + 2] = {
-    [ENGINE_HALF_LIFE] = "half-life", [ENGINE_SVEN_COOP] = "sven-coop",   [ENGINE_XASH] = "xash3d",
-    [ENGINE_QUAKE] = "quake",         [ENGINE_QUAKESPASM] = "quakespasm", [ENGINE_QUAKE3] = "quake3",
-    [ENGINE_IRONWAIL] = "ironwail",   [ENGINE_IOQUAKE3] = "ioquake3",     [ENGINE_ANY] = "any"};
+const char *const engine_names[ENGINE_ANY + 2] = {[ENGINE_HALF_LIFE] = "half-life",
+                                                  [ENGINE_SVEN_COOP] = "sven-coop",
+                                                  [ENGINE_XASH] = "xash3d",
+                                                  [ENGINE_QUAKE] = "quake",
+                                                  [ENGINE_QUAKESPASM] = "quakespasm",
+                                                  [ENGINE_QUAKE3] = "quake3",
+                                                  [ENGINE_IRONWAIL] = "ironwail",
+                                                  [ENGINE_IOQUAKE3] = "ioquake3",
+                                                  [ENGINE_HAMMER_OF_THYRION] = "uhexen2",
+                                                  [ENGINE_ANY] = "any"};
 
 /* The game's own share: a blank slot and the models that every map loads; a player, the corpses and the like.
  */
@@ -45,6 +51,21 @@ static const EngineFamily quake_family = {
                                  {"func_group", ENTITY_GOES},
                                  {"", ENTITY_STAYS}},
     .absence_flags = 0xf00, /* three skills, and deathmatch */
+    .sky_size = {256, 128},
+    .lights_special_walls = true,
+    .loads_model_keys = true,
+};
+
+static const EngineFamily hexen2_family = {
+    .animation_signs = "+",
+    .liquid_prefixes = (const char *const[]){"*", NULL},
+    .lower_case_prefixes = (const char *const[]){"sky", NULL},
+    .fates = (const ClassFate[]){{"func_illusionary", ENTITY_TURNS_STATIC},
+                                 {"light", ENTITY_STAYS_IF_NAMED},
+                                 {"info_null", ENTITY_GOES},
+                                 {"func_group", ENTITY_GOES},
+                                 {"", ENTITY_STAYS}},
+    .absence_flags = 0xf000, /* three skills, and deathmatch */
     .sky_size = {256, 128},
     .lights_special_walls = true,
     .loads_model_keys = true,
@@ -176,6 +197,25 @@ static const Engine engines[ENGINE_COUNT] = {
          .family = &quake3_family,
          .reads_wide_formats = true,
          .limits = {QUAKE3_LIMITS, [BUDGET_LIGHTMAP_PAGES] = 256, [BUDGET_PATCH_PLANES] = 2048}},
+    [ENGINE_HAMMER_OF_THYRION] = {.title = "Hammer of Thyrion",
+                                  .is_usual = true,
+                                  .game = GAME_HEXEN2,
+                                  .family = &hexen2_family,
+                                  .reads_wide_formats = true,
+                                  .limits = {[BUDGET_MODELS] = 512 - 1,
+                                             [BUDGET_WORLD_LEAVES] = 65535,
+                                             [BUDGET_EXTENT] = 17,
+                                             [BUDGET_LIGHTMAP_PAGES] = 128,
+                                             [BUDGET_ENTITIES] = 600 - 1,
+                                             [BUDGET_STATIC_ENTITIES] = 256,
+                                             [BUDGET_LIGHTMAP_SIDE] = 127,
+                                             [BUDGET_LIGHTMAP_LUXELS] = 18 * 18,
+                                             [BUDGET_CORNERS] = MAX_WARP_CORNERS,
+                                             [BUDGET_KEY_BYTES] = 255,
+                                             [BUDGET_VALUE_BYTES] = 1023,
+                                             [BUDGET_REACH] = 4096},
+                                  .page_side = 128,
+                                  .warps_sky = true},
     /* Each page is one of its 2048 images. Builds since October 2025 take twice the planes. */
     [ENGINE_IOQUAKE3] =
         {.title = "ioquake3",

@@ -13,6 +13,7 @@ typedef enum {
     ENGINE_QUAKE3,
     ENGINE_IRONWAIL,
     ENGINE_IOQUAKE3,
+    ENGINE_HAMMER_OF_THYRION,
     ENGINE_COUNT,
     ENGINE_ANY = ENGINE_COUNT /* the game's usual one, with warnings in place of errors */
 } EngineId;

@@ -12,7 +12,21 @@ const char *const game_names[GAME_COUNT + 1] = {
     [GAME_GOLDSRC] = "goldsrc",
     [GAME_QUAKE] = "quake",
     [GAME_QUAKE3] = "quake3",
+    [GAME_HEXEN2] = "hexen2",
+    [GAME_HEXEN2_ORIGINAL] = "hexen2-original",
 };
+
+/* Its hulls are for the player, the scorpion, a crouching player, and then two sizes that the mission pack
+ * changed. */
+#define HEXEN2(game_id, hull_4, hull_5)                                                                      \
+    {                                                                                                        \
+        .id = (game_id), .family = FAMILY_QUAKE, .title = "Hexen II", .editor_name = "Hexen 2",              \
+        .formats = {[FORMAT_USUAL] = FORMAT(BSP_HEXEN2), [FORMAT_BSP2] = FORMAT(BSP_HEXEN2_WIDE)},           \
+        .hull_count = 6,                                                                                     \
+        .hulls = {HULL(0, 0, 0), HULL(16, -24, 32), HULL(24, -20, 20), HULL(16, -12, 16), hull_4, hull_5},   \
+        .smallest_hull = 3, .light_channels = 1, .units_per_metre = 32, .eye_height = 26,                    \
+        .lightmap_scale = 2                                                                                  \
+    }
 
 static const Game games[GAME_COUNT] = {
     {
@@ -65,6 +79,8 @@ static const Game games[GAME_COUNT] = {
         .eye_height = 22,
         .lightmap_scale = 2,
     },
+    HEXEN2(GAME_HEXEN2, HULL(8, -8, 8), HULL(28, -40, 40)),
+    HEXEN2(GAME_HEXEN2_ORIGINAL, HULL(40, -42, 42), HULL(48, -50, 50)),
 };
 
 /* What editors write in a map's "// Game:" comment. The first that it holds counts. */
@@ -74,6 +90,7 @@ static const struct {
 } editor_names[] = {
     {"Half-Life", GAME_GOLDSRC}, {"Counter-Strike", GAME_GOLDSRC}, {"Sven", GAME_GOLDSRC},
     {"Quake 3", GAME_QUAKE3},    {"Quake III", GAME_QUAKE3},       {"Quake", GAME_QUAKE},
+    {"Hexen", GAME_HEXEN2},
 };
 
 const Game *game_of(GameId id) { return &games[id]; }

@@ -3,6 +3,21 @@
 
 #define MAGIC(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
 
+/* Nothing marks Hexen II's files but the length of a model's record, which has four more heads. If the lump
+ * could be of either kind, look where Hexen II has the world's count of leaves. Quake has a coordinate of its
+ * second model there, and no float of a real map has the bits of a small whole number. */
+static bool has_eight_heads(Bytes file) {
+    enum { QUAKE_MODEL = 64, HEXEN2_MODEL = 80, LEAF_COUNT_AT = 68, MAX_LEAVES = 1 << 23 };
+    Reader in = {file};
+    read_bytes(&in, 4 + 8 * LUMP_MODELS);
+    size_t start = read_u32(&in), size = read_u32(&in);
+    if (!size || size % HEXEN2_MODEL) return false;
+    in = (Reader){file};
+    read_bytes(&in, start + LEAF_COUNT_AT);
+    uint32_t leaves = read_u32(&in);
+    return size % QUAKE_MODEL || (leaves && leaves < MAX_LEAVES);
+}
+
 static const BspFormat formats[BSP_FORMAT_COUNT] = {
     [BSP_GOLDSRC] = {.name = "BSP30",
                      .magic = 30,
@@ -43,6 +58,23 @@ static const BspFormat formats[BSP_FORMAT_COUNT] = {
                 .hull_count = 1,
                 .has_float_boxes = true,
                 .has_surfaces = true},
+    [BSP_HEXEN2] = {.name = "BSP29",
+                    .magic = 29,
+                    .recognises = has_eight_heads,
+                    .lumps = &quake_lumps,
+                    .index_bytes = 2,
+                    .head_count = 8,
+                    .hull_count = 6,
+                    .max_clipnodes = 0xfff0},
+    [BSP_HEXEN2_WIDE] = {.name = "BSP2",
+                         .magic = MAGIC('B', 'S', 'P', '2'),
+                         .recognises = has_eight_heads,
+                         .lumps = &quake_lumps,
+                         .index_bytes = 4,
+                         .head_count = 8,
+                         .hull_count = 6,
+                         .has_float_boxes = true,
+                         .is_extension = true},
 };
 
 const BspFormat *bsp_format(BspFormatId id) { return &formats[id]; }
