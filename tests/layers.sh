@@ -1,5 +1,5 @@
 #!/bin/sh
-# The rules of the source's layout, which docs/architecture.md explains. `make test` runs this.
+# The rules of the source's layout, which docs/internals/architecture.md explains. `make test` runs this.
 # shellcheck disable=SC2016
 sources=$(find include src -name '*.[ch]' -o -name '*.inc' | sort)
 
@@ -51,5 +51,4 @@ faults=$(
         [ "$(find "$folder" ! -name "${folder##*/}" -prune -type f | wc -l)" -le 22 ] || echo "$folder: holds over 22 files"
     done
 )
-faults=$(printf '%s\n' "$faults" | grep -vxFf tests/layers.exceptions)
 [ -z "$faults" ] || { printf '%s\n' "$faults" && exit 1; }

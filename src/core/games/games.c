@@ -1,5 +1,5 @@
 /* One row for each game. A game that differs from one of these only in its hulls, its format or its limits
- * needs no more than a row here, one in bsp_formats.c and one in engine.c. */
+ * needs no more than a row here, one in bsp_formats.c and one in engines.c. */
 #include "mapcore/game.h"
 #include "mapcore/text.h"
 
