@@ -20,6 +20,7 @@ typedef struct {
     int line;
     bool is_detail;   /* as Radiant marks it */
     bool is_standard; /* its projection came from projection_standard */
+    bool unused[6];   /* in place of padding, as its bytes are hashed whole */
 } MapSide;
 
 /* Most sides share theirs with others. A side that was given none has zeros. */
@@ -33,6 +34,7 @@ typedef struct {
     Source source;
     bool counts_in_images; /* a brushDef: its projections give whole images, not texels */
     bool is_unseen;        /* it only collides */
+    bool unused[6];        /* as in MapSide */
 } MapBrush;
 
 static inline bool map_brush_is_detail(const MapBrush *brush) {

@@ -113,11 +113,14 @@ static bool run_steps(void *job) {
     ARRAY_UNSHARE(arena, &bsp->extras);
     engine_record_flags(arena, &options->engine, bsp);
     Engine engine;
-    if (!engine_choose(arena, bsp, &options->engine, &engine, diag)) return false;
+    CsgOutput shown = job_shown_input(arena, csg);
+    shown.bsp.extras = bsp->extras;
+    if (!engine_choose(arena, &shown.bsp, &options->engine, &engine, diag)) return false;
     Run run = {.job = {.arena = arena,
                        .temporary = arena_create_child(arena),
                        .diag = diag,
-                       .csg = csg,
+                       .csg = &shown,
+                       .all_entities = &csg->bsp.entities,
                        .options = options,
                        .rules = bsp_rules(csg->game),
                        .engine = &engine,

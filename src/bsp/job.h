@@ -8,7 +8,9 @@ typedef struct {
     Arena *temporary; /* for what the result does not need: trees and faces */
     Worker *worker;
     Diag *diag;
-    const CsgOutput *csg;
+    const CsgOutput *csg; /* as job_shown_input gives it */
+    const Entities
+        *all_entities; /* only for the floods, and for job_check_places: see outside/incremental.c */
     const BspOptions *options;
     const BspRules *rules;
     const Engine *engine;
@@ -16,6 +18,9 @@ typedef struct {
     const bool *shown;              /* by polygon of the world's hull 0: whether it looks into the level */
     struct RegionMaps *region_maps; /* filled in for BspOptions.keeps_notes; else null */
 } Job;
+
+/* mapcsg's output with only the entities and keys that bsp_hash_input covers. */
+CsgOutput job_shown_input(Arena *arena, const CsgOutput *csg);
 
 /* The box round an opening in the level's shell. */
 typedef ARRAY(Box) Holes;

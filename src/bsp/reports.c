@@ -102,7 +102,7 @@ static bool is_buried(Locator where, Vec3 point, double margin) {
 }
 
 void job_check_places(const Job *job, Locator drawn, Locator clipped) {
-    const Entities *entities = &job->csg->bsp.entities;
+    const Entities *entities = job->all_entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!entity_has(entity, "origin")) continue;
         Vec3 origin = entity_vector(entity, "origin");

@@ -77,8 +77,8 @@ bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *
                       "none of the WADs; give its folder with -wadpath");
 }
 
-/* The steps that take the time. */
-static bool make_shapes(Scene *scene, Pool *pool, CsgResult *result) {
+static bool make_shapes(Scene *scene, CsgResult *result) {
+    Pool *pool = scene->pool;
     const CsgOptions *options = &scene->options;
     CsgOutput *output = &result->output;
     if (!scene_shape(scene, pool)) return false;
@@ -153,18 +153,8 @@ static bool run_steps(void *job) {
     result->only_entities = scene.options.only_entities;
     result->numbers_styles = scene.rules->numbers_styles;
 
-    FindShapes *find_shapes = result->only_entities ? NULL : options->find_shapes;
-    result->found_shapes = find_shapes && find_shapes(options->shapes_owner, scene_hash(&scene),
-                                                      scene.rules->shapes_only_brushes, &result->notes);
     int texture_count;
-    if (result->found_shapes) {
-        scene_read_notes(&scene, result->notes, &texture_count);
-    } else {
-        if (!make_shapes(&scene, scene.pool, result)) return false;
-        texture_count = output->bsp.textures.count + output->bsp.shaders.count;
-        if (find_shapes) result->notes = scene_write_notes(&scene, texture_count);
-        result->shape_messages_end = diag->messages.count;
-    }
+    if (!scene_find_or_make_shapes(&scene, make_shapes, result, &texture_count)) return false;
 
     scene.rules->finish(&scene);
     entities_drop_private_folders(arena, game, &scene.entities);

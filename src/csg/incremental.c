@@ -1,66 +1,101 @@
 /* Recompiling after an edit that moved no brush. The source is read every time and the entities are made
  * anew, but the polygons, brushes and textures of an earlier run will do for as long as all that they were
- * made from hashes the same. The few things that the last steps need from the skipped ones are kept as notes.
- */
+ * made from hashes the same.
+ *
+ * So that the key cannot lack anything, the steps that make them work on a scene of their own. It has only
+ * what is hashed, and its records are hashed whole. What the last steps need of it comes back as notes, by
+ * the same way whether it was made now or kept. */
+#include "core/base/each.h"
 #include "core/base/system/system.h"
-#include "core/cache/cache.h"
+#include "core/cache/step_cache.h"
 #include "scene.h"
 
-static uint64_t hash_brush(uint64_t hash, const Scene *scene, const Brush *brush) {
-    const ChopRules *chop = &brush->chop;
-    hash = hash_add_number(hash_add_source(hash, brush->source->source), (uint64_t)chop->precedence);
-    hash = HASH_ADD_NUMBERS(hash, brush->side_count, brush->model, brush->group, brush->hulls,
-                            brush->invisible, brush->passable, chop->contents, chop->level, chop->chop_up,
-                            chop->chop_down, chop->keeps_faces, chop->splits_faces, brush->clip_contents,
-                            brush->clip_level, brush->clip_type);
-    for (int hull = 0; hull < scene->game->hull_count; hull++)
-        hash = hash_add_number(hash, brush->hull_shapes[hull]
-                                         ? (uint64_t)(brush->hull_shapes[hull] - scene->hull_shapes.items) + 1
-                                         : 0);
-    for (int i = 0; i < brush->side_count; i++) {
-        const BrushSide *side = &brush->sides[i];
-        const MapSide *drawn = side->source;
-        Projection projection = side_projection(drawn);
-        hash = HASH_ADD(HASH_ADD(hash, drawn->normal), drawn->point);
-        hash = hash_add_bytes(hash, &projection, sizeof projection);
-        hash = hash_add_number(hash, (uint64_t)drawn->texture << 32 | (uint32_t)drawn->line);
-        hash = hash_add_number(hash, (uint64_t)side->traits << 32 | (uint32_t)side->plane);
-    }
-    return hash;
+/* All that the shapes may read of the entities, and all that they may change. */
+static const char *const world_keys[] = {"_wad", "wad", NULL};
+
+static Scene scene_for_shapes(const Scene *scene) {
+    Arena *arena = scene->arena;
+    const MapEntity world = {.keys = entity_with_only(arena, scene->entities.items, world_keys)};
+    Map *map = ARENA_NEW(arena, Map, 1);
+    *map = (Map){.path = scene->map->path, .textures = scene->map->textures};
+    ARRAY_PUSH(arena, &map->entities, world);
+    Scene shown = {.arena = arena,
+                   .scratch = scene->scratch,
+                   .pool = scene->pool,
+                   .diag = scene->diag,
+                   .game = scene->game,
+                   .rules = scene->rules,
+                   .options = scene->options,
+                   .map = map,
+                   .brushes = scene->brushes,
+                   .models = scene->models,
+                   .groups = scene->groups,
+                   .planes = scene->planes};
+    memcpy(shown.hull_reach, scene->hull_reach, sizeof shown.hull_reach);
+    ARRAY_PUSH(arena, &shown.entities, world.keys);
+    return shown;
 }
 
-static uint64_t hash_settings(uint64_t hash, const Scene *scene) {
-    const char *wad_root = system_variable(scene->arena, "WADROOT");
-    hash = HASH_ADD(hash_add_text(hash_add_text(hash, scene->map->path), wad_root ? wad_root : ""),
-                    scene->hull_reach);
-    const Entity *world = scene->entities.items;
-    hash = hash_add_source(
-        hash_add_text(hash_add_text(hash, entity_text(world, "wad")), entity_text(world, "_wad")),
-        entity_key_source(world, "wad"));
-    for (const Entity *entity = world; entity < world + scene->entities.count; entity++)
-        if (entity_is(entity, "info_compile_parameters")) hash = hash_add_entity(hash, entity);
-    for (int i = 0; i < scene->hull_shapes.count; i++) {
-        const HullShape *shape = &scene->hull_shapes.items[i];
-        hash = hash_add_bytes(hash, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
-    }
-    return hash;
+/* In each of these records, a pointer is cleared, and what it points at is hashed in its place. */
+static void code_side(CacheCodec *codec, const BrushSide *side) {
+    struct {
+        BrushSide own;
+        MapSide drawn;
+        Projection projection;
+    } whole;
+    memset(&whole, 0, sizeof whole);
+    whole.own = *side;
+    whole.own.source = NULL;
+    memset(&whole.own.winding, 0, sizeof(Winding)); /* which is yet to be made */
+    whole.drawn = *side->source;
+    whole.drawn.shared_projection = NULL;
+    whole.projection = side_projection(side->source);
+    CACHE_PUT(codec, whole);
 }
 
-uint64_t scene_hash(const Scene *scene) {
-    uint64_t hash = hash_settings(HASH_ADD_NUMBERS(0, scene->game->id, scene->models.count), scene);
-    for (int i = 0; i < scene->map->textures.count; i++)
-        hash = hash_add_text(hash, scene->map->textures.items[i]);
-    for (int i = 0; i < scene->groups.count; i++) hash = hash_add_entity(hash, &scene->groups.items[i]);
-    for (int i = 0; i < scene->brushes.count; i++) hash = hash_brush(hash, scene, &scene->brushes.items[i]);
-    return hash;
+static void code_brush(CacheCodec *codec, const Brush *brush) {
+    MapBrush drawn = *brush->source;
+    cache_put_source(codec, drawn.source);
+    memset(&drawn, 0, offsetof(MapBrush, source) + sizeof(Source));
+    CACHE_PUT(codec, drawn);
+
+    Brush own = *brush;
+    own.source = NULL;
+    own.sides = NULL;
+    for (int hull = 0; hull < MAX_HULLS; hull++) {
+        const HullShape *shape = brush->hull_shapes[hull];
+        if (!shape) continue;
+        own.hull_shapes[hull] = NULL;
+        CACHE_PUT(codec, hull);
+        cache_put(codec, shape->body.corners, (size_t)shape->body.count * sizeof(Corner));
+    }
+    CACHE_PUT(codec, own);
+    for (int i = 0; i < brush->side_count; i++) code_side(codec, &brush->sides[i]);
+}
+
+/* The files that the steps read are the stage cache's affair. */
+static void code_scene(CacheCodec *codec, const void *input) {
+    const Scene *scene = input;
+    CACHE_PUT(codec, scene->game->id);
+    cache_put_options(codec, csg_option_set, &scene->options);
+    cache_put_text(codec, system_variable(scene->arena, "WADROOT"));
+    cache_put_text(codec, scene->map->path);
+    for (int i = 0; i < scene->map->textures.count; i++) cache_put_text(codec, scene->map->textures.items[i]);
+    CACHE_PUT(codec, scene->hull_reach);
+    CACHE_PUT(codec, scene->models.count); /* each brush names its own */
+    cache_put_entities(codec, &scene->entities);
+    cache_put_entities(codec, &scene->groups);
+    FOR_EACH (const Brush, brush, scene->brushes) code_brush(codec, brush);
 }
 
 /* The world's own brushes are of no more use once it has its box. */
-Bytes scene_write_notes(const Scene *scene, int texture_count) {
+static Bytes write_notes(const Scene *scene, int texture_count) {
     Writer notes = {.arena = scene->arena}, *out = &notes;
     write_32(out, texture_count);
-    write_8(out, entity_has(scene->entities.items, "_wad"));
-    write_sized_text(out, entity_text(scene->entities.items, "wad"));
+    for (const char *const *key = world_keys; *key; key++) {
+        write_8(out, entity_has(scene->entities.items, *key));
+        write_sized_text(out, entity_text(scene->entities.items, *key));
+    }
     for (int i = 0; i < scene->models.count; i++) write_raw(out, &scene->models.items[i].box, sizeof(Box));
     for (int i = scene->models.items[0].brush_count; i < scene->brushes.count; i++) {
         write_8(out, scene->brushes.items[i].hulls);
@@ -69,19 +104,40 @@ Bytes scene_write_notes(const Scene *scene, int texture_count) {
     return bytes_of(&notes.bytes);
 }
 
-void scene_read_notes(Scene *scene, Bytes notes, int *texture_count) {
+/* Returns the number of textures. */
+static int read_notes(Scene *scene, Bytes notes) {
     Reader *in = &(Reader){notes};
-    Entity *world = scene->entities.items;
-    *texture_count = read_i32(in);
-    if (!read_u8(in)) entity_remove(world, "_wad");
-    const char *wads = read_sized_text(in);
-    if (*wads)
-        entity_set(scene->arena, world, "wad", wads);
-    else
-        entity_remove(world, "wad");
+    int texture_count = read_i32(in);
+    for (const char *const *key = world_keys; *key; key++) {
+        bool is_there = read_u8(in);
+        const char *value = read_sized_text(in);
+        if (is_there)
+            entity_set(scene->arena, scene->entities.items, *key, value);
+        else
+            entity_remove(scene->entities.items, *key);
+    }
     for (int i = 0; i < scene->models.count; i++) read_raw(in, &scene->models.items[i].box, sizeof(Box));
     for (int i = scene->models.items[0].brush_count; i < scene->brushes.count; i++) {
         scene->brushes.items[i].hulls = read_u8(in);
         read_raw(in, &scene->brushes.items[i].box, sizeof(Box));
     }
+    return texture_count;
+}
+
+bool scene_find_or_make_shapes(Scene *scene, MakeShapes *make, CsgResult *result, int *texture_count) {
+    /* Where entities shape more than brushes, the steps see all, and the source's own bytes are in the key.
+     */
+    const bool sees_part = scene->rules->shapes_only_brushes;
+    Scene part = scene_for_shapes(scene), *shown = sees_part ? &part : scene;
+    FindShapes *find = result->only_entities ? NULL : scene->options.find_shapes;
+    result->found_shapes =
+        find && find(scene->options.shapes_owner, cache_hash(code_scene, shown), sees_part, &result->notes);
+    if (!result->found_shapes) {
+        if (!make(shown, result)) return false;
+        const Bsp *bsp = &result->output.bsp;
+        result->notes = write_notes(shown, bsp->textures.count + bsp->shaders.count);
+        result->shape_messages_end = scene->diag->messages.count;
+    }
+    *texture_count = read_notes(scene, result->notes);
+    return true;
 }

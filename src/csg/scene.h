@@ -35,6 +35,8 @@ typedef struct {
     bool disabled;
 } HullShape;
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded" /* their bytes are hashed whole, as part of a cache's key */
 /* How a brush fares where it overlaps others. */
 typedef struct {
     BrushContents contents;
@@ -42,6 +44,7 @@ typedef struct {
     int64_t precedence;            /* of two coplanar faces the greater stays; on a tie, the later */
     bool keeps_faces;              /* against brushes of its own contents */
     bool splits_faces;
+    bool unused[6];
 } ChopRules;
 
 enum {
@@ -55,20 +58,23 @@ typedef struct {
     const MapBrush *source;
     BrushSide *sides;
     int side_count;
-    int model, group;         /* the group is in the surface keys, or -1 */
-    unsigned hulls;           /* a bit for each hull that it is in */
-    bool invisible, passable; /* as its entity asks; some textures are exempt */
+    int model, group; /* the group is in the surface keys, or -1 */
+    unsigned hulls;   /* a bit for each hull that it is in */
     ChopRules chop;
     BrushContents clip_contents;
     int clip_level;
     ClipType clip_type;
+    bool invisible, passable; /* as its entity asks; some textures are exempt */
+    bool unused[2];
     const HullShape *hull_shapes[MAX_HULLS]; /* null for the box */
 
+    /* The rest is made by scene_shape and the steps after it. */
     Box box;
     const Bound *bounds; /* -X, +X, -Y, +Y, -Z, +Z, then the sloped sides and the bevels */
-    int bound_count;
+    int bound_count, unused_too;
     IntArray expanded[MAX_HULLS]; /* its planes in each clip hull */
 } Brush;
+#pragma GCC diagnostic pop
 
 static inline bool brush_is_in_hull(const Brush *brush, int hull) {
     const HullShape *shape = brush->hull_shapes[hull];
@@ -160,11 +166,11 @@ void scene_number_planes(Scene *scene, Pool *pool);
 /* Removes private keys, and mends or warns of text that an engine would misread. */
 void scene_check_entities(Scene *scene);
 
-/* After scene_read: stands for all that the polygons, brushes and textures are made from. */
-uint64_t scene_hash(const Scene *scene);
-/* What the steps between that and the rules' `finish` leave in the scene, for a run that skips them. */
-Bytes scene_write_notes(const Scene *scene, int texture_count);
-void scene_read_notes(Scene *scene, Bytes notes, int *texture_count);
+/* The steps that take the time: the polygons, the clip hulls and the textures. */
+typedef bool MakeShapes(Scene *scene, CsgResult *result);
+/* After scene_read: runs `make`, unless CsgOptions.find_shapes has its result. `make` is shown only the
+ * fields of the scene that incremental.c names, which are those that its key covers. */
+bool scene_find_or_make_shapes(Scene *scene, MakeShapes *make, CsgResult *result, int *texture_count);
 
 static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *side) {
     return scene->meanings[side->source->texture];

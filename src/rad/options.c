@@ -31,31 +31,3 @@ void rad_options_settle(RadOptions *options, const Arguments *arguments, const B
     goldsrc_settle_options(&options->goldsrc, arguments, &parameters);
     quake_settle_options(&options->quake, arguments);
 }
-
-static void code_option(CacheCodec *codec, OptionKind kind, const void *field) {
-    const TextArray *list = field;
-    switch (kind) {
-    case OPTION_SWITCH:
-    case OPTION_OFF: cache_put(codec, field, sizeof(bool)); break;
-    case OPTION_CONSTANT:
-    case OPTION_INT:
-    case OPTION_CHOICE: cache_put(codec, field, sizeof(int)); break;
-    case OPTION_NUMBER: cache_put(codec, field, sizeof(double)); break;
-    case OPTION_VECTOR: cache_put(codec, field, sizeof(Vec3)); break;
-    case OPTION_TEXT: cache_put_text(codec, *(const char *const *)field); break;
-    case OPTION_LIST:
-        CACHE_PUT(codec, list->count);
-        for (int i = 0; i < list->count; i++) cache_put_text(codec, list->items[i]);
-        break;
-    case OPTION_IGNORED: break;
-    }
-}
-
-void rad_code_options(CacheCodec *codec, const RadOptions *options) {
-    const OptionSet set = rad_option_set();
-    for (int i = 0; i < set.count; i++) {
-        const OptionGroup *group = set.groups[i];
-        for (const Option *row = group->options; row < group->options + group->count; row++)
-            code_option(codec, row->kind, (const char *)options + group->offset + row->offset);
-    }
-}

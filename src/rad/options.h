@@ -1,6 +1,5 @@
 /* maprad's settings. Each light model's options.c says what each one means. */
 #pragma once
-#include "core/cache/step_cache.h"
 #include "core/games/files/game_files.h"
 #include "core/options/options.h"
 #include "mapcore/bsp.h"
@@ -97,8 +96,6 @@ typedef struct {
 } RadOptions;
 
 OptionSet rad_option_set(void);
-/* Every field that a row of that set names, so a new flag enters the cache's key by itself. */
-void rad_code_options(CacheCodec *codec, const RadOptions *options);
 
 /* Settings are made in three steps: the defaults with the map's own keys, then the flags (options_apply),
  * then whatever depends on the flags' order or overrides them. */

@@ -39,7 +39,7 @@ typedef struct {
 static void code_shared_input(CacheCodec *codec, const void *input) {
     const Driver *driver = input;
     code_scene(codec, driver->key_scratch, &driver->keyed_scene);
-    rad_code_options(codec, driver->job.options);
+    cache_put_options(codec, rad_option_set(), driver->job.options);
     driver->model->code_rules(codec, driver->bake);
 }
 

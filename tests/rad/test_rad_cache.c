@@ -1,5 +1,6 @@
 /* The driver: whatever is edited, a run with a cache gives the bytes of one without; a region gets the light
  * that the whole map would; and the input stays as it was. */
+#include "core/cache/cache.h"
 #include "support/lit_map.h"
 #include "support/quake3_level.h"
 #include <stdlib.h>

@@ -1,29 +1,36 @@
 /* Recompiling after an edit to the entities alone. They shape the trees only through the space that the flood
  * from them reaches. So a run notes which connected region each leaf is in, and its result will do for as
- * long as mapcsg's shapes are the same and the entities stand in the same regions. */
-#include "core/cache/cache.h"
+ * long as mapcsg's shapes are the same and the entities stand in the same regions.
+ *
+ * All other steps are shown a copy of mapcsg's output that has few entities and few keys, and the key of the
+ * cache is the hash of that copy. */
+#include "core/base/each.h"
+#include "core/cache/step_cache.h"
+#include "core/options/game_options.h"
 #include "outside.h"
 
 /* Messages name brush entities by their class and place. The engine decides the order of the faces. */
+CsgOutput job_shown_input(Arena *arena, const CsgOutput *csg) {
+    static const char *const keys[] = {"classname", "model", "origin", ENGINE_KEY, ENGINE_LIMITS_KEY, NULL};
+    CsgOutput shown = *csg;
+    if (!bsp_rules(csg->game)->entities_only_occupy) return shown;
+    shown.bsp.entities = (Entities){0};
+    FOR_EACH (const Entity, entity, csg->bsp.entities)
+        if (entity == csg->bsp.entities.items || entity_model(entity) >= 0)
+            ARRAY_PUSH(arena, &shown.bsp.entities, entity_with_only(arena, entity, keys));
+    return shown;
+}
+
 uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, const BspOptions *options) {
-    const Entities *entities = &csg->bsp.entities;
-    hash = hash_add_text(hash_add_text(hash, entity_text(entities->items, ENGINE_KEY)),
-                         entity_text(entities->items, ENGINE_LIMITS_KEY));
-    hash = hash_add_number(hash, (uint64_t)options->engine.id);
-    for (int i = 0; i < options->engine.limits.count; i++)
-        hash = hash_add_text(hash, options->engine.limits.items[i]);
-    for (int i = 0; i < entities->count; i++) {
-        const Entity *entity = &entities->items[i];
-        if (entity_is(entity, "info_compile_parameters") || !bsp_rules(csg->game)->entities_only_occupy)
-            hash = hash_add_entity(hash_add_source(hash, entity->source), entity);
-        else if (entity_model(entity) >= 0)
-            hash = hash_add_text(hash_add_source(hash, entity->source),
-                                 text_format(scratch, "%s|%s|%s", entity_class(entity),
-                                             entity_text(entity, "model"), entity_text(entity, "origin")));
-    }
+    const OptionGroup *engine = &(OptionGroup){OPTION_ROWS(engine_options)};
+    const CsgOutput shown = job_shown_input(scratch, csg);
+    CacheCodec codec = {.mode = CACHE_HASH, .hash = hash};
+    cache_put_entities(&codec, &shown.bsp.entities);
+    cache_put_options(&codec, bsp_option_set, options);
+    cache_put_options(&codec, (OptionSet){&engine, 1}, &options->engine);
     for (int i = 0; i < options->void_classes.count; i++)
-        hash = hash_add_text(hash, options->void_classes.items[i]);
-    return hash;
+        cache_put_text(&codec, options->void_classes.items[i]);
+    return codec.hash;
 }
 
 static uint64_t hash_floods(const Job *job, const RegionMaps *maps) {
@@ -41,7 +48,13 @@ Bytes job_write_notes(const Job *job) {
 }
 
 bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *options, Bytes notes, Diag *diag) {
-    Job job = {.arena = arena, .diag = diag, .csg = csg, .options = options, .rules = bsp_rules(csg->game)};
+    const CsgOutput shown = job_shown_input(arena, csg);
+    Job job = {.arena = arena,
+               .diag = diag,
+               .csg = &shown,
+               .all_entities = &csg->bsp.entities,
+               .options = options,
+               .rules = bsp_rules(csg->game)};
     Reader in = {notes};
     uint64_t floods = read_unsigned(&in, 8);
     RegionMaps maps = region_maps_read(arena, &in, &csg->planes);

@@ -73,7 +73,7 @@ static void place_occupant(const Job *job, Arena *arena, Locator where, int hull
 
 static Occupants occupants_at_height(const Job *job, Arena *arena, Locator where, int hull, double lift) {
     Occupants occupants = {0}, starts_at_zero = {0};
-    const Entities *entities = &job->csg->bsp.entities;
+    const Entities *entities = job->all_entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
         if (!has_place(job, entity)) continue;
         Occupant occupant = {0, place_of(entity, lift), entity};
@@ -129,7 +129,7 @@ IntArray occupants_held_leaves(const Job *job, Arena *arena, Locator where, int 
         lowered = occupants_at_height(job, arena, where, hull, -job->rules->occupant_lift);
     for (int i = 0; i < lowered.count; i++) ARRAY_PUSH(arena, &leaves, lowered.items[i].leaf);
     Box reach = reach_in_hull(job, hull);
-    const Entities *entities = &job->csg->bsp.entities;
+    const Entities *entities = job->all_entities;
     for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++)
         if (!text_starts(entity_class(entity), "light") && has_place(job, entity))
             add_open_leaves(arena, where, box_move(reach, place_of(entity, 0)), &waiting, &leaves);

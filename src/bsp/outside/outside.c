@@ -3,7 +3,7 @@
  * that have an entity in them. If the flood reaches the edge of the tree's box, the map leaks and nothing is
  * filled. */
 #include "outside.h"
-#include "core/cache/cache.h"
+#include "core/cache/step_cache.h"
 
 /* A flood does not pass an opening narrower than this: editors' rounding leaves such cracks everywhere. */
 #define HAIRLINE 0.04
@@ -169,10 +169,9 @@ uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const RegionMap *
         if (fills_cavities) marks[regions.room] |= ROOM_KEPT;
         if (fills_pockets && regions.nook >= 0) marks[regions.nook] |= NOOK_HELD;
     }
-    const Entities *entities = &job->csg->bsp.entities;
-    for (int i = 0; i < entities->count && leaks; i++)
-        hash = hash_add_entity(hash_add_source(hash, entities->items[i].source), &entities->items[i]);
-    return hash_add_bytes(hash_add_number(hash, occupants.count > 0), marks, (size_t)map->count + 1);
+    CacheCodec codec = {.mode = CACHE_HASH, .hash = hash};
+    if (leaks) cache_put_entities(&codec, job->all_entities);
+    return hash_add_bytes(hash_add_number(codec.hash, occupants.count > 0), marks, (size_t)map->count + 1);
 }
 
 static void flood_and_fill(const Job *job, Arena *arena, int hull, Tree *tree, FloodResult *found) {

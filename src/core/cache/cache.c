@@ -254,14 +254,18 @@ void read_raw(Reader *in, void *data, size_t size) {
         memset(data, 0, size);
 }
 
+Entity entity_with_only(Arena *arena, const Entity *entity, const char *const *keys) {
+    Entity copy = {.source = entity->source};
+    for (int i = 0; i < entity->pairs.count; i++)
+        for (const char *const *key = keys; *key; key++)
+            if (text_equals(entity->pairs.items[i].key, *key))
+                ARRAY_PUSH(arena, &copy.pairs, entity->pairs.items[i]);
+    return copy;
+}
+
 uint64_t hash_add_entity(uint64_t hash, const Entity *entity) {
     hash = hash_add_number(hash, (uint64_t)entity->pairs.count);
     for (int i = 0; i < entity->pairs.count; i++)
         hash = hash_add_text(hash_add_text(hash, entity->pairs.items[i].key), entity->pairs.items[i].value);
     return hash;
-}
-
-uint64_t hash_add_source(uint64_t hash, Source source) {
-    return HASH_ADD_NUMBERS(hash_add_text(hash, source.file ? source.file : ""), source.line,
-                            source.entity_plus_one, source.brush_plus_one);
 }

@@ -69,6 +69,8 @@ static inline void write_raw(Writer *out, const void *data, size_t size) {
 }
 void read_raw(Reader *in, void *data, size_t size);
 
+/* A copy with only those of its keys that are among `keys`, which ends in null. Work that is shown this copy
+ * cannot come to read a key that its hash lacks. */
+Entity entity_with_only(Arena *arena, const Entity *entity, const char *const *keys);
 /* Its keys and values, in order. */
 uint64_t hash_add_entity(uint64_t hash, const Entity *entity);
-uint64_t hash_add_source(uint64_t hash, Source source);

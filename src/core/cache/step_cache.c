@@ -1,7 +1,9 @@
 /* A block is a row of entries: a u64 key, a u64 size, the result, and zeros up to a multiple of 8. Of two
  * with one key, the later counts. Each thread fills a block of its own. */
 #include "step_cache.h"
+#include "core/base/each.h"
 #include "core/base/system/system.h"
+#include "core/options/option_rows.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
 #include <assert.h>
@@ -237,6 +239,49 @@ const void *cache_code_span(CacheCodec *codec, const void *data, size_t size) {
     if (codec->mode == CACHE_WRITE) write_padding(&codec->out, ALIGNMENT);
     cache_put(codec, data, size);
     return data;
+}
+
+static void put_option(CacheCodec *codec, OptionKind kind, const void *field) {
+    const TextArray *list = field;
+    switch (kind) {
+    case OPTION_SWITCH:
+    case OPTION_OFF: cache_put(codec, field, sizeof(bool)); break;
+    case OPTION_CONSTANT:
+    case OPTION_INT:
+    case OPTION_CHOICE: cache_put(codec, field, sizeof(int)); break;
+    case OPTION_NUMBER: cache_put(codec, field, sizeof(double)); break;
+    case OPTION_VECTOR: cache_put(codec, field, sizeof(Vec3)); break;
+    case OPTION_TEXT: cache_put_text(codec, *(const char *const *)field); break;
+    case OPTION_LIST:
+        CACHE_PUT(codec, list->count);
+        for (int i = 0; i < list->count; i++) cache_put_text(codec, list->items[i]);
+        break;
+    case OPTION_IGNORED: break;
+    }
+}
+
+void cache_put_options(CacheCodec *codec, OptionSet set, const void *settings) {
+    for (OptionRow row = {0}; option_next(set, &row);)
+        put_option(codec, row.option->kind, (const char *)settings + row.group->offset + row.option->offset);
+}
+
+void cache_put_source(CacheCodec *codec, Source source) {
+    const int numbers[] = {source.line, source.entity_plus_one, source.brush_plus_one};
+    cache_put_text(codec, source.file);
+    CACHE_PUT(codec, numbers);
+}
+
+void cache_put_entities(CacheCodec *codec, const Entities *entities) {
+    CACHE_PUT(codec, entities->count);
+    FOR_EACH (const Entity, entity, *entities) {
+        cache_put_source(codec, entity->source);
+        CACHE_PUT(codec, entity->pairs.count);
+        FOR_EACH (const KeyValue, pair, entity->pairs) {
+            cache_put_text(codec, pair->key);
+            cache_put_text(codec, pair->value);
+            CACHE_PUT(codec, pair->line);
+        }
+    }
 }
 
 uint64_t cache_hash(CodeInput *code, const void *input) {

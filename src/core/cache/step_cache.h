@@ -8,6 +8,7 @@
  * null StepCache finds and keeps nothing. */
 #pragma once
 #include "cache.h"
+#include "core/options/options.h"
 
 /* One function describes a value by naming its parts in order. The codec decides whether they are hashed,
  * written or read, so the three cannot disagree. */
@@ -30,6 +31,12 @@ void cache_code(CacheCodec *codec, void *data, size_t size);
 /* Memory that may be null: `p = cache_code_span(codec, p, size)`. It is read in place, at a multiple of 8, so
  * it lasts until the cache is closed, and must not be changed. */
 const void *cache_code_span(CacheCodec *codec, const void *data, size_t size);
+
+/* Every field of `settings` that a row of `set` stores. */
+void cache_put_options(CacheCodec *codec, OptionSet set, const void *settings);
+/* With their lines, which messages quote. */
+void cache_put_source(CacheCodec *codec, Source source);
+void cache_put_entities(CacheCodec *codec, const Entities *entities);
 
 typedef void CodeInput(CacheCodec *codec, const void *input);
 uint64_t cache_hash(CodeInput *code, const void *input);
