@@ -44,7 +44,7 @@ static void parse_stretch(void *context, int index, Worker *worker) {
 }
 
 Lookahead lookahead_start(Arena *arena, Arena *scratch, Pool *pool, const char *text) {
-    if (pool_size(pool) == 1) return (Lookahead){0};
+    if (!pool || pool_size(pool) == 1) return (Lookahead){0};
     size_t size = strlen(text);
     int count = (int)(size / STRETCH_BYTES) + 1;
     Work work = {text, size, ARENA_NEW(scratch, Stretch, count), pool_arenas(pool, arena),
