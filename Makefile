@@ -1,5 +1,5 @@
 # make            the core library, the four tools and mapcompile, under $(BUILD)
-# make test       the tests; TESTS="csg vis" picks suites
+# make test       the tests; TESTS="csg vis" picks suites, and CASE="text" the cases whose names hold it
 # make samples    compiles the sample maps into $(BUILD)/maps
 # make bench      times the tools beside their peers (docs/performance.md)
 # make docs       writes docs/flags.md and docs/diagnostics.md from the tools' tables

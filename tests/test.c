@@ -1,4 +1,5 @@
-/* usage: run BUILD_FOLDER [SUITE...] */
+/* Runs the suites: run BUILD_FOLDER [SUITE...]. With CASE in the environment, only the cases whose names hold
+ * that text count. */
 #define _XOPEN_SOURCE 700 /* NOLINT: the name is the C library's */
 #include "test.h"
 #include "core/base/message_kinds.h"
@@ -8,8 +9,10 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
+static bool is_chosen(const Test *t) { return !t->chosen_case || strstr(t->name, t->chosen_case); }
+
 static void end_case(Test *t) {
-    if (!t->name) return;
+    if (!t->name || !is_chosen(t)) return;
     if (!t->checks_in_case) test_check(t, false, __FILE__, __LINE__, "the case checks nothing");
     for (int i = 0; i < t->diag->messages.count; i++) {
         const char *name = t->diag->messages.items[i].name;
@@ -22,13 +25,15 @@ static void end_case(Test *t) {
             !text_equals(t->diag->messages.items[i].name, "missing-texture"))
             printf("    reported: %s\n", t->diag->messages.items[i].text);
     if (t->case_failed)
+        printf("    to run it alone: make test TESTS=%s CASE=\"%.*s\"\n", t->suite,
+               (int)strcspn(t->name, "\"$`\\\n"), t->name);
+    if (t->case_failed)
         t->failed++;
     else
         t->passed++;
-    t->name = NULL;
 }
 
-void test_case(Test *t, const char *format, ...) {
+bool test_case(Test *t, const char *format, ...) {
     end_case(t);
     va_list arguments;
     va_start(arguments, format);
@@ -38,6 +43,8 @@ void test_case(Test *t, const char *format, ...) {
     t->checks_in_case = 0;
     t->random_state = text_hash_nocase(t->name);
     *t->diag = (Diag){.arena = t->diag->arena};
+    t->started++;
+    return is_chosen(t);
 }
 
 bool test_check(Test *t, bool passed, const char *file, int line, const char *format, ...) {
@@ -45,6 +52,7 @@ bool test_check(Test *t, bool passed, const char *file, int line, const char *fo
     t->checks_in_case++;
     if (passed) return true;
     t->case_failed = true;
+    if (!is_chosen(t)) return false;
     va_list arguments;
     va_start(arguments, format);
     printf("%s:%d: FAILED %s, %s: %s\n", file, line, t->suite, t->name,
@@ -87,7 +95,7 @@ Vec3 test_random_vector(Test *t, double reach) {
 }
 
 const char *test_folder(Test *t) {
-    const char *name = text_format(t->arena, "tests/scratch/%s-%d", t->suite, t->passed + t->failed);
+    const char *name = text_format(t->arena, "tests/scratch/%s-%d", t->suite, t->started - 1);
     if (test_run(t, t->build, "rm -rf %s && mkdir -p %s", name, name).status)
         test_check(t, false, __FILE__, __LINE__, "cannot make %s", name);
     return path_join(t->arena, t->build, name);
@@ -135,6 +143,7 @@ static void run_suite(Test *t, const char *name, void (*suite)(Test *), int argc
     t->pool = pool_create(t->arena, 2, t->diag);
     suite(t);
     end_case(t);
+    t->name = NULL;
     pool_destroy(t->pool);
     arena_destroy(t->arena);
 }
@@ -145,7 +154,7 @@ int main(int argc, char **argv) {
         puts("usage: run BUILD_FOLDER [SUITE...]");
         return 2;
     }
-    Test t = {.build = build};
+    Test t = {.build = build, .chosen_case = getenv("CASE")};
 #define SUITE(name) run_suite(&t, #name, test_##name, argc, argv);
 #include "suites.inc"
     free(build);

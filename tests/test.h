@@ -10,8 +10,9 @@ typedef struct {
     Pool *pool;        /* two threads */
     const char *build; /* the build folder: the tools are in its bin */
     const char *suite, *name;
+    const char *chosen_case; /* a part of the names of those that count; null for all */
     uint64_t random_state;
-    int passed, failed, checks_in_case;
+    int started, passed, failed, checks_in_case;
     bool case_failed;
 } Test;
 
@@ -19,8 +20,9 @@ typedef struct {
 #include "suites.inc"
 #undef SUITE
 
-/* Ends the last case and starts another. A case that checks nothing fails. */
-void test_case(Test *t, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Ends the last case and starts another. A case that checks nothing fails. False if CASE leaves it out: it
+ * may then be skipped, or be run for what it prepares, and does not count. */
+bool test_case(Test *t, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Returns `passed`, so that a test can stop early. */
 bool test_check(Test *t, bool passed, const char *file, int line, const char *format, ...) PRINTF_LIKE(5, 6);
 bool test_near(Test *t, double actual, double expected, double tolerance, const char *what, const char *file,

@@ -189,7 +189,7 @@ static void edit_at_random(Test *t, const char *folder, Level *level) {
     if (test_random(t, 0, 1) < 0.3) spoil_cache(t, folder);
 }
 
-static void test_random_edits(Test *t, GameId game, const char *rad_flags) {
+static void test_edits_in_a_row(Test *t, GameId game, const char *rad_flags) {
     test_case(t, "%s %s: random edits", game_of(game)->title, rad_flags);
     const char *folder = test_folder(t), *reused = "";
     Level level = first_level(game, rad_flags);
@@ -353,6 +353,6 @@ void test_incremental(Test *t) {
     }
     test_kills(t);
     test_quake3_edits(t);
-    test_random_edits(t, GAME_GOLDSRC, "-chop 128");
-    test_random_edits(t, GAME_QUAKE, "-bounce 2 -dirt 1 -lux");
+    test_edits_in_a_row(t, GAME_GOLDSRC, "-chop 128");
+    test_edits_in_a_row(t, GAME_QUAKE, "-bounce 2 -dirt 1 -lux");
 }

@@ -2,7 +2,7 @@
 #include "support/files/plain_wad.h"
 #include "support/sketch.h"
 
-enum { KILLS = 6 };
+enum { KILLS = 4, MAX_TRIES = 100 };
 
 static const char *const stages[] = {"mapcsg", "mapbsp", "mapvis", "maprad"};
 
@@ -12,19 +12,30 @@ static void run_stage(Test *t, const char *folder, const char *stage) {
                "finished");
 }
 
+/* Only a kill that strikes between the tool's first line and its end counts, so the wait is varied until
+ * enough have. The shell counts to wait, as not every sleep takes fractions. */
 static void test_kills(Test *t, const char *folder, const char *stage) {
     test_case(t, "%s is killed at random moments, and then runs again", stage);
-    for (int round = 0; round < KILLS; round++) {
-        /* The shell counts to wait, as not every sleep takes fractions. */
-        const char *command = text_format(
-            t->arena,
-            "rm -rf work && cp -R before work && { %s work/m & i=0; while [ $i -lt %d ]; do i=$((i + 1)); "
-            "done; "
-            "kill -9 $!; wait; cmp -s work/m.bsp before/m.bsp || cmp work/m.bsp after/m.bsp; } && "
-            "cmp work/m.map before/m.map && %s work/m && cmp work/m.bsp after/m.bsp",
-            stage, (int)test_random(t, 0, 300 << round), stage);
-        expect_run(t, folder, command, FAILURE_NONE, "finished");
+    int kills = 0;
+    double wait = 2000;
+    for (int try = 0; try < MAX_TRIES && kills < KILLS; try++) {
+        Ran ran = test_run(t, folder,
+                           "rm -rf work && cp -R before work && { %s work/m & i=0; "
+                           "while [ $i -lt %d ]; do i=$((i + 1)); done; kill -9 $!; wait $!; }",
+                           stage, (int)(wait * test_random(t, 0.5, 1.5)));
+        EXPECT(t, ran.status == 0 || ran.status == 137);
+        bool had_begun = strstr(ran.output, " thread");
+        wait = ran.status != 137 ? wait / 2 : had_begun ? wait : min_of(1.5 * wait + 50, 200000);
+        if (ran.status != 137 || !had_begun) continue;
+        kills++;
+        expect_run(t, folder,
+                   JOIN(t,
+                        "{ cmp -s work/m.bsp before/m.bsp || cmp work/m.bsp after/m.bsp; } && "
+                        "cmp work/m.map before/m.map && ",
+                        stage, " work/m && cmp work/m.bsp after/m.bsp"),
+                   FAILURE_NONE, "finished");
     }
+    EXPECT_EQ(t, kills, KILLS);
 }
 
 static void test_full_disk(Test *t, const char *folder, const char *stage) {

@@ -233,7 +233,7 @@ void expect_claims(Test *t, const Compiled *compiled, const char *claims) {
 
 void sketches_run(Test *t, GameId game, const SketchCase *cases, size_t count) {
     for (const SketchCase *row = cases; row < cases + count; row++) {
-        test_case(t, "%s: %s", game_of(game)->title, row->name);
+        if (!test_case(t, "%s: %s", game_of(game)->title, row->name)) continue;
         Compiled compiled =
             compile_text(t, game, sketch_text(t, row->sketch), row->csg_flags, row->bsp_flags);
         expect_claims(t, &compiled, row->claims);

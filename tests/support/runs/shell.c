@@ -22,7 +22,7 @@ void shell_cases_run(Test *t, const char *folder, const ShellCase *cases, size_t
         "snapshot() { find . -type f -exec cksum {} + | sort; }; unset MAKEFLAGS; rm -rf \"$PWD-copy\" && "
         "cp -RPp . \"$PWD-copy\" && cd \"$PWD-copy\" || exit 99; ";
     for (size_t i = 0; i < count; i++) {
-        test_case(t, "%s", cases[i].name);
+        if (!test_case(t, "%s", cases[i].name)) continue;
         expect_run(t, folder, JOIN(t, start, cases[i].command), cases[i].status,
                    cases[i].part ? cases[i].part : "");
     }
