@@ -14,13 +14,16 @@ typedef enum {
     SIDE_ANTIPORTAL = 128,
 } SideTrait;
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wpadded" /* its bytes are hashed whole, as part of a cache's key */
 typedef struct {
     const MapSide *source;
     unsigned traits;
     int plane; /* -1 if the side is dropped */
-    int texinfo_plus_one;
+    int texinfo_plus_one, unused;
     Winding winding;
 } BrushSide;
+#pragma GCC diagnostic pop
 
 /* A plane that bounds a brush in the clip hulls, before it is moved out. */
 typedef struct {

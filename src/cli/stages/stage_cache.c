@@ -2,8 +2,10 @@
  * entities. The second is the stage's notes, and then each output has one. */
 #include "stage_cache.h"
 #include "cli/files/map_files.h"
+#include "core/cache/step_cache.h"
 #include "core/csg_output/csg_output.h"
 #include "core/formats/bsp/bsp_entities.h"
+#include "core/options/game_options.h"
 #include "core/options/option_rows.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
@@ -15,7 +17,10 @@ static const char *const bsp_endings[] = {".bsp", FIRST_BSP_ENDING, NULL};
 enum { LONG_RUN_SECONDS = 5 };
 
 static uint64_t hash_flags(const Tool *tool, const char *idle_flags) {
-    uint64_t hash = 0;
+    const OptionGroup *engine = &(OptionGroup){OPTION_ROWS(engine_options)};
+    CacheCodec codec = {.mode = CACHE_HASH};
+    cache_put_options(&codec, (OptionSet){&engine, 1}, &tool->engine_flags);
+    uint64_t hash = codec.hash;
     for (int i = 0; i < tool->arguments.flags.count; i++) {
         Flag flag = tool->arguments.flags.items[i];
         if (!options_have(tool->command->options, flag.name) || option_is_named(idle_flags, flag.name))

@@ -277,7 +277,7 @@ static void share_projection(Arena *arena, Look *look, MapSide *side) {
 /* side = point point point look ["//TX1" | "//TX2"] */
 static bool parse_side(Parser *p, MapSide *side) {
     Vec3 points[3];
-    side->line = p->source.line;
+    *side = (MapSide){.line = p->source.line};
     if (!parse_points(p, points)) return false;
     map_side_through(side, points);
     Look *look = recall_or_parse_look(p);
