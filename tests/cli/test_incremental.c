@@ -246,15 +246,19 @@ static void test_kills(Test *t) {
     const char *folder = test_folder(t);
     Level level = first_level(GAME_GOLDSRC, "-extra");
     expect_same_as_clean(t, folder, &level);
+    const char *statuses = "";
     for (int round = 0; round < 4; round++) {
         /* The shell counts to wait, as not every sleep takes fractions. */
-        test_run(t, folder,
-                 "cd kept && rm -rf m.cache && for stage in csg bsp vis 'rad -extra'; do map$stage "
-                 "-incremental -threads 1 m & "
-                 "i=0; while [ $i -lt %d ]; do i=$((i + 1)); done; kill -9 $!; wait; done",
-                 (int)test_random(t, 0, 1500 << round));
+        Ran ran = test_run(
+            t, folder,
+            "cd kept && rm -rf m.cache && for stage in csg bsp vis 'rad -extra'; do map$stage "
+            "-incremental -threads 1 m & "
+            "i=0; while [ $i -lt %d ]; do i=$((i + 1)); done; kill -9 $!; wait $!; echo status $?; done",
+            (int)test_random(t, 0, 1500 << round));
+        statuses = JOIN(t, statuses, ran.output);
         expect_same_as_clean(t, folder, &level);
     }
+    EXPECT_CONTAINS(t, statuses, "status 137");
 }
 
 enum { PIECES = 40, PIECE_BYTES = 100000 };

@@ -295,10 +295,9 @@ static const char *any_value(Test *t, const Option *option) {
 
 static const char *edit_flag(const Trial *trial, Input *input) {
     Test *t = trial->t;
-    const OptionGroup *engine = &(OptionGroup){OPTION_ROWS(engine_options)};
     const OptionSet sets[STAGES] = {csg_option_set, bsp_option_set, vis_option_set, rad_option_set()};
     int stage = any_below(t, STAGES), count = 0;
-    const OptionSet set = any_below(t, 8) ? sets[stage] : (OptionSet){&engine, 1};
+    const OptionSet set = any_below(t, 8) ? sets[stage] : engine_option_set;
     const Option *chosen = engine_options;
     /* What -time gives depends on the clock. */
     for (OptionRow row = {0}; option_next(set, &row);)
@@ -336,7 +335,8 @@ static void test_game(Test *t, const Game *game, int edits) {
     static const char *(*const editors[])(const Trial *, Input *) = {
         edit_key,  edit_key,  edit_key,  edit_key,  edit_key,  edit_side,
         edit_side, edit_flag, edit_flag, edit_file, edit_file, edit_lines};
-    if (!test_case(t, "%s: after any edit, the caches give what a clean compile does", game->title)) return;
+    if (!test_case(t, "%s: after any edit, the caches give what a clean compile does", game_names[game->id]))
+        return;
     Trial trial = {t,
                    game,
                    test_folder(t),

@@ -22,12 +22,11 @@ CsgOutput job_shown_input(Arena *arena, const CsgOutput *csg) {
 }
 
 uint64_t bsp_hash_input(Arena *scratch, uint64_t hash, const CsgOutput *csg, const BspOptions *options) {
-    const OptionGroup *engine = &(OptionGroup){OPTION_ROWS(engine_options)};
     const CsgOutput shown = job_shown_input(scratch, csg);
     CacheCodec codec = {.mode = CACHE_HASH, .hash = hash};
     cache_put_entities(&codec, &shown.bsp.entities);
     cache_put_options(&codec, bsp_option_set, options);
-    cache_put_options(&codec, (OptionSet){&engine, 1}, &options->engine);
+    cache_put_options(&codec, engine_option_set, &options->engine);
     for (int i = 0; i < options->void_classes.count; i++)
         cache_put_text(&codec, options->void_classes.items[i]);
     return codec.hash;

@@ -11,15 +11,13 @@
 #include "mapcore/hash.h"
 
 enum { BLOCK_LISTS, BLOCK_NOTES, BLOCK_FIRST_OUTPUT };
+enum { LONG_RUN_SECONDS = 5 };
 
 static const char *const bsp_endings[] = {".bsp", FIRST_BSP_ENDING, NULL};
 
-enum { LONG_RUN_SECONDS = 5 };
-
 static uint64_t hash_flags(const Tool *tool, const char *idle_flags) {
-    const OptionGroup *engine = &(OptionGroup){OPTION_ROWS(engine_options)};
     CacheCodec codec = {.mode = CACHE_HASH};
-    cache_put_options(&codec, (OptionSet){&engine, 1}, &tool->engine_flags);
+    cache_put_options(&codec, engine_option_set, &tool->engine_flags);
     uint64_t hash = codec.hash;
     for (int i = 0; i < tool->arguments.flags.count; i++) {
         Flag flag = tool->arguments.flags.items[i];

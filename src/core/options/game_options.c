@@ -28,3 +28,7 @@ const Option game_path_options[5] = {
     {"fs_game", "a mod's folder in those; repeatable", FIELD(mods), .kind = OPTION_LIST,
      .placeholder = "NAME"},
 };
+
+static const OptionGroup engine_group = {OPTION_ROWS(engine_options)};
+static const OptionGroup *const engine_groups[] = {&engine_group};
+const OptionSet engine_option_set = {engine_groups, COUNT_OF(engine_groups)};

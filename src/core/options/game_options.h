@@ -4,3 +4,5 @@
 
 extern const Option engine_options[2];    /* into an EngineFlags */
 extern const Option game_path_options[5]; /* into a GamePaths */
+/* The first alone, for settings that are an EngineFlags. */
+extern const OptionSet engine_option_set;
