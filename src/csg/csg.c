@@ -12,6 +12,7 @@
 #include "core/base/each.h"
 #include "core/formats/entities/entity_index.h"
 #include "core/formats/map/map_edit.h"
+#include "core/world/private_folders.h"
 #include "csg/carve/carve.h"
 #include "csg/textures/textures.h"
 #include "csg/textures/wads.h"

@@ -3,6 +3,7 @@
  * with what it was, whatever its place in the new one, and gets its old number; where that cannot be done,
  * nothing is. */
 #include "core/base/each.h"
+#include "core/world/private_folders.h"
 #include "csg.h"
 #include "scene.h"
 

@@ -204,8 +204,6 @@ void expand_brush(Arena *arena, const Scene *scene, const Brush *brush, int hull
 
 /* Cuts each whole path among the keys to the name that the game knows the file by, or else to its last part.
  */
-void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities);
-
 /* Turns the projections of every brushDef into texels. It is silent, as loading the textures tells of all
  * that is wrong with the WADs. Returns the first brush with a drawn texture whose size had to be guessed, or
  * null. */

@@ -26,6 +26,8 @@ static const LightModel *const models[FAMILY_COUNT] = {
 typedef struct {
     const RadInput *input;
     RadOutput *output;
+    const FaceProbes *probes; /* if not null, the run only finds their `reach` */
+    LightReach *reach;
     const Cache *cache;
     RadJob job;
     const LightModel *model;
@@ -68,6 +70,11 @@ static bool make_lightmaps(Driver *driver) {
     if (!scene_start(scene, job)) return false;
     void *bake = driver->bake = model->read_scene(job, scene);
     if (!bake || !model->read_lights(bake)) return false;
+    if (driver->probes) {
+        const LightSetList sets = model->direct_sets(job->arena, bake);
+        *driver->reach = reach_survey(job->result_arena, scene, &sets, driver->probes);
+        return true;
+    }
     const bool has_bounce = model->has_bounce(bake);
     if (!has_bounce) model->start_encoding(bake);
 
@@ -119,13 +126,16 @@ static bool light_map(void *context) {
     return succeeded;
 }
 
-bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+static bool drive(Arena *arena, const Context *context, const RadInput *input, RadOutput *output,
+                  const FaceProbes *probes, LightReach *reach) {
     assert(input->bsp != &output->bsp);
     const Game *game = game_of_format(input->bsp->format);
     Arena *temporary = arena_create_child(arena);
     Driver driver = {
         .input = input,
         .output = output,
+        .probes = probes,
+        .reach = reach,
         .cache = context->cache,
         .job = {.arena = temporary,
                 .result_arena = arena,
@@ -145,4 +155,14 @@ bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOut
     bool succeeded = context_run(arena, context, light_map, &driver);
     arena_destroy(temporary);
     return succeeded;
+}
+
+bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+    return drive(arena, context, input, output, NULL, NULL);
+}
+
+bool rad_find_reach(Arena *arena, const Context *context, const RadInput *input, const FaceProbes *probes,
+                    LightReach *reach) {
+    *reach = (LightReach){0};
+    return drive(arena, context, input, &(RadOutput){0}, probes, reach);
 }

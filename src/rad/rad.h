@@ -29,5 +29,37 @@ typedef struct {
 /* `output` must not hold the input's Bsp. */
 bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output);
 
+/* A few points of one face, in its model's own space. */
+typedef struct {
+    Vec3 place, normal;
+} ProbePoint;
+
+typedef struct {
+    int model;
+    ARRAY(ProbePoint) points;
+} FaceProbe;
+typedef ARRAY(FaceProbe) FaceProbes;
+
+/* What a mapper would call one light: an entity's, the sun with the sky, or a part of a glowing surface. */
+typedef struct {
+    int entity; /* or -1 */
+    bool is_sun;
+    Vec3 place, axis;
+} LightSource;
+
+typedef struct {
+    int probe, source;
+    float light; /* the mean over the points, in the light model's own unit */
+} FaceShare;
+
+typedef struct {
+    ARRAY(LightSource) sources;
+    ARRAY(FaceShare) shares; /* by probe, and then brightest first */
+} LightReach;
+
+/* The direct light that each source gives each probe. It makes no lightmaps. */
+bool rad_find_reach(Arena *arena, const Context *context, const RadInput *input, const FaceProbes *probes,
+                    LightReach *reach);
+
 /* A hash of all that the stage is shown of the entities. */
 uint64_t rad_hash_entities(Arena *scratch, const Entities *entities);

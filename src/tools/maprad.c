@@ -9,6 +9,7 @@ static const Mode modes[] = {
      .run = mode_preview},
 };
 
+static const char *const view_names[] = {"textures", "light", "faces", NULL};
 static const Option mode_rows[] = {
     {"camera", "draw only NAME.camera.png, from here", MODE_FIELD(camera), .kind = OPTION_VECTOR},
     {"angles", "where the camera looks; a positive pitch is down", MODE_FIELD(camera_angles),
@@ -17,6 +18,11 @@ static const Option mode_rows[] = {
      .max = 170},
     {"width", "in pixels (960)", MODE_FIELD(width), .kind = OPTION_INT, .min = 1, .max = 8192},
     {"height", "in pixels (540)", MODE_FIELD(height), .kind = OPTION_INT, .min = 1, .max = 8192},
+    {"show", "the lit textures; the light alone; or the floor, coloured by the faces in view from there",
+     MODE_FIELD(view), .kind = OPTION_CHOICE, .choices = view_names},
+    {"showscale", "multiply the light by this, to see into the dark", MODE_FIELD(brightness),
+     .kind = OPTION_NUMBER, .min = 0.01, .max = 100},
+    {"showluxels", "draw lines between the luxels", MODE_FIELD(shows_luxels)},
     {"wadpath", "a folder of WADs, as when lighting", MODE_FIELD(wad_folders), .kind = OPTION_LIST,
      .placeholder = "DIR"},
 };

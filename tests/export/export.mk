@@ -2,7 +2,8 @@
 
 .PHONY: test-page test-gltf
 test-page: all $(SAMPLE_SOURCES)
-	@BUILD=$(BUILD) sh tests/export/page.sh
+	@if node -e 'require("puppeteer-core"); require("pngjs")' 2>/dev/null; then BUILD=$(BUILD) node tests/export/page/run.js $(TESTS); \
+	else echo "skipped: this needs node, and puppeteer-core and pngjs under NODE_PATH"; fi
 
 # MAPS names more .bsp or source files. A Quake 3 map is exported from its .bsp alone.
 test-gltf: samples

@@ -5,7 +5,7 @@
 #include "core/formats/bsp/bsp_entities.h"
 #include "map_files.h"
 
-#define PROVENANCE_MAGIC "maptools provenance 1\n"
+#define PROVENANCE_MAGIC "maptools provenance 2\n"
 
 /* A piece at a time, as fresh memory for a large source would cost more than the hash. */
 static uint64_t hash_range(Arena *scratch, uint64_t hash, const char *path, int64_t at, int64_t size) {
@@ -64,6 +64,11 @@ Provenance provenance_read(Arena *arena, const char *path) {
     read.passed = read_path(arena, &in, folder);
     read.original = read_path(arena, &in, folder);
     read.original_stamp = read_unsigned(&in, 8);
+    for (uint32_t count = read_u32(&in); count && !in.overrun; count--) {
+        StageMessage kept = {read_u8(&in)};
+        kept.message = read_message(arena, &in);
+        ARRAY_PUSH(arena, &read.messages, kept);
+    }
     uint64_t checksum = in.overrun ? 0 : hash_add_bytes(0, in.bytes.data, in.at);
     return read_unsigned(&in, 8) == checksum && !in.overrun ? read : (Provenance){0};
 }
@@ -99,6 +104,11 @@ Bytes provenance_encode(Arena *arena, const Provenance *provenance, const char *
     write_path(&out, folder, provenance->passed);
     write_path(&out, folder, provenance->original);
     write_unsigned(&out, provenance->original_stamp, 8);
+    write_32(&out, provenance->messages.count);
+    for (int i = 0; i < provenance->messages.count; i++) {
+        write_8(&out, provenance->messages.items[i].stage);
+        write_message(&out, &provenance->messages.items[i].message);
+    }
     write_unsigned(&out, hash_add_bytes(0, out.bytes.items, (size_t)out.bytes.count), 8);
     return bytes_of(&out.bytes);
 }

@@ -5,6 +5,7 @@
  * of the mapper's folders, and make the bytes depend on the source's layout. */
 #pragma once
 #include "core/base/system/file_record.h"
+#include "mapcore/diag.h"
 #include "mapcore/text.h"
 
 typedef enum {
@@ -21,6 +22,11 @@ typedef struct {
     uint64_t hash;
 } SourceFile;
 
+typedef struct {
+    int stage;       /* a StageId */
+    Message message; /* without the mapper's folders */
+} StageMessage;
+
 /* Its texts are null where they are not known. */
 typedef struct {
     Progress progress;
@@ -31,6 +37,7 @@ typedef struct {
     const char *passed;        /* the stem at which mapcsg left its files */
     const char *original;      /* the stem of the .bsp that a later stage made this one of */
     uint64_t original_stamp;
+    ARRAY(StageMessage) messages; /* of the stages that have run, for the page */
 } Provenance;
 
 #define PROVENANCE_IN_CACHE ".cache/published"

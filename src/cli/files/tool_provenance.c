@@ -3,7 +3,9 @@
 #include "cli/report.h"
 #include "cli/tool_log.h"
 #include "cli/tool_steps.h"
+#include "core/base/each.h"
 #include "core/csg_output/csg_output.h"
+#include "core/world/private_folders.h"
 
 static bool save(const Tool *tool, const char *stem, const Provenance *provenance, Diag *diag) {
     const char *path = map_file(tool->arena, stem, PROVENANCE_ENDING);
@@ -122,10 +124,27 @@ bool tool_begin_stage(Tool *tool) {
            note_start(tool, tool->output, *provenance, tool->diag);
 }
 
+/* They take the place of this stage's last ones, and of later stages'. Returns whether there are any of
+ * either. */
+static bool take_messages(const Tool *tool, const FileUses *uses, Provenance *made) {
+    enum { MAX_KEPT = 200 };
+    int stage = (int)tool->command->stage, before = made->messages.count;
+    while (made->messages.count && made->messages.items[made->messages.count - 1].stage >= stage)
+        made->messages.count--;
+    int earlier = made->messages.count;
+    ARRAY_UNSHARE(tool->arena, &made->messages);
+    FOR_EACH (const Message, message, tool->diag->messages)
+        if (message->name && !message->is_about_cache && made->messages.count < earlier + MAX_KEPT)
+            ARRAY_PUSH(tool->arena, &made->messages,
+                       (StageMessage){stage, message_without_folders(tool->arena, *message, uses)});
+    return max_int(before, made->messages.count) > earlier;
+}
+
 static void end_csg(Tool *tool, const FileUses *uses) {
     Provenance made = tool->files->provenance;
     bool only_entities = files_change(uses, tool_path(tool, ".bsp"));
     provenance_take_sources(tool->arena, &made, uses);
+    take_messages(tool, uses, &made);
     made.home = tool->home;
     made.original = NULL;
     if (!only_entities) made.passed = tool->output;
@@ -148,16 +167,18 @@ static void end_bsp(Tool *tool, const FileUses *uses) {
                         : failure == FAILURE_LEAK ? PROGRESS_LEAKS
                                                   : PROGRESS_BUILT;
         made.is_in_mapvis = false;
+        take_messages(tool, uses, &made);
         if (has_map) made.geometry = provenance_geometry(tool->arena, tool->output);
         if (!save(tool, tool->output, &made, tool->diag)) return;
     }
     if (is_built) file_remove(tool_path(tool, FIRST_BSP_ENDING), tool->diag);
 }
 
-static void end_vis(Tool *tool) {
-    Provenance made = provenance_read(tool->arena, tool_path(tool, PROVENANCE_ENDING));
-    if (!made.is_in_mapvis) return;
-    made.is_in_mapvis = false;
+static void end_later_stage(Tool *tool, const FileUses *uses) {
+    Provenance made = provenance_of(tool->arena, tool->output);
+    bool ends_vis = made.is_in_mapvis && tool->command->stage == STAGE_VIS;
+    made.is_in_mapvis &= !ends_vis;
+    if (!made.progress || !(take_messages(tool, uses, &made) || ends_vis)) return;
     save(tool, tool->output, &made, tool->diag);
 }
 
@@ -165,7 +186,7 @@ void tool_end_stage(Tool *tool) {
     FileUses uses = file_record_uses(tool->arena);
     if (tool->command->stage == STAGE_CSG && !tool->diag->failure) end_csg(tool, &uses);
     if (tool->command->stage == STAGE_BSP) end_bsp(tool, &uses);
-    if (tool->command->stage == STAGE_VIS && !tool->diag->failure) end_vis(tool);
+    if (tool->command->stage > STAGE_BSP && !tool->diag->failure) end_later_stage(tool, &uses);
 }
 
 /* The value of a mistyped flag looks like a name too, so without an output name each of them is a suspect. */

@@ -24,7 +24,7 @@ Viewpoints player_starts(Arena *arena, const Entities *entities) {
 Sight sight_from_leaf(Arena *scratch, const Bsp *bsp, int leaf) {
     ArenaMark mark = arena_mark(scratch);
     uint8_t *row = ARENA_RAW(scratch, uint8_t, bsp_vis_row_size(bsp));
-    bool *drawn = ARENA_NEW(scratch, bool, bsp->faces.count);
+    bool *drawn = ARENA_NEW(scratch, bool, bsp->faces.count + bsp->surfaces.count);
     Sight sight = {0};
     bsp_vis_row(bsp, leaf, row);
     for (int i = 0; i < bsp->models.items[0].leaf_count; i++) {

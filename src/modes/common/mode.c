@@ -19,8 +19,8 @@ static bool read_options(ModeRun *run) {
             return mode_refuse(run,
                                text_format(run->arena, "-%s is a second mode; give one in each run", name));
     }
-    run->options =
-        (ModeOptions){.hull = EVERY_HULL, .top = -1, .fov_degrees = 90, .width = 960, .height = 540};
+    run->options = (ModeOptions){
+        .hull = EVERY_HULL, .top = -1, .fov_degrees = 90, .width = 960, .height = 540, .brightness = 1};
     const OptionGroup *value = &(OptionGroup){.options = own, .count = own->kind != OPTION_SWITCH};
     return options_apply(run->arena, (OptionSet){&value, 1}, &tool->arguments, NULL, &run->options,
                          run->diag) &&

@@ -29,6 +29,9 @@ typedef struct {
     Vec3 camera, camera_angles;
     double fov_degrees;
     int width, height;
+    enum { VIEW_TEXTURES, VIEW_LIGHT, VIEW_FACES } view;
+    double brightness;
+    bool shows_luxels;
 } ModeOptions;
 
 #define MODE_FIELD(name) .offset = offsetof(ModeOptions, name)

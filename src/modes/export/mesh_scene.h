@@ -53,7 +53,13 @@ typedef struct {
     ARRAY(MeshNode) nodes; /* the world first */
     Image lightmap;        /* no pixels if the map is not lit */
     double lightmap_scale; /* a texel shows as texture * lightmap * this */
+    bool shows_luxels;     /* pictures draw lines between them */
 } MeshScene;
+
+/* How bright a map without light is drawn, so that its walls can be told apart. */
+static inline double mesh_even_light(const MeshVertex *vertex) {
+    return vec3_dot(vec3_abs(vec3_of_floats(vertex->normal)), vec3(0.6, 0.8, 1));
+}
 
 /* A node for each entity, without meshes. */
 MeshScene mesh_scene_start(Arena *arena, const char *name, const Game *game, const Entities *entities);
@@ -79,3 +85,13 @@ void mesh_scene_add_collisions(Arena *arena, MeshScene *scene, const Bsp *bsp);
  * patches. */
 MeshScene mesh_scene_of_ibsp(Arena *arena, const char *name, const Bsp *bsp, Shaders *shaders, Diag *diag);
 void mesh_scene_add_ibsp_collisions(Arena *arena, MeshScene *scene, const Bsp *bsp);
+
+/* A mesh that lies on the floors. Its picture shows how many of the world's faces are in view from each
+ * place. */
+typedef struct {
+    Mesh mesh;
+    Image ramp; /* from none to `max_faces` */
+    int max_faces;
+} FloorLoad;
+
+FloorLoad floor_load_of(Arena *arena, const MeshScene *scene, const Bsp *bsp);

@@ -5,6 +5,7 @@
 #include "core/base/exact_math.h"
 
 #define NEAREST 0.5
+#define LINE_LUXELS 0.07
 enum { OVERSAMPLING = 2, BACKGROUND = 24 };
 
 typedef struct {
@@ -46,11 +47,14 @@ static bool shade(const Canvas *canvas, const Triangle *triangle, Vec3 weights, 
     sample(triangle->material->image, uv, texel);
     if (texel[3] < 128) return false;
     sample(scene->lightmap, lightmap_uv, light);
-    double unlit = vec3_dot(vec3_abs(vec3_of_floats(triangle->corners[0]->normal)), vec3(0.6, 0.8, 1)),
-           opacity = triangle->node->opacity;
+    double unlit = mesh_even_light(triangle->corners[0]), opacity = triangle->node->opacity;
+    bool is_line = scene->shows_luxels && scene->lightmap.pixels &&
+                   min_of(fmod(lightmap_uv[0] * scene->lightmap.width, 1),
+                          fmod(lightmap_uv[1] * scene->lightmap.height, 1)) < LINE_LUXELS;
     for (int c = 0; c < 3; c++) {
         double value = texel[c] * 255 / texel[3] *
                        (scene->lightmap.pixels ? light[c] * scene->lightmap_scale / 255 : unlit);
+        if (is_line) value = 0.6 * min_of(value, 255) + (c ? 50 : 0);
         pixel[c] = (uint8_t)min_of(min_of(value, 255) * opacity +
                                        pixel[c] * (triangle->node->is_additive ? 1 : 1 - opacity) + 0.5,
                                    255);

@@ -7,6 +7,7 @@
  * belongs to that. */
 #pragma once
 #include "core/cache/step_cache.h"
+#include "rad/direct/reach.h"
 #include "rad/scene/scene.h"
 
 typedef enum { MAP_IS_READY, MAP_NEEDS_NO_LIGHT, MAP_IS_REFUSED } MapReadiness;
@@ -18,6 +19,7 @@ typedef struct {
      */
     void *(*read_scene)(const RadJob *job, Scene *scene);
     bool (*read_lights)(void *bake);
+    LightSetList (*direct_sets)(Arena *arena, const void *bake); /* those that shine on surfaces */
     /* All that cached steps read of the bake, but for the scene, the options, the lights and their own
      * inputs. It must not change once the lights are read. */
     CodeInput *code_rules;

@@ -1,130 +1,133 @@
-/* The page gets one JSON document. Long lists of numbers stand in it as base 64, of 32-bit words. */
+/* The page's document: the meshes and pictures, and then each of the other parts. */
 #include "page.h"
+#include "cli/files/map_files.h"
 #include "core/base/each.h"
-#include "core/world/sweep.h"
-#include "modes/export/export.h"
+#include "core/world/private_folders.h"
 
 #define DATA_PLACE "@MAP@"
 
-static void add_words(Json *json, const char *key, Writer *words) {
-    json_text(json, key, export_base64(words->arena, "", bytes_of(&words->bytes)));
-    words->bytes.count = 0;
+void page_add_words(Page *page, const char *key) {
+    json_text(&page->json, key, export_base64(page->arena, "", bytes_of(&page->words.bytes)));
+    page->words.bytes.count = 0;
 }
 
-static void add_ints(Json *json, const char *key, const IntArray *values) {
-    Writer words = {.arena = json->out.arena};
-    for (int i = 0; i < values->count; i++) write_32(&words, values->items[i]);
-    add_words(json, key, &words);
+static void add_ints(Page *page, const char *key, const IntArray *values) {
+    for (int i = 0; i < values->count; i++) write_32(&page->words, values->items[i]);
+    page_add_words(page, key);
 }
 
-static void add_picture(Json *json, const char *key, Image image) {
-    Arena *arena = json->out.arena;
-    json_text(json, key,
+static void add_picture(Page *page, const char *key, Image image) {
+    Arena *arena = page->arena;
+    json_text(&page->json, key,
               image.pixels ? export_base64(arena, "data:image/png;base64,", image_encode_png(arena, image))
                            : NULL);
 }
 
-static void add_mesh(Json *json, const Mesh *mesh) {
-    Writer words = {.arena = json->out.arena};
+static void add_mesh(Page *page, const char *key, const Mesh *mesh) {
     FOR_EACH (const MeshVertex, vertex, mesh->vertices) {
-        write_vector_f32(&words, vec3_of_floats(vertex->position));
-        for (int i = 0; i < 4; i++) write_f32(&words, (i < 2 ? vertex->uv : vertex->lightmap_uv)[i % 2]);
+        write_vector_f32(&page->words, vec3_of_floats(vertex->position));
+        for (int i = 0; i < 4; i++)
+            write_f32(&page->words, (i < 2 ? vertex->uv : vertex->lightmap_uv)[i % 2]);
+        write_f32(&page->words, (float)mesh_even_light(vertex));
     }
+    json_object(&page->json, key);
+    json_int(&page->json, "material", mesh->material);
+    page_add_words(page, "vertices");
+    add_ints(page, "indices", &mesh->indices);
+    add_ints(page, "faces", &mesh->faces);
+    json_end_object(&page->json);
+}
+
+static void add_node(Page *page, const MeshNode *node) {
+    Json *json = &page->json;
     json_object(json, NULL);
-    json_int(json, "material", mesh->material);
-    add_words(json, "vertices", &words);
-    add_ints(json, "indices", &mesh->indices);
-    add_ints(json, "faces", &mesh->faces);
+    export_keys(json, "keys", node->entity);
+    json_vector(json, "origin", node->origin, 3);
+    json_number(json, "yaw", node->yaw, 3);
+    json_number(json, "opacity", node->opacity, 3);
+    json_bool(json, "isAdditive", node->is_additive);
+    json_bool(json, "isSun", node->light.kind == MESH_LIGHT_SUN);
+    json_array(json, "meshes");
+    FOR_EACH (const Mesh, mesh, node->meshes) add_mesh(page, NULL, mesh);
+    json_end_array(json);
     json_end_object(json);
 }
 
-static void add_scene(Json *json, const MeshScene *scene) {
+/* For each face: the width and height of its lightmap, or zeros, and its styles, a byte each. A surface does
+ * not say its size, and has -1. */
+static void add_lightmap_sizes(Page *page) {
+    const Bsp *bsp = &page->run->bsp;
+    FOR_EACH (const BspFace, face, bsp->faces) {
+        bool is_lit = face->light_offset >= 0 && face->styles[0] != NO_STYLE && engine_lights_face(bsp, face);
+        LuxelExtents extents = is_lit ? bsp_face_extents(bsp, face) : (LuxelExtents){0};
+        for (int axis = 0; axis < 2; axis++) write_32(&page->words, extents.size[axis]);
+        for (int i = 0; i < FACE_STYLES; i++) write_8(&page->words, face->styles[i]);
+    }
+    FOR_EACH (const BspSurface, surface, bsp->surfaces) {
+        for (int i = 0; i < 3; i++) write_32(&page->words, surface->page < 0 ? 0 : -1);
+    }
+    page_add_words(page, "lightmapSizes");
+}
+
+static void add_scene(Page *page) {
+    const MeshScene *scene = page->scene;
+    Json *json = &page->json;
     json_text(json, "name", scene->name);
+    json_text(json, "game", game_of_bsp(&page->run->bsp)->title);
     json_number(json, "eyeHeight", scene->eye_height, 3);
     json_number(json, "lightScale", scene->lightmap_scale, 3);
-    add_picture(json, "lightmap", scene->lightmap);
-    json_array(json, "pictures");
-    for (int i = 0; i < scene->materials.count; i++) add_picture(json, NULL, scene->materials.items[i].image);
+    add_picture(page, "lightmap", scene->lightmap);
+    add_lightmap_sizes(page);
+    json_array(json, "materials");
+    FOR_EACH (const MeshMaterial, material, scene->materials) {
+        json_object(json, NULL);
+        json_text(json, "name", material->name);
+        add_picture(page, "picture", material->image);
+        json_end_object(json);
+    }
     json_end_array(json);
     json_array(json, "nodes");
-    FOR_EACH (const MeshNode, node, scene->nodes) {
-        json_object(json, NULL);
-        export_keys(json, "keys", node->entity);
-        json_vector(json, "origin", node->origin, 3);
-        json_number(json, "yaw", node->yaw, 3);
-        json_number(json, "opacity", node->opacity, 3);
-        json_bool(json, "additive", node->is_additive);
-        json_array(json, "meshes");
-        for (int i = 0; i < node->meshes.count; i++) add_mesh(json, &node->meshes.items[i]);
-        json_end_array(json);
-        json_end_object(json);
-    }
+    FOR_EACH (const MeshNode, node, scene->nodes) add_node(page, node);
     json_end_array(json);
 }
 
-static void add_overlay(Json *json, const Overlay *overlay) {
-    Writer words = {.arena = json->out.arena};
-    FOR_EACH (const Winding, shape, overlay->shapes) {
-        write_f32(&words, (float)shape->count);
-        for (int i = 0; i < shape->count; i++) write_vector_f32(&words, shape->points[i]);
-    }
-    json_object(json, NULL);
-    json_text(json, "name", overlay->name);
-    json_vector(json, "colour", overlay->colour, 3);
-    add_words(json, "shapes", &words);
-    json_end_object(json);
+static void add_floor_load(Page *page) {
+    FloorLoad load = floor_load_of(page->arena, page->scene, &page->run->bsp);
+    json_object(&page->json, "floorLoad");
+    add_mesh(page, "mesh", &load.mesh);
+    add_picture(page, "ramp", load.ramp);
+    json_int(&page->json, "maxFaces", load.max_faces);
+    json_end_object(&page->json);
 }
 
-static void add_trees(Json *json, const Bsp *bsp) {
-    Writer words = {.arena = json->out.arena};
-    for (int i = 0; i < bsp->planes.count; i++) {
-        write_vector_f32(&words, bsp_plane(bsp, i).normal);
-        write_f32(&words, bsp->planes.items[i].dist);
-    }
-    add_words(json, "planes", &words);
-    FOR_EACH (const BspNode, node, bsp->nodes)
-        for (int i = 0; i < 3; i++) write_32(&words, i ? node->children[i - 1] : node->plane);
-    add_words(json, "nodes", &words);
-    FOR_EACH (const BspClipnode, node, bsp->clipnodes)
-        for (int i = 0; i < 3; i++) write_32(&words, i ? node->children[i - 1] : node->plane);
-    add_words(json, "clipnodes", &words);
-    FOR_EACH (const BspLeaf, leaf, bsp->leaves) {
-        write_32(&words, bsp->visibility.size ? leaf->vis_offset : -1);
-        write_32(&words, leaf->first_marksurface);
-        write_32(&words, leaf->marksurface_count);
-    }
-    add_words(json, "leaves", &words);
-    add_ints(json, "marks", &bsp->marksurfaces);
-    json_text(json, "visibility", export_base64(words.arena, "", bsp->visibility));
-    json_int(json, "root", bsp->models.items[0].heads[0]);
-    json_int(json, "leafCount", bsp->models.items[0].leaf_count);
-
-    Level level = level_of(words.arena, bsp);
-    json_array(json, "obstacles");
-    FOR_EACH (const Obstacle, obstacle, level.obstacles) {
-        json_object(json, NULL);
-        json_int(json, "head", hull_head((Hull){bsp, obstacle->model, 1}));
-        json_vector(json, "origin", obstacle->origin, 3);
-        json_end_object(json);
-    }
-    json_end_array(json);
+/* mapcompile leaves a leaking map as NAME.leak.bsp, and its record where the stages worked. */
+static void find_origins(Page *page) {
+    Arena *arena = page->arena;
+    const char *path = page->run->path;
+    page->stem = page->run->tool->earlier;
+    page->provenance = provenance_of(arena, page->stem);
+    if (page->provenance.progress || !text_ends_nocase(path, LEAKING_BSP_ENDING)) return;
+    const char *stem = text_copy(arena, path, strlen(path) - strlen(LEAKING_BSP_ENDING));
+    Provenance work = provenance_of(arena, map_work_stem(arena, stem));
+    if (work.geometry == provenance_geometry(arena, page->stem)) page->provenance = work;
+    page->stem = stem;
 }
 
-Bytes page_encode(Arena *arena, const MeshScene *scene, const Overlays *overlays, const Bsp *bsp) {
+Bytes page_encode(ModeRun *run, const MeshScene *scene) {
     const char *place = strstr((const char *)page_template, DATA_PLACE);
-    Json json = {.out.arena = arena};
-    write_bytes(&json.out, (Bytes){page_template, (size_t)(place - (const char *)page_template)});
-    json_object(&json, NULL);
-    add_scene(&json, scene);
-    json_array(&json, "overlays");
-    for (int i = 0; i < overlays->count; i++) add_overlay(&json, &overlays->items[i]);
-    json_end_array(&json);
-    if (bsp) {
-        json_object(&json, "trees");
-        add_trees(&json, bsp);
-        json_end_object(&json);
-    }
-    json_end_object(&json);
-    write_text(&json.out, place + strlen(DATA_PLACE));
-    return bytes_of(&json.out.bytes);
+    Page page = {run, run->arena, scene, .json.out.arena = run->arena, .words.arena = run->arena};
+    find_origins(&page);
+    write_bytes(&page.json.out, (Bytes){page_template, (size_t)(place - (const char *)page_template)});
+    json_object(&page.json, NULL);
+    page_add_lights(&page); /* while the keys still say where the WADs are */
+    entities_drop_private_folders(run->arena, game_of_bsp(&run->bsp), &run->bsp.entities);
+    add_scene(&page);
+    add_floor_load(&page);
+    page_add_trees(&page);
+    page_add_overlays(&page);
+    page_add_messages(&page);
+    page_add_source(&page);
+    json_end_object(&page.json);
+    write_text(&page.json.out, place + strlen(DATA_PLACE));
+    return bytes_of(&page.json.out.bytes);
 }

@@ -159,10 +159,18 @@ static bool store(void *bake, RadOutput *output) {
     return goldsrc_store_lightmaps(bake) && goldsrc_embed_lightmaps(bake);
 }
 
+static LightSetList direct_sets(Arena *arena, const void *bake) {
+    LightSetList sets = {0};
+    ARRAY_PUSH(arena, &sets, &((const GoldsrcBake *)bake)->sample_set);
+    ARRAY_PUSH(arena, &sets, &((const GoldsrcBake *)bake)->patch_set);
+    return sets;
+}
+
 const LightModel goldsrc_light_model = {
     .prepare_map = prepare_map,
     .read_scene = read_scene,
     .read_lights = read_lights,
+    .direct_sets = direct_sets,
     .code_rules = code_rules,
     .lightmap_box = lightmap_box,
     .has_bounce = has_bounce,

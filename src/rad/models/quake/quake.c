@@ -203,10 +203,17 @@ static bool store(void *context, RadOutput *output) {
     return quake_store_lightmaps(bake, output);
 }
 
+static LightSetList direct_sets(Arena *arena, const void *bake) {
+    LightSetList sets = {0};
+    ARRAY_PUSH(arena, &sets, ((const QuakeBake *)bake)->sets.items);
+    return sets;
+}
+
 const LightModel quake_light_model = {
     .prepare_map = prepare_map,
     .read_scene = read_scene,
     .read_lights = read_lights,
+    .direct_sets = direct_sets,
     .code_rules = code_rules,
     .lightmap_box = lightmap_box,
     .has_bounce = has_bounce,

@@ -5,6 +5,7 @@
  *
  * A chart gets one sample for each luxel, and more only where a shadow's edge may cross. */
 #include "quake3.h"
+#include "core/base/each.h"
 #include "rad/models/light_model.h"
 
 /* Where a luxel stands out from the line between its neighbours by this much, a shadow's edge may cross it.
@@ -102,9 +103,16 @@ static bool store(void *bake, RadOutput *output) {
     return true;
 }
 
+static LightSetList direct_sets(Arena *arena, const void *bake) {
+    LightSetList sets = {0};
+    FOR_EACH (const LightSet, set, ((const Quake3Bake *)bake)->sets) ARRAY_PUSH(arena, &sets, set);
+    return sets;
+}
+
 const LightModel quake3_light_model = {
     .read_scene = read_scene,
     .read_lights = read_lights,
+    .direct_sets = direct_sets,
     .code_rules = code_rules,
     .lightmap_box = lightmap_box,
     .has_bounce = has_bounce,

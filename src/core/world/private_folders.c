@@ -1,10 +1,10 @@
 /* Editors and mappers write whole paths into keys. Every player could read them in the .bsp, with the
  * mapper's name among the folders, and no engine can use them. So each is cut to the name that the game knows
  * the file by. */
+#include "private_folders.h"
 #include "core/base/each.h"
 #include "core/options/option_rows.h"
 #include "mapcore/file.h"
-#include "scene.h"
 
 /* Keys that name a file for a compiler. Their folders are the mapper's even where the path is relative. */
 #define COMPILERS_KEYS "wad|_wad|wadcfgfile|hullfile|nullfile|_external_map"
@@ -64,4 +64,35 @@ static const char *public_value(Arena *arena, const Game *game, KeyValue pair) {
 void entities_drop_private_folders(Arena *arena, const Game *game, const Entities *entities) {
     FOR_EACH (const Entity, entity, *entities)
         FOR_EACH (KeyValue, pair, entity->pairs) pair->value = public_value(arena, game, *pair);
+}
+
+static bool starts_whole_path(const char *text) {
+    return path_is_absolute(text) ? is_slash(*text) || is_slash(text[2])
+                                  : is_slash(text[strspn(text, "~.")]) && *text;
+}
+
+/* How much to leave out at the start of a word. A folder's name may hold blanks, so a path that the run did
+ * not use is taken to go on to the last slash of its clause. */
+static size_t folder_length(Arena *arena, const char *text, const FileUses *uses) {
+    size_t length = 0;
+    FOR_EACH (const FileUse, use, *uses) {
+        size_t folder = (size_t)(path_name(use->path) - use->path);
+        if (folder > length && !strncmp(text, use->path, folder)) length = folder;
+    }
+    if (length || !starts_whole_path(text)) return length;
+    const char *clause = text_copy(arena, text, strcspn(text, ";\""));
+    return (size_t)(path_name(clause) - clause);
+}
+
+Message message_without_folders(Arena *arena, Message message, const FileUses *uses) {
+    Writer body = {.arena = arena};
+    for (const char *at = message.body; *at; at++) {
+        if (at == message.body || strchr(" \"(;", at[-1]))
+            at += strpbrk(at, "/\\") ? folder_length(arena, at, uses) : 0;
+        if (!*at) break;
+        write_8(&body, *at);
+    }
+    message.body = writer_text(&body);
+    if (message.source.file) message.source.file = path_name(message.source.file);
+    return message_compose(arena, message);
 }
