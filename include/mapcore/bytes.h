@@ -10,6 +10,10 @@ typedef struct {
     size_t size;
 } Bytes;
 
+static inline bool bytes_equal(Bytes a, Bytes b) {
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
 /* A copy. */
 static inline Bytes bytes_kept(Arena *arena, Bytes bytes) {
     return bytes.size ? (Bytes){ARENA_COPY(arena, uint8_t, bytes.data, bytes.size), bytes.size} : bytes;

@@ -34,7 +34,9 @@ static const Option general_rows[] = {
      .choices = (const char *const[]){"keep", "drop", "auto", NULL}},
     {"nofacerepair", "take a bent face of an .rmf or .jmf as one plane, as the editor's export does",
      FIELD(source.keeps_bent_faces)},
-    {"placeholders", "a texture that is found nowhere is a warning, and a chequerboard stands in",
+    {"placeholders",
+     "a texture that is found nowhere is a warning, and a chequerboard stands in; a misc_model likewise, and "
+     "is left out",
      FIELD(placeholders)},
     {"omitlayers", "leave out the TrenchBroom layers that are marked to be omitted from export (the default)",
      FIELD(omit_layers)},

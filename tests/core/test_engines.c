@@ -391,6 +391,16 @@ static void test_patches(Test *t) {
     EXPECT_MESSAGE(t, "missing-texture", "error: entity 0, brush 0: textures/test/gone has no image");
     test_case(t, "and a warning where none is");
     EXPECT(t, compile_in(t, test_folder(t), GAME_QUAKE3, map, "-placeholders 0", "-nofill").succeeded);
+
+    test_case(t, "Quake 3: a mistyped folder does not pass for a machine without the game");
+    EXPECT(t, !compile_in(t, test_folder(t), GAME_QUAKE3, map, "-placeholders 0 -gamedir absent", "-nofill")
+                   .succeeded);
+    EXPECT_MESSAGE(t, "missing-texture", "error");
+
+    test_case(t, "Quake 3: a missing model is an error");
+    map = sketch_text(t, "@misc_model model=models/absent.md3;origin=0 0 64");
+    EXPECT(t, !compile_in(t, test_folder(t), GAME_QUAKE3, map, "-placeholders 0", "-nofill").succeeded);
+    EXPECT_MESSAGE(t, "missing-model", "error");
 }
 
 /* Each row goes on from the one before. */

@@ -333,7 +333,7 @@ static void test_meshes(Test *t, const char *game) {
         EXPECT_EQ(t, map.bsp.entities.count, 2);
     }
 
-    test_case(t, "a model's frame, _remap and mirror; a missing one is a warning");
+    test_case(t, "a model's frame, _remap and mirror; under -placeholders a missing one is a warning");
     map = quake3_compile(
         t, game,
         text_level(

@@ -80,7 +80,19 @@ static void test_cordons(Test *t) {
     expect_run(t, folder, "mapcsg -region 1 2 3 a.jmf", FAILURE_USAGE, "needs X Y Z X Y Z");
 }
 
+static void test_final(Test *t) {
+    test_case(t, "-final passes over a region brush that was left in, unless -region is given");
+    const char *folder = test_folder(t);
+    test_write(t, folder, "a.map", bytes_of_text(sketch_text(t, "box -250 -250 8 0 0 200 region")));
+    expect_run(t, folder, "mapcompile -placeholders -game quake a", FAILURE_NONE, "[region]");
+    expect_run(t, folder, "mapcompile -placeholders -game quake -final a >log && ! grep -F '[region]' log",
+               FAILURE_NONE, "");
+    expect_run(t, folder, "mapcompile -placeholders -game quake -final -csg -region a", FAILURE_NONE,
+               "[region]");
+}
+
 void test_regions(Test *t) {
     for (GameId game = GAME_GOLDSRC; game <= GAME_QUAKE; game++) RUN_SKETCHES(t, game, cases);
     test_cordons(t);
+    test_final(t);
 }

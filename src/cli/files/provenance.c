@@ -155,5 +155,5 @@ bool provenance_is_copy(Arena *scratch, const char *stem, const char *original) 
     if (known && map_stems_are_same(scratch, known, original)) return true;
     if (provenance_geometry(scratch, stem) != provenance_geometry(scratch, original)) return false;
     Bytes one = entities_at(scratch, stem), other = entities_at(scratch, original);
-    return one.size && one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
+    return one.size && bytes_equal(one, other);
 }

@@ -104,8 +104,7 @@ CacheContents cache_read(Arena *arena, Pool *pool, CacheFile file) {
     }
     Bytes expected = file_header(arena, file.key),
           header = file_read_range(arena, file.path, 0, (int64_t)expected.size);
-    if (header.size != expected.size || memcmp(header.data, expected.data, expected.size) != 0)
-        return contents;
+    if (!bytes_equal(header, expected)) return contents;
     Loading loading = {file, .arenas = pool_arenas(pool, arena)};
     bool ends_well = find_blocks(arena, &loading, (int64_t)expected.size);
     pool_for(pool, NULL, loading.blocks.count, load_block, &loading);

@@ -112,7 +112,7 @@ const Game *game_of_bsp(const Bsp *bsp) {
     Bytes name = bsp_extra(bsp, GAME_LUMP);
     for (const Game *game = first; name.size && game < games + GAME_COUNT; game++)
         if (*game->formats[FORMAT_USUAL] == *first->formats[FORMAT_USUAL] &&
-            name.size == strlen(game_names[game->id]) && !memcmp(name.data, game_names[game->id], name.size))
+            bytes_equal(name, bytes_of_text(game_names[game->id])))
             return game;
     return first;
 }

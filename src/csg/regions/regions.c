@@ -229,7 +229,7 @@ bool scene_apply_regions(Scene *scene) {
     const CsgOptions *options = &scene->options;
     const Map *map = scene->map;
     Boxes antiregions = take_boxes(scene, "antiregion"), regions = take_boxes(scene, "region");
-    if (options->ignores_regions) return true;
+    if (options->ignores_regions && !options->region) return true;
     apply_antiregions(scene, &antiregions);
     scene_drop_discarded(scene);
     double at[6];

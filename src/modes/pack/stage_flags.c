@@ -71,6 +71,8 @@ static TextArray layered_flags(Arena *arena, const MapSettings *settings, StageI
     static const char *const presets[][STAGE_COUNT] = {
         [PRESET_FAST] = {[STAGE_VIS] = "-fast", "-fast"}, [PRESET_FINAL] = {[STAGE_VIS] = "-full", "-extra"}};
     TextArray words = {0};
+    /* A region brush that was forgotten must not cut a release down. */
+    add_switch(arena, &words, "-noregion", stage == STAGE_CSG && settings->preset == PRESET_FINAL);
     for (int i = 0; i < settings->layers.count; i++) {
         const MapSettings *layer = &settings->layers.items[i];
         if (presets[layer->preset][stage]) add_preset(arena, &words, presets[layer->preset][stage]);

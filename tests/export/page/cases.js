@@ -21,7 +21,7 @@ module.exports = {
         const [x, y, z] = await tab.hold('w', () => tab.rest());
         const floor = traceEnd([48, 64, 60], [48, 64, -99]);
         near([x, y, z - EYE_HEIGHT], traceEnd(floor, [999, 64, floor[2]]), 1);
-        await tab.hold('Space', () => tab.until(async () => (await tab.eye())[2] > z + 20));
+        await tab.hold(' ', () => tab.until(async () => (await tab.eye())[2] > z + 20));
         assert.ok(await tab.isOn('Walk'));
     },
 
@@ -111,7 +111,7 @@ module.exports = {
             await tab.page.keyboard.press('ArrowDown');
         }
         const before = await tab.rest();
-        await tab.hold('Space', () => tab.frames(10));
+        await tab.hold(' ', () => tab.frames(10));
         assert.deepEqual(await tab.rest(), before);
     },
 

@@ -25,14 +25,14 @@ static void parse_stretch(void *context, int index, Worker *worker) {
     Arena *temporary = work->temporary[worker->index], *faults = arena_create_child(worker->scratch);
     Diag *diag = diag_create(faults);
     Map names = {.path = ""};
-    Looks looks = {0};
+    Mappings mappings = {0};
     size_t first = (size_t)index * STRETCH_BYTES;
     const char *at = work->text + first,
                *end = work->size - first > STRETCH_BYTES ? at + STRETCH_BYTES : work->text + work->size;
     while (at < end && (at = memchr(at, '{', (size_t)(end - at)))) {
         EarlyBrush early = {.start = ++at};
         if (at[strspn(at, " \t\n")] != '(') continue;
-        if (!map_parse_early(work->lasting[worker->index], &names, &looks, work->text + work->size, &early,
+        if (!map_parse_early(work->lasting[worker->index], &names, &mappings, work->text + work->size, &early,
                              diag))
             break;
         ARRAY_PUSH(temporary, &stretch->brushes, early);

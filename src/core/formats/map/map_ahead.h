@@ -19,14 +19,15 @@ typedef struct {
     double standard[5]; /* shifts, rotation and scales */
     const Projection
         *projections[3]; /* Valve's one; or the standard ones so far, by projection_standard_plane */
-} Look;
+} Mapping;
 
 typedef struct {
-    Look items[128];
-} Looks;
+    Mapping items[128];
+} Mappings;
 
 /* From the reader: the sides at `early->start`, with their textures numbered in `map`. */
-bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, EarlyBrush *early, Diag *diag);
+bool map_parse_early(Arena *arena, Map *map, Mappings *mappings, const char *end, EarlyBrush *early,
+                     Diag *diag);
 
 typedef struct {
     struct Stretch *stretches;

@@ -25,7 +25,7 @@ struct Parser {
     int max_faults, faults;
     Spelling last_texture; /* most sides repeat it */
     const char *end;       /* of the text */
-    Looks *looks;
+    Mappings *mappings;
     CommaSigns commas;
 };
 
@@ -171,12 +171,12 @@ void parser_mend_alignment(Parser *p, double *numbers, int count) {
 
 /* alignment = "[" x y z shift "]" "[" x y z shift "]" rotation scale scale  |  shift shift rotation scale
  * scale */
-static bool parse_alignment(Parser *p, Look *look) {
+static bool parse_alignment(Parser *p, Mapping *mapping) {
     skip_to_token(p);
-    look->is_valve = *p->at == '[';
-    if (!look->is_valve) {
-        if (!parse_numbers(p, look->standard, 5)) return false;
-        parser_mend_alignment(p, look->standard, 5);
+    mapping->is_valve = *p->at == '[';
+    if (!mapping->is_valve) {
+        if (!parse_numbers(p, mapping->standard, 5)) return false;
+        parser_mend_alignment(p, mapping->standard, 5);
         return true;
     }
     double numbers[11];
@@ -185,7 +185,7 @@ static bool parse_alignment(Parser *p, Look *look) {
         return false;
     parser_mend_alignment(p, numbers, 11);
     Projection *projection = ARENA_RAW(p->arena, Projection, 1);
-    look->projections[0] = projection;
+    mapping->projections[0] = projection;
     memcpy(projection->axes, numbers, sizeof projection->axes);
     for (int axis = 0; axis < 2; axis++)
         for (int i = 0; i < 3 && numbers[9 + axis] != 0 && numbers[9 + axis] != 1; i++)
@@ -210,30 +210,31 @@ bool parser_side_flags(Parser *p) {
     return count >= 3 && contents != 0 && fmod(floor(contents / detail), 2) != 0;
 }
 
-/* look = texture alignment [number...] */
-static bool parse_look(Parser *p, Look *look) {
-    if (!parser_texture(p, &look->texture) || !parse_alignment(p, look)) return false;
-    look->is_detail = parser_side_flags(p);
+/* mapping = texture alignment [number...] */
+static bool parse_mapping(Parser *p, Mapping *mapping) {
+    if (!parser_texture(p, &mapping->texture) || !parse_alignment(p, mapping)) return false;
+    mapping->is_detail = parser_side_flags(p);
     return true;
 }
 
 /* Null on an error. */
-static Look *recall_or_parse_look(Parser *p) {
+static Mapping *recall_or_parse_mapping(Parser *p) {
     enum { LONGEST = 256 };
     const char *start = p->at,
                *stop = memchr(start, '\n', p->end - start < LONGEST ? (size_t)(p->end - start) : LONGEST);
     size_t length = stop ? (size_t)(stop - start) : 0;
-    Look *look = &p->looks->items[hash_bytes(start, length) >> 40 & (COUNT_OF(p->looks->items) - 1)];
-    if (length && look->length == length && memcmp(look->text, start, length) == 0) {
+    Mapping *mapping =
+        &p->mappings->items[hash_bytes(start, length) >> 40 & (COUNT_OF(p->mappings->items) - 1)];
+    if (length && mapping->length == length && memcmp(mapping->text, start, length) == 0) {
         p->at = stop;
-        return look;
+        return mapping;
     }
-    *look = (Look){0};
+    *mapping = (Mapping){0};
     int warnings = p->diag->warning_count;
-    if (!parse_look(p, look)) return NULL;
-    look->text = start;
-    if (p->at == stop && p->diag->warning_count == warnings) look->length = length;
-    return look;
+    if (!parse_mapping(p, mapping)) return NULL;
+    mapping->text = start;
+    if (p->at == stop && p->diag->warning_count == warnings) mapping->length = length;
+    return mapping;
 }
 
 /* The usual " x y z ) ( x y z ) ( x y z )", in whole numbers. */
@@ -261,36 +262,36 @@ static bool parse_points(Parser *p, Vec3 points[3]) {
     return true;
 }
 
-static void share_projection(Arena *arena, Look *look, MapSide *side) {
+static void share_projection(Arena *arena, Mapping *mapping, MapSide *side) {
     const Projection **known =
-        &look->projections[look->is_valve ? 0 : projection_standard_plane(side->normal)];
+        &mapping->projections[mapping->is_valve ? 0 : projection_standard_plane(side->normal)];
     if (*known) {
         side->shared_projection = *known;
         return;
     }
     side_set_projection(
         arena, side,
-        projection_standard(side->normal, look->standard, look->standard[2], look->standard + 3));
+        projection_standard(side->normal, mapping->standard, mapping->standard[2], mapping->standard + 3));
     *known = side->shared_projection;
 }
 
-/* side = point point point look ["//TX1" | "//TX2"] */
+/* side = point point point mapping ["//TX1" | "//TX2"] */
 static bool parse_side(Parser *p, MapSide *side) {
     Vec3 points[3];
     *side = (MapSide){.line = p->source.line};
     if (!parse_points(p, points)) return false;
     map_side_through(side, points);
-    Look *look = recall_or_parse_look(p);
-    if (!look) return false;
-    side->texture = look->texture;
-    side->is_detail = look->is_detail;
-    p->map->has_valve_sides |= look->is_valve;
+    Mapping *mapping = recall_or_parse_mapping(p);
+    if (!mapping) return false;
+    side->texture = mapping->texture;
+    side->is_detail = mapping->is_detail;
+    p->map->has_valve_sides |= mapping->is_valve;
     bool is_quark = *p->at == '/' && (text_starts(p->at, "//TX1") || text_starts(p->at, "//TX2"));
-    side->is_standard = !is_quark && !look->is_valve;
+    side->is_standard = !is_quark && !mapping->is_valve;
     if (is_quark)
         side_set_projection(p->arena, side, projection_quark(points, p->at[4] == '2'));
     else
-        share_projection(p->arena, look, side);
+        share_projection(p->arena, mapping, side);
     return true;
 }
 
@@ -322,8 +323,10 @@ static bool parse_sides(Parser *p, MapBrush *brush) {
     return true;
 }
 
-bool map_parse_early(Arena *arena, Map *map, Looks *looks, const char *end, EarlyBrush *early, Diag *diag) {
-    Parser p = {.arena = arena, .diag = diag, .map = map, .at = early->start, .end = end, .looks = looks};
+bool map_parse_early(Arena *arena, Map *map, Mappings *mappings, const char *end, EarlyBrush *early,
+                     Diag *diag) {
+    Parser p = {
+        .arena = arena, .diag = diag, .map = map, .at = early->start, .end = end, .mappings = mappings};
     map->has_valve_sides = false;
     if (!parse_sides(&p, &early->brush) || diag->warning_count || p.commas.are_decimal ||
         p.commas.are_in_doubt)
@@ -448,10 +451,16 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
 /* file = entity... */
 static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const char *path, Map *map,
                        MapEntities *entities, Diag *diag) {
-    Looks looks = {0};
-    Parser p = {
-        arena,          diag, map, text, source_line(path, 1), ahead, MAX_FAULTS, .end = text + strlen(text),
-        .looks = &looks};
+    Mappings mappings = {0};
+    Parser p = {arena,
+                diag,
+                map,
+                text,
+                source_line(path, 1),
+                ahead,
+                MAX_FAULTS,
+                .end = text + strlen(text),
+                .mappings = &mappings};
     *entities = (MapEntities){0};
     for (skip_comments(&p); *p.at; skip_comments(&p)) {
         if (!accept(&p, '{')) return expected(&p, "the { of an entity");

@@ -77,10 +77,10 @@ static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
     Bytes bytes;
     Diag *faults = diag_create(scene->arena);
     if (!*loaded.name || !game_files_find(scene->arena, &scene->quake3->shaders.files, loaded.name, &file)) {
-        diag_warning(scene->diag, entity_key_source(keys, "model"), "missing-model",
-                     "the model \"%s\" was not found, so it is left out; name the game's folder with "
-                     "-gamedir or -fs_basepath",
-                     loaded.name);
+        diag_error(faults, entity_key_source(keys, "model"), "missing-model",
+                   "the model \"%s\" was not found; name the game's folder with -gamedir or -fs_basepath, or "
+                   "give -placeholders to leave it out",
+                   loaded.name);
     } else if (game_file_read(scene->scratch, &file, &bytes, faults) &&
                model_parse(scene->arena, bytes, file.path, loaded.frame, &loaded.file, faults)) {
         read_materials(scene, &loaded, faults);
@@ -88,7 +88,11 @@ static ModelFile load(Scene *scene, Library *library, const Entity *keys) {
     } else {
         loaded.file = (ModelFile){0};
     }
-    diag_warn_of(scene->diag, faults);
+    /* The engine never loads it, so the level would lack a part, and nobody be told. */
+    if (loaded.file.materials.count || !*loaded.name || scene->options.placeholders)
+        diag_warn_of(scene->diag, faults);
+    else
+        FOR_EACH (const Message, fault, faults->messages) diag_add(scene->diag, *fault);
     ARRAY_PUSH(scene->arena, &library->files, loaded.file);
     return loaded.file;
 }

@@ -52,17 +52,18 @@ static void measure_skin(void *context, int texture, Worker *worker) {
 }
 
 /* The engine takes its images from the player's game. So where none at all is at hand, as on a machine that
- * only builds geometry, nothing says that the player will lack one. */
+ * only builds geometry, nothing says that the player will lack one; unless a folder that was named for them
+ * is not there. */
 void skins_report_lost(Scene *scene) {
     const Quake3 *game = scene->quake3;
-    bool has_images = false;
-    for (int i = 0; i < game->skins.count; i++) has_images |= game->skins.items[i]->has_image;
+    bool expects_images = diag_find(scene->diag, "missing-folder");
+    for (int i = 0; i < game->skins.count; i++) expects_images |= game->skins.items[i]->has_image;
     for (int i = 0; i < game->skins.count; i++) {
         const Skin *skin = game->skins.items[i];
         if (!skin->lost_at.file) continue;
         const char *text =
             text_format(scene->arena, "%s has no image and no shader; " NAME_THE_FOLDER, skin->shader.name);
-        if (has_images && skin->is_drawn)
+        if (expects_images && skin->is_drawn)
             textures_report_missing(&scene->options, scene->diag, skin->lost_at, text);
         else
             diag_warning(scene->diag, skin->lost_at, "missing-texture", "%s. It counts as %d by %d", text,
