@@ -1,4 +1,4 @@
-/* The test harness. A suite is a file tests/test_NAME.c that defines `void test_NAME(Test *)`. */
+/* The test harness. A suite is a file tests/FOLDER/test_NAME.c that defines `void test_NAME(Test *)`. */
 #pragma once
 #include "mapcore/pool.h"
 #include "mapcore/vector.h"
@@ -37,6 +37,7 @@ bool test_text(Test *t, const char *actual, const char *expected, bool whole, co
 #define EXPECT_CONTAINS(t, actual, part) test_text(t, actual, part, false, __FILE__, __LINE__)
 /* A diagnostic with this name, whose text contains `part`, was reported in this case. */
 #define EXPECT_MESSAGE(t, name, part) EXPECT_CONTAINS(t, test_messages(t, name), part)
+/* The texts of all such, joined. Null if there is none: `EXPECT(t, !test_messages(t, name))`. */
 const char *test_messages(Test *t, const char *name);
 
 /* From `low` up to `high`. The sequence is seeded by the case's name. */

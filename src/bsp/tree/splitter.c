@@ -262,7 +262,8 @@ static bool halves_large_cell(const Choice *choice, const SideCounts *candidate)
            choice->max[candidate->axis] - candidate->dist >= margin;
 }
 
-/* The cost of a candidate: the two subtrees, the faces that it cuts, and its own node; then the shares. */
+/* The cost of a candidate: the two subtrees, the faces that it cuts, and its own node. The weights'
+ * penalties and rewards then change that by a share. */
 static double split_cost(const Choice *choice, int index, float total_area) {
     const SplitWeights *weights = choice->weights;
     const SideCounts *candidate = &choice->candidates[index];

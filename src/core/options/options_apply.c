@@ -59,7 +59,7 @@ static const char *expectation(Arena *arena, const Option *option, const char *g
     if (option->kind == OPTION_VECTOR) return "three numbers";
     if (option->kind != OPTION_CHOICE)
         return option->min < option->max
-                   ? text_format(arena, "a number from %g to %g", option->min, option->max)
+                   ? text_format(arena, "a number from %.10g to %.10g", option->min, option->max)
                    : "a number";
     const char *nearest = option->choices[0];
     for (const char *const *choice = option->choices; *choice; choice++)

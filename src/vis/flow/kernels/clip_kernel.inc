@@ -66,7 +66,7 @@ static inline Range portal_span(const PortalWinding *winding, Lanes3 directions)
     return span;
 }
 
-/* The same for frames, as heights over planes. */
+/* The same for frames, the rectangles round portals, as heights over planes. */
 static inline Range frame_span(Lanes3 centre, Lanes3 half_u, Lanes3 half_v, Lanes3 normal, Lanes dist) {
     Lanes middle = lanes_sub(lanes3_dot(centre, normal), dist);
     Lanes reach = lanes_add(lanes_abs(lanes3_dot(half_u, normal)), lanes_abs(lanes3_dot(half_v, normal)));
