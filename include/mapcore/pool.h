@@ -39,3 +39,31 @@ void pool_steps(Arena *arena, Pool *pool, int count, PoolStep *step, void *conte
 Arena **pool_arenas(const Pool *pool, Arena *parent);
 /* arena_alloc_zeroed for large arrays, whose first touch takes time. Not from within a task. */
 void *pool_alloc_zeroed(Pool *pool, Arena *arena, size_t count, size_t item_size);
+
+/* Seconds of processor time: in all, and along the longest chain of tasks that must follow one another. What
+ * the pool's owner does outside tasks is on that chain. */
+typedef struct {
+    double work, chain;
+} Load;
+
+/* Brent's bound, which a scheduler meets if it leaves no core idle while a task waits. It knows nothing of
+ * the memory and caches that cores share. */
+double load_speed_up(Load load, int cores);
+
+/* One call of pool_for. */
+typedef struct {
+    const char *label; /* may be null */
+    int task_count;
+    double serial_seconds; /* since the one before */
+    Load load;
+} BatchLoad;
+
+typedef struct {
+    Load whole;
+    ARRAY(BatchLoad) batches;
+} PoolLoad;
+
+/* Call it before any work. The load counts from the start of the calling thread. */
+void pool_measure(Pool *pool);
+/* So far, of a pool that is measured. Not from within a task. */
+PoolLoad pool_load(Pool *pool);

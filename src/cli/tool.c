@@ -81,6 +81,7 @@ bool tool_start(Tool *tool, const Command *command, int argc, char **argv) {
     open_log(tool, &common);
     int threads = common.threads > 0 ? common.threads : pool_default_size();
     tool->pool = pool_create(tool->arena, threads, tool->diag);
+    if (common.chart) pool_measure(tool->pool);
     bool shares = common.threads <= 0 && pool_join_make(tool->pool);
     if (!tool->mode)
         diag_info(tool->diag, "%s %s: %s, %d thread%s%s", command->name, MAPTOOLS_VERSION, tool->input,
@@ -128,6 +129,7 @@ int tool_finish(Tool *tool, bool succeeded) {
         if (!diag->failure) tool_install(tool);
         tool_log_summarise(tool->log);
         tool_log_check_writes(tool->log);
+        if (tool->chart && !tool->mode) tool_chart_load(tool);
         if (!tool->mode) say_result(tool);
         if (tool->log->keeps_error_file) update_error_file(tool);
         pool_destroy(tool->pool);

@@ -52,6 +52,9 @@ void tool_end_stage(Tool *tool);
 /* For a stage that could not even begin: the later ones must not take the last compile for this one. */
 void tool_note_false_start(Tool *tool);
 
+/* tool_load.c. For -chart: the run's work and its longest chain; with -verbose, what that is made of. */
+void tool_chart_load(Tool *tool);
+
 /* tool_report.c. The first may still fail the run. */
 void tool_close_accounts(Tool *tool);
 void tool_report(Tool *tool, Failure failure, double seconds);

@@ -1,9 +1,9 @@
-# make bench, bench-incremental, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
+# make bench, bench-cores, bench-incremental, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
 # through the environment.
 
 BENCH_HELPERS = $(patsubst tests/bench/%.c,$(BUILD)/tools/%,$(wildcard tests/bench/*.c))
 
-.PHONY: bench bench-incremental bench-parse bench-scaling bench-rays bench-helpers
+.PHONY: bench bench-cores bench-incremental bench-parse bench-scaling bench-rays bench-helpers
 bench-helpers: $(BENCH_HELPERS)
 test: bench-helpers
 
@@ -14,6 +14,9 @@ $(BENCH_HELPERS): $(BUILD)/tools/%: $(BUILD)/obj/tests/bench/%.o $(CORE)
 bench: all bench-helpers $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/bench/bench.sh
 	@echo && BUILD=$(BUILD) sh tests/bench/incremental.sh
+
+bench-cores: all bench-helpers $(SAMPLE_SOURCES)
+	@BUILD=$(BUILD) sh tests/bench/cores.sh
 
 bench-incremental: all bench-helpers $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/bench/incremental.sh

@@ -5,16 +5,12 @@
 
 # shellcheck source=tests/bench/runs.sh
 . "$(dirname "$0")/runs.sh"
+# shellcheck source=tests/bench/cases.sh
+. "$(dirname "$0")/cases.sh"
 # shellcheck source=tests/bench/quake3.sh
 . "$(dirname "$0")/quake3.sh"
-: "${CORPUS:=../shared/corpus}" "${ROWS:=geometry vis light extra all}" "${PEER_RUNS:=$RUNS}"
+: "${ROWS:=geometry vis light extra all}" "${PEER_RUNS:=$RUNS}"
 : "${WITH:=sdhlt resdhlt ericw2 ericw018 q3map2}" "${THREADS:=$(getconf _NPROCESSORS_ONLN)}"
-tab=$(printf '\t')
-
-# is_in WORD LIST
-is_in() {
-    case " $2 " in *" $1 "*) ;; *) return 1 ;; esac
-}
 
 # The peers that are asked for and present.
 find_peers() {
@@ -25,26 +21,6 @@ find_peers() {
             say "skipping $peer: PEERS does not name a folder that holds $peer/"
         fi
     done
-}
-
-# is_chosen CASE MARK: a set gives its bench cases, and a case's whole name gives it, marked or not.
-is_chosen() {
-    is_in "$1" "$CASES" || { [ "$2" = bench ] && { [ -z "$CASES" ] || is_in "${1%/*}" "$CASES"; }; }
-}
-
-# A line for each case: its name, its .map, its game, and the flags of the four stages.
-list_cases() {
-    if [ ! -f "$CORPUS/cases.tsv" ]; then
-        say "there is no $CORPUS/cases.tsv, so the sample maps are used"
-        printf '%s\t%s\t%s\t-\t-\t-\t-\n' courtyard "$build/maps/courtyard.map" goldsrc \
-            cistern "$build/maps/cistern.map" quake
-        return
-    fi
-    corpus=$(cd "$CORPUS" && pwd)
-    while IFS=$tab read -r name map _ game csg bsp vis rad _ _ _ _ mark; do
-        if [ "$name" = case ] || ! is_chosen "$name" "$mark"; then continue; fi
-        printf '%s\t%s\t%s\t%s\t%s\t%s\t%s\n' "$name" "$corpus/$map" "$game" "$csg" "$bsp" "$vis" "$rad"
-    done <"$corpus/cases.tsv"
 }
 
 # run_step TOOL STEP FROM TO: runs one step of a tool in TO, a fresh copy of the folder FROM.
@@ -131,12 +107,7 @@ run_ours() {
 
 prepare_case() {
     stem=$(basename "$map" .map) folder=$work/$name rivals=''
-    csg=${csg%-} bsp=${bsp%-} vis=${vis%-} rad=${rad%-} # a lone dash stands for no flags
-    mkdir -p "$folder/source"
-    cat "$map" >"$folder/source/$stem.map"
-    for file in "${map%/*}"/*.wad "${map%/*}"/*.rad "${map%/*}/gfx"; do
-        [ ! -e "$file" ] || ln -s "$file" "$folder/source"
-    done
+    copy_case "$folder/source"
     [ "$game" != quake3 ] || prepare_quake3_case
     for peer in $peers; do
         case $game:$peer in quake:ericw* | goldsrc:*sdhlt | quake3:q3map2) rivals="$rivals $peer" ;; esac

@@ -1,7 +1,8 @@
 /* usage: measure SECONDS LOG PROGRAM [ARGUMENT...]
- * Runs a program with its output added to LOG, and prints its wall time in microseconds and its peak
- * memory in KiB. The exit code is 0, or 1 if the program failed, or 2 if it was stopped after SECONDS.
- * With UNTIL in the environment, the run ends well at the first line of output that holds that text. */
+ * Runs a program with its output added to LOG, and prints its wall time in microseconds, its peak
+ * memory in KiB and its processor time in microseconds. The exit code is 0, or 1 if the program failed, or 2
+ * if it was stopped after SECONDS. With UNTIL in the environment, the run ends well at the first line of
+ * output that holds that text. */
 #define _XOPEN_SOURCE 700
 #include <fcntl.h>
 #include <signal.h>
@@ -71,7 +72,9 @@ int main(int argc, char **argv) {
     long long elapsed = (end ? end : microseconds()) - start;
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
-    printf("%lld %ld\n", elapsed, usage.ru_maxrss / MAXRSS_PER_KIB);
+    long long computed = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000LL +
+                         usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+    printf("%lld %ld %lld\n", elapsed, usage.ru_maxrss / MAXRSS_PER_KIB, computed);
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) return STOPPED;
     return (until ? !end : status) ? FAILED : PASSED;
 }

@@ -30,7 +30,7 @@ timed() {
     [ "$outcome" = ok ] || return
     figures=$(cd "$1" && shift && "$helpers/measure" "$LIMIT" output.txt "$@" </dev/null)
     case $? in
-    0) add_to_totals "${figures% *}" "${figures#* }" && return ;;
+    0) add_to_totals "${figures%% *}" "$(echo "$figures" | cut -d' ' -f2)" && return ;;
     2) outcome="over $LIMIT" ;;
     *) outcome=failed ;;
     esac

@@ -58,6 +58,8 @@ static void test_commands(Test *t, GameId game) {
          "rm m.log; mapcsg $game -nolog m && mapbsp -logfile other.txt m && test ! -e m.log -a -s other.txt"},
         {"-quiet", "test -z \"$(mapbsp -quiet m)\""},
         {"-chart", "mapbsp -chart m", FAILURE_NONE, "  models                           2 "},
+        {"-chart predicts", "mapvis -chart m", FAILURE_NONE, " times as fast on 16 cores"},
+        {"-chart -verbose", "maprad -chart -verbose m", FAILURE_NONE, " ms on one thread"},
         {"-chart before there are trees", "mapcsg $game -chart m", FAILURE_NONE, "known from mapbsp on"},
         {"a missing file", "rm m.p1; mapbsp m", FAILURE_INPUT, "m.p1: error: this file is missing"},
         {"another compiler's file", "echo '0 4 -1' >m.p0; mapbsp m", FAILURE_INPUT, "not from mapcsg"},

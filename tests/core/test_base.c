@@ -1,5 +1,6 @@
 #include "core/base/context.h"
 #include "core/base/exact_math.h"
+#include "core/base/system/system.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
 #include "test.h"
@@ -117,6 +118,50 @@ static void test_pool(Test *t) {
         EXPECT_TEXT(t, t->diag->messages.items[i].text, text_format(t->arena, "%d", i));
 }
 
+/* Uses the thread's own clock, so that a busy machine changes nothing. */
+static void compute_for(double seconds) {
+    for (double end = system_thread_seconds() + seconds; system_thread_seconds() < end;) continue;
+}
+
+#define UNIT_SECONDS 0.004
+
+static void compute_units(void *context, int index, Worker *worker) {
+    (void)context, (void)worker;
+    compute_for((index + 1) * UNIT_SECONDS);
+}
+
+/* Work 7, chain 4. */
+static void compute_and_fork(void *context, int index, Worker *worker) {
+    (void)index;
+    compute_for(UNIT_SECONDS);
+    worker_for(worker, 3, compute_units, context);
+}
+
+static void test_load(Test *t) {
+    for (int threads = 1; threads <= 5; threads += 4) {
+        test_case(t, "the work and the longest chain of nested tasks, on %d threads", threads);
+        Pool *pool = pool_create(t->arena, threads, t->diag);
+        pool_measure(pool);
+        Load before = pool_load(pool).whole;
+        compute_for(2 * UNIT_SECONDS);
+        pool_for(pool, NULL, 4, compute_and_fork, NULL);
+        PoolLoad load = pool_load(pool);
+        double work = (load.whole.work - before.work) / UNIT_SECONDS,
+               chain = (load.whole.chain - before.chain) / UNIT_SECONDS;
+        EXPECT(t, work > 29.5 && chain > 5.9);
+        /* Where a thread's clock runs on while it waits, there is no upper bound. */
+        double slept_at = system_thread_seconds();
+        system_sleep(2 * UNIT_SECONDS);
+        if (system_thread_seconds() - slept_at < UNIT_SECONDS) EXPECT(t, work < 45 && chain < 12);
+        if (EXPECT_EQ(t, load.batches.count, 1))
+            EXPECT(t, load.batches.items[0].load.chain > 3.9 * UNIT_SECONDS);
+        pool_destroy(pool);
+    }
+    test_case(t, "the predicted speed-up");
+    EXPECT_EQ(t, load_speed_up((Load){5, 5}, 16), 1);
+    EXPECT_EQ(t, load_speed_up((Load){45, 1}, 16), 12);
+}
+
 typedef struct {
     Pool *pool;
     atomic_bool cancelled;
@@ -219,6 +264,7 @@ void test_base(Test *t) {
     test_exact_math(t);
     test_containers(t);
     test_pool(t);
+    test_load(t);
     test_cancelling(t);
     test_files(t);
     test_shared_memory_work(t);

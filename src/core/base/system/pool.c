@@ -6,8 +6,10 @@
  * that runs it as a task, or from the outermost batch to context_run. */
 #include "mapcore/pool.h"
 #include "core/base/context.h"
+#include "meter.h"
 #include "system.h"
 #include "threads.h"
+#include <math.h>
 #include <setjmp.h>
 
 enum { STACK_BYTES = 16 << 20, CLEARED_PER_TASK = 4 << 20 };
@@ -19,7 +21,10 @@ typedef struct Batch {
     const char *label;
     int outer_task; /* -1 if this is not an inner batch */
     atomic_int next, done;
-    int helpers; /* this and `later` change only under the lock */
+
+    /* These change only under the lock. */
+    int helpers;
+    double longest_chain;
     struct Batch *later;
 } Batch;
 
@@ -32,6 +37,7 @@ typedef struct {
     Worker worker;
     Thread thread;
     int task;
+    Meter meter;
     jmp_buf *on_cancel; /* where this thread goes to abandon what it is running */
     ARRAY(HeldMessage) held;
     unsigned char padding[64]; /* keeps `task` off the next thread's cache line */
@@ -44,6 +50,8 @@ struct Pool {
     int size, started;
     const atomic_bool *cancelled; /* null unless a stage that can be cancelled is running */
     Tokens *tokens;               /* of make; each thread but the first needs one */
+    bool is_measured;
+    PoolLoad load; /* as the last batch ended */
     Lock lock;
     Condition changed;
 
@@ -76,19 +84,26 @@ static bool run_until_cancelled(Seat *seat, bool (*work)(void *), void *argument
 typedef struct {
     Seat *seat;
     Batch *batch;
+    double longest_chain;
 } Claimant;
 
-static bool claim_and_run(void *claimant) {
-    Seat *seat = ((Claimant *)claimant)->seat;
-    Batch *batch = ((Claimant *)claimant)->batch;
+static bool claim_and_run(void *argument) {
+    Claimant *claimant = argument;
+    Seat *seat = claimant->seat;
+    Batch *batch = claimant->batch;
     Pool *pool = seat->worker.pool;
     for (int index;
          (index = atomic_fetch_add_explicit(&batch->next, 1, memory_order_relaxed)) < batch->count;) {
         if (is_cancelled(pool)) return false;
         ArenaMark mark = arena_mark(seat->worker.scratch);
         seat->task = batch->outer_task < 0 ? index : batch->outer_task;
+        seat->meter.chain = 0;
         batch->task(batch->context, index, &seat->worker);
         arena_rewind(seat->worker.scratch, mark);
+        if (pool->is_measured) {
+            meter_count(&seat->meter);
+            claimant->longest_chain = fmax(claimant->longest_chain, seat->meter.chain);
+        }
         if (!batch->label) continue;
         int done = atomic_fetch_add_explicit(&batch->done, 1, memory_order_relaxed) + 1;
         if (seat == pool->seats && done < batch->count)
@@ -97,14 +112,19 @@ static bool claim_and_run(void *claimant) {
     return true;
 }
 
-static void run_tasks(Seat *seat, Batch *batch) {
+/* Returns the longest chain in any that it ran. */
+static double run_tasks(Seat *seat, Batch *batch) {
     int outer_task = seat->task;
+    double outer_chain = seat->meter.chain;
+    Claimant claimant = {seat, batch};
     ArenaMark mark = arena_mark(seat->worker.scratch);
-    if (!run_until_cancelled(seat, claim_and_run, &(Claimant){seat, batch})) {
+    if (!run_until_cancelled(seat, claim_and_run, &claimant)) {
         atomic_store_explicit(&batch->next, batch->count, memory_order_relaxed);
         arena_rewind(seat->worker.scratch, mark);
     }
     seat->task = outer_task;
+    seat->meter.chain = outer_chain;
+    return claimant.longest_chain;
 }
 
 /* Called and left with the lock held. Helps with one batch, or sleeps until something changes. */
@@ -121,8 +141,10 @@ static void help(Pool *pool, Seat *seat, bool only_inner) {
     }
     batch->helpers++;
     lock_release(&pool->lock);
-    run_tasks(seat, batch);
+    if (pool->is_measured) meter_skip(&seat->meter);
+    double chain = run_tasks(seat, batch);
     lock_take(&pool->lock);
+    batch->longest_chain = fmax(batch->longest_chain, chain);
     if (!--batch->helpers) condition_wake_all(&pool->changed);
 }
 
@@ -225,30 +247,66 @@ static Batch **link_to(Pool *pool, const Batch *batch) {
     return link;
 }
 
-static void run_batch(Seat *seat, Batch *batch) {
-    Pool *pool = seat->worker.pool;
-    if (batch->count < 2 || pool->size == 1) {
-        run_tasks(seat, batch);
-        return;
-    }
+static void post_batch(Pool *pool, Batch *batch) {
     lock_take(&pool->lock);
     *link_to(pool, NULL) = batch;
     start_threads(pool, pool->started + batch->count - 1 - pool->sleepers);
     condition_wake_all(&pool->changed);
     lock_release(&pool->lock);
-    run_tasks(seat, batch);
+}
+
+static void await_batch(Pool *pool, Seat *seat, const Batch *batch) {
     lock_take(&pool->lock);
     *link_to(pool, batch) = batch->later;
     while (batch->helpers) help(pool, seat, true);
     lock_release(&pool->lock);
+    if (pool->is_measured) meter_skip(&seat->meter);
+}
+
+/* Returns its longest chain. */
+static double run_batch(Seat *seat, Batch *batch) {
+    Pool *pool = seat->worker.pool;
+    bool is_shared = batch->count > 1 && pool->size > 1;
+    if (is_shared) post_batch(pool, batch);
+    if (pool->is_measured) meter_count(&seat->meter);
+    double chain = run_tasks(seat, batch);
+    if (is_shared) await_batch(pool, seat, batch);
+    chain = fmax(chain, batch->longest_chain);
+    seat->meter.chain += chain;
+    return chain;
+}
+
+static Load whole_load(const Pool *pool) {
+    Load load = {.chain = pool->seats->meter.chain};
+    for (int i = 0; i < pool->size; i++) load.work += pool->seats[i].meter.work;
+    return load;
+}
+
+static void note_load(Pool *pool, const char *label, int count, double chain) {
+    Load before = pool->load.whole, after = whole_load(pool);
+    double serial = after.chain - chain - before.chain;
+    ARRAY_PUSH(pool->arena, &pool->load.batches,
+               (BatchLoad){label ? text_copy(pool->arena, label, strlen(label)) : NULL,
+                           count,
+                           serial,
+                           {after.work - before.work - serial, chain}});
+    pool->load.whole = after;
+}
+
+void pool_measure(Pool *pool) { pool->is_measured = true; }
+
+PoolLoad pool_load(Pool *pool) {
+    meter_count(&pool->seats->meter);
+    return (PoolLoad){whole_load(pool), pool->load.batches};
 }
 
 void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *context) {
     if (count <= 0) return;
     if (!pool->diag->progress) label = NULL;
     if (label) pool->diag->progress(pool->diag->owner, label, 0, count);
-    run_batch(pool->seats,
-              &(Batch){.task = task, .context = context, .count = count, .label = label, .outer_task = -1});
+    Batch batch = {.task = task, .context = context, .count = count, .label = label, .outer_task = -1};
+    double chain = run_batch(pool->seats, &batch);
+    if (pool->is_measured) note_load(pool, label, count, chain);
     if (label) pool->diag->progress(pool->diag->owner, label, count, count);
     pass_on_messages(pool);
     if (is_cancelled(pool)) longjmp(*pool->seats->on_cancel, 1);

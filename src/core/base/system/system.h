@@ -6,6 +6,9 @@
 #include <stdio.h>
 
 double system_seconds(void);
+/* The processor time that the calling thread has had. Windows counts that in ticks of 16 ms, so there it is
+ * the time since the program started. */
+double system_thread_seconds(void);
 void system_sleep(double seconds);
 int system_process_id(void);
 /* Lets other programs go first. */

@@ -29,11 +29,15 @@
 #endif
 extern char **environ;
 
-double system_seconds(void) {
+static double read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
+
+double system_seconds(void) { return read_clock(CLOCK_MONOTONIC); }
+
+double system_thread_seconds(void) { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
 
 void system_sleep(double seconds) {
     nanosleep(

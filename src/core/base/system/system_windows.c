@@ -67,6 +67,15 @@ double system_seconds(void) {
     return (double)ticks.QuadPart / (double)rate.QuadPart;
 }
 
+static int64_t ticks_of(FILETIME time) { return (int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime; }
+
+double system_thread_seconds(void) {
+    FILETIME started, now, unused;
+    GetProcessTimes(GetCurrentProcess(), &started, &unused, &unused, &unused);
+    GetSystemTimePreciseAsFileTime(&now);
+    return (double)(ticks_of(now) - ticks_of(started)) * 1e-7;
+}
+
 void system_sleep(double seconds) { Sleep((DWORD)(1000 * seconds)); }
 
 int system_process_id(void) { return (int)GetCurrentProcessId(); }
