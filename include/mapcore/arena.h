@@ -18,6 +18,9 @@ Arena *arena_create(ArenaExhausted *on_exhausted, void *owner);
 /* Another arena with the same handler. It is destroyed with `parent`, if not before. */
 Arena *arena_create_child(Arena *parent);
 void arena_destroy(Arena *arena);
+/* Frees all that is in it and in its children. Unlike arena_destroy it leaves the parent alone, so a thread
+ * may do this to an arena that another has lent it. */
+void arena_empty(Arena *arena);
 /* Gives up huge pages for the first megabytes of this arena's family, which saves memory in a run that
  * touches little of it. Call it before there are other threads. */
 void arena_start_small(Arena *arena);

@@ -4,7 +4,7 @@
 
 typedef struct Pool Pool;
 
-typedef struct {
+typedef struct Worker {
     Pool *pool;
     int index;      /* below pool_size, for per-thread state */
     Arena *keep;    /* lives as long as the arena of the stage that is running, or else as the pool */
@@ -32,6 +32,13 @@ void pool_for(Pool *pool, const char *label, int count, PoolTask *task, void *co
 /* The same from inside a task, to any depth: threads that have nothing else to do join in. Messages count as
  * the outermost task's, in no fixed order, so inner tasks should give none. */
 void worker_for(Worker *worker, int count, PoolTask *task, void *context);
+/* The same for `count` items, of which each task takes `grain`; so `first / grain` numbers the tasks. Without
+ * a `worker` it is a plain loop, and the tasks get none. */
+typedef void PoolRange(void *context, int first, int end, Worker *worker);
+void worker_for_ranges(Worker *worker, int count, int grain, PoolRange *range, void *context);
+static inline int range_count(int count, int grain) { return count / grain + (count % grain > 0); }
+/* The worker that the pool's owner is, for calling those two outside any task. Null if `pool` is. */
+Worker *pool_owner(Pool *pool);
 /* pool_for where `pool` may be null. Each step gets an arena that lasts as `arena` does. */
 typedef void PoolStep(void *context, int index, Arena *arena);
 void pool_steps(Arena *arena, Pool *pool, int count, PoolStep *step, void *context);
@@ -60,10 +67,13 @@ typedef struct {
 
 typedef struct {
     Load whole;
+    double left_out; /* by pool_leave_out */
     ARRAY(BatchLoad) batches;
 } PoolLoad;
 
 /* Call it before any work. The load counts from the start of the calling thread. */
 void pool_measure(Pool *pool);
+/* Runs `step`, which starts no task, without counting it. */
+void pool_leave_out(Pool *pool, void (*step)(void *context), void *context);
 /* So far, of a pool that is measured. Not from within a task. */
 PoolLoad pool_load(Pool *pool);

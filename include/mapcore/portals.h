@@ -22,6 +22,10 @@ typedef enum {
 } PortalDialect;
 
 Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect dialect);
+/* The same, with the help of idle threads. */
+struct Worker;
+Bytes portals_encode_shared(Arena *arena, struct Worker *worker, const PortalGraph *graph,
+                            PortalDialect dialect);
 
 /* Any dialect, checked against the world of `bsp`. `file` names the text in messages. */
 bool portals_parse(Arena *arena, const char *text, const char *file, const Bsp *bsp, PortalGraph *graph,

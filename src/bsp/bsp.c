@@ -10,14 +10,28 @@
  *   3. in a clip hull, find the places where a player would catch (emit/brinks.c);
  *   4. write it all as the lumps of a .bsp (emit/).
  *
- * Each hull is one task, so that the steps of one that cannot be shared out run beside those of another. */
+ * Each hull is one task, so that the steps of one that cannot be shared out run beside those of another. Only
+ * where they would not fit in memory together do they take turns. */
 #include "bsp/outside/region_maps.h"
 #include "bsp/surfaces/surfaces.h"
+#include "core/base/each.h"
+
+/* Over this many polygons in all, a hull at a time is in memory. */
+enum { MAX_POLYGONS_AT_ONCE = 3000000 };
 
 typedef struct {
-    Job job, hull_jobs[MAX_HULLS];
-    FloodResult floods[MAX_HULLS];
-    const BrinkFixes *fixes[MAX_HULLS];
+    Job job;
+    CsgOutput csg; /* with this hull's shapes at hand */
+    bool is_unread;
+    FloodResult flood;
+    const bool *buried;
+} Hull;
+
+typedef struct {
+    Job job;
+    Hull hulls[MAX_HULLS];
+    const ClipModel *clip_models[MAX_HULLS];
+    Clipnodes clipnodes;
     Emitter emitter;
     BspResult *result;
 } Run;
@@ -27,70 +41,153 @@ static bool is_built(const Job *job, int hull) {
 }
 
 typedef struct {
-    const Job *job;
+    Job *job;
     Emitter *emitter;
     BspResult *result;
-    Faces *faces;
-    Clusters clusters;
+    Arena **arenas;      /* by worker */
     Arena *second_arena; /* for the task that runs beside the job's own */
+    Faces *faces;        /* by model */
+    Vertices *vertices;  /* the same */
+    Clusters clusters;
 } Drawn;
+
+static void make_faces(void *context, int model, Worker *worker) {
+    Drawn *drawn = context;
+    drawn->faces[model] = faces_make(drawn->arenas, worker, drawn->job, model);
+}
 
 static void mend_or_find_clusters(void *context, int task, Worker *worker) {
     Drawn *drawn = context;
-    Job job = *drawn->job;
-    job.worker = worker;
     if (task) {
-        job.arena = drawn->second_arena;
-        drawn->clusters = clusters_find(&job, drawn->result->has_portals ? &drawn->result->portals : NULL);
+        drawn->vertices[task - 1] =
+            faces_fix_tjunctions(drawn->arenas, worker, drawn->job, &drawn->faces[task - 1]);
         return;
     }
-    for (int model = 0; model < job.csg->models.count; model++)
-        faces_fix_tjunctions(&job, &drawn->faces[model], &drawn->result->bsp);
+    Job job = *drawn->job;
+    job.worker = worker;
+    drawn->clusters = clusters_find(&job, drawn->result->has_portals ? &drawn->result->portals : NULL);
+}
+
+static void emit_vertices(Arena *arena, const Drawn *drawn, Bsp *bsp) {
+    int count = 0, models = drawn->job->csg->models.count;
+    for (int model = 0; model < models; model++) count += drawn->vertices[model].count;
+    ARRAY_RESERVE(arena, &bsp->vertices, count);
+    for (int model = 0; model < models; model++) {
+        for (int i = 0; model && i < drawn->faces[model].count; i++)
+            FOR_EACH (int, vertex, drawn->faces[model].items[i].vertices) *vertex += bsp->vertices.count;
+        FOR_EACH (const BspVertex, vertex, drawn->vertices[model])
+            bsp->vertices.items[bsp->vertices.count++] = *vertex;
+    }
 }
 
 static void emit_models_or_edges(void *context, int task, Worker *worker) {
     const Drawn *drawn = context;
     Bsp *bsp = &drawn->result->bsp;
+    Job job = *drawn->job;
     if (task) {
-        emit_edges(drawn->job, drawn->second_arena, worker->scratch, drawn->faces, bsp);
+        emit_vertices(drawn->second_arena, drawn, bsp);
+        emit_edges(drawn->second_arena, worker, job.options, drawn->faces, job.csg->models.count, bsp);
         return;
     }
-    ARRAY_PUSH(drawn->job->arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
-    for (int model = 0; model < drawn->job->csg->models.count; model++) {
+    job.worker = worker;
+    drawn->emitter->job = &job;
+    emit_reserve(drawn->emitter, drawn->faces);
+    ARRAY_PUSH(job.arena, &bsp->leaves, (BspLeaf){.contents = CONTENTS_SOLID, .vis_offset = -1});
+    for (int model = 0; model < job.csg->models.count; model++)
         emit_model(drawn->emitter, model, &drawn->faces[model], model ? NULL : &drawn->clusters,
                    &drawn->result->portals.leaf_clusters);
-        emit_faces(drawn->emitter, model, &drawn->faces[model]);
-    }
     emit_texinfos(drawn->emitter);
+    drawn->emitter->job = drawn->job;
 }
 
-static void emit_drawn_hull(const Job *job, Emitter *emitter, BspResult *result) {
-    Drawn drawn = {job, emitter, result, faces_make(job), .second_arena = arena_create_child(job->arena)};
-    worker_for(job->worker, 2, mend_or_find_clusters, &drawn);
+static void emit_drawn_hull(Job *job, Arena *points, Emitter *emitter, BspResult *result) {
+    int models = job->csg->models.count;
+    Drawn drawn = {job,
+                   emitter,
+                   result,
+                   pool_arenas(job->worker->pool, job->temporary),
+                   arena_create_child(job->arena),
+                   ARENA_RAW(job->temporary, Faces, models),
+                   ARENA_RAW(job->temporary, Vertices, models)};
+    worker_for(job->worker, models, make_faces, &drawn);
+    arena_empty(points);
+    worker_for(job->worker, 1 + models, mend_or_find_clusters, &drawn);
     worker_for(job->worker, 2, emit_models_or_edges, &drawn);
 }
 
-static void build_hull(void *context, int hull, Worker *worker) {
-    Run *run = context;
-    if (!run->job.trees[hull]) return;
-    Job *job = &run->hull_jobs[hull];
-    job->worker = worker;
-    job->diag = worker->diag;
-    run->floods[hull] = job_build_trees(job, hull);
-    if (!hull) run->result->has_portals = run->floods[hull].sealed || job->options->keeps_portals;
-    if (run->floods[hull].leaker && job->options->stops_at_leak) return;
+static void finish_hull(Run *run, int index, Arena *points) {
+    Hull *hull = &run->hulls[index];
+    Job *job = &hull->job;
     RegionMaps *maps = job->region_maps;
-    if (maps && hull < (int)COUNT_OF(maps->finished))
-        maps->finished[hull] = region_map_of_walls(job->arena, &job->csg->planes, job->trees[hull]);
-    if (hull) {
-        run->fixes[hull] = brink_fixes_find(job, hull);
+    if (index < (int)COUNT_OF(maps->finished)) {
+        if (maps)
+            maps->finished[index] = region_map_of_walls(job->arena, &job->csg->planes, job->trees[index]);
+        hull->buried = job_find_buried(job, index, (Locator){job->trees[index]});
+    }
+    if (index) {
+        run->clip_models[index] = clip_models_make(job, index);
         return;
     }
+    run->result->has_portals = hull->flood.sealed || job->options->keeps_portals;
     if (job->csg->game->draws_surfaces)
         emit_leaf_lists(&run->emitter, &run->result->portals);
     else
-        emit_drawn_hull(job, &run->emitter, run->result);
-    run->result->usage = engine_measure(job->arena, job->engine, &run->result->bsp, false);
+        emit_drawn_hull(job, points, &run->emitter, run->result);
+}
+
+/* Only a leak's messages need anything of the hull's shapes after this, and nothing needs its trees. */
+static void build_hull(Run *run, int index, Worker *worker) {
+    Hull *hull = &run->hulls[index];
+    Job *job = &hull->job;
+    if (!is_built(job, index)) return;
+    job->worker = worker;
+    job->temporary = arena_create_child(job->arena);
+    int models = hull->csg.models.count;
+    job->trees[index] = ARENA_NEW(job->temporary, Tree, models);
+    hull->csg.shapes[index] = ARENA_COPY(job->arena, CsgShape, hull->csg.shapes[index], models);
+    Arena *spent = arena_create_child(job->temporary), *kept = index ? spent : job->temporary;
+    Arena *brushes = arena_create_child(job->arena), *points = arena_create_child(kept);
+    CsgShape *shapes = hull->csg.shapes[index];
+    if (!csg_file_load(arena_create_child(kept), points, worker, job->csg, index, FILE_OF_POLYGONS, shapes,
+                       job->diag) ||
+        !csg_file_load(brushes, brushes, worker, job->csg, index, FILE_OF_BRUSHES, shapes, job->diag)) {
+        hull->is_unread = true;
+        return;
+    }
+    hull->flood = job_build_trees(job, index, spent);
+    if (!hull->flood.leaker && !job->csg->game->draws_surfaces) arena_destroy(brushes);
+    if (!hull->flood.leaker || !job->options->stops_at_leak) finish_hull(run, index, points);
+    arena_destroy(job->temporary);
+    if (!index)
+        run->result->usage = engine_measure_shared(job->arena, worker, job->engine, &run->result->bsp);
+}
+
+static void build_clip_hull(void *context, int task, Worker *worker) {
+    build_hull(context, 1 + task, worker);
+}
+
+static bool takes_turns(const CsgOutput *csg) {
+    int64_t polygons = 0;
+    for (int hull = 0; hull < csg->game->hull_count; hull++)
+        for (int model = 0; model < csg->models.count; model++)
+            polygons += csg->shapes[hull][model].polygons.count;
+    return polygons > MAX_POLYGONS_AT_ONCE;
+}
+
+static void build_clip_hulls(Run *run, Worker *worker) {
+    int count = run->job.csg->game->hull_count - 1;
+    if (takes_turns(run->job.csg))
+        for (int i = 0; i < count; i++) build_clip_hull(run, i, worker);
+    else
+        worker_for(worker, count, build_clip_hull, run);
+    if (count) run->clipnodes = clipnodes_make(&run->hulls[1].job, run->clip_models);
+}
+
+/* In turns, the clip hulls go first, as they leave the least behind. */
+static void build_hulls(void *context, int task, Worker *worker) {
+    Run *run = context;
+    if (task || takes_turns(run->job.csg)) build_clip_hulls(run, worker);
+    if (!task) build_hull(run, 0, worker);
 }
 
 typedef struct {
@@ -118,6 +215,7 @@ static bool run_steps(void *job) {
     if (!engine_choose(arena, &shown.bsp, &options->engine, &engine, diag)) return false;
     Run run = {.job = {.arena = arena,
                        .temporary = arena_create_child(arena),
+                       .worker = pool_owner(call->context->pool),
                        .diag = diag,
                        .csg = &shown,
                        .all_entities = &csg->bsp.entities,
@@ -125,28 +223,35 @@ static bool run_steps(void *job) {
                        .rules = bsp_rules(csg->game),
                        .engine = &engine,
                        .region_maps = options->keeps_notes ? ARENA_NEW(arena, RegionMaps, 1) : NULL},
-               .emitter = {.job = &run.hull_jobs[0],
+               .emitter = {.job = &run.hulls[0].job,
                            .bsp = bsp,
                            .plane_numbers = ARENA_NEW(arena, int, csg->planes.count / 2)},
                .result = result};
     int hulls = csg->game->hull_count;
-    for (int hull = 0; hull < hulls; hull++)
-        if (is_built(&run.job, hull)) run.job.trees[hull] = ARENA_NEW(arena, Tree, csg->models.count);
-    for (int hull = 0; hull < hulls; hull++) {
-        run.hull_jobs[hull] = run.job;
-        run.hull_jobs[hull].arena = arena_create_child(arena);
-        run.hull_jobs[hull].temporary = arena_create_child(run.job.temporary);
+    for (Hull *hull = run.hulls; hull < run.hulls + hulls; hull++) {
+        *hull = (Hull){run.job, shown};
+        hull->job.arena = arena_create_child(arena);
+        hull->job.diag = diag_create(arena);
+        hull->job.csg = &hull->csg;
     }
-    pool_for(call->context->pool, "building hulls", hulls, build_hull, &run);
-    for (int hull = 0; hull < hulls && !result->leak_path.count; hull++) {
-        if (!run.floods[hull].leaker) continue;
-        job_report_leak(&run.job, hull, &run.floods[hull]);
-        result->leak_path = run.floods[hull].path;
+    pool_for(call->context->pool, "building hulls", takes_turns(csg) ? 1 : 2, build_hulls, &run);
+    bool is_read = true;
+    for (const Hull *hull = run.hulls; hull < run.hulls + hulls; hull++) {
+        FOR_EACH (const Message, message, hull->job.diag->messages) diag_add(diag, *message);
+        is_read &= !hull->is_unread;
+    }
+    if (!is_read) return false;
+    for (int index = 0; index < hulls && !result->leak_path.count; index++) {
+        Hull *hull = &run.hulls[index];
+        if (!hull->flood.leaker) continue;
+        hull->job.diag = diag;
+        job_report_leak(&hull->job, index, &hull->flood);
+        result->leak_path = hull->flood.path;
         if (options->stops_at_leak) return false;
     }
-    job_check_places(&run.job, (Locator){run.job.trees[0]}, (Locator){run.job.trees[1]});
+    job_report_buried(&run.job, run.hulls[0].buried, run.hulls[1].buried);
     run.emitter.job = &run.job;
-    if (hulls > 1) emit_clip_hulls(&run.emitter, run.fixes);
+    if (hulls > 1) emit_clipnodes(&run.emitter, &run.clipnodes);
 
     diag_info(diag, "  %d faces, %d leaves, %d clipnodes, %d portals", bsp->faces.count + bsp->surfaces.count,
               bsp->leaves.count, bsp->clipnodes.count, result->portals.portals.count);

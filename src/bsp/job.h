@@ -22,20 +22,26 @@ typedef struct {
 /* mapcsg's output with only the entities and keys that bsp_hash_input covers. */
 CsgOutput job_shown_input(Arena *arena, const CsgOutput *csg);
 
+static inline bool job_fixes_brinks(const Job *job) {
+    return job->options->repairs_brinks || job->rules->orders_clip_planes;
+}
+
 /* The box round an opening in the level's shell. */
 typedef ARRAY(Box) Holes;
 
 /* What the flood found. */
 typedef struct {
     bool sealed;          /* and filled */
+    bool is_deserted;     /* no entity stands in the open */
     const Entity *leaker; /* null if it does not leak */
     LeakPath path;
     Holes holes;                  /* the largest first */
     ARRAY(const Entity *) strays; /* that stand outside */
 } FloodResult;
 
-/* Builds a hull's trees, with the world's outside filled; or none, after a leak that stops the run. */
-FloodResult job_build_trees(Job *job, int hull);
+/* Builds a hull's trees, with the world's outside filled; or only some, after a leak that stops the run. It
+ * works in `spent`, and empties that as soon as it is done with the polygons. */
+FloodResult job_build_trees(Job *job, int hull, Arena *spent);
 void job_report_leak(const Job *job, int hull, const FloodResult *flood);
 
 /* A tree of this run, or what the last run kept of one: either tells which leaf a point is in. */
@@ -44,7 +50,9 @@ typedef struct {
     const struct RegionMap *map;
 } Locator;
 
-/* Warns of player starts and lights that are in the solid. */
-void job_check_places(const Job *job, Locator drawn, Locator clipped);
+/* By entity, whether it is in the solid and should not be: a light in hull 0, or a player start in hull 1. */
+const bool *job_find_buried(const Job *job, int hull, Locator where);
+/* Either may be null. */
+void job_report_buried(const Job *job, const bool *lights, const bool *starts);
 /* For BspResult.notes. */
 Bytes job_write_notes(const Job *job);

@@ -65,7 +65,7 @@ static void save_lightmap_pages(const Job *job, Bsp *bsp, Usage *usage) {
     if (usage->used[BUDGET_LIGHTMAP_PAGES] <= engine_limit(job->engine, bsp->format, BUDGET_LIGHTMAP_PAGES))
         return;
     Bsp sorted = with_tall_faces_first(job->arena, bsp);
-    Usage sorted_usage = engine_measure(job->arena, job->engine, &sorted, false);
+    Usage sorted_usage = engine_measure_shared(job->arena, job->worker, job->engine, &sorted);
     if (sorted_usage.used[BUDGET_LIGHTMAP_PAGES] >= usage->used[BUDGET_LIGHTMAP_PAGES]) return;
     diag_info(job->diag, "  reordered the faces: %d lightmap pages, not %d",
               (int)sorted_usage.used[BUDGET_LIGHTMAP_PAGES], (int)usage->used[BUDGET_LIGHTMAP_PAGES]);

@@ -49,7 +49,7 @@ Clusters clusters_find(const Job *job, PortalGraph *graph) {
     if (!graph) return clusters;
 
     graph->cluster_count = clusters.count;
-    TreePortals portals = tree_portals(job->arena, job->worker, tree, rules, NARROWEST_PORTAL, true);
+    TreePortals portals = tree_portals(job->arena, job->worker, tree, rules, NARROWEST_PORTAL);
     ARRAY_RESERVE(job->arena, &graph->portals, portals.count);
     for (int i = 0; i < portals.count; i++) {
         const int *cells = portals.items[i].cells;

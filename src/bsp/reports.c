@@ -101,19 +101,32 @@ static bool is_buried(Locator where, Vec3 point, double margin) {
     return true;
 }
 
-void job_check_places(const Job *job, Locator drawn, Locator clipped) {
+const bool *job_find_buried(const Job *job, int hull, Locator where) {
     const Entities *entities = job->all_entities;
-    for (const Entity *entity = entities->items + 1; entity < entities->items + entities->count; entity++) {
-        if (!entity_has(entity, "origin")) continue;
+    bool *buried = ARENA_NEW(job->arena, bool, entities->count);
+    for (int i = 1; i < entities->count; i++) {
+        const Entity *entity = &entities->items[i];
+        if (!(hull ? entity_is_start : entity_shines_from_its_place)(entity) || !entity_has(entity, "origin"))
+            continue;
         Vec3 origin = entity_vector(entity, "origin");
         /* Games put the player down one unit higher. */
-        if (entity_is_start(entity) && (clipped.tree || clipped.map) &&
-            is_buried(clipped, vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON))
+        buried[i] = hull ? is_buried(where, vec3_add(origin, vec3(0, 0, 1)), TREE_EPSILON)
+                         : is_buried(where, origin, 2);
+    }
+    return buried;
+}
+
+void job_report_buried(const Job *job, const bool *lights, const bool *starts) {
+    for (int i = 1; i < job->all_entities->count; i++) {
+        const Entity *entity = &job->all_entities->items[i];
+        if (!(starts && starts[i]) && !(lights && lights[i])) continue;
+        Vec3 origin = entity_vector(entity, "origin");
+        if (starts && starts[i])
             diag_warning(diag_at(job->diag, origin), entity->source, "entity-in-solid",
                          "a player who starts at the %s at " VEC3_FORMAT
                          " is stuck; move it clear of floors and walls",
                          entity_class(entity), VEC3_ARGS(origin));
-        if (entity_shines_from_its_place(entity) && is_buried(drawn, origin, 2))
+        if (lights && lights[i])
             diag_warning(
                 diag_at(job->diag, origin), entity->source, "entity-in-solid",
                 "the %s at " VEC3_FORMAT

@@ -88,8 +88,9 @@ bool tool_read_bsp(Tool *tool, const char *path, Bsp *bsp);
 void tool_chart(const Tool *tool, const Bsp *bsp);
 /* The last step before any .bsp is written: the chart, and engine_check. */
 bool tool_check_bsp(Tool *tool, const Bsp *bsp, EngineCheck check);
-/* For a slow stage: refuses at its start a map that would be refused at its end whatever its light. */
-bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine);
+/* For a slow stage: refuses at its start a map that would be refused at its end whatever its light. `usage`
+ * gets what it takes without any. */
+bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine, Usage *usage);
 /* Writes the .bsp and `others` as one set, and renews or removes the rest that belongs with a .bsp. */
 bool tool_write_bsp(Tool *tool, const Bsp *bsp, const FileOutput *others, int count);
 /* The same for files that are encoded. If the .bsp is not the first of them, it is to stay as it is. */

@@ -27,6 +27,7 @@ static void list_chain(Diag *diag, const PoolLoad *load) {
 void tool_chart_load(Tool *tool) {
     PoolLoad load = pool_load(tool->pool);
     list_chain(tool->diag, &load);
+    diag_detail(tool->diag, "  the budgets took %.2f ms, which are left out", 1e3 * load.left_out);
     diag_info(tool->diag,
               "  work %.2f ms, longest chain %.2f ms: predicted %.1f times as fast on %d cores as on one",
               1e3 * load.whole.work, 1e3 * load.whole.chain, load_speed_up(load.whole, MANY_CORES),

@@ -1,5 +1,6 @@
 /* A .map gives a brush only as planes. Its polygons come from clipping a huge box by each plane in turn.
  * Sides that make no plane, and brushes that enclose nothing or do not close, are left out with a warning. */
+#include "core/base/system/gathering.h"
 #include "scene.h"
 
 enum { MAX_SIDES = 4096 };
@@ -45,42 +46,76 @@ typedef struct {
     ARRAY(Vec3) points; /* by pair of planes */
 } Pivots;
 
+static bool is_all_but_axial(const Scene *scene, const MapSide *side) {
+    double lean = vec3_dot(vec3_abs(side->normal), vec3_splat(1)) - 1; /* settles most in one branch */
+    return (lean != 0) & (lean <= 4 * scene->rules->normal_epsilon) &&
+           plane_family(side->normal, scene->rules->normal_epsilon) < AXIAL_FAMILIES;
+}
+
 /* A side that is all but axial is turned about its first point. Two sides in one plane must turn about the
  * same point, or a gap opens between their brushes. */
-static void share_pivot(const Scene *scene, Pivots *pivots, MapSide *side) {
-    double lean = vec3_dot(vec3_abs(side->normal), vec3_splat(1)) - 1; /* settles most in one branch */
-    if ((lean == 0) | (lean > 4 * scene->rules->normal_epsilon) ||
-        plane_family(side->normal, scene->rules->normal_epsilon) >= AXIAL_FAMILIES)
-        return;
-    int id = plane_set_add(scene->scratch, &pivots->planes, side->normal, side->point);
-    if (id / 2 == pivots->points.count) ARRAY_PUSH(scene->scratch, &pivots->points, side->point);
+static void share_pivot(Arena *scratch, Pivots *pivots, MapSide *side) {
+    int id = plane_set_add(scratch, &pivots->planes, side->normal, side->point);
+    if (id / 2 == pivots->points.count) ARRAY_PUSH(scratch, &pivots->points, side->point);
     if (plane_axis(pivots->planes.planes.items[id]) < 0) side->point = pivots->points.items[id / 2];
 }
 
-static void number_planes(Scene *scene, Pivots *pivots, Brush *brush) {
+enum { BRUSHES_PER_TASK = 32, BRUSHES_PER_SURVEY = 256 };
+
+typedef struct {
+    const Scene *scene;
+    Gathering *leaning; /* the sides that are all but axial */
+} Survey;
+
+static void survey_sides(void *context, int first, int end, Worker *worker) {
+    const Survey *survey = context;
+    ARRAY(MapSide *) leaning = {0};
+    for (Brush *brush = survey->scene->brushes.items + first; brush < survey->scene->brushes.items + end;
+         brush++) {
+        if (brush->side_count > MAX_SIDES)
+            diag_error(worker->diag, brush->source->source, "bad-brush",
+                       "this brush has %d sides, and at most %d are read; cut it into several",
+                       brush->side_count, MAX_SIDES);
+        for (int i = 0; brush->hulls && i < brush->side_count; i++) {
+            MapSide *side = &brush->source->sides[i];
+            brush->sides[i].plane = makes_plane(side) ? 0 : -1;
+            if (makes_plane(side) && is_all_but_axial(survey->scene, side))
+                ARRAY_PUSH(worker->scratch, &leaning, side);
+        }
+    }
+    gathering_keep(survey->leaning, worker, first / BRUSHES_PER_SURVEY, leaning.items, leaning.count);
+}
+
+static void prepare_sides(const Scene *scene, Worker *worker) {
+    Survey survey = {scene, gathering_start(worker, range_count(scene->brushes.count, BRUSHES_PER_SURVEY),
+                                            sizeof(MapSide *))};
+    worker_for_ranges(worker, scene->brushes.count, BRUSHES_PER_SURVEY, survey_sides, &survey);
+    ARRAY(MapSide *) leaning;
+    GATHERING_JOIN(scene->scratch, worker, survey.leaning, &leaning);
+    Pivots pivots = {.planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4}};
+    for (int i = 0; i < leaning.count; i++) share_pivot(scene->scratch, &pivots, leaning.items[i]);
+}
+
+static void drop_bad_sides(Brush *brush, Worker *worker) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
-        side->plane = -1;
-        if (!makes_plane(side->source)) {
-            diag_warning(scene->diag, side_source(brush, side), "bad-side",
+        if (side->plane < 0) {
+            diag_warning(worker->diag, side_source(brush, side), "bad-side",
                          "the points of this side, at " VEC3_FORMAT
                          ", make no plane, so it is left out; redraw the brush",
                          VEC3_ARGS(side->source->point));
             continue;
         }
-        share_pivot(scene, pivots, &brush->source->sides[side - brush->sides]);
-        int plane = plane_set_add(scene->arena, &scene->planes, side->source->normal, side->source->point);
         const BrushSide *same = brush->sides;
-        while (same < side && same->plane != plane) same++;
-        if (same == side)
-            side->plane = plane;
-        else
-            diag_warning(scene->diag, side_source(brush, side), "bad-side",
-                         "this side, at " VEC3_FORMAT
-                         ", lies in the plane of %s, so it is left out; merge the two in the editor",
-                         VEC3_ARGS(side->source->point),
-                         same->source->line
-                             ? text_format(scene->arena, "the one on line %d", same->source->line)
-                             : "another");
+        while (same->plane != side->plane) same++;
+        if (same == side) continue;
+        side->plane = -1;
+        diag_warning(worker->diag, side_source(brush, side), "bad-side",
+                     "this side, at " VEC3_FORMAT
+                     ", lies in the plane of %s, so it is left out; merge the two in the editor",
+                     VEC3_ARGS(side->source->point),
+                     same->source->line
+                         ? text_format(worker->scratch, "the one on line %d", same->source->line)
+                         : "another");
     }
 }
 
@@ -116,12 +151,10 @@ static bool is_usable(const Scene *scene, const Brush *brush, Polytope body, Dia
                       limit < MAP_REACH / 2 ? ", or raise -worldextent" : "");
 }
 
-enum { BRUSHES_PER_TASK = 64 };
-
 void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
     int *ids = ARENA_RAW(worker->scratch, int, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) ids[i] = brush->sides[i].plane;
-    Polytope body = shape_from_planes(worker->scratch, &scene->planes.planes, ids, brush->side_count);
+    Polytope body = shape_from_planes(worker->scratch, &scene->planes, ids, brush->side_count);
     brush->box = polytope_box(body);
     if (!is_usable(scene, brush, body, worker->diag)) {
         brush->hulls = 0;
@@ -131,31 +164,23 @@ void shape_brush(const Scene *scene, Brush *brush, Worker *worker) {
     polytope_faces(worker->keep, body, faces, brush->side_count);
     for (int i = 0; i < brush->side_count; i++) brush->sides[i].winding = faces[i];
     if (!scene->options.only_entities)
-        expand_find_bounds(worker->keep, worker->scratch, &scene->planes.planes, body, brush);
+        expand_find_bounds(worker->keep, worker->scratch, &scene->planes, body, brush);
 }
 
-static void shape_brushes(void *context, int task, Worker *worker) {
+static void shape_brushes(void *context, int first, int end, Worker *worker) {
     const Scene *scene = context;
-    for (int i = task * BRUSHES_PER_TASK; i < min_int((task + 1) * BRUSHES_PER_TASK, scene->brushes.count);
-         i++)
-        if (scene->brushes.items[i].hulls) shape_brush(scene, &scene->brushes.items[i], worker);
+    for (Brush *brush = scene->brushes.items + first; brush < scene->brushes.items + end; brush++) {
+        if (!brush->hulls) continue;
+        drop_bad_sides(brush, worker);
+        shape_brush(scene, brush, worker);
+    }
 }
 
 bool scene_shape(Scene *scene, Pool *pool) {
-    Pivots pivots = {.planes = {.normal_epsilon = 1e-8, .dist_epsilon = 1e-4}};
-    /* A brush brings about two new planes, and each has its reverse. */
-    ARRAY_RESERVE(scene->arena, &scene->planes.planes, 4 * (size_t)scene->brushes.count);
-    hash_index_reserve(scene->arena, &scene->planes.index, 2 * scene->brushes.count);
-    for (int i = 0; i < scene->brushes.count; i++) {
-        Brush *brush = &scene->brushes.items[i];
-        if (brush->side_count > MAX_SIDES)
-            return diag_error(scene->diag, brush->source->source, "bad-brush",
-                              "this brush has %d sides, and at most %d are read; cut it into several",
-                              brush->side_count, MAX_SIDES);
-        if (brush->hulls) number_planes(scene, &pivots, brush);
-    }
-    pool_for(pool, NULL, (scene->brushes.count + BRUSHES_PER_TASK - 1) / BRUSHES_PER_TASK, shape_brushes,
-             scene);
+    prepare_sides(scene, pool_owner(pool));
+    if (scene->diag->error_count) return false;
+    scene_number_sides(scene, pool);
+    worker_for_ranges(pool_owner(pool), scene->brushes.count, BRUSHES_PER_TASK, shape_brushes, scene);
 
     for (SceneModel *model = scene->models.items; model < scene->models.items + scene->models.count;
          model++) {

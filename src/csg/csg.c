@@ -58,8 +58,6 @@ static Scene start_scene(Arena *arena, Map *map, const Game *game, const CsgOpti
                    .rules = rules_of_game[game->family],
                    .options = *options,
                    .map = map};
-    scene.planes =
-        (PlaneSet){.normal_epsilon = scene.rules->normal_epsilon, .dist_epsilon = scene.rules->dist_epsilon};
     /* A floor rises by how far the box hangs below its origin. */
     for (int hull = 0; hull < game->hull_count; hull++)
         scene.hull_reach[hull] =
@@ -119,7 +117,7 @@ static Map *copy_map(Arena *arena, const Map *original) {
 typedef struct {
     Arena *arena;
     const Context *context;
-    const Map *map;
+    Map *map;
     const Game *game;
     const CsgOptions *options;
     CsgResult *result;
@@ -132,7 +130,7 @@ static bool run_steps(void *job) {
     const Game *game = call->game;
     const CsgOptions *options = call->options;
     CsgResult *result = call->result;
-    Map *map = copy_map(arena, call->map);
+    Map *map = call->map;
     CsgOutput *output = &result->output;
     *result = (CsgResult){.output = {.game = game, .map_path = map->path}};
     if (!game->formats[options->format])
@@ -174,7 +172,12 @@ static bool run_steps(void *job) {
     return !diag->error_count;
 }
 
+bool csg_run_in_place(Arena *arena, const Context *context, Map *map, const Game *game,
+                      const CsgOptions *options, CsgResult *result) {
+    return context_run(arena, context, run_steps, &(CsgCall){arena, context, map, game, options, result});
+}
+
 bool csg_run(Arena *arena, const Context *context, const Map *map, const Game *game,
              const CsgOptions *options, CsgResult *result) {
-    return context_run(arena, context, run_steps, &(CsgCall){arena, context, map, game, options, result});
+    return csg_run_in_place(arena, context, copy_map(arena, map), game, options, result);
 }

@@ -51,6 +51,8 @@ typedef struct {
 
     const char *region; /* two corners, or "" for the map's own; null if not asked for */
     bool ignores_regions;
+    const char
+        *stored_as; /* if not null, the name for csg_output_write; some of its files are then written early */
     FindShapes *find_shapes; /* may be null */
     void *shapes_owner;
     GamePaths game_paths;
@@ -82,6 +84,9 @@ bool csg_make_plain(Arena *arena, Map *map, const Game *game, const CsgOptions *
 /* The stage. The result lives in `arena`, and shares texts with `map`. */
 bool csg_run(Arena *arena, const Context *context, const Map *map, const Game *game,
              const CsgOptions *options, CsgResult *result);
+/* The same for a map that is needed no more, which spares a copy of it. */
+bool csg_run_in_place(Arena *arena, const Context *context, Map *map, const Game *game,
+                      const CsgOptions *options, CsgResult *result);
 /* Puts the entities of `result` into a map compiled before, if its brush models are still the same. */
 bool csg_replace_entities(Arena *arena, const CsgResult *result, Bsp *bsp, Diag *diag);
 

@@ -1,94 +1,147 @@
 /* All hulls share one set of planes, in which the first of two near-equal planes stands for both. So a
  * brush's expanded plane can move a later brush's side by up to the tolerance, as it does in zhlt's maps.
  *
- * Order matters only within a family of planes: threads list what the brushes ask for, one task sorts out
- * each family, and the numbers follow the brushes. */
+ * Order matters only among planes that could stand for one another: threads list what the brushes ask for,
+ * one task sorts out each group of such planes, and the numbers follow the brushes.
+ *
+ * A group is part of a family. Each plane has a key, which moves little when the plane does, and the keys are
+ * cut into cells. Two cells may go to different groups unless a plane lies within the tolerance of their
+ * border. */
 #include "scene.h"
+#include <stdatomic.h>
 
-enum { BRUSHES_PER_BATCH = 128, MAX_ROUNDS = 16 };
-#define UNNOTICED 1e-4 /* a side that moves less leaves its expanded planes as they are */
+enum {
+    BRUSHES_PER_BATCH = 64,
+    MAX_ROUNDS = 16,
+    CELLS = 256,
+    GROUPS_PER_FAMILY = 8,
+    GROUPS = PLANE_FAMILIES * GROUPS_PER_FAMILY
+};
+#define CELL_UNITS 16
+#define TILT vec3(10.19, 17.33, 23.11) /* turns a normal into a key */
+#define UNNOTICED 1e-4                 /* a side that moves less leaves its expanded planes as they are */
 
 typedef struct {
-    Vec3 normal, point;
-    int in_family;
-    uint8_t family;
+    const Vec3 *normal;
+    Vec3 point;
+    int in_group;
+    uint8_t family, cell, group;
     bool is_new;
 } Request;
 
 typedef struct {
     ARRAY(Request) requests;
-    int *by_family, starts[PLANE_FAMILIES + 1]; /* indices of the requests */
-    int new_counts[PLANE_FAMILIES], first_number;
+    int *by_group, starts[GROUPS + 1]; /* indices of the requests */
+    int first_number;
+    atomic_int new_count;
     bool has_moved;
 } Batch;
 
 typedef struct {
     Scene *scene;
+    bool expands;
     int batch_count;
     Planes old_planes;
     Arena **arenas;
     Batch *batches;
-    const Plane *planes[PLANE_FAMILIES];
-    int *numbers[PLANE_FAMILIES]; /* by pair of planes in the family */
+    atomic_bool joins_last[PLANE_FAMILIES][CELLS]; /* whether a cell must be in the group of the one before */
+    uint8_t groups[PLANE_FAMILIES][CELLS];
+    const Plane *planes[GROUPS];
+    int *numbers[GROUPS]; /* by pair of planes in the group */
 } Numbering;
 
 static void list_brush(const Numbering *work, Brush *brush, Batch *batch, Bounds *expanded, Worker *worker) {
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
         if (side->plane >= 0)
             ARRAY_PUSH(worker->scratch, &batch->requests,
-                       (Request){side->source->normal, side->source->point});
-    for (int hull = 1; hull < work->scene->game->hull_count; hull++) {
+                       (Request){&side->source->normal, side->source->point});
+    for (int hull = 1; work->expands && hull < work->scene->game->hull_count; hull++) {
         if (!brush_is_in_hull(brush, hull)) continue;
         expand_brush(worker->scratch, work->scene, brush, hull, expanded);
         IntArray *ids = &brush->expanded[hull];
         ids->count = 0;
         ARRAY_RESERVE(worker->keep, ids, expanded->count);
-        for (int i = 0; i < expanded->count; i++)
+        for (int i = 0; i < expanded->count; i++) {
+            const Bound *bound = i < brush->bound_count
+                                     ? &brush->bounds[i]
+                                     : ARENA_COPY(work->arenas[worker->index], Bound, &expanded->items[i], 1);
             ARRAY_PUSH(worker->scratch, &batch->requests,
-                       (Request){expanded->items[i].normal, expanded->items[i].point});
+                       (Request){&bound->normal, expanded->items[i].point});
+        }
         ids->count = expanded->count;
     }
 }
 
-static void list_requests(void *context, int index, Worker *worker) {
-    const Numbering *work = context;
-    const Scene *scene = work->scene;
-    Batch *batch = &work->batches[index];
-    Bounds expanded = {0};
-    ARRAY_RESERVE(worker->scratch, &batch->requests, 1536);
-    for (int i = index * BRUSHES_PER_BATCH;
-         i < min_int((index + 1) * BRUSHES_PER_BATCH, scene->brushes.count); i++)
-        if (scene->brushes.items[i].hulls)
-            list_brush(work, &scene->brushes.items[i], batch, &expanded, worker);
-    int count = batch->requests.count, places[PLANE_FAMILIES];
-    Request *requests = batch->requests.items =
-        ARENA_COPY(work->arenas[worker->index], Request, batch->requests.items, count);
-    for (int i = 0; i < count; i++) {
-        requests[i].family = (uint8_t)plane_family(requests[i].normal, scene->rules->normal_epsilon);
-        batch->starts[requests[i].family + 1]++;
-    }
-    for (int i = 0; i < PLANE_FAMILIES; i++) batch->starts[i + 1] += places[i] = batch->starts[i];
-    batch->by_family = ARENA_RAW(work->arenas[worker->index], int, count);
-    for (int i = 0; i < count; i++) batch->by_family[places[requests[i].family]++] = i;
+/* Round numbers lie well inside their cells. */
+static int cell_of(double key) { return (int)((int64_t)(key + 1e9 + 0.37) % CELLS); }
+
+static void find_cell(Numbering *work, Request *request) {
+    const CsgRules *rules = work->scene->rules;
+    int family = plane_family(*request->normal, rules->normal_epsilon);
+    bool is_axial = family < AXIAL_FAMILIES;
+    double key = is_axial ? request->point.at[family] / CELL_UNITS : fabs(vec3_dot(*request->normal, TILT)),
+           reach = 1e-6 + (is_axial ? rules->dist_epsilon / CELL_UNITS
+                                    : rules->normal_epsilon * vec3_dot(TILT, vec3_splat(1)));
+    request->family = (uint8_t)family;
+    request->cell = (uint8_t)cell_of(key + reach);
+    if (cell_of(key - reach) != request->cell)
+        atomic_store_explicit(&work->joins_last[family][request->cell], true, memory_order_relaxed);
 }
 
-static void sort_family(void *context, int family, Worker *worker) {
+static void list_requests(void *context, int first, int end, Worker *worker) {
+    Numbering *work = context;
+    Batch *batch = &work->batches[first / BRUSHES_PER_BATCH];
+    Bounds expanded = {0};
+    ARRAY_RESERVE(worker->scratch, &batch->requests, 32 * BRUSHES_PER_BATCH);
+    for (Brush *brush = work->scene->brushes.items + first; brush < work->scene->brushes.items + end; brush++)
+        if (brush->hulls) list_brush(work, brush, batch, &expanded, worker);
+    for (int i = 0; i < batch->requests.count; i++) find_cell(work, &batch->requests.items[i]);
+    ARRAY_UNSHARE(work->arenas[worker->index], &batch->requests);
+}
+
+/* The cells lie in a ring, so it starts at a border that is free, if one is. */
+static void deal_cells(Numbering *work, int family) {
+    const atomic_bool *joins_last = work->joins_last[family];
+    int start = 0, runs = 0;
+    while (start < CELLS && atomic_load_explicit(&joins_last[start], memory_order_relaxed)) start++;
+    for (int i = start; i < start + CELLS; i++) {
+        runs += !atomic_load_explicit(&joins_last[i % CELLS], memory_order_relaxed);
+        work->groups[family][i % CELLS] = (uint8_t)(family * GROUPS_PER_FAMILY + runs % GROUPS_PER_FAMILY);
+    }
+}
+
+static void group_requests(void *context, int index, Worker *worker) {
+    const Numbering *work = context;
+    Batch *batch = &work->batches[index];
+    Request *requests = batch->requests.items;
+    int count = batch->requests.count, places[GROUPS];
+    for (int i = 0; i < count; i++) {
+        requests[i].group = work->groups[requests[i].family][requests[i].cell];
+        batch->starts[requests[i].group + 1]++;
+    }
+    for (int i = 0; i < GROUPS; i++) batch->starts[i + 1] += places[i] = batch->starts[i];
+    batch->by_group = ARENA_RAW(work->arenas[worker->index], int, count);
+    for (int i = 0; i < count; i++) batch->by_group[places[requests[i].group]++] = i;
+}
+
+static void sort_group(void *context, int group, Worker *worker) {
     Numbering *work = context;
     const CsgRules *rules = work->scene->rules;
     PlaneSet set = {.normal_epsilon = rules->normal_epsilon, .dist_epsilon = rules->dist_epsilon};
     for (Batch *batch = work->batches; batch < work->batches + work->batch_count; batch++) {
         int known = set.planes.count;
-        for (int i = batch->starts[family]; i < batch->starts[family + 1]; i++) {
-            Request *request = &batch->requests.items[batch->by_family[i]];
+        for (int i = batch->starts[group]; i < batch->starts[group + 1]; i++) {
+            Request *request = &batch->requests.items[batch->by_group[i]];
             int before = set.planes.count;
-            request->in_family = plane_set_add(worker->scratch, &set, request->normal, request->point);
+            request->in_group = plane_set_add(worker->scratch, &set, *request->normal, request->point);
             request->is_new = set.planes.count > before;
         }
-        batch->new_counts[family] = set.planes.count - known;
+        if (set.planes.count > known)
+            atomic_fetch_add_explicit(&batch->new_count, set.planes.count - known, memory_order_relaxed);
     }
     Arena *arena = work->arenas[worker->index];
-    work->planes[family] = ARENA_COPY(arena, Plane, set.planes.items, set.planes.count);
-    work->numbers[family] = ARENA_RAW(arena, int, set.planes.count / 2);
+    work->planes[group] = ARENA_COPY(arena, Plane, set.planes.items, set.planes.count);
+    work->numbers[group] = ARENA_RAW(arena, int, set.planes.count / 2);
 }
 
 static void number_new_planes(void *context, int index, Worker *worker) {
@@ -97,40 +150,45 @@ static void number_new_planes(void *context, int index, Worker *worker) {
     for (int i = 0, number = batch->first_number; i < batch->requests.count; i++) {
         const Request *request = &batch->requests.items[i];
         if (!request->is_new) continue;
-        work->numbers[request->family][request->in_family / 2] = number;
+        work->numbers[request->group][request->in_group / 2] = number;
         for (int facing = 0; facing < 2; facing++)
-            work->scene->planes.planes.items[number++] =
-                work->planes[request->family][(request->in_family & ~1) + facing];
+            work->scene->planes.items[number++] =
+                work->planes[request->group][(request->in_group & ~1) + facing];
     }
     (void)worker;
 }
 
 static int answer_to(const Numbering *work, const Request *request) {
-    return work->numbers[request->family][request->in_family / 2] + request->in_family % 2;
+    return work->numbers[request->group][request->in_group / 2] + request->in_group % 2;
+}
+
+/* Returns whether its plane is another. */
+static bool renumber_side(const Numbering *work, Batch *batch, BrushSide *side, int plane) {
+    Plane before = work->old_planes.items[side->plane], after = work->scene->planes.items[plane];
+    side->plane = plane;
+    batch->has_moved |= fabs(plane_distance(before, side->source->point) -
+                             plane_distance(after, side->source->point)) > UNNOTICED ||
+                        !vec3_near(before.normal, after.normal, UNNOTICED / 1024);
+    return before.dist != after.dist || !vec3_near(before.normal, after.normal, 0);
 }
 
 /* In the order of list_brush. */
-static void answer_requests(void *context, int index, Worker *worker) {
+static void answer_requests(void *context, int first, int end, Worker *worker) {
     const Numbering *work = context;
     const Scene *scene = work->scene;
-    Batch *batch = &work->batches[index];
+    Batch *batch = &work->batches[first / BRUSHES_PER_BATCH];
     const Request *request = batch->requests.items;
-    for (int i = index * BRUSHES_PER_BATCH;
-         i < min_int((index + 1) * BRUSHES_PER_BATCH, scene->brushes.count); i++) {
-        Brush *brush = &scene->brushes.items[i];
+    for (Brush *brush = scene->brushes.items + first; brush < scene->brushes.items + end; brush++) {
         bool moved = false;
         for (BrushSide *side = brush->sides; brush->hulls && side < brush->sides + brush->side_count;
              side++) {
             if (side->plane < 0) continue;
-            Plane before = work->old_planes.items[side->plane];
-            side->plane = answer_to(work, request++);
-            Plane after = scene->planes.planes.items[side->plane];
-            moved |= before.dist != after.dist || !vec3_near(before.normal, after.normal, 0);
-            batch->has_moved |= fabs(plane_distance(before, side->source->point) -
-                                     plane_distance(after, side->source->point)) > UNNOTICED ||
-                                !vec3_near(before.normal, after.normal, UNNOTICED / 1024);
+            if (work->expands)
+                moved |= renumber_side(work, batch, side, answer_to(work, request++));
+            else
+                side->plane = answer_to(work, request++);
         }
-        for (int hull = 1; hull < scene->game->hull_count; hull++)
+        for (int hull = 1; work->expands && hull < scene->game->hull_count; hull++)
             for (int j = 0; brush_is_in_hull(brush, hull) && j < brush->expanded[hull].count; j++)
                 brush->expanded[hull].items[j] = answer_to(work, request++);
         if (moved) shape_brush(scene, brush, worker);
@@ -138,30 +196,41 @@ static void answer_requests(void *context, int index, Worker *worker) {
 }
 
 /* Returns whether a side has moved. */
-static bool number_once(Scene *scene, Pool *pool) {
+static bool number_once(Scene *scene, Pool *pool, bool expands) {
     Arena *temporary = arena_create_child(scene->arena);
-    int count = (scene->brushes.count + BRUSHES_PER_BATCH - 1) / BRUSHES_PER_BATCH, total = 0;
-    Numbering work = {scene, count, scene->planes.planes, pool_arenas(pool, temporary),
+    int count = range_count(scene->brushes.count, BRUSHES_PER_BATCH), total = 0;
+    Numbering work = {scene,
+                      expands,
+                      count,
+                      scene->planes,
+                      pool_arenas(pool, temporary),
                       ARENA_NEW(temporary, Batch, count)};
-    pool_for(pool, NULL, count, list_requests, &work);
-    pool_for(pool, NULL, PLANE_FAMILIES, sort_family, &work);
+    worker_for_ranges(pool_owner(pool), scene->brushes.count, BRUSHES_PER_BATCH, list_requests, &work);
+    for (int family = 0; family < PLANE_FAMILIES; family++) deal_cells(&work, family);
+    pool_for(pool, NULL, count, group_requests, &work);
+    pool_for(pool, NULL, GROUPS, sort_group, &work);
     for (int i = 0; i < count; i++) {
         work.batches[i].first_number = total;
-        for (int family = 0; family < PLANE_FAMILIES; family++) total += work.batches[i].new_counts[family];
+        total += atomic_load(&work.batches[i].new_count);
     }
-    scene->planes = (PlaneSet){.planes = {ARENA_RAW(scene->arena, Plane, total), total, total}};
+    Arena *old_arena = scene->plane_arena;
+    scene->plane_arena = arena_create_child(scene->arena);
+    scene->planes = (Planes){ARENA_RAW(scene->plane_arena, Plane, total), total, total};
     pool_for(pool, NULL, count, number_new_planes, &work);
-    pool_for(pool, NULL, count, answer_requests, &work);
+    worker_for_ranges(pool_owner(pool), scene->brushes.count, BRUSHES_PER_BATCH, answer_requests, &work);
     bool has_moved = false;
     for (int i = 0; i < count; i++) has_moved |= work.batches[i].has_moved;
     arena_destroy(temporary);
+    if (old_arena) arena_destroy(old_arena);
     return has_moved;
 }
+
+void scene_number_sides(Scene *scene, Pool *pool) { number_once(scene, pool, false); }
 
 /* A brush that has moved must be expanded again, which may move later ones. Real maps settle in a few rounds.
  */
 void scene_number_planes(Scene *scene, Pool *pool) {
     int rounds = 1;
-    while (number_once(scene, pool) && rounds < MAX_ROUNDS) rounds++;
-    diag_detail(scene->diag, "  %d planes, settled in %d rounds", scene->planes.planes.count / 2, rounds);
+    while (number_once(scene, pool, true) && rounds < MAX_ROUNDS) rounds++;
+    diag_detail(scene->diag, "  %d planes, settled in %d rounds", scene->planes.count / 2, rounds);
 }

@@ -16,10 +16,11 @@ const char *scene_read_file(Scene *scene, const char *name) {
     return file_read_text(scene->arena, path ? path : name, scene->diag);
 }
 
-void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other) {
+void scene_warn_mixed(const Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other,
+                      Diag *diag) {
     const char *const *names = scene->map->textures.items;
     diag_warning(
-        scene->diag, brush->source->source, "mixed-contents",
+        diag, brush->source->source, "mixed-contents",
         "the brush at " VEC3_FORMAT
         " has both %s and %s, which mean different contents; the first counts, so retexture the other",
         VEC3_ARGS(chosen->source->point), names[chosen->source->texture], names[other->source->texture]);
@@ -130,20 +131,47 @@ static void centre_on_origin(const Scene *scene, MapEntity *entity) {
     }
 }
 
-static void add_brushes(Scene *scene, const MapEntity *entity, const Brush *common) {
-    for (int i = 0; i < entity->brushes.count; i++) {
-        Brush brush = *common;
-        brush.source = &entity->brushes.items[i];
-        brush.side_count = brush.source->side_count;
-        brush.sides = ARENA_RAW(scene->arena, BrushSide, brush.side_count);
-        for (int j = 0; j < brush.side_count; j++)
-            brush.sides[j] = (BrushSide){.source = &brush.source->sides[j]};
-        scene->rules->read_brush(scene, &entity->keys, &brush);
-        for (int j = 0; j < brush.side_count && scene->options.ignores_bevels; j++)
-            brush.sides[j].traits &= ~(unsigned)SIDE_BEVEL;
-        ARRAY_PUSH(scene->arena, &scene->brushes, brush);
-    }
+/* Some brushes of one entity. */
+typedef struct {
+    const MapEntity *entity;
+    const Brush *common;
+    int first, count; /* among the entity's */
+    int place;        /* among the scene's */
+} BrushRun;
+
+typedef struct {
+    Scene *scene;
+    ARRAY(BrushRun) runs;
+} Reading;
+
+static void add_brushes(Reading *reading, const MapEntity *entity, const Brush *common) {
+    enum { BRUSHES_PER_RUN = 256 };
+    Scene *scene = reading->scene;
+    common = ARENA_COPY(scene->scratch, Brush, common, 1);
+    for (int first = 0; first < entity->brushes.count; first += BRUSHES_PER_RUN)
+        ARRAY_PUSH(scene->scratch, &reading->runs,
+                   (BrushRun){entity, common, first, min_int(BRUSHES_PER_RUN, entity->brushes.count - first),
+                              scene->brushes.count + first});
+    scene->brushes.count += entity->brushes.count;
     scene->models.items[common->model].brush_count += entity->brushes.count;
+}
+
+static void read_brushes(void *context, int index, Worker *worker) {
+    const Reading *reading = context;
+    const Scene *scene = reading->scene;
+    const BrushRun *run = &reading->runs.items[index];
+    for (int i = 0; i < run->count; i++) {
+        Brush *brush = &scene->brushes.items[run->place + i];
+        *brush = *run->common;
+        brush->source = &run->entity->brushes.items[run->first + i];
+        brush->side_count = brush->source->side_count;
+        brush->sides = ARENA_RAW(worker->keep, BrushSide, brush->side_count);
+        for (int j = 0; j < brush->side_count; j++)
+            brush->sides[j] = (BrushSide){.source = &brush->source->sides[j]};
+        scene->rules->read_brush(scene, &run->entity->keys, brush, worker->diag);
+        for (int j = 0; j < brush->side_count && scene->options.ignores_bevels; j++)
+            brush->sides[j].traits &= ~(unsigned)SIDE_BEVEL;
+    }
 }
 
 /* Classes that games refuse, or crash on, without a model. */
@@ -158,7 +186,8 @@ static bool needs_brushes(const Entity *entity) {
     return false;
 }
 
-static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
+static void read_entity(Reading *reading, MapEntity *entity, bool in_world) {
+    Scene *scene = reading->scene;
     bool had_origin_brush = take_origin_brushes(scene, entity, in_world);
     Brush common = {.model = in_world ? 0 : scene->models.count,
                     .group = -1,
@@ -188,7 +217,7 @@ static void read_entity(Scene *scene, MapEntity *entity, bool in_world) {
                      entity_class(&entity->keys));
         entity_remove(&entity->keys, "model");
     }
-    if (entity->brushes.count) add_brushes(scene, entity, &common);
+    if (entity->brushes.count) add_brushes(reading, entity, &common);
     if (!in_world || !scene->entities.count) ARRAY_PUSH(scene->arena, &scene->entities, entity->keys);
 }
 
@@ -226,18 +255,20 @@ bool scene_read(Scene *scene) {
         scene->has_origin_texture |= scene->meanings[i].marks_origin;
     }
 
-    int brush_count = 0;
-    for (int i = 0; i < map->entities.count; i++) brush_count += map->entities.items[i].brushes.count;
-    ARRAY_RESERVE(scene->arena, &scene->brushes, brush_count);
+    Reading reading = {scene};
+    bool *in_world = ARENA_RAW(scene->scratch, bool, map->entities.count);
+    for (int i = 0; i < map->entities.count; i++)
+        in_world[i] = entity_is(&map->entities.items[i].keys, "worldspawn") ||
+                      scene->rules->joins_world(&map->entities.items[i].keys);
     ARRAY_PUSH(scene->arena, &scene->models, (SceneModel){0});
-    for (int in_world = 1; in_world >= 0; in_world--) {
-        for (int i = 0; i < map->entities.count; i++) {
-            MapEntity *entity = &map->entities.items[i];
-            if ((entity_is(&entity->keys, "worldspawn") || scene->rules->joins_world(&entity->keys)) ==
-                in_world)
-                read_entity(scene, entity, in_world);
-        }
-    }
+    ARRAY_RESERVE(scene->arena, &scene->entities, map->entities.count);
+    for (int pass = 1; pass >= 0; pass--)
+        for (int i = 0; i < map->entities.count; i++)
+            if (in_world[i] == pass) read_entity(&reading, &map->entities.items[i], pass);
+    scene->brushes.items = ARENA_RAW(scene->arena, Brush, scene->brushes.capacity = scene->brushes.count);
+    pool_for(scene->pool, NULL, reading.runs.count, read_brushes, &reading);
+    for (int i = 0; scene->rules->note_brush && i < scene->brushes.count; i++)
+        scene->rules->note_brush(scene, &scene->brushes.items[i]);
     return !scene->diag->error_count;
 }
 

@@ -20,7 +20,6 @@ typedef struct {
     const MapSide *source;
     unsigned traits;
     int plane; /* -1 if the side is dropped */
-    int texinfo_plus_one, unused;
     Winding winding;
 } BrushSide;
 #pragma GCC diagnostic pop
@@ -123,8 +122,10 @@ typedef struct {
     bool (*joins_world)(const Entity *entity);
     /* Sets in `common` what an entity's keys give all of its brushes. May move the brushes. */
     void (*read_entity)(Scene *scene, MapEntity *entity, Brush *common);
-    /* Then what the textures give one brush. */
-    void (*read_brush)(Scene *scene, const Entity *entity, Brush *brush);
+    /* Then, on any thread, what the textures give one brush. */
+    void (*read_brush)(const Scene *scene, const Entity *entity, Brush *brush, Diag *diag);
+    /* Then, if not null, what each brush tells of the whole map. */
+    void (*note_brush)(Scene *scene, Brush *brush);
     /* With the polygons made: gives the stage its textures, or whatever the game has in their place. */
     bool (*load_textures)(struct TextureTable *table, CsgResult *result);
     /* With the models measured: the last changes to the entities and bounds. */
@@ -140,7 +141,7 @@ struct Scene {
     const Game *game;
     const CsgRules *rules;
     CsgOptions options;
-    Map *map;                  /* a copy, which the steps change as they go */
+    Map *map;                  /* which the steps change as they go */
     Box hull_reach[MAX_HULLS]; /* how far a plane moves: max for positive normals, min for negative ones */
     ARRAY(HullShape) hull_shapes;
     NameIndex hull_shape_names;
@@ -155,16 +156,18 @@ struct Scene {
     ARRAY(SceneModel) models;
     Entities entities, groups;
     HashIndex group_index;
-    NameIndex named; /* the first of the map's entities with each targetname, in any case */
-    PlaneSet planes;
+    NameIndex named;    /* the first of the map's entities with each targetname, in any case */
+    Planes planes;      /* numbered as in a PlaneSet */
+    Arena *plane_arena; /* holds only those */
 };
 
 /* Sorts the map's brushes into models, and gives each its contents. */
 bool scene_read(Scene *scene);
 /* Gives each brush its planes, polygons and bounds; drops, with a warning, what encloses nothing. */
 bool scene_shape(Scene *scene, Pool *pool);
-/* Numbers the planes of the sides again, with those of the expanded brushes. No plane can be added after it.
- */
+/* Numbers the planes of the sides whose `plane` is not -1. */
+void scene_number_sides(Scene *scene, Pool *pool);
+/* Numbers the planes of the sides again, with those of the expanded brushes. */
 void scene_number_planes(Scene *scene, Pool *pool);
 /* Removes private keys, and mends or warns of text that an engine would misread. */
 void scene_check_entities(Scene *scene);
@@ -181,7 +184,8 @@ static inline TextureMeaning side_meaning(const Scene *scene, const BrushSide *s
 /* The number of the group with just these keys, which is added if it is new. */
 int scene_group(Scene *scene, Entity keys);
 /* `chosen` gave the brush its contents, and `other` disagrees. */
-void scene_warn_mixed(Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other);
+void scene_warn_mixed(const Scene *scene, const Brush *brush, const BrushSide *chosen, const BrushSide *other,
+                      Diag *diag);
 /* Looks beside the map, in the working folder and beside the tool. Null, with an error, if it is not there.
  */
 const char *scene_read_file(Scene *scene, const char *name);

@@ -63,29 +63,18 @@ static bool lets_sight_in(const Bsp *bsp, int leaf) {
                                                            : bsp->leaves.items[leaf].contents != CONTENTS_SKY;
 }
 
-typedef struct {
-    Arena *arena;
-    Tree tree;
-    const uint8_t *rules;
-    TreePortals portals;
-} PortalSearch;
-
-static void find_portals(void *context, int index, Worker *worker) {
-    PortalSearch *search = context;
-    search->portals =
-        tree_portals(search->arena, worker, &search->tree, search->rules, NARROWEST_PORTAL, true);
-    (void)index;
-}
+static bool is_open(LeafContents contents) { return contents.structure != BRUSH_SOLID; }
 
 static void add_portals(Arena *arena, Pool *pool, const Bsp *bsp, const Copy *copy, PortalGraph *graph) {
-    uint8_t *rules = ARENA_RAW(copy->arena, uint8_t, copy->nodes.count);
-    PortalSearch search = {copy->arena, {copy->nodes.items, copy->nodes.count}, rules};
-    for (int i = 0; i < copy->nodes.count; i++)
-        rules[i] = lets_sight_in(bsp, copy->leaves.items[i]) ? FILTER_STOP : FILTER_SKIP;
-    tree_spread_skips(&search.tree, rules);
-    pool_for(pool, NULL, 1, find_portals, &search);
-    for (int k = 0; k < search.portals.count; k++) {
-        const TreePortal *portal = &search.portals.items[k];
+    Tree tree = {copy->nodes.items, copy->nodes.count};
+    for (int i = 0; i < tree.count; i++)
+        tree.nodes[i].contents.structure =
+            lets_sight_in(bsp, copy->leaves.items[i]) ? BRUSH_NOTHING : BRUSH_SOLID;
+    Worker *worker = pool_owner(pool);
+    TreePortals portals = tree_portals(copy->arena, worker, &tree,
+                                       tree_rules(copy->arena, worker, &tree, is_open), NARROWEST_PORTAL);
+    for (int k = 0; k < portals.count; k++) {
+        const TreePortal *portal = &portals.items[k];
         int front = graph->leaf_clusters.items[copy->leaves.items[portal->cells[0]] - 1],
             back = graph->leaf_clusters.items[copy->leaves.items[portal->cells[1]] - 1];
         if (front != back)

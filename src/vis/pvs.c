@@ -5,7 +5,7 @@
 #include "mapcore/hash.h"
 #include "steps.h"
 
-enum { CLUSTERS_PER_TASK = 64, LONGEST_RUN = 255 };
+enum { CLUSTERS_PER_TASK = 16, LONGEST_RUN = 255 };
 
 typedef struct {
     Bytes packed;

@@ -11,12 +11,14 @@
 # shellcheck source=tests/bench/cases.sh
 . "$(dirname "$0")/cases.sh"
 
-# run_stage FLAG...: adds a line of map, stage, threads, the process's time, work and chain.
+# run_stage FLAG...: adds a line of map, stage, threads, the process's time, work, chain, and the time
+# that -chart itself took.
 run_stage() {
     : >"$folder/output.txt"
-    timed "$folder" "$build/bin/map$stage" -chart -threads "$threads" "$@" "$stem" || return
+    timed "$folder" "$build/bin/map$stage" -chart -verbose -threads "$threads" "$@" "$stem" || return
     load=$(sed -n 's/^  work \(.*\) ms, longest chain \(.*\) ms: .*/\1 \2/p' "$folder/output.txt")
-    echo "$stem map$stage $threads ${figures##* } $load" >>"$runs"
+    left_out=$(sed -n 's/^  the budgets took \(.*\) ms.*/\1/p' "$folder/output.txt")
+    echo "$stem map$stage $threads ${figures##* } $load $left_out" >>"$runs"
 }
 
 run_case() {
@@ -46,7 +48,7 @@ print_table() {
     }
     { key = $1 " " $2 }
     !(key in alone) { keys[++count] = key }
-    $3 == 1 { keep_least(alone, key, $4 / 1000); keep_least(ending, key, $4 / 1000 - $5) }
+    $3 == 1 { keep_least(alone, key, $4 / 1000 - $7); keep_least(ending, key, $4 / 1000 - $7 - $5) }
     $3 == cores { keep_least(shared, key, $5); keep_least(chain, key, $6) }
     END {
         for (i = 1; i <= count; i++) {

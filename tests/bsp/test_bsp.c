@@ -293,18 +293,6 @@ static void test_random_brushes(Test *t, GameId game, int round) {
     EXPECT_EQ(t, wrong, 0);
 }
 
-typedef struct {
-    Arena *arena;
-    const Faces *faces;
-    IntArray leaders;
-} Welding;
-
-static void weld_in_task(void *context, int index, Worker *worker) {
-    Welding *welding = context;
-    welding->leaders = weld_find_leaders(welding->arena, worker, welding->faces);
-    (void)index;
-}
-
 /* Wherever tasks divide space, some of these pairs lie across the line. */
 static void test_welding(Test *t) {
     enum { PAIRS = 20000 };
@@ -314,11 +302,10 @@ static void test_welding(Test *t) {
         Vec3 point = vec3(i % PAIRS - PAIRS / 2.0 - 0.4 + (i < PAIRS ? -0.005 : 0.005), 7, 9);
         ARRAY_PUSH(t->arena, &faces, (Face){.winding = {ARENA_COPY(t->arena, Vec3, &point, 1), 1}});
     }
-    Welding welding = {t->arena, &faces};
-    pool_for(t->pool, NULL, 1, weld_in_task, &welding);
+    WeldedCorners corners = weld_find_leaders(t->arena, pool_owner(t->pool), &faces);
     int wrong = 0;
-    for (int i = 0; i < welding.leaders.count; i++) wrong += welding.leaders.items[i] != i % PAIRS;
-    EXPECT_EQ(t, welding.leaders.count, 2 * PAIRS);
+    for (int i = 0; i < corners.count; i++) wrong += corners.leaders[i] != i % PAIRS;
+    EXPECT_EQ(t, corners.count, 2 * PAIRS);
     EXPECT_EQ(t, wrong, 0);
 }
 

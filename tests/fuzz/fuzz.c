@@ -207,33 +207,30 @@ static void fuzz_model(const Run *run) {
                           1, 1, &(StudioTriangles){0});
 }
 
-static uint64_t save_block(const Run *run, const char *path, Bytes contents) {
-    uint64_t hash = hash_bytes(contents.data, contents.size);
+static void save_stage_file(const Run *run, const char *path, uint64_t hash) {
     Writer out = {.arena = run->arena};
     write_text(&out, CSG_FILE_MAGIC);
     write_32(&out, CSG_FILE_VERSION);
-    write_32(&out, (int64_t)contents.size);
+    write_bytes(&out, run->input);
+    write_unsigned(&out, run->input.size, 8);
     write_unsigned(&out, hash, 8);
-    write_bytes(&out, contents);
     save(run, path, bytes_of(&out.bytes));
-    return hash;
 }
 
-/* The input is the one block of a stage file, and gets the hashes that let it in. */
+/* The input is the contents of a stage file, and gets the hashes that let it in. */
 static void fuzz_stage(const Run *run) {
     const char *path = text_format(run->arena, "room%s", strrchr(run->name, '.'));
-    uint64_t hash = save_block(run, path, run->input);
-    if (!text_equals(path, "room.hsz")) {
-        Writer tables = {.arena = run->arena};
-        write_bytes(&tables, block_of(run, "room.hsz"));
-        int at =
-            tables.bytes.count - 8 * (2 * game_of(GAME_GOLDSRC)->hull_count - text_equals(path, "room.b0"));
-        write_32_at(&tables, at, (uint32_t)hash_mix(0, hash));
-        write_32_at(&tables, at + 4, (uint32_t)(hash_mix(0, hash) >> 32));
-        save_block(run, "room.hsz", bytes_of(&tables.bytes));
-    }
+    bool is_tables = text_equals(path, "room.hsz");
+    CsgBlock block = {0, (int)run->input.size, hash_bytes(run->input.data, run->input.size)};
+    save_stage_file(run, path, is_tables ? block.hash : hash_mix(0, block.hash));
     CsgOutput csg;
-    csg_output_read(run->arena, run->pool, "room", &csg, run->diag);
+    if (is_tables) csg_output_read(run->arena, run->pool, "room", &csg, run->diag);
+    if (is_tables || !csg_output_read_tables(run->arena, run->pool, "room", &csg, NULL, run->diag)) return;
+    HullFileKind kind = text_equals(path, "room.b0") ? FILE_OF_BRUSHES : FILE_OF_POLYGONS;
+    for (int model = 0; model < csg.models.count; model++)
+        block.records += record_count(&csg.shapes[0][model], kind);
+    csg.files[0][kind] = (HullFile){path, {&block, 1}};
+    csg_file_load(run->arena, run->arena, pool_owner(run->pool), &csg, 0, kind, csg.shapes[0], run->diag);
 }
 
 static void fuzz_cache(const Run *run) {

@@ -3,8 +3,6 @@
 #include "mapcore/file.h"
 #include <stdlib.h>
 
-enum { FILE_HEADER_SIZE = 12 };
-
 Bytes read_whole(const Run *run, const char *path) {
     Bytes bytes;
     if (!file_read(run->arena, path, &bytes, run->diag)) abort();
@@ -39,6 +37,5 @@ bool carve(const Run *run, const char *path, CsgOptions options, GameId game, Cs
 
 Bytes block_of(const Run *run, const char *path) {
     Bytes file = read_whole(run, path);
-    return (Bytes){file.data + FILE_HEADER_SIZE + BLOCK_HEADER_SIZE,
-                   file.size - FILE_HEADER_SIZE - BLOCK_HEADER_SIZE};
+    return (Bytes){file.data + FILE_HEAD_SIZE, file.size - FILE_HEAD_SIZE - FILE_TAIL_SIZE};
 }

@@ -135,7 +135,7 @@ void write_seeds(const Run *run) {
     BspResult room;
     save(run, "room.map", room_text(run->arena));
     if (!carve(run, "room.map", csg_default_options(), GAME_GOLDSRC, &carved) ||
-        !csg_output_write(run->pool, &carved.output, "room", run->diag) ||
+        !csg_output_write(run->pool, &carved.output, "room", NULL, NULL, run->diag) ||
         !build(run, &carved.output, &room) || !room.has_portals ||
         !bsp_write(&room.bsp, "room.bsp", run->diag))
         abort();

@@ -7,6 +7,7 @@
  *
  * Order. Of two planes that a trace meets within 1/32, the engine reports the deeper. Where a walkable
  * slope meets a wall, the slope is made the deeper, so that a jump at the limit lands on every side. */
+#include "core/base/system/gathering.h"
 #include "core/geometry/box_tree.h"
 #include "core/world/hull.h"
 #include "emit.h"
@@ -14,6 +15,7 @@
 
 #define SHORTEST_RIDGE 0.1
 #define ON_RIDGE 0.001
+enum { NODES_PER_TASK = 128, FACETS_PER_TASK = 128 };
 
 /* Part of the hull's surface. */
 typedef struct {
@@ -24,40 +26,50 @@ typedef struct {
 
 typedef ARRAY(Facet) Facets;
 
-static Facets find_facets(Arena *arena, const Tree *tree) {
-    uint8_t *solid = ARENA_RAW(arena, uint8_t, tree->count), *open = ARENA_RAW(arena, uint8_t, tree->count);
-    for (int i = 0; i < tree->count; i++) {
-        solid[i] = tree->nodes[i].contents.with_detail == BRUSH_SOLID ? FILTER_STOP : FILTER_SKIP;
-        open[i] = solid[i] == FILTER_STOP ? FILTER_SKIP : FILTER_STOP;
-    }
-    tree_spread_skips(tree, solid);
-    tree_spread_skips(tree, open);
+/* The search in one tree. */
+typedef struct {
+    const Job *job;
+    const Tree *tree;
+    const uint8_t *solid, *open; /* rules */
+    Arena **arenas;              /* by worker, for the facets' windings */
+    Gathering *gathering;
+    Facets facets;
+    BoxTree index;
+} Search;
+
+static bool is_solid(LeafContents contents) { return contents.with_detail == BRUSH_SOLID; }
+static bool is_open(LeafContents contents) { return !is_solid(contents); }
+
+static void find_facets(void *context, int first, int end, Worker *worker) {
+    const Search *search = context;
+    const Tree *tree = search->tree;
+    Arena *scratch = worker->scratch;
     Facets facets = {0};
     NodeWindings behind = {0}, before = {0};
-    for (int i = 0; i < 2 * tree->count; i++) {
+    for (int i = 2 * first; i < 2 * end; i++) {
         const TreeNode *node = &tree->nodes[i / 2];
         bool flipped = i % 2;
         if (node_is_leaf(node) || !node->window.count || node->plane_id < 0 ||
-            open[node->children[flipped]] == FILTER_SKIP)
+            search->open[node->children[flipped]] == FILTER_SKIP)
             continue;
         Plane plane = flipped ? plane_flip(node->plane) : node->plane;
         behind.count = 0;
-        tree_filter_winding(arena, tree, solid, node->children[!flipped], node->window,
+        tree_filter_winding(scratch, tree, search->solid, node->children[!flipped], node->window,
                             vec3_negate(plane.normal), CELL_EPSILON, &behind);
         for (int j = 0; j < behind.count; j++) {
             before.count = 0;
-            tree_filter_winding(arena, tree, open, node->children[flipped], behind.items[j].winding,
+            tree_filter_winding(scratch, tree, search->open, node->children[flipped], behind.items[j].winding,
                                 plane.normal, CELL_EPSILON, &before);
             for (int k = 0; k < before.count; k++)
                 ARRAY_PUSH(
-                    arena, &facets,
-                    (Facet){before.items[k].winding,
+                    scratch, &facets,
+                    (Facet){winding_copy(search->arenas[worker->index], before.items[k].winding),
                             plane,
                             {behind.items[j].node, i / 2, flipped, false,
                              contents_in_file(tree->nodes[before.items[k].node].contents.with_detail)}});
         }
     }
-    return facets;
+    gathering_keep(search->gathering, worker, first / NODES_PER_TASK, facets.items, facets.count);
 }
 
 /* The stretch of `line` along which the facet touches `plane`, if it otherwise lies behind that. */
@@ -167,46 +179,59 @@ static bool can_move_down(const Tree *tree, const BrinkFix *fix) {
     return at == fix->node;
 }
 
-typedef struct {
-    const Job *job;
-    const Tree *trees;
-    BrinkFixes *fixes;
-} FixWork;
-
-static void fix_model(void *context, int model, Worker *worker) {
-    const FixWork *work = context;
-    const Job *job = work->job;
-    const Tree *tree = &work->trees[model];
-    Arena *arena = worker->scratch;
-    Facets facets = find_facets(arena, tree);
-    Box *boxes = ARENA_RAW(arena, Box, facets.count);
-    for (int i = 0; i < facets.count; i++)
-        boxes[i] = box_grow(winding_box(facets.items[i].winding), ON_RIDGE);
-    BoxTree index = box_tree_build(arena, arena, boxes, facets.count);
-    BrinkFixes wanted = {0};
-    IntArray near = {0};
-    for (int i = 0; i < facets.count; i++) {
-        near.count = 0;
-        box_tree_find(arena, &index, boxes[i], &near);
-        for (int j = 0; j < near.count; j++) {
-            const Facet *a = &facets.items[i], *b = &facets.items[near.items[j]];
-            if (b <= a || (a->fix.leaf == b->fix.leaf && !is_slope(a) && !is_slope(b)) || !form_ridge(a, b))
-                continue;
-            fix_ridge(arena, job, tree, a, b, &wanted);
-            fix_ridge(arena, job, tree, b, a, &wanted);
-        }
-    }
-    array_sort(arena, wanted.items, wanted.count, sizeof *wanted.items, compare_fixes, tree);
-    for (int i = 0; i < wanted.count; i++) {
-        if (i && !compare_fixes(&wanted.items[i - 1], &wanted.items[i], tree)) continue;
-        wanted.items[i].replaces_node = can_move_down(tree, &wanted.items[i]);
-        ARRAY_PUSH(worker->keep, &work->fixes[model], wanted.items[i]);
-    }
+static Box box_of_facet(const void *context, int index) {
+    return box_grow(winding_box(((const Search *)context)->facets.items[index].winding), ON_RIDGE);
 }
 
-const BrinkFixes *brink_fixes_find(const Job *job, int hull) {
-    if (!job->options->repairs_brinks && !job->rules->orders_clip_planes) return NULL;
-    FixWork work = {job, job->trees[hull], ARENA_NEW(job->arena, BrinkFixes, job->csg->models.count)};
-    worker_for(job->worker, job->csg->models.count, fix_model, &work);
-    return work.fixes;
+/* Of those that are alike, the first stays. */
+static void sort_fixes(Arena *scratch, const Tree *tree, BrinkFixes *fixes) {
+    array_sort(scratch, fixes->items, fixes->count, sizeof *fixes->items, compare_fixes, tree);
+    int kept = 0;
+    for (int i = 0; i < fixes->count; i++)
+        if (!kept || compare_fixes(&fixes->items[kept - 1], &fixes->items[i], tree))
+            fixes->items[kept++] = fixes->items[i];
+    fixes->count = kept;
+}
+
+static void find_ridges(void *context, int first, int end, Worker *worker) {
+    const Search *search = context;
+    Arena *scratch = worker->scratch;
+    BrinkFixes wanted = {0};
+    IntArray near = {0};
+    for (int i = first; i < end; i++) {
+        near.count = 0;
+        box_tree_find(scratch, &search->index, box_of_facet(search, i), &near);
+        for (int j = 0; j < near.count; j++) {
+            const Facet *a = &search->facets.items[i], *b = &search->facets.items[near.items[j]];
+            if (b <= a || (a->fix.leaf == b->fix.leaf && !is_slope(a) && !is_slope(b)) || !form_ridge(a, b))
+                continue;
+            fix_ridge(scratch, search->job, search->tree, a, b, &wanted);
+            fix_ridge(scratch, search->job, search->tree, b, a, &wanted);
+        }
+    }
+    sort_fixes(scratch, search->tree, &wanted);
+    for (int i = 0; i < wanted.count; i++)
+        wanted.items[i].replaces_node = can_move_down(search->tree, &wanted.items[i]);
+    gathering_keep(search->gathering, worker, first / FACETS_PER_TASK, wanted.items, wanted.count);
+}
+
+BrinkFixes brink_fixes_find(Worker *worker, const Job *job, const Tree *tree) {
+    Arena *scratch = worker->scratch, *windings = arena_create_child(scratch);
+    Search search = {job,
+                     tree,
+                     tree_rules(scratch, worker, tree, is_solid),
+                     tree_rules(scratch, worker, tree, is_open),
+                     pool_arenas(worker->pool, windings),
+                     gathering_start(worker, range_count(tree->count, NODES_PER_TASK), sizeof(Facet))};
+    worker_for_ranges(worker, tree->count, NODES_PER_TASK, find_facets, &search);
+    GATHERING_JOIN(scratch, worker, search.gathering, &search.facets);
+    int count = search.facets.count;
+    search.index = box_tree_build_shared(scratch, worker, box_of_facet, &search, count);
+    search.gathering = gathering_start(worker, range_count(count, FACETS_PER_TASK), sizeof(BrinkFix));
+    worker_for_ranges(worker, count, FACETS_PER_TASK, find_ridges, &search);
+    BrinkFixes fixes;
+    GATHERING_JOIN(scratch, worker, search.gathering, &fixes);
+    sort_fixes(scratch, tree, &fixes);
+    arena_destroy(windings);
+    return fixes;
 }

@@ -9,6 +9,9 @@ typedef struct {
     int *plane_numbers; /* plus one, by pair of mapcsg's planes */
 } Emitter;
 
+int emit_stored_plane(Emitter *emitter, BspPlane stored);
+/* One of mapcsg's, by its even number. */
+int emit_csg_plane(Emitter *emitter, int plane_id);
 int emit_plane(Emitter *emitter, const TreeNode *node);
 
 /* The clusters of the world: the subtrees that only detail divides. */
@@ -20,14 +23,15 @@ typedef struct {
 /* Fills `graph` but for its leaves, if it is not null. */
 Clusters clusters_find(const Job *job, PortalGraph *graph);
 
-/* Appends a model with its nodes, leaves and marksurfaces. For the world,
- * pass its clusters, and get each leaf's in `leaf_clusters`. */
+/* Makes room for all models, whose `faces` these are. */
+void emit_reserve(Emitter *emitter, const Faces *faces);
+/* Appends a model with its nodes, leaves, marksurfaces and faces. For the world, pass its clusters, and get
+ * each leaf's in `leaf_clusters`. */
 void emit_model(Emitter *emitter, int model, const Faces *faces, const Clusters *clusters,
                 IntArray *leaf_clusters);
-/* Appends the faces of the model last emitted. */
-void emit_faces(Emitter *emitter, int model, const Faces *faces);
-/* The edges of every model's faces. It touches no other lump, so it may run beside the two above. */
-void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces, Bsp *bsp);
+/* Touches no other lump, so it may run beside emit_model. */
+void emit_edges(Arena *arena, Worker *worker, const BspOptions *options, const Faces *faces, int model_count,
+                Bsp *bsp);
 /* Drops the texinfos that no face uses, and stores the surface keys. */
 void emit_texinfos(Emitter *emitter);
 
@@ -41,10 +45,23 @@ typedef struct {
 
 typedef ARRAY(BrinkFix) BrinkFixes;
 
-/* By model. Each has them in the order of their leaves; within a leaf, from the top down. Null if the
- * repairs are off. */
-const BrinkFixes *brink_fixes_find(const Job *job, int hull);
-void emit_clip_hulls(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]);
+/* In the worker's scratch, in the order of their leaves; within a leaf, from the top down. */
+BrinkFixes brink_fixes_find(Worker *worker, const Job *job, const Tree *tree);
+
+/* What the .bsp needs of a clip hull's trees, in a fraction of their memory. By model. */
+typedef struct ClipModel ClipModel;
+const ClipModel *clip_models_make(const Job *job, int hull);
+
+/* The clipnodes of all hulls. They have planes of their own, so that they need not wait for hull 0. */
+typedef struct {
+    Bsp bsp; /* planes, clipnodes, and the models' heads */
+    bool lacks_fixes;
+} Clipnodes;
+
+/* A hull that is not built has null. */
+Clipnodes clipnodes_make(const Job *job, const ClipModel *const hulls[MAX_HULLS]);
+/* After all models of hull 0. */
+void emit_clipnodes(Emitter *emitter, const Clipnodes *clipnodes);
 
 /* Widens the format if the map has outgrown it, and reorders the faces if that saves lightmap pages that are
  * short. Keeps `usage` true. */

@@ -4,10 +4,88 @@
 #include "emit.h"
 #include <assert.h>
 
+enum { NO_NODE = -1 };
+
+/* Children come before their parent. A node's plane is mapcsg's, or the complement of its place in `planes`.
+ */
+typedef struct {
+    ARRAY(BspClipnode) nodes;
+    ARRAY(BspPlane) planes;
+    int head;      /* a node or a Contents */
+    int root_node; /* the one that the tree's own root became, if any */
+} ClipTree;
+
+struct ClipModel {
+    ClipTree plain, fixed;
+};
+
+static int list_node(Arena *arena, ClipTree *list, const TreeNode *like, int front, int back) {
+    if (front == back) return front;
+    if (like->plane_id < 0) ARRAY_PUSH(arena, &list->planes, bsp_plane_of(like->plane));
+    ARRAY_PUSH(arena, &list->nodes,
+               (BspClipnode){like->plane_id < 0 ? ~(list->planes.count - 1) : like->plane_id, {front, back}});
+    return list->nodes.count - 1;
+}
+
+static ClipTree list_tree(Worker *worker, const Tree *tree, const BrinkFixes *fixes) {
+    Arena *arena = worker->scratch;
+    ClipTree list = {.root_node = NO_NODE};
+    ARRAY_RESERVE(arena, &list.nodes, tree->count / 2 + fixes->count);
+    int *numbers = ARENA_RAW(arena, int, tree->count), next_fix = fixes->count - 1;
+    int8_t *only_child = ARENA_NEW(arena, int8_t, tree->count); /* plus one, where a fix replaces the node */
+    for (int i = tree->count - 1; i >= 0; i--) {
+        const TreeNode *node = &tree->nodes[i];
+        int next = list.nodes.count;
+        if (node_is_leaf(node))
+            numbers[i] = contents_in_file(node->contents.with_detail);
+        else if (only_child[i])
+            numbers[i] = numbers[node->children[only_child[i] - 1]];
+        else
+            numbers[i] =
+                list_node(arena, &list, node, numbers[node->children[0]], numbers[node->children[1]]);
+        if (!i && numbers[i] == next) list.root_node = next;
+        for (; next_fix >= 0 && fixes->items[next_fix].leaf == i; next_fix--) {
+            const BrinkFix *fix = &fixes->items[next_fix];
+            const int children[2] = {fix->outside, numbers[i]};
+            numbers[i] = list_node(arena, &list, &tree->nodes[fix->node], children[fix->flipped],
+                                   children[!fix->flipped]);
+            if (fix->replaces_node) only_child[fix->node] = fix->flipped ? 1 : 2;
+        }
+    }
+    list.head = numbers[0];
+    ARRAY_UNSHARE(worker->keep, &list.nodes);
+    ARRAY_UNSHARE(worker->keep, &list.planes);
+    return list;
+}
+
+typedef struct {
+    const Job *job;
+    const Tree *trees;
+    ClipModel *models;
+} Listing;
+
+static void list_model(void *context, int task, Worker *worker) {
+    const Listing *listing = context;
+    int model = task % listing->job->csg->models.count;
+    const Tree *tree = &listing->trees[model];
+    bool is_fixed = job_fixes_brinks(listing->job) && task == model;
+    BrinkFixes fixes = is_fixed ? brink_fixes_find(worker, listing->job, tree) : (BrinkFixes){0};
+    *(is_fixed ? &listing->models[model].fixed : &listing->models[model].plain) =
+        list_tree(worker, tree, &fixes);
+}
+
+const ClipModel *clip_models_make(const Job *job, int hull) {
+    int count = job->csg->models.count;
+    Listing listing = {job, job->trees[hull], ARENA_NEW(job->arena, ClipModel, count)};
+    worker_for(job->worker, job_fixes_brinks(job) ? 2 * count : count, list_model, &listing);
+    return listing.models;
+}
+
 /* Most clipnodes are the first to have their later child, which was made just before. So these need no look
  * into a large index, which would miss the cache. */
 typedef struct {
     Emitter *emitter;
+    Arena *scratch;
     IntArray first_parents; /* by clipnode: the first whose later child it is, or 0 */
     HashIndex index;        /* of the others */
 } ClipTable;
@@ -29,46 +107,35 @@ static int find_or_enter(ClipTable *table, BspClipnode node) {
                              (uint32_t)node.children[1]);
     for (HashSearch search = hash_search(&table->index, hash); hash_next(&search);)
         if (is_clipnode(bsp, search.value, node)) return search.value;
-    hash_index_add(table->emitter->job->arena, &table->index, hash, next);
+    hash_index_add(table->scratch, &table->index, hash, next);
     return next;
 }
 
 /* `unique` makes a new node even if its like exists. */
-static int add_clipnode(ClipTable *table, const TreeNode *like, int front, int back, bool unique) {
-    if (front == back) return front;
-    assert(max_int(front, back) < table->emitter->bsp->clipnodes.count); /* children are made first */
+static int add_clipnode(ClipTable *table, BspClipnode node, bool unique) {
     Bsp *bsp = table->emitter->bsp;
-    const Job *job = table->emitter->job;
-    BspClipnode node = {emit_plane(table->emitter, like), {front, back}};
-    int number = job->options->shares_clipnodes ? find_or_enter(table, node) : bsp->clipnodes.count;
+    assert(max_int(node.children[0], node.children[1]) < bsp->clipnodes.count); /* children are made first */
+    int number =
+        table->emitter->job->options->shares_clipnodes ? find_or_enter(table, node) : bsp->clipnodes.count;
     if (number < bsp->clipnodes.count && !unique) return number;
-    ARRAY_PUSH(job->arena, &table->first_parents, 0);
-    ARRAY_PUSH(job->arena, &bsp->clipnodes, node);
-    return bsp->clipnodes.count - 1;
+    table->first_parents.items[table->first_parents.count++] = 0;
+    bsp->clipnodes.items[bsp->clipnodes.count] = node;
+    return bsp->clipnodes.count++;
 }
 
-static int add_tree(ClipTable *table, const Tree *tree, const BrinkFixes *fixes, bool unique_head) {
-    Arena *arena = table->emitter->job->arena;
-    int *numbers = ARENA_RAW(arena, int, tree->count), next_fix = fixes->count - 1;
-    int8_t *only_child = ARENA_NEW(arena, int8_t, tree->count); /* plus one, where a fix replaces the node */
-    for (int i = tree->count - 1; i >= 0; i--) {
-        const TreeNode *node = &tree->nodes[i];
-        if (node_is_leaf(node))
-            numbers[i] = contents_in_file(node->contents.with_detail);
-        else if (only_child[i])
-            numbers[i] = numbers[node->children[only_child[i] - 1]];
-        else
-            numbers[i] = add_clipnode(table, node, numbers[node->children[0]], numbers[node->children[1]],
-                                      !i && unique_head);
-        for (; next_fix >= 0 && fixes->items[next_fix].leaf == i; next_fix--) {
-            const BrinkFix *fix = &fixes->items[next_fix];
-            const int children[2] = {fix->outside, numbers[i]};
-            numbers[i] = add_clipnode(table, &tree->nodes[fix->node], children[fix->flipped],
-                                      children[!fix->flipped], false);
-            if (fix->replaces_node) only_child[fix->node] = fix->flipped ? 1 : 2;
-        }
+static int add_tree(ClipTable *table, const ClipTree *tree, bool unique_head) {
+    int *numbers = ARENA_RAW(table->scratch, int, tree->nodes.count);
+    for (int i = 0; i < tree->nodes.count; i++) {
+        BspClipnode node = tree->nodes.items[i];
+        for (int32_t *child = node.children; child < node.children + 2; child++)
+            if (*child >= 0) *child = numbers[*child];
+        numbers[i] = node.children[0];
+        if (node.children[0] == node.children[1]) continue;
+        node.plane = node.plane < 0 ? emit_stored_plane(table->emitter, tree->planes.items[~node.plane])
+                                    : emit_csg_plane(table->emitter, node.plane);
+        numbers[i] = add_clipnode(table, node, unique_head && i == tree->root_node);
     }
-    return numbers[0];
+    return tree->head < 0 ? tree->head : numbers[tree->head];
 }
 
 /* The heads that the game does not use stay 0, as Quake's tools leave them: some engines count the hulls by
@@ -90,30 +157,59 @@ static void reverse_clipnodes(Bsp *bsp, int hulls) {
             if (*head >= 0) *head = last - *head;
 }
 
-static void add_all(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {
+static const ClipTree *tree_of(const ClipModel *model, bool is_fixed) {
+    return is_fixed ? &model->fixed : &model->plain;
+}
+
+static void add_all(Emitter *emitter, const ClipModel *const models[MAX_HULLS], bool is_fixed) {
     const Job *job = emitter->job;
     Bsp *bsp = emitter->bsp;
     int nodes = 0, hulls = job->csg->game->hull_count;
-    for (int hull = 1; hull < hulls; hull++) nodes += job->trees[hull] ? job->trees[hull]->count / 2 : 0;
+    for (int hull = 1; hull < hulls; hull++)
+        for (int model = 0; models[hull] && model < bsp->models.count; model++)
+            nodes += tree_of(&models[hull][model], is_fixed)->nodes.count;
     bsp->clipnodes.count = 0;
     ARRAY_RESERVE(job->arena, &bsp->clipnodes, nodes);
-    ClipTable table = {emitter, {ARENA_RAW(job->arena, int, nodes), 0, nodes}};
+    Arena *scratch = arena_create_child(job->arena);
+    ClipTable table = {emitter, scratch, {ARENA_RAW(scratch, int, nodes), 0, nodes}};
     for (int model = bsp->models.count - 1; model >= 0; model--)
         for (int hull = hulls - 1; hull > 0; hull--)
             bsp->models.items[model].heads[hull] =
-                job->trees[hull] ? add_tree(&table, &job->trees[hull][model],
-                                            fixes[hull] ? &fixes[hull][model] : &(BrinkFixes){0}, !model)
-                                 : CONTENTS_EMPTY;
+                models[hull] ? add_tree(&table, tree_of(&models[hull][model], is_fixed), !model)
+                             : CONTENTS_EMPTY;
     reverse_clipnodes(bsp, hulls);
+    arena_destroy(scratch);
 }
 
-void emit_clip_hulls(Emitter *emitter, const BrinkFixes *const fixes[MAX_HULLS]) {
+Clipnodes clipnodes_make(const Job *job, const ClipModel *const hulls[MAX_HULLS]) {
     enum { MAX_CLIPNODES = 32767 };
+    int models = job->csg->models.count;
+    Clipnodes made = {{.models = {ARENA_NEW(job->arena, BspModel, models), models}}};
+    Emitter emitter = {job, &made.bsp,
+                       .plane_numbers = ARENA_NEW(job->arena, int, job->csg->planes.count / 2)};
+    add_all(&emitter, hulls, job_fixes_brinks(job));
+    if (made.bsp.clipnodes.count <= MAX_CLIPNODES || !job->rules->orders_clip_planes) return made;
+    add_all(&emitter, hulls, false);
+    made.lacks_fixes = made.bsp.clipnodes.count <= MAX_CLIPNODES;
+    return made;
+}
+
+void emit_clipnodes(Emitter *emitter, const Clipnodes *clipnodes) {
     const Job *job = emitter->job;
-    add_all(emitter, fixes);
-    if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES || !job->rules->orders_clip_planes) return;
-    add_all(emitter, (const BrinkFixes *[MAX_HULLS]){0});
-    if (emitter->bsp->clipnodes.count <= MAX_CLIPNODES)
+    const Bsp *made = &clipnodes->bsp;
+    Bsp *bsp = emitter->bsp;
+    int *planes = ARENA_RAW(job->temporary, int, made->planes.count);
+    hash_index_reserve(job->arena, &emitter->plane_index, bsp->planes.count + made->planes.count);
+    ARRAY_RESERVE(job->arena, &bsp->planes, made->planes.count);
+    for (int i = 0; i < made->planes.count; i++)
+        planes[i] = emit_stored_plane(emitter, made->planes.items[i]);
+    bsp->clipnodes = made->clipnodes;
+    for (int i = 0; i < bsp->clipnodes.count; i++)
+        bsp->clipnodes.items[i].plane = planes[bsp->clipnodes.items[i].plane];
+    for (int model = 0; model < bsp->models.count; model++)
+        for (int hull = 1; hull < job->csg->game->hull_count; hull++)
+            bsp->models.items[model].heads[hull] = made->models.items[model].heads[hull];
+    if (clipnodes->lacks_fixes)
         diag_warning(job->diag, source_file(job->csg->map_path), "brinks-left",
                      "no clipnodes are left for repairing brinks, so players may catch on ridges; -nohull2 "
                      "and mapcsg's -clipeconomy make room");

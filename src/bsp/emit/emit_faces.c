@@ -1,15 +1,27 @@
-/* Writing faces. A .bsp lists a face as a run of edges, and two neighbours share one, each walking it the
- * other way. So each edge stays open until a face comes that can use it backwards. */
+/* Writing edges and texinfos. A .bsp lists a face as a run of edges, and two neighbours share one, each
+ * walking it the other way. So an edge stays open until a face comes that can use it backwards. Only the uses
+ * that have the same lesser vertex bear on one another, so they are listed by that, and paired off by many
+ * threads. */
 #include "emit.h"
+#include <stdatomic.h>
 
-/* The edges that are used one way only, listed by the vertex that they leave. */
+enum { FACES_PER_TASK = 512, VERTICES_PER_TASK = 1024 };
+
+/* By corner: the way from it to the next. */
 typedef struct {
-    int *newest; /* by vertex; 0 ends a list */
-    struct {
-        const Face *face;
-        int earlier;
-    } * uses; /* by edge */
-} OpenEdges;
+    int face;
+    int other; /* the greater vertex; its complement if the way starts there */
+    int next;  /* in its list, plus one */
+} Use;
+
+typedef struct {
+    Bsp *bsp; /* until they are numbered, a surfedge is 0, or the complement of the corner whose edge it
+                 shares */
+    const Face **faces;
+    int *first_corners, *first_edges; /* by task */
+    atomic_int *lists;                /* by vertex */
+    Use *uses;
+} Pairing;
 
 /* Software renderers cache an edge between its two faces, which must then have the same contents in front
  * and must not be the two sides of one plane. */
@@ -18,60 +30,123 @@ static bool may_share(const Face *a, const Face *b) {
            !((a->polygon->flags ^ b->polygon->flags) & POLYGON_INWARD);
 }
 
-/* The oldest edge from `to` to `from` that the face may use, or 0. */
-static int take_open_edge(const OpenEdges *open, const Bsp *bsp, const Face *face, int from, int to) {
-    int *found = NULL;
-    for (int *link = &open->newest[to]; *link; link = &open->uses[*link].earlier)
-        if (bsp->edges.items[*link].vertices[1] == from && may_share(open->uses[*link].face, face))
-            found = link;
-    if (!found) return 0;
-    int edge = *found;
-    *found = open->uses[edge].earlier;
-    return edge;
+static BspEdge edge_at(const Face *face, int corner) {
+    const IntArray *vertices = &face->vertices;
+    return (BspEdge){
+        {vertices->items[corner], vertices->items[corner + 1 == vertices->count ? 0 : corner + 1]}};
 }
 
-void emit_edges(const Job *job, Arena *arena, Arena *scratch, const Faces *faces, Bsp *bsp) {
-    int corners = 0;
-    for (int model = 0; model < job->csg->models.count; model++)
-        for (int i = 0; i < faces[model].count; i++) corners += faces[model].items[i].vertices.count;
-    OpenEdges open = {ARENA_NEW(scratch, int, bsp->vertices.count),
-                      arena_alloc(scratch, (size_t)corners + 1, sizeof *open.uses)};
-    ARRAY_RESERVE(arena, &bsp->surfedges, corners);
-    ARRAY_RESERVE(arena, &bsp->edges, corners + 1);
-    ARRAY_PUSH(arena, &bsp->edges, (BspEdge){{0, 0}}); /* edge 0 has no negative, so it is never used */
-    for (int model = 0; model < job->csg->models.count; model++) {
-        for (int i = 0; i < faces[model].count; i++) {
-            const Face *face = &faces[model].items[i];
-            for (int j = 0; j < face->vertices.count; j++) {
-                int from = face->vertices.items[j],
-                    to = face->vertices.items[j + 1 == face->vertices.count ? 0 : j + 1];
-                int shared = take_open_edge(&open, bsp, face, from, to), edge = bsp->edges.count;
-                bsp->surfedges.items[bsp->surfedges.count++] = shared ? -shared : edge;
-                if (shared) continue;
-                bsp->edges.items[bsp->edges.count++] = (BspEdge){{from, to}};
-                open.uses[edge].face = face;
-                open.uses[edge].earlier = open.newest[from];
-                if (job->options->shares_edges) open.newest[from] = edge;
+static void list_uses(void *context, int first, int end, Worker *worker) {
+    const Pairing *pairing = context;
+    int corner = pairing->first_corners[first / FACES_PER_TASK];
+    for (int face = first; face < end; face++) {
+        for (int i = 0; i < pairing->faces[face]->vertices.count; i++, corner++) {
+            BspEdge edge = edge_at(pairing->faces[face], i);
+            int from = edge.vertices[0], to = edge.vertices[1];
+            pairing->bsp->surfedges.items[corner] = 0;
+            pairing->uses[corner] = (Use){face, from < to ? to : ~from,
+                                          atomic_exchange_explicit(&pairing->lists[min_int(from, to)],
+                                                                   corner + 1, memory_order_relaxed)};
+        }
+    }
+    (void)worker;
+}
+
+/* The greatest first, as one thread would have listed them. */
+static void sort_uses(Arena *scratch, const Pairing *pairing, int vertex, IntArray *corners) {
+    corners->count = 0;
+    for (int next = atomic_load_explicit(&pairing->lists[vertex], memory_order_relaxed); next;
+         next = pairing->uses[next - 1].next) {
+        ARRAY_PUSH(scratch, corners, next - 1);
+        for (int *at = &corners->items[corners->count - 1]; at > corners->items && at[-1] < next - 1; at--) {
+            at[0] = at[-1];
+            at[-1] = next - 1;
+        }
+    }
+}
+
+/* Each takes the oldest open edge that it may. */
+static void pair_uses(void *context, int first, int end, Worker *worker) {
+    enum { CLOSED = -1 };
+    const Pairing *pairing = context;
+    IntArray corners = {0};
+    for (int vertex = first; vertex < end; vertex++) {
+        sort_uses(worker->scratch, pairing, vertex, &corners);
+        for (int i = corners.count - 2; i >= 0; i--) {
+            const Use *use = &pairing->uses[corners.items[i]];
+            for (int *older = &corners.items[corners.count - 1]; older > &corners.items[i]; older--) {
+                if (*older == CLOSED || pairing->uses[*older].other != ~use->other ||
+                    !may_share(pairing->faces[pairing->uses[*older].face], pairing->faces[use->face]))
+                    continue;
+                pairing->bsp->surfedges.items[corners.items[i]] = ~*older;
+                *older = corners.items[i] = CLOSED;
+                break;
             }
         }
     }
 }
 
-void emit_faces(Emitter *emitter, int model, const Faces *faces) {
-    Bsp *bsp = emitter->bsp;
-    ARRAY_RESERVE(emitter->job->arena, &bsp->faces, faces->count);
-    for (int i = 0; i < faces->count; i++) {
-        const Face *face = &faces->items[i];
-        BspFace *added = &bsp->faces.items[bsp->faces.count];
-        *added = (BspFace){emit_plane(emitter, &emitter->job->trees[0][model].nodes[face->node]),
-                           face->flipped,
-                           bsp->faces.count ? added[-1].first_edge + added[-1].edge_count : 0,
-                           face->vertices.count,
-                           face->polygon->texinfo,
-                           {NO_STYLE, NO_STYLE, NO_STYLE, NO_STYLE},
-                           -1};
-        bsp->faces.count++;
+static void count_edges(void *context, int task, Worker *worker) {
+    const Pairing *pairing = context;
+    int count = 0;
+    for (int i = pairing->first_corners[task]; i < pairing->first_corners[task + 1]; i++)
+        count += !pairing->bsp->surfedges.items[i];
+    pairing->first_edges[task + 1] = count;
+    (void)worker;
+}
+
+static void number_edges(void *context, int first, int end, Worker *worker) {
+    const Pairing *pairing = context;
+    int *surfedge = &pairing->bsp->surfedges.items[pairing->first_corners[first / FACES_PER_TASK]],
+        edge = pairing->first_edges[first / FACES_PER_TASK];
+    for (int face = first; face < end; face++) {
+        for (int i = 0; i < pairing->faces[face]->vertices.count; i++, surfedge++) {
+            if (*surfedge) continue;
+            pairing->bsp->edges.items[edge] = edge_at(pairing->faces[face], i);
+            *surfedge = edge++;
+        }
     }
+    (void)worker;
+}
+
+static void number_shared(void *context, int task, Worker *worker) {
+    const Pairing *pairing = context;
+    int *surfedges = pairing->bsp->surfedges.items;
+    for (int i = pairing->first_corners[task]; i < pairing->first_corners[task + 1]; i++)
+        if (surfedges[i] < 0) surfedges[i] = -surfedges[~surfedges[i]];
+    (void)worker;
+}
+
+void emit_edges(Arena *arena, Worker *worker, const BspOptions *options, const Faces *faces, int model_count,
+                Bsp *bsp) {
+    Arena *scratch = worker->scratch;
+    int count = 0, corners = 0;
+    for (int model = 0; model < model_count; model++) count += faces[model].count;
+    int tasks = range_count(count, FACES_PER_TASK);
+    Pairing pairing = {bsp, arena_alloc(scratch, (size_t)count, sizeof(const Face *)),
+                       ARENA_RAW(scratch, int, tasks + 1), ARENA_RAW(scratch, int, tasks + 1),
+                       ARENA_NEW(scratch, atomic_int, bsp->vertices.count)};
+    for (int model = 0, face = 0; model < model_count; model++) {
+        for (int i = 0; i < faces[model].count; i++, face++) {
+            if (face % FACES_PER_TASK == 0) pairing.first_corners[face / FACES_PER_TASK] = corners;
+            pairing.faces[face] = &faces[model].items[i];
+            corners += faces[model].items[i].vertices.count;
+        }
+    }
+    pairing.first_corners[tasks] = corners;
+    pairing.uses = ARENA_RAW(scratch, Use, corners);
+    bsp->surfedges = (IntArray){ARENA_RAW(arena, int, corners), corners, corners};
+    worker_for_ranges(worker, count, FACES_PER_TASK, list_uses, &pairing);
+    if (options->shares_edges)
+        worker_for_ranges(worker, bsp->vertices.count, VERTICES_PER_TASK, pair_uses, &pairing);
+    worker_for(worker, tasks, count_edges, &pairing);
+    pairing.first_edges[0] = 1; /* edge 0 has no negative, so it is never used */
+    for (int i = 0; i < tasks; i++) pairing.first_edges[i + 1] += pairing.first_edges[i];
+    ARRAY_RESERVE(arena, &bsp->edges, pairing.first_edges[tasks]);
+    bsp->edges.items[0] = (BspEdge){{0, 0}};
+    bsp->edges.count = pairing.first_edges[tasks];
+    worker_for_ranges(worker, count, FACES_PER_TASK, number_edges, &pairing);
+    worker_for(worker, tasks, number_shared, &pairing);
 }
 
 void emit_texinfos(Emitter *emitter) {

@@ -3,23 +3,24 @@
  * pieces that look alike are merged (merge.c), cut to fit a lightmap (subdivide.c), and pushed on down to
  * learn which leaves show them. */
 #include "faces.h"
+#include "core/base/system/gathering.h"
 
-enum { POLYGONS_PER_TASK = 256, PIECES_PER_TASK = 256 };
+enum { POLYGONS_PER_TASK = 256, PIECES_PER_TASK = 64 };
 #define NEARLY_PARALLEL 0.999
 #define MIN_AREA 0.001
 
-/* Part of one model's polygons or pieces, and the faces that come of it. */
-typedef struct {
-    int model, first, end;
-    Faces made;
-} Batch;
-
+/* One model's. */
 typedef struct {
     const Job *job;
-    ARRAY(Batch) batches;
-    Arena **temporary; /* by worker: the pieces' windings, and the batches' faces */
-    Faces *faces;      /* by model */
-    uint8_t **rules;   /* by model: report the leaves that can be looked into */
+    int model;
+    const Tree *tree;
+    const uint8_t *rules; /* report the leaves that can be looked into */
+    Arena **arenas;       /* by worker */
+    Arena **temporary;    /* the same, for the pieces */
+    Faces *placed;        /* the pieces, by task */
+    const Face **pieces;  /* in the order of their nodes */
+    IntArray starts;      /* of each task's pieces, and where all end */
+    Gathering *gathering;
 } FaceWork;
 
 static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, const CsgPolygon *polygon,
@@ -51,27 +52,23 @@ static void place_polygon(Arena *arena, const Tree *tree, const Planes *planes, 
     }
 }
 
-/* At its final size, as a list that grows leaves its shorter selves behind. */
-static void keep_made(Arena *arena, Faces *made) {
-    *made = (Faces){ARENA_COPY(arena, Face, made->items, made->count), made->count, made->count};
-}
-
-static void place_polygons(void *context, int index, Worker *worker) {
+static void place_polygons(void *context, int first, int end, Worker *worker) {
     const FaceWork *work = context;
-    Batch *batch = &work->batches.items[index];
     const CsgOutput *csg = work->job->csg;
-    for (int i = batch->first; i < batch->end; i++) {
-        const CsgPolygon *polygon = &csg->shapes[0][batch->model].polygons.items[i];
-        if (polygon->flags & POLYGON_DRAWN && (batch->model || work->job->shown[i]))
-            place_polygon(work->temporary[worker->index], &work->job->trees[0][batch->model], &csg->planes,
-                          polygon, &batch->made, worker);
+    Faces pieces = {0};
+    ARRAY_RESERVE(worker->scratch, &pieces, 2 * (end - first));
+    for (int i = first; i < end; i++) {
+        const CsgPolygon *polygon = &csg->shapes[0][work->model].polygons.items[i];
+        if (polygon->flags & POLYGON_DRAWN && (work->model || work->job->shown[i]))
+            place_polygon(work->temporary[worker->index], work->tree, &csg->planes, polygon, &pieces, worker);
     }
-    keep_made(work->temporary[worker->index], &batch->made);
+    ARRAY_UNSHARE(work->temporary[worker->index], &pieces);
+    work->placed[first / POLYGONS_PER_TASK] = pieces;
 }
 
 /* Faces that compare equal may merge. */
 static int compare_faces(const void *left, const void *right, const void *context) {
-    const Face *a = left, *b = right;
+    const Face *a = *(const Face *const *)left, *b = *(const Face *const *)right;
     (void)context;
     if (a->node != b->node) return a->node - b->node;
     const int gaps[] = {a->flipped - b->flipped, a->polygon->texinfo - b->polygon->texinfo,
@@ -84,105 +81,94 @@ static int compare_faces(const void *left, const void *right, const void *contex
     return 0;
 }
 
-static void finish_group(const FaceWork *work, Batch *batch, const Face *pieces, int count, Worker *worker) {
-    const Tree *tree = &work->job->trees[0][batch->model];
-    const TreeNode *node = &tree->nodes[pieces->node];
-    Vec3 normal = pieces->flipped ? vec3_negate(node->plane.normal) : node->plane.normal;
-    LightmapLimit limit = lightmap_limit_for(work->job, pieces->polygon);
+static void finish_group(const FaceWork *work, const Face **pieces, int count, Faces *faces, Worker *worker) {
+    Arena *scratch = worker->scratch, *arena = work->arenas[worker->index];
+    const Face *first = pieces[0];
+    const TreeNode *node = &work->tree->nodes[first->node];
+    Vec3 normal = first->flipped ? vec3_negate(node->plane.normal) : node->plane.normal;
+    LightmapLimit limit = lightmap_limit_for(work->job, first->polygon);
     Windings whole = {0}, divided = {0};
-    for (int i = 0; i < count; i++) ARRAY_PUSH(worker->scratch, &whole, pieces[i].winding);
-    if (work->job->options->merges) windings_merge(worker->scratch, &whole, normal, NULL);
-    for (int i = 0; i < whole.count; i++)
-        lightmap_limit_divide(worker->scratch, &limit, whole.items[i], &divided);
+    for (int i = 0; i < count; i++) ARRAY_PUSH(scratch, &whole, pieces[i]->winding);
+    if (work->job->options->merges) windings_merge(scratch, &whole, normal, NULL);
+    for (int i = 0; i < whole.count; i++) lightmap_limit_divide(scratch, &limit, whole.items[i], &divided);
     if (work->job->options->merges && whole.count > 1 && divided.count > whole.count)
-        windings_merge(worker->scratch, &divided, normal, &limit);
+        windings_merge(scratch, &divided, normal, &limit);
 
     /* A model's inward faces are seen by a player who stands inside it. */
-    bool always = batch->model && pieces->polygon->flags & POLYGON_INWARD;
+    bool always = work->model && first->polygon->flags & POLYGON_INWARD;
     NodeWindings parts = {0};
     for (int i = 0; i < divided.count; i++) {
         parts.count = 0;
-        tree_filter_winding(worker->scratch, tree, work->rules[batch->model], node->children[pieces->flipped],
+        tree_filter_winding(scratch, work->tree, work->rules, node->children[first->flipped],
                             divided.items[i], normal, TREE_EPSILON, &parts);
         if ((!parts.count && !always) || winding_area(divided.items[i]) < MIN_AREA) continue;
-        Face face = *pieces;
-        face.winding = winding_copy(worker->keep, divided.items[i]);
-        for (int j = 0; j < parts.count; j++) ARRAY_PUSH(worker->keep, &face.leaves, parts.items[j].node);
-        ARRAY_PUSH(work->temporary[worker->index], &batch->made, face);
+        Face face = *first;
+        face.winding = winding_copy(arena, divided.items[i]);
+        ARRAY_RESERVE(arena, &face.leaves, parts.count);
+        for (int j = 0; j < parts.count; j++) face.leaves.items[face.leaves.count++] = parts.items[j].node;
+        ARRAY_PUSH(work->temporary[worker->index], faces, face);
     }
 }
 
-static void finish_pieces(void *context, int index, Worker *worker) {
+static void finish_pieces(void *context, int task, Worker *worker) {
     const FaceWork *work = context;
-    Batch *batch = &work->batches.items[index];
-    Face *pieces = work->faces[batch->model].items;
-    array_sort(worker->scratch, pieces + batch->first, batch->end - batch->first, sizeof *pieces,
-               compare_faces, NULL);
-    ARRAY_RESERVE(work->temporary[worker->index], &batch->made, batch->end - batch->first);
-    for (int first = batch->first, end = first; first < batch->end; first = end) {
-        while (end < batch->end && !compare_faces(&pieces[first], &pieces[end], NULL)) end++;
+    const Face **pieces = work->pieces + work->starts.items[task];
+    int count = work->starts.items[task + 1] - work->starts.items[task];
+    array_sort(worker->scratch, pieces, count, sizeof(const Face *), compare_faces, NULL);
+    Faces faces = {0};
+    ARRAY_RESERVE(worker->scratch, &faces, 2 * count);
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < count && !compare_faces(&pieces[first], &pieces[end], NULL)) end++;
         ArenaMark mark = arena_mark(worker->scratch);
-        finish_group(work, batch, pieces + first, end - first, worker);
+        finish_group(work, pieces + first, end - first, &faces, worker);
         arena_rewind(worker->scratch, mark);
     }
+    gathering_keep(work->gathering, worker, task, faces.items, faces.count);
 }
 
-/* Moves the batches' faces to their models, sorted by node. */
-static void collect(Arena *arena, FaceWork *work) {
-    const Batch *batch = work->batches.items, *last = batch ? batch + work->batches.count : NULL;
-    for (int model = 0; model < work->job->csg->models.count; model++) {
-        int nodes = work->job->trees[0][model].count, *places = ARENA_NEW(arena, int, nodes + 1);
-        const Batch *first = batch;
-        for (; batch != last && batch->model == model; batch++)
-            for (int i = 0; i < batch->made.count; i++) places[batch->made.items[i].node + 1]++;
-        for (int i = 0; i < nodes; i++) places[i + 1] += places[i];
-        Faces *faces = &work->faces[model];
-        *faces = (Faces){ARENA_RAW(arena, Face, places[nodes]), places[nodes], places[nodes]};
-        for (; first != batch; first++)
-            for (int i = 0; i < first->made.count; i++)
-                faces->items[places[first->made.items[i].node]++] = first->made.items[i];
+/* A counting sort by node. Each task gets whole nodes. */
+static void order_pieces(Arena *arena, FaceWork *work, int tasks) {
+    int nodes = work->tree->count, *places = ARENA_NEW(arena, int, nodes + 1);
+    for (const Faces *placed = work->placed; placed < work->placed + tasks; placed++)
+        for (int i = 0; i < placed->count; i++) places[placed->items[i].node + 1]++;
+    ARRAY_PUSH(arena, &work->starts, 0);
+    for (int i = 0, start = 0; i < nodes; i++) {
+        places[i + 1] += places[i];
+        if (places[i + 1] - start >= PIECES_PER_TASK || i + 1 == nodes)
+            ARRAY_PUSH(arena, &work->starts, start = places[i + 1]);
     }
-    work->batches.count = 0;
+    work->pieces = arena_alloc(arena, (size_t)places[nodes], sizeof(const Face *));
+    for (const Faces *placed = work->placed; placed < work->placed + tasks; placed++)
+        for (int i = 0; i < placed->count; i++)
+            work->pieces[places[placed->items[i].node]++] = &placed->items[i];
 }
 
-uint8_t *faces_open_leaves(Arena *arena, const Tree *tree) {
-    uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
-    for (int i = 0; i < tree->count; i++)
-        rules[i] = contents_are_opaque(tree->nodes[i].contents.with_detail) ||
-                           tree->nodes[i].contents.with_detail == BRUSH_SKY
-                       ? FILTER_SKIP
-                       : FILTER_STOP;
-    tree_spread_skips(tree, rules);
-    return rules;
+static bool can_be_looked_into(LeafContents contents) {
+    return !contents_are_opaque(contents.with_detail) && contents.with_detail != BRUSH_SKY;
 }
 
-Faces *faces_make(const Job *job) {
-    int models = job->csg->models.count;
-    Arena *temporary = arena_create_child(job->temporary);
-    FaceWork work = {.job = job,
-                     .temporary = pool_arenas(job->worker->pool, temporary),
-                     .faces = ARENA_NEW(job->arena, Faces, models),
-                     .rules = arena_alloc(job->arena, (size_t)models, sizeof(uint8_t *))};
-    for (int model = 0; model < models; model++) {
-        work.rules[model] = faces_open_leaves(job->arena, &job->trees[0][model]);
-        for (int first = 0, count = job->csg->shapes[0][model].polygons.count; first < count;
-             first += POLYGONS_PER_TASK)
-            ARRAY_PUSH(job->arena, &work.batches,
-                       (Batch){model, first, min_int(first + POLYGONS_PER_TASK, count)});
-    }
-    worker_for(job->worker, work.batches.count, place_polygons, &work);
-    collect(temporary, &work);
-    for (int model = 0; model < models; model++) {
-        const Faces *pieces = &work.faces[model];
-        for (int first = 0, end; first < pieces->count; first = end) {
-            for (end = min_int(first + PIECES_PER_TASK, pieces->count);
-                 end < pieces->count && pieces->items[end].node == pieces->items[end - 1].node;)
-                end++;
-            ARRAY_PUSH(job->arena, &work.batches, (Batch){model, first, end});
-        }
-    }
-    worker_for(job->worker, work.batches.count, finish_pieces, &work);
-    collect(job->temporary, &work);
+uint8_t *faces_open_leaves(Arena *arena, Worker *worker, const Tree *tree) {
+    return tree_rules(arena, worker, tree, can_be_looked_into);
+}
+
+Faces faces_make(Arena **arenas, Worker *worker, const Job *job, int model) {
+    Arena *temporary = arena_create_child(worker->scratch);
+    const Tree *tree = &job->trees[0][model];
+    int polygons = job->csg->shapes[0][model].polygons.count,
+        tasks = range_count(polygons, POLYGONS_PER_TASK);
+    FaceWork work = {job,
+                     model,
+                     tree,
+                     faces_open_leaves(temporary, worker, tree),
+                     arenas,
+                     pool_arenas(worker->pool, temporary),
+                     ARENA_RAW(temporary, Faces, tasks)};
+    worker_for_ranges(worker, polygons, POLYGONS_PER_TASK, place_polygons, &work);
+    order_pieces(temporary, &work, tasks);
+    work.gathering = gathering_start(worker, work.starts.count - 1, sizeof(Face));
+    worker_for(worker, work.starts.count - 1, finish_pieces, &work);
     arena_destroy(temporary);
-    return work.faces;
+    Faces faces;
+    GATHERING_JOIN(arenas[worker->index], worker, work.gathering, &faces);
+    return faces;
 }

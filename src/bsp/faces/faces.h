@@ -15,11 +15,12 @@ typedef struct {
 typedef ARRAY(Face) Faces;
 typedef ARRAY(Winding) Windings;
 
-/* By model, in the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. */
-Faces *faces_make(const Job *job);
+/* In the order of their nodes: cut by the tree, merged, and cut to fit their lightmaps. `arenas` are by
+ * worker. */
+Faces faces_make(Arena **arenas, Worker *worker, const Job *job, int model);
 
 /* For tree_filter_winding: stop at the leaves that can be looked into. */
-uint8_t *faces_open_leaves(Arena *arena, const Tree *tree);
+uint8_t *faces_open_leaves(Arena *arena, Worker *worker, const Tree *tree);
 
 /* How large a face with this texinfo may be, for its lightmap to fit the engine. */
 typedef struct {
@@ -45,9 +46,11 @@ static inline TexelBox texel_box_union(TexelBox a, TexelBox b) {
 /* Appends pieces of `winding` that each fit. */
 void lightmap_limit_divide(Arena *arena, const LightmapLimit *limit, Winding winding, Windings *pieces);
 
-/* Gives each face its vertices in `bsp`, with those of its neighbours that lie on its edges. Faces may be
- * dropped, or split where they have too many. */
-void faces_fix_tjunctions(const Job *job, Faces *faces, Bsp *bsp);
+typedef ARRAY(BspVertex) Vertices;
+
+/* Gives each face its vertices, with those of its neighbours that lie on its edges. Faces may be dropped, or
+ * split where they have too many. `arenas` are by worker. */
+Vertices faces_fix_tjunctions(Arena **arenas, Worker *worker, const Job *job, Faces *faces);
 
 /* Coordinates that are all but whole become so. */
 static inline Vec3 weld_snap(Vec3 point) {
@@ -58,5 +61,14 @@ static inline Vec3 weld_snap(Vec3 point) {
     return point;
 }
 
-/* Corners are counted through the faces in order. Gives each the number of the one that leads its group. */
-IntArray weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces);
+/* Corners are counted through the faces in order. */
+typedef struct {
+    int count;
+    const int *first_corners; /* of every FACES_PER_WELD_TASK'th face */
+    const Vec3 **points;
+    int *leaders; /* the first corner of each one's group */
+} WeldedCorners;
+
+enum { FACES_PER_WELD_TASK = 512 };
+
+WeldedCorners weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces);

@@ -2,26 +2,36 @@
  * another face's edge, the renderer shows a sparkling crack, so that face gets the vertex too. */
 #include "core/geometry/box_tree.h"
 #include "faces.h"
+#include <stdatomic.h>
 
 #define ON_EDGE 0.03
-enum { FACES_PER_TASK = 256 };
+enum { FACES_PER_TASK = 128 };
+
+/* What a corner becomes. */
+typedef enum {
+    CORNER_WELDED, /* its leader's vertex; a leader's own is snapped */
+    CORNER_APART,  /* a vertex of its own, just where it is */
+} Fate;
 
 typedef struct {
     const Job *job;
-    Bsp *bsp;
+    Arena **arenas;
     Faces *faces; /* of one model */
-    int first_vertex;
+    WeldedCorners corners;
+    uint8_t *fates, *assumed; /* by corner; the second are those of the last round */
+    atomic_bool has_changed;
+    int *first_vertices; /* by task */
+    int *numbers;        /* by corner that has a vertex of its own */
+    Vertices vertices;
     BoxTree tree;
 } Mender;
 
 static Vec3 vertex_at(const Mender *mender, int vertex) {
-    return vec3_of_floats(mender->bsp->vertices.items[vertex].at);
+    return vec3_of_floats(mender->vertices.items[vertex].at);
 }
 
-static int add_vertex(Mender *mender, Vec3 point) {
-    ARRAY_PUSH(mender->job->arena, &mender->bsp->vertices,
-               (BspVertex){{(float)point.x, (float)point.y, (float)point.z}});
-    return mender->bsp->vertices.count - 1;
+static BspVertex vertex_of(Vec3 point) {
+    return (BspVertex){{(float)point.x, (float)point.y, (float)point.z}};
 }
 
 /* A face's lightmap, measured when first asked about. */
@@ -45,13 +55,47 @@ static bool may_use(Lightmap *map, Vec3 point) {
     return true;
 }
 
-/* `shared` is the vertex of the corner's group, plus one. */
-static int vertex_for(Mender *mender, Lightmap *map, Vec3 point, int *shared) {
-    Vec3 place = *shared ? vertex_at(mender, *shared - 1) : weld_snap(point);
-    bool moves = vec3_near(place, point, 0) || may_use(map, place);
-    if (*shared) return moves ? *shared - 1 : add_vertex(mender, point);
-    *shared = add_vertex(mender, moves ? place : point) + 1;
-    return *shared - 1;
+static bool has_own_vertex(const Mender *mender, int corner) {
+    return mender->corners.leaders[corner] == corner || mender->fates[corner] == CORNER_APART;
+}
+
+static Vec3 place_of(const Mender *mender, const uint8_t *fates, int corner) {
+    Vec3 point = *mender->corners.points[corner];
+    return fates[corner] == CORNER_APART ? point : weld_snap(point);
+}
+
+static void decide_corners(void *context, int first, int end, Worker *worker) {
+    Mender *mender = context;
+    int task = first / FACES_PER_WELD_TASK, corner = mender->corners.first_corners[task], own = 0;
+    for (const Face *face = mender->faces->items + first; face < mender->faces->items + end; face++) {
+        Lightmap map = {mender->job, face->polygon, face->winding};
+        for (int i = 0; i < face->winding.count; i++, corner++) {
+            int leader = mender->corners.leaders[corner];
+            Vec3 point = face->winding.points[i],
+                 place = leader == corner
+                             ? weld_snap(point)
+                             : vec3_of_floats(vertex_of(place_of(mender, mender->assumed, leader)).at);
+            mender->fates[corner] =
+                vec3_near(place, point, 0) || may_use(&map, place) ? CORNER_WELDED : CORNER_APART;
+            if (leader == corner && mender->fates[corner] != mender->assumed[corner])
+                atomic_store(&mender->has_changed, true);
+            own += has_own_vertex(mender, corner);
+        }
+    }
+    mender->first_vertices[task] = own;
+    (void)worker;
+}
+
+static void make_vertices(void *context, int first, int end, Worker *worker) {
+    const Mender *mender = context;
+    int task = first / FACES_PER_WELD_TASK, vertex = mender->first_vertices[task];
+    int last = end < mender->faces->count ? mender->corners.first_corners[task + 1] : mender->corners.count;
+    for (int corner = mender->corners.first_corners[task]; corner < last; corner++) {
+        if (!has_own_vertex(mender, corner)) continue;
+        mender->vertices.items[vertex] = vertex_of(place_of(mender, mender->fates, corner));
+        mender->numbers[corner] = vertex++;
+    }
+    (void)worker;
 }
 
 static bool has_vertex(const IntArray *vertices, int vertex) {
@@ -60,23 +104,41 @@ static bool has_vertex(const IntArray *vertices, int vertex) {
     return false;
 }
 
-static void weld_faces(Mender *mender) {
-    Faces *faces = mender->faces;
-    Arena *arena = arena_create_child(mender->job->temporary);
-    IntArray leaders = weld_find_leaders(arena, mender->job->worker, faces);
-    int kept = 0, corner = 0, *shared = ARENA_NEW(arena, int, leaders.count);
-    ARRAY_RESERVE(mender->job->arena, &mender->bsp->vertices, 2 * faces->count);
-    for (int i = 0; i < faces->count; i++) {
-        Face face = faces->items[i];
-        Lightmap map = {mender->job, face.polygon, face.winding};
-        ARRAY_RESERVE(mender->job->arena, &face.vertices, face.winding.count);
-        for (int j = 0; j < face.winding.count; j++) {
-            int vertex = vertex_for(mender, &map, face.winding.points[j], &shared[leaders.items[corner++]]);
-            if (!has_vertex(&face.vertices, vertex)) face.vertices.items[face.vertices.count++] = vertex;
+static void list_vertices(void *context, int first, int end, Worker *worker) {
+    const Mender *mender = context;
+    int corner = mender->corners.first_corners[first / FACES_PER_WELD_TASK];
+    for (Face *face = mender->faces->items + first; face < mender->faces->items + end; face++) {
+        ARRAY_RESERVE(mender->arenas[worker->index], &face->vertices, face->winding.count);
+        for (int i = 0; i < face->winding.count; i++, corner++) {
+            int vertex =
+                mender->numbers[has_own_vertex(mender, corner) ? corner : mender->corners.leaders[corner]];
+            if (!has_vertex(&face->vertices, vertex)) face->vertices.items[face->vertices.count++] = vertex;
         }
-        if (face.vertices.count >= 3) faces->items[kept++] = face;
     }
-    faces->count = kept;
+}
+
+/* A corner's fate depends on that of its leader, which comes before it. So all are decided as if every leader
+ * were snapped, and again for as long as that proves wrong, which is seldom. */
+static void weld_faces(Mender *mender, Worker *worker) {
+    Arena *arena = arena_create_child(worker->scratch);
+    int faces = mender->faces->count, tasks = range_count(faces, FACES_PER_WELD_TASK), count = 0;
+    mender->corners = weld_find_leaders(arena, worker, mender->faces);
+    mender->fates = ARENA_RAW(arena, uint8_t, mender->corners.count);
+    mender->assumed = ARENA_NEW(arena, uint8_t, mender->corners.count);
+    mender->first_vertices = ARENA_RAW(arena, int, tasks);
+    for (;;) {
+        worker_for_ranges(worker, faces, FACES_PER_WELD_TASK, decide_corners, mender);
+        if (!atomic_exchange(&mender->has_changed, false)) break;
+        memcpy(mender->assumed, mender->fates, (size_t)mender->corners.count);
+    }
+    for (int i = 0; i < tasks; i++) {
+        count += mender->first_vertices[i];
+        mender->first_vertices[i] = count - mender->first_vertices[i];
+    }
+    mender->vertices = (Vertices){ARENA_RAW(mender->arenas[worker->index], BspVertex, count), count, count};
+    mender->numbers = ARENA_RAW(arena, int, mender->corners.count);
+    worker_for_ranges(worker, faces, FACES_PER_WELD_TASK, make_vertices, mender);
+    worker_for_ranges(worker, faces, FACES_PER_WELD_TASK, list_vertices, mender);
     arena_destroy(arena);
 }
 
@@ -110,8 +172,7 @@ static void repair_face(const Mender *mender, Face *face, IntArray *near, Worker
     box_tree_find(worker->scratch, &mender->tree, box_grow(winding_box((Winding){corners, count}), ON_EDGE),
                   near);
     for (int i = 0; i < near->count; i++)
-        if (!has_vertex(&face->vertices, mender->first_vertex + near->items[i]))
-            near->items[kept++] = mender->first_vertex + near->items[i];
+        if (!has_vertex(&face->vertices, near->items[i])) near->items[kept++] = near->items[i];
     near->count = kept;
     if (!kept) return;
 
@@ -126,16 +187,24 @@ static void repair_face(const Mender *mender, Face *face, IntArray *near, Worker
         whole_run = outline.count == before + 1 ? whole_run + 1 : 0;
         if (whole_run >= 2) start = before;
     }
-    face->vertices = (IntArray){ARENA_RAW(worker->keep, int, outline.count), outline.count, outline.count};
+    face->vertices = (IntArray){ARENA_RAW(mender->arenas[worker->index], int, outline.count), outline.count,
+                                outline.count};
     for (int i = 0; i < outline.count; i++)
         face->vertices.items[i] = outline.items[(start + i) % outline.count];
 }
 
-static void repair_faces(void *context, int task, Worker *worker) {
+static bool has_area(const Face *face) { return face->vertices.count >= 3; }
+
+static void repair_faces(void *context, int first, int end, Worker *worker) {
     const Mender *mender = context;
     IntArray near = {0};
-    for (int i = task * FACES_PER_TASK; i < min_int((task + 1) * FACES_PER_TASK, mender->faces->count); i++)
-        repair_face(mender, &mender->faces->items[i], &near, worker);
+    for (Face *face = mender->faces->items + first; face < mender->faces->items + end; face++)
+        if (has_area(face)) repair_face(mender, face, &near, worker);
+}
+
+static Box box_of_vertex(const void *context, int vertex) {
+    Vec3 point = vertex_at(context, vertex);
+    return (Box){point, point};
 }
 
 static IntArray run_of(Arena *arena, const IntArray *vertices, int first, int count) {
@@ -165,9 +234,8 @@ static bool has_too_many_edges(const Job *job, const Face *face) {
 }
 
 /* Cuts between opposite vertices, where the smaller half is largest, until the pieces are short enough. */
-static void add_within_limit(const Mender *mender, Face face, Faces *faces) {
+static void add_within_limit(Arena *arena, const Mender *mender, Face face, Faces *faces) {
     enum { MAX_TRIED = 64 };
-    Arena *arena = mender->job->arena;
     int count = face.vertices.count, half = count / 2, best = 0;
     if (!has_too_many_edges(mender->job, &face)) {
         ARRAY_PUSH(arena, faces, face);
@@ -183,28 +251,31 @@ static void add_within_limit(const Mender *mender, Face face, Faces *faces) {
     Face other = face;
     other.vertices = run_of(arena, &face.vertices, best + half, count - half + 1);
     face.vertices = run_of(arena, &face.vertices, best, half + 1);
-    add_within_limit(mender, face, faces);
-    add_within_limit(mender, other, faces);
+    add_within_limit(arena, mender, face, faces);
+    add_within_limit(arena, mender, other, faces);
 }
 
-void faces_fix_tjunctions(const Job *job, Faces *faces, Bsp *bsp) {
-    Mender mender = {.job = job, .bsp = bsp, .faces = faces, .first_vertex = bsp->vertices.count};
-    weld_faces(&mender);
+Vertices faces_fix_tjunctions(Arena **arenas, Worker *worker, const Job *job, Faces *faces) {
+    Mender mender = {.job = job, .arenas = arenas, .faces = faces};
+    weld_faces(&mender, worker);
     if (job->options->fixes_tjunctions) {
-        Arena *arena = arena_create_child(job->arena);
-        int count = bsp->vertices.count - mender.first_vertex;
-        Box *boxes = ARENA_RAW(arena, Box, count);
-        for (int i = 0; i < count; i++)
-            boxes[i].min = boxes[i].max = vertex_at(&mender, mender.first_vertex + i);
-        mender.tree = box_tree_build_shared(arena, job->worker, boxes, count);
-        worker_for(job->worker, (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, repair_faces, &mender);
+        Arena *arena = arena_create_child(worker->scratch);
+        mender.tree = box_tree_build_shared(arena, worker, box_of_vertex, &mender, mender.vertices.count);
+        worker_for_ranges(worker, faces->count, FACES_PER_TASK, repair_faces, &mender);
         arena_destroy(arena);
     }
-    bool any = false;
-    for (int i = 0; i < faces->count; i++) any |= has_too_many_edges(job, &faces->items[i]);
-    if (!any) return;
+    int kept = 0, too_long = 0;
+    for (int i = 0; i < faces->count; i++) {
+        if (!has_area(&faces->items[i])) continue;
+        too_long += has_too_many_edges(job, &faces->items[i]);
+        if (kept++ < i) faces->items[kept - 1] = faces->items[i];
+    }
+    faces->count = kept;
+    if (!too_long) return mender.vertices;
     Faces limited = {0};
-    ARRAY_RESERVE(job->arena, &limited, faces->count);
-    for (int i = 0; i < faces->count; i++) add_within_limit(&mender, faces->items[i], &limited);
+    ARRAY_RESERVE(arenas[worker->index], &limited, kept + 4 * too_long);
+    for (int i = 0; i < kept; i++)
+        add_within_limit(arenas[worker->index], &mender, faces->items[i], &limited);
     *faces = limited;
+    return mender.vertices;
 }

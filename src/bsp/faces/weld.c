@@ -4,13 +4,7 @@
 #include "faces.h"
 
 #define WELD 0.02
-enum {
-    FACES_PER_TASK = 1024,
-    FACES_PER_SHARE = 4096,
-    MAX_SHARES = 64,
-    ON_BORDER = MAX_SHARES,
-    BLOCK_UNITS = 1024
-};
+enum { FACES_PER_SHARE = 512, MAX_SHARES = 64, ON_BORDER = MAX_SHARES, BLOCK_UNITS = 1024 };
 
 typedef struct {
     float at[3]; /* as the .bsp will have it */
@@ -33,6 +27,7 @@ typedef struct {
     const Vec3 **points;
     uint8_t *owners;
     int *leaders;
+    int *earlier; /* of a leader: the corner that takes its place, plus one */
 } Welder;
 
 typedef struct {
@@ -57,10 +52,10 @@ static int owner_of(const Welder *welder, Cube cube) {
     return (int)((hash_cube(block_of(cube)) >> 32) * (uint64_t)welder->share_count >> 32);
 }
 
-static void list_corners(void *context, int task, Worker *worker) {
+static void list_corners(void *context, int first, int end, Worker *worker) {
     const Welder *welder = context;
-    int corner = welder->first_corners[task];
-    for (int i = task * FACES_PER_TASK; i < min_int((task + 1) * FACES_PER_TASK, welder->faces->count); i++) {
+    int corner = welder->first_corners[first / FACES_PER_WELD_TASK];
+    for (int i = first; i < end; i++) {
         Winding winding = welder->faces->items[i].winding;
         for (const Vec3 *point = winding.points; point < winding.points + winding.count; point++, corner++) {
             Vec3 snapped = weld_snap(*point);
@@ -107,13 +102,33 @@ static void weld_share(void *context, int owner, Worker *worker) {
     }
 }
 
-IntArray weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces) {
+static void follow_earlier(void *context, int first, int end, Worker *worker) {
+    const Welder *welder = context;
+    for (int i = first; i < end; i++)
+        if (welder->earlier[welder->leaders[i]]) welder->leaders[i] = welder->earlier[welder->leaders[i]] - 1;
+    (void)worker;
+}
+
+/* A corner on a border may have joined a group that a later corner leads. */
+static void put_leaders_first(Arena *arena, Worker *worker, Welder *welder) {
+    enum { CORNERS_PER_TASK = 1 << 14 };
+    const uint8_t *end = welder->owners + welder->corner_count;
+    for (const uint8_t *at = welder->owners; (at = memchr(at, ON_BORDER, (size_t)(end - at))); at++) {
+        int corner = (int)(at - welder->owners), leader = welder->leaders[corner];
+        if (leader <= corner) continue;
+        if (!welder->earlier) welder->earlier = ARENA_NEW(arena, int, welder->corner_count);
+        if (!welder->earlier[leader]) welder->earlier[leader] = corner + 1;
+    }
+    if (welder->earlier)
+        worker_for_ranges(worker, welder->corner_count, CORNERS_PER_TASK, follow_earlier, welder);
+}
+
+WeldedCorners weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces) {
     Arena *temporary = arena_create_child(arena);
-    int tasks = (faces->count + FACES_PER_TASK - 1) / FACES_PER_TASK, count = 0,
-        shares = min_int(1 + faces->count / FACES_PER_SHARE, MAX_SHARES),
-        *firsts = ARENA_RAW(temporary, int, tasks);
+    int count = 0, shares = min_int(1 + faces->count / FACES_PER_SHARE, MAX_SHARES),
+        *firsts = ARENA_RAW(arena, int, range_count(faces->count, FACES_PER_WELD_TASK));
     for (int i = 0; i < faces->count; i++) {
-        if (i % FACES_PER_TASK == 0) firsts[i / FACES_PER_TASK] = count;
+        if (i % FACES_PER_WELD_TASK == 0) firsts[i / FACES_PER_WELD_TASK] = count;
         count += faces->items[i].winding.count;
     }
     Welder welder = {faces,
@@ -122,12 +137,13 @@ IntArray weld_find_leaders(Arena *arena, Worker *worker, const Faces *faces) {
                      count,
                      shares,
                      ARENA_NEW(temporary, Share, shares),
-                     arena_alloc(temporary, (size_t)count, sizeof(const Vec3 *)),
+                     arena_alloc(arena, (size_t)count, sizeof(const Vec3 *)),
                      ARENA_RAW(temporary, uint8_t, count),
                      ARENA_RAW(arena, int, count)};
-    worker_for(worker, tasks, list_corners, &welder);
+    worker_for_ranges(worker, faces->count, FACES_PER_WELD_TASK, list_corners, &welder);
     worker_for(worker, shares, weld_share, &welder);
     weld_share(&welder, ON_BORDER, worker);
+    put_leaders_first(temporary, worker, &welder);
     arena_destroy(temporary);
-    return (IntArray){welder.leaders, count, count};
+    return (WeldedCorners){count, firsts, welder.points, welder.leaders};
 }

@@ -58,7 +58,8 @@ bool bsp_notes_hold(Arena *arena, const CsgOutput *csg, const BspOptions *option
     uint64_t floods = read_unsigned(&in, 8);
     RegionMaps maps = region_maps_read(arena, &in, &csg->planes);
     if (in.overrun || floods != hash_floods(&job, &maps)) return false;
-    job_check_places(&job, (Locator){.map = &maps.finished[0]},
-                     (Locator){.map = maps.finished[1].nodes ? &maps.finished[1] : NULL});
+    job_report_buried(&job, job_find_buried(&job, 0, (Locator){.map = &maps.finished[0]}),
+                      maps.finished[1].nodes ? job_find_buried(&job, 1, (Locator){.map = &maps.finished[1]})
+                                             : NULL);
     return true;
 }

@@ -1,9 +1,12 @@
 /* Filling the outside. Nobody sees the backs of a level's outer walls, so the void round it is made solid and
- * those faces go. Which leaves are the level is found by a flood through the tree's portals, from the leaves
- * that have an entity in them. If the flood reaches the edge of the tree's box, the map leaks and nothing is
- * filled. */
+ * those faces go. The leaves that the tree's portals connect are a room, and the level is the rooms that have
+ * an entity in them. If one of those reaches the edge of the tree's box, the map leaks and nothing is filled.
+ *
+ * That is a flood from the entities, but threads find the rooms as disjoint sets, which needs no list of the
+ * portals (Anderson and Woll, "Wait-free Parallel Algorithms for the Union-Find Problem", 1991). */
 #include "outside.h"
 #include "core/cache/step_cache.h"
+#include <stdatomic.h>
 
 /* A flood does not pass an opening narrower than this: editors' rounding leaves such cracks everywhere. */
 #define HAIRLINE 0.04
@@ -16,12 +19,10 @@ bool leaf_is_outermost(const Tree *tree, int leaf) {
     return false;
 }
 
-static LeafPortals find_leaf_portals(const Job *job, Arena *arena, const Tree *tree, bool with_windings) {
-    uint8_t *rules = ARENA_RAW(arena, uint8_t, tree->count);
-    for (int i = 0; i < tree->count; i++)
-        rules[i] = contents_seal(tree->nodes[i].contents.structure) ? FILTER_SKIP : FILTER_STOP;
-    tree_spread_skips(tree, rules);
-    LeafPortals leaf_portals = {tree, tree_portals(arena, job->worker, tree, rules, HAIRLINE, with_windings),
+static bool is_open(LeafContents contents) { return !contents_seal(contents.structure); }
+
+static LeafPortals find_leaf_portals(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules) {
+    LeafPortals leaf_portals = {tree, tree_portals(arena, worker, tree, rules, HAIRLINE),
                                 ARENA_NEW(arena, int, tree->count + 1)};
     int ends = 2 * leaf_portals.portals.count;
     leaf_portals.listed = ARENA_RAW(arena, int, ends);
@@ -32,34 +33,75 @@ static LeafPortals find_leaf_portals(const Job *job, Arena *arena, const Tree *t
     return leaf_portals;
 }
 
-/* Marks by node what can be reached from `occupants`, or from the outside if they are null. */
-static bool *flood(Arena *arena, const LeafPortals *leaf_portals, const Occupants *occupants,
-                   bool stops_at_detail) {
-    const Tree *tree = leaf_portals->tree;
-    bool *reached = ARENA_NEW(arena, bool, tree->count);
-    IntArray waiting = {0};
-    for (int i = 0; occupants && i < occupants->count; i++)
-        ARRAY_PUSH(arena, &waiting, occupants->items[i].leaf);
-    for (int i = 0; !occupants && i < tree->count; i++)
-        if (node_is_leaf(&tree->nodes[i]) && !contents_seal(tree->nodes[i].contents.structure) &&
-            leaf_is_outermost(tree, i))
-            ARRAY_PUSH(arena, &waiting, i);
-    while (waiting.count) {
-        int leaf = waiting.items[--waiting.count];
-        if (reached[leaf] || (stops_at_detail && tree->nodes[leaf].contents.with_detail == BRUSH_SOLID))
-            continue;
-        reached[leaf] = true;
-        for (int at = leaf_portals->first[leaf]; at < leaf_portals->first[leaf + 1]; at++)
-            if (!reached[leaf_beyond(leaf_portals, at, leaf)])
-                ARRAY_PUSH(arena, &waiting, leaf_beyond(leaf_portals, at, leaf));
+/* Sets of nodes. Each points to a lower one of its set, or to itself if it is the lowest; so a set's number
+ * does not depend on the order of the joins. */
+static int set_of(atomic_int *links, int node) {
+    for (int next; (next = atomic_load_explicit(&links[node], memory_order_relaxed)) != node; node = next) {
+        int beyond = atomic_load_explicit(&links[next], memory_order_relaxed);
+        if (beyond != next) atomic_store_explicit(&links[node], beyond, memory_order_relaxed);
     }
-    return reached;
+    return node;
 }
 
-static bool any_outermost(const Tree *tree, const bool *reached) {
-    for (int i = 0; i < tree->count; i++)
-        if (reached[i] && leaf_is_outermost(tree, i)) return true;
-    return false;
+static void join_sets(atomic_int *links, int a, int b) {
+    while ((a = set_of(links, a)) != (b = set_of(links, b))) {
+        int higher = max_int(a, b);
+        if (atomic_compare_exchange_weak(&links[higher], &higher, min_int(a, b))) return;
+    }
+}
+
+/* The root is in the room that is outside. */
+typedef struct {
+    const Tree *tree;
+    atomic_int *rooms, *nooks; /* the second is null where pockets stay open */
+} Regions;
+
+enum { NODES_PER_TASK = 2048 };
+
+static void start_sets(void *context, int first, int end, Worker *worker) {
+    const Regions *regions = context;
+    for (int i = first; i < end; i++) {
+        const TreeNode *node = &regions->tree->nodes[i];
+        bool is_outside =
+            node_is_leaf(node) && is_open(node->contents) && leaf_is_outermost(regions->tree, i);
+        atomic_init(&regions->rooms[i], is_outside ? ROOM_OUTSIDE : i);
+        if (regions->nooks) atomic_init(&regions->nooks[i], i);
+    }
+    (void)worker;
+}
+
+static bool is_in_detail(const Tree *tree, int leaf) {
+    return tree->nodes[leaf].contents.with_detail == BRUSH_SOLID;
+}
+
+static void join_leaves(void *context, const TreePortal *portal) {
+    const Regions *regions = context;
+    int a = portal->cells[0], b = portal->cells[1];
+    join_sets(regions->rooms, a, b);
+    if (regions->nooks && !is_in_detail(regions->tree, a) && !is_in_detail(regions->tree, b))
+        join_sets(regions->nooks, a, b);
+}
+
+static bool hull_fills_pockets(const Job *job, int hull) {
+    return !hull && job->options->fills_detail_pockets;
+}
+
+static Regions find_regions(Arena *arena, const Job *job, int hull, const Tree *tree, const uint8_t *rules) {
+    Regions regions = {tree, ARENA_RAW(arena, atomic_int, tree->count),
+                       hull_fills_pockets(job, hull) ? ARENA_RAW(arena, atomic_int, tree->count) : NULL};
+    worker_for_ranges(job->worker, tree->count, NODES_PER_TASK, start_sets, &regions);
+    tree_visit_portals(job->worker, tree, rules, HAIRLINE, join_leaves, &regions);
+    return regions;
+}
+
+static LeafRegions regions_of(const Regions *regions, int node) {
+    const Tree *tree = regions->tree;
+    if (!node_is_leaf(&tree->nodes[node]) || !is_open(tree->nodes[node].contents))
+        return (LeafRegions){REGION_SOLID, REGION_SOLID};
+    int room = set_of(regions->rooms, node);
+    return (LeafRegions){room, !regions->nooks            ? room
+                               : is_in_detail(tree, node) ? REGION_SOLID
+                                                          : set_of(regions->nooks, node)};
 }
 
 static bool hull_fills_cavities(const Job *job, int hull) {
@@ -67,93 +109,89 @@ static bool hull_fills_cavities(const Job *job, int hull) {
            (!hull || job->rules->fills_clip_cavities);
 }
 
-static Occupants with_leaves(Arena *arena, Occupants occupants, const IntArray *leaves, const bool *allowed) {
-    Occupants more = {ARENA_COPY(arena, Occupant, occupants.items, occupants.count), occupants.count,
-                      occupants.count};
-    for (int i = 0; i < leaves->count; i++)
-        if (allowed[leaves->items[i]]) ARRAY_PUSH(arena, &more, (Occupant){leaves->items[i]});
-    return more;
-}
+/* What the entities make of a region. */
+enum {
+    ROOM_KEPT = 1,    /* an entity is in it, or holds a leaf of it */
+    ROOM_REACHED = 2, /* an entity is in it */
+    NOOK_REACHED = 4,
+    NOOK_HELD = 8,
+};
 
-/* Which leaves stay open, given the occupants of a sealed map, what they reach, and the leaves that entities
- * hold. */
-static const bool *find_level(const Job *job, Arena *arena, const LeafPortals *leaf_portals, int hull,
-                              Occupants occupants, const bool *reached, const IntArray *held) {
-    bool fills_cavities = hull_fills_cavities(job, hull), holds_more = false;
-    for (int i = 0; i < held->count; i++) holds_more |= !reached[held->items[i]];
-    if (fills_cavities && !holds_more) return reached;
-    bool *enclosed = flood(arena, leaf_portals, NULL, false);
-    for (int i = 0; i < leaf_portals->tree->count; i++) enclosed[i] = !enclosed[i];
-    if (!fills_cavities) return enclosed;
-    occupants = with_leaves(arena, occupants, held, enclosed);
-    return flood(arena, leaf_portals, &occupants, false);
-}
+typedef struct {
+    Regions regions;
+    Tree *tree;
+    uint8_t *marks; /* by region */
+    bool fills_cavities, fills_pockets;
+} Filling;
 
-/* What is not in the level turns solid. So does, for the engine but not for mapvis, what detail shuts in. */
-static void fill_leaves(Tree *tree, const bool *level, const bool *open) {
-    for (int i = 0; i < tree->count; i++) {
-        LeafContents *contents = &tree->nodes[i].contents;
-        if (!node_is_leaf(&tree->nodes[i]) || contents_seal(contents->structure)) continue;
-        if (!level[i]) contents->structure = BRUSH_SOLID;
-        if (!level[i] || !open[i]) contents->with_detail = BRUSH_SOLID;
+static void mark_regions(Filling *filling, const Occupants *occupants, const IntArray *held) {
+    for (int i = 0; i < occupants->count; i++) {
+        LeafRegions regions = regions_of(&filling->regions, occupants->items[i].leaf);
+        filling->marks[regions.room] |= ROOM_KEPT | ROOM_REACHED;
+        if (regions.nook >= 0) filling->marks[regions.nook] |= NOOK_REACHED;
+        /* If every entity is inside detail, nothing tells the level from a pocket. */
+        filling->fills_pockets |= filling->regions.nooks && regions.nook >= 0;
+    }
+    for (int i = 0; i < held->count; i++) {
+        LeafRegions regions = regions_of(&filling->regions, held->items[i]);
+        filling->marks[regions.room] |= ROOM_KEPT;
+        if (regions.nook >= 0) filling->marks[regions.nook] |= NOOK_HELD;
     }
 }
 
-const uint8_t *outside_marks(Arena *arena, const Tree *tree) {
-    uint8_t *marks = ARENA_RAW(arena, uint8_t, tree->count);
-    for (int i = tree->count - 1; i >= 0; i--) {
-        const TreeNode *node = &tree->nodes[i];
+/* What is not in the level turns solid. So does, for the engine but not for mapvis, what detail shuts in; but
+ * a closed room is no pocket. */
+static void fill_leaves(void *context, int first, int end, Worker *worker) {
+    const Filling *filling = context;
+    for (int i = first; i < end; i++) {
+        LeafRegions regions = regions_of(&filling->regions, i);
+        if (regions.room == REGION_SOLID) continue;
+        LeafContents *contents = &filling->tree->nodes[i].contents;
+        unsigned room = filling->marks[regions.room];
+        if (regions.room == ROOM_OUTSIDE || (filling->fills_cavities && !(room & ROOM_KEPT)))
+            *contents = (LeafContents){BRUSH_SOLID, BRUSH_SOLID};
+        else if (filling->fills_pockets && room & ROOM_REACHED && regions.nook >= 0 &&
+                 !(filling->marks[regions.nook] & (NOOK_REACHED | NOOK_HELD)))
+            contents->with_detail = BRUSH_SOLID;
+    }
+    (void)worker;
+}
+
+typedef struct {
+    const Tree *tree;
+    uint8_t *marks;
+} Marking;
+
+static void mark_nodes(void *context, int first, int end, Worker *worker) {
+    const Marking *marking = context;
+    uint8_t *marks = marking->marks;
+    for (int i = end - 1; i >= first; i--) {
+        const TreeNode *node = &marking->tree->nodes[i];
         marks[i] = node_is_leaf(node) ? (uint8_t)(!contents_seal(node->contents.structure) * MARK_STRUCTURE |
                                                   !contents_seal(node->contents.with_detail) * MARK_OPEN |
                                                   (node->contents.with_detail == BRUSH_SKY) * MARK_SKY)
                                       : marks[node->children[0]] | marks[node->children[1]];
     }
-    return marks;
+    (void)worker;
 }
 
-/* Numbers the connected regions, from 1; those that reach the outside are all 0. */
-static const int32_t *number_regions(Arena *arena, const LeafPortals *leaf_portals, bool stops_at_detail) {
-    const Tree *tree = leaf_portals->tree;
-    const bool *outside = flood(arena, leaf_portals, NULL, stops_at_detail);
-    int32_t *numbers = ARENA_RAW(arena, int32_t, tree->count), count = 0;
-    for (int i = 0; i < tree->count; i++)
-        numbers[i] = outside[i] && !stops_at_detail ? ROOM_OUTSIDE : REGION_SOLID;
-    IntArray waiting = {0};
-    for (int first = 0; first < tree->count; first++) {
-        if (!node_is_leaf(&tree->nodes[first]) || contents_seal(tree->nodes[first].contents.structure) ||
-            numbers[first] >= 0)
-            continue;
-        count++;
-        for (ARRAY_PUSH(arena, &waiting, first); waiting.count;) {
-            int leaf = waiting.items[--waiting.count];
-            if (numbers[leaf] >= 0 ||
-                (stops_at_detail && tree->nodes[leaf].contents.with_detail == BRUSH_SOLID))
-                continue;
-            numbers[leaf] = count;
-            for (int at = leaf_portals->first[leaf]; at < leaf_portals->first[leaf + 1]; at++)
-                ARRAY_PUSH(arena, &waiting, leaf_beyond(leaf_portals, at, leaf));
-        }
-    }
-    return numbers;
+const uint8_t *outside_marks(Arena *arena, Worker *worker, const Tree *tree) {
+    Marking marking = {tree, ARENA_RAW(arena, uint8_t, tree->count)};
+    tree_climb(worker, tree, mark_nodes, &marking);
+    return marking.marks;
 }
 
-static RegionMap map_regions(const Job *job, Arena *arena, int hull, const LeafPortals *leaf_portals) {
-    const Tree *tree = leaf_portals->tree;
-    const int32_t *rooms = number_regions(arena, leaf_portals, false),
-                  *nooks = !hull && job->options->fills_detail_pockets
-                               ? number_regions(arena, leaf_portals, true)
-                               : rooms;
-    LeafRegions *regions = ARENA_RAW(arena, LeafRegions, tree->count);
-    for (int i = 0; i < tree->count; i++) regions[i] = (LeafRegions){rooms[i], nooks[i]};
-    return region_map_of(job->arena, &job->csg->planes, tree, regions);
+static RegionMap map_regions(const Job *job, Arena *arena, const Regions *regions) {
+    LeafRegions *by_node = ARENA_RAW(arena, LeafRegions, regions->tree->count);
+    for (int i = 0; i < regions->tree->count; i++) by_node[i] = regions_of(regions, i);
+    return region_map_of(job->arena, &job->csg->planes, regions->tree, by_node);
 }
 
 /* A leak's path and messages can change with any entity. */
 uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const RegionMap *map) {
-    enum { ROOM_KEPT = 1, ROOM_REACHED = 2, NOOK_REACHED = 4, NOOK_HELD = 8 };
     const Locator where = {.map = map};
-    bool fills_cavities = hull_fills_cavities(job, hull),
-         fills_pockets = !hull && job->options->fills_detail_pockets, leaks = false;
+    bool fills_cavities = hull_fills_cavities(job, hull), fills_pockets = hull_fills_pockets(job, hull),
+         leaks = false;
     Occupants occupants = occupants_find(job, job->arena, where, hull);
     IntArray held = occupants_held_leaves(job, job->arena, where, hull);
     uint8_t *marks = ARENA_NEW(job->arena, uint8_t, map->count + 1);
@@ -174,35 +212,54 @@ uint64_t outside_hash(uint64_t hash, const Job *job, int hull, const RegionMap *
     return hash_add_bytes(hash_add_number(codec.hash, occupants.count > 0), marks, (size_t)map->count + 1);
 }
 
+/* The steps that need only the tree run side by side. */
+typedef struct {
+    const Job *job;
+    int hull;
+    const Tree *tree;
+    Arena *arenas[3];
+    const uint8_t *rules;
+    Regions regions;
+    Occupants occupants;
+    IntArray held;
+} Survey;
+
+static void survey_tree(void *context, int step, Worker *worker) {
+    Survey *survey = context;
+    Arena *arena = survey->arenas[step];
+    Job job = *survey->job;
+    job.worker = worker;
+    if (step == 0) {
+        survey->rules = tree_rules(arena, worker, survey->tree, is_open);
+        survey->regions = find_regions(arena, &job, survey->hull, survey->tree, survey->rules);
+    }
+    if (step == 1) survey->occupants = occupants_find(&job, arena, (Locator){survey->tree}, survey->hull);
+    if (step == 2) survey->held = occupants_held_leaves(&job, arena, (Locator){survey->tree}, survey->hull);
+}
+
+static bool any_outside(const Regions *regions, const Occupants *occupants) {
+    for (int i = 0; i < occupants->count; i++)
+        if (regions_of(regions, occupants->items[i].leaf).room == ROOM_OUTSIDE) return true;
+    return false;
+}
+
 static void flood_and_fill(const Job *job, Arena *arena, int hull, Tree *tree, FloodResult *found) {
-    Occupants occupants = occupants_find(job, arena, (Locator){tree}, hull);
-    if (!occupants.count && !hull)
-        diag_warning(job->diag, source_file(job->csg->map_path), "no-entity-inside",
-                     "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
-                     "place a player start in the level");
-    RegionMaps *maps = job->region_maps;
-    if (!occupants.count && !maps) return;
-    LeafPortals leaf_portals = find_leaf_portals(job, arena, tree, false);
-    if (maps) maps->rough[hull] = map_regions(job, arena, hull, &leaf_portals);
-    if (!occupants.count) return;
-    const bool *reached = flood(arena, &leaf_portals, &occupants, false);
-    if (any_outermost(tree, reached)) {
-        leaf_portals = find_leaf_portals(job, arena, tree, true);
-        found->leaker = leak_find_path(job->arena, &leaf_portals, &occupants, &found->path)->entity;
-        leak_find_holes(job->arena, arena, &leaf_portals, &occupants, found);
+    Survey survey = {job, hull, tree, {arena, arena_create_child(arena), arena_create_child(arena)}};
+    worker_for(job->worker, (int)COUNT_OF(survey.arenas), survey_tree, &survey);
+    const Occupants *occupants = &survey.occupants;
+    found->is_deserted = !occupants->count;
+    if (job->region_maps) job->region_maps->rough[hull] = map_regions(job, arena, &survey.regions);
+    if (!occupants->count) return;
+    if (any_outside(&survey.regions, occupants)) {
+        LeafPortals leaf_portals = find_leaf_portals(arena, job->worker, tree, survey.rules);
+        found->leaker = leak_find_path(job->arena, &leaf_portals, occupants, &found->path)->entity;
+        leak_find_holes(job->arena, arena, &leaf_portals, occupants, found);
         return;
     }
-    IntArray held = occupants_held_leaves(job, arena, (Locator){tree}, hull);
-    const bool *level = find_level(job, arena, &leaf_portals, hull, occupants, reached, &held), *open = level;
-    if (!hull && job->options->fills_detail_pockets) {
-        Occupants holders = with_leaves(arena, occupants, &held, reached);
-        bool *unshut = flood(arena, &leaf_portals, &holders, true);
-        for (int i = 0; i < tree->count; i++) unshut[i] |= !reached[i]; /* a closed room is no pocket */
-        /* If every entity is inside detail, nothing tells the level from a pocket. */
-        for (int i = 0; i < occupants.count; i++)
-            if (unshut[occupants.items[i].leaf]) open = unshut;
-    }
-    fill_leaves(tree, level, open);
+    Filling filling = {survey.regions, tree, ARENA_NEW(arena, uint8_t, tree->count),
+                       hull_fills_cavities(job, hull)};
+    mark_regions(&filling, occupants, &survey.held);
+    worker_for_ranges(job->worker, tree->count, NODES_PER_TASK, fill_leaves, &filling);
     found->sealed = true;
 }
 

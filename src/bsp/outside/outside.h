@@ -14,7 +14,7 @@ enum {
 };
 
 /* For tree_marks_before. */
-const uint8_t *outside_marks(Arena *arena, const Tree *tree);
+const uint8_t *outside_marks(Arena *arena, Worker *worker, const Tree *tree);
 
 /* An entity, in the open leaf where it stands. */
 typedef struct {

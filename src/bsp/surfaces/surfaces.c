@@ -128,7 +128,7 @@ static bool add_sprite(const Maker *maker, const BspSurface *surface, unsigned t
     return is_quad;
 }
 
-static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
+static void add_face(Maker *maker, const Face *face, const Vertices *welded) {
     const CsgOutput *csg = maker->job->csg;
     Arena *scratch = maker->job->worker->scratch;
     ArenaMark mark = arena_mark(scratch);
@@ -136,7 +136,7 @@ static void add_face(Maker *maker, const Face *face, const Bsp *welded) {
     Vec3 normal = csg->planes.items[face->polygon->plane].normal,
          *corners = ARENA_RAW(scratch, Vec3, face->vertices.count);
     for (int i = 0; i < face->vertices.count; i++)
-        corners[i] = vec3_of_floats(welded->vertices.items[face->vertices.items[i]].at);
+        corners[i] = vec3_of_floats(welded->items[face->vertices.items[i]].at);
     Winding outline = {corners, face->vertices.count};
     BspSurface surface = {texinfo->texture,         face->fog,     SURFACE_FLAT,
                           maker->bsp->points.count, outline.count, maker->bsp->indices.count,
@@ -166,8 +166,8 @@ static void add_faces(Maker *maker, const Faces *all, bool mends_junctions) {
     for (int i = 0; i < all->count; i++)
         if (!(traits_of(&job, all->items[i].polygon) & SHADER_NO_JUNCTIONS) == mends_junctions)
             faces.items[faces.count++] = all->items[i];
-    Bsp welded = {0};
-    faces_fix_tjunctions(&job, &faces, &welded);
+    Vertices welded =
+        faces_fix_tjunctions(pool_arenas(job.worker->pool, job.temporary), job.worker, &job, &faces);
     for (int i = 0; i < faces.count; i++) add_face(maker, &faces.items[i], &welded);
 }
 
@@ -242,7 +242,7 @@ void surfaces_emit(Emitter *emitter, LeafLists *leaf_lists) {
     Maker maker = {job,
                    bsp,
                    leaf_lists,
-                   faces_open_leaves(job->arena, job->trees[0]),
+                   faces_open_leaves(job->arena, job->worker, job->trees[0]),
                    {.groups = job->csg->surface_keys.groups}};
     for (; maker.model < made->models.count; maker.model++) {
         BspModel model = made->models.items[maker.model];

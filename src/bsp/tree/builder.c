@@ -10,10 +10,9 @@
 #include "builder.h"
 #include "mapcore/polytope.h"
 #include <assert.h>
-#include <stdatomic.h>
 
 /* A subtree with this many polygons, or nodes, is worth a task of its own. */
-enum { POLYGONS_PER_FORK = 150, NODES_PER_TASK = 4096 };
+enum { POLYGONS_PER_FORK = 100, NODES_PER_TASK = 2048 };
 /* To bound the depth of calls, after so many forks a subtree gets none if its sibling is far larger. */
 enum { FREE_FORKS = 128, MAX_UNEVEN = 64 };
 #define MIN_AREA 1e-7
@@ -28,7 +27,7 @@ typedef struct Branch {
 typedef struct {
     const TreeInput *input;
     const SplitWeights *weights;
-    Arena **branches, **windows; /* by worker */
+    Arena **branches; /* by worker */
 } Builder;
 
 /* A cell that is still to be divided. */
@@ -37,6 +36,7 @@ typedef struct {
     Branch *branch;
     SplitPolygon *polygons;
     int count;
+    Arena *owner; /* of nothing but the polygons, if they are many */
     Polytope cell;
     Winding
         lid; /* if any, only the part of `cell` behind it is meant: a leaf needs no more than its corners */
@@ -44,17 +44,6 @@ typedef struct {
     int forks; /* above it */
     int size;  /* the result: nodes made */
 } Pending;
-
-static SplitPolygon split_polygon_make(Winding winding, int plane, int level, unsigned flags) {
-    Box box = winding_box(winding);
-    return (SplitPolygon){winding,
-                          {(float)box.min.x, (float)box.min.y, (float)box.min.z},
-                          {(float)box.max.x, (float)box.max.y, (float)box.max.z},
-                          (float)winding_area(winding),
-                          plane & ~1,
-                          (uint16_t)level,
-                          (uint8_t)flags};
-}
 
 /* The corners of a leaf's cell. */
 typedef ARRAY(Vec3) Corners;
@@ -121,72 +110,126 @@ static double tolerance_for(const Pending *at, Plane plane) {
     return clamp_to(min_of(front, back) / THINNEST_CELL, CELL_EPSILON, TREE_EPSILON);
 }
 
+/* What one task of a shared division finds. */
 typedef struct {
-    SplitPolygon *polygons;
-    int count;
+    int counts[2];        /* for each half; then where they go in it */
+    SplitPolygon *pieces; /* two of each polygon that is cut */
+    bool has_hint;
+} DividedRange;
+
+typedef struct {
+    SplitPolygon *polygons, *halves[2];
+    const Planes *planes;
     const Splitter *splitter;
     double epsilon;
-    atomic_int fronts, backs;
-} Siding;
+    Arena **arenas; /* by worker, for the pieces */
+    DividedRange *ranges;
+} Division;
 
-typedef struct {
-    int fronts, backs;
-} HalfSizes;
-
-static inline HalfSizes mark_sides(const Siding *siding, int first, int end) {
-    HalfSizes counts = {0};
-    int axis = plane_axis(siding->splitter->plane);
-    for (SplitPolygon *polygon = siding->polygons + first; polygon < siding->polygons + end; polygon++) {
-        Side side = side_of_polygon(polygon, siding->splitter, axis, siding->epsilon);
+/* Counts those that reach each half. Returns how many are cut. */
+static inline int mark_sides(const Division *division, int first, int end, DividedRange *found) {
+    int axis = plane_axis(division->splitter->plane), fronts = 0, backs = 0, cut = 0;
+    for (SplitPolygon *polygon = division->polygons + first; polygon < division->polygons + end; polygon++) {
+        Side side = side_of_polygon(polygon, division->splitter, axis, division->epsilon);
         polygon->side = (uint8_t)side;
-        counts.fronts += (side & SIDE_FRONT) != 0;
-        counts.backs += (side & SIDE_BACK) != 0;
+        fronts += (side & SIDE_FRONT) != 0;
+        backs += (side & SIDE_BACK) != 0;
+        cut += side == SIDE_BOTH;
     }
-    return counts;
+    *found = (DividedRange){{fronts, backs}};
+    return cut;
 }
 
-static void mark_some_sides(void *context, int task, Worker *worker) {
-    Siding *siding = context;
-    HalfSizes counts = mark_sides(siding, task * POLYGONS_PER_PASS_TASK,
-                                  min_int((task + 1) * POLYGONS_PER_PASS_TASK, siding->count));
-    atomic_fetch_add(&siding->fronts, counts.fronts);
-    atomic_fetch_add(&siding->backs, counts.backs);
-    (void)worker;
+static inline void cut_polygon(Arena *arena, const Division *division, const SplitPolygon *polygon,
+                               SplitPolygon pieces[2]) {
+    WindingHalves parts =
+        winding_split(arena, polygon->winding, division->splitter->plane, division->epsilon);
+    for (int half = 0; half < 2; half++)
+        pieces[half] = split_polygon_make(division->planes, half ? parts.back : parts.front, polygon->plane,
+                                          polygon->level, polygon->flags);
 }
 
-static HalfSizes mark_all_sides(Worker *worker, Siding *siding) {
-    if (siding->count <= POLYGONS_PER_PASS_TASK) return mark_sides(siding, 0, siding->count);
-    worker_for(worker, (siding->count + POLYGONS_PER_PASS_TASK - 1) / POLYGONS_PER_PASS_TASK, mark_some_sides,
-               siding);
-    return (HalfSizes){atomic_load(&siding->fronts), atomic_load(&siding->backs)};
-}
+static inline bool has_area(const SplitPolygon *piece) { return piece->area > MIN_AREA; }
 
-/* The greater half takes the place of the whole. Returns the other's index. */
-static int divide_polygons(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
-    Arena *arena = worker->scratch;
-    double epsilon = tolerance_for(at, splitter->plane);
-    HalfSizes counts = mark_all_sides(worker, &(Siding){at->polygons, at->count, splitter, epsilon});
-    int lesser = counts.backs < counts.fronts;
-    halves[lesser].polygons = ARENA_RAW(arena, SplitPolygon, min_int(counts.fronts, counts.backs));
-    halves[!lesser].polygons = at->polygons;
-    SplitPolygon *ends[2] = {halves[0].polygons, halves[1].polygons};
-    for (int i = 0; i < at->count; i++) {
-        SplitPolygon polygon = at->polygons[i];
-        if (polygon.side == SIDE_ON) {
-            at->branch->node.hint |= (polygon.flags & POLYGON_HINT) != 0;
-        } else if (polygon.side != SIDE_BOTH) {
-            *ends[polygon.side == SIDE_BACK]++ = polygon;
+/* Sends a range's polygons to `ends`. Those that are cut and not yet in pieces are cut in `arena`. */
+static inline void deal_polygons(Arena *arena, const Division *division, int first, int end,
+                                 DividedRange *range, SplitPolygon *ends[2]) {
+    const SplitPolygon *ready = range->pieces;
+    for (const SplitPolygon *polygon = division->polygons + first; polygon < division->polygons + end;
+         polygon++) {
+        if (polygon->side == SIDE_ON) {
+            range->has_hint |= (polygon->flags & POLYGON_HINT) != 0;
+        } else if (polygon->side != SIDE_BOTH) {
+            *ends[polygon->side == SIDE_BACK]++ = *polygon;
         } else {
-            WindingHalves parts = winding_split(arena, polygon.winding, splitter->plane, epsilon);
+            SplitPolygon pieces[2];
+            if (!ready) cut_polygon(arena, division, polygon, pieces);
             for (int half = 0; half < 2; half++) {
-                *ends[half] = split_polygon_make(half ? parts.back : parts.front, polygon.plane,
-                                                 polygon.level, polygon.flags);
-                ends[half] += ends[half]->area > MIN_AREA;
+                const SplitPolygon *piece = ready ? ready++ : &pieces[half];
+                if (has_area(piece)) *ends[half]++ = *piece;
             }
         }
     }
+}
+
+/* The greater half takes the place of the whole. Returns the other's index. */
+static int divide_in_place(Arena *scratch, const Pending *at, const Division *division, Pending halves[2]) {
+    DividedRange all;
+    mark_sides(division, 0, at->count, &all);
+    int lesser = all.counts[1] < all.counts[0];
+    halves[lesser].polygons = ARENA_RAW(scratch, SplitPolygon, all.counts[lesser]);
+    halves[!lesser].polygons = at->polygons;
+    SplitPolygon *ends[2] = {halves[0].polygons, halves[1].polygons};
+    deal_polygons(scratch, division, 0, at->count, &all, ends);
     for (int half = 0; half < 2; half++) halves[half].count = (int)(ends[half] - halves[half].polygons);
+    at->branch->node.hint = all.has_hint;
     return lesser;
+}
+
+static void mark_and_cut(void *context, int first, int end, Worker *worker) {
+    const Division *division = context;
+    DividedRange *range = &division->ranges[first / POLYGONS_PER_PASS_TASK];
+    Arena *arena = division->arenas[worker->index];
+    int cut = mark_sides(division, first, end, range);
+    if (cut) range->pieces = ARENA_RAW(arena, SplitPolygon, 2 * cut);
+    SplitPolygon *pieces = range->pieces;
+    for (const SplitPolygon *polygon = division->polygons + first; cut; polygon++) {
+        if (polygon->side != SIDE_BOTH) continue;
+        cut_polygon(arena, division, polygon, pieces);
+        for (int half = 0; half < 2; half++) range->counts[half] -= !has_area(pieces++);
+        cut--;
+    }
+}
+
+static void deal_range(void *context, int first, int end, Worker *worker) {
+    const Division *division = context;
+    DividedRange *range = &division->ranges[first / POLYGONS_PER_PASS_TASK];
+    deal_polygons(
+        worker->scratch, division, first, end, range,
+        (SplitPolygon *[2]){division->halves[0] + range->counts[0], division->halves[1] + range->counts[1]});
+}
+
+/* Each half gets memory of its own, in children of `frame`, and that of the whole is freed. So the lists
+ * shrink as the tree grows. */
+static int divide_shared(Arena *frame, Worker *worker, const Pending *at, Division *division,
+                         Pending halves[2]) {
+    int tasks = range_count(at->count, POLYGONS_PER_PASS_TASK);
+    division->ranges = ARENA_RAW(worker->scratch, DividedRange, tasks);
+    division->arenas = pool_arenas(worker->pool, frame);
+    worker_for_ranges(worker, at->count, POLYGONS_PER_PASS_TASK, mark_and_cut, division);
+    for (int half = 0; half < 2; half++) {
+        Pending *part = &halves[half];
+        for (DividedRange *range = division->ranges; range < division->ranges + tasks; range++) {
+            part->count += range->counts[half];
+            range->counts[half] = part->count - range->counts[half];
+        }
+        part->owner = arena_create_child(frame);
+        part->polygons = division->halves[half] = ARENA_RAW(part->owner, SplitPolygon, part->count);
+    }
+    worker_for_ranges(worker, at->count, POLYGONS_PER_PASS_TASK, deal_range, division);
+    for (int i = 0; i < tasks; i++) at->branch->node.hint |= division->ranges[i].has_hint;
+    arena_empty(at->owner);
+    return halves[1].count < halves[0].count;
 }
 
 /* The tolerance lets a polygon overhang its cell, so its plane may miss the cell altogether. */
@@ -205,7 +248,12 @@ static bool find_splitter(Worker *worker, Pending *at, Splitter *splitter) {
     }
 }
 
-static void divide(Worker *worker, const Pending *at, const Splitter *splitter, Pending halves[2]) {
+static bool is_crowded(const Pending *at) { return at->count > 2 * POLYGONS_PER_PASS_TASK; }
+
+/* Returns the window, facing the lesser half. */
+static Winding divide(Arena *frame, Worker *worker, const Pending *at, const Splitter *splitter,
+                      Pending halves[2]) {
+    const TreeInput *input = at->builder->input;
     Branch *branch = at->branch;
     branch->node = (TreeNode){
         .plane_id = splitter->plane_id, .structural = splitter->level == 0, .plane = splitter->plane};
@@ -215,7 +263,10 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
             (Pending){.builder = at->builder, .branch = &branch->children[half], .forks = at->forks};
         branch->children[half].children = NULL;
     }
-    branch->lesser = divide_polygons(worker, at, splitter, halves);
+    Division division = {at->polygons, .planes = input->planes, .splitter = splitter,
+                         .epsilon = tolerance_for(at, splitter->plane)};
+    branch->lesser = is_crowded(at) ? divide_shared(frame, worker, at, &division, halves)
+                                    : divide_in_place(worker->scratch, at, &division, halves);
     const Plane planes[2] = {plane_flip(splitter->plane), splitter->plane};
     int greater = !branch->lesser;
     Pending *lesser = &halves[branch->lesser];
@@ -228,19 +279,30 @@ static void divide(Worker *worker, const Pending *at, const Splitter *splitter, 
         lesser->lid = window;
         lesser->lid_plane = planes[!greater];
     }
+    return window;
+}
+
+/* Once the lesser half is built. No flood passes a window that has a sealing leaf all along one side. */
+static void keep_window(const TreeInput *input, Worker *worker, Branch *branch, Winding window) {
+    const Branch *lesser = &branch->children[branch->lesser];
+    if (!input->window_arenas || (input->windows_in_structure && !branch->node.structural) ||
+        (input->will_be_flooded && !lesser->children && contents_seal(lesser->node.contents.structure)))
+        return;
     branch->node.window =
-        (greater ? winding_copy : winding_reverse)(at->builder->windows[worker->index], window);
+        (branch->lesser ? winding_reverse : winding_copy)(input->window_arenas[worker->index], window);
 }
 
 /* Calls itself for lesser halves only, and so never deeply. */
 static void build_subtree(void *context, int index, Worker *worker) {
     Pending *whole = (Pending *)context + index, at = *whole;
-    for (Splitter splitter; find_splitter(worker, &at, &splitter);) {
+    Arena *frame = is_crowded(&at) ? arena_create_child(worker->scratch) : NULL;
+    bool forks = false;
+    for (Splitter splitter; !forks && find_splitter(worker, &at, &splitter);) {
         Pending halves[2];
-        divide(worker, &at, &splitter, halves);
+        Winding window = divide(frame, worker, &at, &splitter, halves);
         int lesser = at.branch->lesser;
-        bool forks = halves[lesser].count >=
-                     max_int(POLYGONS_PER_FORK, at.forks < FREE_FORKS ? 0 : at.count / MAX_UNEVEN);
+        forks = halves[lesser].count >=
+                max_int(POLYGONS_PER_FORK, at.forks < FREE_FORKS ? 0 : at.count / MAX_UNEVEN);
         halves[0].forks = halves[1].forks += forks;
         ArenaMark mark = arena_mark(worker->scratch);
         if (forks)
@@ -248,13 +310,15 @@ static void build_subtree(void *context, int index, Worker *worker) {
         else
             build_subtree(halves, lesser, worker);
         arena_rewind(worker->scratch, mark);
+        keep_window(at.builder->input, worker, at.branch, window);
         at.branch->lesser_size = halves[lesser].size;
         whole->size += 1 + halves[0].size + halves[1].size;
-        if (forks) return;
         at = halves[!lesser];
     }
-    finish_leaf(&at, worker->scratch);
-    whole->size++;
+    if (!forks) finish_leaf(&at, worker->scratch);
+    whole->size += !forks;
+    if (whole->owner) arena_empty(whole->owner);
+    if (frame) arena_destroy(frame);
 }
 
 /* A subtree, and its place among the nodes. */
@@ -290,43 +354,51 @@ enum { POLYGONS_PER_COPY_TASK = 256 };
 typedef struct {
     const TreeInput *input;
     SplitPolygon *polygons;
+    Box *boxes; /* by task */
 } Copying;
 
-static void copy_polygons(void *context, int task, Worker *worker) {
+static void copy_polygons(void *context, int first, int end, Worker *worker) {
     const Copying *work = context;
     const TreeInput *input = work->input;
-    int end = min_int((task + 1) * POLYGONS_PER_COPY_TASK, input->used.count);
-    for (int i = task * POLYGONS_PER_COPY_TASK; i < end; i++) {
+    Box box = box_empty();
+    for (int i = first; i < end; i++) {
         int index = input->used.items[i];
         const CsgPolygon *polygon = &input->polygons[index];
-        work->polygons[i] =
-            split_polygon_make(polygon->winding, polygon->plane,
-                               input->levels ? input->levels[index] : polygon->level, polygon->flags);
+        SplitPolygon *copy = &work->polygons[i];
+        *copy = split_polygon_make(input->planes, polygon->winding, polygon->plane,
+                                   input->levels ? input->levels[index] : polygon->level, polygon->flags);
+        assert(i == first || copy[-1].plane <= copy->plane);
+        box = box_union(box, (Box){vec3_of_floats(copy->min), vec3_of_floats(copy->max)});
     }
+    work->boxes[first / POLYGONS_PER_COPY_TASK] = box;
     (void)worker;
+}
+
+/* Returns the root's box. */
+static Box list_polygons(Worker *worker, const TreeInput *input, SplitPolygon *polygons) {
+    int tasks = range_count(input->used.count, POLYGONS_PER_COPY_TASK);
+    Copying copying = {input, polygons, ARENA_RAW(worker->scratch, Box, tasks)};
+    worker_for_ranges(worker, input->used.count, POLYGONS_PER_COPY_TASK, copy_polygons, &copying);
+    Box box = input->box;
+    for (int i = 0; i < tasks; i++) box = box_union(box, copying.boxes[i]);
+    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
+    return box_grow(box, input->margin);
 }
 
 Tree tree_build(Arena **arenas, Worker *worker, const TreeInput *input, const SplitWeights *weights) {
     assert(weights->gap_candidates <= MAX_GAPS);
     Arena *temporary = arena_create_child(worker->scratch);
     ArenaMark mark = arena_mark(worker->scratch);
-    int count = input->used.count;
-    SplitPolygon *polygons = ARENA_RAW(worker->scratch, SplitPolygon, count);
-    worker_for(worker, (count + POLYGONS_PER_COPY_TASK - 1) / POLYGONS_PER_COPY_TASK, copy_polygons,
-               &(Copying){input, polygons});
-    Box box = input->box;
-    for (int i = 0; i < count; i++) {
-        assert(!i || polygons[i - 1].plane <= polygons[i].plane);
-        box = box_union(box, (Box){vec3_of_floats(polygons[i].min), vec3_of_floats(polygons[i].max)});
-    }
-    if (box_is_empty(box)) box.min = box.max = vec3_splat(0);
-    box = box_grow(box, input->margin);
-
-    Builder builder = {input, weights, pool_arenas(worker->pool, temporary), arenas};
+    Builder builder = {input, weights, pool_arenas(worker->pool, temporary)};
     Branch root = {0};
-    Pending whole = {&builder, &root, polygons, count, polytope_from_box(worker->scratch, box, (int[6]){0})};
+    Pending whole = {&builder, &root, .count = input->used.count};
+    if (is_crowded(&whole)) whole.owner = arena_create_child(temporary);
+    whole.polygons = ARENA_RAW(whole.owner ? whole.owner : worker->scratch, SplitPolygon, whole.count);
+    Box box = list_polygons(worker, input, whole.polygons);
+    whole.cell = polytope_from_box(worker->scratch, box, (int[6]){0});
     build_subtree(&whole, 0, worker);
     arena_rewind(worker->scratch, mark);
+    if (input->spent) arena_empty(input->spent);
     assert(whole.size % 2 == 1); /* every node has two children */
     Tree tree = {ARENA_RAW(arenas[worker->index], TreeNode, whole.size), whole.size, box};
     place_subtree(&(Placing){tree.nodes, &root, -1, 0, tree.count}, 0, worker);

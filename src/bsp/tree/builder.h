@@ -51,6 +51,9 @@ typedef struct {
     bool will_be_flooded;
     double largest_cell; /* 0, or a size above which axial planes are preferred */
     SimdLevel simd;
+    Arena **window_arenas;     /* by worker; null if the nodes need no windows */
+    bool windows_in_structure; /* and not in detail */
+    Arena *spent; /* if not null, it is emptied as soon as the polygons and the space are done with */
 } TreeInput;
 
 /* The tree lives in `arenas`, by worker. */
@@ -62,9 +65,13 @@ typedef struct {
     float min[3], max[3], area;
     int plane; /* even */
     uint16_t level;
-    uint8_t flags; /* PolygonFlags */
-    uint8_t side;  /* of the latest splitter */
+    uint8_t flags;        /* PolygonFlags */
+    uint8_t side;         /* of the latest splitter */
+    uint8_t outermost[4]; /* its points that lie farthest along the diagonals of the axial plane nearest to
+                             its own */
 } SplitPolygon;
+
+SplitPolygon split_polygon_make(const Planes *planes, Winding winding, int plane, int level, unsigned flags);
 
 typedef struct {
     Plane plane;
@@ -73,7 +80,7 @@ typedef struct {
 } Splitter;
 
 /* Near the root of a large tree, a pass over the polygons is shared out in parts of about this many. */
-enum { POLYGONS_PER_PASS_TASK = 1 << 14 };
+enum { POLYGONS_PER_PASS_TASK = 1024 };
 
 /* Chooses the plane that splits a cell. `polygons` are in the order of their planes. False if they are all
  * suggestions, so that the cell is a leaf. */

@@ -171,31 +171,63 @@ static void add_gap_candidates(Choice *choice) {
     }
 }
 
-/* The points farthest along the diagonals of the plane that the polygons lie nearest to. */
-static void find_outermost(const Choice *choice, int first, int end,
-                           const Vec3 *outermost[SIDE_BLOCK_POINTS]) {
-    int major = vec3_major_axis(choice->input->planes->items[choice->polygons[first].plane].normal),
-        u = (major + 1) % 3, v = (major + 2) % 3;
-    double farthest[SIDE_BLOCK_POINTS] = {-INFINITY, -INFINITY, -INFINITY, -INFINITY};
-    for (const SplitPolygon *polygon = choice->polygons + first; polygon < choice->polygons + end;
-         polygon++) {
-        for (const Vec3 *point = polygon->winding.points;
-             point < polygon->winding.points + polygon->winding.count; point++) {
-            double sum = point->at[u] + point->at[v], difference = point->at[u] - point->at[v];
-            const double reaches[SIDE_BLOCK_POINTS] = {sum, difference, -sum, -difference};
-            for (int i = 0; i < SIDE_BLOCK_POINTS; i++) {
-                outermost[i] = reaches[i] > farthest[i] ? point : outermost[i];
-                farthest[i] = max_of(farthest[i], reaches[i]);
-            }
+/* The axes of the axial plane that a polygon lies nearest to. */
+typedef struct {
+    int u, v;
+} FlatAxes;
+
+static FlatAxes flat_axes(const Planes *planes, int plane) {
+    int major = vec3_major_axis(planes->items[plane].normal);
+    return (FlatAxes){(major + 1) % 3, (major + 2) % 3};
+}
+
+static inline double diagonal_reach(const Vec3 *point, FlatAxes axes, int diagonal) {
+    double reach =
+        diagonal % 2 ? point->at[axes.u] - point->at[axes.v] : point->at[axes.u] + point->at[axes.v];
+    return diagonal < 2 ? reach : -reach;
+}
+
+SplitPolygon split_polygon_make(const Planes *planes, Winding winding, int plane, int level, unsigned flags) {
+    Box box = winding_box(winding);
+    SplitPolygon polygon = {winding,
+                            {(float)box.min.x, (float)box.min.y, (float)box.min.z},
+                            {(float)box.max.x, (float)box.max.y, (float)box.max.z},
+                            (float)winding_area(winding),
+                            plane & ~1,
+                            (uint16_t)level,
+                            (uint8_t)flags};
+    FlatAxes axes = flat_axes(planes, polygon.plane);
+    for (int diagonal = 0; diagonal < SIDE_BLOCK_POINTS; diagonal++) {
+        double farthest = -INFINITY;
+        int best = 0;
+        for (int i = 0; i < min_int(winding.count, UINT8_MAX + 1); i++) {
+            double reach = diagonal_reach(&winding.points[i], axes, diagonal);
+            best = reach > farthest ? i : best;
+            farthest = max_of(farthest, reach);
         }
+        polygon.outermost[diagonal] = (uint8_t)best;
     }
+    return polygon;
 }
 
 static inline void set_points(const Choice *choice, int first, int end, SideBlock *block, int lane) {
-    Winding only = choice->polygons[first].winding;
-    const Vec3 *outermost[SIDE_BLOCK_POINTS] = {only.points, only.points + 1, only.points + 2,
-                                                only.points + only.count - 1};
-    if (end > first + 1 || only.count > SIDE_BLOCK_POINTS) find_outermost(choice, first, end, outermost);
+    const SplitPolygon *polygon = &choice->polygons[first];
+    const Vec3 *points = polygon->winding.points, *outermost[SIDE_BLOCK_POINTS];
+    bool has_few = end == first + 1 && polygon->winding.count <= SIDE_BLOCK_POINTS;
+    for (int i = 0; i < SIDE_BLOCK_POINTS; i++)
+        outermost[i] = points + (has_few ? min_int(i, polygon->winding.count - 1) : polygon->outermost[i]);
+    if (end > first + 1) {
+        FlatAxes axes = flat_axes(choice->input->planes, polygon->plane);
+        for (int i = 0; i < SIDE_BLOCK_POINTS; i++) {
+            double farthest = diagonal_reach(outermost[i], axes, i);
+            for (const SplitPolygon *other = polygon + 1; other < choice->polygons + end; other++) {
+                const Vec3 *point = &other->winding.points[other->outermost[i]];
+                double reach = diagonal_reach(point, axes, i);
+                outermost[i] = reach > farthest ? point : outermost[i];
+                farthest = max_of(farthest, reach);
+            }
+        }
+    }
     for (int i = 0; i < SIDE_BLOCK_POINTS; i++) {
         block->points[i][0][lane] = (float)outermost[i]->x;
         block->points[i][1][lane] = (float)outermost[i]->y;
@@ -217,9 +249,9 @@ static inline void add_entry(Choice *choice, int first, int end, const float min
     if (choice->has_slopes) set_points(choice, first, end, block, lane);
 }
 
-static void add_entries(Choice *choice) {
+static void add_entries(Choice *choice, int first, int end) {
     const SplitWeights *weights = choice->weights;
-    for (const PlaneGroup *group = choice->groups; group < choice->groups + choice->group_count; group++) {
+    for (const PlaneGroup *group = choice->groups + first; group < choice->groups + end; group++) {
         if (!group->needed) continue;
         bool later = group->level > choice->level, single = group->end == group->first + 1;
         float size = later ? weights->later_plane_size : weights->plane_size;
@@ -284,10 +316,11 @@ static double split_cost(const Choice *choice, int index, float total_area) {
     return halves_large_cell(choice, candidate) ? cost / LARGE_CELL_URGENCY : cost;
 }
 
-static int cheapest_candidate(Arena *scratch, Choice *choice, int polygon_count) {
-    choice->blocks =
-        ARENA_RAW(scratch, SideBlock, (polygon_count + choice->group_count) / SIDE_BLOCK_WIDTH + 1);
-    add_entries(choice);
+/* Holds the groups from `first` to `end` against the candidates. */
+static void count_sides(Arena *scratch, Choice *choice, int first, int end) {
+    int entries = choice->groups[end - 1].end - choice->groups[first].first + end - first;
+    choice->blocks = ARENA_RAW(scratch, SideBlock, entries / SIDE_BLOCK_WIDTH + 1);
+    add_entries(choice, first, end);
     SideCounter *kernel = count_sides_plain;
 #ifdef SIMD_X86
     if (choice->input->simd != SIMD_NONE) kernel = count_sides_avx2;
@@ -295,6 +328,42 @@ static int cheapest_candidate(Arena *scratch, Choice *choice, int polygon_count)
     /* Floats far from the origin need more room than the tolerance itself. */
     kernel(choice->blocks, (choice->entry_count + SIDE_BLOCK_WIDTH - 1) / SIDE_BLOCK_WIDTH,
            (float)(2 * TREE_EPSILON), choice->candidates, choice->candidate_count);
+}
+
+/* Near the root there are fewer cells than threads, so there the counting is shared out. The sums are exact
+ * in any order. */
+enum { COUNTING_TASKS = 4, FEWEST_SHARED = 768 };
+
+static void count_part(void *context, int part, Worker *worker) {
+    Choice *choice = (Choice *)context + part;
+    int first = part * choice->group_count / COUNTING_TASKS,
+        end = (part + 1) * choice->group_count / COUNTING_TASKS;
+    count_sides(worker->scratch, choice, first, end);
+}
+
+static void count_sides_shared(Worker *worker, const Choice *choice) {
+    Choice parts[COUNTING_TASKS];
+    for (int part = 0; part < COUNTING_TASKS; part++) {
+        parts[part] = *choice;
+        parts[part].candidates =
+            ARENA_COPY(worker->scratch, SideCounts, choice->candidates, choice->candidate_count);
+    }
+    worker_for(worker, COUNTING_TASKS, count_part, parts);
+    for (int i = 0; i < choice->candidate_count; i++) {
+        for (int part = 0; part < COUNTING_TASKS; part++) {
+            choice->candidates[i].front += parts[part].candidates[i].front;
+            choice->candidates[i].back += parts[part].candidates[i].back;
+            choice->candidates[i].split += parts[part].candidates[i].split;
+        }
+    }
+}
+
+static int cheapest_candidate(Worker *worker, Choice *choice, int polygon_count) {
+    if (polygon_count >= FEWEST_SHARED && choice->group_count >= COUNTING_TASKS &&
+        pool_size(worker->pool) >= COUNTING_TASKS)
+        count_sides_shared(worker, choice);
+    else
+        count_sides(worker->scratch, choice, 0, choice->group_count);
     float total_area = 1;
     for (int i = 0; i < choice->group_count; i++) total_area += choice->groups[i].area;
     int best = 0;
@@ -365,7 +434,7 @@ bool splitter_choose(Worker *worker, const TreeInput *input, const SplitWeights 
     if (add_group_candidates(scratch, &choice) >= FEWEST_FOR_GAPS && choice.weights->gap_candidates)
         add_gap_candidates(&choice);
 
-    int best = choice.candidate_count > 1 ? cheapest_candidate(scratch, &choice, count) : 0,
+    int best = choice.candidate_count > 1 ? cheapest_candidate(worker, &choice, count) : 0,
         group = choice.candidate_groups[best];
     if (group >= 0)
         *splitter = (Splitter){plane_of(&choice, &choice.groups[group]),

@@ -10,7 +10,7 @@
 #define MARGIN 24
 #define CLEARANCE (4 * TREE_EPSILON)
 /* Above every detail level: what parts sky from solid never cuts open space. */
-enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 256 };
+enum { LEVEL_HIDDEN = UINT16_MAX, POLYGONS_PER_TASK = 128 };
 
 typedef struct {
     const Game *game;
@@ -90,8 +90,6 @@ typedef struct {
     int *levels;       /* by polygon, and -1 if it is not needed; null for their own */
 } Subject;
 
-static int task_count(int polygons) { return (polygons + POLYGONS_PER_TASK - 1) / POLYGONS_PER_TASK; }
-
 static TreeInput input_for(const Subject *subject) {
     return (TreeInput){.planes = &subject->job->csg->planes,
                        .polygons = subject->shape->polygons.items,
@@ -101,21 +99,26 @@ static TreeInput input_for(const Subject *subject) {
                        .simd = subject->job->options->simd};
 }
 
-static Tree build_from_brushes(const Subject *subject, const SplitWeights *weights, bool will_be_flooded,
-                               Arena **arenas, Worker *worker) {
+static Box box_of_brush(const void *shape, int index) {
+    return ((const CsgShape *)shape)->brushes.items[index].box;
+}
+
+static Tree build_from_brushes(const Subject *subject, const SplitWeights *weights, Arena **arenas,
+                               Arena **window_arenas, Worker *worker) {
     const CsgOutput *csg = subject->job->csg;
     const CsgShape *shape = subject->shape;
     ArenaMark mark = arena_mark(worker->scratch);
     TreeInput input = input_for(subject);
-    Box *boxes = ARENA_RAW(worker->scratch, Box, shape->brushes.count);
     for (int i = 0; i < shape->brushes.count; i++)
-        input.box = box_union(input.box, boxes[i] = shape->brushes.items[i].box);
-    BrushSpace space = {csg->game, &csg->planes, shape,
-                        box_tree_build_shared(worker->scratch, worker, boxes, shape->brushes.count)};
+        input.box = box_union(input.box, shape->brushes.items[i].box);
+    BrushSpace space = {
+        csg->game, &csg->planes, shape,
+        box_tree_build_shared(worker->scratch, worker, box_of_brush, shape, shape->brushes.count)};
     input.margin = MARGIN;
     input.contents_at = contents_in_brushes;
     input.space = &space;
-    input.will_be_flooded = will_be_flooded;
+    input.will_be_flooded = weights == &rough_weights;
+    input.window_arenas = window_arenas;
     Tree tree = tree_build(arenas, worker, &input, weights);
     arena_rewind(worker->scratch, mark);
     return tree;
@@ -152,74 +155,98 @@ static int sort_polygon(const Sorting *sorting, int index, Arena *scratch) {
     return found ? LEVEL_HIDDEN : -1;
 }
 
-static void sort_polygons(void *context, int task, Worker *worker) {
+static void sort_polygons(void *context, int first, int end, Worker *worker) {
     const Sorting *sorting = context;
-    int end = min_int((task + 1) * POLYGONS_PER_TASK, sorting->world->shape->polygons.count);
-    for (int i = task * POLYGONS_PER_TASK; i < end; i++)
-        sorting->world->levels[i] = sort_polygon(sorting, i, worker->scratch);
+    for (int i = first; i < end; i++) sorting->world->levels[i] = sort_polygon(sorting, i, worker->scratch);
 }
 
 /* The trees of one hull. */
 typedef struct {
     Job *job;
     int hull;
-    Arena **arenas;
+    const SplitWeights *weights;
+    Arena **arenas, **window_arenas;
+    Arena *spent; /* for what only the building of the world needs */
     Subject world;
     Tree rough;
+    FloodResult flood;
 } Forest;
 
-static void keep_facing_polygons(Forest *forest, Arena *arena) {
+static void keep_facing_polygons(Forest *forest, Worker *worker) {
     Job *job = forest->job;
     Subject *world = &forest->world;
     int count = world->shape->polygons.count, kept = 0;
-    Sorting sorting = {world, &forest->rough, outside_marks(arena, &forest->rough),
-                       forest->hull ? NULL : ARENA_RAW(job->arena, bool, count)};
-    worker_for(job->worker, task_count(count), sort_polygons, &sorting);
+    world->levels = ARENA_RAW(forest->spent, int, count);
+    Sorting sorting = {world, &forest->rough, outside_marks(worker->scratch, worker, &forest->rough),
+                       forest->hull ? NULL : ARENA_RAW(job->temporary, bool, count)};
+    worker_for_ranges(worker, count, POLYGONS_PER_TASK, sort_polygons, &sorting);
     job->shown = sorting.shown;
-    for (int i = 0; i < world->polygons.count; i++)
-        if (world->levels[world->polygons.items[i]] >= 0)
-            world->polygons.items[kept++] = world->polygons.items[i];
+    for (int i = 0; i < world->polygons.count; i++) {
+        int polygon = world->polygons.items[kept] = world->polygons.items[i];
+        kept += world->levels[polygon] >= 0;
+    }
     world->polygons.count = kept;
 }
 
-static void build_model(void *context, int model, Worker *worker) {
+static bool is_stopped(const Forest *forest) {
+    return forest->flood.leaker && forest->job->options->stops_at_leak;
+}
+
+static void find_outside(Forest *forest, Worker *worker) {
+    Job job = *forest->job;
+    job.worker = worker;
+    const CsgShape *shape = job.csg->shapes[forest->hull];
+    Arena *windows = arena_create_child(forest->spent);
+    forest->world = (Subject){forest->job, shape, order_polygons(forest->spent, shape)};
+    forest->rough =
+        build_from_brushes(&forest->world, &rough_weights, pool_arenas(worker->pool, forest->spent),
+                           pool_arenas(worker->pool, windows), worker);
+    /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
+    if (job.options->fills && (!forest->hull || shape->brushes.count))
+        forest->flood = outside_fill(&job, forest->hull, &forest->rough);
+    arena_destroy(windows);
+    if (!is_stopped(forest)) keep_facing_polygons(forest, worker);
+}
+
+/* The brush models are built while the world's outside is found. */
+static void start_model(void *context, int model, Worker *worker) {
     Forest *forest = context;
     const Job *job = forest->job;
-    Tree *tree = &job->trees[forest->hull][model];
-    const SplitWeights *weights = forest->hull ? &clip_weights : &drawn_weights;
-    if (model) {
-        const CsgShape *shape = &job->csg->shapes[forest->hull][model];
-        *tree = build_from_brushes(&(Subject){job, shape, order_polygons(worker->scratch, shape)}, weights,
-                                   false, forest->arenas, worker);
-        return;
-    }
+    const CsgShape *shape = &job->csg->shapes[forest->hull][model];
+    if (model)
+        job->trees[forest->hull][model] = build_from_brushes(
+            &(Subject){job, shape, order_polygons(worker->scratch, shape)}, forest->weights, forest->arenas,
+            forest->hull ? forest->window_arenas : NULL, worker);
+    else
+        find_outside(forest, worker);
+}
+
+static void build_world(Forest *forest) {
+    const Job *job = forest->job;
     TreeInput input = input_for(&forest->world);
     input.box = forest->rough.box;
     input.contents_at = contents_in_tree;
     input.space = &forest->rough;
     input.largest_cell = job->options->largest_cell;
-    *tree = tree_build(forest->arenas, worker, &input, weights);
+    input.window_arenas = forest->window_arenas;
+    input.windows_in_structure = !forest->hull;
+    input.spent = forest->spent;
+    job->trees[forest->hull][0] = tree_build(forest->arenas, job->worker, &input, forest->weights);
 }
 
-FloodResult job_build_trees(Job *job, int hull) {
-    Worker *worker = job->worker;
-    Arena *arena = arena_create_child(job->arena);
-    const CsgShape *shape = job->csg->shapes[hull];
-    Forest forest = {
-        job,
-        hull,
-        pool_arenas(worker->pool, job->temporary),
-        {job, shape, order_polygons(arena, shape), ARENA_NEW(arena, int, shape->polygons.count)}};
-    forest.rough =
-        build_from_brushes(&forest.world, &rough_weights, true, pool_arenas(worker->pool, arena), worker);
-    /* Without brushes, as after mapcsg's -noclip, a clip hull has nothing to seal. */
-    FloodResult flood = {0};
-    if (job->options->fills && (!hull || shape->brushes.count))
-        flood = outside_fill(job, hull, &forest.rough);
-    if (!flood.leaker || !job->options->stops_at_leak) {
-        keep_facing_polygons(&forest, arena);
-        worker_for(worker, job->csg->models.count, build_model, &forest);
-    }
-    arena_destroy(arena);
-    return flood;
+FloodResult job_build_trees(Job *job, int hull, Arena *spent) {
+    Arena **arenas = pool_arenas(job->worker->pool, job->temporary);
+    Forest forest = {job,
+                     hull,
+                     hull ? &clip_weights : &drawn_weights,
+                     arenas,
+                     !hull || job_fixes_brinks(job) ? arenas : NULL,
+                     spent};
+    worker_for(job->worker, job->csg->models.count, start_model, &forest);
+    if (forest.flood.is_deserted && !hull)
+        diag_warning(job->diag, source_file(job->csg->map_path), "no-entity-inside",
+                     "no entity stands in the open, so the outside is not filled and mapvis cannot run; "
+                     "place a player start in the level");
+    if (!is_stopped(&forest)) build_world(&forest);
+    return forest.flood;
 }

@@ -29,7 +29,8 @@ TextArray map_file_endings(Arena *arena, unsigned kinds) {
         for (int k = 0; k < some.count; k++) ARRAY_PUSH(arena, &endings, some.items[k]);
     }
     for (int i = 0; kinds & MAP_FILE_HULLS && i < 2 * MAX_HULLS; i++)
-        ARRAY_PUSH(arena, &endings, hull_file_path(arena, "", hull_file(i)));
+        ARRAY_PUSH(arena, &endings,
+                   hull_file_path(arena, "", i / FILES_PER_HULL, (HullFileKind)(i % FILES_PER_HULL)));
     return endings;
 }
 

@@ -7,9 +7,10 @@
 
 #define PROVENANCE_MAGIC "maptools provenance 2\n"
 
+enum { PIECE_BYTES = 1 << 18, SOURCE_PIECE_BYTES = 1 << 16 };
+
 /* A piece at a time, as fresh memory for a large source would cost more than the hash. */
 static uint64_t hash_range(Arena *scratch, uint64_t hash, const char *path, int64_t at, int64_t size) {
-    enum { PIECE_BYTES = 1 << 18 };
     for (int64_t end = at + size; at < end; at += PIECE_BYTES) {
         ArenaMark mark = arena_mark(scratch);
         Bytes piece = file_read_range(scratch, path, at, end - at < PIECE_BYTES ? end - at : PIECE_BYTES);
@@ -20,8 +21,24 @@ static uint64_t hash_range(Arena *scratch, uint64_t hash, const char *path, int6
     return hash;
 }
 
-static uint64_t hash_source_file(Arena *scratch, const char *path) {
-    return hash_range(scratch, 1, path, 0, file_size(path));
+typedef struct {
+    const char *path;
+    Arena *scratch; /* where there are no workers */
+    uint64_t *hashes;
+} SourcePieces;
+
+static void hash_piece(void *context, int first, int end, Worker *worker) {
+    const SourcePieces *pieces = context;
+    pieces->hashes[first / SOURCE_PIECE_BYTES] =
+        hash_range(worker ? worker->scratch : pieces->scratch, 1, pieces->path, first, end - first);
+}
+
+static uint64_t hash_source_file(Arena *scratch, Pool *pool, const char *path) {
+    int size = (int)clamp_to((double)file_size(path), 0, INT32_MAX - SOURCE_PIECE_BYTES),
+        count = range_count(size, SOURCE_PIECE_BYTES);
+    SourcePieces pieces = {path, scratch, ARENA_RAW(scratch, uint64_t, count)};
+    worker_for_ranges(pool_owner(pool), size, SOURCE_PIECE_BYTES, hash_piece, &pieces);
+    return hash_add_bytes(1, pieces.hashes, (size_t)count * sizeof(uint64_t));
 }
 
 /* The vertices and nodes; in IBSP, whose vertices hold light, the planes and nodes. */
@@ -114,23 +131,23 @@ Bytes provenance_encode(Arena *arena, const Provenance *provenance, const char *
 }
 
 /* One that was saved again after it was read gets a hash that no contents have. */
-void provenance_take_sources(Arena *arena, Provenance *provenance, const FileUses *uses) {
+void provenance_take_sources(Arena *arena, Pool *pool, Provenance *provenance, const FileUses *uses) {
     Entity seen = {0}; /* as a set of names */
     provenance->sources.count = 0;
     for (int i = 0; i < uses->count; i++) {
         const FileUse *use = &uses->items[i];
         if (use->kind != FILE_READ || !is_source_name(use->path) || entity_has(&seen, use->path)) continue;
         entity_set(arena, &seen, use->path, "1");
-        uint64_t hash = hash_source_file(arena, use->path);
+        uint64_t hash = hash_source_file(arena, pool, use->path);
         ARRAY_PUSH(arena, &provenance->sources,
                    (SourceFile){use->path, file_stamp(use->path) == use->stamp ? hash : 0});
     }
 }
 
-const char *provenance_changed_source(Arena *scratch, const Provenance *provenance) {
+const char *provenance_changed_source(Arena *scratch, Pool *pool, const Provenance *provenance) {
     for (int i = 0; i < provenance->sources.count; i++) {
         SourceFile source = provenance->sources.items[i];
-        if (file_exists(source.path) && hash_source_file(scratch, source.path) != source.hash)
+        if (file_exists(source.path) && hash_source_file(scratch, pool, source.path) != source.hash)
             return source.path;
     }
     return NULL;

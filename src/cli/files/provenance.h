@@ -5,7 +5,7 @@
  * of the mapper's folders, and make the bytes depend on the source's layout. */
 #pragma once
 #include "core/base/system/file_record.h"
-#include "mapcore/diag.h"
+#include "mapcore/pool.h"
 #include "mapcore/text.h"
 
 typedef enum {
@@ -53,9 +53,9 @@ Provenance provenance_of(Arena *arena, const char *stem);
 Bytes provenance_encode(Arena *arena, const Provenance *provenance, const char *path);
 
 /* Those among `uses`, as they were read. */
-void provenance_take_sources(Arena *arena, Provenance *provenance, const FileUses *uses);
+void provenance_take_sources(Arena *arena, Pool *pool, Provenance *provenance, const FileUses *uses);
 /* The first that has other contents now, or null. One that is gone has not changed. */
-const char *provenance_changed_source(Arena *scratch, const Provenance *provenance);
+const char *provenance_changed_source(Arena *scratch, Pool *pool, const Provenance *provenance);
 /* Whether the source is at `stem`. */
 bool provenance_has_source(Arena *scratch, const Provenance *provenance, const char *stem);
 /* Whether the .bsp at `stem` holds nothing but the one at `original`, or what a stage made of that. */

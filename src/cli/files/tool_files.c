@@ -27,8 +27,8 @@ static bool continues_in_output(const Tool *tool) {
     bool is_same_source = provenance_has_source(arena, &there, tool->input) ||
                           (there.home && here.home && map_stems_are_same(arena, there.home, here.home));
     bool only_here_is_current = here.progress >= PROGRESS_LEAKS && there.progress >= PROGRESS_LEAKS &&
-                                provenance_changed_source(arena, &there) &&
-                                !provenance_changed_source(arena, &here);
+                                provenance_changed_source(arena, NULL, &there) &&
+                                !provenance_changed_source(arena, NULL, &here);
     return is_same_source && !only_here_is_current;
 }
 
@@ -109,11 +109,21 @@ void tool_close_files(Tool *tool) {
     system_hold_endings(false);
 }
 
-void tool_chart(const Tool *tool, const Bsp *bsp) {
+typedef struct {
+    const Tool *tool;
+    const Bsp *bsp;
+} Chart;
+
+static void chart_budgets(void *context) {
+    const Chart *chart = context;
+    const Tool *tool = chart->tool;
     Engine engine;
-    if (tool->chart &&
-        engine_choose(tool->arena, bsp, &tool->engine_flags, &engine, diag_create(tool->arena)))
-        engine_chart(tool->arena, &engine, bsp, tool->diag);
+    if (engine_choose(tool->arena, chart->bsp, &tool->engine_flags, &engine, diag_create(tool->arena)))
+        engine_chart(tool->arena, &engine, chart->bsp, tool->diag);
+}
+
+void tool_chart(const Tool *tool, const Bsp *bsp) {
+    if (tool->chart) pool_leave_out(tool->pool, chart_budgets, &(Chart){tool, bsp});
 }
 
 bool tool_check_bsp(Tool *tool, const Bsp *bsp, EngineCheck check) {
@@ -121,17 +131,19 @@ bool tool_check_bsp(Tool *tool, const Bsp *bsp, EngineCheck check) {
     tool->first_check_message = tool->diag->messages.count;
     tool_chart(tool, bsp);
     if (!check.file) check.file = bsp->entities.items[0].source.file;
+    check.worker = pool_owner(tool->pool);
     return engine_choose(tool->arena, bsp, &tool->engine_flags, &engine, tool->diag) &&
            engine_check(tool->arena, &engine, bsp, check, tool->diag);
 }
 
-bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine) {
+bool tool_check_early(Tool *tool, const Bsp *bsp, Engine *engine, Usage *usage) {
     Bsp unlit = *bsp;
     unlit.lighting = (Bytes){0};
-    return engine_choose(tool->arena, bsp, &tool->engine_flags, engine, tool->diag) &&
-           (engine->only_warns ||
-            engine_check(tool->arena, engine, &unlit, (EngineCheck){bsp->entities.items[0].source.file},
-                         tool->diag));
+    if (!engine_choose(tool->arena, bsp, &tool->engine_flags, engine, tool->diag)) return false;
+    *usage = engine_measure_shared(tool->arena, pool_owner(tool->pool), engine, &unlit);
+    return engine->only_warns ||
+           engine_check(tool->arena, engine, &unlit,
+                        (EngineCheck){bsp->entities.items[0].source.file, .usage = usage}, tool->diag);
 }
 
 /* A map that is made of another's .bsp takes that one's side files and provenance along. */

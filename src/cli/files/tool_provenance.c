@@ -57,7 +57,8 @@ static const char *later_source(const Tool *tool) {
 
 static bool is_from_present_source(Tool *tool) {
     const Provenance *provenance = &tool->files->provenance;
-    const char *named = named_source(tool), *changed = provenance_changed_source(tool->arena, provenance);
+    const char *named = named_source(tool),
+               *changed = provenance_changed_source(tool->arena, tool->pool, provenance);
     if (!provenance->sources.count && tool_changes_bsp(tool)) changed = later_source(tool);
     if (named && provenance->sources.count && !provenance_has_source(tool->arena, provenance, tool->input))
         return diag_error(tool->diag, source_file(named), "stale-bsp",
@@ -143,7 +144,7 @@ static bool take_messages(const Tool *tool, const FileUses *uses, Provenance *ma
 static void end_csg(Tool *tool, const FileUses *uses) {
     Provenance made = tool->files->provenance;
     bool only_entities = files_change(uses, tool_path(tool, ".bsp"));
-    provenance_take_sources(tool->arena, &made, uses);
+    provenance_take_sources(tool->arena, tool->pool, &made, uses);
     take_messages(tool, uses, &made);
     made.home = tool->home;
     made.original = NULL;

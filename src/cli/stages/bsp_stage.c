@@ -3,6 +3,7 @@
  * decides that. */
 #include "bsp/bsp.h"
 #include "cli/files/map_files.h"
+#include "core/base/system/gathering.h"
 #include "stage_cache.h"
 #include "stages.h"
 
@@ -21,17 +22,20 @@ static bool read_void_classes(Tool *tool, BspOptions *options) {
     return true;
 }
 
+static void write_extents(Writer *out, const void *context, int face) {
+    const Bsp *bsp = context;
+    LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[face]);
+    for (int i = 0; i < 4; i++) {
+        write_decimal(out, extents.first[i % 2] + (i < 2 ? 0 : extents.size[i % 2] - 1), 0);
+        write_8(out, i < 3 ? ' ' : '\n');
+    }
+}
+
 /* Each face's lightmap, for a light tool that cannot repeat the engine's arithmetic. */
-static Bytes encode_extents(Arena *arena, const Bsp *bsp) {
+static Bytes encode_extents(Arena *arena, Worker *worker, const Bsp *bsp) {
     Writer out = {.arena = arena};
     write_text(&out, text_format(arena, "%d\n", bsp->faces.count));
-    for (int i = 0; i < bsp->faces.count; i++) {
-        LuxelExtents extents = bsp_face_extents(bsp, &bsp->faces.items[i]);
-        for (int j = 0; j < 4; j++) {
-            write_decimal(&out, extents.first[j % 2] + (j < 2 ? 0 : extents.size[j % 2] - 1), 0);
-            write_8(&out, j < 3 ? ' ' : '\n');
-        }
-    }
+    write_items_shared(&out, worker, bsp->faces.count, write_extents, bsp);
     return bytes_of(&out.bytes);
 }
 
@@ -54,11 +58,14 @@ static bool write_leak(Tool *tool, const Game *game, const BspOptions *options, 
 /* The old map's light files stay for as long as it does. */
 static bool write_map(Tool *tool, const Game *game, const BspOptions *options, const BspResult *result) {
     Arena *arena = tool->arena;
+    Worker *worker = pool_owner(tool->pool);
     bool for_zhlt = bsp_rules(game)->writes_zhlt_files;
     Bytes portals = {0}, jack_portals = {0}, extents = {0};
-    if (result->has_portals) portals = portals_encode(arena, &result->portals, options->portal_dialect);
-    if (result->has_portals && for_zhlt) jack_portals = portals_encode(arena, &result->portals, PORTALS_JACK);
-    if (for_zhlt) extents = encode_extents(arena, &result->bsp);
+    if (result->has_portals)
+        portals = portals_encode_shared(arena, worker, &result->portals, options->portal_dialect);
+    if (result->has_portals && for_zhlt)
+        jack_portals = portals_encode_shared(arena, worker, &result->portals, PORTALS_JACK);
+    if (for_zhlt) extents = encode_extents(arena, worker, &result->bsp);
     const FileOutput others[] = {{tool_path(tool, ".lit")},
                                  {tool_path(tool, ".lux")},
                                  file_output(tool_path(tool, ".prt"), &portals),
@@ -108,18 +115,14 @@ bool bsp_stage_run(Tool *tool) {
     BspOptions options;
     Cache cache = cache_of_tool(tool, "");
     StageCache stage = {tool, &cache};
-    if (tool->incremental) {
-        uint64_t hash;
-        if (!csg_output_read_tables(tool->arena, tool->passed, &csg, &hash, tool->diag) ||
-            !read_options(tool, &csg, &options))
-            return false;
-        if (find_last_run(&stage, &csg, hash, &options))
-            return stage_cache_restore(&stage, &csg.bsp.entities);
-        options.keeps_notes = true;
-    }
-    if (!csg_output_read(tool->arena, tool->pool, tool->passed, &csg, tool->diag) ||
-        (!tool->incremental && !read_options(tool, &csg, &options)))
+    uint64_t hash;
+    if (!csg_output_read_tables(tool->arena, tool->pool, tool->passed, &csg, tool->incremental ? &hash : NULL,
+                                tool->diag) ||
+        !read_options(tool, &csg, &options))
         return false;
+    if (tool->incremental && find_last_run(&stage, &csg, hash, &options))
+        return stage_cache_restore(&stage, &csg.bsp.entities);
+    options.keeps_notes = tool->incremental;
 
     BspResult result;
     bool compiled =

@@ -94,18 +94,29 @@ static bool replace_entities(Tool *tool, const CsgResult *result) {
     return tool_check_bsp(tool, &bsp, (EngineCheck){.warns = true}) && tool_write_bsp(tool, &bsp, NULL, 0);
 }
 
+typedef struct {
+    const char *output;
+    const CsgResult *result;
+} Written;
+
 /* What maprad needs to find the textures' pixels. */
-static bool write_for_lighting(Tool *tool, const CsgResult *result) {
-    Writer list = {.arena = tool->arena};
+static void write_for_lighting(void *context, int index, Worker *worker) {
+    const CsgResult *result = ((const Written *)context)->result;
+    const char *output = ((const Written *)context)->output;
+    Arena *arena = worker->keep;
+    Writer list = {.arena = arena};
     for (int i = 0; i < result->game_folders.count; i++)
-        write_text(&list, text_format(tool->arena, "%s\n",
-                                      file_way_from(tool->arena, path_folder(tool->arena, tool->output),
+        write_text(&list, text_format(arena, "%s\n",
+                                      file_way_from(arena, path_folder(arena, output),
                                                     result->game_folders.items[i])));
     if (list.bytes.count)
-        return file_write(tool_path(tool, GAME_FOLDERS_FILE), bytes_of(&list.bytes), tool->diag);
-    Bytes textures = wad_encode(tool->arena, result->external_textures.items, result->external_textures.count,
-                                result->output.game->textures_have_palettes);
-    return file_write(tool_path(tool, ".wa_"), textures, tool->diag);
+        file_write(map_file(arena, output, GAME_FOLDERS_FILE), bytes_of(&list.bytes), worker->diag);
+    else
+        file_write(map_file(arena, output, ".wa_"),
+                   wad_encode(arena, result->external_textures.items, result->external_textures.count,
+                              result->output.game->textures_have_palettes),
+                   worker->diag);
+    (void)index;
 }
 
 static bool write_results(Tool *tool, CsgResult *result, StageCache *stage) {
@@ -114,8 +125,8 @@ static bool write_results(Tool *tool, CsgResult *result, StageCache *stage) {
         diag_note(tool->diag, NO_SOURCE, "flag-without-effect",
                   "-engine and -limit have no effect here but with -onlyents; give them to mapbsp");
     if (result->found_shapes) return restore_last_run(stage, &result->output);
-    if (!write_for_lighting(tool, result) ||
-        !csg_output_write(tool->pool, &result->output, tool->output, tool->diag))
+    if (!csg_output_write(tool->pool, &result->output, tool->output, write_for_lighting,
+                          &(Written){tool->output, result}, tool->diag))
         return false;
     if (tool->incremental) keep_run(stage, result);
     return true;
@@ -155,8 +166,9 @@ bool csg_stage_run(Tool *tool) {
     StageCache stage = {tool, &cache};
     source.options.find_shapes = tool->incremental ? find_last_run : NULL;
     source.options.shapes_owner = &stage;
-    if (!csg_run(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &source.map, source.game,
-                 &source.options, &result))
+    source.options.stored_as = tool->output;
+    if (!csg_run_in_place(tool->arena, &(Context){.pool = tool->pool, .diag = tool->diag}, &source.map,
+                          source.game, &source.options, &result))
         return false;
     if (result.only_entities) return replace_entities(tool, &result);
     return write_results(tool, &result, &stage) && remove_outdated(tool) && provide_bsp(tool);

@@ -49,7 +49,7 @@ static bool light_map(Tool *tool, const Cache *cache) {
     Bsp bsp;
     Engine engine;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
-        !tool_check_early(tool, &bsp, &engine) ||
+        !tool_check_early(tool, &bsp, &engine, &(Usage){0}) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag))
         return false;
     RadOptions options = rad_options_of_map(tool->arena, &bsp, tool->diag);

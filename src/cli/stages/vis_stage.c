@@ -21,13 +21,14 @@ bool vis_stage_read_portals(Tool *tool, const Bsp *bsp, PortalGraph *portals) {
 static bool find_visibility(Tool *tool, const Cache *cache) {
     Bsp bsp;
     Engine engine;
+    Usage usage;
     PortalGraph portals;
     VisOptions options = vis_default_options();
     options.simd = tool->simd;
     options.started_at = tool->log->started_at;
     options.arguments = &tool->arguments;
     if (!tool_read_bsp(tool, tool_source_path(tool, ".bsp"), &bsp) ||
-        !tool_check_early(tool, &bsp, &engine) ||
+        !tool_check_early(tool, &bsp, &engine, &usage) ||
         !surface_keys_adopt(tool->arena, &bsp, tool_source_path(tool, ".texinfo.json"), tool->diag) ||
         !tool_apply_options(tool, game_of_format(bsp.format), &options) ||
         !vis_options_from_map(&options, &bsp, tool->diag) || !vis_stage_read_portals(tool, &bsp, &portals))
@@ -40,7 +41,9 @@ static bool find_visibility(Tool *tool, const Cache *cache) {
     if (options.blamed < 0 && options.seconds == 0 && system_seconds() - options.started_at > SLOW_SECONDS &&
         file_size(text_format(tool->arena, "%s.p0", name)) < MAX_UNASKED_BYTES)
         blame_portals(tool->arena, name, &bsp, &portals, BLAMED_IF_SLOW, tool->diag);
-    return tool_check_bsp(tool, &bsp, (EngineCheck){0}) && tool_write_bsp(tool, &bsp, NULL, 0);
+    /* Visibility counts against no budget. */
+    return tool_check_bsp(tool, &bsp, (EngineCheck){.usage = bsp.lighting.size ? NULL : &usage}) &&
+           tool_write_bsp(tool, &bsp, NULL, 0);
 }
 
 bool vis_stage_run(Tool *tool) {

@@ -1,41 +1,28 @@
-/* The files between mapcsg and mapbsp. Each has an 8-byte magic, a u32 version, and then blocks, which
- * threads can write and read apart: a u32 size, the u64 hash of the contents, and the contents. Numbers are
- * little-endian. Geometry is in doubles, or in floats where those hold it exactly. NAME.hsz has one block,
- * which starts with what the entities decide, their lines and their models' bounds, and ends with a hash of
- * each other file's hashes; it is written last. */
+/* The files between mapcsg and mapbsp. Each has an 8-byte magic, a u32 version, its contents, and then their
+ * size and their hash as u64s. Numbers are little-endian. Geometry is in doubles, or in floats where those
+ * hold it exactly. NAME.hsz starts with what the entities decide, their lines and their models' bounds, and
+ * ends with a list of each other file's blocks; it is written last. Those files' hash is that of their
+ * blocks' hashes. */
 #pragma once
 #include "csg_output.h"
 
 #define CSG_FILE_MAGIC "maptools"
-enum { CSG_FILE_VERSION = 4, STORED_BOX_SIZE = 48, BLOCK_HEADER_SIZE = 12, RECORDS_PER_BLOCK = 1024 };
+enum {
+    CSG_FILE_VERSION = 5,
+    FILE_HEAD_SIZE = 12,
+    FILE_TAIL_SIZE = 16,
+    STORED_BOX_SIZE = 48,
+    STORED_BLOCK_SIZE = 16
+};
 /* Among a polygon's flags. */
 enum { STORED_AS_FLOATS = 128 };
 
-/* Each hull has a file of polygons and one of brushes, with the records of all its models in a row. */
-typedef struct {
-    int hull;
-    bool has_brushes;
-} HullFile;
-
-static inline HullFile hull_file(int index) { return (HullFile){index / 2, index % 2}; }
-
-static inline const char *hull_file_path(Arena *arena, const char *name, HullFile file) {
-    return text_format(arena, "%s.%c%d", name, file.has_brushes ? 'b' : 'p', file.hull);
+static inline const char *hull_file_path(Arena *arena, const char *name, int hull, HullFileKind kind) {
+    return text_format(arena, "%s.%c%d", name, kind == FILE_OF_BRUSHES ? 'b' : 'p', hull);
 }
 
-static inline int records_in_model(const CsgOutput *csg, HullFile file, int model) {
-    const CsgShape *shape = &csg->shapes[file.hull][model];
-    return file.has_brushes ? shape->brushes.count : shape->polygons.count;
-}
-
-static inline int64_t records_in_file(const CsgOutput *csg, HullFile file) {
-    int64_t count = 0;
-    for (int model = 0; model < csg->models.count; model++) count += records_in_model(csg, file, model);
-    return count;
-}
-
-static inline int blocks_for_records(int64_t records) {
-    return (int)((records + RECORDS_PER_BLOCK - 1) / RECORDS_PER_BLOCK);
+static inline int record_count(const CsgShape *shape, HullFileKind kind) {
+    return kind == FILE_OF_BRUSHES ? shape->brushes.count : shape->polygons.count;
 }
 
 static inline void skip_entity_sources(Reader *in) { read_bytes(in, (size_t)8 * read_u32(in)); }

@@ -27,11 +27,11 @@ typedef enum {
 typedef struct {
     Winding winding;
     int plane;
-    unsigned flags;
-    int level;           /* of detail: 0 is structural, and lower levels split space first */
-    int texinfo;         /* if drawn */
-    BrushContents front; /* the liquid in front of it, if any */
-    int merge_group;     /* faces of different groups are never merged */
+    int texinfo;     /* if drawn */
+    int merge_group; /* faces of different groups are never merged */
+    uint16_t level;  /* of detail: 0 is structural, and lower levels split space first */
+    uint8_t flags;   /* PolygonFlags */
+    uint8_t front;   /* the BrushContents of the liquid in front of it, if any */
 } CsgPolygon;
 
 typedef struct {
@@ -39,13 +39,28 @@ typedef struct {
     ARRAY(CsgPolygon) polygons;
 } CsgShape;
 
+/* Each hull has a file of polygons and one of brushes, with the records of all its models in a row. */
+typedef enum { FILE_OF_POLYGONS, FILE_OF_BRUSHES, FILES_PER_HULL } HullFileKind;
+
+/* Some of those records, which one thread writes or reads. */
+typedef struct {
+    int records, size;
+    uint64_t hash;
+} CsgBlock;
+
+typedef struct {
+    const char *path; /* null unless the records are there, and then the shapes only count them */
+    ARRAY(CsgBlock) blocks;
+} HullFile;
+
 typedef struct {
     const Game *game;
     const char *map_path;
     Box hull_boxes[MAX_HULLS];
     Planes planes;               /* numbered as in a PlaneSet */
     CsgShape *shapes[MAX_HULLS]; /* by model */
-    ARRAY(Box) models;           /* the bounds that the engine is told */
+    HullFile files[MAX_HULLS][FILES_PER_HULL];
+    ARRAY(Box) models; /* the bounds that the engine is told */
     ARRAY(BspTexinfo) texinfos;
     SurfaceKeys surface_keys;
     /* The format, entities, textures and BSPX lumps; no tree. BSP_46 also has what the leaves list whole:
@@ -59,10 +74,27 @@ typedef struct {
 #define FIRST_BSP_ENDING ".bs_"
 
 /* NAME.hsz, NAME.bs_, and for each hull N, NAME.pN and NAME.bN. Each carries the hash of the others,
- * so a set that is incomplete, damaged or mixed from two runs is refused. */
-bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, Diag *diag);
+ * so a set that is incomplete, damaged or mixed from two runs is refused. `beside`, if not null, runs
+ * meanwhile, and may write more. */
+bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, PoolTask *beside, void *context,
+                      Diag *diag);
 bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag);
-/* As csg_output_read, but without the brushes and polygons. `hash` stands for all but the entities. */
-bool csg_output_read_tables(Arena *arena, const char *name, CsgOutput *csg, uint64_t *hash, Diag *diag);
+/* As csg_output_read, but the brushes and polygons stay in their files. `hash`, if not null, gets one that
+ * stands for all but the entities. */
+bool csg_output_read_tables(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, uint64_t *hash,
+                            Diag *diag);
+
+/* A large map's hulls do not fit in memory together, so these two work on one file. */
+
+/* Gives `shapes`, by model, their records from the file, if they are not in memory. The brushes' planes or
+ * the polygons' points go to `parts`. */
+bool csg_file_load(Arena *records, Arena *parts, Worker *worker, const CsgOutput *csg, int hull,
+                   HullFileKind kind, CsgShape *shapes, Diag *diag);
+/* One block's brushes or polygons. They may lie in the worker's scratch. */
+typedef CsgShape MakeBlock(void *context, int index, Worker *worker);
+/* Writes a file as its blocks are made. Errors go to the worker's Diag. */
+HullFile csg_file_store(Worker *worker, const char *name, int hull, HullFileKind kind, int block_count,
+                        MakeBlock *make, void *context);
+
 /* The file `old` with the lines of the entities of `csg`, and the bounds that they give its models. */
 Bytes csg_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *csg);

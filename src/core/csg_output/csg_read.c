@@ -1,12 +1,15 @@
 /* Reading the files between mapcsg and mapbsp, as csg_files.h lays them out. The hashes catch accidents.
  * Counts, indices and coordinates are checked as well, by marking the reader as overrun, so that no file can
  * steer mapbsp out of bounds. */
+#include "core/base/each.h"
 #include "core/base/running_hash.h"
+#include "core/base/system/file_record.h"
 #include "core/formats/bsp/bsp_layout.h"
 #include "csg_files.h"
 #include "mapcore/file.h"
 
 #define FARTHEST 1e8
+#define DAMAGED "this file is damaged"
 
 static int read_below(Reader *in, size_t size, int64_t limit) {
     uint64_t value = read_unsigned(in, size);
@@ -76,8 +79,8 @@ static double read_short_coordinate(Reader *in) {
 static CsgPolygon read_polygon(Arena *arena, Reader *in, const CsgOutput *csg) {
     CsgPolygon polygon = {.plane = read_below(in, 4, csg->planes.count)};
     unsigned flags = read_u8(in);
-    polygon.flags = flags & ~(unsigned)STORED_AS_FLOATS;
-    polygon.front = (BrushContents)read_below(in, 1, BRUSH_COUNT);
+    polygon.flags = (uint8_t)(flags & ~(unsigned)STORED_AS_FLOATS);
+    polygon.front = (uint8_t)read_below(in, 1, BRUSH_COUNT);
     polygon.level = read_u16(in);
     polygon.texinfo = read_below(in, 4, polygon.flags & POLYGON_DRAWN ? csg->texinfos.count : 1);
     polygon.merge_group = read_i32(in);
@@ -127,6 +130,26 @@ static void read_record_counts(Arena *arena, Reader *in, CsgOutput *csg) {
     }
 }
 
+static void read_block_list(Arena *arena, Reader *in, const char *name, int hull, HullFileKind kind,
+                            CsgOutput *csg) {
+    HullFile *file = &csg->files[hull][kind];
+    file->path = hull_file_path(arena, name, hull, kind);
+    int64_t records = 0, expected = 0;
+    int count = read_count(in, STORED_BLOCK_SIZE);
+    ARRAY_RESERVE(arena, &file->blocks, count);
+    while (count--) {
+        CsgBlock block = {.records = read_below(in, 4, INT32_MAX)};
+        block.size = read_below(in, 4, INT32_MAX);
+        block.hash = read_unsigned(in, 8);
+        in->overrun |= block.records > block.size / (int)sizeof(Box); /* no record is smaller */
+        records += block.records;
+        ARRAY_PUSH(arena, &file->blocks, block);
+    }
+    for (int model = 0; model < csg->models.count; model++)
+        expected += record_count(&csg->shapes[hull][model], kind);
+    in->overrun |= records != expected || records > INT32_MAX;
+}
+
 static void read_listed(Arena *arena, Reader *in, Bsp *bsp) {
     Bsp listed;
     in->overrun |= !bsp_parse_unchecked(arena, read_bytes(in, (size_t)read_count(in, 1)), NULL, &listed,
@@ -169,157 +192,187 @@ static bool refuse(const char *path, const char *fault, Diag *diag) {
                       fault);
 }
 
-static bool open_file(Arena *arena, const char *path, Reader *in, Diag *diag) {
-    *in = (Reader){0};
+/* Checks a file's ends, and gives the size and the hash of its contents. */
+static bool open_file(Arena *scratch, const char *path, int64_t *size, uint64_t *hash, Diag *diag) {
     if (!file_exists(path)) return refuse(path, "this file is missing", diag);
-    if (!file_read(arena, path, &in->bytes, diag)) return false;
+    file_record_add(diag->arena, FILE_READ, path, "");
+    Reader head = {file_read_range(scratch, path, 0, FILE_HEAD_SIZE)};
     char magic[sizeof CSG_FILE_MAGIC];
-    read_name(in, magic, sizeof magic - 1);
+    read_name(&head, magic, sizeof magic - 1);
     if (!text_equals(magic, CSG_FILE_MAGIC)) return refuse(path, "this file is not from mapcsg", diag);
-    return read_u32(in) == CSG_FILE_VERSION || refuse(path, "this file is from another release", diag);
+    if (read_u32(&head) != CSG_FILE_VERSION) return refuse(path, "this file is from another release", diag);
+    *size = file_size(path) - FILE_HEAD_SIZE - FILE_TAIL_SIZE;
+    Reader tail = {*size < 0 ? (Bytes){0}
+                             : file_read_range(scratch, path, FILE_HEAD_SIZE + *size, FILE_TAIL_SIZE)};
+    bool is_whole = read_unsigned(&tail, 8) == (uint64_t)*size;
+    *hash = read_unsigned(&tail, 8);
+    return is_whole || refuse(path, DAMAGED, diag);
 }
 
+/* Blocks that follow one another, and are read at once. */
 typedef struct {
-    Reader in;
-    uint64_t hash;
-} Block;
-
-static Block read_block(Reader *in) {
-    size_t size = read_u32(in);
-    Block block = {.hash = read_unsigned(in, 8)};
-    block.in.bytes = read_bytes(in, size);
-    return block;
-}
-
-static bool is_whole(const Block *block) {
-    return block->hash == hash_bytes(block->in.bytes.data, block->in.bytes.size);
-}
+    const CsgBlock *first, *end;
+    int64_t offset, size;
+    int first_record;
+    bool is_damaged;
+} BlockRun;
 
 typedef struct {
     const CsgOutput *csg;
+    const char *path;
     Arena **arenas; /* by worker */
-    int count;
-    ARRAY(Block) blocks;
+    ARRAY(BlockRun) runs;
     CsgBrush *brushes; /* or */
     CsgPolygon *polygons;
 } Decoding;
 
-static void decode_block(void *context, int index, Worker *worker) {
+static void decode_run(void *context, int index, Worker *worker) {
     const Decoding *decoding = context;
-    Block block = decoding->blocks.items[index];
-    block.in.overrun = !is_whole(&block);
-    int end = min_int((index + 1) * RECORDS_PER_BLOCK, decoding->count);
-    for (int i = index * RECORDS_PER_BLOCK; i < end && !block.in.overrun; i++) {
-        if (decoding->brushes)
-            decoding->brushes[i] = read_brush(decoding->arenas[worker->index], &block.in, decoding->csg);
-        else
-            decoding->polygons[i] = read_polygon(decoding->arenas[worker->index], &block.in, decoding->csg);
+    BlockRun *run = &decoding->runs.items[index];
+    Arena *arena = decoding->arenas[worker->index];
+    Reader all = {file_read_range(worker->scratch, decoding->path, FILE_HEAD_SIZE + run->offset, run->size)};
+    int record = run->first_record;
+    for (const CsgBlock *block = run->first; block < run->end && !all.overrun; block++) {
+        Reader in = {read_bytes(&all, (size_t)block->size)};
+        in.overrun = all.overrun || hash_bytes(in.bytes.data, in.bytes.size) != block->hash;
+        for (int end = record + block->records; record < end && !in.overrun; record++) {
+            if (decoding->brushes)
+                decoding->brushes[record] = read_brush(arena, &in, decoding->csg);
+            else
+                decoding->polygons[record] = read_polygon(arena, &in, decoding->csg);
+        }
+        all.overrun |= in.overrun;
     }
-    decoding->blocks.items[index] = block;
+    run->is_damaged = all.overrun;
 }
 
-static void make_room(Arena *arena, const CsgOutput *csg, HullFile file, Decoding *decoding) {
-    if (file.has_brushes)
-        decoding->brushes = ARENA_RAW(arena, CsgBrush, decoding->count);
+/* Returns an empty run at the end of them all. */
+static BlockRun plan_runs(Arena *arena, const HullFile *file, Decoding *decoding) {
+    enum { BYTES_PER_RUN = 48 << 10 };
+    BlockRun run = {file->blocks.items, file->blocks.items};
+    int records = 0;
+    for (int i = 0; i < file->blocks.count; i++) {
+        records += run.end->records;
+        run.size += run.end++->size;
+        if (run.size < BYTES_PER_RUN && i + 1 < file->blocks.count) continue;
+        ARRAY_PUSH(arena, &decoding->runs, run);
+        run = (BlockRun){run.end, run.end, run.offset + run.size, 0, records};
+    }
+    return run;
+}
+
+bool csg_file_load(Arena *records, Arena *parts, Worker *worker, const CsgOutput *csg, int hull,
+                   HullFileKind kind, CsgShape *shapes, Diag *diag) {
+    const HullFile *file = &csg->files[hull][kind];
+    if (!file->path) return true;
+    int64_t size;
+    uint64_t hash, expected = 0;
+    if (!open_file(worker->scratch, file->path, &size, &hash, diag)) return false;
+    Decoding decoding = {csg, file->path, pool_arenas(worker->pool, parts)};
+    BlockRun end = plan_runs(worker->scratch, file, &decoding);
+    FOR_EACH (const CsgBlock, block, file->blocks) expected = hash_mix(expected, block->hash);
+    if (hash != expected || size != end.offset)
+        return refuse(file->path, "this file is from another run than the .hsz", diag);
+    if (kind == FILE_OF_BRUSHES)
+        decoding.brushes = ARENA_RAW(records, CsgBrush, end.first_record);
     else
-        decoding->polygons = ARENA_RAW(arena, CsgPolygon, decoding->count);
-    for (int model = 0, first = 0; model < csg->models.count; first += records_in_model(csg, file, model++)) {
-        CsgShape *shape = &csg->shapes[file.hull][model];
-        if (file.has_brushes)
-            shape->brushes.items = decoding->brushes + first;
+        decoding.polygons = ARENA_RAW(records, CsgPolygon, end.first_record);
+    worker_for(worker, decoding.runs.count, decode_run, &decoding);
+    FOR_EACH (const BlockRun, run, decoding.runs)
+        if (run->is_damaged) return refuse(file->path, DAMAGED, diag);
+    for (int model = 0, first = 0; model < csg->models.count; first += record_count(&shapes[model++], kind)) {
+        if (kind == FILE_OF_BRUSHES)
+            shapes[model].brushes.items = decoding.brushes + first;
         else
-            shape->polygons.items = decoding->polygons + first;
+            shapes[model].polygons.items = decoding.polygons + first;
     }
+    return true;
 }
 
+/* The .hsz and the first .bsp are read side by side. */
 typedef struct {
-    const CsgOutput *csg;
-    const char *name;
-    uint64_t hashes[2 * MAX_HULLS];
-    Arena **arenas; /* by worker */
-} Reading;
-
-/* Returns what is wrong with the file, if anything. */
-static const char *decode_file(const Reading *reading, int index, Reader *in, Worker *worker) {
-    const char *damaged = "this file is damaged";
-    Decoding decoding = {reading->csg, reading->arenas};
-    uint64_t hash = 0;
-    while (in->at < in->bytes.size && !in->overrun) {
-        ARRAY_PUSH(worker->scratch, &decoding.blocks, read_block(in));
-        hash = hash_mix(hash, decoding.blocks.items[decoding.blocks.count - 1].hash);
-    }
-    if (in->overrun) return damaged;
-    if (hash != reading->hashes[index]) return "this file is from another run than the .hsz";
-    int64_t count = records_in_file(reading->csg, hull_file(index));
-    if (count > (int64_t)(in->bytes.size / sizeof(Box)) || blocks_for_records(count) != decoding.blocks.count)
-        return damaged;
-    decoding.count = (int)count;
-    make_room(reading->arenas[worker->index], reading->csg, hull_file(index), &decoding);
-    worker_for(worker, decoding.blocks.count, decode_block, &decoding);
-    for (int i = 0; i < decoding.blocks.count; i++)
-        if (decoding.blocks.items[i].in.overrun) return damaged;
-    return NULL;
-}
-
-static void read_records(void *context, int index, Worker *worker) {
-    const Reading *reading = context;
-    const char *path = hull_file_path(worker->diag->arena, reading->name, hull_file(index));
-    Reader in;
-    if (!open_file(worker->scratch, path, &in, worker->diag)) return;
-    const char *fault = decode_file(reading, index, &in, worker);
-    if (fault) refuse(path, fault, worker->diag);
-}
-
-/* `block` gets the bytes of the tables. */
-static bool start_reading(Arena *arena, const char *name, CsgOutput *csg, Reading *reading, Bytes *block,
-                          Diag *diag) {
-    *csg = (CsgOutput){0};
-    const char *bsp_path = text_format(arena, "%s" FIRST_BSP_ENDING, name),
-               *path = text_format(arena, "%s.hsz", name);
-    if (!file_exists(bsp_path)) bsp_path = text_format(arena, "%s.bsp", name);
-    Reader in;
-    if (!open_file(arena, path, &in, diag)) return false;
-    Block tables = read_block(&in);
-    if (in.overrun || !is_whole(&tables)) return refuse(path, "this file is damaged", diag);
-    Bytes bytes;
+    const char *paths[2];
+    Arena *arenas[2];
+    Reader tables;
     Bsp old;
-    if (!file_exists(bsp_path)) return refuse(bsp_path, "this file is missing", diag);
-    if (!file_read(arena, bsp_path, &bytes, diag) || !bsp_parse_unchecked(arena, bytes, bsp_path, &old, diag))
-        return false;
-    /* mapbsp may have run before: take only what mapcsg put there. */
-    csg->bsp = (Bsp){.format = old.format, .entities = old.entities, .textures = old.textures};
-    bsp_set_extra(arena, &csg->bsp, "BRUSHLIST", bsp_extra(&old, "BRUSHLIST"));
-    bsp_set_extra(arena, &csg->bsp, GAME_LUMP, bsp_extra(&old, GAME_LUMP));
-    read_tables(arena, &tables.in, csg);
-    *reading = (Reading){csg, name};
-    *block = tables.in.bytes;
-    for (int i = 0; i < 2 * csg->game->hull_count; i++) reading->hashes[i] = read_unsigned(&tables.in, 8);
-    return !tables.in.overrun || refuse(bsp_path, "this file does not belong with the .hsz beside it", diag);
+} Opening;
+
+static void open_tables_or_bsp(void *context, int is_bsp, Worker *worker) {
+    Opening *opening = context;
+    const char *path = opening->paths[is_bsp];
+    Arena *arena = opening->arenas[is_bsp];
+    Bytes bytes;
+    int64_t size;
+    uint64_t hash;
+    if (!is_bsp && open_file(worker->scratch, path, &size, &hash, worker->diag)) {
+        opening->tables.bytes = bytes = file_read_range(arena, path, FILE_HEAD_SIZE, size);
+        if (hash != hash_bytes(bytes.data, bytes.size)) refuse(path, DAMAGED, worker->diag);
+    } else if (is_bsp && !file_exists(path)) {
+        if (file_exists(opening->paths[0])) refuse(path, "this file is missing", worker->diag);
+    } else if (is_bsp && file_read(worker->scratch, path, &bytes, worker->diag)) {
+        bsp_parse_unchecked(arena, bytes, path, &opening->old, worker->diag);
+    }
 }
 
-bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag) {
-    Reading reading;
-    Bytes tables;
-    if (!start_reading(arena, name, csg, &reading, &tables, diag)) return false;
-    int errors = diag->error_count;
-    reading.arenas = pool_arenas(pool, arena);
-    pool_for(pool, NULL, 2 * csg->game->hull_count, read_records, &reading);
-    return diag->error_count == errors;
-}
-
-bool csg_output_read_tables(Arena *arena, const char *name, CsgOutput *csg, uint64_t *hash, Diag *diag) {
-    Reading reading;
-    Reader in = {0};
-    if (!start_reading(arena, name, csg, &reading, &in.bytes, diag)) return false;
+static bool hash_tables(Arena *scratch, Reader in, const CsgOutput *csg, uint64_t *hash, Diag *diag) {
     skip_entity_sources(&in);
     Bsp first = csg->bsp;
     first.entities.count = 0;
-    Arena *scratch = arena_create_child(arena);
     Bytes file;
-    bool is_encoded = bsp_encode(scratch, &first, &file, diag);
-    if (is_encoded)
-        *hash = hash_add_bytes(hash_add_bytes(0, file.data, file.size), in.bytes.data + in.at,
-                               in.bytes.size - in.at);
+    if (!bsp_encode(scratch, &first, &file, diag)) return false;
+    *hash =
+        hash_add_bytes(hash_add_bytes(0, file.data, file.size), in.bytes.data + in.at, in.bytes.size - in.at);
+    return true;
+}
+
+static bool take_tables(Arena *arena, const char *name, const Opening *opening, CsgOutput *csg, Diag *diag) {
+    /* mapbsp may have run before: take only what mapcsg put there. */
+    const Bsp *old = &opening->old;
+    csg->bsp = (Bsp){.format = old->format, .entities = old->entities, .textures = old->textures};
+    bsp_set_extra(arena, &csg->bsp, "BRUSHLIST", bsp_extra(old, "BRUSHLIST"));
+    bsp_set_extra(arena, &csg->bsp, GAME_LUMP, bsp_extra(old, GAME_LUMP));
+    Reader in = opening->tables;
+    read_tables(arena, &in, csg);
+    for (int hull = 0; hull < csg->game->hull_count; hull++)
+        for (HullFileKind kind = 0; kind < FILES_PER_HULL; kind++)
+            read_block_list(arena, &in, name, hull, kind, csg);
+    return !in.overrun ||
+           refuse(opening->paths[1], "this file does not belong with the .hsz beside it", diag);
+}
+
+bool csg_output_read_tables(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, uint64_t *hash,
+                            Diag *diag) {
+    *csg = (CsgOutput){0};
+    Arena *scratch = arena_create_child(arena);
+    Opening opening = {{text_format(arena, "%s.hsz", name), text_format(arena, "%s" FIRST_BSP_ENDING, name)},
+                       {scratch, arena_create_child(arena)}};
+    if (!file_exists(opening.paths[1])) opening.paths[1] = text_format(arena, "%s.bsp", name);
+    int errors = diag->error_count;
+    pool_for(pool, NULL, 2, open_tables_or_bsp, &opening);
+    bool is_read = diag->error_count == errors && take_tables(arena, name, &opening, csg, diag) &&
+                   (!hash || hash_tables(scratch, opening.tables, csg, hash, diag));
     arena_destroy(scratch);
-    return is_encoded;
+    return is_read;
+}
+
+typedef struct {
+    CsgOutput *csg;
+    Arena **arenas; /* by worker */
+} Loading;
+
+static void load_hull(void *context, int hull, Worker *worker) {
+    const Loading *loading = context;
+    Arena *arena = loading->arenas[worker->index];
+    for (HullFileKind kind = 0; kind < FILES_PER_HULL; kind++) {
+        csg_file_load(arena, arena, worker, loading->csg, hull, kind, loading->csg->shapes[hull],
+                      worker->diag);
+        loading->csg->files[hull][kind] = (HullFile){0};
+    }
+}
+
+bool csg_output_read(Arena *arena, Pool *pool, const char *name, CsgOutput *csg, Diag *diag) {
+    if (!csg_output_read_tables(arena, pool, name, csg, NULL, diag)) return false;
+    int errors = diag->error_count;
+    pool_for(pool, NULL, csg->game->hull_count, load_hull, &(Loading){csg, pool_arenas(pool, arena)});
+    return diag->error_count == errors;
 }

@@ -1,5 +1,7 @@
 /* Writing the files between mapcsg and mapbsp, as csg_files.h lays them out. Blocks are encoded by many
  * threads, a few at a time, so that a whole file is never in memory. */
+#include "core/base/each.h"
+#include "core/base/system/gathering.h"
 #include "csg_files.h"
 #include "mapcore/file.h"
 
@@ -91,146 +93,188 @@ static void write_tables(Writer *out, const CsgOutput *csg) {
         write_32(out, csg->surface_keys.of_texinfo.items[i]);
     }
     write_string(out, entities_text(out->arena, &csg->surface_keys.groups));
-    for (int i = 0; i < 2 * csg->game->hull_count; i++)
-        for (int model = 0; model < csg->models.count; model++)
-            write_32(out, records_in_model(csg, hull_file(i), model));
+    for (int hull = 0; hull < csg->game->hull_count; hull++)
+        for (HullFileKind kind = 0; kind < FILES_PER_HULL; kind++)
+            for (int model = 0; model < csg->models.count; model++)
+                write_32(out, record_count(&csg->shapes[hull][model], kind));
 }
 
-static Writer start_block(Arena *arena, size_t likely_size) {
+static void write_block_list(Writer *out, const HullFile *file) {
+    write_32(out, file->blocks.count);
+    FOR_EACH (const CsgBlock, block, file->blocks) {
+        write_32(out, block->records);
+        write_32(out, block->size);
+        write_unsigned(out, block->hash, 8);
+    }
+}
+
+static Writer start_file(Arena *arena, size_t likely_size) {
     Writer out = {.arena = arena};
     ARRAY_RESERVE(arena, &out.bytes, likely_size);
-    write_name(&out, "", BLOCK_HEADER_SIZE);
+    write_text(&out, CSG_FILE_MAGIC);
+    write_32(&out, CSG_FILE_VERSION);
     return out;
 }
 
-static uint64_t finish_block(Writer *out) {
-    int size = out->bytes.count - BLOCK_HEADER_SIZE;
-    uint64_t hash = hash_bytes(out->bytes.items + BLOCK_HEADER_SIZE, (size_t)size);
-    write_32_at(out, 0, size);
-    write_32_at(out, 4, (uint32_t)hash);
-    write_32_at(out, 8, (uint32_t)(hash >> 32));
-    return hash;
+static void write_tail(Writer *out, uint64_t size, uint64_t hash) {
+    write_unsigned(out, size, 8);
+    write_unsigned(out, hash, 8);
 }
 
-static Bytes file_header(Arena *arena) {
-    Writer out = {.arena = arena};
-    write_text(&out, CSG_FILE_MAGIC);
-    write_32(&out, CSG_FILE_VERSION);
-    return bytes_of(&out.bytes);
+static Bytes finish_file(Writer *out) {
+    size_t size = (size_t)out->bytes.count - FILE_HEAD_SIZE;
+    write_tail(out, size, hash_bytes(out->bytes.items + FILE_HEAD_SIZE, size));
+    return bytes_of(&out->bytes);
 }
 
-/* A file is encoded and written a few blocks at a time, in the same memory. */
-enum { BLOCKS_PER_WAVE = 16 };
+/* A file is made and written so many blocks at a time, in the same memory. */
+enum { BLOCKS_PER_WAVE = 512, USUAL_RECORD_SIZE = 160 };
 
 typedef struct {
-    const CsgOutput *csg;
-    HullFile file;
+    MakeBlock *make;
+    void *context;
+    HullFileKind kind;
     Worker *worker;
-    Bytes header; /* empty once it is written */
-    int first_block, block_count;
-    uint64_t hash;
-    /* Of the wave. */
-    Writer writers[BLOCKS_PER_WAVE];
-    Bytes pieces[1 + BLOCKS_PER_WAVE];
-    uint64_t hashes[BLOCKS_PER_WAVE];
+    HullFile file;
+    int first_block;
+    uint64_t size, hash;
+    bool is_ended;
+    Arena *wave;
+    Gathering *gathering;
+    Bytes head, pieces[3];
 } Encoding;
 
 static void encode_block(void *context, int index, Worker *worker) {
     Encoding *encoding = context;
-    const CsgOutput *csg = encoding->csg;
-    Writer out = encoding->writers[index];
-    out.bytes.count = 0;
-    ARRAY_RESERVE(out.arena, &out.bytes, 112 * RECORDS_PER_BLOCK);
-    write_name(&out, "", BLOCK_HEADER_SIZE);
-    int block = encoding->first_block + index;
-    int at = block * RECORDS_PER_BLOCK, left = RECORDS_PER_BLOCK;
-    for (int model = 0; model < csg->models.count && left; model++) {
-        const CsgShape *shape = &csg->shapes[encoding->file.hull][model];
-        int count = records_in_model(csg, encoding->file, model);
-        for (; at < count && left; at++, left--) {
-            if (encoding->file.has_brushes)
-                write_brush(&out, &shape->brushes.items[at]);
-            else
-                write_polygon(&out, &shape->polygons.items[at]);
-        }
-        at -= count;
+    CsgShape shape = encoding->make(encoding->context, encoding->first_block + index, worker);
+    int count = record_count(&shape, encoding->kind);
+    Writer out = {.arena = worker->scratch};
+    ARRAY_RESERVE(out.arena, &out.bytes, USUAL_RECORD_SIZE * (size_t)count + 1);
+    for (int i = 0; i < count; i++) {
+        if (encoding->kind == FILE_OF_BRUSHES)
+            write_brush(&out, &shape.brushes.items[i]);
+        else
+            write_polygon(&out, &shape.polygons.items[i]);
     }
-    encoding->hashes[index] = finish_block(&out);
-    encoding->writers[index] = out;
-    (void)worker;
+    encoding->file.blocks.items[encoding->first_block + index] =
+        (CsgBlock){count, out.bytes.count, hash_bytes(out.bytes.items, (size_t)out.bytes.count)};
+    gathering_keep(encoding->gathering, worker, index, out.bytes.items, out.bytes.count);
 }
 
 static int encode_wave(void *context, const Bytes **pieces) {
     Encoding *encoding = context;
-    int blocks = min_int(encoding->block_count - encoding->first_block, BLOCKS_PER_WAVE), count = 0;
+    if (encoding->is_ended) return 0;
+    int blocks = min_int(encoding->file.blocks.count - encoding->first_block, BLOCKS_PER_WAVE);
+    arena_empty(encoding->wave);
+    encoding->gathering = gathering_start(encoding->worker, blocks, 1);
     worker_for(encoding->worker, blocks, encode_block, encoding);
-    if (encoding->header.size) encoding->pieces[count++] = encoding->header;
-    encoding->header.size = 0;
+    ByteArray all; /* one large write is much quicker than many small ones */
+    GATHERING_JOIN(encoding->wave, encoding->worker, encoding->gathering, &all);
+    encoding->pieces[1] = bytes_of(&all);
+    encoding->pieces[0] = encoding->first_block ? (Bytes){0} : encoding->head;
     for (int i = 0; i < blocks; i++) {
-        encoding->pieces[count++] = bytes_of(&encoding->writers[i].bytes);
-        encoding->hash = hash_mix(encoding->hash, encoding->hashes[i]);
+        const CsgBlock *block = &encoding->file.blocks.items[encoding->first_block++];
+        encoding->size += (uint64_t)block->size;
+        encoding->hash = hash_mix(encoding->hash, block->hash);
     }
-    encoding->first_block += blocks;
+    encoding->is_ended = encoding->first_block == encoding->file.blocks.count;
+    Writer tail = {.arena = encoding->wave};
+    if (encoding->is_ended) write_tail(&tail, encoding->size, encoding->hash);
+    encoding->pieces[2] = bytes_of(&tail.bytes);
     *pieces = encoding->pieces;
-    return count;
+    return (int)COUNT_OF(encoding->pieces);
+}
+
+HullFile csg_file_store(Worker *worker, const char *name, int hull, HullFileKind kind, int block_count,
+                        MakeBlock *make, void *context) {
+    Arena *arena = arena_create_child(worker->scratch), *wave = arena_create_child(arena);
+    Writer head = start_file(arena, 0);
+    HullFile file = {hull_file_path(worker->keep, name, hull, kind),
+                     {ARENA_NEW(worker->keep, CsgBlock, block_count), block_count}};
+    Encoding encoding = {make, context, kind, worker, file, .wave = wave, .head = bytes_of(&head.bytes)};
+    /* Some file systems flush a file that replaces another, which these are not worth. */
+    if (file_remove(file.path, worker->diag))
+        file_write_from(file.path, encode_wave, &encoding, worker->diag);
+    arena_destroy(arena);
+    return file;
+}
+
+/* Blocks of records that are in memory. */
+typedef ARRAY(CsgShape) Slices;
+
+static CsgShape take_slice(void *context, int index, Worker *worker) {
+    (void)worker;
+    return ((const Slices *)context)->items[index];
+}
+
+static HullFile store_from_memory(Worker *worker, const CsgOutput *csg, const char *name, int hull,
+                                  HullFileKind kind) {
+    enum { RECORDS_PER_BLOCK = 512 };
+    Slices slices = {0};
+    for (const CsgShape *shape = csg->shapes[hull]; shape < csg->shapes[hull] + csg->models.count; shape++) {
+        for (int first = 0; first < record_count(shape, kind); first += RECORDS_PER_BLOCK) {
+            int count = min_int(record_count(shape, kind) - first, RECORDS_PER_BLOCK);
+            ARRAY_PUSH(worker->scratch, &slices,
+                       kind == FILE_OF_BRUSHES
+                           ? (CsgShape){.brushes = {shape->brushes.items + first, count}}
+                           : (CsgShape){.polygons = {shape->polygons.items + first, count}});
+        }
+    }
+    return csg_file_store(worker, name, hull, kind, slices.count, take_slice, &slices);
 }
 
 typedef struct {
     const CsgOutput *csg;
     const char *name;
+    PoolTask *beside;
+    void *context;
     Writer tables;
-    uint64_t hashes[2 * MAX_HULLS];
+    HullFile files[MAX_HULLS][FILES_PER_HULL];
 } Writing;
 
-static void write_records(Writing *writing, int index, Worker *worker) {
-    Arena *arena = arena_create_child(worker->scratch);
-    HullFile file = hull_file(index);
-    Encoding encoding = {writing->csg, file, worker, file_header(arena),
-                         .block_count = blocks_for_records(records_in_file(writing->csg, file))};
-    for (int i = 0; i < BLOCKS_PER_WAVE; i++) encoding.writers[i].arena = arena_create_child(arena);
-    /* Some file systems flush a file that replaces another, which these are not worth. */
-    const char *path = hull_file_path(worker->diag->arena, writing->name, file);
-    if (file_remove(path, worker->diag)) file_write_from(path, encode_wave, &encoding, worker->diag);
-    writing->hashes[index] = encoding.hash;
-    arena_destroy(arena);
-}
-
-/* One thread writes each file, so the largest go first: the polygons of the clip hulls. */
+/* After the files of the hulls come the first .bsp, the tables, and the caller's task. */
 static void write_part(void *context, int index, Worker *worker) {
     Writing *writing = context;
-    int hulls = writing->csg->game->hull_count;
-    if (index < 2 * hulls)
-        write_records(writing, 2 * (hulls - 1 - index % hulls) + index / hulls, worker);
+    const CsgOutput *csg = writing->csg;
+    int hull = index / FILES_PER_HULL;
+    HullFileKind kind = (HullFileKind)(index % FILES_PER_HULL);
+    if (hull < csg->game->hull_count)
+        writing->files[hull][kind] = csg->files[hull][kind].path
+                                         ? csg->files[hull][kind]
+                                         : store_from_memory(worker, csg, writing->name, hull, kind);
+    else if (hull > csg->game->hull_count)
+        writing->beside(writing->context, 0, worker);
+    else if (kind)
+        write_tables(&writing->tables, csg);
     else
-        write_tables(&writing->tables, writing->csg);
+        bsp_write(&csg->bsp, text_format(worker->diag->arena, "%s" FIRST_BSP_ENDING, writing->name),
+                  worker->diag);
 }
 
-bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, Diag *diag) {
+bool csg_output_write(Pool *pool, const CsgOutput *csg, const char *name, PoolTask *beside, void *context,
+                      Diag *diag) {
     Arena *arena = arena_create_child(diag->arena);
-    int errors = diag->error_count, files = 2 * csg->game->hull_count;
-    Writing writing = {csg, name, start_block(arena, 24 * (size_t)csg->planes.count)};
-    pool_for(pool, NULL, 1 + files, write_part, &writing);
-    for (int i = 0; i < files; i++) write_unsigned(&writing.tables, writing.hashes[i], 8);
-    finish_block(&writing.tables);
-    const Bytes parts[] = {file_header(arena), bytes_of(&writing.tables.bytes)};
+    int errors = diag->error_count, hulls = csg->game->hull_count;
+    Writing writing = {csg, name, beside, context,
+                       start_file(arena, 24 * (size_t)csg->planes.count + 64 * (size_t)csg->texinfos.count)};
+    pool_for(pool, NULL, (hulls + 1) * FILES_PER_HULL + (beside != NULL), write_part, &writing);
+    for (int hull = 0; hull < hulls; hull++)
+        for (HullFileKind kind = 0; kind < FILES_PER_HULL; kind++)
+            write_block_list(&writing.tables, &writing.files[hull][kind]);
     bool written = diag->error_count == errors &&
-                   bsp_write(&csg->bsp, text_format(arena, "%s" FIRST_BSP_ENDING, name), diag) &&
-                   file_write_pieces(text_format(diag->arena, "%s.hsz", name), parts, 2, diag);
+                   file_write(text_format(diag->arena, "%s.hsz", name), finish_file(&writing.tables), diag);
     arena_destroy(arena);
     return written;
 }
 
 Bytes csg_tables_for_entities(Arena *arena, Bytes old, const CsgOutput *csg) {
-    Writer file = {.arena = arena}, block = start_block(arena, old.size);
-    write_bytes(&file, file_header(arena));
-    Reader in = {old};
-    read_bytes(&in, (size_t)file.bytes.count + BLOCK_HEADER_SIZE);
+    Writer file = start_file(arena, old.size);
+    Reader in = {{old.data, old.size < FILE_TAIL_SIZE ? 0 : old.size - FILE_TAIL_SIZE}};
+    read_bytes(&in, FILE_HEAD_SIZE);
     skip_entity_sources(&in);
     read_bytes(&in, (size_t)STORED_BOX_SIZE * read_u32(&in));
-    write_entity_sources(&block, &csg->bsp.entities);
-    write_model_bounds(&block, csg);
-    write_bytes(&block, read_bytes(&in, old.size - in.at));
-    finish_block(&block);
-    write_bytes(&file, bytes_of(&block.bytes));
-    return bytes_of(&file.bytes);
+    write_entity_sources(&file, &csg->bsp.entities);
+    write_model_bounds(&file, csg);
+    write_bytes(&file, read_bytes(&in, in.bytes.size - in.at));
+    return finish_file(&file);
 }

@@ -160,6 +160,9 @@ bool engine_lights_face(const Bsp *bsp, const BspFace *face);
 /* Lightmap pages and the planes of patches are slow to count. Unless `exact`, that is done only where they
  * come near the limit, and elsewhere the figure is a lower bound. */
 Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool exact);
+/* Not exact, and with the help of idle threads unless `worker` is null. */
+struct Worker;
+Usage engine_measure_shared(Arena *scratch, struct Worker *worker, const Engine *engine, const Bsp *bsp);
 /* Reports the budgets as a table. */
 void engine_chart(Arena *scratch, const Engine *engine, const Bsp *bsp, Diag *diag);
 
@@ -171,6 +174,7 @@ typedef struct {
     const TextArray
         *wad_folders;        /* where to read the WADs that the map names; else they are taken on trust */
     TextArray *broken_rules; /* gets the name of each budget or message */
+    struct Worker *worker;   /* to share out the work */
 } EngineCheck;
 
 /* Gives an error for each thing that would stop the engine, with the place, a remedy, and the other engines

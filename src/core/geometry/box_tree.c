@@ -3,7 +3,7 @@
 #include "mapcore/hash.h"
 
 /* After this many cuts through the middle of the centres, cut the list in half: depth stays bounded. */
-enum { SPATIAL_DEPTH = 40, FEWEST_SHARED = 4096 };
+enum { SPATIAL_DEPTH = 40, FEWEST_SHARED = 512, BOXES_PER_TASK = 2048 };
 
 typedef struct BoxTreeNode {
     float min[3], max[3];
@@ -69,23 +69,35 @@ static Node node_of(Box box, int item) {
     return node;
 }
 
-static BoxTree build_all(Arena *arena, Arena *scratch, Worker *worker, const Box *boxes, int count) {
+typedef struct {
+    BoxOf *box_of;
+    const void *context;
+    Node *items;
+} Listing;
+
+static void list_items(void *context, int first, int end, Worker *worker) {
+    const Listing *listing = context;
+    for (int i = first; i < end; i++) listing->items[i] = node_of(listing->box_of(listing->context, i), i);
+    (void)worker;
+}
+
+static BoxTree build_all(Arena *arena, Arena *scratch, Worker *worker, Listing listing, int count) {
     if (!count) return (BoxTree){0};
     BoxTree tree = {ARENA_RAW(arena, Node, 2 * count - 1), 2 * count - 1};
     ArenaMark mark = arena_mark(scratch);
-    Node *items = ARENA_RAW(scratch, Node, count);
-    for (int i = 0; i < count; i++) items[i] = node_of(boxes[i], i);
-    build((Subtree){tree.nodes, items, 0, count, 0}, worker);
+    listing.items = ARENA_RAW(scratch, Node, count);
+    worker_for_ranges(worker, count, BOXES_PER_TASK, list_items, &listing);
+    build((Subtree){tree.nodes, listing.items, 0, count, 0}, worker);
     arena_rewind(scratch, mark);
     return tree;
 }
 
 BoxTree box_tree_build(Arena *arena, Arena *scratch, const Box *boxes, int count) {
-    return build_all(arena, scratch, NULL, boxes, count);
+    return build_all(arena, scratch, NULL, (Listing){box_in_list, boxes}, count);
 }
 
-BoxTree box_tree_build_shared(Arena *arena, Worker *worker, const Box *boxes, int count) {
-    return build_all(arena, worker->scratch, worker, boxes, count);
+BoxTree box_tree_build_shared(Arena *arena, Worker *worker, BoxOf *box_of, const void *context, int count) {
+    return build_all(arena, worker->scratch, worker, (Listing){box_of, context}, count);
 }
 
 static inline bool touches(const Node *a, const Node *b) {

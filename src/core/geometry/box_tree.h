@@ -9,8 +9,10 @@ typedef struct {
 } BoxTree;
 
 BoxTree box_tree_build(Arena *arena, Arena *scratch, const Box *boxes, int count);
-/* The same tree, with the help of idle threads. */
-BoxTree box_tree_build_shared(Arena *arena, Worker *worker, const Box *boxes, int count);
+/* The same tree, with the help of idle threads, of boxes that need not lie in a list. */
+typedef Box BoxOf(const void *context, int index);
+BoxTree box_tree_build_shared(Arena *arena, Worker *worker, BoxOf *box_of, const void *context, int count);
+static inline Box box_in_list(const void *boxes, int index) { return ((const Box *)boxes)[index]; }
 /* Appends to `found` the index of every box that touches `box`, and of some that miss it by a rounding error.
  */
 void box_tree_find(Arena *arena, const BoxTree *tree, Box box, IntArray *found);

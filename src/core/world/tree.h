@@ -72,9 +72,11 @@ void tree_filter_winding(Arena *arena, const Tree *tree, const uint8_t *rules, i
  * that are found in front of `winding`. */
 unsigned tree_marks_before(Arena *scratch, const Tree *tree, const uint8_t *marks, unsigned wanted,
                            Winding winding, Vec3 facing);
-/* With the leaves' rules set: makes each node FILTER_SKIP if both children are, and otherwise FILTER_DESCEND.
- */
-void tree_spread_skips(const Tree *tree, uint8_t *rules);
+/* Calls `range` for all nodes, so that it meets children before their parent if it works from the end of each
+ * range to its start. */
+void tree_climb(Worker *worker, const Tree *tree, PoolRange *range, void *context);
+/* The rules for stopping at each leaf that `stops_at` accepts, and skipping the subtrees that have none. */
+uint8_t *tree_rules(Arena *arena, Worker *worker, const Tree *tree, bool (*stops_at)(LeafContents));
 
 /* Where two cells meet. */
 typedef struct {
@@ -85,6 +87,10 @@ typedef struct {
 typedef ARRAY(TreePortal) TreePortals;
 
 /* The portals between the cells that `rules` report, in the order of their nodes. Those narrower than
- * `min_width` are left out. Without `keeps_windings`, the windings are empty. */
+ * `min_width` are left out. */
 TreePortals tree_portals(Arena *arena, Worker *worker, const Tree *tree, const uint8_t *rules,
-                         double min_width, bool keeps_windings);
+                         double min_width);
+/* Shows the same portals to `visit`, from any thread and in no order, and keeps none. */
+typedef void VisitPortal(void *context, const TreePortal *portal);
+void tree_visit_portals(Worker *worker, const Tree *tree, const uint8_t *rules, double min_width,
+                        VisitPortal *visit, void *context);

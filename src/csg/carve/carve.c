@@ -29,7 +29,8 @@ typedef struct {
     bool *is_gone;     /* by side: known to be removed whole */
     Fragment side;
     ARRAY(Waiting) waiting;
-    Polygons kept;
+    Arena *arena, *list_arena;
+    Polygons *kept;
 } Carver;
 
 /* About the area that two boxes share; 0 where they meet only along an edge. */
@@ -139,22 +140,21 @@ static bool clip_fragment(Carver *carver, const Clipper *clipper, Waiting *at) {
 }
 
 static void keep_fragment(Carver *carver, unsigned traits, CsgPolygon fragment) {
-    Worker *worker = carver->worker;
     double tiny_area = carver->set->scene->options.tiny_area;
-    fragment.winding = winding_copy(worker->keep, fragment.winding);
+    fragment.winding = winding_copy(carver->arena, fragment.winding);
     if (tiny_area > 0 && winding_area(fragment.winding) < tiny_area)
         fragment.flags &= ~(unsigned)POLYGON_DRAWN;
     if (fragment.flags & POLYGON_DRAWN && traits & SIDE_TWO_SIDED) {
         CsgPolygon back = fragment;
-        back.winding = winding_reverse(worker->keep, fragment.winding);
+        back.winding = winding_reverse(carver->arena, fragment.winding);
         back.plane ^= 1;
         back.flags = (fragment.flags & ~(unsigned)POLYGON_CUTS) | POLYGON_INWARD;
         if (contents_are_liquid(carver->hull_brush->chop.contents))
             back.front = carver->hull_brush->chop.contents;
-        ARRAY_PUSH(worker->scratch, &carver->kept, back);
+        ARRAY_PUSH(carver->list_arena, carver->kept, back);
     }
     if (fragment.front == BRUSH_SKY) fragment.flags &= ~(unsigned)POLYGON_DRAWN;
-    ARRAY_PUSH(worker->scratch, &carver->kept, fragment);
+    ARRAY_PUSH(carver->list_arena, carver->kept, fragment);
 }
 
 static void start_side(Carver *carver, CsgPolygon side, const IntArray *neighbours) {
@@ -267,17 +267,20 @@ static IntArray find_neighbours(Carver *carver) {
     return near;
 }
 
-void carve_hull_brush(Arena *arena, const HullModel *set, int index, Worker *worker) {
-    HullBrush *hull_brush = &set->hull_brushes[index];
+void carve_hull_brush(Arena *arena, Arena *list_arena, const HullModel *set, int index, Worker *worker,
+                      Polygons *polygons) {
+    ArenaMark mark = arena_mark(worker->scratch);
+    const HullBrush *hull_brush = &set->hull_brushes[index];
     Carver carver = {.worker = worker,
                      .set = set,
                      .hull_brush = hull_brush,
-                     .is_gone = ARENA_NEW(worker->scratch, bool, hull_brush->side_count)};
+                     .is_gone = ARENA_NEW(worker->scratch, bool, hull_brush->side_count),
+                     .arena = arena,
+                     .list_arena = list_arena,
+                     .kept = polygons};
     ARRAY_RESERVE(worker->scratch, &carver.waiting, 16);
-    ARRAY_RESERVE(worker->scratch, &carver.kept, 16);
     IntArray near = find_neighbours(&carver);
     start_clippers(&carver, &near);
     for (int i = 0; i < hull_brush->side_count; i++) carve_side(&carver, i, &near);
-    int count = carver.kept.count;
-    hull_brush->polygons = (Polygons){ARENA_COPY(arena, CsgPolygon, carver.kept.items, count), count, count};
+    arena_rewind(worker->scratch, mark);
 }

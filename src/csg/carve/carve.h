@@ -14,7 +14,7 @@ typedef struct {
     int *planes;
     Winding *windings;
     BrushSide **sides; /* null in the clip hulls */
-    Polygons polygons; /* the result; `texinfo` holds the side's index until textures are numbered */
+    uint64_t hash;     /* of the planes */
 } HullBrush;
 
 /* One model in one hull. */
@@ -26,9 +26,11 @@ typedef struct {
     BoxTree tree;
 } HullModel;
 
-/* The brush's list of polygons goes to `arena`, and their points to the worker's `keep`. */
-void carve_hull_brush(Arena *arena, const HullModel *set, int index, Worker *worker);
-/* Fills stage->shapes, and numbers the alignments that are drawn in `textures`. */
+/* Appends the brush's polygons, whose `texinfo` is the index of their side. The list grows in `list_arena`,
+ * and their points go to `arena`; neither may be the worker's scratch. */
+void carve_hull_brush(Arena *arena, Arena *list_arena, const HullModel *set, int index, Worker *worker,
+                      Polygons *polygons);
+/* Gives `output` its shapes, and numbers the alignments that are drawn in `textures`. */
 void hulls_build(Scene *scene, Pool *pool, struct TextureTable *textures, CsgOutput *output);
 /* The BSPX lump BRUSHLIST, with which newer engines collide boxes of any size. */
 Bytes brush_list_encode(const Scene *scene);

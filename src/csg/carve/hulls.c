@@ -1,16 +1,23 @@
 /* Every model in every hull: shape its brushes as they are in that hull, put their boxes in a tree so that
  * each finds its neighbours, carve them (carve.c), and gather the polygons in the brushes' order. Hull 0 and
- * the clip hulls are built side by side, and each shares out small batches of its brushes. */
+ * the clip hulls are built side by side, and each shares out small batches of its brushes. If the
+ * result is for a file, a clip hull's polygons go there batch by batch, and are never all in memory. */
 #include "carve.h"
+#include "core/base/each.h"
 #include "csg/scene.h"
 #include "csg/textures/textures.h"
 
-enum { BRUSHES_PER_BATCH = 32, THREADS_PER_HULL = 4 };
+enum { BRUSHES_PER_BATCH = 16, THREADS_PER_HULL = 4 };
+/* Over this many brushes, a hull at a time is in memory. */
+enum { MAX_BRUSHES_AT_ONCE = 100000 };
 
 typedef struct {
     HullModel *set;
     int first, end;
-    CsgPolygon *destination;
+    Polygons polygons;
+    SideTexinfos texinfos;
+    int brush_count;                /* that are listed */
+    int first_brush, first_polygon; /* in the model's lists */
 } Batch;
 
 typedef struct {
@@ -27,6 +34,7 @@ typedef struct {
     CsgShape *shapes;
     ARRAY(Batch) batches;
     Arena **temporary; /* by worker: what is not needed once the hull is done */
+    Arena **recent;    /* the same, for the batch that it is carving */
 } Hull;
 
 static HullBrush drawn_hull_brush(Arena *arena, Brush *brush) {
@@ -68,7 +76,7 @@ static void list_hull_brushes(Arena *arena, Scene *scene, Hull *hull) {
     for (int model = 0; model < scene->models.count; model++) {
         const SceneModel *owner = &scene->models.items[model];
         HullModel *set = &hull->sets[model];
-        *set = (HullModel){scene, &scene->planes.planes, ARENA_RAW(arena, HullBrush, owner->brush_count)};
+        *set = (HullModel){scene, &scene->planes, ARENA_RAW(arena, HullBrush, owner->brush_count)};
         for (int i = owner->first_brush; i < owner->first_brush + owner->brush_count; i++)
             if (brush_is_in_hull(&scene->brushes.items[i], hull->index))
                 set->hull_brushes[set->count++].brush = &scene->brushes.items[i];
@@ -78,15 +86,24 @@ static void list_hull_brushes(Arena *arena, Scene *scene, Hull *hull) {
     }
 }
 
+static bool is_listed(const Scene *scene, const HullBrush *hull_brush) {
+    bool is_listed_whole = scene->game->draws_surfaces && hull_brush->chop.level;
+    return hull_brush->chop.contents != BRUSH_NOTHING && hull_brush->side_count && !is_listed_whole;
+}
+
 static void shape_hull_brushes(void *context, int index, Worker *worker) {
     const Hull *hull = context;
-    Batch batch = hull->batches.items[index];
-    for (HullBrush *hull_brush = batch.set->hull_brushes + batch.first;
-         hull_brush < batch.set->hull_brushes + batch.end; hull_brush++)
-        *hull_brush = hull->index ? expanded_hull_brush(hull->temporary[worker->index], worker->scratch,
-                                                        batch.set->planes, hull_brush->brush,
-                                                        hull_brush->brush->expanded[hull->index])
-                                  : drawn_hull_brush(worker->keep, hull_brush->brush);
+    Batch *batch = &hull->batches.items[index];
+    const HullModel *set = batch->set;
+    for (HullBrush *hull_brush = set->hull_brushes + batch->first;
+         hull_brush < set->hull_brushes + batch->end; hull_brush++) {
+        *hull_brush = hull->index
+                          ? expanded_hull_brush(hull->temporary[worker->index], worker->scratch, set->planes,
+                                                hull_brush->brush, hull_brush->brush->expanded[hull->index])
+                          : drawn_hull_brush(worker->keep, hull_brush->brush);
+        hull_brush->hash = hash_bytes(hull_brush->planes, (size_t)hull_brush->side_count * sizeof(int));
+        batch->brush_count += is_listed(set->scene, hull_brush);
+    }
 }
 
 static bool are_copies(const HullBrush *a, const HullBrush *b) {
@@ -106,7 +123,7 @@ static void set_copies_aside(Arena *scratch, const HullModel *set, Box *boxes) {
     hash_index_reserve(scratch, &kept, set->count);
     for (int i = set->count - 1; i >= 0; i--) {
         const HullBrush *hull_brush = &set->hull_brushes[i];
-        uint64_t hash = hash_bytes(hull_brush->planes, (size_t)hull_brush->side_count * sizeof(int));
+        uint64_t hash = hull_brush->hash;
         int copies = 0;
         for (HashSearch search = hash_search(&kept, hash); hash_next(&search);)
             copies += are_copies(hull_brush, &set->hull_brushes[search.value]);
@@ -123,29 +140,40 @@ static void index_hull_brushes(void *context, int model, Worker *worker) {
     Box *boxes = ARENA_RAW(worker->scratch, Box, set->count);
     for (int i = 0; i < set->count; i++) boxes[i] = set->hull_brushes[i].box;
     set_copies_aside(worker->scratch, set, boxes);
-    set->tree = box_tree_build_shared(hull->temporary[worker->index], worker, boxes, set->count);
+    set->tree = box_tree_build_shared(hull->temporary[worker->index], worker, box_in_list, boxes, set->count);
 }
 
-static void carve_hull_brushes(void *context, int index, Worker *worker) {
-    const Hull *hull = context;
-    Batch batch = hull->batches.items[index];
-    for (int i = batch.first; i < batch.end; i++) {
-        ArenaMark mark = arena_mark(worker->scratch);
-        carve_hull_brush(hull->temporary[worker->index], batch.set, i, worker);
-        arena_rewind(worker->scratch, mark);
-    }
-}
-
-static void number_texinfos(const HullModel *set, TextureTable *textures, Worker *worker) {
-    for (int i = 0; i < set->count; i++) {
-        const HullBrush *hull_brush = &set->hull_brushes[i];
-        for (int j = 0; j < hull_brush->polygons.count; j++) {
-            CsgPolygon *polygon = &hull_brush->polygons.items[j];
-            if (polygon->flags & POLYGON_DRAWN)
-                polygon->texinfo = textures_use_side(textures, hull_brush->brush,
-                                                     hull_brush->sides[polygon->texinfo], worker->diag);
+/* The list lies in the worker's `recent`, and so do the points unless they are kept. */
+static Polygons carve_batch(const Hull *hull, Batch *batch, bool keeps_points, Worker *worker) {
+    Arena *recent = hull->recent[worker->index];
+    arena_rewind(recent, (ArenaMark){0});
+    Polygons polygons = {0};
+    ARRAY_RESERVE(recent, &polygons, 16 * BRUSHES_PER_BATCH);
+    for (int i = batch->first; i < batch->end; i++) {
+        const HullBrush *hull_brush = &batch->set->hull_brushes[i];
+        int first = polygons.count;
+        carve_hull_brush(keeps_points ? worker->keep : recent, recent, batch->set, i, worker, &polygons);
+        for (int j = first, side = -1, place = 0; j < polygons.count; j++) {
+            CsgPolygon *polygon = &polygons.items[j];
+            bool is_drawn = polygon->flags & POLYGON_DRAWN;
+            if (is_drawn && polygon->texinfo != side) {
+                side = polygon->texinfo;
+                place =
+                    texinfos_add_side(recent, &batch->texinfos, hull_brush->brush, hull_brush->sides[side]);
+            }
+            polygon->texinfo = is_drawn ? place : 0;
         }
     }
+    batch->polygons.count = polygons.count;
+    return polygons;
+}
+
+static void carve_and_keep(void *context, int index, Worker *worker) {
+    const Hull *hull = context;
+    Batch *batch = &hull->batches.items[index];
+    batch->polygons = carve_batch(hull, batch, true, worker);
+    ARRAY_UNSHARE(hull->temporary[worker->index], &batch->polygons);
+    ARRAY_UNSHARE(hull->temporary[worker->index], &batch->texinfos.distinct);
 }
 
 /* -brushunion: warns of each pair of brushes that share more than `percent` of the smaller one. */
@@ -200,40 +228,82 @@ static CsgBrush output_brush(const Scene *scene, const HullBrush *hull_brush) {
                       source.brush_plus_one};
 }
 
-/* Lists the brushes, and gives each batch its place among the polygons. */
-static void start_shapes(Arena *arena, const Hull *hull) {
-    for (int first = 0, end = 0; first < hull->batches.count; first = end) {
-        const HullModel *set = hull->batches.items[first].set;
-        CsgShape *shape = &hull->shapes[set - hull->sets];
-        int polygons = 0;
-        ARRAY_RESERVE(arena, &shape->brushes, set->count);
-        for (const HullBrush *hull_brush = set->hull_brushes; hull_brush < set->hull_brushes + set->count;
-             hull_brush++) {
-            polygons += hull_brush->polygons.count;
-            bool is_listed_whole = set->scene->game->draws_surfaces && hull_brush->chop.level;
-            if (hull_brush->chop.contents != BRUSH_NOTHING && hull_brush->side_count && !is_listed_whole)
-                ARRAY_PUSH(arena, &shape->brushes, output_brush(set->scene, hull_brush));
-        }
-        ARRAY_RESERVE(arena, &shape->polygons, polygons + 1);
-        for (; end < hull->batches.count && hull->batches.items[end].set == set; end++) {
-            Batch *batch = &hull->batches.items[end];
-            batch->destination = shape->polygons.items + shape->polygons.count;
-            for (int i = batch->first; i < batch->end; i++)
-                shape->polygons.count += set->hull_brushes[i].polygons.count;
-        }
+static void list_brushes(const Batch *batch, CsgBrush *brushes) {
+    const HullModel *set = batch->set;
+    for (int i = batch->first; i < batch->end; i++)
+        if (is_listed(set->scene, &set->hull_brushes[i]))
+            *brushes++ = output_brush(set->scene, &set->hull_brushes[i]);
+}
+
+static void count_records(const Hull *hull) {
+    FOR_EACH (Batch, batch, hull->batches) {
+        CsgShape *shape = &hull->shapes[batch->set - hull->sets];
+        batch->first_brush = shape->brushes.count;
+        batch->first_polygon = shape->polygons.count;
+        shape->brushes.count += batch->brush_count;
+        shape->polygons.count += batch->polygons.count;
     }
 }
 
-static void collect_polygons(void *context, int index, Worker *worker) {
-    Batch batch = ((const Hull *)context)->batches.items[index];
-    for (const HullBrush *hull_brush = batch.set->hull_brushes + batch.first;
-         hull_brush < batch.set->hull_brushes + batch.end; hull_brush++) {
-        for (int i = 0; i < hull_brush->polygons.count; i++, batch.destination++) {
-            *batch.destination = hull_brush->polygons.items[i];
-            if (!(batch.destination->flags & POLYGON_DRAWN)) batch.destination->texinfo = 0;
-        }
+static void collect_batch(void *context, int index, Worker *worker) {
+    const Hull *hull = context;
+    const Batch *batch = &hull->batches.items[index];
+    const CsgShape *shape = &hull->shapes[batch->set - hull->sets];
+    list_brushes(batch, shape->brushes.items + batch->first_brush);
+    CsgPolygon *to = shape->polygons.items + batch->first_polygon;
+    FOR_EACH (const CsgPolygon, polygon, batch->polygons) {
+        *to = *polygon;
+        if (to->flags & POLYGON_DRAWN) to->texinfo = batch->texinfos.distinct.items[to->texinfo].number;
+        to++;
     }
     (void)worker;
+}
+
+static void keep_hull(const HullWork *work, Hull *hull, Worker *worker) {
+    int models = work->scene->models.count;
+    worker_for(worker, hull->batches.count, carve_and_keep, hull);
+    for (int i = 0; !hull->index && i < hull->batches.count; i++)
+        textures_use_texinfos(work->textures, &hull->batches.items[i].texinfos, worker->diag);
+    for (int model = 0; !hull->index && model < models; model++) report_overlaps(&hull->sets[model], worker);
+    count_records(hull);
+    for (CsgShape *shape = hull->shapes; shape < hull->shapes + models; shape++) {
+        shape->brushes.items =
+            ARENA_RAW(worker->keep, CsgBrush, shape->brushes.capacity = shape->brushes.count);
+        shape->polygons.items =
+            ARENA_RAW(worker->keep, CsgPolygon, shape->polygons.capacity = shape->polygons.count);
+    }
+    worker_for(worker, hull->batches.count, collect_batch, hull);
+}
+
+static CsgShape make_polygons(void *context, int index, Worker *worker) {
+    const Hull *hull = context;
+    Polygons polygons = carve_batch(hull, &hull->batches.items[index], false, worker);
+    return (CsgShape){.polygons = {polygons.items, polygons.count}};
+}
+
+enum { BATCHES_PER_BLOCK = 16 }; /* of brushes */
+
+static CsgShape make_brushes(void *context, int index, Worker *worker) {
+    const Hull *hull = context;
+    CsgShape shape = {.brushes.items =
+                          ARENA_RAW(worker->scratch, CsgBrush, BATCHES_PER_BLOCK * BRUSHES_PER_BATCH)};
+    for (int i = index * BATCHES_PER_BLOCK; i < min_int((index + 1) * BATCHES_PER_BLOCK, hull->batches.count);
+         i++) {
+        list_brushes(&hull->batches.items[i], shape.brushes.items + shape.brushes.count);
+        shape.brushes.count += hull->batches.items[i].brush_count;
+    }
+    return shape;
+}
+
+static void store_hull(const HullWork *work, Hull *hull, Worker *worker) {
+    const char *name = work->scene->options.stored_as;
+    HullFile *files = work->output->files[hull->index];
+    files[FILE_OF_POLYGONS] =
+        csg_file_store(worker, name, hull->index, FILE_OF_POLYGONS, hull->batches.count, make_polygons, hull);
+    files[FILE_OF_BRUSHES] =
+        csg_file_store(worker, name, hull->index, FILE_OF_BRUSHES,
+                       range_count(hull->batches.count, BATCHES_PER_BLOCK), make_brushes, hull);
+    count_records(hull);
 }
 
 static void build_hull(const HullWork *work, int index, Worker *worker) {
@@ -242,31 +312,31 @@ static void build_hull(const HullWork *work, int index, Worker *worker) {
     Hull hull = {.index = index,
                  .sets = ARENA_RAW(arena, HullModel, models),
                  .shapes = ARENA_NEW(worker->keep, CsgShape, models),
-                 .temporary = pool_arenas(worker->pool, arena)};
+                 .temporary = pool_arenas(worker->pool, arena),
+                 .recent = pool_arenas(worker->pool, arena)};
     list_hull_brushes(arena, work->scene, &hull);
     worker_for(worker, hull.batches.count, shape_hull_brushes, &hull);
     worker_for(worker, models, index_hull_brushes, &hull);
-    worker_for(worker, hull.batches.count, carve_hull_brushes, &hull);
-    for (int model = 0; !index && model < models; model++) {
-        number_texinfos(&hull.sets[model], work->textures, worker);
-        report_overlaps(&hull.sets[model], worker);
-    }
-    start_shapes(worker->keep, &hull);
-    worker_for(worker, hull.batches.count, collect_polygons, &hull);
+    (index && work->scene->options.stored_as ? store_hull : keep_hull)(work, &hull, worker);
     work->output->shapes[index] = hull.shapes;
     arena_destroy(arena);
 }
 
+/* Without lanes for the clip hulls they go first, as they leave the least behind. */
 static void build_lane(void *context, int lane, Worker *worker) {
     const HullWork *work = context;
-    int end = lane ? work->scene->game->hull_count : 1;
-    for (int hull = lane; hull < end; hull += max_int(work->lanes, 1)) build_hull(work, hull, worker);
+    for (int hull = max_int(lane, 1); (lane || !work->lanes) && hull < work->scene->game->hull_count;
+         hull += max_int(work->lanes, 1))
+        build_hull(work, hull, worker);
+    if (!lane) build_hull(work, 0, worker);
 }
 
 void hulls_build(Scene *scene, Pool *pool, TextureTable *textures, CsgOutput *output) {
     scene_number_planes(scene, pool);
     /* Where one clip hull keeps the threads busy, the next waits, and uses its memory again. */
-    int lanes = min_int(scene->game->hull_count - 1, 1 + pool_size(pool) / THREADS_PER_HULL);
+    int lanes = scene->brushes.count > MAX_BRUSHES_AT_ONCE
+                    ? 0
+                    : min_int(scene->game->hull_count - 1, 1 + pool_size(pool) / THREADS_PER_HULL);
     pool_for(pool, "carving", 1 + lanes, build_lane, &(HullWork){scene, textures, output, lanes});
-    output->planes = scene->planes.planes;
+    output->planes = scene->planes;
 }

@@ -1,5 +1,7 @@
 /* A texinfo is a texture and how it lies on a face. A .bsp has room for few, and faces can merge only if they
- * share one, so each distinct texinfo gets one number, found through a hash. */
+ * share one, so each distinct texinfo gets one number, found through a hash. Most sides repeat a near
+ * one, so threads weed those out first. */
+#include "core/base/each.h"
 #include "core/formats/map/map_edit.h"
 #include "textures.h"
 
@@ -12,18 +14,18 @@ TextureTable textures_start(Scene *scene, CsgOutput *output) {
         .scene = scene, .output = output, .slots = ARENA_NEW(scene->arena, int, scene->map->textures.count)};
 }
 
-static Projection usable_projection(Diag *diag, const BrushSide *side, Source source) {
-    const MapSide *drawn = side->source;
-    Projection projection = side_projection(drawn);
-    if (projection_spans(&projection, drawn->normal)) return projection;
-    diag_warning(diag, source, "bad-alignment",
-                 "the texture's axes do not span the side at " VEC3_FORMAT
-                 ", so it is aligned to the world instead; reset its alignment",
-                 VEC3_ARGS(winding_centre(side->winding)));
-    return projection_of_world(drawn->normal);
+static BspTexinfo texinfo_of(const BrushSide *side, Projection projection) {
+    BspTexinfo texinfo = {.texture = side->source->texture,
+                          .flags = side->traits & SIDE_UNLIT ? TEXINFO_SPECIAL : 0};
+    for (int i = 0; i < 8; i++) {
+        double value = projection.axes[i / 4][i % 4],
+               whole = (double)(int64_t)(value + (value < 0 ? -0.5 : 0.5));
+        texinfo.axes[i / 4][i % 4] = (float)(fabs(value - whole) < WHOLE_NUMBER_EPSILON ? whole : value);
+    }
+    return texinfo;
 }
 
-static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding winding, Source source) {
+static bool can_be_lit(const BspTexinfo *texinfo, Winding winding) {
     double faces = 1, farthest = 0;
     for (int axis = 0; axis < 2; axis++) {
         double min = INFINITY, max = -INFINITY;
@@ -35,23 +37,43 @@ static void check_texel_range(Diag *diag, const BspTexinfo *texinfo, Winding win
         faces *= 1 + (max - min) / 256;
         farthest = max_of(farthest, max_of(max, -min));
     }
-    if (!(texinfo->flags & TEXINFO_SPECIAL) && (faces > MAX_FACES_PER_SIDE || farthest > 1e8))
-        diag_error(diag, source, "bad-alignment",
-                   "the texture on the side at " VEC3_FORMAT
-                   " is too fine, or shifted too far, to be lit; raise its scale, or reset its alignment",
-                   VEC3_ARGS(winding_centre(winding)));
+    return texinfo->flags & TEXINFO_SPECIAL || !(faces > MAX_FACES_PER_SIDE || farthest > 1e8);
+}
+
+static uint64_t hash_texinfo(const BspTexinfo *texinfo, int group) {
+    return hash_mix(hash_bytes(texinfo, sizeof *texinfo), (uint64_t)group);
+}
+
+static bool same_texinfo(const BspTexinfo *a, const BspTexinfo *b) {
+    bool same = a->texture == b->texture && a->flags == b->flags;
+    for (int i = 0; i < 8; i++) same &= a->axes[i / 4][i % 4] == b->axes[i / 4][i % 4];
+    return same;
+}
+
+int texinfos_add_side(Arena *arena, SideTexinfos *sides, const Brush *brush, const BrushSide *side) {
+    Projection projection = side_projection(side->source);
+    SideTexinfo use = {brush, side, brush->group,
+                       .spans = projection_spans(&projection, side->source->normal)};
+    use.texinfo = texinfo_of(side, use.spans ? projection : projection_of_world(side->source->normal));
+    use.can_be_lit = can_be_lit(&use.texinfo, side->winding);
+    uint64_t hash = hash_texinfo(&use.texinfo, brush->group);
+    for (HashSearch search = hash_search(&sides->index, hash);
+         use.spans && use.can_be_lit && hash_next(&search);) {
+        const SideTexinfo *known = &sides->distinct.items[search.value];
+        if (known->group == brush->group && same_texinfo(&known->texinfo, &use.texinfo)) return search.value;
+    }
+    hash_index_add(arena, &sides->index, hash, sides->distinct.count);
+    ARRAY_PUSH(arena, &sides->distinct, use);
+    return sides->distinct.count - 1;
 }
 
 static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int group) {
     CsgOutput *output = table->output;
-    uint64_t hash = hash_mix(hash_bytes(texinfo, sizeof *texinfo), (uint64_t)group);
-    for (HashSearch search = hash_search(&table->texinfo_index, hash); hash_next(&search);) {
-        const BspTexinfo *known = &output->texinfos.items[search.value];
-        bool same = known->texture == texinfo->texture && known->flags == texinfo->flags &&
-                    output->surface_keys.of_texinfo.items[search.value] == group;
-        for (int i = 0; i < 8; i++) same &= known->axes[i / 4][i % 4] == texinfo->axes[i / 4][i % 4];
-        if (same) return search.value;
-    }
+    uint64_t hash = hash_texinfo(texinfo, group);
+    for (HashSearch search = hash_search(&table->texinfo_index, hash); hash_next(&search);)
+        if (output->surface_keys.of_texinfo.items[search.value] == group &&
+            same_texinfo(&output->texinfos.items[search.value], texinfo))
+            return search.value;
     Arena *arena = table->scene->arena;
     hash_index_add(arena, &table->texinfo_index, hash, output->texinfos.count);
     ARRAY_PUSH(arena, &output->texinfos, *texinfo);
@@ -59,25 +81,37 @@ static int number_texinfo(TextureTable *table, const BspTexinfo *texinfo, int gr
     return output->texinfos.count - 1;
 }
 
-int textures_use_side(TextureTable *table, const Brush *brush, BrushSide *side, Diag *diag) {
-    if (side->texinfo_plus_one) return side->texinfo_plus_one - 1;
+static Source source_of(const SideTexinfo *use) {
+    Source source = use->brush->source->source;
+    source.line = use->side->source->line;
+    return source;
+}
+
+static void report_faults(const SideTexinfo *use, Diag *diag) {
+    if (!use->spans)
+        diag_warning(diag, source_of(use), "bad-alignment",
+                     "the texture's axes do not span the side at " VEC3_FORMAT
+                     ", so it is aligned to the world instead; reset its alignment",
+                     VEC3_ARGS(winding_centre(use->side->winding)));
+    if (!use->can_be_lit)
+        diag_error(diag, source_of(use), "bad-alignment",
+                   "the texture on the side at " VEC3_FORMAT
+                   " is too fine, or shifted too far, to be lit; raise its scale, or reset its alignment",
+                   VEC3_ARGS(winding_centre(use->side->winding)));
+}
+
+void textures_use_texinfos(TextureTable *table, const SideTexinfos *sides, Diag *diag) {
     Scene *scene = table->scene;
-    Source source = brush->source->source;
-    source.line = side->source->line;
-    int *slot = &table->slots[side->source->texture];
-    if (!*slot) {
-        ARRAY_PUSH(scene->arena, &table->uses,
-                   (TextureUse){scene->map->textures.items[side->source->texture], source});
-        *slot = table->uses.count;
+    FOR_EACH (SideTexinfo, use, sides->distinct) {
+        BspTexinfo texinfo = use->texinfo;
+        int *slot = &table->slots[texinfo.texture];
+        if (!*slot) {
+            ARRAY_PUSH(scene->arena, &table->uses,
+                       (TextureUse){scene->map->textures.items[texinfo.texture], source_of(use)});
+            *slot = table->uses.count;
+        }
+        texinfo.texture = *slot - 1;
+        report_faults(use, diag);
+        use->number = number_texinfo(table, &texinfo, use->group);
     }
-    BspTexinfo texinfo = {.texture = *slot - 1, .flags = side->traits & SIDE_UNLIT ? TEXINFO_SPECIAL : 0};
-    Projection projection = usable_projection(diag, side, source);
-    for (int i = 0; i < 8; i++) {
-        double value = projection.axes[i / 4][i % 4],
-               whole = (double)(int64_t)(value + (value < 0 ? -0.5 : 0.5));
-        texinfo.axes[i / 4][i % 4] = (float)(fabs(value - whole) < WHOLE_NUMBER_EPSILON ? whole : value);
-    }
-    check_texel_range(diag, &texinfo, side->winding, source);
-    side->texinfo_plus_one = number_texinfo(table, &texinfo, brush->group) + 1;
-    return side->texinfo_plus_one - 1;
 }

@@ -14,6 +14,7 @@ typedef struct {
     Source first_use;
     Texture texture;
     int wad;
+    char spelling[TEXTURE_NAME_SIZE + 1]; /* in the header that the WAD has for it */
 } Slot;
 
 typedef struct {
@@ -151,18 +152,19 @@ static bool make_placeholder(Scene *scene, Slot *slot) {
     return true;
 }
 
-static bool read_slot(Loader *loader, Slot *slot, WadSource *source) {
-    Scene *scene = loader->scene;
+static void read_slot(void *context, int index, Worker *worker) {
+    const Loader *loader = context;
+    Slot *slot = &loader->slots.items[index];
+    if (slot->wad == NO_WAD) return;
+    const Wad *wad = &loader->wads.sources.items[slot->wad].wad;
+    const WadEntry *entry = wad_find(wad, slot->picture);
     Texture *texture = &slot->texture;
-    if (!wad_read_texture(scene->arena, &source->wad, wad_find(&source->wad, slot->picture), texture,
-                          scene->diag))
-        return false;
+    if (!wad_read_texture(worker->keep, wad, entry, texture, worker->diag)) return;
     if (slot->picture != slot->name) texture->name[1] = slot->name[1];
-    if (texture->palette && !scene->game->textures_have_palettes)
-        convert_to_quake_palette(scene->arena, texture);
-    slot->wad = (int)(source - loader->wads.sources.items);
-    source->used = true;
-    return true;
+    if (texture->palette && !loader->scene->game->textures_have_palettes)
+        convert_to_quake_palette(worker->keep, texture);
+    if (loader->engine->family->reads_wads)
+        memcpy(slot->spelling, wad_read_header(worker->scratch, wad, entry).name, sizeof slot->spelling);
 }
 
 /* All frames of an animation take the spelling of the first that it has. */
@@ -182,11 +184,8 @@ static void respell(const Loader *loader, Slot *slot) {
 /* Why the engine would not get this very texture from the player's WADs; null if it would. */
 static const char *reason_to_embed(const Loader *loader, const Slot *slot) {
     const Texture *texture = &slot->texture;
-    const Wad *wad = &loader->wads.sources.items[slot->wad].wad;
     if (!loader->engine->family->reads_wads) return NULL;
-    if (!text_equals(wad_read_header(loader->scene->scratch, wad, wad_find(wad, slot->picture)).name,
-                     texture->name) ||
-        slot->picture != slot->name)
+    if (!text_equals(slot->spelling, texture->name) || slot->picture != slot->name)
         return "its WAD spells it otherwise";
     if (strlen(texture->name) > LONGEST_NAME) return "its name is too long to be looked up";
     if ((int64_t)texture->width * texture->height > loader->engine->limits[BUDGET_WAD_TEXTURE_PIXELS])
@@ -218,9 +217,16 @@ bool textures_load(TextureTable *table, CsgResult *result) {
     bool missing = false;
     FOR_EACH (Slot, slot, loader.slots) {
         WadSource *source = wads_find(&loader.wads, slot->picture, true);
-        if (source && !read_slot(&loader, slot, source)) return false;
-        if (!source) missing |= make_placeholder(scene, slot);
+        if (!source) {
+            missing |= make_placeholder(scene, slot);
+            continue;
+        }
+        slot->wad = (int)(source - loader.wads.sources.items);
+        source->used = true;
     }
+    int errors = scene->diag->error_count;
+    pool_for(scene->pool, NULL, loader.slots.count, read_slot, &loader);
+    if (scene->diag->error_count > errors) return false;
     /* Hammer lists every WAD that it knows, so an absent one matters only if a texture is missing. */
     for (int i = 0; i < loader.wads.not_found.count; i++) {
         if (missing)

@@ -10,6 +10,7 @@
 #include "vis/flow/kernels/kernels.h"
 #include "vis/steps.h"
 #include <float.h>
+#include <stdatomic.h>
 
 static const VisKernels *const kernels_by_level[SIMD_LEVEL_COUNT] = {
     [SIMD_NONE] = &vis_kernels_plain,
@@ -30,6 +31,8 @@ static const Effort efforts[] = {
 
 /* More waves prune hardly more, and each ends with threads waiting for the last task. */
 enum { WAVES = 2 };
+/* A cluster with sides for so many sweeps gets help with them. */
+enum { FEWEST_SHARED_SWEEPS = 3 };
 
 /* Of a limited time. If that is not enough, the clusters that are left are flooded, which hides the most for
  * its cost, and then the sweeps go on. */
@@ -136,24 +139,61 @@ static bool is_inside_group(const Flow *flow, const CoplanarPortals *side) {
     return true;
 }
 
-static bool sweep_clusters(const Pass *pass, ClusterTask task, Worker *worker) {
+/* The sweeps of one task. */
+typedef struct {
+    const Pass *pass;
+    int *sides, side_count;
+    BitMatrix own_rows; /* by sweep, if they are shared out; all are then of one cluster */
+    atomic_bool is_late;
+} Sweeps;
+
+static void run_sweep(void *context, int index, Worker *worker) {
+    Sweeps *sweeps = context;
+    const Pass *pass = sweeps->pass;
     const Flow *flow = pass->flow;
+    if (is_late(pass)) {
+        atomic_store(&sweeps->is_late, true);
+        return;
+    }
     BeamQueue **queue = &pass->queues[worker->index];
     if (!*queue) *queue = beam_queue_create(flow->arenas[worker->index], flow->graph, &flow->input.order);
-    for (int at = flow->graph->first_side[task.first_cluster],
-             end = flow->graph->first_side[task.end_cluster];
-         at < end;) {
-        if (is_late(pass)) return false;
-        CoplanarPortals sides[SWEEP_SIDES];
-        Sweep sweep = {flow->graph, sides, 0, efforts[flow->input.mode], *queue, flow->finished, &pass->rows};
-        if (flow->beams) sweep.beams = flow->beams + at;
-        while (at < end && sweep.side_count < SWEEP_SIDES) {
-            sides[sweep.side_count] = flow_graph_side(flow->graph, at++);
-            sweep.side_count += !is_inside_group(flow, &sides[sweep.side_count]);
-        }
-        flow->kernels->sweep_sides(&sweep);
+    const int *numbers = sweeps->sides + (ptrdiff_t)index * SWEEP_SIDES;
+    CoplanarPortals sides[SWEEP_SIDES];
+    Sweep sweep = {flow->graph,
+                   sides,
+                   min_int(SWEEP_SIDES, sweeps->side_count - index * SWEEP_SIDES),
+                   efforts[flow->input.mode],
+                   *queue,
+                   flow->finished,
+                   &pass->rows};
+    if (flow->beams) sweep.beams = flow->beams + numbers[0];
+    for (int i = 0; i < sweep.side_count; i++) {
+        sides[i] = flow_graph_side(flow->graph, numbers[i]);
+        sweep.rows[i] = sweeps->own_rows.words ? matrix_word(&sweeps->own_rows, index, 0)
+                                               : matrix_word(&pass->rows, sides[i].cluster, 0);
     }
-    return true;
+    flow->kernels->sweep_sides(&sweep);
+}
+
+static bool sweep_clusters(const Pass *pass, ClusterTask task, Worker *worker) {
+    const FlowGraph *graph = pass->flow->graph;
+    int first = graph->first_side[task.first_cluster], end = graph->first_side[task.end_cluster];
+    Sweeps sweeps = {pass, ARENA_RAW(worker->scratch, int, end - first)};
+    for (int i = first; i < end; i++) {
+        CoplanarPortals side = {0};
+        if (pass->flow->input.groups.count) side = flow_graph_side(graph, i);
+        if (!side.portal_count || !is_inside_group(pass->flow, &side)) sweeps.sides[sweeps.side_count++] = i;
+    }
+    int count = range_count(sweeps.side_count, SWEEP_SIDES), words = pass->rows.row_words;
+    if (count < FEWEST_SHARED_SWEEPS) {
+        for (int i = 0; i < count; i++) run_sweep(&sweeps, i, worker);
+    } else {
+        sweeps.own_rows = (BitMatrix){ARENA_NEW(worker->scratch, uint64_t, count * words), count, words};
+        worker_for(worker, count, run_sweep, &sweeps);
+        for (int i = 0; i < count; i++)
+            matrix_add_row(&pass->rows, task.first_cluster, matrix_word(&sweeps.own_rows, i, 0));
+    }
+    return !atomic_load(&sweeps.is_late);
 }
 
 static bool flood_clusters(const Pass *pass, ClusterTask task, Worker *worker) {
@@ -285,6 +325,22 @@ static void see_neighbours(const BitMatrix *pvs, const PortalGraph *portals) {
     }
 }
 
+typedef struct {
+    Flow *flow;
+    const Bsp *bsp;
+    Arena *arenas[2];
+} Preparation;
+
+static void order_or_plan(void *context, int plans, Worker *worker) {
+    const Preparation *work = context;
+    Flow *flow = work->flow;
+    if (plans)
+        flow->tasks = plan_tasks(work->arenas[plans], flow->graph, SWEEP_SIDES);
+    else if (flow->input.mode != FLOW_FAST)
+        flow->input.order = order_build(work->arenas[plans], flow->graph, work->bsp);
+    (void)worker;
+}
+
 FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals,
                            FlowPlan plan) {
     Arena *scratch = arena_create_child(arena);
@@ -292,12 +348,12 @@ FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Porta
                  .deadline = plan.deadline,
                  .beams = plan.beams,
                  .arenas = pool_arenas(pool, scratch),
-                 .graph = flow_graph_build(scratch, portals),
+                 .graph = flow_graph_build(scratch, pool_owner(pool), portals),
                  .kernels = kernels_by_level[plan.simd],
                  .pvs = matrix_create(arena, pool, portals->cluster_count),
                  .finished = ARENA_NEW(scratch, bool, portals->cluster_count)};
-    flow.tasks = plan_tasks(scratch, flow.graph, SWEEP_SIDES);
-    if (plan.mode != FLOW_FAST) flow.input.order = order_build(scratch, flow.graph, bsp);
+    pool_for(pool, NULL, 2, order_or_plan,
+             &(Preparation){&flow, bsp, {scratch, arena_create_child(scratch)}});
     see_neighbours(&flow.pvs, portals);
     flow.steps = step_cache_open(scratch, pool, plan.cache, plan.mode == FLOW_FAST ? "flood" : "flow",
                                  code_flow_input, &flow.input);
@@ -313,7 +369,7 @@ FlowResult flow_visibility(Arena *arena, Pool *pool, const Bsp *bsp, const Porta
 }
 
 FlowCosts flow_costs(Arena *arena, Pool *pool, const Bsp *bsp, const PortalGraph *portals, SimdLevel simd) {
-    const FlowGraph *graph = flow_graph_build(arena, portals);
+    const FlowGraph *graph = flow_graph_build(arena, pool_owner(pool), portals);
     int64_t *beams = ARENA_NEW(arena, int64_t, graph->side_count);
     flow_visibility(arena, pool, bsp, portals, (FlowPlan){FLOW_NORMAL, simd, .beams = beams});
     FlowCosts costs = {0};

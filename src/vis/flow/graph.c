@@ -2,6 +2,7 @@
  * directed portals by the cluster that they leave, gather the coplanar ones into sides, and lay each
  * cluster's out in blocks of eight. */
 #include "graph.h"
+#include "core/base/system/gathering.h"
 
 /* Gaps narrower than this are closed, or lines that graze along walls and through corners would count. */
 #define SIGHT_EPSILON 0.02
@@ -9,7 +10,20 @@
 #define EPSILON_PER_UNIT 2e-6
 #define MIN_PORTAL_AREA 1e-6
 
+enum { PORTALS_PER_TASK = 256, CLUSTERS_PER_TASK = 64 };
+
 typedef ARRAY(FlowPortal) FlowPortals;
+
+typedef struct {
+    const PortalGraph *input;
+    FlowGraph *graph;
+    Gathering *gathering;
+    FlowPortal *flow_portals;
+    int32_t *portals;
+    const int32_t *starts; /* of each cluster's portals */
+    bool *starts_side;     /* by place among those */
+    PortalBlock *blocks;
+} Building;
 
 static void set_centre(float centre[3], Vec3 point) {
     for (int axis = 0; axis < 3; axis++) centre[axis] = (float)point.at[axis];
@@ -37,25 +51,23 @@ static void add_flow_portals(Arena *arena, FlowPortals *flow_portals, const Port
     }
 }
 
-static FlowPortal *make_flow_portals(Arena *arena, FlowGraph *graph, const PortalGraph *input) {
+static void find_origin(FlowGraph *graph, const PortalGraph *input) {
     Box box = box_empty();
-    int max = 0;
-    for (int i = 0; i < input->portals.count; i++) {
-        Winding winding = input->portals.items[i].winding;
-        box = box_union(box, winding_box(winding));
-        max += 1 + max_int(winding.count - 3, 0) / (PORTAL_POINTS - 2);
-    }
+    for (int i = 0; i < input->portals.count; i++)
+        box = box_union(box, winding_box(input->portals.items[i].winding));
     Vec3 centre = box_centre(box);
     graph->origin = vec3(floor(centre.x), floor(centre.y), floor(centre.z));
     double radius = box_is_empty(box) ? 0 : vec3_distance(box.max, centre);
     graph->epsilon = (float)max_of(SIGHT_EPSILON, EPSILON_PER_UNIT * radius);
+}
 
-    FlowPortals flow_portals = {ARENA_RAW(arena, FlowPortal, max), 0, max};
-    for (int i = 0; i < input->portals.count; i++)
-        add_flow_portals(arena, &flow_portals, &input->portals.items[i], graph->origin);
-    graph->flow_portals = flow_portals.items;
-    graph->flow_portal_count = flow_portals.count;
-    return flow_portals.items;
+static void make_flow_portals(void *context, int first, int end, Worker *worker) {
+    const Building *building = context;
+    FlowPortals made = {0};
+    ARRAY_RESERVE(worker->scratch, &made, 2 * (end - first));
+    for (int i = first; i < end; i++)
+        add_flow_portals(worker->scratch, &made, &building->input->portals.items[i], building->graph->origin);
+    gathering_keep(building->gathering, worker, first / PORTALS_PER_TASK, made.items, made.count);
 }
 
 /* Sorts the portals by the cluster that they leave; returns where each cluster's start. */
@@ -94,27 +106,24 @@ static int gather_side(const FlowGraph *graph, int32_t *portals, int first, int 
     return end;
 }
 
-static void make_sides(Arena *arena, FlowGraph *graph, int32_t *portals, const int32_t *starts) {
+static void number_sides(Arena *arena, const Building *building) {
+    FlowGraph *graph = building->graph;
     int32_t *first_side = ARENA_RAW(arena, int32_t, graph->cluster_count + 1);
-    int32_t *first_portal = ARENA_NEW(arena, int32_t, 2 * graph->flow_portal_count + 1);
+    int32_t *first_portal = ARENA_RAW(arena, int32_t, 2 * graph->flow_portal_count + 1);
     int sides = 0;
     for (int cluster = 0; cluster < graph->cluster_count; cluster++) {
         first_side[cluster] = sides;
-        for (; first_portal[sides] < starts[cluster + 1]; sides++)
-            first_portal[sides + 1] = gather_side(graph, portals, first_portal[sides], starts[cluster + 1]);
+        for (int i = building->starts[cluster]; i < building->starts[cluster + 1]; i++) {
+            first_portal[sides] = i;
+            sides += building->starts_side[i];
+            int inward = directed_reverse(building->portals[i]);
+            building->flow_portals[inward >> 1].entries[inward & 1] = sides - 1;
+        }
     }
-    first_side[graph->cluster_count] = sides;
-    graph->side_count = sides;
+    first_portal[sides] = 2 * graph->flow_portal_count;
+    first_side[graph->cluster_count] = graph->side_count = sides;
     graph->first_side = first_side;
     graph->first_portal = first_portal;
-}
-
-static void note_entries(const FlowGraph *graph, FlowPortal *flow_portals) {
-    for (int side = 0; side < graph->side_count; side++)
-        for (int i = graph->first_portal[side]; i < graph->first_portal[side + 1]; i++) {
-            int inward = directed_reverse(graph->portals[i]);
-            flow_portals[inward >> 1].entries[inward & 1] = side;
-        }
 }
 
 static void block_set(PortalBlock *block, int lane, const FlowGraph *graph, int portal) {
@@ -129,33 +138,49 @@ static void block_set(PortalBlock *block, int lane, const FlowGraph *graph, int 
     block->used |= 1U << lane;
 }
 
-static void make_blocks(Arena *arena, FlowGraph *graph, const int32_t *starts) {
+static void lay_out_clusters(void *context, int first, int end, Worker *worker) {
+    const Building *building = context;
+    const FlowGraph *graph = building->graph;
+    const int32_t *starts = building->starts;
+    memset(building->blocks + graph->first_block[first], 0,
+           (size_t)(graph->first_block[end] - graph->first_block[first]) * sizeof(PortalBlock));
+    for (int cluster = first; cluster < end; cluster++) {
+        for (int i = starts[cluster]; i < starts[cluster + 1];
+             i = gather_side(graph, building->portals, i, starts[cluster + 1]))
+            building->starts_side[i] = true;
+        for (int i = 0; i < starts[cluster + 1] - starts[cluster]; i++)
+            block_set(&building->blocks[graph->first_block[cluster] + i / PORTAL_POINTS], i % PORTAL_POINTS,
+                      graph, graph->portals[starts[cluster] + i]);
+    }
+    (void)worker;
+}
+
+static PortalBlock *place_blocks(Arena *arena, FlowGraph *graph, const int32_t *starts) {
     int32_t *first_block = ARENA_NEW(arena, int32_t, graph->cluster_count + 1);
     for (int cluster = 0; cluster < graph->cluster_count; cluster++)
         first_block[cluster + 1] =
-            first_block[cluster] +
-            (starts[cluster + 1] - starts[cluster] + PORTAL_POINTS - 1) / PORTAL_POINTS;
-    PortalBlock *blocks =
-        arena_alloc_aligned(arena, (size_t)first_block[graph->cluster_count], sizeof *blocks);
-    for (int cluster = 0; cluster < graph->cluster_count; cluster++)
-        for (int i = 0; i < starts[cluster + 1] - starts[cluster]; i++)
-            block_set(&blocks[first_block[cluster] + i / PORTAL_POINTS], i % PORTAL_POINTS, graph,
-                      graph->portals[starts[cluster] + i]);
-    graph->blocks = blocks;
+            first_block[cluster] + range_count(starts[cluster + 1] - starts[cluster], PORTAL_POINTS);
     graph->first_block = first_block;
+    return arena_alloc_aligned_raw(arena, (size_t)first_block[graph->cluster_count], sizeof(PortalBlock));
 }
 
-const FlowGraph *flow_graph_build(Arena *arena, const PortalGraph *input) {
+const FlowGraph *flow_graph_build(Arena *arena, Worker *worker, const PortalGraph *input) {
     FlowGraph *graph = arena_alloc_aligned(arena, 1, sizeof *graph);
     graph->cluster_count = input->cluster_count;
     shuffles_fill(&graph->shuffles);
-    FlowPortal *flow_portals = make_flow_portals(arena, graph, input);
-    int32_t *portals = ARENA_RAW(arena, int32_t, 2 * graph->flow_portal_count);
-    const int32_t *starts = sort_portals(arena, graph, portals);
-    graph->portals = portals;
-    make_sides(arena, graph, portals, starts);
-    note_entries(graph, flow_portals);
-    make_blocks(arena, graph, starts);
+    find_origin(graph, input);
+    Building building = {
+        input, graph,
+        gathering_start(worker, range_count(input->portals.count, PORTALS_PER_TASK), sizeof(FlowPortal))};
+    worker_for_ranges(worker, input->portals.count, PORTALS_PER_TASK, make_flow_portals, &building);
+    graph->flow_portals = building.flow_portals =
+        gathering_join(arena, worker, building.gathering, &graph->flow_portal_count);
+    graph->portals = building.portals = ARENA_RAW(arena, int32_t, 2 * graph->flow_portal_count);
+    building.starts = sort_portals(arena, graph, building.portals);
+    building.starts_side = ARENA_NEW(arena, bool, 2 * graph->flow_portal_count);
+    graph->blocks = building.blocks = place_blocks(arena, graph, building.starts);
+    worker_for_ranges(worker, graph->cluster_count, CLUSTERS_PER_TASK, lay_out_clusters, &building);
+    number_sides(arena, &building);
     return graph;
 }
 

@@ -5,6 +5,7 @@
  * n faces, and 2n + 1 the other way. A plain `portal` here is such a number. A cluster's side is all the
  * directed portals by which lines leave it in one plane (CoplanarPortals). */
 #pragma once
+#include "mapcore/pool.h"
 #include "mapcore/portals.h"
 #include "vis/flow/kernels/shuffles.h"
 
@@ -56,7 +57,7 @@ typedef struct {
 } FlowGraph;
 
 /* Portals without area make no flow portal. */
-const FlowGraph *flow_graph_build(Arena *arena, const PortalGraph *portals);
+const FlowGraph *flow_graph_build(Arena *arena, Worker *worker, const PortalGraph *portals);
 CoplanarPortals flow_graph_side(const FlowGraph *graph, int index);
 
 static inline int cluster_first_portal(const FlowGraph *graph, int cluster) {

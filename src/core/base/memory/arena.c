@@ -103,6 +103,14 @@ static void free_with_children(Arena *arena) {
     free(arena);
 }
 
+void arena_empty(Arena *arena) {
+    for (Arena *child = arena->first_child; child; child = child->next_sibling) arena_empty(child);
+    free_blocks(arena, arena->block);
+    free_blocks(arena, arena->spares);
+    arena->block = arena->spares = NULL;
+    arena->spare_count = 0;
+}
+
 void arena_destroy(Arena *arena) {
     if (arena->parent) {
         Arena **link = &arena->parent->first_child;

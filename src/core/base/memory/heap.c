@@ -1,5 +1,7 @@
 /* Touching a page for the first time can cost a short run a quarter of its time. So memory comes from a few
- * large regions, in huge pages where the system has them, and what was used before is handed out first. */
+ * large regions, in huge pages where the system has them, and what was used before is handed out first.
+ * Where that is in pieces too small for a large block, the system gets as many idle pages back as the block
+ * takes new ones. */
 #include "heap.h"
 #include "core/base/system/system.h"
 #include "core/base/system/threads.h"
@@ -8,8 +10,9 @@
 
 enum {
     REGION_BYTES = 32 << 20,
-    LARGEST_SHARED = 24 << 20, /* larger blocks come from the system, and go back to it */
-    SMALL_RUN_BYTES = 2 << 20  /* a run that needs no more is not worth a huge page */
+    LARGE_BLOCK = 4 << 20,
+    LEAST_RELEASED = 64 << 10,
+    SMALL_RUN_BYTES = 2 << 20 /* a run that needs no more is not worth a huge page */
 };
 
 typedef struct {
@@ -21,12 +24,17 @@ typedef struct Region {
     struct Region *previous;
 } Region;
 
+/* By address; no two touch. */
+typedef struct {
+    Stretch *items;
+    size_t count, capacity;
+} Stretches;
+
 struct Heap {
     Lock lock;
     Region *regions;
-    Stretch fresh;  /* the untouched end of the newest region */
-    Stretch *spare; /* by address; no two touch */
-    size_t spare_count, spare_capacity;
+    Stretches warm; /* given back, and still in memory */
+    Stretches cold; /* untouched, or released to the system */
 };
 
 Heap *heap_create(void) {
@@ -41,7 +49,8 @@ void heap_destroy(Heap *heap) {
         free(region);
     }
     lock_destroy(&heap->lock);
-    free(heap->spare);
+    free(heap->warm.items);
+    free(heap->cold.items);
     free(heap);
 }
 
@@ -51,63 +60,64 @@ static void *take_front(Stretch *stretch, size_t size) {
     return stretch->start - size;
 }
 
-static void remove_spare(Heap *heap, size_t index) {
-    memmove(heap->spare + index, heap->spare + index + 1, (--heap->spare_count - index) * sizeof(Stretch));
+static void remove_spare(Stretches *spares, size_t index) {
+    memmove(spares->items + index, spares->items + index + 1, (--spares->count - index) * sizeof(Stretch));
 }
 
 /* If the list cannot grow, the stretch lies idle until the heap goes. */
-static void insert_spare(Heap *heap, size_t index, Stretch stretch) {
-    if (heap->spare_count == heap->spare_capacity) {
-        size_t capacity = 2 * heap->spare_capacity + 64;
-        Stretch *grown = realloc(heap->spare, capacity * sizeof *grown);
+static void insert_spare(Stretches *spares, size_t index, Stretch stretch) {
+    if (spares->count == spares->capacity) {
+        size_t capacity = 2 * spares->capacity + 64;
+        Stretch *grown = realloc(spares->items, capacity * sizeof *grown);
         if (!grown) return;
-        heap->spare = grown;
-        heap->spare_capacity = capacity;
+        spares->items = grown;
+        spares->capacity = capacity;
     }
-    memmove(heap->spare + index + 1, heap->spare + index, (heap->spare_count++ - index) * sizeof(Stretch));
-    heap->spare[index] = stretch;
+    memmove(spares->items + index + 1, spares->items + index, (spares->count++ - index) * sizeof(Stretch));
+    spares->items[index] = stretch;
 }
 
-static void add_spare(Heap *heap, Stretch stretch) {
+static void add_spare(Stretches *spares, Stretch stretch) {
     size_t index = 0;
-    for (size_t end = heap->spare_count; index < end;) {
+    for (size_t end = spares->count; index < end;) {
         size_t middle = (index + end) / 2;
-        if ((uintptr_t)heap->spare[middle].start < (uintptr_t)stretch.start)
+        if ((uintptr_t)spares->items[middle].start < (uintptr_t)stretch.start)
             index = middle + 1;
         else
             end = middle;
     }
-    if (index < heap->spare_count && stretch.start + stretch.size == heap->spare[index].start) {
-        stretch.size += heap->spare[index].size;
-        remove_spare(heap, index);
+    if (index < spares->count && stretch.start + stretch.size == spares->items[index].start) {
+        stretch.size += spares->items[index].size;
+        remove_spare(spares, index);
     }
-    if (index && heap->spare[index - 1].start + heap->spare[index - 1].size == stretch.start)
-        heap->spare[index - 1].size += stretch.size;
+    if (index && spares->items[index - 1].start + spares->items[index - 1].size == stretch.start)
+        spares->items[index - 1].size += stretch.size;
     else
-        insert_spare(heap, index, stretch);
+        insert_spare(spares, index, stretch);
 }
 
 /* The smallest that is large enough. */
-static void *take_spare(Heap *heap, size_t size) {
+static void *take_spare(Stretches *spares, size_t size) {
     Stretch *best = NULL;
-    for (size_t i = 0; i < heap->spare_count && !(best && best->size == size); i++)
-        if (heap->spare[i].size >= size && (!best || heap->spare[i].size < best->size))
-            best = &heap->spare[i];
+    for (size_t i = 0; i < spares->count && !(best && best->size == size); i++)
+        if (spares->items[i].size >= size && (!best || spares->items[i].size < best->size))
+            best = &spares->items[i];
     if (!best) return NULL;
     void *memory = take_front(best, size);
-    if (!best->size) remove_spare(heap, (size_t)(best - heap->spare));
+    if (!best->size) remove_spare(spares, (size_t)(best - spares->items));
     return memory;
 }
 
-static bool add_region(Heap *heap) {
-    Region *region = malloc(REGION_BYTES);
+static bool add_region(Heap *heap, size_t wanted) {
+    size_t size = wanted + 2 * HEAP_GRAIN > REGION_BYTES ? wanted + 2 * HEAP_GRAIN : REGION_BYTES;
+    Region *region = malloc(size);
     if (!region) return false;
     size_t small = heap->regions ? 0 : SMALL_RUN_BYTES;
-    system_choose_pages((unsigned char *)region + small, REGION_BYTES - small, true);
-    if (heap->fresh.size) add_spare(heap, heap->fresh);
+    system_choose_pages((unsigned char *)region + small, size - small, true);
     region->previous = heap->regions;
     heap->regions = region;
-    heap->fresh = (Stretch){(unsigned char *)region + HEAP_GRAIN, REGION_BYTES - HEAP_GRAIN};
+    size_t skipped = HEAP_GRAIN + (0 - (uintptr_t)region) % HEAP_GRAIN; /* so that blocks are whole pages */
+    add_spare(&heap->cold, (Stretch){(unsigned char *)region + skipped, size - 2 * HEAP_GRAIN});
     return true;
 }
 
@@ -115,22 +125,44 @@ void heap_start_small(Heap *heap) {
     if (heap->regions) system_choose_pages(heap->regions, REGION_BYTES, false);
 }
 
+/* The largest stretches first, as each takes a call. */
+static void release_warm(Heap *heap, size_t wanted) {
+    for (size_t least = REGION_BYTES / 2, released = 0; least >= LEAST_RELEASED; least /= 4) {
+        size_t kept = 0;
+        for (size_t i = 0; i < heap->warm.count; i++) {
+            Stretch stretch = heap->warm.items[i];
+            if (stretch.size < least || released >= wanted) {
+                heap->warm.items[kept++] = stretch;
+                continue;
+            }
+            size_t size = stretch.size < wanted - released ? stretch.size : wanted - released;
+            Stretch part = {take_front(&stretch, size), size};
+            system_release_pages(part.start, part.size);
+            add_spare(&heap->cold, part);
+            released += size;
+            if (stretch.size) heap->warm.items[kept++] = stretch;
+        }
+        heap->warm.count = kept;
+    }
+}
+
+static void *take_cold(Heap *heap, size_t size) {
+    void *memory = take_spare(&heap->cold, size);
+    if (!memory && add_region(heap, size)) memory = take_spare(&heap->cold, size);
+    if (memory && size >= LARGE_BLOCK) release_warm(heap, size);
+    return memory;
+}
+
 void *heap_take(Heap *heap, size_t size) {
     lock_take(&heap->lock);
-    void *memory = size <= LARGEST_SHARED ? take_spare(heap, size) : malloc(size);
-    if (size > LARGEST_SHARED && memory) system_choose_pages(memory, size, true);
-    if (size <= LARGEST_SHARED && !memory && (heap->fresh.size >= size || add_region(heap)))
-        memory = take_front(&heap->fresh, size);
+    void *memory = take_spare(&heap->warm, size);
+    if (!memory) memory = take_cold(heap, size);
     lock_release(&heap->lock);
     return memory;
 }
 
 void heap_give_back(Heap *heap, void *memory, size_t size) {
-    if (size > LARGEST_SHARED) {
-        free(memory);
-        return;
-    }
     lock_take(&heap->lock);
-    add_spare(heap, (Stretch){memory, size});
+    add_spare(&heap->warm, (Stretch){memory, size});
     lock_release(&heap->lock);
 }

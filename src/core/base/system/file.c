@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-enum { PART_BYTES = 2 << 20 };
+enum { PART_BYTES = 256 << 10 };
 
 bool file_exists(const char *path) {
     EntryKind kind = system_status(path).kind;

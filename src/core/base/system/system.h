@@ -27,6 +27,9 @@ void system_end_with_runner(void);
 void system_end_with_script(void);
 /* A wish, which systems without huge pages ignore. */
 void system_choose_pages(void *memory, size_t size, bool huge);
+/* Says that the contents are not needed, so that the system may take the pages until they are next touched.
+ */
+void system_release_pages(void *memory, size_t size);
 
 /* Windows gives main its arguments in an 8-bit code page; this replaces them. */
 void system_widen_arguments(Arena *arena, int *argc, char ***argv);

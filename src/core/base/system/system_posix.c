@@ -98,6 +98,12 @@ void system_end_with_runner(void) {
 
 void system_end_with_script(void) {} /* by exec, they are one process */
 
+void system_release_pages(void *memory, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = (0 - (uintptr_t)memory) % page;
+    if (size >= skipped + page)
+        madvise((char *)memory + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
 void system_choose_pages(void *memory, size_t size, bool huge) {
 #ifdef MADV_HUGEPAGE
     enum { HUGE_PAGE = 2 << 20 };

@@ -115,6 +115,11 @@ void system_end_with_runner(void) {
 
 void system_end_with_script(void) { system_end_with_runner(); }
 
+/* Heap blocks are whole pages there. */
+void system_release_pages(void *memory, size_t size) {
+    VirtualAlloc(memory, size, MEM_RESET, PAGE_READWRITE);
+}
+
 void system_choose_pages(void *memory, size_t size, bool huge) {
     (void)memory;
     (void)size;

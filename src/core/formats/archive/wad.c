@@ -73,6 +73,10 @@ Texture wad_read_header(Arena *arena, const Wad *wad, const WadEntry *entry) {
 
 Bytes wad_encode(Arena *arena, const Texture *textures, int count, bool with_palettes) {
     Writer out = {.arena = arena}, directory = {.arena = arena};
+    size_t size = 1024; /* and as much for each texture's header, palette and entry */
+    for (int i = 0; i < count; i++)
+        size += 1024 + (size_t)textures[i].width * (size_t)textures[i].height * 4 / 3;
+    ARRAY_RESERVE(arena, &out.bytes, size);
     write_text(&out, with_palettes ? "WAD3" : "WAD2");
     write_32(&out, count);
     write_32(&out, 0);

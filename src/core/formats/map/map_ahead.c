@@ -3,7 +3,7 @@
 #include "map_ahead.h"
 #include "map_edit.h"
 
-enum { STRETCH_BYTES = 1 << 15 };
+enum { STRETCH_BYTES = 1 << 14 };
 
 typedef struct Stretch {
     ARRAY(EarlyBrush) brushes;

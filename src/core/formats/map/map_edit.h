@@ -16,7 +16,8 @@ const char *map_scan_number(CommaSigns *commas, const char *text, Source source,
  */
 bool map_mend_alignment(double *numbers, int count, Source source, Diag *diag);
 /* Once a file is read: mends the numbers in its keys, and refuses commas that are still in doubt. */
-bool map_settle_numbers(Arena *arena, const CommaSigns *commas, const MapEntities *entities, Diag *diag);
+bool map_settle_numbers(Arena *arena, Pool *pool, const CommaSigns *commas, const MapEntities *entities,
+                        Diag *diag);
 
 static inline void side_set_projection(Arena *arena, MapSide *side, Projection projection) {
     side->shared_projection = ARENA_COPY(arena, Projection, &projection, 1);

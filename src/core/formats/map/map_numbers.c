@@ -32,7 +32,27 @@ bool map_mend_alignment(double *numbers, int count, Source source, Diag *diag) {
     return mended;
 }
 
-bool map_settle_numbers(Arena *arena, const CommaSigns *commas, const MapEntities *entities, Diag *diag) {
+typedef struct {
+    NumberKeys keys;
+    const MapEntities *entities;
+    Arena **arenas; /* by worker, if there are any */
+    Diag *diags;    /* by task, likewise */
+} Mending;
+
+enum { ENTITIES_PER_TASK = 64 };
+
+static void mend_entities(void *context, int first, int end, Worker *worker) {
+    const Mending *mending = context;
+    NumberKeys keys = mending->keys;
+    if (worker) {
+        keys.diag = &mending->diags[first / ENTITIES_PER_TASK];
+        keys.arena = keys.diag->arena = mending->arenas[worker->index];
+    }
+    for (int i = first; i < end; i++) number_keys_mend(&keys, &mending->entities->items[i].keys);
+}
+
+bool map_settle_numbers(Arena *arena, Pool *pool, const CommaSigns *commas, const MapEntities *entities,
+                        Diag *diag) {
     if (commas->are_in_doubt && !commas->are_decimal)
         return diag_error(
             diag, commas->first_in_doubt, "decimal-comma",
@@ -41,6 +61,10 @@ bool map_settle_numbers(Arena *arena, const CommaSigns *commas, const MapEntitie
     int errors = diag->error_count;
     NumberKeys keys = number_keys_start(arena, diag);
     keys.has_decimal_commas = commas->are_decimal;
-    FOR_EACH (MapEntity, entity, *entities) number_keys_mend(&keys, &entity->keys);
+    int tasks = range_count(entities->count, ENTITIES_PER_TASK);
+    Mending mending = {keys, entities, pool ? pool_arenas(pool, arena) : NULL, ARENA_NEW(arena, Diag, tasks)};
+    worker_for_ranges(pool_owner(pool), entities->count, ENTITIES_PER_TASK, mend_entities, &mending);
+    for (int i = 0; i < tasks; i++)
+        FOR_EACH (const Message, message, mending.diags[i].messages) diag_add(diag, *message);
     return diag->error_count == errors;
 }

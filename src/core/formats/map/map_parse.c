@@ -416,7 +416,18 @@ static bool parse_pair(Parser *p, Entity *keys) {
     return true;
 }
 
+/* A quick test for the usual entity, with its few keys. */
+static bool may_repeat_keys(const Entity *keys) {
+    enum { FEW_KEYS = 24 };
+    const KeyValue *pairs = keys->pairs.items;
+    for (int i = 1; i < keys->pairs.count && keys->pairs.count <= FEW_KEYS; i++)
+        for (int j = 0; j < i; j++)
+            if (*pairs[i].key == *pairs[j].key && text_equals(pairs[i].key, pairs[j].key)) return true;
+    return keys->pairs.count > FEW_KEYS;
+}
+
 void map_merge_repeated_keys(Arena *scratch, Entity *keys) {
+    if (!may_repeat_keys(keys)) return;
     ArenaMark mark = arena_mark(scratch);
     NameIndex places = {0};
     int kept = 0;
@@ -449,8 +460,8 @@ static bool parse_entity(Parser *p, MapEntity *entity) {
 }
 
 /* file = entity... */
-static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const char *path, Map *map,
-                       MapEntities *entities, Diag *diag) {
+static bool parse_file(Arena *arena, Pool *pool, const char *text, Lookahead ahead, const char *path,
+                       Map *map, MapEntities *entities, Diag *diag) {
     Mappings mappings = {0};
     Parser p = {arena,
                 diag,
@@ -469,7 +480,7 @@ static bool parse_file(Arena *arena, const char *text, Lookahead ahead, const ch
         if (!parse_entity(&p, &entities->items[entities->count++])) return false;
         p.source.entity_plus_one = 0;
     }
-    if (p.faults || !map_settle_numbers(arena, &p.commas, entities, diag)) return false;
+    if (p.faults || !map_settle_numbers(arena, pool, &p.commas, entities, diag)) return false;
     if (entities->count && entity_is(&entities->items[0].keys, "worldspawn")) return true;
     return diag_error(diag, entities->count ? entities->items[0].keys.source : source_file(path),
                       "no-worldspawn",
@@ -481,8 +492,8 @@ bool map_parse(Arena *arena, Pool *pool, const char *text, const char *path, Map
     const char *comment = strstr(text_copy(arena, text, strcspn(text, "{")), "// Game:");
     if (comment) map->editor_game = text_copy(arena, comment, strcspn(comment, "\n"));
     Arena *scratch = arena_create_child(arena);
-    bool parsed =
-        parse_file(arena, text, lookahead_start(arena, scratch, pool, text), path, map, &map->entities, diag);
+    bool parsed = parse_file(arena, pool, text, lookahead_start(arena, scratch, pool, text), path, map,
+                             &map->entities, diag);
     arena_destroy(scratch);
     return parsed;
 }
@@ -503,6 +514,6 @@ bool map_refuse_patches(const Map *map, Diag *diag) {
 
 bool map_import(Arena *arena, Map *map, const char *path, MapEntities *entities, Diag *diag) {
     const char *text = file_read_text(arena, path, diag);
-    return text && parse_file(arena, text, (Lookahead){0}, path, map, entities, diag) &&
+    return text && parse_file(arena, NULL, text, (Lookahead){0}, path, map, entities, diag) &&
            map_refuse_patches(map, diag);
 }

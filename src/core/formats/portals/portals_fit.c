@@ -10,7 +10,7 @@
 /* Compilers take planes this near to each other for one. */
 #define SLIVER_DEPTH 0.2
 
-enum { PORTALS_PER_STEP = 1024 };
+enum { PORTALS_PER_STEP = 128 };
 
 static Vec3 point_beside(const Portal *portal, int side, double depth) {
     Vec3 front = vec3_unit(winding_area_vector(portal->winding));

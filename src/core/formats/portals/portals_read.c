@@ -10,6 +10,7 @@
 #include "core/formats/bsp/ibsp.h"
 #include "mapcore/file.h"
 #include "portals_fit.h"
+#include <stdatomic.h>
 
 enum { MAX_POINTS = 4096, NO_CLUSTER = -1 };
 #define LARGEST_COORDINATE 1e7
@@ -178,6 +179,52 @@ static bool read_portal(Parser *parser) {
     return true;
 }
 
+/* Compilers write a portal on each line, so threads can start at every so many. */
+enum { PORTALS_PER_RUN = 128 };
+
+typedef struct {
+    const Parser *parser;
+    TextArray starts; /* of each run, and where all end */
+    Arena **arenas;   /* by worker */
+    Portal *portals;
+    atomic_bool failed;
+} Runs;
+
+static void read_run(void *context, int first, int end, Worker *worker) {
+    Runs *runs = context;
+    const char *const *start = &runs->starts.items[first / PORTALS_PER_RUN];
+    PortalGraph graph = {runs->parser->graph->cluster_count,
+                         .portals = {runs->portals + first, 0, end - first}};
+    Parser parser = *runs->parser;
+    parser.arena = runs->arenas[worker->index];
+    parser.diag = &(Diag){.arena = worker->scratch};
+    parser.text = parser.at = start[0];
+    parser.graph = &graph;
+    while (graph.portals.count < end - first && read_portal(&parser)) continue;
+    skip_space(&parser);
+    if (graph.portals.count < end - first || parser.at != start[1]) atomic_store(&runs->failed, true);
+}
+
+/* False, with nothing read and no message, unless all are sound and lie so. */
+static bool read_portals_in_runs(Parser *parser) {
+    Runs runs = {parser, .arenas = pool_arenas(parser->pool, parser->arena)};
+    Parser ahead = *parser;
+    skip_space(&ahead);
+    for (int i = 0; i < parser->portal_count; i++) {
+        if (i % PORTALS_PER_RUN == 0) ARRAY_PUSH(parser->arena, &runs.starts, ahead.at);
+        if (!(ahead.at = strchr(ahead.at, '\n'))) return false;
+        skip_space(&ahead);
+    }
+    ARRAY_PUSH(parser->arena, &runs.starts, ahead.at);
+    ARRAY_RESERVE(parser->arena, &parser->graph->portals, parser->portal_count);
+    runs.portals = parser->graph->portals.items;
+    worker_for_ranges(pool_owner(parser->pool), parser->portal_count, PORTALS_PER_RUN, read_run, &runs);
+    if (atomic_load(&runs.failed)) return false;
+    parser->graph->portals.count = parser->portal_count;
+    parser->at = ahead.at;
+    return true;
+}
+
 static bool read_members(Parser *parser) {
     const IntArray *leaves = &parser->graph->leaf_clusters;
     for (int cluster = 0; cluster < parser->graph->cluster_count;) {
@@ -210,8 +257,9 @@ static bool read_file(Parser *parser, const Bsp *bsp, bool *names_clusters) {
     bool has_sizes = dialect == DIALECT_ZHLT && at_lone_number(parser);
     *names_clusters = has_sizes || dialect == DIALECT_PRT2 || dialect == DIALECT_PRT1_AM;
     if (has_sizes && !read_cluster_sizes(parser)) return false;
-    for (int i = 0; i < parser->portal_count; i++)
-        if (!read_portal(parser)) return false;
+    if (!parser->pool || !read_portals_in_runs(parser))
+        for (int i = 0; i < parser->portal_count; i++)
+            if (!read_portal(parser)) return false;
     if (dialect == DIALECT_PRT2 && !read_members(parser)) return false;
     if (dialect == DIALECT_PRT1_AM && !read_leaf_clusters(parser)) return false;
     skip_space(parser);

@@ -1,4 +1,5 @@
 /* The .prt file: counts, then a line for each portal with its two clusters and its corners. */
+#include "core/base/system/gathering.h"
 #include "mapcore/portals.h"
 
 enum { DECIMALS = 6 };
@@ -8,7 +9,14 @@ static void write_count(Writer *out, int count, const char *after) {
     write_text(out, after);
 }
 
-static void write_portal(Writer *out, const Portal *portal, PortalDialect dialect) {
+typedef struct {
+    const PortalGraph *graph;
+    PortalDialect dialect;
+} Encoding;
+
+static void write_portal(Writer *out, const void *context, int index) {
+    const Portal *portal = &((const Encoding *)context)->graph->portals.items[index];
+    PortalDialect dialect = ((const Encoding *)context)->dialect;
     write_count(out, portal->winding.count, " ");
     for (int side = 0; side < 2; side++) write_count(out, portal->clusters[side], " ");
     if (dialect == PORTALS_QUAKE3) write_text(out, "0 ");
@@ -29,6 +37,10 @@ static bool clusters_are_leaves(const PortalGraph *graph) {
 }
 
 Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect dialect) {
+    return portals_encode_shared(arena, NULL, graph, dialect);
+}
+
+Bytes portals_encode_shared(Arena *arena, Worker *worker, const PortalGraph *graph, PortalDialect dialect) {
     IntArray *members = ARENA_NEW(arena, IntArray, graph->cluster_count);
     for (int leaf = 0; leaf < graph->leaf_clusters.count; leaf++)
         if (graph->leaf_clusters.items[leaf] >= 0)
@@ -44,7 +56,7 @@ Bytes portals_encode(Arena *arena, const PortalGraph *graph, PortalDialect diale
     if (dialect == PORTALS_QUAKE3) write_text(&out, "0\n");
     for (int i = 0; dialect == PORTALS_ZHLT && i < graph->cluster_count; i++)
         write_count(&out, members[i].count, "\n");
-    for (int i = 0; i < graph->portals.count; i++) write_portal(&out, &graph->portals.items[i], dialect);
+    write_items_shared(&out, worker, graph->portals.count, write_portal, &(Encoding){graph, dialect});
     for (int i = 0; lists_members && i < graph->cluster_count; i++) {
         for (int j = 0; j < members[i].count; j++) write_count(&out, members[i].items[j], " ");
         write_text(&out, "-1\n");

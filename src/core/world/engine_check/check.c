@@ -135,8 +135,9 @@ static void check_clipnodes(Checker *checker) {
 /* Returns whether any is fatal. */
 static bool find_faults(Checker *checker) {
     const Bsp *bsp = checker->bsp;
-    Usage usage = checker->asked.usage ? *checker->asked.usage
-                                       : engine_measure(checker->arena, checker->engine, bsp, false);
+    Usage usage = checker->asked.usage
+                      ? *checker->asked.usage
+                      : engine_measure_shared(checker->arena, checker->asked.worker, checker->engine, bsp);
     check_format(checker);
     for (Budget budget = 0; budget < BUDGET_COUNT; budget++) check_budget(checker, &usage, budget);
     FOR_EACH (const Entity, entity, bsp->entities)

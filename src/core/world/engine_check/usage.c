@@ -4,14 +4,17 @@
 #include "core/base/each.h"
 #include "core/formats/bsp/ibsp.h"
 #include "mapcore/hash.h"
+#include "mapcore/pool.h"
 
-enum { MAX_PAGE_SIDE = 256 };
+enum { MAX_PAGE_SIDE = 256, FACES_PER_TASK = 1024 };
 
 typedef struct {
     Arena *scratch;
     const Engine *engine;
     const Bsp *bsp;
     bool exact;
+    Worker *worker;        /* may be null */
+    LuxelExtents *extents; /* by face */
     Usage usage;
 } Meter;
 
@@ -111,9 +114,18 @@ static int warped_corners(Arena *scratch, Winding piece, int depth) {
     return piece.count;
 }
 
+static void find_extents(void *context, int first, int end, Worker *worker) {
+    const Meter *meter = context;
+    for (int i = first; i < end; i++)
+        meter->extents[i] = bsp_face_extents(meter->bsp, &meter->bsp->faces.items[i]);
+    (void)worker;
+}
+
 static void measure_faces(Meter *meter) {
     const Engine *engine = meter->engine;
     const Bsp *bsp = meter->bsp;
+    meter->extents = ARENA_RAW(meter->scratch, LuxelExtents, bsp->faces.count);
+    worker_for_ranges(meter->worker, bsp->faces.count, FACES_PER_TASK, find_extents, meter);
     TextureKind *kinds = ARENA_RAW(meter->scratch, TextureKind, bsp->textures.count);
     for (int i = 0; i < bsp->textures.count; i++)
         kinds[i] = engine_texture_kind(engine, bsp->textures.items[i].name);
@@ -128,8 +140,7 @@ static void measure_faces(Meter *meter) {
             note_size(meter, BUDGET_CORNERS,
                       warped_corners(meter->scratch, bsp_face_winding(meter->scratch, bsp, face), 0), i);
         if (special && !lit) continue;
-        LuxelExtents extents = bsp_face_extents(bsp, face);
-        int width = extents.size[0], height = extents.size[1];
+        int width = meter->extents[i].size[0], height = meter->extents[i].size[1];
         if (!special) note_size(meter, BUDGET_EXTENT, max_int(width, height), i);
         if (!lit) continue;
         note_size(meter, BUDGET_LIGHTMAP_SIDE, max_int(width, height), i);
@@ -278,8 +289,12 @@ static void measure_entities(Meter *meter) {
     meter->usage.used[BUDGET_MODELS] += count_model_files(meter);
 }
 
-Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool exact) {
-    Meter meter = {scratch, engine, bsp, exact,
+static Usage measure(Arena *scratch, Worker *worker, const Engine *engine, const Bsp *bsp, bool exact) {
+    Meter meter = {scratch,
+                   engine,
+                   bsp,
+                   exact,
+                   worker,
                    .usage.used = {
                        [BUDGET_MODELS] = bsp->models.count,
                        [BUDGET_VERTICES] = bsp->vertices.count + bsp->points.count,
@@ -299,6 +314,14 @@ Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool 
     measure_entities(&meter);
     arena_rewind(scratch, mark);
     return meter.usage;
+}
+
+Usage engine_measure(Arena *scratch, const Engine *engine, const Bsp *bsp, bool exact) {
+    return measure(scratch, NULL, engine, bsp, exact);
+}
+
+Usage engine_measure_shared(Arena *scratch, Worker *worker, const Engine *engine, const Bsp *bsp) {
+    return measure(scratch, worker, engine, bsp, false);
 }
 
 void engine_chart(Arena *scratch, const Engine *engine, const Bsp *bsp, Diag *diag) {

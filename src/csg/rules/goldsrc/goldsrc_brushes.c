@@ -220,7 +220,7 @@ static int rank_of(const Scene *scene, TextureMeaning meaning) {
     return meaning.traits & SIDE_HINT ? 102 : 99 - contents_priority(scene->game, meaning.contents);
 }
 
-static BrushContents choose_contents(Scene *scene, const Brush *brush) {
+static BrushContents choose_contents(const Scene *scene, const Brush *brush, Diag *diag) {
     const BrushSide *chosen = brush->sides, *end = brush->sides + brush->side_count;
     if (chosen == end) return BRUSH_SOLID;
     for (const BrushSide *side = chosen + 1; side < end; side++)
@@ -234,14 +234,14 @@ static BrushContents choose_contents(Scene *scene, const Brush *brush) {
                               ? !(meaning.traits & FIXES_CONTENTS)
                               : meaning.traits & NULL_FAMILY || meaning.contents == BRUSH_SKY;
         if (meaning.contents == decisive.contents || may_differ) continue;
-        scene_warn_mixed(scene, brush, chosen, side);
+        scene_warn_mixed(scene, brush, chosen, side, diag);
         break;
     }
     return decisive.contents;
 }
 
-static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
-    BrushContents contents = brush->chop.contents = choose_contents(scene, brush);
+static void read_brush(const Scene *scene, const Entity *keys, Brush *brush, Diag *diag) {
+    BrushContents contents = brush->chop.contents = choose_contents(scene, brush, diag);
     unsigned all = 0;
     for (int i = 0; i < brush->side_count; i++) all |= side_meaning(scene, &brush->sides[i]).traits;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
@@ -261,7 +261,7 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
         brush->chop.precedence -= (int64_t)1 << 32;
     }
     if (brush->chop.level && contents != BRUSH_SOLID && contents != BRUSH_NOTHING) {
-        diag_warning(scene->diag, brush->source->source, "misplaced-brush",
+        diag_warning(diag, brush->source->source, "misplaced-brush",
                      "liquid and sky cannot be detail, so this brush is structural; put it where "
                      "zhlt_detaillevel is 0, as it is not on this %s",
                      entity_class(keys));

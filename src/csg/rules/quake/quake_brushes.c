@@ -150,7 +150,7 @@ static void read_entity(Scene *scene, MapEntity *entity, Brush *common) {
 }
 
 /* The first side decides, but one hint side makes a hint brush. */
-static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
+static TextureMeaning brush_meaning(const Scene *scene, const Brush *brush, Diag *diag) {
     for (int i = 0; i < brush->side_count; i++)
         if (side_meaning(scene, &brush->sides[i]).traits & SIDE_HINT)
             return side_meaning(scene, &brush->sides[i]);
@@ -158,7 +158,7 @@ static TextureMeaning brush_meaning(Scene *scene, const Brush *brush) {
     TextureMeaning first = side_meaning(scene, brush->sides);
     for (int i = 1; i < brush->side_count && !brush->model; i++) {
         if (side_meaning(scene, &brush->sides[i]).contents == first.contents) continue;
-        scene_warn_mixed(scene, brush, brush->sides, &brush->sides[i]);
+        scene_warn_mixed(scene, brush, brush->sides, &brush->sides[i], diag);
         break;
     }
     return first;
@@ -193,8 +193,8 @@ static void read_detail_flag(const CsgOptions *options, TextureMeaning meaning, 
     if (!options->detail_is_structural) brush->chop.level = LEVEL_DETAIL;
 }
 
-static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
-    TextureMeaning meaning = brush_meaning(scene, brush);
+static void read_brush(const Scene *scene, const Entity *keys, Brush *brush, Diag *diag) {
+    TextureMeaning meaning = brush_meaning(scene, brush, diag);
     read_detail_flag(&scene->options, meaning, brush);
     choose_contents(scene, meaning, brush);
     BrushContents contents = brush->chop.contents;

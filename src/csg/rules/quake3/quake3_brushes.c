@@ -78,11 +78,21 @@ static void note_lost_solid(Scene *scene, const Brush *brush, uint32_t contents)
               shader_of_side(scene, quake3_leading_side(scene, brush))->name);
 }
 
-static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
+static void note_brush(Scene *scene, Brush *brush) {
+    if (!brush->side_count) return;
+    note_lost_solid(scene, brush, shader_of_side(scene, quake3_leading_side(scene, brush))->contents);
+    unsigned traits = 0;
+    for (int i = 0; i < brush->side_count; i++) traits |= shader_of_side(scene, &brush->sides[i])->traits;
+    if (!(traits & SHADER_LIGHTGRID)) return;
+    scene->quake3->grid_box =
+        box_union(scene->quake3->grid_box, map_brush_box(scene->scratch, brush->source));
+    brush->hulls = 0;
+}
+
+static void read_brush(const Scene *scene, const Entity *keys, Brush *brush, Diag *diag) {
     (void)keys;
     if (!brush->side_count) return;
     uint32_t contents = shader_of_side(scene, quake3_leading_side(scene, brush))->contents;
-    note_lost_solid(scene, brush, contents);
     unsigned traits = 0;
     bool is_marked = false, is_structural = false, is_drawn = false;
     for (BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++) {
@@ -95,11 +105,6 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
         is_drawn |= side->traits != 0;
     }
     if (is_marked && scene->options.omit_detail) brush->hulls = 0;
-    if (traits & SHADER_LIGHTGRID) {
-        scene->quake3->grid_box =
-            box_union(scene->quake3->grid_box, map_brush_box(scene->scratch, brush->source));
-        brush->hulls = 0;
-    }
     is_marked &= !scene->options.detail_is_structural;
     bool is_open = traits & SHADER_OPEN, parts_areas = contents & IBSP_AREAPORTAL;
     bool is_detail = brush->model || brush->source->is_unseen ||
@@ -114,7 +119,7 @@ static void read_brush(Scene *scene, const Entity *keys, Brush *brush) {
         if (own & SHADER_ANTIPORTAL) side->traits |= SIDE_ANTIPORTAL;
     }
     if (parts_areas && brush->model)
-        diag_warning(scene->diag, brush->source->source, "misplaced-brush",
+        diag_warning(diag, brush->source->source, "misplaced-brush",
                      "an areaportal works only in the world; take this brush out of its entity");
 }
 
@@ -145,6 +150,7 @@ const CsgRules quake3_rules = {
     .joins_world = joins_world,
     .read_entity = read_entity,
     .read_brush = read_brush,
+    .note_brush = note_brush,
     .load_textures = quake3_hand_over,
     .finish = finish,
 };

@@ -17,7 +17,7 @@ enum {
 static const BrushSide *side_of_bound(const Scene *scene, const Brush *brush, const Bound *bound) {
     for (const BrushSide *side = brush->sides; side < brush->sides + brush->side_count; side++)
         if (side->winding.count &&
-            vec3_near(scene->planes.planes.items[side->plane].normal, bound->normal, SAME_NORMAL))
+            vec3_near(scene->planes.items[side->plane].normal, bound->normal, SAME_NORMAL))
             return side;
     return NULL;
 }

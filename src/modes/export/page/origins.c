@@ -56,7 +56,7 @@ void page_add_source(Page *page) {
                     diag_create(scratch))) {
         json_object(&page->json, "source");
         json_text(&page->json, "file", path_name(path));
-        json_bool(&page->json, "hasChanged", provenance_changed_source(scratch, &page->provenance));
+        json_bool(&page->json, "hasChanged", provenance_changed_source(scratch, NULL, &page->provenance));
         json_array(&page->json, "textures");
         for (int i = 0; i < map.textures.count; i++)
             json_text(&page->json, NULL, path_name(map.textures.items[i]));

@@ -17,8 +17,9 @@ typedef struct {
     Effort effort;
     BeamQueue *queue;
     const bool *finished; /* by cluster: whether its row is final */
-    const BitMatrix *pvs; /* only the rows of the sides' clusters are written */
-    int64_t *beams;       /* optional: counts those followed from each side */
+    const BitMatrix *pvs;
+    uint64_t *rows[SWEEP_SIDES]; /* get what each side sees */
+    int64_t *beams;              /* optional: counts those followed from each side */
 } Sweep;
 
 typedef struct {

@@ -149,7 +149,8 @@ static void land_arrivals(const Sweep *sweep, Batch *batch, int count) {
     for (int i = 0; i < alive_count; i++) {
         Beam *beam = alive[i];
         lanes_store(beam->boxes, beam_boxes(&beam->source, &beam->pass));
-        matrix_set(sweep->pvs, sweep->sides[beam->side].cluster, directed_target(sweep->graph, beam->portal));
+        int cluster = directed_target(sweep->graph, beam->portal);
+        sweep->rows[beam->side][(unsigned)cluster / 64] |= matrix_bit(cluster);
     }
     for (int i = 0; i < alive_count; i++) beam_arrive(sweep, alive[i]);
 }

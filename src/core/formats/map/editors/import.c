@@ -119,7 +119,7 @@ bool import_finish(Import *import) {
                   import->hidden_count,
                   import->drops_hidden ? "left out; -hidden keep compiles them"
                                        : "compiled; -hidden drop leaves them out");
-    return map_settle_numbers(import->arena, &import->commas, entities, import->diag);
+    return map_settle_numbers(import->arena, NULL, &import->commas, entities, import->diag);
 }
 
 int import_count(Reader *in, size_t min_item_size) {
