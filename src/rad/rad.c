@@ -13,6 +13,7 @@
 #include "core/base/each.h"
 #include "core/formats/entities/number_keys.h"
 #include "entities.h"
+#include "pieces.h"
 #include "rad/models/light_model.h"
 #include "rad/scene/scene_key.h"
 #include <assert.h>
@@ -157,8 +158,16 @@ static bool drive(Arena *arena, const Context *context, const RadInput *input, R
     return succeeded;
 }
 
-bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+static bool light_whole(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
     return drive(arena, context, input, output, NULL, NULL);
+}
+
+bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
+    const LightModel *model = models[game_of_format(input->bsp->format)->family];
+    bool is_large = input->faces_per_piece && input->bsp->faces.count / 2 > input->faces_per_piece;
+    return is_large && !input->region && model->suits_pieces && model->suits_pieces(input)
+               ? light_in_pieces(arena, context, input, light_whole, output)
+               : light_whole(arena, context, input, output);
 }
 
 bool rad_find_reach(Arena *arena, const Context *context, const RadInput *input, const FaceProbes *probes,

@@ -7,6 +7,8 @@
 #include "mapcore/bsp.h"
 #include "options.h"
 
+enum { USUAL_FACES_PER_PIECE = 200000, MAX_MAP_LUXELS = 1 << 28 };
+
 typedef struct {
     const Bsp *bsp;
     const RadOptions *options;
@@ -14,6 +16,9 @@ typedef struct {
     SimdLevel simd;
     /* If not null, only the lightmaps that touch it are made, and the other surfaces are left without. */
     const Box *region;
+    /* A map with over twice as many faces is lit in pieces of about this many, where that gives the same. 0
+     * for never. */
+    int faces_per_piece;
 
     /* Where to look for WADs, .rad files, shaders and models. Any may be null. */
     const char *map_path; /* without an extension */

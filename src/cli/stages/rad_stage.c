@@ -67,6 +67,7 @@ static bool light_map(Tool *tool, const Cache *cache) {
                             .options = &options,
                             .engine = &engine,
                             .simd = tool->simd,
+                            .faces_per_piece = tool->incremental ? 0 : USUAL_FACES_PER_PIECE,
                             .map_path = tool->home,
                             .program_folder = tool->program_folder,
                             .output_path = tool->passed};

@@ -35,6 +35,8 @@ typedef struct {
     void (*start_encoding)(void *bake); /* after the bounce, or else before all lighting */
     PoolTask *encode;                   /* the filter and the tone curve */
     bool (*store)(void *bake, RadOutput *output);
+    /* May be null. Whether the map may be lit as pieces.h says. */
+    bool (*suits_pieces)(const RadInput *input);
 } LightModel;
 
 extern const LightModel goldsrc_light_model, quake_light_model, quake3_light_model;

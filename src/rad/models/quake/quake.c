@@ -209,6 +209,14 @@ static LightSetList direct_sets(Arena *arena, const void *bake) {
     return sets;
 }
 
+static bool suits_pieces(const RadInput *input) {
+    const QuakeOptions *options = &input->options->quake;
+    for (int i = 0; i < input->bsp->entities.count; i++)
+        if (*key_text(&input->bsp->entities.items[i], "autominlight_target")) return false;
+    return !options->bounces && !options->lit_only && !options->only_entities &&
+           options->debug_view == SHOW_LIGHT;
+}
+
 const LightModel quake_light_model = {
     .prepare_map = prepare_map,
     .read_scene = read_scene,
@@ -222,4 +230,5 @@ const LightModel quake_light_model = {
     .start_encoding = start_encoding,
     .encode = encode,
     .store = store,
+    .suits_pieces = suits_pieces,
 };

@@ -1,7 +1,7 @@
 /* Lays the faces' luxels out in the lighting lump, and in the files and lumps that run parallel to it. */
 #include "quake.h"
 
-enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001, MAX_LUXELS = 1 << 28 };
+enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001 };
 
 /* What a face needs, in luxels. */
 typedef struct {
@@ -45,7 +45,7 @@ static void find_need(void *context, int index, Worker *worker) {
 }
 
 static int32_t reserve(Store *store, int32_t luxels) {
-    if (!luxels || store->size > MAX_LUXELS) return -1;
+    if (!luxels || store->size > MAX_MAP_LUXELS) return -1;
     store->size += (size_t)luxels;
     return (int32_t)(store->size - (size_t)luxels);
 }
@@ -208,10 +208,10 @@ bool quake_store_lightmaps(QuakeBake *bake, RadOutput *output) {
     if (options->lit_only && !store.size)
         return diag_error(scene->diag, NO_SOURCE, "not-lit-yet",
                           "-litonly needs a map that is lit already; run maprad without it first");
-    if (store.size > MAX_LUXELS)
+    if (store.size > MAX_MAP_LUXELS)
         return diag_fail(scene->diag, FAILURE_LIMIT, NO_SOURCE, "too-much-lighting",
                          "the lightmaps need more than %d luxels; choose a coarser lightmap scale",
-                         MAX_LUXELS);
+                         MAX_MAP_LUXELS);
     if (!store.size) store.size = 4; /* engines draw a map with an empty lump at full brightness */
 
     bool lit =
