@@ -52,7 +52,8 @@ export class Panel {
         const wanted = element('filter').value.toLowerCase();
         const holds = text => String(text).toLowerCase().includes(wanted);
         const ofClass = this.map.nodes.filter(({keys}) => holds(keys.classname));
-        const others = this.map.nodes.filter(({keys}) => !holds(keys.classname) && Object.entries(keys).some(holds));
+        const others =
+            this.map.nodes.filter(({keys}) => !holds(keys.classname) && Object.entries(keys).some(holds));
         const option = ({keys, index}) =>
             new Option([keys.classname, index, keys.targetname].join(' '), index);
         element('entities').replaceChildren(...[...ofClass, ...others].map(option));
