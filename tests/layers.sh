@@ -47,7 +47,7 @@ faults=$(
     /([!=<>]=|[<>]|case) *(GAME|FAMILY|BSP)_(GOLDSRC|QUAKE3?|HEXEN2[A-Z_0-9]*|29|2|2PSB|46)[^A-Z_0-9]|(GAME|FAMILY|BSP)_(GOLDSRC|QUAKE3?|HEXEN2[A-Z_0-9]*|29|2|2PSB|46) *[!=<>]=/ {
         print FILENAME ": asks which game or format it is; ask a field of the row"
     }' $sources
-    for folder in $(find include src tests -type d); do
+    find include src tests -type d | while read -r folder; do
         [ "$(find "$folder" ! -name "${folder##*/}" -prune -type f | wc -l)" -le 22 ] || echo "$folder: holds over 22 files"
     done
 )
