@@ -11,9 +11,19 @@ static const Option shared_rows[] = {
 };
 static const OptionGroup shared_group = {"Textures", OPTION_ROWS(shared_rows)};
 
+static const Option quality_rows[] = {
+    {"final", "the best light for the game, in all that no other flag or key decides",
+     .offset = offsetof(RadOptions, final)},
+    {"dither", "hide the bands in dim light with a fine grain", .offset = offsetof(RadOptions, dither)},
+    {"exhaustive", "take no short cuts, however slow that is; it shows what they cost",
+     .offset = offsetof(RadOptions, exhaustive)},
+};
+static const OptionGroup quality_group = {"Quality", OPTION_ROWS(quality_rows)};
+
 OptionSet rad_option_set(void) {
-    static const OptionGroup *const groups[] = {&shared_group,     &goldsrc_option_group, &quake_option_group,
-                                                &quake_flag_group, &quake3_option_group,  &quake3_path_group};
+    static const OptionGroup *const groups[] = {&shared_group,       &quality_group,    &goldsrc_option_group,
+                                                &quake_option_group, &quake_flag_group, &quake3_option_group,
+                                                &quake3_path_group};
     return (OptionSet){groups, (int)COUNT_OF(groups)};
 }
 
@@ -28,6 +38,12 @@ RadOptions rad_options_of_map(Arena *arena, const Bsp *bsp, Diag *diag) {
 
 void rad_options_settle(RadOptions *options, const Arguments *arguments, const Bsp *bsp, Diag *diag) {
     const Entity parameters = compile_parameters_of(&bsp->entities, arguments, diag);
+    if (options->final) {
+        options->dither |= !options_position(arguments, "dither");
+        goldsrc_default_to_best(&options->goldsrc, arguments);
+        quake_default_to_best(&options->quake, arguments, &bsp->entities.items[0]);
+        quake3_default_to_best(&options->quake3, arguments);
+    }
     goldsrc_settle_options(&options->goldsrc, arguments, &parameters);
     quake_settle_options(&options->quake, arguments);
 }

@@ -90,6 +90,7 @@ typedef struct {
 typedef struct {
     TextArray wad_folders;
     bool placeholders;
+    bool final, dither, exhaustive;
     GoldsrcOptions goldsrc;
     QuakeOptions quake;
     Quake3Options quake3;

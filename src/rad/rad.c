@@ -165,7 +165,7 @@ static bool light_whole(Arena *arena, const Context *context, const RadInput *in
 bool rad_run(Arena *arena, const Context *context, const RadInput *input, RadOutput *output) {
     const LightModel *model = models[game_of_format(input->bsp->format)->family];
     bool is_large = input->faces_per_piece && input->bsp->faces.count / 2 > input->faces_per_piece;
-    return is_large && !input->region && model->suits_pieces && model->suits_pieces(input)
+    return is_large && !input->region && model->suits_pieces && model->suits_pieces(arena, input)
                ? light_in_pieces(arena, context, input, light_whole, output)
                : light_whole(arena, context, input, output);
 }

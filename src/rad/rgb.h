@@ -1,12 +1,27 @@
 /* Colours and amounts of light. */
 #pragma once
 #include "mapcore/vector.h"
+#include <stdint.h>
+#include <string.h>
 
 typedef struct {
     float r, g, b;
 } Rgb;
 
 static inline float clamp_float(float x, float low, float high) { return min_float(max_float(x, low), high); }
+
+static inline float dot_floats(const float a[3], const float b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static inline uint32_t float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* The whole part of a positive number's logarithm to base 2. */
+static inline int float_octave(float value) { return (int)(float_bits(value) >> 23 & 255) - 127; }
 
 static inline Rgb rgb_grey(float v) { return (Rgb){v, v, v}; }
 static inline Rgb rgb_add(Rgb a, Rgb b) { return (Rgb){a.r + b.r, a.g + b.g, a.b + b.b}; }

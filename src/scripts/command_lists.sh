@@ -16,7 +16,7 @@ commands=6
 each_list() {
     "${editor}_list" 0 'maptools draft' '-fast ' '-fast '
     "${editor}_list" 1 'maptools normal' '' ''
-    "${editor}_list" 2 'maptools final' '-full ' '-extra '
+    "${editor}_list" 2 'maptools final' '-full ' '-final '
 }
 
 byte() { printf %b "\\0$(printf %o "$1")"; }

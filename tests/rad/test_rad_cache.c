@@ -23,7 +23,8 @@ static const Setting settings[] = {
      "_minlight style origin zhlt_lightflags zhlt_customshadow zhlt_striprad light_origin rendermode "
      "renderamt speed"},
     {GAME_QUAKE, "wall", "light=250", "func_wall", "_shadow=1",
-     "-gate 0.01|-bounce 2|-dirt 1|-dirt 1 -bounce 1|-extra|-lux|-phong 0|-anglescale 1",
+     "-gate 0.01|-bounce 2|-dirt 1|-dirt 1 -bounce 1|-extra|-lux|-phong 0|-anglescale 1|"
+     "-extra4 -bounce 2 -emissivequality high -bouncelightsubdivision 32",
      "light _color wait delay style angle mangle origin target targetname _dirt _dirtscale _anglescale "
      "_bleed "
      "_switchableshadow_target _light_channel_mask _shadow_channel_mask _surface _project_texture",

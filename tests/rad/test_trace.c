@@ -213,6 +213,46 @@ static void test_dirt(Test *t, double bend) {
     }
 }
 
+static void load_random_tile(Test *t, Tile *tile) {
+    const Vec3 corner = test_random_vector(t, 400), across = test_random_vector(t, 12),
+               down = test_random_vector(t, 12);
+    tile->count = (int)test_random(t, 1, BUNDLE_RAYS);
+    for (int ray = 0; ray < BUNDLE_RAYS; ray++) {
+        const int at = min_int(ray, tile->count - 1), row = at / 16;
+        const Vec3 point = vec3_along(vec3_along(corner, across, at % 16), down, row);
+        for (int axis = 0; axis < 3; axis++) tile->rays.origin[axis][ray] = (float)point.at[axis];
+    }
+    tile->facing = FACING_EVERY_AXIS;
+}
+
+static void test_fans(Test *t) {
+    test_case(t, "knowing where a bundle's light is changes no ray");
+    const Soup soup = random_soup(t, 300);
+    const Kernels *kernels = kernels_for(simd_best());
+    Tile *tile = arena_alloc_aligned(t->arena, 2, sizeof *tile), *unknowing = tile + 1;
+    int partly_stopped = 0;
+    for (int round = 0; round < 20 * ROUNDS; round++) {
+        Light light = light_default();
+        light_place(&light, test_random_vector(t, 600));
+        store_floats(light.axis, vec3_unit(test_random_vector(t, 1)));
+        load_random_tile(t, tile);
+        kernels->measure_tile(tile);
+        (round % 2 ? kernels->shade_sun : kernels->shade_point)(&light, tile);
+        tile->rays.last_block = NULL;
+        *unknowing = *tile;
+        unknowing->rays.fan.is_known = false;
+        for (Tile *each = tile; each <= unknowing; each++)
+            if (round % 4 < 2)
+                partly_stopped +=
+                    kernels->trace_shadows(&soup.tree, &each->rays) &&
+                    memcmp(each->rays.live, each->present, (size_t)each->rays.packet_count) != 0;
+            else
+                kernels->trace_nearest(&soup.tree, &each->rays);
+        EXPECT(t, same_results(&tile->rays, &unknowing->rays));
+    }
+    EXPECT(t, partly_stopped > ROUNDS);
+}
+
 /* Far from the origin floats are coarse, and that is where cracks would open. */
 static void test_no_cracks(Test *t) {
     enum { SIDE = 16 };
@@ -282,6 +322,7 @@ void test_trace(Test *t) {
     for (size_t i = 0; i < COUNT_OF(counts); i++) test_soup(t, counts[i]);
     test_dirt(t, 0);
     test_dirt(t, 0.7);
+    test_fans(t);
     test_no_cracks(t);
     test_awkward_trees(t);
     test_back_to_back(t);

@@ -4,21 +4,26 @@ enum { LIT_HEADER_BYTES = 8 };
 
 static int luxel_bytes(const Bsp *bsp) { return game_of_format(bsp->format)->light_channels; }
 
+bool room_options(Test *t, const Bsp *bsp, const char *flags, RadOptions *options) {
+    *options = rad_options_of_map(t->arena, bsp, t->diag);
+    TextArray words = text_split(t->arena, JOIN(t, flags ? flags : "", " test"), " ");
+    Arguments arguments;
+    if (!options_split(t->arena, rad_option_set(), words.count, (char *const *)words.items, &arguments,
+                       t->diag) ||
+        !options_apply(t->arena, rad_option_set(), &arguments, game_of_format(bsp->format), options, t->diag))
+        return false;
+    rad_options_settle(options, &arguments, bsp, t->diag);
+    return true;
+}
+
 LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, SimdLevel simd) {
     LitMap map = {0};
     Bytes file;
     if (!bsp_encode(t->arena, bsp, &file, t->diag) ||
         !bsp_parse(t->arena, file, "test.bsp", &map.bsp, t->diag))
         return map;
-    RadOptions options = rad_options_of_map(t->arena, &map.bsp, t->diag);
-    TextArray words = text_split(t->arena, JOIN(t, flags ? flags : "", " test"), " ");
-    Arguments arguments;
-    if (!options_split(t->arena, rad_option_set(), words.count, (char *const *)words.items, &arguments,
-                       t->diag) ||
-        !options_apply(t->arena, rad_option_set(), &arguments, game_of_format(bsp->format), &options,
-                       t->diag))
-        return map;
-    rad_options_settle(&options, &arguments, &map.bsp, t->diag);
+    RadOptions options;
+    if (!room_options(t, &map.bsp, flags, &options)) return map;
     const Bsp unlit = map.bsp;
     const RadInput input = {.bsp = &unlit, .options = &options, .simd = simd};
     map.succeeded = rad_run(t->arena, &(Context){.pool = pool, .diag = t->diag}, &input, &map.files);

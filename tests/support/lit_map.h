@@ -10,6 +10,8 @@ typedef struct {
     RadOutput files;
 } LitMap;
 
+/* What maprad makes of these flags and the map's keys. False if it refuses them. */
+bool room_options(Test *t, const Bsp *bsp, const char *flags, RadOptions *options);
 /* Runs maprad on a copy. */
 LitMap room_light_with(Test *t, const Bsp *bsp, const char *flags, Pool *pool, SimdLevel simd);
 

@@ -18,7 +18,7 @@ static const struct {
     {"goldsrc-draft", "courtyard",
      "stages '-cliptype precise -nowadtextures' '-nohull2 -prt zhlt' -fast -fast", ".bsp .prt"},
     {"goldsrc-final", "courtyard",
-     "stages '-cliptype legacy' '-nobrink -engine xash3d' -full '-extra -bounce 2'", ".bsp"},
+     "stages '-cliptype legacy' '-nobrink -engine xash3d' -full '-final -bounce 2'", ".bsp"},
     {"quake", "cistern", "stages", ".bsp .prt .lit"},
     {"quake-bsp2", "cistern", "stages '-bsp2 -wrbrushes' '' -fast '-fast -lux -bspx -wrnormals -lightgrid'",
      ".bsp .lux"},

@@ -7,7 +7,7 @@ static const char *flags_for(const char *key) {
         {"hlcsg", "onlyents"},
         {"hlbsp", "leakonly"},
         {"hlvis", "fast|full"},
-        {"hlrad", "fast|extra"},
+        {"hlrad", "fast|extra|final"},
         {"nocliphull", "noclip"},
         {"noskyclip", "noskyclip|skyclip"},
         {"noclipeconomy", "noclipeconomy|clipeconomy"},

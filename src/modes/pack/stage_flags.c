@@ -44,7 +44,7 @@ static void drop_flags(TextArray *words, const char *names) {
     words->count = kept;
 }
 
-#define RELEASE_FLAGS "full|extra|extra4"
+#define RELEASE_FLAGS "full|final|extra|extra4"
 
 static void drop_rivals(TextArray *lower, const TextArray *higher) {
     if (is_turned_on(higher, "fast")) drop_flags(lower, RELEASE_FLAGS);
@@ -69,7 +69,7 @@ static void add_engine(Arena *arena, TextArray *flags, const MapSettings *settin
 
 static TextArray layered_flags(Arena *arena, const MapSettings *settings, StageId stage) {
     static const char *const presets[][STAGE_COUNT] = {
-        [PRESET_FAST] = {[STAGE_VIS] = "-fast", "-fast"}, [PRESET_FINAL] = {[STAGE_VIS] = "-full", "-extra"}};
+        [PRESET_FAST] = {[STAGE_VIS] = "-fast", "-fast"}, [PRESET_FINAL] = {[STAGE_VIS] = "-full", "-final"}};
     TextArray words = {0};
     /* A region brush that was forgotten must not cut a release down. */
     add_switch(arena, &words, "-noregion", stage == STAGE_CSG && settings->preset == PRESET_FINAL);

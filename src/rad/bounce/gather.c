@@ -6,7 +6,9 @@
  * Here each patch casts a few rays, and keeps what each one hit as a transfer. Light is passed along those
  * for all bounces but the last, as their noise does not show yet. The last bounce and the sky come from a
  * final gather, whose rays are not kept. It casts as many as the transfers say are needed: few where the
- * light is even or bright, many where a dark place looks out on something bright.
+ * light is even or bright, many where a dark place looks out on something bright. So few transfers may all
+ * miss a window, and then the odd ray that finds it would leave a blotch. So the final rays are asked in
+ * their turn, and where they call for many more, the patches round about gather again.
  *
  * Start reading at bounce_by_gathering, at the end. It leaves the light on the patches, and a luxel gets
  * its bounce from those in patches_spread (patches.c). */
@@ -20,15 +22,24 @@
 
 enum {
     TRANSFER_RAYS = 12,
-    FEWEST_RAYS = 96, /* these two count all the patches that a luxel blends */
-    MAX_RAYS = 1024,
-    SKY_STEPS = 8, /* the sky is a set of patches, one for each cell of a cube of directions */
+    FEWEST_RAYS = 96, /* these three count all the patches that a luxel blends */
+    MAX_FIRST_RAYS = 1024,
+    MAX_RAYS = 8192,
+    MAX_PATCH_RAYS = 2048,
+    MAX_ROUNDS = 5,
+    REGATHER_RATIO = 3,     /* a patch gathers again only for this many times its rays */
+    EXHAUSTIVE_QUALITY = 4, /* and then every patch casts the most */
+    SKY_STEPS = 8,          /* the sky is a set of patches, one for each cell of a cube of directions */
     SKY_PATCHES = SKY_STEPS * SKY_STEPS * SKY_STEPS,
     PATCHES_PER_TASK = 256,
 };
 
 #define NOISE_BYTES 2.5f /* allowed if the rays were random; spirals and blending leave far less */
-#define DARK_LEVEL 0.2f  /* noise shows no more in the black than in this much light */
+#define LONE_RATIO                                                                                           \
+    8                 /* a ray that brings this many times what the two beside it do has hit something small \
+                       */
+#define LONE_WEIGHT 4 /* and counts this much more, which makes the noise allowed about a byte */
+#define DARK_LEVEL 0.2f /* noise shows no more in the black than in this much light */
 
 /* Finds the patch that a ray hit. */
 typedef struct {
@@ -52,19 +63,31 @@ typedef struct {
 typedef struct {
     float level;    /* of all its light */
     float variance; /* of what one ray brings */
+    int round;      /* of the final gather that they are from; 0 if from the transfers */
 } Estimate;
+
+/* A patch's final gather. */
+typedef struct {
+    const HemisphereRays *hemisphere;
+    int round; /* in which that was chosen, from 1 on */
+    PatchLight light;
+} Final;
 
 typedef struct {
     const Scene *scene;
     Patches *patches;
     const GatherRules *rules;
+    float quality;
     Hemispheres hemispheres;
     PatchMap *maps;       /* by occluder */
     int darkness;         /* a source with no light; the skies follow it */
     Transfers *transfers; /* by patch */
     Sources sources, next;
     Estimate *estimates;
-    float *glares; /* by patch */
+    Final *finals; /* by patch */
+    int round;
+    bool *is_gathering; /* by surface: some of its patches are, in this round */
+    float *glares;      /* by patch */
     Highlights highlights;
 } Gather;
 
@@ -93,9 +116,6 @@ static PatchMap patch_map_of(const Gather *gather, int occluder) {
     return map;
 }
 
-static float dot_floats(const float a[3], const float b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 static int step_within(float at, int count) { return (int)clamp_float(at, 0, (float)(count - 1)); }
 
 static int source_at(const Gather *gather, const Bundle *rays, int ray, int occluder, float distance,
@@ -387,19 +407,26 @@ static void fade_highlights(const Gather *gather, const Patch *patch, Transfers 
 }
 
 /* The transfers are in order, so the differences between neighbours leave out what a spiral integrates well
- * anyway. */
+ * anyway. But it is no better than chance at finding what is so small that a lone ray hits it. */
+static float variance_of(const Gather *gather, const Patch *patch, Transfers transfers, int per_side) {
+    const int count = per_side * side_count(reflector_of(gather, patch));
+    float squares = 0, before = level_through(gather, transfers.items[count - 2]),
+          level = level_through(gather, transfers.items[count - 1]);
+    for (int ray = 0; ray < count; ray++) {
+        const float after = level_through(gather, transfers.items[ray]);
+        squares += (after - level) * (after - level) / 2;
+        if (gather->round && level > LONE_RATIO * (before + after)) squares += LONE_WEIGHT * level * level;
+        before = level;
+        level = after;
+    }
+    return squares / (float)count;
+}
+
 static void estimate_variance(Gather *gather, int index) {
     const Patch *patch = &gather->patches->items[index];
-    Transfers transfers = gather->transfers[index];
-    fade_highlights(gather, patch, transfers);
-    int count = transfer_hemisphere(gather)->count * side_count(reflector_of(gather, patch));
-    float squares = 0, last = level_through(gather, transfers.items[count - 1]);
-    for (int ray = 0; ray < count; ray++) {
-        float level = level_through(gather, transfers.items[ray]);
-        squares += (level - last) * (level - last);
-        last = level;
-    }
-    gather->estimates[index].variance = squares / (float)(2 * count);
+    fade_highlights(gather, patch, gather->transfers[index]);
+    gather->estimates[index].variance =
+        variance_of(gather, patch, gather->transfers[index], transfer_hemisphere(gather)->count);
 }
 
 typedef struct {
@@ -420,8 +447,14 @@ static void for_open_patches(Gather *gather, void (*step)(Gather *gather, int pa
     pool_for(gather->scene->pool, NULL, tasks, sweep_some, &(Sweep){gather, step});
 }
 
+/* The first two are sums whose weights add up to `total`. Near the level of typical light, one unit more adds
+ * about 9 / sqrt(level) to a byte. */
+static float rays_for(float variance, float level, float total) {
+    return variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
+}
+
 /* A patch that is blended with many others needs only its share of the rays. */
-static const HemisphereRays *final_hemisphere(const Gather *gather, int index) {
+static const HemisphereRays *final_hemisphere(const Gather *gather, int index, float least) {
     const Patch *patch = &gather->patches->items[index];
     const IntArray *neighbours = &gather->patches->grids[patch->surface].neighbours;
     Vec3 normal = gather->scene->surfaces[patch->surface].plane.normal;
@@ -434,30 +467,93 @@ static const HemisphereRays *final_hemisphere(const Gather *gather, int index) {
         level += weight * gather->estimates[neighbours->items[i]].level;
         variance += weight * gather->estimates[neighbours->items[i]].variance;
     }
-    /* Near the level of typical light, one unit more adds about 9 / sqrt(level) to a byte. */
-    float wanted = variance / (level + DARK_LEVEL * total) * 81 / (NOISE_BYTES * NOISE_BYTES);
-    return hemisphere_of_about(&gather->hemispheres, clamp_float(wanted, FEWEST_RAYS, MAX_RAYS) *
-                                                         gather->rules->quality * own / total);
+    float wanted = max_float(rays_for(variance, level, total), least);
+    wanted = gather->scene->is_exhaustive
+                 ? MAX_RAYS
+                 : clamp_float(wanted, FEWEST_RAYS, gather->round > 1 ? MAX_RAYS : MAX_FIRST_RAYS);
+    return hemisphere_of_about(&gather->hemispheres, wanted * gather->quality * own / total);
+}
+
+/* Whether the last round left a patch nearby with too much noise for the fewest rays. */
+static bool may_need_more(const Gather *gather, const PatchGrid *grid) {
+    for (int i = 0; i < grid->neighbours.count; i++) {
+        const Estimate estimate = gather->estimates[grid->neighbours.items[i]];
+        if (estimate.round == gather->round - 1 &&
+            rays_for(estimate.variance, estimate.level, 1) > 2 * FEWEST_RAYS)
+            return true;
+    }
+    return false;
+}
+
+/* What one patch's rays found by luck, those of the others on the surface may have missed. */
+static float rays_round_about(const Gather *gather, const PatchGrid *grid) {
+    float total = 0, level = 0, variance = 0;
+    for (int i = 0; i < grid->neighbours.count; i++) {
+        const float area = gather->patches->items[grid->neighbours.items[i]].area;
+        total += area;
+        level += area * gather->estimates[grid->neighbours.items[i]].level;
+        variance += area * gather->estimates[grid->neighbours.items[i]].variance;
+    }
+    return rays_for(variance, level, total);
+}
+
+static void choose_rays(void *context, int surface, Worker *worker) {
+    (void)worker;
+    const Gather *gather = context;
+    const PatchGrid *grid = &gather->patches->grids[surface];
+    gather->is_gathering[surface] = false;
+    if (gather->round > 1 && !may_need_more(gather, grid)) return;
+    const float least = gather->round > 1 ? rays_round_about(gather, grid) : 0;
+    for (int i = grid->first; i < grid->first + grid->count; i++) {
+        if (!gather->transfers[i].count) continue;
+        Final *final = &gather->finals[i];
+        const HemisphereRays *hemisphere = final_hemisphere(gather, i, least);
+        if (final->hemisphere && hemisphere->count < REGATHER_RATIO * final->hemisphere->count) continue;
+        final->hemisphere = hemisphere;
+        final->round = gather->round;
+        gather->is_gathering[surface] = true;
+    }
 }
 
 static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
+    if (!gather->is_gathering[surface]) return;
     StepCache *steps = cache_if_enabled(gather, worker);
     const PatchGrid *grid = &gather->patches->grids[surface];
     for (int i = grid->first; i < grid->first + grid->count; i++) {
-        Patch *patch = &gather->patches->items[i];
-        if (!gather->transfers[i].count) continue;
+        const Patch *patch = &gather->patches->items[i];
+        Final *final = &gather->finals[i];
+        if (final->round != gather->round) continue;
         ArenaMark mark = arena_mark(worker->scratch);
-        const HemisphereRays *hemisphere = final_hemisphere(gather, i);
+        const int rays = final->hemisphere->count;
         StyleSums sums;
         Transfers transfers;
         cache_run(steps, worker, &transfers_step,
-                  &(TransfersInput){gather, worker->scratch, i, hemisphere, 2}, &transfers);
+                  &(TransfersInput){gather, worker->scratch, i, final->hemisphere, 2}, &transfers);
         fade_highlights(gather, patch, transfers);
-        sum_transfers(&sums, gather, patch, transfers, hemisphere->count);
-        patch->own = style_sums_brightest(&sums);
+        sum_transfers(&sums, gather, patch, transfers, rays);
+        final->light = style_sums_brightest(&sums);
+        gather->estimates[i] =
+            (Estimate){max_float(level_of(&final->light) + rgb_top(patch->direct.plain), 0),
+                       variance_of(gather, patch, transfers, rays), gather->round};
         arena_rewind(worker->scratch, mark);
     }
+}
+
+static void keep_final(Gather *gather, int index) {
+    gather->patches->items[index].own = gather->finals[index].light;
+}
+
+static void gather_finally(Arena *arena, Gather *gather) {
+    const Scene *scene = gather->scene;
+    gather->finals = pool_alloc_zeroed(scene->pool, arena, (size_t)gather->patches->count, sizeof(Final));
+    gather->is_gathering = ARENA_RAW(arena, bool, scene->surface_count + 1);
+    for (gather->round = 1; gather->round <= MAX_ROUNDS; gather->round++) {
+        scene_for_surfaces(scene, NULL, choose_rays, gather);
+        if (!memchr(gather->is_gathering, true, (size_t)scene->surface_count)) break;
+        scene_for_surfaces(scene, gather->round == 1 ? "sky and bounce" : NULL, gather_surface, gather);
+    }
+    for_open_patches(gather, keep_final);
 }
 
 static PatchLight sky_light(const SkyParts *parts, int sky, int cell) {
@@ -495,7 +591,8 @@ Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRul
     if (!rules->bounces && !rules->sky_parts.count) return (Lights){0};
     Arena *arena = arena_create_child(scene->arena);
     Gather gather = {.scene = scene, .patches = patches, .rules = rules, .darkness = patches->count};
-    gather.hemispheres = hemispheres_create(arena, max_float(MAX_RAYS * rules->quality, TRANSFER_RAYS));
+    gather.quality = rules->quality * (scene->is_exhaustive ? EXHAUSTIVE_QUALITY : 1);
+    gather.hemispheres = hemispheres_create(arena, max_float(MAX_PATCH_RAYS * gather.quality, TRANSFER_RAYS));
     gather.maps = ARENA_RAW(arena, PatchMap, scene->occluders.count);
     for (int i = 0; i < scene->occluders.count; i++) gather.maps[i] = patch_map_of(&gather, i);
     gather.transfers = ARENA_NEW(arena, Transfers, patches->count);
@@ -516,7 +613,7 @@ Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRul
     gather.highlights =
         highlights_find(arena, scene, patches, gather.sources.lights, gather.glares, rules->tint_effect);
     for_open_patches(&gather, estimate_variance);
-    scene_for_surfaces(scene, "sky and bounce", gather_surface, &gather);
+    gather_finally(arena, &gather);
     arena_destroy(arena);
     return gather.highlights.lights;
 }

@@ -4,10 +4,14 @@
 
 typedef struct {
     int bounces;
-    /* Turns what the lightmaps gained in the last pass into lights. `arena` lasts for one bounce. */
-    LightSet (*make_lights)(Arena *arena, void *bake);
-    /* Adds their light to one lightmap, and notes it as that lightmap's gain. `bounce` counts from 1. */
-    void (*receive)(Worker *worker, void *bake, int lightmap, const LightSet *lights, int bounce);
+    Tolerance tolerance;
+    /* Makes lights of what the lightmaps gained in the last pass or, if `is_last`, in all passes. */
+    Lights (*make_lights)(Arena *arena, void *bake, bool is_last);
+    /* Lights one lightmap. In the last pass that is its bounce; in the others it is only noted as its gain.
+     * `pass` counts from 1. */
+    void (*receive)(Worker *worker, void *bake, int lightmap, const LightSet *lights, int pass, bool is_last);
 } VirtualLightRules;
 
-void bounce_by_virtual_lights(const Scene *scene, const VirtualLightRules *rules, void *bake);
+/* Returns the lights of the last pass, in `arena`. */
+LightSet bounce_by_virtual_lights(Arena *arena, const Scene *scene, const VirtualLightRules *rules,
+                                  void *bake);

@@ -3,15 +3,27 @@
  *
  * So samples are lit a tile at a time: up to 256 that lie close together. The lights whose range, cone and
  * facing let them reach the tile are its candidates. For each, the tile is shaded as if there were no
- * shadows, and the rays that carry any light are traced as one bundle. Where there are many dim
- * candidates, only some are traced (light_sampling.c). Start reading at add_direct_light, at the end. */
+ * shadows, and the rays that carry any light are traced as one bundle. Of many dim lights only some are
+ * candidates (thinning.c).
+ *
+ * Where a luxel has several samples, only a bright light needs them all. A faint one is traced from one or a
+ * few, and the next faint one from others, so that together they still cover the luxel: Keller and Heidrich,
+ * "Interleaved Sampling" (2001). Start reading at add_chosen_light, at the end. */
 #include "direct.h"
 #include "dirt.h"
 #include "light_cache.h"
-#include "light_sampling.h"
 #include <assert.h>
 
-enum { FEW_LIGHTS = 16 }; /* this many are all traced */
+enum { BLOCK_LUXELS = 16 }; /* along a side; so many choose their lights together when they interleave */
+
+/* A light, and the samples of each luxel that trace it: `count` of them from `first` on (see LuxelTile). */
+typedef struct {
+    const Light *light;
+    int first, count;
+    int choice; /* which of the chosen blocks it is in; for a sun, one more than the last */
+    uint8_t bit;
+    bool is_clear;
+} Shining;
 
 typedef struct {
     int style;
@@ -24,8 +36,17 @@ typedef struct {
     TileWalk walk;
     Arena *arena;
     const Scene *scene;
-    const LightSet *set;
+    const Site *site;
+    const LightChoice *choice;
     ShadowLog *log;
+    Candidate *candidates;
+    Shining *shining, *sorted;
+    int shining_count;
+    /* For each of the chosen blocks, and then for the suns: the lights with a ray that did so. */
+    struct Outcome {
+        uint8_t arrived, was_hindered;
+    } * outcomes;
+    int luxel_samples; /* 1 unless faint lights are interleaved */
     bool with_directions;
     ARRAY(TileLayer) layers;
     LightDirt dirt; /* that which `dirt_factor` holds */
@@ -158,89 +179,201 @@ static bool trace_rays(Lighter *lighter, const Light *light) {
 }
 
 /* Rays that were tinted or switched on the way are not logged. */
-static bool rays_arrive(Lighter *lighter, const Light *light) {
+static bool rays_arrive(Lighter *lighter, const Light *light, const uint8_t *aimed) {
     if (!lighter->log) return trace_rays(lighter, light);
     Bundle *rays = &lighter->walk.tile.rays;
-    uint8_t aimed[BUNDLE_PACKETS];
-    memcpy(aimed, rays->live, (size_t)rays->packet_count);
-    uint64_t key = shadow_log_key(lighter->log, &lighter->walk, light);
+    uint64_t key = shadow_log_key(lighter->log, rays, light);
     bool any;
     if (!shadow_log_find(lighter->log, key, rays, &any)) any = trace_rays(lighter, light);
     if (!any || !lighter->walk.passage.any_noted) shadow_log_add(lighter->log, key, aimed, rays, any);
     return any;
 }
 
-static void shine_point(Lighter *lighter, const Light *light, float strength) {
+static void shine(Lighter *lighter, const Shining *shining) {
     const Kernels *kernels = lighter->scene->kernels;
+    const Light *light = shining->light;
     Tile *tile = &lighter->walk.tile;
-    if (!(light->channels & lighter->walk.samples->channels) || !kernels->shade_point(light, tile)) return;
+    if (!(light->is_sun ? kernels->shade_sun : kernels->shade_point)(light, tile)) return;
     if (light->gap_texels > 0 && lighter->walk.samples->luxel_grid) clear_gap(lighter, light);
-    passage_begin(&lighter->walk.passage, &tile->rays, light->style, light->shadow_channels);
-    if (rays_arrive(lighter, light)) add_live_rays(lighter, light, rgb_scale(light->colour, strength));
+    passage_begin(&lighter->walk.passage, &tile->rays, light->style,
+                  light->is_sun ? 1 : light->shadow_channels);
+    uint8_t aimed[BUNDLE_PACKETS];
+    memcpy(aimed, tile->rays.live, sizeof aimed);
+    const bool any = shining->is_clear || rays_arrive(lighter, light, aimed);
+    struct Outcome *outcome = &lighter->outcomes[shining->choice];
+    if (!any || lighter->walk.passage.any_noted || memcmp(aimed, tile->rays.live, sizeof aimed) != 0)
+        outcome->was_hindered |= shining->bit;
+    if (!any) return;
+    outcome->arrived |= shining->bit;
+    const bool is_faint = shining->count < lighter->luxel_samples;
+    add_live_rays(lighter, light,
+                  is_faint ? rgb_scale(light->colour, 1 / (float)shining->count) : light->colour);
 }
 
-static void shine_sun(Lighter *lighter, const Light *light) {
-    Tile *tile = &lighter->walk.tile;
-    if (!(light->channels & lighter->walk.samples->channels) ||
-        !lighter->scene->kernels->shade_sun(light, tile))
-        return;
-    passage_begin(&lighter->walk.passage, &tile->rays, light->style, 1);
-    if (rays_arrive(lighter, light)) add_live_rays(lighter, light, light->colour);
+/* `bound` is the most that it adds to a sample. */
+static void list_light(Lighter *lighter, const Light *light, float bound, int choice, int lane) {
+    if (!(light->channels & lighter->walk.samples->channels)) return;
+    const int all = lighter->luxel_samples;
+    int count = light->role == ROLE_FLOOR ? all : 1;
+    while (count < all && (float)count * lighter->choice->set->tolerance.faint < bound) count *= 2;
+    lighter->shining[lighter->shining_count++] =
+        (Shining){light,
+                  (int)(light->turn * (uint32_t)count & (uint32_t)(all - 1)),
+                  count,
+                  choice,
+                  (uint8_t)(1u << lane),
+                  !light->is_sun && lighter->choice->blocks.items[choice].clear >> lane & 1};
 }
 
-static void shine_points(Lighter *lighter, const Candidate *candidates, int count, LightSampler *sampler) {
-    const Light *lights = lighter->set->points.items;
-    Tile *tile = &lighter->walk.tile;
-    if (count <= FEW_LIGHTS) {
-        for (int i = 0; i < count; i++) shine_point(lighter, &lights[candidates[i].light], 1);
-        return;
+static void list_lights(Lighter *lighter, const SampleBounds *bounds) {
+    const LightChoice *choice = lighter->choice;
+    const LightSet *set = choice->set;
+    const int only_sun = lighter->site->only_sun;
+    light_cache_note_tile(lighter->site->cache, bounds);
+    lighter->shining_count = 0;
+    for (int i = 0; i < set->suns.count && choice->sees_sky; i++)
+        if (only_sun == EVERY_SUN || only_sun == set->suns.items[i].entity)
+            list_light(lighter, &set->suns.items[i], light_strength(&set->suns.items[i]),
+                       choice->blocks.count, 0);
+    const int count = lighter->scene->kernels->find_candidates(
+        set->blocks, choice->blocks.items, choice->blocks.count, bounds, lighter->candidates);
+    for (int i = 0, at = 0; i < count; i++) {
+        const Candidate candidate = lighter->candidates[i];
+        while (choice->blocks.items[at].block != candidate.light / TRACE_WIDTH) at++;
+        list_light(lighter, &set->lights[set->points[candidate.light]], candidate.bound, at,
+                   candidate.light % TRACE_WIDTH);
     }
-    for (light_sampler_start(sampler, tile, candidates, count); light_sampler_has_more(sampler);) {
-        float darkest = lighter->scene->kernels->darkest(colours_for(lighter, 0, ROLE_ADD), tile);
-        for (int i = 0, chosen = sample_lights(sampler, darkest); i < chosen; i++)
-            shine_point(lighter, &lights[sampler->chosen[i].light], sampler->chosen[i].weight);
-    }
 }
 
-static void flush_tile(Lighter *lighter, Layers *layers) {
+static void start_tile(Lighter *lighter) {
+    lighter->dirt.on = false;
+    if (lighter->log) shadow_log_start_tile(lighter->log, &lighter->walk);
+}
+
+static Rgb colour_at(const TileColours *colours, int ray) {
+    return (Rgb){colours->channel[0][ray], colours->channel[1][ray], colours->channel[2][ray]};
+}
+
+/* Adds each ray's light to its own sample or, given the `corners` of luxels, to all the live samples of its
+ * luxel. */
+static void flush_tile(Lighter *lighter, const int *corners, int rays_per_luxel, Layers *layers) {
+    const TileWalk *walk = &lighter->walk;
+    const Samples *samples = walk->samples;
     for (int i = 0; i < lighter->layers.count; i++) {
         TileLayer *layer = &lighter->layers.items[i];
         if (!layer->used) continue;
-        Rgb *values = layers_get(lighter->arena, layers, layer->style, layer->role);
-        const TileColours *colours = layer->colours;
-        for (int ray = 0; ray < lighter->walk.tile.count; ray++) {
-            Rgb *value = &values[lighter->walk.sample[ray]];
-            *value = rgb_add(
-                *value, (Rgb){colours->channel[0][ray], colours->channel[1][ray], colours->channel[2][ray]});
-        }
         layer->used = false;
+        Rgb *values = layers_get(lighter->arena, layers, layer->style, layer->role);
+        for (int ray = 0; ray < walk->tile.count && !corners; ray++)
+            values[walk->sample[ray]] = rgb_add(values[walk->sample[ray]], colour_at(layer->colours, ray));
+        for (int luxel = 0, ray = 0; ray < walk->tile.count && corners; luxel++) {
+            Rgb sum = rgb_grey(0);
+            for (int k = 0; k < rays_per_luxel; k++) sum = rgb_add(sum, colour_at(layer->colours, ray++));
+            for (int y = 0, first = corners[luxel]; y < samples->per_luxel; y++, first += samples->width)
+                for (int at = first; at < first + samples->per_luxel; at++)
+                    if (samples->live[at]) values[at] = rgb_add(values[at], sum);
+        }
     }
+}
+
+static void shine_bright_lights(Lighter *lighter, const Shining *bright, int count, Layers *layers) {
+    start_tile(lighter);
+    for (int i = 0; i < count; i++) shine(lighter, &bright[i]);
+    flush_tile(lighter, NULL, 1, layers);
+}
+
+/* The lights are sorted, and all have one count. Those with the same samples share a tile, and all the tiles
+ * add to the same colours. */
+static void shine_faint_lights(Lighter *lighter, const Shining *faint, const Shining *end, SampleArea area,
+                               Layers *layers) {
+    LuxelTile luxels;
+    luxel_tile_find(&luxels, lighter->walk.samples, area);
+    if (!luxels.count) return;
+    for (const Shining *shining = faint; shining < end; shining++) {
+        if (shining == faint || shining->first != shining[-1].first) {
+            luxel_tile_load(&luxels, &lighter->walk, shining->first, faint->count);
+            start_tile(lighter);
+        }
+        shine(lighter, shining);
+    }
+    flush_tile(lighter, luxels.corners, faint->count, layers);
+}
+
+/* Lights with the same samples have the same number, below twice a luxel's samples; the more, the lower. */
+static int pattern_of(const Lighter *lighter, const Shining *shining) {
+    return (lighter->luxel_samples + shining->first) >> lowest_bit((uint64_t)shining->count);
+}
+
+static void light_block(Lighter *lighter, SampleArea block, Layers *layers) {
+    const Samples *samples = lighter->walk.samples;
+    SampleBounds bounds;
+    if (!samples_bounds(samples, block, &bounds)) return;
+    list_lights(lighter, &bounds);
+    int starts[2 * MAX_LUXEL_SAMPLES + 2] = {0};
+    for (int i = 0; i < lighter->shining_count; i++) starts[pattern_of(lighter, &lighter->shining[i]) + 2]++;
+    for (size_t i = 2; i < COUNT_OF(starts); i++) starts[i] += starts[i - 1];
+    for (int i = 0; i < lighter->shining_count; i++)
+        lighter->sorted[starts[pattern_of(lighter, &lighter->shining[i]) + 1]++] = lighter->shining[i];
+
+    for (tile_walk_over(&lighter->walk, block); starts[2] && tile_walk_next(&lighter->walk);)
+        shine_bright_lights(lighter, lighter->sorted, starts[2], layers);
+    for (ptrdiff_t patterns = 2; patterns <= lighter->luxel_samples; patterns *= 2) {
+        const Shining *faint = &lighter->sorted[starts[patterns]],
+                      *end = &lighter->sorted[starts[2 * patterns]];
+        if (faint == end) continue;
+        const AreaParts parts = luxel_tile_parts(samples, block, faint->count);
+        for (int i = 0; i < parts.columns * parts.rows; i++)
+            shine_faint_lights(lighter, faint, end, area_part(&parts, i), layers);
+    }
+}
+
+static void keep_arrived(LightChoice *choice, const struct Outcome *outcomes) {
+    int kept = 0;
+    for (int i = 0; i < choice->blocks.count; i++)
+        if (outcomes[i].arrived)
+            choice->blocks.items[kept++] = (BlockChoice){choice->blocks.items[i].block, outcomes[i].arrived,
+                                                         (uint8_t)~outcomes[i].was_hindered};
+    choice->blocks.count = kept;
+}
+
+void add_chosen_light(Arena *arena, const Scene *scene, LightChoice *choice, const Site *site,
+                      const Samples *samples, bool with_directions, Layers *layers) {
+    assert(layers->size == samples_count(samples));
+    const LightSet *set = choice->set;
+    ShadowLog *log = light_cache_note(site, set);
+    const int sun_count = choice->sees_sky ? set->suns.count : 0, room = choice->blocks.count * TRACE_WIDTH;
+    if (!sun_count && !room && !(site->cache && site->cache->is_enabled)) return;
+    const bool interleaves = set->tolerance.faint > 0 && samples_can_interleave(samples);
+    Lighter lighter; /* too large to clear for every face */
+    lighter.arena = arena;
+    lighter.scene = scene;
+    lighter.site = site;
+    lighter.choice = choice;
+    lighter.log = log;
+    lighter.candidates = ARENA_RAW(arena, Candidate, room);
+    lighter.shining = ARENA_RAW(arena, Shining, room + sun_count);
+    lighter.sorted = interleaves ? ARENA_RAW(arena, Shining, room + sun_count) : NULL;
+    lighter.outcomes = ARENA_NEW(arena, struct Outcome, choice->blocks.count + 1);
+    lighter.luxel_samples = interleaves ? samples->per_luxel * samples->per_luxel : 1;
+    lighter.with_directions = with_directions;
+    memset(&lighter.layers, 0, sizeof lighter.layers);
+    tile_walk_start(&lighter.walk, scene, samples);
+    memset(lighter.walk.tile.rays.live, 0, sizeof lighter.walk.tile.rays.live);
+    if (interleaves) {
+        const AreaParts blocks = area_parts(samples_area(samples), samples->per_luxel, BLOCK_LUXELS);
+        for (int i = 0; i < blocks.columns * blocks.rows; i++)
+            light_block(&lighter, area_part(&blocks, i), layers);
+    } else {
+        while (tile_walk_next(&lighter.walk)) {
+            list_lights(&lighter, &lighter.walk.tile.bounds);
+            shine_bright_lights(&lighter, lighter.shining, lighter.shining_count, layers);
+        }
+    }
+    keep_arrived(choice, lighter.outcomes);
 }
 
 void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
                       const Samples *samples, bool with_directions, Layers *layers) {
-    assert(layers->size == samples_count(samples));
-    ShadowLog *log = light_cache_note(site, set, samples);
-    const LightChoice choice = light_set_choose(arena, set, &site->pvs, site->box);
-    int sun_count = choice.sees_sky ? set->suns.count : 0, room = choice.blocks.count * TRACE_WIDTH;
-    if (!sun_count && !room) return;
-    Lighter lighter; /* too large to clear for every face */
-    lighter.arena = arena;
-    lighter.scene = scene;
-    lighter.set = set;
-    lighter.log = log;
-    lighter.with_directions = with_directions;
-    memset(&lighter.layers, 0, sizeof lighter.layers);
-    Candidate *candidates = ARENA_RAW(arena, Candidate, room);
-    LightSampler sampler = light_sampler_create(arena, set, room);
-    for (tile_walk_start(&lighter.walk, scene, samples); tile_walk_next(&lighter.walk);) {
-        lighter.dirt.on = false;
-        for (int i = 0; i < sun_count; i++)
-            if (site->only_sun == EVERY_SUN || site->only_sun == set->suns.items[i].entity)
-                shine_sun(&lighter, &set->suns.items[i]);
-        int count = scene->kernels->find_candidates(set->blocks, choice.blocks.items, choice.blocks.count,
-                                                    &lighter.walk.tile, set->cutoff, candidates);
-        shine_points(&lighter, candidates, count, &sampler);
-        flush_tile(&lighter, layers);
-    }
+    LightChoice choice = light_set_choose(arena, set, &site->pvs, site->box);
+    add_chosen_light(arena, scene, &choice, site, samples, with_directions, layers);
 }

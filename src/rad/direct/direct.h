@@ -20,3 +20,7 @@ typedef struct {
  * `with_directions`, each style also gets a layer of ROLE_DIRECTION. */
 void add_direct_light(Arena *arena, const Scene *scene, const LightSet *set, const Site *site,
                       const Samples *samples, bool with_directions, Layers *layers);
+/* The same from what light_set_choose gave. It leaves chosen only the suns, and the lights that arrived, and
+ * marks those as clear that nothing hindered. Such are not traced. */
+void add_chosen_light(Arena *arena, const Scene *scene, LightChoice *choice, const Site *site,
+                      const Samples *samples, bool with_directions, Layers *layers);

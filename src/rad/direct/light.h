@@ -9,6 +9,7 @@
  * where c is the cosine at the sample and a the cosine off the light's axis. A sun has only the receiver
  * term, and counts where the first thing in its direction is sky. */
 #pragma once
+#include "mapcore/hash.h"
 #include "mapcore/texture.h"
 #include "mapcore/vector.h"
 #include "rad/rgb.h"
@@ -43,6 +44,12 @@ typedef struct {
     float off_radius, on_radius; /* if unequal, the darkening grows from none to full between them */
 } LightDirt;
 
+/* How a light stands for others (thinning.c): a share w of its colour becomes
+ * min(max(w, floor), slope * w - offset). */
+typedef struct {
+    float floor, slope, offset;
+} Thinning;
+
 /* A picture cast as by a slide projector. */
 typedef struct {
     const Texture *texture;
@@ -60,6 +67,8 @@ typedef struct {
     float receiver_base, receiver_slope, receiver_edge;
     float axis_base, axis_slope, cone_edge, cone_gain;
     float min_weight; /* samples that get no more than this share of the colour get nothing */
+    Thinning thinning;
+    uint32_t turn; /* which of a luxel's samples trace it, if it is faint; neighbours should count up */
     bool is_sun, has_axis;
     bool reaches_behind; /* lights faces that are turned away from it too */
     bool is_area;        /* two-sided faces take it in full from any angle; switchable shadows pass it */
@@ -86,6 +95,17 @@ typedef struct {
 
 typedef ARRAY(Light) Lights;
 
+static inline float light_strength(const Light *light) {
+    return max_float(rgb_top(light->colour), -rgb_bottom(light->colour));
+}
+
+/* For a light that has no neighbours to take turns with. */
+static inline uint32_t light_turn_at(const float point[3]) {
+    return (uint32_t)(hash_mix(hash_mix(hash_mix(1, float_bits(point[0])), float_bits(point[1])),
+                               float_bits(point[2])) >>
+                      40);
+}
+
 static inline void light_place(Light *light, Vec3 origin) {
     store_floats(light->origin, origin);
     store_floats(light->centre, origin);
@@ -96,6 +116,7 @@ static inline Light light_default(void) {
     return (Light){.colour = {1, 1, 1},
                    .falloff = FALLOFF_LINEAR,
                    .receiver_slope = 1,
+                   .thinning = {.slope = 1},
                    .axis_base = 1,
                    .cone_edge = -2,
                    .cone_gain = 1,

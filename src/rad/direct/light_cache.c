@@ -28,11 +28,6 @@ typedef struct {
     int32_t tile_count;
 } Note;
 
-/* All that find_candidates reads of a tile. */
-typedef struct {
-    float bounds[2][3], main_normal[3], normal_spread, floor;
-} TileNote;
-
 LightCache light_cache_start(const Scene *scene, Worker *worker, const LightSet *const *sets,
                              const PvsRow *pvs) {
     return (LightCache){.scene = scene,
@@ -44,7 +39,7 @@ LightCache light_cache_start(const Scene *scene, Worker *worker, const LightSet 
                         .log.written.arena = worker->scratch};
 }
 
-ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples *samples) {
+ShadowLog *light_cache_note(const Site *site, const LightSet *set) {
     LightCache *cache = site->cache;
     if (!cache || !cache->is_enabled) return NULL;
     const LocalTree *local_tree = site->local_tree;
@@ -53,19 +48,19 @@ ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples
                  .leaf_count = local_tree ? local_tree->leaves.count : -1};
     while (cache->sets[note.set] && cache->sets[note.set] != set) note.set++;
     assert(cache->sets[note.set]);
-    int start = cache->notes.bytes.count;
-    cache->log.call = (uint64_t)start;
+    cache->log.call = (uint64_t)cache->notes.bytes.count;
     write_raw(&cache->notes, &note, sizeof note);
     if (local_tree) write_raw(&cache->notes, local_tree->leaves.items, (size_t)note.leaf_count * sizeof(int));
-    TileWalk walk;
-    for (tile_walk_start(&walk, cache->scene, samples); tile_walk_next(&walk); note.tile_count++) {
-        TileNote tile = {.normal_spread = walk.tile.normal_spread, .floor = walk.tile.floor};
-        memcpy(tile.bounds, walk.tile.rays.beam.start, sizeof tile.bounds);
-        memcpy(tile.main_normal, walk.tile.main_normal, sizeof tile.main_normal);
-        write_raw(&cache->notes, &tile, sizeof tile);
-    }
-    memcpy(cache->notes.bytes.items + start, &note, sizeof note);
-    return &cache->log;
+    return step_cache_is_for_edits(cache->scene->steps) ? &cache->log : NULL;
+}
+
+void light_cache_note_tile(LightCache *cache, const SampleBounds *bounds) {
+    if (!cache || !cache->is_enabled) return;
+    write_raw(&cache->notes, bounds, sizeof *bounds);
+    Note note;
+    memcpy(&note, cache->notes.bytes.items + cache->log.call, sizeof note);
+    note.tile_count++;
+    memcpy(cache->notes.bytes.items + cache->log.call, &note, sizeof note);
 }
 
 static PvsRow read_pvs(const LightCache *cache, Reader *in, int leaf_count) {
@@ -95,16 +90,11 @@ static uint64_t hash_candidates(uint64_t hash, const LightCache *cache, const Li
     LightChoice choice = light_set_choose(scratch, set, pvs, note.box);
     if (choice.sees_sky) hash = hash_suns(hash, set, note.only_sun);
     Candidate *candidates = ARENA_RAW(scratch, Candidate, choice.blocks.count * TRACE_WIDTH);
-    Tile tile;
     for (int i = 0; i < note.tile_count && !in->overrun; i++) {
-        TileNote noted;
-        read_raw(in, &noted, sizeof noted);
-        memcpy(tile.rays.beam.start, noted.bounds, sizeof noted.bounds);
-        memcpy(tile.main_normal, noted.main_normal, sizeof noted.main_normal);
-        tile.normal_spread = noted.normal_spread;
-        tile.floor = noted.floor;
-        int count = cache->scene->kernels->find_candidates(
-            set->blocks, choice.blocks.items, choice.blocks.count, &tile, set->cutoff, candidates);
+        SampleBounds bounds;
+        read_raw(in, &bounds, sizeof bounds);
+        int count = cache->scene->kernels->find_candidates(set->blocks, choice.blocks.items,
+                                                           choice.blocks.count, &bounds, candidates);
         /* The lights' hashes are well mixed, so a weighted sum tells both the set and its order. */
         uint64_t sum = 0;
         for (int k = 0; k < count; k++) sum += set->hashes[candidates[k].light] * (2 * (uint64_t)k + 1);
@@ -123,12 +113,12 @@ static uint64_t hash_lights(const LightCache *cache, uint64_t key, Bytes notes, 
         const LightSet *const *set = cache->sets;
         for (int i = 0; i < note.set && set[1]; i++) set++;
         PvsRow pvs = read_pvs(cache, &in, note.leaf_count);
-        hash = HASH_ADD_NUMBERS(hash, (*set)->cutoff, (*set)->tolerance.absolute, (*set)->tolerance.relative);
+        hash = HASH_ADD(hash, (*set)->tolerance);
         if (by_tile) {
             hash = hash_candidates(hash, cache, *set, &pvs, note, &in);
         } else {
             hash = hash_add_number(hash, light_set_hash_in_pvs(*set, &pvs));
-            read_bytes(&in, (size_t)note.tile_count * sizeof(TileNote));
+            read_bytes(&in, (size_t)note.tile_count * sizeof(SampleBounds));
         }
     }
     arena_rewind(cache->worker->scratch, mark);
@@ -175,7 +165,8 @@ void light_cache_run(LightCache *cache, const Step *step, const void *input, voi
     Bytes notes = bytes_of(&cache->notes.bytes);
     if (!has_notes) keys = keep_notes(cache, key, notes, hash_lights(cache, key, notes, false));
     /* Later edits are served about as well by the first log as by this one. */
-    if (!cache->log.old.size) step_cache_keep(steps, worker, key_of_log, bytes_of(&cache->log.written.bytes));
+    if (!cache->log.old.size && step_cache_is_for_edits(steps))
+        step_cache_keep(steps, worker, key_of_log, bytes_of(&cache->log.written.bytes));
     step_keep_result(steps, worker, step, keys.of_result, input, result);
 }
 

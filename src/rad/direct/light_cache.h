@@ -26,8 +26,10 @@ LightCache light_cache_start(const Scene *scene, Worker *worker, const LightSet 
                              const PvsRow *pvs);
 /* cache_run, with the lights that reach the samples added to the key. */
 void light_cache_run(LightCache *cache, const Step *step, const void *input, void *result);
-/* For add_direct_light: notes the call in the site's cache, and returns its log. Null if nothing is kept. */
-ShadowLog *light_cache_note(const Site *site, const LightSet *set, const Samples *samples);
+/* For add_direct_light: notes the call in the site's cache, and returns its log. Null if none is kept. */
+ShadowLog *light_cache_note(const Site *site, const LightSet *set);
+/* Notes a tile of that call. `cache` may be null. */
+void light_cache_note_tile(LightCache *cache, const SampleBounds *bounds);
 
 uint64_t light_hash(const Light *light);
 /* Their size must be set. The values are read in place (see cache_code_span), and the list is put in `arena`.

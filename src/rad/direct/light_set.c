@@ -1,24 +1,43 @@
-/* A map may have a hundred thousand lights, of which a face can see few. So they are sorted by the leaf
- * that they are in, and a face takes only those of the leaves in its PVS. They are stored in blocks of
- * eight for the vector kernels, and each group of blocks has a box beyond which it gives too little light
- * to count. */
+/* A map may have a hundred thousand lights, of which a face can see few. So they are grouped by where their
+ * leaf is in a PVS, and a face takes only the groups in its own. They are stored in blocks of eight for the
+ * vector kernels, and each block has a box beyond which it gives too little light to count. Within a group
+ * those that reach furthest come first, so a face that is far away looks at only a few. */
 #include "light_set.h"
 #include "light_cache.h"
+#include "thinning.h"
 
 enum {
-    GROUP_LIGHTS = 4 * TRACE_WIDTH,
+    LIGHTS_PER_TASK = 32 * TRACE_WIDTH,
     FEW_SUNS = 4, /* tracing these costs less than finding out whether there is sky in view */
 };
 
-static float strength_of(const Light *light) {
-    return max_float(rgb_top(light->colour), -rgb_bottom(light->colour));
+static const Reach NOWHERE = {{1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
+
+static float range_of(const Light *light) {
+    float ratio = 1 / max_float(light->min_weight, 1e-30f);
+    float x = light->falloff == FALLOFF_LINEAR ? 1 : light->falloff == FALLOFF_INVERSE ? ratio : sqrtf(ratio);
+    return min_float(x / max_float(light->distance_scale, 1e-8f), TRACE_FAR) + 1;
 }
 
-static Box reach_of(const Light *light, float cutoff) {
-    double ratio = strength_of(light) / max_of(cutoff, 1e-20);
-    double x = light->falloff == FALLOFF_LINEAR ? 1 : light->falloff == FALLOFF_INVERSE ? ratio : sqrt(ratio);
-    Vec3 origin = vec3_of_floats(light->origin);
-    return box_grow((Box){origin, origin}, min_of(x / max_of(light->distance_scale, 1e-20), TRACE_FAR) + 1);
+/* What a light reaches that fades by the cosine and the square of the distance fits in a smaller ball, ahead
+ * of it. */
+static void extend_reach(Reach *reach, const Light *light) {
+    const bool is_lobe = light->has_axis && light->falloff == FALLOFF_SQUARE && light->axis_base <= 0 &&
+                         light->axis_slope <= 1 && !light->outline;
+    const float range = range_of(light), ahead = is_lobe ? 0.42f * range : 0,
+                radius = is_lobe ? 0.63f * range + 1 : range;
+    for (int axis = 0; axis < 3; axis++) {
+        const float centre = light->origin[axis] + ahead * light->axis[axis];
+        reach->low[axis] = min_float(reach->low[axis], centre - radius);
+        reach->high[axis] = max_float(reach->high[axis], centre + radius);
+    }
+}
+
+static inline bool reaches(const Reach *reach, const Reach *box) {
+    bool overlaps = true;
+    for (int axis = 0; axis < 3; axis++)
+        overlaps &= (reach->low[axis] <= box->high[axis]) & (box->low[axis] <= reach->high[axis]);
+    return overlaps;
 }
 
 static void put_in_block(LightBlock *block, int lane, const Light *light) {
@@ -26,8 +45,8 @@ static void put_in_block(LightBlock *block, int lane, const Light *light) {
         block->centre[axis][lane] = light->centre[axis];
         block->axis[axis][lane] = light->axis[axis];
     }
-    block->power[lane] = strength_of(light);
-
+    block->power[lane] = light_strength(light);
+    block->min[lane] = light->min_weight * light_strength(light);
     block->behind[lane] = light->reaches_behind ? 2 : 0;
     block->receiver_base[lane] = light->receiver_base;
     block->receiver_slope[lane] = light->receiver_slope;
@@ -42,53 +61,77 @@ static void put_in_block(LightBlock *block, int lane, const Light *light) {
 
 typedef struct {
     const Scene *scene;
-    const Lights *lights;
-    int *leaves;
+    LightKey *keys; /* of all but the suns */
+    LightRank *ranks;
+    uint8_t *leaves;
     LightSet *set;
 } Builder;
 
+static int group_of(LightKey key) { return (int)(key.key >> 8); }
+
 /* Light that passes through the world cannot be ruled out by what the world hides. */
-static void find_leaves(void *context, int group, Worker *worker) {
+static void finish_lights(void *context, int task, Worker *worker) {
     (void)worker;
     const Builder *builder = context;
-    for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, builder->lights->count); i++) {
-        const Light *light = &builder->lights->items[i];
-        builder->leaves[i] =
+    const int end = min_int((task + 1) * LIGHTS_PER_TASK, builder->set->point_count);
+    for (int i = task * LIGHTS_PER_TASK; i < end; i++) {
+        const Tolerance *tolerance = &builder->set->tolerance;
+        Light *light = &builder->set->lights[builder->keys[i].light];
+        light->min_weight = tolerance->cutoff / max_float(light_strength(light), 1e-20f);
+        thin_light(light, builder->ranks[builder->keys[i].light], tolerance->grain);
+        const int leaf =
             light->shadow_channels & 1 ? leaf_of_light(builder->scene, vec3_of_floats(light->origin)) : 0;
+        const int shortness = light->thinning.floor > 0 ? 128 - float_octave(range_of(light)) : 0;
+        const int group = (leaf + PVS_WORD_LEAVES - 1) / PVS_WORD_LEAVES;
+        builder->leaves[builder->keys[i].light] = (uint8_t)((leaf + PVS_WORD_LEAVES - 1) % PVS_WORD_LEAVES);
+        builder->keys[i].key = (uint64_t)group << 8 | (uint64_t)shortness;
     }
 }
 
-static void fill_group(void *context, int group, Worker *worker) {
+static void fill_blocks(void *context, int task, Worker *worker) {
     (void)worker;
-    LightSet *set = ((const Builder *)context)->set;
-    set->reach[group] = box_empty();
-    for (int i = group * GROUP_LIGHTS; i < min_int((group + 1) * GROUP_LIGHTS, set->points.count); i++) {
-        Light *light = &set->points.items[i];
-        light->min_weight = set->cutoff / max_float(strength_of(light), 1e-20f);
+    const Builder *builder = context;
+    LightSet *set = builder->set;
+    for (int i = task * LIGHTS_PER_TASK; i < min_int((task + 1) * LIGHTS_PER_TASK, set->point_count); i++) {
+        const int block = i / TRACE_WIDTH, lane = i % TRACE_WIDTH;
+        if (!lane) {
+            set->blocks[block] = (LightBlock){0};
+            set->reach[block] = (struct BlockReach){NOWHERE, NOWHERE, {0}};
+        }
+        set->points[i] = builder->keys[i].light;
+        const Light *light = &set->lights[set->points[i]];
         set->hashes[i] = light_hash(light);
-        put_in_block(&set->blocks[i / TRACE_WIDTH], i % TRACE_WIDTH, light);
-        set->reach[group] = box_union(set->reach[group], reach_of(light, set->cutoff));
+        put_in_block(&set->blocks[block], lane, light);
+        set->reach[block].leaves[lane] = builder->leaves[builder->keys[i].light];
+        extend_reach(&set->reach[block].own, light);
+        if (group_of(builder->keys[i]) == group_of(builder->keys[i - lane]))
+            extend_reach(&set->reach[block].of_rest, light);
     }
 }
 
-static int groups_for(int lights) { return (lights + GROUP_LIGHTS - 1) / GROUP_LIGHTS; }
-
-static void sort_by_leaf(Arena *arena, const Builder *builder) {
+static void make_groups(Arena *arena, const Builder *builder) {
     LightSet *set = builder->set;
-    const Lights *lights = builder->lights;
-    int leaf_count = builder->scene->bsp->leaves.count;
-    int *ends = set->first_in_leaf = ARENA_NEW(arena, int, leaf_count + 2);
-    for (int i = 0; i < lights->count; i++) ends[builder->leaves[i] + 2] += !lights->items[i].is_sun;
-    for (int leaf = 0; leaf < leaf_count; leaf++) ends[leaf + 2] += ends[leaf + 1];
-    ARRAY_RESERVE(arena, &set->points, ends[leaf_count + 1]);
-    set->points.count = ends[leaf_count + 1];
-    set->lit_row = ARENA_NEW(arena, uint32_t, pvs_row_words(builder->scene->bsp));
-    for (int i = 0; i < lights->count; i++) {
-        pvs_row_mark(set->lit_row, builder->leaves[i]);
-        if (lights->items[i].is_sun)
-            ARRAY_PUSH(arena, &set->suns, lights->items[i]);
-        else
-            set->points.items[ends[builder->leaves[i] + 1]++] = lights->items[i];
+    const int group_count = pvs_row_words(builder->scene->bsp) + 1, count = set->point_count;
+    set->groups = ARENA_NEW(arena, struct LightGroup, group_count + 1);
+    for (int i = 0; i < count; i++) {
+        struct LightGroup *group = &set->groups[group_of(builder->keys[i])];
+        const uint8_t leaf = set->reach[i / TRACE_WIDTH].leaves[i % TRACE_WIDTH];
+        group[1].first++;
+        group->leaves |= 1u << leaf;
+        group->hash = hash_add_number(group->hash, set->hashes[i] + leaf);
+    }
+    for (int i = 0; i < group_count; i++) {
+        set->groups[i + 1].first += set->groups[i].first;
+        set->hash = hash_add_number(set->hash, set->groups[i].hash);
+    }
+    for (int first = (count - 1) / TRACE_WIDTH * TRACE_WIDTH; first > 0; first -= TRACE_WIDTH) {
+        if (group_of(builder->keys[first]) != group_of(builder->keys[first - TRACE_WIDTH])) continue;
+        const Reach *later = &set->reach[first / TRACE_WIDTH].of_rest;
+        Reach *rest = &set->reach[first / TRACE_WIDTH - 1].of_rest;
+        for (int axis = 0; axis < 3; axis++) {
+            rest->low[axis] = min_float(rest->low[axis], later->low[axis]);
+            rest->high[axis] = max_float(rest->high[axis], later->high[axis]);
+        }
     }
 }
 
@@ -109,76 +152,97 @@ static uint32_t *find_sky_row(Arena *arena, const Scene *scene) {
     return row;
 }
 
-static void sum_hashs(Arena *arena, LightSet *set, int leaf_count) {
-    for (int i = 0; i < set->suns.count; i++)
-        set->suns_hash = hash_add_number(set->suns_hash, light_hash(&set->suns.items[i]));
-    set->hash_sums = ARENA_NEW(arena, uint64_t, set->points.count + 1);
-    for (int leaf = 0; leaf < leaf_count; leaf++)
-        for (int i = set->first_in_leaf[leaf]; i < set->first_in_leaf[leaf + 1]; i++)
-            set->hash_sums[i + 1] =
-                set->hash_sums[i] + hash_add_number(set->hashes[i], (uint64_t)(i - set->first_in_leaf[leaf]));
-}
+LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, Tolerance tolerance) {
+    LightSet set = {.lights = lights->items,
+                    .tolerance = {tolerance.cutoff, tolerance.grain * scene->tolerance,
+                                  tolerance.faint * scene->tolerance, tolerance.contrast * scene->tolerance}};
+    Arena *scratch = arena_create_child(arena);
+    Builder builder = {scene, ARENA_RAW(scratch, LightKey, lights->count),
+                       ARENA_RAW(scratch, LightRank, lights->count),
+                       ARENA_RAW(scratch, uint8_t, lights->count), &set};
+    int count = 0;
+    for (int i = 0; i < lights->count; i++) {
+        builder.ranks[i] = (LightRank){1, INFINITY};
+        if (lights->items[i].is_sun)
+            ARRAY_PUSH(arena, &set.suns, lights->items[i]);
+        else if (light_strength(&lights->items[i]) > 0)
+            builder.keys[count++] = (LightKey){.light = i};
+    }
+    if (set.tolerance.grain > 0)
+        rank_lights(scratch, scene->pool, lights->items, builder.keys, count, set.tolerance.grain,
+                    builder.ranks);
 
-LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float cutoff,
-                         Tolerance tolerance) {
-    LightSet set = {.cutoff = cutoff, .tolerance = tolerance};
-    Builder builder = {scene, lights, ARENA_RAW(arena, int, lights->count), &set};
-    pool_for(scene->pool, NULL, groups_for(lights->count), find_leaves, &builder);
-    sort_by_leaf(arena, &builder);
-    set.blocks = arena_alloc_aligned(arena, (size_t)set.points.count / TRACE_WIDTH + 1, sizeof *set.blocks);
-    set.reach = ARENA_RAW(arena, Box, groups_for(set.points.count));
-    set.hashes = ARENA_RAW(arena, uint64_t, set.points.count);
-    pool_for(scene->pool, NULL, groups_for(set.points.count), fill_group, &builder);
-    sum_hashs(arena, &set, scene->bsp->leaves.count);
+    const int tasks = (count + LIGHTS_PER_TASK - 1) / LIGHTS_PER_TASK, blocks = count / TRACE_WIDTH + 1;
+    set.point_count = count;
+    set.points = ARENA_RAW(arena, int, count);
+    set.blocks = arena_alloc_aligned_raw(arena, (size_t)blocks, sizeof *set.blocks);
+    set.reach = ARENA_RAW(arena, struct BlockReach, blocks);
+    set.hashes = ARENA_RAW(arena, uint64_t, count);
+    pool_for(scene->pool, NULL, tasks, finish_lights, &builder);
+    sort_light_keys(scratch, builder.keys, count);
+    pool_for(scene->pool, NULL, tasks, fill_blocks, &builder);
+    make_groups(arena, &builder);
+    arena_destroy(scratch);
+    for (int i = 0; i < set.suns.count; i++)
+        set.suns_hash = hash_add_number(set.suns_hash, light_hash(&set.suns.items[i]));
     if (set.suns.count > FEW_SUNS && scene->surface_count) set.sky_row = find_sky_row(arena, scene);
     return set;
 }
 
-/* Ranges must come in rising order. */
-static void choose_range(Arena *arena, LightChoice *choice, const Box *box, int first, int end) {
-    while (first < end) {
-        if (!box_overlaps(&choice->set->reach[first / GROUP_LIGHTS], box)) {
-            first = (first / GROUP_LIGHTS + 1) * GROUP_LIGHTS;
+/* Groups must come in rising order. */
+static inline void choose_from(Arena *arena, LightChoice *choice, const Reach *box,
+                               const struct LightGroup *group, uint32_t leaves) {
+    for (int first = group->first, end = group[1].first, count; first < end; first += count) {
+        const int block = first / TRACE_WIDTH;
+        const struct BlockReach *reach = &choice->set->reach[block];
+        count = min_int(end, (block + 1) * TRACE_WIDTH) - first;
+        if (!reaches(&reach->own, box)) {
+            if (first % TRACE_WIDTH == 0 && !reaches(&reach->of_rest, box)) return;
             continue;
         }
-        int block = first / TRACE_WIDTH, count = min_int(end, (block + 1) * TRACE_WIDTH) - first;
+        uint32_t lights = 0;
+        for (int lane = 0; lane < TRACE_WIDTH; lane++) lights |= (leaves >> reach->leaves[lane] & 1) << lane;
+        lights &= ((1u << count) - 1) << first % TRACE_WIDTH;
+        if (!lights) continue;
         if (!choice->blocks.count || choice->blocks.items[choice->blocks.count - 1].block != block)
-            ARRAY_PUSH(arena, &choice->blocks, (BlockChoice){block, 0});
-        choice->blocks.items[choice->blocks.count - 1].lights |= ((1u << count) - 1) << first % TRACE_WIDTH;
-        first += count;
+            ARRAY_PUSH(arena, &choice->blocks, (BlockChoice){.block = block});
+        choice->blocks.items[choice->blocks.count - 1].lights |= lights;
     }
 }
 
 LightChoice light_set_choose(Arena *arena, const LightSet *set, const PvsRow *pvs, Box box) {
     LightChoice choice = {.set = set, .sees_sky = pvs->sees_everything || !set->sky_row};
-    choose_range(arena, &choice, &box, 0, pvs->sees_everything ? set->points.count : set->first_in_leaf[1]);
+    Reach place;
+    store_floats(place.low, box.min);
+    store_floats(place.high, box.max);
+    const struct LightGroup *group = set->groups;
+    do choose_from(arena, &choice, &place, group, UINT32_MAX);
+    while (pvs->sees_everything && (++group)->first < set->point_count);
     for (int i = 0; i < pvs->count; i++) {
-        PvsWord word = pvs->words[i];
-        const int *first = &set->first_in_leaf[PVS_WORD_LEAVES * word.at + 1];
+        const PvsWord word = pvs->words[i];
+        group = &set->groups[word.at + 1];
         choice.sees_sky = choice.sees_sky || set->sky_row[word.at] & word.bits;
-        for (uint32_t lit = word.bits & set->lit_row[word.at]; lit; lit &= lit - 1)
-            choose_range(arena, &choice, &box, first[lowest_bit(lit)], first[lowest_bit(lit) + 1]);
+        if (word.bits & group->leaves) choose_from(arena, &choice, &place, group, word.bits);
     }
     return choice;
 }
 
 uint64_t light_set_hash_in_pvs(const LightSet *set, const PvsRow *pvs) {
-    uint64_t sum = set->hash_sums[pvs->sees_everything ? set->points.count : set->first_in_leaf[1]];
-    for (int i = 0; i < pvs->count && set->points.count; i++) {
-        const PvsWord *word = &pvs->words[i];
-        const int *first = &set->first_in_leaf[PVS_WORD_LEAVES * word->at + 1];
-        for (uint32_t lit = word->bits & set->lit_row[word->at]; lit; lit &= lit - 1)
-            sum += set->hash_sums[first[lowest_bit(lit) + 1]] - set->hash_sums[first[lowest_bit(lit)]];
+    uint64_t hash = pvs->sees_everything ? set->hash : set->groups[0].hash;
+    for (int i = 0; i < pvs->count; i++) {
+        const struct LightGroup *group = &set->groups[pvs->words[i].at + 1];
+        if (pvs->words[i].bits & group->leaves) hash = hash_add_number(hash + (uint64_t)i, group->hash);
     }
-    return hash_add_number(sum, set->suns_hash);
+    return hash_add_number(hash, set->suns_hash);
 }
 
 void warn_of_lost_style(Diag *diag, const Scene *scene, const LightSet *set, const Surface *surface,
                         int style, int style_count) {
     Vec3 nearest = vec3_splat(INFINITY);
-    for (int i = 0; i < set->points.count; i++) {
-        Vec3 origin = vec3_of_floats(set->points.items[i].origin);
-        if (set->points.items[i].style == style &&
+    for (int i = 0; i < set->point_count; i++) {
+        const Light *light = &set->lights[set->points[i]];
+        Vec3 origin = vec3_of_floats(light->origin);
+        if (light->style == style &&
             vec3_distance(origin, surface->centre) < vec3_distance(nearest, surface->centre))
             nearest = origin;
     }

@@ -2,32 +2,47 @@
 #pragma once
 #include "rad/scene/pvs.h"
 
-/* Where many dim lights reach a tile, only some are traced, and stand in for the rest. The noise that this
- * adds is kept in proportion to the larger of `absolute` and `relative` times the tile's darkest sample. */
+/* What may be given up for speed, as amounts of light. With 0, nothing is. */
 typedef struct {
-    float absolute, relative;
+    float cutoff;   /* less light than this is none */
+    float grain;    /* lights that add less are thinned out (thinning.c) */
+    float faint;    /* a luxel traces a light from one of its samples for each time that it adds this much */
+    float contrast; /* smooth light is interpolated between luxels that differ by less (bounce/smooth.c) */
 } Tolerance;
 
 typedef struct {
-    Lights points; /* all but the suns, in the order of their leaves */
+    float low[3], high[3];
+} Reach;
+
+typedef struct {
+    Light *lights;
+    int *points,
+        point_count; /* the numbers of all but the suns, group by group; a candidate is one of these */
     Lights suns;
     LightBlock *blocks;
-    Box *reach;         /* of each group of blocks */
-    int *first_in_leaf; /* into `points`; leaf 0 has the lights that no PVS rules out */
-    /* Bit rows, laid out as a PVS is: the leaves that have lights, and those that show sky. The second is
-     * null if it is not worth asking. */
-    uint32_t *lit_row, *sky_row;
-    float cutoff; /* less light than this is none */
+    struct BlockReach {
+        Reach own,
+            of_rest; /* where its lights add anything; and with the later ones of its first light's group */
+        uint8_t leaves[TRACE_WIDTH]; /* each light's bit in its word of the PVS */
+    } * reach;
+    /* The first group has the lights that no PVS rules out, and each later one those in one word of leaves.
+     */
+    struct LightGroup {
+        int first;       /* into `points`; one more group ends the last */
+        uint32_t leaves; /* those that have lights */
+        uint64_t hash;
+    } * groups;
+    uint32_t *sky_row; /* laid out as a PVS is: the leaves that show sky. Null if it is not worth asking. */
     Tolerance tolerance;
-    uint64_t *hashes, suns_hash; /* for light_cache.h: of each of the points, and of all suns */
-    uint64_t
-        *hash_sums; /* the same, weighted by the place in the leaf, and summed over the points before each */
+    uint64_t *hashes, hash,
+        suns_hash; /* for light_cache.h: of each of the points, of them all, and of all suns */
 } LightSet;
 
-LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, float cutoff,
-                         Tolerance tolerance);
+/* The set takes over the lights, and changes them. All of the tolerance but the cutoff is multiplied by the
+ * scene's. */
+LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights, Tolerance tolerance);
 
-static inline bool light_set_is_empty(const LightSet *set) { return !set->points.count && !set->suns.count; }
+static inline bool light_set_is_empty(const LightSet *set) { return !set->point_count && !set->suns.count; }
 
 /* The lights that may reach some place. */
 typedef struct {

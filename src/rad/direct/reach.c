@@ -52,9 +52,9 @@ static void add_groups(Arena *arena, const Entities *entities, const LightSet *s
     NameIndex known = {0};
     for (int i = 1; i < entities->count; i++)
         if (text_starts_nocase(entity_class(&entities->items[i]), "light")) ARRAY_PUSH(arena, &lamps, i);
-    for (int i = 0; i < set->points.count + set->suns.count; i++) {
+    for (int i = 0; i < set->point_count + set->suns.count; i++) {
         const Light *light =
-            i < set->points.count ? &set->points.items[i] : &set->suns.items[i - set->points.count];
+            i < set->point_count ? &set->lights[set->points[i]] : &set->suns.items[i - set->point_count];
         LightSource source = {-1, light->is_sun, vec3_of_floats(light->origin), vec3_of_floats(light->axis)};
         if (!light->is_sun && !light->is_area) source.entity = entity_at(entities, &lamps, source.place);
         int group = name_index_add(
@@ -93,8 +93,7 @@ static float mean_light(const Layers *layers) {
 static void shine_group(void *context, int index, Worker *worker) {
     const Survey *survey = context;
     Group *group = &survey->groups.items[index];
-    LightSet set = light_set_build(worker->scratch, survey->scene, &group->lights, group->parent->cutoff,
-                                   group->parent->tolerance);
+    LightSet set = light_set_build(worker->scratch, survey->scene, &group->lights, group->parent->tolerance);
     for (int probe = 0; probe < survey->probes->count; probe++) {
         ArenaMark mark = arena_mark(worker->scratch);
         Layers layers = {.size = samples_count(&survey->samples[probe])};

@@ -28,9 +28,12 @@ ShadowLog shadow_log_start(Arena *arena, Bytes old) {
     return log;
 }
 
-uint64_t shadow_log_key(const ShadowLog *log, const TileWalk *walk, const Light *light) {
-    const Bundle *rays = &walk->tile.rays;
-    uint64_t key = hash_add_number(log->call, (uint64_t)walk->next << 1 | light->is_sun);
+void shadow_log_start_tile(ShadowLog *log, const TileWalk *walk) {
+    log->tile = hash_add_bytes(log->call, walk->sample, (size_t)walk->tile.count * sizeof *walk->sample);
+}
+
+uint64_t shadow_log_key(const ShadowLog *log, const Bundle *rays, const Light *light) {
+    uint64_t key = log->tile + light->is_sun;
     key = hash_add_number(key, (uint64_t)light->shadow_channels << 32 | (uint32_t)light->style);
     if (light->sky_texture) key = hash_add_text(key, light->sky_texture);
     key = hash_add_bytes(key, light, offsetof(Light, colour));

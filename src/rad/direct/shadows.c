@@ -24,7 +24,10 @@ int drop_straight_corners(Vec3 *points, int count) {
 
 static TraceQuad quad_of(const Vec3 *points, int count, int second, Plane plane, int owner,
                          const Occluder *occluder) {
-    TraceQuad quad = {.owner = owner, .filtered = !is_plain(occluder)};
+    TraceQuad quad = {.owner = owner,
+                      .filtered = !is_plain(occluder),
+                      .is_sky = occluder->is_sky,
+                      .is_skin = occluder->is_skin};
     store_floats(quad.plane, plane.normal);
     quad.plane[3] = (float)plane.dist;
     for (int i = 0; i < 4; i++)
@@ -54,6 +57,22 @@ bool surface_floats(const Scene *scene, const Surface *surface) {
                bsp_contents_at(scene->bsp, 0, 0, vec3_along(surface->centre, surface->plane.normal, -0.5));
 }
 
+static void mark_skin(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Scene *scene = context;
+    const Surface *surface = &scene->surfaces[index];
+    Occluder *occluder = &scene->occluders.items[index];
+    occluder->is_skin =
+        !surface->model && surface->edge_count && !occluder->is_sky &&
+        bsp_leaf_at(scene->bsp, 0, vec3_along(surface->centre, surface->plane.normal, -0.05)) == 0;
+}
+
+/* The holes in it are quads that stop nothing. */
+void shadows_find_skin(Scene *scene) {
+    scene_for_surfaces(scene, NULL, mark_skin, scene);
+    shadows_add_boundaries(scene, 0, (Occluder){.is_skin = true});
+}
+
 typedef struct {
     const Scene *scene;
     int *firsts;      /* by surface: at first the number of its quads, then where they start */
@@ -64,7 +83,7 @@ static void list_quads_of(void *context, int index, Worker *worker) {
     const Lister *lister = context;
     const Surface *surface = &lister->scene->surfaces[index];
     const Occluder *occluder = &lister->scene->occluders.items[index];
-    if (!occluder->shadows || !surface->edge_count) return;
+    if (!(occluder->shadows || occluder->is_skin) || !surface->edge_count) return;
     Vec3 *points = ARENA_RAW(worker->scratch, Vec3, surface->edge_count);
     for (int corner = 0; corner < surface->edge_count; corner++)
         points[corner] = surface->edges[corner].start;
@@ -95,7 +114,7 @@ void shadows_build(Scene *scene) {
     Arena *scratch = arena_create_child(scene->arena);
     TraceQuads quads = shadows_list_quads(scratch, scene), sky = {0};
     for (int i = 0; i < quads.count; i++) {
-        if (!quads.items[i].filtered || !scene->occluders.items[quads.items[i].owner].is_sky) continue;
+        if (!quads.items[i].is_sky) continue;
         ARRAY_PUSH(scratch, &sky, quads.items[i]);
         sky.items[sky.count - 1].filtered = false;
     }

@@ -16,6 +16,10 @@ void shadows_add_boundaries(Scene *scene, int model, Occluder occluder);
 /* Whether a surface has the same open contents on both sides, so that it bounds nothing. */
 bool surface_floats(const Scene *scene, const Surface *surface);
 
+/* Marks the faces of the world's solid, for a scene with no sample inside that. It takes a while, changes no
+ * light, and spares shadow rays about half of their quads. */
+void shadows_find_skin(Scene *scene);
+
 /* The quads of all occluders. */
 TraceQuads shadows_list_quads(Arena *arena, const Scene *scene);
 /* Builds the scene's trees from them. */
@@ -56,6 +60,7 @@ static inline void passage_begin(Passage *passage, Bundle *rays, int style, uint
     passage->style = style;
     passage->channels = channels;
     rays->filter_all = !(channels & 1);
+    rays->skips_sky = false;
 }
 
 static inline Vec3 ray_direction(const Bundle *rays, int ray) {

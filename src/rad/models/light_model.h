@@ -36,7 +36,7 @@ typedef struct {
     PoolTask *encode;                   /* the filter and the tone curve */
     bool (*store)(void *bake, RadOutput *output);
     /* May be null. Whether the map may be lit as pieces.h says. */
-    bool (*suits_pieces)(const RadInput *input);
+    bool (*suits_pieces)(Arena *arena, const RadInput *input);
 } LightModel;
 
 extern const LightModel goldsrc_light_model, quake_light_model, quake3_light_model;

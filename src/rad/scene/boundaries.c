@@ -146,7 +146,7 @@ void shadows_add_boundaries(Scene *scene, int model, Occluder occluder) {
     pool_for(scene->pool, NULL, finder.branches.count, find_walls, &finder);
 
     int solid = shadows_add_occluder(scene, occluder);
-    occluder.is_sky = true;
+    occluder.is_sky = occluder.shadows != 0;
     shadows_add_occluder(scene, occluder);
     for (int i = 0; i < finder.branches.count; i++) {
         Plane plane = bsp_plane(bsp, bsp->nodes.items[finder.branches.items[i].node].plane);

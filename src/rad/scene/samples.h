@@ -11,7 +11,8 @@ typedef struct {
     Sample *items;
     bool *live; /* the others are skipped */
     int width, height;
-    int per_luxel; /* along a side */
+    int per_luxel;  /* along a side */
+    bool is_sparse; /* only about one in four is live */
 
     int model;
     Facing facing;
@@ -34,15 +35,61 @@ Samples samples_create(Arena *arena, const Surface *surface, int width, int heig
 /* Round the live samples. */
 Box samples_box(const Samples *samples);
 
+/* A rectangle of samples; `right` and `bottom` are just outside it. */
+typedef struct {
+    int left, top, right, bottom;
+} SampleArea;
+
+static inline SampleArea samples_area(const Samples *samples) {
+    return (SampleArea){0, 0, samples->width, samples->height};
+}
+
+/* An area cut into parts of nearly one size, each of at most `side` squared cells of `cell` squared samples.
+ */
+typedef struct {
+    SampleArea whole;
+    int cell, columns, rows;
+} AreaParts;
+
+AreaParts area_parts(SampleArea whole, int cell, int side);
+SampleArea area_part(const AreaParts *parts, int index);
+
+/* False if no sample of the area is live. */
+bool samples_bounds(const Samples *samples, SampleArea area, SampleBounds *bounds);
+
 typedef struct {
     Tile tile;
     Passage passage;
     int sample[BUNDLE_RAYS + 1]; /* for each of the tile's rays */
     const Samples *samples;
     const Kernels *kernels;
-    int columns, rows, next;
+    AreaParts parts;
+    int next, row; /* the part, and the row within it, at which the next tile starts */
 } TileWalk;
 
 /* for (tile_walk_start(&walk, ...); tile_walk_next(&walk);) visits every live sample once. */
 void tile_walk_start(TileWalk *walk, const Scene *scene, const Samples *samples);
 bool tile_walk_next(TileWalk *walk);
+/* Starts a walk anew, over just one area. */
+void tile_walk_over(TileWalk *walk, SampleArea area);
+
+/* Where luxels have 2 by 2 or 4 by 4 samples, a tile may hold just some samples of each. They are taken in an
+ * order in which any 2, 4 or 8 from a multiple of that are spread evenly. A dead one gives way to the next.
+ */
+enum { MAX_LUXEL_SAMPLES = 16 };
+
+static inline bool samples_can_interleave(const Samples *samples) {
+    const int side = samples->per_luxel;
+    return (side == 2 || side == 4) && samples->width % side == 0 && samples->height % side == 0;
+}
+
+typedef struct {
+    int corners[BUNDLE_RAYS], count; /* the first sample of each luxel that has a live one */
+} LuxelTile;
+
+AreaParts luxel_tile_parts(const Samples *samples, SampleArea area, int rays_per_luxel);
+/* For one of those parts. */
+void luxel_tile_find(LuxelTile *luxels, const Samples *samples, SampleArea area);
+/* Makes the walk's tile of so many samples of each luxel, from `first` in that order. There must be a luxel.
+ */
+void luxel_tile_load(const LuxelTile *luxels, TileWalk *walk, int first, int rays_per_luxel);

@@ -23,7 +23,11 @@ bool scene_start(Scene *scene, const RadJob *job) {
                      .pool = job->pool,
                      .diag = job->diag,
                      .kernels = kernels_for(job->simd),
-                     .bsp = bsp};
+                     .bsp = bsp,
+                     .tolerance = job->options->exhaustive ? 0
+                                  : job->options->final    ? 0.4f
+                                                           : 1,
+                     .is_exhaustive = job->options->exhaustive};
     scene->textures = ARENA_COPY(job->arena, Texture, bsp->textures.items, bsp->textures.count);
     scene->textures_by_name.names.ignores_case = true;
     for (int i = 0; i < bsp->textures.count; i++)

@@ -40,7 +40,8 @@ typedef struct {
     /* A face that lets light through but also bounces it. A gather ray goes on, and records the nearest such
      * face that it met from the front. */
     bool is_bounce_only;
-    bool unused[3];
+    bool is_skin; /* see TraceQuad */
+    bool unused[2];
 
     float texel_axes[2][4];
     const Texture *texture;
@@ -89,6 +90,8 @@ typedef struct {
     BoxTree solid_brush_tree;
     IntArray wall_models;     /* they shadow all, but samples inside them are only dark */
     bool liquids_block_sight; /* but not light, so the visibility data says nothing about them */
+    float tolerance;          /* multiplies that of every light set */
+    bool is_exhaustive;       /* every light is traced from every sample */
 
     struct StepCache *steps; /* see direct/light_cache.h; may be null */
 } Scene;

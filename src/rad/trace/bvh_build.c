@@ -193,6 +193,8 @@ static void fill_block(void *context, int index, Worker *worker) {
         set_edges(block, slot, quad);
         block->owner[slot] = quad->owner;
         block->filtered |= (uint32_t)quad->filtered << slot;
+        block->sky |= (uint32_t)quad->is_sky << slot;
+        block->skin |= (uint32_t)quad->is_skin << slot;
     }
 }
 

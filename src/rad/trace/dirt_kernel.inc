@@ -107,12 +107,12 @@ static inline unsigned boxes_in_reach(const DirtWalk *walk, const TraceBoxes *bo
                               lanes_sub(lanes_splat(tile->rays.beam.start[0][axis]), high));
         gap = lanes_max(gap, lanes_zero());
         squared = lanes_mul_add(gap, gap, squared);
-        height = lanes_mul_add(lanes_load(boxes->side[tile->main_normal[axis] > 0][axis]),
-                               lanes_splat(tile->main_normal[axis]), height);
+        height = lanes_mul_add(lanes_load(boxes->side[tile->bounds.main_normal[axis] > 0][axis]),
+                               lanes_splat(tile->bounds.main_normal[axis]), height);
     }
     *distance = squared;
     return mask_bits(mask_and(lanes_le(squared, lanes_splat(walk->dirt->depth * walk->dirt->depth)),
-                              lanes_ge(height, lanes_splat(tile->curved ? -INFINITY : tile->floor))));
+                              lanes_ge(height, lanes_splat(tile->curved ? -INFINITY : tile->bounds.floor))));
 }
 
 /* Which of eight directions have a beam that touches the quad's plane within its box. */

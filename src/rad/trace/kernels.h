@@ -12,6 +12,14 @@ typedef enum {
     FACING_EVERY_AXIS, /* a point in open air: the cosine is that of the best-placed axis */
 } Facing;
 
+/* All that the choice of lights knows of some samples. */
+typedef struct {
+    float box[2][3];
+    float main_normal[3];
+    float normal_spread; /* no normal is further than this from the main one; 2 if light comes from behind */
+    float floor;         /* the least of main_normal . position */
+} SampleBounds;
+
 /* Samples that lie close together and are lit together. Their positions are the origins of `rays`, and
  * their bounds the start of its beam. The last packet is padded with copies of the last sample. */
 typedef struct {
@@ -20,9 +28,7 @@ typedef struct {
     float weight[BUNDLE_RAYS]; /* the share of the current light's colour that each sample gets */
     uint8_t present[BUNDLE_PACKETS];
     int count;
-    float main_normal[3];
-    float normal_spread; /* no normal is further than this from the main one */
-    float floor;         /* the least of main_normal . position */
+    SampleBounds bounds;
     Facing facing;
     bool curved;
     const float
@@ -36,8 +42,8 @@ typedef struct {
 /* Eight lights, with what is needed to bound their light on a tile. See Light for the fields. */
 typedef struct {
     float centre[3][TRACE_WIDTH], axis[3][TRACE_WIDTH];
-    float power[TRACE_WIDTH]; /* the size of the strongest channel */
-
+    float power[TRACE_WIDTH];  /* the size of the strongest channel */
+    float min[TRACE_WIDTH];    /* no more light than this is none */
     float behind[TRACE_WIDTH]; /* 2 if it reaches behind, else 0 */
     float receiver_base[TRACE_WIDTH], receiver_slope[TRACE_WIDTH];
     float axis_base[TRACE_WIDTH], axis_slope[TRACE_WIDTH], cone_edge[TRACE_WIDTH];
@@ -48,6 +54,7 @@ typedef struct {
 typedef struct {
     int32_t block;
     uint32_t lights; /* a bit for each of the block's lights that is chosen */
+    uint32_t clear;  /* and for each of those that is known to have nothing in its way */
 } BlockChoice;
 
 typedef struct {
@@ -83,9 +90,9 @@ typedef struct {
     /* Works out the rest of a tile from its count, positions, normals, facing and response. */
     void (*measure_tile)(Tile *tile);
 
-    /* Lists the chosen lights whose bound is above `min`, and returns their number. */
+    /* Lists the chosen lights whose bound is above their `min`, and returns their number. */
     int (*find_candidates)(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
-                           const Tile *tile, float min, Candidate *found);
+                           const SampleBounds *bounds, Candidate *found);
 
     /* These set the tile's weights, as if there were no shadows, and aim its rays at the light. Rays with no
      * weight are not live. They return whether any is. */
@@ -97,9 +104,6 @@ typedef struct {
 
     /* Adds colour * weight * factor to the sums of the live rays. A null `factor` stands for ones. */
     void (*add_light)(TileColours *sums, const Tile *tile, const float *factor, Rgb colour);
-
-    /* The strongest channel of the darkest sample. */
-    float (*darkest)(TileColours *sums, const Tile *tile);
 } Kernels;
 
 extern const Kernels kernels_plain, kernels_avx2, kernels_avx512, kernels_neon;

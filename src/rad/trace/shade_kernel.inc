@@ -23,8 +23,8 @@ static inline void store_ranges(float ends[2][3], Ranges ranges) {
 static void measure_tile(Tile *tile) {
     Bundle *rays = &tile->rays;
     rays->packet_count = (tile->count + LANE_COUNT - 1) / LANE_COUNT;
-    for (int axis = 0; axis < 3; axis++) tile->main_normal[axis] = tile->normal[axis][tile->count / 2];
-    Lanes3 main_normal = splat_vector(tile->main_normal), first = load_packet(rays->origin, 0);
+    for (int axis = 0; axis < 3; axis++) tile->bounds.main_normal[axis] = tile->normal[axis][tile->count / 2];
+    Lanes3 main_normal = splat_vector(tile->bounds.main_normal), first = load_packet(rays->origin, 0);
     Ranges ranges = {first, first};
     Lanes floor = lanes3_dot(main_normal, first), spread = lanes_zero();
     for (int packet = 0; packet < rays->packet_count; packet++) {
@@ -36,10 +36,13 @@ static void measure_tile(Tile *tile) {
         tile->present[packet] = (uint8_t)((1u << min_int(tile->count - packet * LANE_COUNT, LANE_COUNT)) - 1);
     }
     store_ranges(rays->beam.start, ranges);
-    tile->floor = lanes_least(floor);
-    tile->normal_spread = sqrtf(lanes_greatest(spread));
-    tile->curved = tile->normal_spread > 0;
-    if (tile->facing != FACING_FRONT || tile->response) tile->normal_spread = 2;
+    memcpy(tile->bounds.box, rays->beam.start, sizeof tile->bounds.box);
+    tile->bounds.floor = lanes_least(floor);
+    tile->bounds.normal_spread = sqrtf(lanes_greatest(spread));
+    tile->curved = tile->bounds.normal_spread > 0;
+    if (tile->facing != FACING_FRONT || tile->response) tile->bounds.normal_spread = 2;
+    rays->fan.is_known = true;
+    rays->fan.has_boxes = false;
 }
 
 static Lanes look_up_response(const float *response, Lanes cosine) {
@@ -161,6 +164,10 @@ static Lanes near_weight(const Light *light, const Tile *tile, Lanes3 normal, La
 
 static inline unsigned keep_weight(const Light *light, Tile *tile, int packet, Lanes weight) {
     unsigned live = mask_bits(lanes_gt(weight, lanes_splat(light->min_weight))) & tile->present[packet];
+    const Thinning thinning = light->thinning;
+    weight =
+        lanes_min(lanes_max(weight, lanes_splat(thinning.floor)),
+                  lanes_sub(lanes_mul(weight, lanes_splat(thinning.slope)), lanes_splat(thinning.offset)));
     lanes_store(&tile->weight[packet * LANE_COUNT], weight);
     tile->rays.live[packet] = (uint8_t)live;
     return live;
@@ -176,7 +183,8 @@ static bool shade_point(const Light *shared, Tile *tile) {
         Lanes3 point = load_packet(rays->origin, packet), normal = load_packet(tile->normal, packet);
         Lanes3 offset = lanes3_sub(centre, point);
         Lanes distance = length_of(offset);
-        Lanes3 toward = lanes3_scale(offset, lanes_div(lanes_splat(1), distance));
+        Lanes inverse = lanes_div(lanes_splat(1), distance);
+        Lanes3 toward = lanes3_scale(offset, inverse);
         Lanes weight =
             lanes_mul(receiver_term(&light, tile, normal, toward), distance_term(&light, distance));
         if (light.has_axis) weight = lanes_mul(weight, emitter_term(&light, toward));
@@ -185,13 +193,15 @@ static bool shade_point(const Light *shared, Tile *tile) {
         any |= keep_weight(&light, tile, packet, weight);
         store_packet(rays->direction, packet, lanes3_sub(target, point));
         /* The surface that a light lies on does not hide it. */
-        Lanes limit = lanes_sub(lanes_splat(1), lanes_div(lanes_splat(TRACE_BOX_SLACK), distance));
+        Lanes limit = lanes_sub(lanes_splat(1), lanes_mul(lanes_splat(TRACE_BOX_SLACK), inverse));
         lanes_store(&rays->limit[packet * LANE_COUNT], limit);
     }
     for (int side = 0; side < 2; side++)
         for (int axis = 0; axis < 3; axis++)
             rays->beam.slope[side][axis] = light.origin[axis] - rays->beam.start[side][axis];
     rays->beam.length = 1;
+    memcpy(rays->fan.target, (float[4]){light.origin[0], light.origin[1], light.origin[2], 1},
+           sizeof rays->fan.target);
     return any != 0;
 }
 
@@ -209,6 +219,8 @@ static bool shade_sun(const Light *shared, Tile *tile) {
     for (int side = 0; side < 2; side++)
         for (int axis = 0; axis < 3; axis++) rays->beam.slope[side][axis] = -light.axis[axis];
     rays->beam.length = TRACE_FAR;
+    memcpy(rays->fan.target, (float[4]){-light.axis[0], -light.axis[1], -light.axis[2], 0},
+           sizeof rays->fan.target);
     return any != 0;
 }
 
@@ -222,6 +234,7 @@ static bool keep_hits(Bundle *rays) {
                     lanes_sub(lanes_load(&rays->limit[at]), lanes_splat(2 * TRACE_BOX_SLACK)));
         any |= rays->live[packet];
     }
+    rays->skips_sky = true;
     if (any) rays->beam.length = longest_ray(rays) - 2 * TRACE_BOX_SLACK;
     return any != 0;
 }
@@ -237,22 +250,13 @@ static void add_light(TileColours *sums, const Tile *tile, const float *factor, 
     }
 }
 
-static float darkest(TileColours *sums, const Tile *tile) {
-    Lanes min = lanes_splat(TRACE_FAR);
-    for (int packet = 0; packet < tile->rays.packet_count; packet++) {
-        Lanes3 sum = load_packet(sums->channel, packet);
-        Lanes top = lanes_max(lanes_max(sum.x, sum.y), sum.z);
-        min = lanes_select(mask_from_bits(tile->present[packet]), lanes_min(min, top), min);
-    }
-    return lanes_least(min);
-}
-
 /* A bound on a cosine, from one on its numerator and the range of distances. */
 static inline Lanes cosine_bound(Lanes height, Lanes near, Lanes far) {
     return lanes_div(height, lanes_select(lanes_gt(height, lanes_zero()), near, far));
 }
 
-static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes3 centre, Lanes3 half) {
+static inline Lanes bound_block(const LightBlock *block, const SampleBounds *bounds, Lanes3 centre,
+                                Lanes3 half) {
     Lanes zero = lanes_zero(), one = lanes_splat(1);
     Lanes3 origin = load_rows(block->centre), axis = load_rows(block->axis),
            offset = lanes3_sub(centre, origin);
@@ -260,8 +264,9 @@ static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes
     gap = (Lanes3){lanes_max(gap.x, zero), lanes_max(gap.y, zero), lanes_max(gap.z, zero)};
     Lanes near = length_of(gap), far = length_of(lanes3_add(lanes3_abs(offset), half));
 
-    Lanes height = lanes_sub(lanes3_dot(splat_vector(tile->main_normal), origin), lanes_splat(tile->floor));
-    Lanes cosine = lanes_add(cosine_bound(height, near, far), lanes_splat(tile->normal_spread));
+    Lanes height =
+        lanes_sub(lanes3_dot(splat_vector(bounds->main_normal), origin), lanes_splat(bounds->floor));
+    Lanes cosine = lanes_add(cosine_bound(height, near, far), lanes_splat(bounds->normal_spread));
     cosine = lanes_add(cosine, lanes_load(block->behind));
     Mask reaches = lanes_ge(cosine, lanes_splat(-0.011f));
     Lanes bound =
@@ -283,16 +288,16 @@ static inline Lanes bound_block(const LightBlock *block, const Tile *tile, Lanes
 }
 
 static int find_candidates(const LightBlock *blocks, const BlockChoice *choices, int choice_count,
-                           const Tile *tile, float min, Candidate *found) {
-    const Beam *beam = &tile->rays.beam;
-    Lanes3 centre = half_sum(beam->start[1], beam->start[0], 1),
-           half = half_sum(beam->start[1], beam->start[0], -1);
+                           const SampleBounds *bounds, Candidate *found) {
+    Lanes3 centre = half_sum(bounds->box[1], bounds->box[0], 1),
+           half = half_sum(bounds->box[1], bounds->box[0], -1);
     int count = 0;
     for (int i = 0; i < choice_count; i++) {
-        Lanes bounds = bound_block(&blocks[choices[i].block], tile, centre, half);
+        const LightBlock *block = &blocks[choices[i].block];
+        Lanes most = bound_block(block, bounds, centre, half);
         float bound[LANE_COUNT];
-        lanes_store(bound, bounds);
-        for (unsigned rest = mask_bits(lanes_gt(bounds, lanes_splat(min))) & choices[i].lights; rest;
+        lanes_store(bound, most);
+        for (unsigned rest = mask_bits(lanes_gt(most, lanes_load(block->min))) & choices[i].lights; rest;
              rest &= rest - 1)
             found[count++] =
                 (Candidate){choices[i].block * LANE_COUNT + lowest_lane(rest), bound[lowest_lane(rest)]};
@@ -313,5 +318,4 @@ const Kernels KERNELS = {
     .shade_sun = shade_sun,
     .measure_dirt = measure_dirt,
     .add_light = add_light,
-    .darkest = darkest,
 };

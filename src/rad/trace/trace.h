@@ -25,6 +25,10 @@ typedef struct {
     float plane[4]; /* unit normal and distance */
     int32_t owner;  /* what hits report; not negative */
     bool filtered;  /* a hit counts only if the bundle's filter says so */
+    bool is_sky;
+    /* It faces out of a solid in which no ray starts, and which is covered all over by quads. So a ray can
+     * meet its back only after the front of another. */
+    bool is_skin;
 } TraceQuad;
 
 typedef ARRAY(TraceQuad) TraceQuads;
@@ -43,8 +47,8 @@ typedef struct {
     float plane[4][TRACE_WIDTH];
     float edge[4][4][TRACE_WIDTH]; /* planes that face out of the quad */
     int32_t owner[TRACE_WIDTH];
-    uint32_t filtered; /* a bit per quad */
-    uint32_t padding[TRACE_WIDTH - 1];
+    uint32_t filtered, sky, skin; /* a bit per quad */
+    uint32_t padding[TRACE_WIDTH - 3];
 } QuadBlock;
 
 typedef struct {
@@ -61,6 +65,15 @@ typedef struct {
     float length;
 } Beam;
 
+/* What more is known of a bundle whose rays all go to one light. */
+typedef struct {
+    bool is_known;
+    float target[4]; /* a point and 1, or a direction and 0 */
+    /* Round the origins of each packet. The tracer works them out once it needs them. */
+    bool has_boxes;
+    float centre[3][BUNDLE_PACKETS], half[3][BUNDLE_PACKETS];
+} Fan;
+
 /* Says whether the quad of `owner` stops ray number `ray` at `point`. It may be asked twice about one
  * place, where two quads meet, and in any order along the ray. */
 typedef bool RayFilter(void *context, int ray, int32_t owner, const float point[3]);
@@ -74,10 +87,12 @@ typedef struct {
     uint8_t live[BUNDLE_PACKETS]; /* a bit per ray */
     int packet_count;
     Beam beam;
+    Fan fan;
 
     RayFilter *filter; /* if null, every quad stops rays */
     void *filter_context;
     bool filter_all; /* ask about quads that are not marked as filtered too */
+    bool skips_sky;  /* trace_shadows may, as no ray is long enough to meet it */
 
     const QuadBlock *last_block; /* the quad that last stopped a whole bundle, or null */
     int last_quad;

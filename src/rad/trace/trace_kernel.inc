@@ -2,7 +2,10 @@
  *
  * A bundle goes down the tree once, as a beam: a box that slides and changes size linearly along the
  * rays. Whether it meets a node is six linear inequalities in one unknown, much as for a single ray.
- * Only the quads that survive the beam are tried against the rays themselves, eight at a time. */
+ * The shadow of each quad that survives the beam is tried against the boxes of eight packets at a time, and
+ * only the packets that it touches try their rays. */
+
+enum { FEW_PACKETS = 5 }; /* trying these costs no more than working out a shadow */
 
 typedef struct {
     Lanes start[2][3];      /* the low and high corner at distance 0 */
@@ -99,7 +102,8 @@ static inline Mask within_edge(const float edge[][LANE_COUNT], int quad, Lanes3 
 }
 
 /* Which live rays of a packet meet one quad, and how far along. */
-static inline unsigned packet_hits(Bundle *rays, int packet, const QuadBlock *block, int quad, Lanes *far) {
+static inline __attribute__((always_inline)) unsigned
+packet_hits(Bundle *rays, int packet, const QuadBlock *block, int quad, Lanes *far) {
     Lanes3 origin = load_packet(rays->origin, packet), direction = load_packet(rays->direction, packet);
     Lanes3 normal = splat_column(block->plane, quad);
     Lanes depth = lanes_sub(lanes_splat(block->plane[3][quad]), lanes3_dot(normal, origin));
@@ -113,6 +117,68 @@ static inline unsigned packet_hits(Bundle *rays, int packet, const QuadBlock *bl
         hit, mask_and(within_edge(block->edge[2], quad, point), within_edge(block->edge[3], quad, point)));
     *far = distance;
     return mask_bits(hit) & rays->live[packet];
+}
+
+static void measure_packets(Bundle *rays) {
+    Fan *fan = &rays->fan;
+    fan->has_boxes = true;
+    for (int axis = 0; axis < 3; axis++) {
+        for (int packet = 0; packet < (rays->packet_count + LANE_COUNT - 1) / LANE_COUNT * LANE_COUNT;
+             packet++) {
+            const Lanes origins =
+                lanes_load(&rays->origin[axis][(packet < rays->packet_count ? packet : 0) * LANE_COUNT]);
+            const float low = lanes_least(origins), high = lanes_greatest(origins);
+            fan->centre[axis][packet] = (high + low) / 2;
+            fan->half[axis][packet] = (high - low) / 2;
+        }
+    }
+}
+
+/* A plane that faces out of a shadow, moved out a little. */
+typedef struct {
+    Lanes3 normal, size;
+    Lanes dist;
+} ShadowSide;
+
+static inline Mask touches_side(const ShadowSide *side, Lanes3 centre, Lanes3 half) {
+    return lanes_le(lanes3_dot(side->normal, centre), lanes_add(lanes3_dot(side->size, half), side->dist));
+}
+
+/* Those of `packets` that a quad's shadow may touch. It is bounded by the quad's own plane, and by one
+ * through the light and each edge. */
+static inline uint32_t packets_in_shadow(Bundle *rays, uint32_t packets, const QuadBlock *block, int quad) {
+    Fan *fan = &rays->fan;
+    if (!fan->is_known || rays->packet_count <= FEW_PACKETS) return packets;
+    if (!fan->has_boxes) measure_packets(rays);
+    const Lanes3 target = lanes3_splat(fan->target[0], fan->target[1], fan->target[2]);
+    const Lanes weight = lanes_splat(fan->target[3]), slack = lanes_splat(TRACE_BOX_SLACK);
+    Lanes3 normal = splat_column(block->plane, quad);
+    Lanes dist = lanes_splat(block->plane[3][quad]),
+          height = lanes_sub(lanes3_dot(normal, target), lanes_mul(dist, weight));
+    const Lanes sign = lanes_select(lanes_lt(height, lanes_zero()), lanes_splat(-1), lanes_splat(1));
+    normal = lanes3_scale(normal, sign), dist = lanes_mul(dist, sign), height = lanes_abs(height);
+    ShadowSide sides[5];
+    sides[4] = (ShadowSide){normal, lanes3_abs(normal), lanes_add(dist, slack)};
+    for (int i = 0; i < 4; i++) {
+        const Lanes3 edge = splat_column(block->edge[i], quad);
+        const Lanes edge_dist = lanes_splat(block->edge[i][3][quad]),
+                    outside = lanes_sub(lanes3_dot(edge, target), lanes_mul(edge_dist, weight));
+        const Lanes3 tilted = lanes3_sub(lanes3_scale(edge, height), lanes3_scale(normal, outside));
+        sides[i] = (ShadowSide){tilted, lanes3_abs(tilted),
+                                lanes_add(lanes_sub(lanes_mul(edge_dist, height), lanes_mul(dist, outside)),
+                                          lanes_mul(lanes_add(height, lanes_abs(outside)), slack))};
+    }
+    uint32_t touched = 0;
+    for (int first = 0; first < rays->packet_count; first += LANE_COUNT) {
+        const Lanes3 centre =
+                         lanes3_load(fan->centre[0] + first, fan->centre[1] + first, fan->centre[2] + first),
+                     half = lanes3_load(fan->half[0] + first, fan->half[1] + first, fan->half[2] + first);
+        Mask touches = mask_and(touches_side(&sides[0], centre, half), touches_side(&sides[1], centre, half));
+        touches = mask_and(
+            touches, mask_and(touches_side(&sides[2], centre, half), touches_side(&sides[3], centre, half)));
+        touched |= (uint32_t)mask_bits(mask_and(touches, touches_side(&sides[4], centre, half))) << first;
+    }
+    return packets & touched;
 }
 
 static inline bool needs_filter(const Bundle *rays, const QuadBlock *block, int quad) {
@@ -139,7 +205,8 @@ static unsigned filter_hits(const Bundle *rays, int packet, int32_t owner, unsig
 /* Returns the packets that still have a live ray. */
 static inline uint32_t stop_rays(Bundle *rays, uint32_t packets, const QuadBlock *block, int quad) {
     bool filtered = needs_filter(rays, block, quad);
-    for (uint32_t rest = packets; rest; rest &= rest - 1) {
+    for (uint32_t rest = packets & (packets - 1) ? packets_in_shadow(rays, packets, block, quad) : packets;
+         rest; rest &= rest - 1) {
         int packet = lowest_lane(rest);
         Lanes distance;
         unsigned hits = packet_hits(rays, packet, block, quad, &distance);
@@ -165,6 +232,15 @@ static inline uint32_t try_last_blocker(Bundle *rays, uint32_t packets) {
     return stop_rays(rays, packets ^ first, rays->last_block, rays->last_quad);
 }
 
+/* The quads that have the light in front of them, so that rays meet only their backs. */
+static inline unsigned quads_facing(const Fan *fan, const QuadBlock *block) {
+    const Lanes3 target = lanes3_splat(fan->target[0], fan->target[1], fan->target[2]);
+    return mask_bits(lanes_gt(lanes3_dot(load_rows(block->plane), target),
+                              lanes_mul(lanes_load(block->plane[3]), lanes_splat(fan->target[3]))));
+}
+
+/* The backs of the skin are passed over, unless it turns out that rays may have got in through a filtered
+ * part of it. Then the walk starts again. */
 static bool trace_shadows(const Bvh *tree, Bundle *rays) {
     uint32_t packets = live_packets(rays);
     if (packets) packets = try_last_blocker(rays, packets);
@@ -174,6 +250,7 @@ static bool trace_shadows(const Bvh *tree, Bundle *rays) {
     int32_t stack[TRACE_STACK];
     int depth = 0;
     stack[depth++] = 0;
+    bool trusts_skin = rays->fan.is_known && !rays->filter_all;
     while (depth) {
         int32_t at = stack[--depth];
         if (at >= 0) {
@@ -184,7 +261,17 @@ static bool trace_shadows(const Bvh *tree, Bundle *rays) {
             continue;
         }
         const QuadBlock *block = &tree->blocks[~at];
-        for (unsigned met = beam_quads(&beam, block); met; met &= met - 1) {
+        unsigned met = beam_quads(&beam, block) & ~(rays->skips_sky ? block->sky : 0);
+        if (trusts_skin && met & block->skin) {
+            if (met & block->skin & block->filtered) {
+                trusts_skin = false;
+                stack[0] = 0;
+                depth = 1;
+                continue;
+            }
+            met &= ~(block->skin & quads_facing(&rays->fan, block));
+        }
+        for (; met; met &= met - 1) {
             packets = stop_rays(rays, packets, block, lowest_lane(met));
             if (packets) continue;
             rays->last_block = block;
@@ -209,7 +296,7 @@ static inline int push_by_entry(Pending *stack, int depth, const BvhNode *node, 
 
 static inline void shorten_rays(Bundle *rays, uint32_t packets, const QuadBlock *block, int quad) {
     bool filtered = needs_filter(rays, block, quad);
-    for (; packets; packets &= packets - 1) {
+    for (packets = packets_in_shadow(rays, packets, block, quad); packets; packets &= packets - 1) {
         int packet = lowest_lane(packets), at = packet * LANE_COUNT;
         Lanes distance;
         unsigned hits = packet_hits(rays, packet, block, quad, &distance);

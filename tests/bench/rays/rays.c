@@ -94,6 +94,7 @@ static void copy_rays(Bundle *to, const Bundle *from, int count) {
     memcpy(to->live, from->live, sizeof to->live);
     to->packet_count = from->packet_count;
     to->beam = from->beam;
+    to->fan = from->fan;
 }
 
 static int count_live(const Bundle *rays) {

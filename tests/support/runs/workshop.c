@@ -9,7 +9,7 @@
 
 const char *const workshop_maps[MAP_COUNT] = {"dock", "-keep #2", "old/dock"};
 const char *const workshop_vis_flags[QUALITY_COUNT] = {NULL, "-fast", "-full"},
-                  *const workshop_rad_flags[QUALITY_COUNT] = {NULL, "-fast", "-extra"};
+                  *const workshop_rad_flags[QUALITY_COUNT] = {NULL, "-fast", "-final"};
 
 static const char *const folders[] = {".", "old", "out", "game/maps"};
 static const char *const foreign_files[][2] = {{"notes.txt", "what to do next\n"},

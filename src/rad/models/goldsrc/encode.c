@@ -3,6 +3,7 @@
  * kept. */
 #include "goldsrc.h"
 #include "mapcore/hash.h"
+#include "rad/models/dither.h"
 
 enum { USUAL_LARGEST_LUXELS = 17 * 17, MAX_LIGHTING_BYTES = 1 << 30 };
 
@@ -50,18 +51,30 @@ typedef struct {
     const PowerTable *gamma;
     float limiter;
     bool draw_overload;
+    const float *dither; /* by luxel, or null */
 } Tone;
 
-/* Whole numbers, not yet clamped. */
-static inline void apply_tone(const Tone *tone, Rgb light, int bytes[3]) {
+static inline Rgb apply_tone(const Tone *tone, Rgb light) {
     light = rgb_max(rgb_mul(light, tone->scale), tone->floor);
     light = (Rgb){power_of(tone->gamma[0], light.r), power_of(tone->gamma[1], light.g),
                   power_of(tone->gamma[2], light.b)};
     if (tone->draw_overload && rgb_top(light) <= tone->limiter) light = rgb_scale(light, 0.1f);
-    light = rgb_max(rgb_limit(light, tone->limiter), tone->min_byte);
-    bytes[0] = (int)(min_float(light.r, 1e6f) + 0.5f);
-    bytes[1] = (int)(min_float(light.g, 1e6f) + 0.5f);
-    bytes[2] = (int)(min_float(light.b, 1e6f) + 0.5f);
+    return rgb_max(rgb_limit(light, tone->limiter), tone->min_byte);
+}
+
+/* All styles are shifted alike, or one that adds nothing would not be 0. Null without -dither. */
+static const float *find_dither(Arena *arena, const GoldsrcBake *bake, int surface, const Tone *tone,
+                                const Rgb *plain) {
+    if (!bake->job->options->dither) return NULL;
+    const LuxelGrid *grid = &bake->scene->surfaces[surface].luxel_grid;
+    Rgb *levels = ARENA_RAW(arena, Rgb, luxel_grid_size(grid));
+    float *shifts = ARENA_NEW(arena, float, luxel_grid_size(grid));
+    for (int i = 0; i < luxel_grid_size(grid); i++) levels[i] = apply_tone(tone, plain[i]);
+    for (int i = 0, y = 0; y < grid->height; y++)
+        for (int x = 0; x < grid->width; x++, i++)
+            if (!is_even_at(levels, grid->width, grid->height, i))
+                shifts[i] = dither_shift(luxel_grid_point(grid, x, y), rgb_top(levels[i]));
+    return shifts;
 }
 
 static uint8_t clamp_byte(int value) { return (uint8_t)min_int(max_int(value, 0), 255); }
@@ -84,9 +97,11 @@ static bool encode_layer(const GoldsrcBake *bake, int surface, const Tone *tone,
         !layer && !(vec3_is_zero(bake->options->jitter) && vec3_is_zero(bake->options->colour_jitter));
     unsigned any = 0;
     for (int i = 0; i < sums->size; i++) {
-        int bytes[3];
-        apply_tone(tone, layer ? rgb_add(rgb_max(plain[i], black), rgb_max(values[i], black)) : plain[i],
-                   bytes);
+        const Rgb level =
+            apply_tone(tone, layer ? rgb_add(rgb_max(plain[i], black), rgb_max(values[i], black)) : plain[i]);
+        const float half = tone->dither ? 0.5f + tone->dither[i] : 0.5f;
+        int bytes[3] = {(int)(min_float(level.r, 1e6f) + half), (int)(min_float(level.g, 1e6f) + half),
+                        (int)(min_float(level.b, 1e6f) + half)};
         if (!layer) memcpy(base[i], bytes, sizeof bytes);
         if (jitters) add_jitter(bake->options, (uint64_t)surface << 32 | (uint64_t)i, bytes);
         for (int c = 0; c < 3; c++)
@@ -132,8 +147,10 @@ void goldsrc_encode_surface(void *context, int index, Worker *worker) {
                  rgb_grey((float)options->minlight),
                  bake->gamma,
                  options->limiter >= 0 ? (float)options->limiter : INFINITY,
-                 options->draw_overload};
+                 options->draw_overload,
+                 NULL};
     Layers sums = sum_light(worker->scratch, bake, index);
+    tone.dither = find_dither(worker->scratch, bake, index, &tone, sums.items[0].values);
     rank_styles(&sums);
     size_t size = 3 * (size_t)sums.size;
     uint8_t *bytes = ARENA_RAW(worker->scratch, uint8_t, size * (FACE_STYLES + 1));

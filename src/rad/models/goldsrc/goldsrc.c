@@ -11,6 +11,7 @@ enum { MAX_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lo
 /* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
 #define BOUNCE_EFFICIENCY 0.99f
 #define CUTOFF 1e-5f /* a hundred of these make the first step above black */
+#define GRAIN 0.005f /* about a byte in the black, and far less in any light */
 
 static bool map_forbids_lighting(const RadJob *job) {
     const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
@@ -76,9 +77,9 @@ static bool read_lights(void *context) {
     const Scene *scene = bake->scene;
     for (int style = 1; style < GOLDSRC_STYLES; style++) bake->coring[style] = (float)bake->options->coring;
     if (!goldsrc_add_entity_lights(bake) || !goldsrc_add_texture_lights(bake)) return false;
-    Tolerance tolerance = {0.02f, bake->options->extra ? 0.03f : 0.05f};
-    bake->sample_set = light_set_build(scene->arena, scene, &bake->sample_lights, CUTOFF, tolerance);
-    bake->patch_set = light_set_build(scene->arena, scene, &bake->patch_lights, CUTOFF, tolerance);
+    Tolerance tolerance = {.cutoff = CUTOFF, .grain = GRAIN};
+    bake->sample_set = light_set_build(scene->arena, scene, &bake->sample_lights, tolerance);
+    bake->patch_set = light_set_build(scene->arena, scene, &bake->patch_lights, tolerance);
     if (light_set_is_empty(&bake->sample_set) && light_set_is_empty(&bake->patch_set) &&
         !bake->sky_parts.count)
         diag_warning(scene->diag, NO_SOURCE, "no-lights",
@@ -141,8 +142,8 @@ static void bounce(void *context) {
     scene_for_surfaces(bake->scene, NULL, find_neighbour_patches, bake);
     Lights highlights = bounce_by_gathering(bake->scene, &bake->patches, &rules);
     if (!highlights.count) return;
-    bake->highlight_set =
-        light_set_build(bake->scene->arena, bake->scene, &highlights, 10 * CUTOFF, (Tolerance){0.05f, 0.1f});
+    bake->highlight_set = light_set_build(bake->scene->arena, bake->scene, &highlights,
+                                          (Tolerance){.cutoff = 10 * CUTOFF, .grain = 4 * GRAIN});
     scene_for_surfaces(bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 

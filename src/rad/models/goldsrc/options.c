@@ -8,6 +8,8 @@
 #define OFF(name) FIELD(name), .kind = OPTION_OFF
 #define NO_MATRIX "bounce is gathered by rays, so there is no matrix of transfers"
 
+enum { EXTRA_BOUNCES = 12 };
+
 static const Option rows[] = {
     {"extra", "nine samples per luxel, finer bounce, and 12 bounces unless -bounce follows", FIELD(extra)},
     {"fast", "a draft: all light at the resolution of patches, and no bounce", FIELD(fast)},
@@ -136,9 +138,15 @@ static bool comes_after(const Arguments *arguments, const char *flag, const char
     return options_position(arguments, flag) > options_position(arguments, other);
 }
 
+void goldsrc_default_to_best(GoldsrcOptions *options, const Arguments *arguments) {
+    if (!options_position(arguments, "extra")) options->extra = true;
+    if (!options_position(arguments, "bounce") && options->extra) options->bounces = EXTRA_BOUNCES;
+    if (!options_position(arguments, "bouncequality")) options->bounce_quality = 2;
+}
+
 void goldsrc_settle_options(GoldsrcOptions *options, const Arguments *arguments, const Entity *parameters) {
     if (options->extra && comes_after(arguments, "extra", "bounce"))
-        options->bounces = max_int(options->bounces, 12);
+        options->bounces = max_int(options->bounces, EXTRA_BOUNCES);
     if (options->old_limiter && comes_after(arguments, "pre25", "limiter")) options->limiter = 188;
     if (!comes_after(arguments, "colourscale", "scale")) options->colour_scale = vec3_splat(options->scale);
     if (!comes_after(arguments, "colourgamma", "gamma")) options->colour_gamma = vec3_splat(options->gamma);

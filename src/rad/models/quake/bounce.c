@@ -1,32 +1,35 @@
-/* Bounce as Quake's mappers know it: each face shines what it gained in the last pass, from its middle. That
- * light changes slowly, so it is measured once per luxel however many samples a luxel has. */
+/* Bounce as Quake's mappers know it: each face shines the mean of what it gained in the last pass, from its
+ * middle or from a grid of points. That light changes slowly, so it is measured at most once per luxel,
+ * however many samples a luxel has. */
+#include "core/base/each.h"
 #include "quake.h"
+#include "rad/bounce/smooth.h"
 #include "rad/bounce/virtual_lights.h"
 
 #define NEAREST_LIGHT_UNITS 128 /* a face nearer than this is as bright as one at this distance */
 #define BOUNCE_CUTOFF 0.01f
-#define NOISE_BYTES 1.5
-#define FEW_VIRTUAL_LIGHTS 256 /* so few are all traced */
+#define GRAIN_BYTES 0.3f
+#define LOW_GRAIN_BYTES 0.6f /* one point to a face is far rougher than that already */
+#define CONTRAST_BYTES 1
 
-static Light virtual_light_of(const QuakeBake *bake, const Surface *surface, const Layer *gain) {
+enum { FACES_PER_TASK = 64, DEAD_SAMPLE = 255, FULL_OCCLUSION = 254 };
+
+static float cutoff_of(const QuakeOptions *options) {
+    return options->emissive_quality == EMISSIVE_HIGH ? 0 : BOUNCE_CUTOFF;
+}
+
+/* The colour of the light that stands for a whole face. Black if it is too dim to count. */
+static Rgb reflected_colour(const QuakeBake *bake, const Surface *surface, Rgb mean_gain) {
     const QuakeOptions *options = bake->options;
     Rgb albedo = rgb_grey(127);
     if (options->bounce_colour_scale > 0)
         albedo =
             rgb_mix(albedo, bake->texture_colours[surface->texture], (float)options->bounce_colour_scale);
-    Light light = light_default();
-    light.colour = rgb_scale(rgb_mul(gain->values[0], albedo), 1.0f / 255);
-    light.colour = rgb_scale(light.colour, min_float(rgb_top(light.colour), 1) *
-                                               (float)(surface->area * 0.5 * options->bounce_scale));
-    light.style = gain->style;
-    light.is_area = true;
-    light.falloff = FALLOFF_SQUARE;
-    light.distance_scale = (float)options->distance_scale;
-    light.distance_min = NEAREST_LIGHT_UNITS;
-    light.axis_base = 0;
-    light.axis_slope = 1;
-    light_set_cone(&light, 0, 0);
-    return light;
+    Rgb colour = rgb_scale(rgb_mul(mean_gain, albedo), 1.0f / 255);
+    colour = rgb_scale(colour,
+                       min_float(rgb_top(colour), 1) * (float)(surface->area * 0.5 * options->bounce_scale));
+    return rgb_top(colour) > cutoff_of(options) * NEAREST_LIGHT_UNITS * NEAREST_LIGHT_UNITS ? colour
+                                                                                            : rgb_grey(0);
 }
 
 /* The share of a face's light that one block of its luxels has gained, and a place in the block that is lit.
@@ -80,97 +83,168 @@ static int count_luxels_on(const Surface *surface) {
 
 /* The middle of a face that a wall stands on may be on its dark side, so it shines in blocks, from lit
  * places. */
-static void add_gleams(Worker *worker, QuakeBake *bake, int index, const Layer *gain) {
+static void reflect_by_blocks(Worker *worker, const QuakeBake *bake, int index, const Layer *gain,
+                              Reflections *found) {
     const Surface *surface = &bake->scene->surfaces[index];
     const LuxelGrid *luxel_grid = &surface->luxel_grid;
-    int side =
+    const int side =
         (int)clamp_to(NEAREST_LIGHT_UNITS / vec3_length(luxel_grid->step[0]), 1, luxel_grid_size(luxel_grid));
-    float share = 1 / (float)max_int(count_luxels_on(surface), 1);
+    const int first = found->count;
+    Rgb sum = rgb_grey(0);
     for (int top = 0; top < luxel_grid->height; top += side) {
         for (int left = 0; left < luxel_grid->width; left += side) {
-            Block block = measure_block(bake, index, gain->values, left, top, side);
-            if (block.min < INFINITY && rgb_mean(block.sum) > 0)
-                ARRAY_PUSH(worker->keep, &bake->faces[index].gleams,
-                           (Gleam){block.place, rgb_scale(block.sum, share), gain->style});
+            const Block block = measure_block(bake, index, gain->values, left, top, side);
+            if (!(block.min < INFINITY && rgb_mean(block.sum) > 0)) continue;
+            Reflection reflection = {block.sum, gain->style, .has_place = true};
+            store_floats(reflection.place, vec3_along(block.place, surface->plane.normal, QUAKE_SAMPLE_LIFT));
+            ARRAY_PUSH(worker->scratch, found, reflection);
+            sum = rgb_add(sum, block.sum);
         }
     }
+    /* Together they are as bright as the face would be from its middle. */
+    const Rgb whole =
+        reflected_colour(bake, surface, rgb_scale(sum, 1 / (float)max_int(count_luxels_on(surface), 1)));
+    for (int i = first; i < found->count; i++)
+        found->items[i].colour = rgb_scale(whole, rgb_mean(found->items[i].colour) / rgb_mean(sum));
 }
 
-void quake_note_gain(Worker *worker, QuakeBake *bake, int surface, const Layers *gain) {
-    QuakeFace *face = &bake->faces[surface];
-    face->gained = (Layers){.size = 1};
-    face->gleams.count = 0;
-    for (int k = 0; k < gain->count && bake->rules[surface].reflects; k++) {
+static void add_reflection(Arena *arena, Reflections *all, Reflection added) {
+    FOR_EACH (Reflection, old, *all) {
+        if (old->style != added.style || old->has_place || added.has_place) continue;
+        old->colour = rgb_add(old->colour, added.colour);
+        return;
+    }
+    ARRAY_PUSH(arena, all, added);
+}
+
+static Reflections kept_reflections(Arena *arena, Reflections list) {
+    return (Reflections){ARENA_COPY(arena, Reflection, list.items, list.count), list.count, list.count};
+}
+
+/* `gain` has a value for each sample. */
+static void note_gain(Worker *worker, const QuakeBake *bake, int index, const Layers *gain) {
+    struct WaitingFace *waiting = bake->faces[index].waiting;
+    Reflections found = {0}, latest = {0}, all = kept_reflections(worker->scratch, waiting->all);
+    for (int k = 0; k < gain->count && bake->rules[index].reflects; k++) {
         const Layer *layer = &gain->items[k];
         if (layer->role != ROLE_ADD || (layer->style && !bake->options->bounce_styled)) continue;
-        if (face->open) {
-            add_gleams(worker, bake, surface, layer);
+        if (bake->faces[index].open) {
+            reflect_by_blocks(worker, bake, index, layer, &found);
             continue;
         }
         Rgb sum = {0, 0, 0};
         for (int i = 0; i < gain->size; i++) sum = rgb_add(sum, layer->values[i]);
-        *layers_get(worker->keep, &face->gained, layer->style, ROLE_ADD) =
-            rgb_scale(sum, 1 / (float)gain->size);
+        sum = reflected_colour(bake, &bake->scene->surfaces[index], rgb_scale(sum, 1 / (float)gain->size));
+        ARRAY_PUSH(worker->scratch, &found, (Reflection){.colour = sum, .style = layer->style});
     }
+    FOR_EACH (const Reflection, reflection, found) {
+        if (!(rgb_top(reflection->colour) > 0)) continue;
+        ARRAY_PUSH(worker->scratch, &latest, *reflection);
+        add_reflection(worker->scratch, &all, *reflection);
+    }
+    waiting->latest = kept_reflections(worker->keep, latest);
+    if (latest.count) waiting->all = kept_reflections(worker->keep, all);
 }
 
-/* Together they are as bright as the face would be from its middle. */
-static void shine_gleams(Arena *arena, Lights *lights, const QuakeBake *bake, int index, float min) {
-    const Surface *surface = &bake->scene->surfaces[index];
-    const QuakeFace *face = &bake->faces[index];
-    for (int first = 0, end = 0; first < face->gleams.count; first = end) {
-        const Gleam *gleams = face->gleams.items;
-        Rgb mean = rgb_grey(0);
-        for (; end < face->gleams.count && gleams[end].style == gleams[first].style; end++)
-            mean = rgb_add(mean, gleams[end].gain);
-        const Light whole = virtual_light_of(bake, surface, &(Layer){gleams[first].style, ROLE_ADD, &mean});
-        for (int i = first; i < end && rgb_top(whole.colour) > min; i++) {
-            Light light = whole;
-            light.colour = rgb_scale(whole.colour, rgb_mean(gleams[i].gain) / rgb_mean(mean));
-            store_floats(light.axis, surface->plane.normal);
-            light_place(&light, vec3_along(gleams[i].place, surface->plane.normal, QUAKE_SAMPLE_LIFT));
-            ARRAY_PUSH(arena, lights, light);
-        }
-    }
+void quake_wait_for_bounce(Worker *worker, QuakeBake *bake, int surface) {
+    QuakeFace *face = &bake->faces[surface];
+    const int count = face->samples.size;
+    uint8_t *states = ARENA_RAW(worker->keep, uint8_t, count);
+    for (int i = 0; i < count; i++)
+        states[i] = !face->live[i] ? DEAD_SAMPLE
+                    : face->occlusion
+                        ? (uint8_t)(clamp_float(face->occlusion[i], 0, 1) * FULL_OCCLUSION + 0.5f)
+                        : 0;
+    face->waiting = ARENA_NEW(worker->keep, struct WaitingFace, 1);
+    face->waiting->states = states;
+    face->waiting->has_dirt = face->occlusion && memchr(face->live, true, (size_t)count);
+    note_gain(worker, bake, surface, &face->samples);
+    if (bake->options->debug_view == SHOW_BOUNCE) face->samples.count = 0;
+    face->waiting->direct = layers_pack(worker->keep, &face->samples);
 }
 
-/* The set outlasts the bounce, as the light grid and the models' minlight need it too. */
-static LightSet make_virtual_lights(Arena *scratch, void *context) {
-    QuakeBake *bake = context;
-    const Scene *scene = bake->scene;
-    float cutoff = bake->options->emissive_quality == EMISSIVE_HIGH ? 0 : BOUNCE_CUTOFF;
-    Lights lights = {0};
-    ARRAY_RESERVE(scratch, &lights, scene->surface_count);
-    for (int i = 0; i < scene->surface_count; i++) {
-        shine_gleams(scratch, &lights, bake, i, cutoff * NEAREST_LIGHT_UNITS * NEAREST_LIGHT_UNITS);
-        for (int k = 0; k < bake->faces[i].gained.count; k++) {
-            Light light = virtual_light_of(bake, &scene->surfaces[i], &bake->faces[i].gained.items[k]);
-            if (rgb_top(light.colour) > cutoff * NEAREST_LIGHT_UNITS * NEAREST_LIGHT_UNITS)
-                quake_add_face_emitters(scratch, &lights, bake, &scene->surfaces[i], light,
+static Light virtual_light_of(const QuakeBake *bake, const Reflection *reflection) {
+    Light light = light_default();
+    light.colour = reflection->colour;
+    light.style = reflection->style;
+    light.is_area = true;
+    light.falloff = FALLOFF_SQUARE;
+    light.distance_scale = (float)bake->options->distance_scale;
+    light.distance_min = NEAREST_LIGHT_UNITS;
+    light.axis_base = 0;
+    light.axis_slope = 1;
+    light_set_cone(&light, 0, 0);
+    return light;
+}
+
+typedef struct {
+    const QuakeBake *bake;
+    bool is_last;
+    int *firsts;   /* by task: at first the most lights that it makes, then where they start */
+    Light *lights; /* null while they are counted */
+} LightMaker;
+
+static void make_some_lights(void *context, int task, Worker *worker) {
+    const LightMaker *maker = context;
+    const QuakeBake *bake = maker->bake;
+    Lights made = {0};
+    if (maker->lights)
+        made =
+            (Lights){maker->lights + maker->firsts[task], 0, maker->firsts[task + 1] - maker->firsts[task]};
+    for (int i = task * FACES_PER_TASK; i < min_int((task + 1) * FACES_PER_TASK, bake->scene->surface_count);
+         i++) {
+        const Surface *surface = &bake->scene->surfaces[i];
+        const struct WaitingFace *waiting = bake->faces[i].waiting;
+        if (!waiting) continue;
+        const Reflections reflections = maker->is_last ? waiting->all : waiting->latest;
+        FOR_EACH (const Reflection, reflection, reflections) {
+            if (!maker->lights) {
+                maker->firsts[task + 1] +=
+                    reflection->has_place
+                        ? 1
+                        : quake_max_face_emitters(bake, surface, bake->options->bounce_cell);
+                continue;
+            }
+            Light light = virtual_light_of(bake, reflection);
+            if (!reflection->has_place) {
+                quake_add_face_emitters(worker->scratch, &made, bake, surface, light,
                                         bake->options->bounce_cell);
+                continue;
+            }
+            store_floats(light.axis, surface->plane.normal);
+            light_place(&light, vec3_of_floats(reflection->place));
+            ARRAY_PUSH(worker->scratch, &made, light);
         }
     }
-    double noise = lights.count > FEW_VIRTUAL_LIGHTS ? NOISE_BYTES / sqrt(bake->options->extra) : 0;
-    Tolerance tolerance = {(float)(noise / max_of(bake->options->range, 0.01)), 0};
-    LightSet set = light_set_build(scene->arena, scene, &lights, cutoff, tolerance);
-    if (!light_set_is_empty(&set)) ARRAY_PUSH(scene->arena, &bake->sets, set);
-    return set;
+    while (made.count < made.capacity) made.items[made.count++] = (Light){.colour = {0, 0, 0}};
 }
 
-/* From a value per luxel to one per sample, with the dirt. */
-static void spread_to_samples(const QuakeBake *bake, int surface, const Rgb *luxels, Rgb *values) {
+/* Room that a face turns out not to need is filled with black lights, which a set leaves out. */
+static Lights make_virtual_lights(Arena *arena, void *context, bool is_last) {
+    const QuakeBake *bake = context;
+    const int tasks = (bake->scene->surface_count + FACES_PER_TASK - 1) / FACES_PER_TASK;
+    LightMaker maker = {bake, is_last, ARENA_NEW(arena, int, tasks + 1), NULL};
+    pool_for(bake->scene->pool, NULL, tasks, make_some_lights, &maker);
+    for (int i = 0; i < tasks; i++) maker.firsts[i + 1] += maker.firsts[i];
+    const int count = maker.firsts[tasks];
+    maker.lights = ARENA_RAW(arena, Light, count + 1);
+    pool_for(bake->scene->pool, NULL, tasks, make_some_lights, &maker);
+    return (Lights){maker.lights, count, count};
+}
+
+/* Adds bounce to the live samples, with their dirt. It has a value for each luxel, or for each sample. */
+static void add_to_samples(const QuakeBake *bake, int surface, const Layers *bounce, int layer, Rgb *values) {
     const LuxelGrid *luxel_grid = &bake->scene->surfaces[surface].luxel_grid;
-    const QuakeFace *face = &bake->faces[surface];
-    int per_luxel = bake->options->extra;
+    const struct WaitingFace *waiting = bake->faces[surface].waiting;
+    const int per_luxel = bake->options->extra, width = luxel_grid->width * per_luxel;
+    const int shift = bounce->size == luxel_grid_size(luxel_grid) ? lowest_bit((uint64_t)per_luxel) : 0;
     for (int y = 0, i = 0; y < luxel_grid->height * per_luxel; y++) {
-        for (int x = 0; x < luxel_grid->width * per_luxel; x++, i++) {
-            if (!face->live[i]) continue;
-            values[i] = per_luxel == 1 ? luxels[i]
-                                       : value_between(luxels, luxel_grid->width, luxel_grid->height,
-                                                       ((float)x + 0.5f) / (float)per_luxel - 0.5f,
-                                                       ((float)y + 0.5f) / (float)per_luxel - 0.5f);
-            if (face->occlusion)
-                values[i] = rgb_scale(values[i], dirt_factor(&bake->world_dirt, face->occlusion[i]));
+        const Rgb *row = &bounce->items[layer].values[(ptrdiff_t)(y >> shift) * (width >> shift)];
+        for (int x = 0; x < width; x++, i++) {
+            if (waiting->states[i] == DEAD_SAMPLE) continue;
+            const float occlusion = (float)waiting->states[i] * (1.0f / FULL_OCCLUSION);
+            values[i] = rgb_add_scaled(values[i], row[x >> shift],
+                                       waiting->has_dirt ? dirt_factor(&bake->world_dirt, occlusion) : 1);
         }
     }
 }
@@ -191,13 +265,13 @@ typedef struct {
     const QuakeBake *bake;
     LightCache *cache;
     const LightSet *lights;
-    int surface, bounce;
+    int surface, pass, per_luxel;
 } BounceInput;
 
 static void code_bounce_input(CacheCodec *codec, const void *data) {
     const BounceInput *input = data;
     CACHE_PUT(codec, input->surface);
-    CACHE_PUT(codec, input->bounce);
+    CACHE_PUT(codec, input->pass);
 }
 
 static void code_luxels(CacheCodec *codec, Worker *worker, const void *input, void *luxels) {
@@ -205,45 +279,122 @@ static void code_luxels(CacheCodec *codec, Worker *worker, const void *input, vo
     code_layers(codec, worker->scratch, luxels);
 }
 
-static bool light_luxels(Worker *worker, const void *data, void *luxels) {
+/* The surface with its luxel grid grown to the next luxels whose numbers in the texture are even. Faces that
+ * were cut from one then have the same lattice, and agree along the cut. */
+static Surface grown_to_lattice(const Surface *surface, int margin[2]) {
+    Surface grown = *surface;
+    LuxelGrid *grid = &grown.luxel_grid;
+    /* The fraction is the texture's offset, which is seldom that far from a half or a quarter. */
+    for (int axis = 0; axis < 2; axis++)
+        margin[axis] =
+            (int)((int64_t)floor(clamp_to(vec3_dot(grid->axis[axis], grid->origin), -1e9, 1e9) + 0.27) & 1);
+    grid->origin = luxel_grid_point(grid, -margin[0], -margin[1]);
+    grid->width = (grid->width + margin[0]) | 1;
+    grid->height = (grid->height + margin[1]) | 1;
+    return grown;
+}
+
+static void light_luxels(Arena *arena, const BounceInput *input, Layers *luxels) {
+    const QuakeBake *bake = input->bake;
+    const Surface *surface = &bake->scene->surfaces[input->surface];
+    const int width = surface->luxel_grid.width, height = surface->luxel_grid.height;
+    int margin[2];
+    const Surface grown = grown_to_lattice(surface, margin);
+    QuakeSampling sampling = quake_place_samples(arena, bake, &grown, 1);
+    Samples *samples = &sampling.samples;
+    for (int y = 0, i = 0; y < samples->height; y++)
+        for (int x = 0; x < samples->width; x++, i++)
+            if (x < margin[0] || x >= margin[0] + width || y < margin[1] || y >= margin[1] + height)
+                samples->live[i] &= !((x | y) & 1);
+    sampling.cache = input->cache;
+    const Site site = quake_site_of(&sampling);
+    Layers light = {.size = samples_count(samples)};
+    add_smooth_light(arena, bake->scene, input->lights, &site, samples, (const int[2]){0, 0}, &light);
+
+    bool *live = ARENA_RAW(arena, bool, luxels->size);
+    for (ptrdiff_t y = 0; y < height; y++) {
+        const ptrdiff_t from = (y + margin[1]) * samples->width + margin[0];
+        memcpy(&live[y * width], &samples->live[from], (size_t)width * sizeof *live);
+        for (int k = 0; k < light.count; k++)
+            memcpy(&layers_get(arena, luxels, light.items[k].style, ROLE_ADD)[y * width],
+                   &light.items[k].values[from], (size_t)width * sizeof(Rgb));
+    }
+    if (bake->options->extra > 1) fill_luxels(arena, bake, input->surface, live, luxels);
+}
+
+static bool measure_bounce(Worker *worker, const void *data, void *layers) {
     const BounceInput *input = data;
+    if (input->per_luxel == 1) {
+        light_luxels(worker->scratch, input, layers);
+        return true;
+    }
     const QuakeBake *bake = input->bake;
     QuakeSampling sampling =
-        quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface], 1);
+        quake_place_samples(worker->scratch, bake, &bake->scene->surfaces[input->surface], input->per_luxel);
     sampling.cache = input->cache;
-    quake_shine_on(worker->scratch, bake, input->lights, &sampling, false, luxels);
-    if (bake->options->extra > 1)
-        fill_luxels(worker->scratch, bake, input->surface, sampling.samples.live, luxels);
+    quake_shine_on(worker->scratch, bake, input->lights, &sampling, false, layers);
     return true;
 }
 
 /* Here a luxel gets its bounce. */
-static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
-    static const Step step = {"bounce", code_bounce_input, code_luxels, light_luxels};
-    QuakeBake *bake = context;
+static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int pass,
+                           bool is_last) {
+    static const Step step = {"bounce", code_bounce_input, code_luxels, measure_bounce};
+    const QuakeBake *bake = context;
     const Surface *surface = &bake->scene->surfaces[index];
-    if (!surface->lit || bake->rules[index].keys->ignores_lights) return;
-    QuakeFace *face = &bake->faces[index];
-    Layers luxels = {.size = luxel_grid_size(&surface->luxel_grid)}, gain = {.size = face->samples.size};
+    if (!surface->lit || bake->rules[index].keys->ignores_lights || !(is_last || bake->rules[index].reflects))
+        return;
+    struct WaitingFace *waiting = bake->faces[index].waiting;
+    const int per_luxel = bake->scene->is_exhaustive && is_last ? bake->options->extra : 1;
+    Layers bounce = {.size = luxel_grid_size(&surface->luxel_grid) * per_luxel * per_luxel};
     const LightSet *const sets[] = {lights, NULL};
     LightCache cache = light_cache_start(bake->scene, worker, sets, NULL);
-    light_cache_run(&cache, &step, &(BounceInput){bake, &cache, lights, index, bounce}, &luxels);
-    for (int k = 0; k < luxels.count; k++) {
-        const Layer *layer = &luxels.items[k];
-        Rgb *values = layers_get(worker->scratch, &gain, layer->style, ROLE_ADD);
-        spread_to_samples(bake, index, layer->values, values);
-        /* Floors come before bounce, so where there is one it is raised too. */
-        Rgb *sum = layers_get(worker->keep, &face->samples, layer->style, ROLE_ADD),
-            *floor = layers_find(&face->samples, layer->style, ROLE_FLOOR);
-        for (int i = 0; i < gain.size; i++) sum[i] = rgb_add(sum[i], values[i]);
-        for (int i = 0; i < gain.size && floor; i++) floor[i] = rgb_add(floor[i], values[i]);
+    light_cache_run(&cache, &step, &(BounceInput){bake, &cache, lights, index, pass, per_luxel}, &bounce);
+    if (is_last) {
+        waiting->bounce = layers_pack(worker->keep, &bounce);
+        return;
     }
-    quake_note_gain(worker, bake, index, &gain);
+    Layers gain = {.size = waiting->direct.size};
+    for (int k = 0; k < bounce.count; k++)
+        add_to_samples(bake, index, &bounce, k,
+                       layers_get(worker->scratch, &gain, bounce.items[k].style, ROLE_ADD));
+    note_gain(worker, bake, index, &gain);
 }
 
 void quake_bounce(void *context) {
     QuakeBake *bake = context;
-    if (bake->options->bounce_colour_scale > 0) quake_measure_textures(bake);
-    const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
-    bounce_by_virtual_lights(bake->scene, &rules, bake);
+    const float byte = quake_light_per_byte(bake->options);
+    const VirtualLightRules rules = {
+        bake->options->bounces,
+        {.cutoff = cutoff_of(bake->options),
+         .grain = (bake->options->emissive_quality == EMISSIVE_LOW ? LOW_GRAIN_BYTES : GRAIN_BYTES) * byte,
+         .contrast = CONTRAST_BYTES * byte},
+        make_virtual_lights,
+        receive_bounce};
+    /* The light grid and the models' minlight need the lights too. */
+    bake->bounce_arena = arena_create_child(bake->scene->arena);
+    const LightSet lights = bounce_by_virtual_lights(bake->bounce_arena, bake->scene, &rules, bake);
+    ARRAY_PUSH(bake->scene->arena, &bake->sets, lights);
+}
+
+void quake_end_wait(Arena *arena, QuakeBake *bake, int surface) {
+    QuakeFace *face = &bake->faces[surface];
+    const struct WaitingFace *waiting = face->waiting;
+    const int count = waiting->direct.size;
+    bool *live = ARENA_RAW(arena, bool, count);
+    float *occlusion = waiting->has_dirt ? ARENA_RAW(arena, float, count) : NULL;
+    for (int i = 0; i < count; i++) live[i] = waiting->states[i] != DEAD_SAMPLE;
+    for (int i = 0; i < count && occlusion; i++)
+        occlusion[i] = min_float((float)waiting->states[i] * (1.0f / FULL_OCCLUSION), 1);
+    face->live = live;
+    face->occlusion = occlusion;
+    face->samples = layers_unpack(arena, &waiting->direct);
+    const Layers bounce = layers_unpack(arena, &waiting->bounce);
+    for (int k = 0; k < bounce.count; k++) {
+        const int style = bounce.items[k].style;
+        add_to_samples(bake, surface, &bounce, k, layers_get(arena, &face->samples, style, ROLE_ADD));
+        /* Floors come before bounce, so where there is one it is raised too. */
+        Rgb *floor = layers_find(&face->samples, style, ROLE_FLOOR);
+        if (floor) add_to_samples(bake, surface, &bounce, k, floor);
+    }
 }

@@ -105,7 +105,8 @@ static LightDirt read_dirt(const QuakeBake *bake, const Entity *entity) {
     if (key_int(entity, "dirt", 0)) dirt.on = key_int(entity, "dirt", 0) > 0;
     if (!dirt.on) return dirt;
     if (key_number(entity, "dirtscale", 0) > 0) dirt.scale = (float)key_number(entity, "dirtscale", 0);
-    if (key_number(entity, "dirtgain", 0) > 0) dirt.gain = (float)key_number(entity, "dirtgain", 0);
+    if (key_number(entity, "dirtgain", 0) > 0)
+        dirt.gain = (float)(key_number(entity, "dirtgain", 0) / quake_shared_dirt_gain(bake->options));
     if (*key_text(entity, "dirt_off_radius") && *key_text(entity, "dirt_on_radius")) {
         dirt.off_radius = (float)key_number(entity, "dirt_off_radius", 0);
         dirt.on_radius = (float)key_number(entity, "dirt_on_radius", 0);
@@ -192,6 +193,7 @@ void quake_place_lamp(QuakeBake *bake, const Entity *entity, Light light, Vec3 o
             origin, vec3(scatter(i, 0.8191725134), scatter(i, 0.6710436067), scatter(i, 0.5497004779)),
             min_of(radius, 1e6));
         light_place(&light, key_is_on(entity, "nonudge") ? point : nudged(bake->scene, point));
+        light.turn = i ? light.turn + 1 : light_turn_at(light.origin);
         ARRAY_PUSH(bake->scene->arena, &bake->lights, light);
     }
 }

@@ -1,4 +1,5 @@
 /* Quake's flags, with the names and defaults of ericw-tools. Nearly each is a key of worldspawn as well. */
+#include "quake.h"
 #include "rad/models/model_options.h"
 
 #define FIELD(name) .offset = offsetof(QuakeOptions, name)
@@ -182,6 +183,16 @@ QuakeOptions quake_default_options(void) {
         .vanilla = true,
         .grid_step = vec3_splat(32),
     };
+}
+
+static bool is_given(const Arguments *arguments, const Entity *world, const char *names) {
+    return options_position(arguments, names) || *key_text(world, names);
+}
+
+void quake_default_to_best(QuakeOptions *options, const Arguments *arguments, const Entity *world) {
+    if (!is_given(arguments, world, "extra") && !is_given(arguments, world, "extra4")) options->extra = 4;
+    if (!is_given(arguments, world, "emissivequality")) options->emissive_quality = EMISSIVE_HIGH;
+    if (!is_given(arguments, world, "bouncelightsubdivision")) options->bounce_cell = 32;
 }
 
 void quake_settle_options(QuakeOptions *options, const Arguments *arguments) {

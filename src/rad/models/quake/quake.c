@@ -8,6 +8,9 @@
 
 enum { MAX_LUXELS = 2048 }; /* along a side; far beyond any engine's */
 
+#define GRAIN_BYTES 0.4f
+#define FAINT_BYTES 3.5f
+
 static MapReadiness prepare_map(const RadJob *job) {
     if (!quake_assign_styles(job)) return MAP_IS_REFUSED;
     return job->options->quake.only_entities ? MAP_NEEDS_NO_LIGHT : MAP_IS_READY;
@@ -25,17 +28,23 @@ static void *read_scene(const RadJob *job, Scene *scene) {
     if (!scene_add_surfaces(scene, MAX_LUXELS) || !quake_assign_materials(bake)) return NULL;
     scene->liquids_block_sight = liquids_block_sight(scene);
     smooth_surfaces(scene, SMOOTH_BY_VERTICES);
+    if (options->bounces > 0 && !scene->is_exhaustive) shadows_find_skin(scene);
     shadows_build(scene);
     bake->faces =
         pool_alloc_zeroed(scene->pool, scene->arena, (size_t)scene->surface_count, sizeof(QuakeFace));
     return bake;
 }
 
+float quake_light_per_byte(const QuakeOptions *options) {
+    const double dim = 32.0 / 255, gamma = clamp_to(options->gamma, 1, 3);
+    return (float)(gamma * exact_pow(dim, gamma - 1) / max_of(options->range, 0.01));
+}
+
 static bool read_lights(void *context) {
     QuakeBake *bake = context;
     const QuakeOptions *options = bake->options;
     bake->world_dirt = (LightDirt){
-        .on = options->dirt > 0, .scale = (float)options->dirt_scale, .gain = (float)options->dirt_gain};
+        .on = options->dirt > 0, .scale = (float)options->dirt_scale, .gain = options->dirt_gain > 0 ? 1 : 0};
     bake->minlight_dirt = bake->world_dirt;
     if (options->minlight_dirt != UNSET && options->minlight_dirt)
         bake->minlight_dirt.on = options->minlight_dirt > 0;
@@ -49,10 +58,14 @@ static bool read_lights(void *context) {
         bake->uses_dirt |= bake->lights.items[i].dirt.on && !bake->lights.items[i].is_area;
     bake->uses_dirt &= !options->never_dirt;
     bake->dirt = dirt_rays(options->dirt_angle, options->dirt_depth, options->dirt_mode);
-    Tolerance tolerance = {(float)(0.75 / max_of(options->range, 0.01) / options->extra), 0.02f};
-    ARRAY_PUSH(
-        bake->scene->arena, &bake->sets,
-        light_set_build(bake->scene->arena, bake->scene, &bake->lights, (float)options->cutoff, tolerance));
+    if (bake->uses_dirt && quake_shared_dirt_gain(options) != 1)
+        bake->dirt_gain = power_table(bake->scene->arena, 1, quake_shared_dirt_gain(options));
+    if (options->bounces > 0 && options->bounce_colour_scale > 0) quake_measure_textures(bake);
+    const float byte = quake_light_per_byte(options);
+    const Tolerance tolerance = {
+        .cutoff = (float)options->cutoff, .grain = GRAIN_BYTES * byte, .faint = FAINT_BYTES * byte};
+    ARRAY_PUSH(bake->scene->arena, &bake->sets,
+               light_set_build(bake->scene->arena, bake->scene, &bake->lights, tolerance));
     diag_info(bake->scene->diag, "%d faces, %d lights", bake->scene->surface_count, bake->lights.count);
     return true;
 }
@@ -115,6 +128,8 @@ static bool measure_dirt(Worker *worker, const void *data, void *result) {
     const DirectInput *input = data;
     const Samples *samples = samples_of(worker, input);
     float *occlusion = measure_occlusion(worker->scratch, input->bake->scene, &input->bake->dirt, samples);
+    for (int i = 0; i < input->sample_count && input->bake->dirt_gain.values; i++)
+        occlusion[i] = power_of(input->bake->dirt_gain, occlusion[i]);
     /* Where a model sinks into the world, its minlight must not rim the dirt with a bright edge. */
     bool any_live = memchr(samples->live, true, (size_t)input->sample_count);
     for (int i = 0; i < input->sample_count && any_live; i++)
@@ -179,22 +194,22 @@ static void light_directly(void *context, int index, Worker *worker) {
     face->live = light.live;
     face->samples = light.layers;
     quake_find_walls(worker, bake, surface, face);
-    if (!has_bounce(bake)) return;
-
-    /* The face cannot be encoded before all the others are lit, so its samples must outlast this task. */
-    face->live = ARENA_COPY(worker->keep, bool, face->live, count);
-    if (face->occlusion) face->occlusion = ARENA_COPY(worker->keep, float, face->occlusion, count);
-    quake_note_gain(worker, bake, index, &light.layers);
-    face->samples = bake->options->debug_view == SHOW_BOUNCE ? (Layers){.size = count}
-                                                             : layers_copy(worker->keep, &light.layers);
+    if (has_bounce(bake)) quake_wait_for_bounce(worker, bake, index);
 }
 
-static void start_encoding(void *bake) { quake_measure_model_light(bake); }
+static void start_encoding(void *context) {
+    QuakeBake *bake = context;
+    quake_measure_model_light(bake);
+    if (!bake->bounce_arena || bake->options->grid) return;
+    bake->sets.count--;
+    arena_destroy(bake->bounce_arena);
+}
 
 static void encode(void *context, int index, Worker *worker) {
     QuakeBake *bake = context;
-    if (bake->scene->surfaces[index].lit)
-        quake_encode_surface(worker, bake, index, &bake->faces[index].samples);
+    if (!bake->scene->surfaces[index].lit) return;
+    if (has_bounce(bake)) quake_end_wait(worker->scratch, bake, index);
+    quake_encode_surface(worker, bake, index, &bake->faces[index].samples);
 }
 
 static bool store(void *context, RadOutput *output) {
@@ -209,7 +224,9 @@ static LightSetList direct_sets(Arena *arena, const void *bake) {
     return sets;
 }
 
-static bool suits_pieces(const RadInput *input) {
+/* Which surface lights stand for which others depends on them all, in sight or not. */
+static bool suits_pieces(Arena *arena, const RadInput *input) {
+    if (quake_may_have_surface_lights(arena, input)) return false;
     const QuakeOptions *options = &input->options->quake;
     for (int i = 0; i < input->bsp->entities.count; i++)
         if (*key_text(&input->bsp->entities.items[i], "autominlight_target")) return false;

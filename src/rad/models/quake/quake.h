@@ -38,21 +38,31 @@ typedef struct {
     int glow_style;
 } QuakeFaceRules;
 
-/* Some of the light that a face has gained, and the place that reflects it. */
+/* Light that a face reflects: from all over, or where a wall stands on it, from one place. */
 typedef struct {
-    Vec3 place;
-    Rgb gain;
+    Rgb colour;
     int style;
-} Gleam;
+    bool has_place;
+    float place[3];
+} Reflection;
+
+typedef ARRAY(Reflection) Reflections;
 
 /* A face's light as it is worked out. */
 typedef struct {
-    Layers samples;         /* in the worker's scratch, unless there is bounce */
+    /* These three are in the worker's scratch. */
+    Layers samples;
     const bool *live;       /* by sample */
-    const float *occlusion; /* by sample, or null */
+    const float *occlusion; /* by sample, to the power of the world's dirt gain; or null */
     const bool *open;       /* by luxel; null unless a wall stands on the face */
-    Layers gained;          /* one value per style: the mean of what the last pass added */
-    ARRAY(Gleam) gleams;    /* in place of that, where a wall stands on the face */
+
+    /* With bounce, the face waits until all the others are lit, and meanwhile is kept small. */
+    struct WaitingFace {
+        PackedLayers direct, bounce;
+        const uint8_t *states; /* by sample: its occlusion, or that it is dead */
+        bool has_dirt;
+        Reflections latest, all; /* of what the latest pass found, and the sum of all so far */
+    } * waiting;
 
     Layers luxels;     /* the styles to store, brightest first, after the tone curve but not limited */
     Layers directions; /* by luxel, if wanted */
@@ -70,14 +80,23 @@ typedef struct {
     BrushKeys *model_keys;
 
     Lights lights;
-    ARRAY(LightSet) sets; /* the direct light, then each bounce */
+    ARRAY(LightSet) sets; /* the direct light, then the bounce */
+    Arena *bounce_arena;  /* holds the bounce's lights */
     Layers *model_light;  /* by model, one value per style: its automatic minlight */
 
     bool uses_dirt, wants_directions;
     LightDirt world_dirt, minlight_dirt;
     DirtRays dirt;
+    PowerTable dirt_gain; /* the gains of the LightDirts are those that are left after this */
     PowerTable gamma;
 } QuakeBake;
+
+/* The least light that changes a byte in the dim tones. */
+float quake_light_per_byte(const QuakeOptions *options);
+/* What `dirt_gain` raises occlusion to. */
+static inline double quake_shared_dirt_gain(const QuakeOptions *options) {
+    return options->dirt_gain > 0 ? options->dirt_gain : 1;
+}
 
 /* keys.c. A key matches any of `names` (a|b), in any case and with any leading underscores. */
 const char *key_text(const Entity *entity, const char *names); /* "" if absent */
@@ -115,10 +134,13 @@ void quake_add_world_suns(QuakeBake *bake);
 bool quake_add_entity_sun(QuakeBake *bake, const Entity *entity); /* false if it is no sun or dome */
 
 /* surface_lights.c */
+bool quake_may_have_surface_lights(Arena *arena, const RadInput *input);
 bool quake_add_surface_lights(QuakeBake *bake);
 /* Shares `light` among the points of a face that -emissivequality asks for. */
 void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
                              Light light, double cell_units);
+/* It adds no more than this many. */
+int quake_max_face_emitters(const QuakeBake *bake, const Surface *surface, double cell_units);
 
 /* sampling.c */
 typedef struct {
@@ -131,12 +153,16 @@ typedef struct {
 QuakeSampling quake_place_samples(Arena *arena, const QuakeBake *bake, const Surface *surface, int per_luxel);
 /* Sets a face's `open` and `loans`, from its live samples. */
 void quake_find_walls(Worker *worker, const QuakeBake *bake, const Surface *surface, QuakeFace *face);
+Site quake_site_of(const QuakeSampling *sampling);
 void quake_shine_on(Arena *arena, const QuakeBake *bake, const LightSet *set, const QuakeSampling *sampling,
                     bool with_directions, Layers *layers);
 
 /* bounce.c */
-void quake_note_gain(Worker *worker, QuakeBake *bake, int surface, const Layers *gain);
+/* Packs a face that has its direct light, and notes what it reflects. */
+void quake_wait_for_bounce(Worker *worker, QuakeBake *bake, int surface);
 void quake_bounce(void *bake);
+/* Unpacks it, with the bounce added. */
+void quake_end_wait(Arena *arena, QuakeBake *bake, int surface);
 
 /* encode.c */
 Rgb quake_apply_tone(const QuakeBake *bake, Rgb light, float maxlight, float saturation);

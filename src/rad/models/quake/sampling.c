@@ -86,12 +86,16 @@ void quake_find_walls(Worker *worker, const QuakeBake *bake, const Surface *surf
     face->open = ARENA_COPY(worker->keep, bool, open, size);
 }
 
+Site quake_site_of(const QuakeSampling *sampling) {
+    return (Site){.pvs = sampling->pvs,
+                  .box = sampling->box,
+                  .only_sun = EVERY_SUN,
+                  .cache = sampling->cache,
+                  .local_tree = &sampling->local_tree};
+}
+
 void quake_shine_on(Arena *arena, const QuakeBake *bake, const LightSet *set, const QuakeSampling *sampling,
                     bool with_directions, Layers *layers) {
-    const Site site = {.pvs = sampling->pvs,
-                       .box = sampling->box,
-                       .only_sun = EVERY_SUN,
-                       .cache = sampling->cache,
-                       .local_tree = &sampling->local_tree};
+    const Site site = quake_site_of(sampling);
     add_direct_light(arena, bake->scene, set, &site, &sampling->samples, with_directions, layers);
 }

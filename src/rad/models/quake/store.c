@@ -1,5 +1,6 @@
 /* Lays the faces' luxels out in the lighting lump, and in the files and lumps that run parallel to it. */
 #include "quake.h"
+#include "rad/models/dither.h"
 
 enum { HEADER_BYTES = 8, LIT_VERSION = 1, HDR_LIT_VERSION = 0x10001 };
 
@@ -73,11 +74,11 @@ static uint32_t pack_hdr(Rgb colour) {
     return (uint32_t)colour.r | (uint32_t)colour.g << 9 | (uint32_t)colour.b << 18 | (uint32_t)exponent << 27;
 }
 
-static void put_colour(const Store *store, size_t at, Rgb colour) {
+static void put_colour(const Store *store, size_t at, Rgb colour, float dither) {
     uint32_t packed = store->hdr ? pack_hdr(colour) : 0;
     for (size_t i = 0; i < 4 && store->hdr; i++)
         store->hdr[HEADER_BYTES + 4 * at + i] = (uint8_t)(packed >> 8 * i);
-    colour = rgb_limit(colour, 255);
+    colour = rgb_max(rgb_add(rgb_limit(colour, 255), rgb_grey(dither)), rgb_grey(0));
     store->grey[at] = (uint8_t)rgb_top(colour);
     if (!store->colours) return;
     uint8_t *bytes = &store->colours[HEADER_BYTES + 3 * at];
@@ -120,7 +121,15 @@ static void put_lightmap(Arena *scratch, const Store *store, int surface, const 
     size_t size = (size_t)luxel_grid_size(luxel_grid), first = (size_t)offset + (size_t)slot * size;
     if (offset < 0 || first + size > store->size) return;
     const Rgb *values = on_luxel_grid(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, luxel_grid);
-    for (size_t i = 0; i < size; i++) put_colour(store, first + i, values[i]);
+    const int width = luxel_grid->width;
+    for (int i = 0, y = 0; y < luxel_grid->height; y++) {
+        for (int x = 0; x < width; x++, i++) {
+            const bool dithers =
+                store->bake->job->options->dither && !is_even_at(values, width, luxel_grid->height, i);
+            put_colour(store, first + (size_t)i, values[i],
+                       dithers ? dither_shift(luxel_grid_point(luxel_grid, x, y), rgb_top(values[i])) : 0);
+        }
+    }
     if (!store->directions) return;
     values = on_luxel_grid(scratch, layers_find(&face->directions, style, ROLE_DIRECTION), own, luxel_grid);
     for (size_t i = 0; i < size; i++) put_direction(store, first + i, surface, values[i]);

@@ -2,12 +2,13 @@
 #include "quake.h"
 #include "rad/directions.h"
 
-static void add_ray_of_sun(QuakeBake *bake, Light sun, Vec3 direction, int share) {
+static void add_ray_of_sun(QuakeBake *bake, Light sun, Vec3 direction, int index, int share) {
     sun.is_sun = true;
     sun.receiver_edge = -0.01f;
     sun.role = rgb_mean(sun.colour) < 0 ? ROLE_SUBTRACT : ROLE_ADD;
     sun.colour = rgb_scale(sun.colour, 1 / (float)share);
     store_floats(sun.axis, direction);
+    sun.turn = (uint32_t)index;
     if (rgb_top(sun.colour) != 0 || rgb_bottom(sun.colour) != 0)
         ARRAY_PUSH(bake->scene->arena, &bake->lights, sun);
 }
@@ -17,7 +18,7 @@ static void add_sun(QuakeBake *bake, Light sun, double yaw, double pitch, double
     int count = penumbra > 0 ? bake->options->sun_samples : 1;
     for (int i = 0; i < count; i++) {
         double across = scatter(i, GOLDEN_ANGLE_DEGREES / 360), up = (2 * i + 1.0) / count - 1;
-        add_ray_of_sun(bake, sun, direction_of(yaw + penumbra * across, pitch + penumbra * up), count);
+        add_ray_of_sun(bake, sun, direction_of(yaw + penumbra * across, pitch + penumbra * up), i, count);
     }
 }
 
@@ -28,9 +29,10 @@ static void add_dome(QuakeBake *bake, Light sun, double down) {
     for (int ring = 0; ring < rings; ring++) {
         double pitch = down * (ring + 0.5) * 90 / (rings + 1);
         for (int i = 0; i < 4 * rings; i++)
-            add_ray_of_sun(bake, sun, direction_of((i + (double)ring / rings) * 90 / rings, pitch), count);
+            add_ray_of_sun(bake, sun, direction_of((i + (double)ring / rings) * 90 / rings, pitch),
+                           4 * rings * ring + i, count);
     }
-    add_ray_of_sun(bake, sun, vec3(0, 0, down), count);
+    add_ray_of_sun(bake, sun, vec3(0, 0, down), count - 1, count);
 }
 
 static Light world_sun(const QuakeBake *bake, const SunOptions *options, int dirt) {

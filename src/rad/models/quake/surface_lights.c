@@ -50,6 +50,7 @@ static void add_emitter(Arena *arena, Lights *lights, const Surface *surface, Li
                         double share) {
     light.colour = rgb_scale(light.colour, (float)share);
     light_place(&light, vec3_along(point, surface->plane.normal, QUAKE_SAMPLE_LIFT));
+    light.turn = light_turn_at(light.origin);
     ARRAY_PUSH(arena, lights, light);
 }
 
@@ -57,6 +58,13 @@ static void add_emitter(Arena *arena, Lights *lights, const Surface *surface, Li
 static bool is_true_corner(const Surface *surface, int corner) {
     const Edge *before = &surface->edges[(corner ? corner : surface->edge_count) - 1];
     return vec3_dot(before->inward, surface->edges[corner].inward) < 0.999;
+}
+
+int quake_max_face_emitters(const QuakeBake *bake, const Surface *surface, double cell_units) {
+    if (bake->options->emissive_quality == EMISSIVE_LOW) return 1;
+    if (bake->options->emissive_quality == EMISSIVE_MEDIUM) return 1 + surface->edge_count;
+    const CellGrid grid = surface_cell_grid(surface, cell_units, MAX_CELLS);
+    return grid.columns * grid.rows;
 }
 
 void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
@@ -169,32 +177,42 @@ static void apply_template(QuakeBake *bake, const Entity *entity, const NameList
     }
 }
 
-static bool read_rad_files(const RadJob *job, RadLines *lines) {
-    if (job->map_path) {
-        const char *beside = path_join(job->arena, path_folder(job->arena, job->map_path), "lights.rad");
-        const char *usual[] = {file_is_there(job->arena, beside) ? beside : "lights.rad",
-                               text_format(job->arena, "%s.rad", job->map_path)};
+static TextArray find_rad_files(Arena *arena, const char *map_path, const QuakeOptions *options) {
+    TextArray paths = {0};
+    if (map_path) {
+        const char *beside = path_join(arena, path_folder(arena, map_path), "lights.rad");
+        const char *usual[] = {file_is_there(arena, beside) ? beside : "lights.rad",
+                               text_format(arena, "%s.rad", map_path)};
         for (size_t i = 0; i < COUNT_OF(usual); i++)
-            if (file_is_there(job->arena, usual[i]) && !rad_file_read(job->arena, usual[i], lines, job->diag))
-                return false;
+            if (file_is_there(arena, usual[i])) ARRAY_PUSH(arena, &paths, usual[i]);
     }
-    const TextArray *named = &job->options->quake.rad_files;
-    for (int i = 0; i < named->count; i++)
-        if (!rad_file_read(job->arena, named->items[i], lines, job->diag)) return false;
-    return true;
+    for (int i = 0; i < options->rad_files.count; i++) ARRAY_PUSH(arena, &paths, options->rad_files.items[i]);
+    return paths;
+}
+
+static bool is_template(const Entity *entity) {
+    return text_starts(entity_class(entity), "light") && *entity_text(entity, "_surface");
+}
+
+bool quake_may_have_surface_lights(Arena *arena, const RadInput *input) {
+    for (int i = 0; i < input->bsp->entities.count; i++)
+        if (is_template(&input->bsp->entities.items[i])) return true;
+    return find_rad_files(arena, input->map_path, &input->options->quake).count > 0;
 }
 
 bool quake_add_surface_lights(QuakeBake *bake) {
     RadLines lines = {0};
-    if (!read_rad_files(bake->job, &lines)) return false;
+    const RadJob *job = bake->job;
+    const TextArray paths = find_rad_files(job->arena, job->map_path, bake->options);
+    for (int i = 0; i < paths.count; i++)
+        if (!rad_file_read(job->arena, paths.items[i], &lines, job->diag)) return false;
     Arena *scratch = arena_create_child(bake->scene->arena);
     NameLists by_texture = {.names.ignores_case = true};
     for (int i = 0; i < bake->scene->surface_count; i++)
         name_lists_add(scratch, &by_texture, bake->scene->textures[bake->scene->surfaces[i].texture].name, i);
     const Entities *entities = &bake->scene->bsp->entities;
     for (const Entity *entity = entities->items; entity < entities->items + entities->count; entity++)
-        if (text_starts(entity_class(entity), "light") && *entity_text(entity, "_surface"))
-            apply_template(bake, entity, &by_texture, scratch);
+        if (is_template(entity)) apply_template(bake, entity, &by_texture, scratch);
     for (int i = 0; i < lines.count; i++) {
         Entity entity = {.source = lines.items[i].source};
         entity_set(scratch, &entity, "_surface", lines.items[i].texture);

@@ -1,12 +1,13 @@
-/* Each pass, blocks of luxels shine what they gained in the last one. That light changes slowly, so it is
- * measured at every other luxel. */
+/* Each pass, blocks of luxels shine what they gained in the last one. */
 #include "quake3.h"
 #include "rad/bounce/virtual_lights.h"
 
-enum { MAX_VIRTUAL_LIGHTS = 16384, CHARTS_PER_TASK = 16, COARSE = 2 };
+enum { CHARTS_PER_TASK = 16 };
 #define REFLECTANCE (140.625 / 255)
 #define BLOCK_UNITS 128
 #define CUTOFF 0.002f
+#define GRAIN_BYTES 0.4f
+#define CONTRAST_BYTES 1
 
 /* A luxel on the border of its surfaces stands for about half as much of them. */
 static float coverage_of(const Chart *chart, int luxel) {
@@ -20,8 +21,8 @@ static float coverage_of(const Chart *chart, int luxel) {
 
 /* The block from (left, top) on shines from the sample nearest to the middle of its light, among those that
  * have a fair share of it: a dark one may be behind a wall. */
-static Light virtual_light_of(const Quake3Bake *bake, const Chart *chart, int left, int top, int side,
-                              double luxel_area) {
+static Light virtual_light_of(const Quake3Bake *bake, const Chart *chart, const Rgb *gain, int left, int top,
+                              int side, double luxel_area) {
     const Samples *samples = &chart->samples;
     Rgb sum = rgb_grey(0);
     Vec3 middle = vec3_splat(0);
@@ -35,7 +36,7 @@ static Light virtual_light_of(const Quake3Bake *bake, const Chart *chart, int le
                 Vec3 point = vec3_of_floats(samples->items[i].point);
                 const ShaderMaterial *material = bake->draw_surfaces[chart->owners[i]].material;
                 Rgb light =
-                    rgb_scale(rgb_mul(rgb_max(chart->gained[i], rgb_grey(0)), material->colour),
+                    rgb_scale(rgb_mul(rgb_max(gain[i], rgb_grey(0)), material->colour),
                               coverage_of(chart, i) * (float)max_of(material->shader.bounce_scale, 0));
                 if (pass) {
                     double distance = vec3_distance(point, vec3_scale(middle, 1 / weights));
@@ -72,6 +73,7 @@ static double luxel_area_of(const Quake3Bake *bake, const Chart *chart) {
 
 typedef struct {
     Quake3Bake *bake;
+    bool is_last;
     Arena **arenas;
     Lights *found; /* by task */
 } LightFinder;
@@ -86,7 +88,9 @@ static void find_virtual_lights(void *context, int task, Worker *worker) {
         double luxel_area = luxel_area_of(bake, chart);
         for (int top = 0; top < chart->height; top += side) {
             for (int left = 0; left < chart->width; left += side) {
-                Light light = virtual_light_of(bake, chart, left, top, side, luxel_area);
+                Light light =
+                    virtual_light_of(bake, chart, pass->is_last ? chart->gained_in_all : chart->gained, left,
+                                     top, side, luxel_area);
                 if (rgb_top(light.colour) > 0)
                     ARRAY_PUSH(pass->arenas[worker->index], &pass->found[task], light);
             }
@@ -94,88 +98,48 @@ static void find_virtual_lights(void *context, int task, Worker *worker) {
     }
 }
 
-/* The faint ones are sampled systematically, each that stays carrying the light of those left out. */
-static Lights thin_out(Arena *arena, const Lights *found, int tasks) {
-    double total = 0, owed = 0.5;
-    for (int i = 0; i < tasks; i++)
-        for (int k = 0; k < found[i].count; k++) total += rgb_top(found[i].items[k].colour);
-    Lights kept = {0};
-    for (int i = 0; i < tasks; i++) {
-        for (int k = 0; k < found[i].count; k++) {
-            Light light = found[i].items[k];
-            double chance = min_of(rgb_top(light.colour) * (double)MAX_VIRTUAL_LIGHTS / total, 1);
-            if ((owed += chance) < 1) continue;
-            owed -= 1;
-            light.colour = rgb_scale(light.colour, (float)(1 / chance));
-            ARRAY_PUSH(arena, &kept, light);
-        }
-    }
-    return kept;
-}
-
-static LightSet make_virtual_lights(Arena *arena, void *context) {
+static Lights make_virtual_lights(Arena *arena, void *context, bool is_last) {
     Quake3Bake *bake = context;
-    int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK;
-    LightFinder pass = {bake, pool_arenas(bake->scene->pool, arena), ARENA_NEW(arena, Lights, tasks)};
+    int tasks = (bake->charts.count + CHARTS_PER_TASK - 1) / CHARTS_PER_TASK, count = 0;
+    Arena *scratch = arena_create_child(arena);
+    LightFinder pass = {bake, is_last, pool_arenas(bake->scene->pool, scratch),
+                        ARENA_NEW(scratch, Lights, tasks)};
     pool_for(bake->scene->pool, NULL, tasks, find_virtual_lights, &pass);
-    Lights lights = thin_out(arena, pass.found, tasks);
-    LightSet set = light_set_build(arena, bake->scene, &lights, CUTOFF, (Tolerance){3, 0});
-    if (bake->options->bounces_into_grid) quake3_add_grid_lights(bake, &lights, CUTOFF);
-    return set;
-}
-
-/* Sample (x, y) stands for luxel (2x, 2y), or for one beside it that is open, or at least live. */
-static Samples coarse_samples(Arena *arena, const Samples *fine, const bool *open) {
-    Samples coarse = *fine,
-            room = samples_create(arena, NULL, fine->width / COARSE + 1, fine->height / COARSE + 1, 1);
-    coarse.items = room.items;
-    coarse.live = room.live;
-    coarse.width = room.width;
-    coarse.height = room.height;
-    for (int i = 0; i < samples_count(&coarse); i++) {
-        for (int k = 0; k < 2 * COARSE * COARSE && !coarse.live[i]; k++) {
-            int x = min_int(i % coarse.width * COARSE + k % COARSE, fine->width - 1),
-                y = min_int(i / coarse.width * COARSE + k / COARSE % COARSE, fine->height - 1);
-            if ((coarse.live[i] = (k < COARSE * COARSE ? open : fine->live)[y * fine->width + x]))
-                coarse.items[i] = fine->items[y * fine->width + x];
-        }
-    }
-    return coarse;
-}
-
-/* Then all the coarse samples round it are on its side of any wall. */
-static bool is_in_the_open(const Chart *chart, int x, int y) {
-    for (int row = y - y % COARSE; row <= min_int(y + y % COARSE, chart->height - 1); row++)
-        for (int column = x - x % COARSE; column <= min_int(x + x % COARSE, chart->width - 1); column++)
-            if (!chart->open[row * chart->width + column]) return false;
-    return true;
+    for (int i = 0; i < tasks; i++) count += pass.found[i].count;
+    Lights lights = {0};
+    ARRAY_RESERVE(arena, &lights, count);
+    for (int i = 0; i < tasks; i++)
+        for (int k = 0; k < pass.found[i].count; k++) ARRAY_PUSH(arena, &lights, pass.found[i].items[k]);
+    arena_destroy(scratch);
+    return lights;
 }
 
 /* Here a luxel gets its bounce. */
-static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int bounce) {
+static void receive_bounce(Worker *worker, void *context, int index, const LightSet *lights, int pass,
+                           bool is_last) {
     const Quake3Bake *bake = context;
     Chart *chart = &bake->charts.items[index];
     LightSet set = *lights;
-    Arena *scratch = worker->scratch;
-    Samples samples =
-        chart->by_vertex ? chart->samples : coarse_samples(scratch, &chart->samples, chart->open);
-    Rgb *light = chart_shine(worker, bake, chart, PASS_DIRECT + bounce, &(LightSets){&set, 1, 1}, &samples);
-    bool has_walls = !chart->by_vertex && !is_unbroken(chart->open, chart->width, chart->height);
-    if (!chart->by_vertex) fill_unknown(scratch, light, samples.live, samples.width, samples.height);
-    for (int y = 0, i = 0; y < chart->height; y++) {
-        for (int x = 0; x < chart->width; x++, i++) {
-            chart->gained[i] = chart->by_vertex ? light[i]
-                               : has_walls && !is_in_the_open(chart, x, y)
-                                   ? light[y / COARSE * samples.width + x / COARSE]
-                                   : value_between(light, samples.width, samples.height, (float)x / COARSE,
-                                                   (float)y / COARSE);
-            chart->light[i] = rgb_add(chart->light[i], chart->gained[i]);
-        }
+    const Rgb *light =
+        chart_shine(worker, bake, chart, PASS_DIRECT + pass, &(LightSets){&set, 1, 1}, &chart->samples);
+    Rgb *sums = is_last ? chart->light : chart->gained_in_all;
+    for (int i = 0; i < chart->width * chart->height; i++) {
+        if (!is_last) chart->gained[i] = light[i];
+        sums[i] = rgb_add(sums[i], light[i]);
     }
 }
 
 void quake3_bounce(void *context) {
     Quake3Bake *bake = context;
-    const VirtualLightRules rules = {bake->options->bounces, make_virtual_lights, receive_bounce};
-    bounce_by_virtual_lights(bake->scene, &rules, bake);
+    const VirtualLightRules rules = {bake->options->bounces,
+                                     {.cutoff = CUTOFF, .grain = GRAIN_BYTES, .contrast = CONTRAST_BYTES},
+                                     make_virtual_lights,
+                                     receive_bounce};
+    Arena *arena = arena_create_child(bake->scene->arena);
+    bounce_by_virtual_lights(arena, bake->scene, &rules, bake);
+    if (bake->options->bounces_into_grid) {
+        const Lights lights = make_virtual_lights(arena, bake, true);
+        quake3_add_grid_lights(bake, &lights, CUTOFF);
+    }
+    arena_destroy(arena);
 }

@@ -1,5 +1,6 @@
 /* From light to the bytes of the pages and the vertices. */
 #include "quake3.h"
+#include "rad/models/dither.h"
 
 Rgb quake3_least_light(const Entity *entity, const char *key) {
     Vec3 colour = entity_vector(entity, "_color");
@@ -10,7 +11,8 @@ Rgb quake3_least_light(const Entity *entity, const char *key) {
     return (Rgb){clamp_float(min.r, 0, 1e6f), clamp_float(min.g, 0, 1e6f), clamp_float(min.b, 0, 1e6f)};
 }
 
-void quake3_encode(const Quake3Bake *bake, Rgb light, uint8_t bytes[3]) {
+/* With a `point`, it is dithered. */
+static void encode_at(const Quake3Bake *bake, Rgb light, const Vec3 *point, uint8_t bytes[3]) {
     const Quake3Options *options = bake->options;
     double channels[3] = {light.r, light.g, light.b}, top = 0;
     for (int i = 0; i < 3; i++) {
@@ -22,7 +24,12 @@ void quake3_encode(const Quake3Bake *bake, Rgb light, uint8_t bytes[3]) {
     double shown = options->exposure > 0 ? 255 * (1 - exact_exp(max_of(-top / options->exposure, -50)))
                                          : min_of(top, bake->brightest);
     double gain = top > 0 ? shown / top / options->compensate : 0;
-    for (int i = 0; i < 3; i++) bytes[i] = (uint8_t)min_of(channels[i] * gain + 0.5, 255);
+    const double half = point ? 0.5 + dither_shift(*point, (float)(top * gain)) : 0.5;
+    for (int i = 0; i < 3; i++) bytes[i] = (uint8_t)min_of(channels[i] * gain + half, 255);
+}
+
+void quake3_encode(const Quake3Bake *bake, Rgb light, uint8_t bytes[3]) {
+    encode_at(bake, light, NULL, bytes);
 }
 
 static uint8_t alpha_of(const Shader *shader, Vec3 normal) {
@@ -114,10 +121,15 @@ void quake3_encode_chart(void *context, int index, Worker *worker) {
         for (int i = y * chart->width; i < (y + 1) * chart->width; i++, row += 3) {
             const DrawSurface *owner =
                 &bake->draw_surfaces[chart->owners[i] < 0 ? chart->draw_surfaces.items[0] : chart->owners[i]];
-            quake3_encode(
+            const Vec3 point = vec3_scale(vec3(chart->first[0] + i % chart->width, chart->first[1] + y, 0),
+                                          IBSP_USUAL_LUXEL);
+            const bool dithers = bake->job->options->dither &&
+                                 rgb_top(rgb_sub(chart->light[i], bake->min)) > 0 &&
+                                 !is_even_at(chart->light, chart->width, chart->height, i);
+            encode_at(
                 bake,
                 rgb_scale(rgb_max(chart->light[i], bake->min), (float)owner->material->shader.lightmap_gain),
-                row);
+                dithers ? &point : NULL, row);
         }
     }
     for (int i = 0; i < chart->draw_surfaces.count; i++)

@@ -248,10 +248,13 @@ static uint32_t *find_sky_row(const Quake3Bake *bake) {
     return row;
 }
 
-static void add_set(Quake3Bake *bake, LightSets *sets, const Lights *lights, float cutoff,
-                    Tolerance tolerance) {
+#define GRAIN 0.5f /* of a byte; the grid, which shows only on what moves, has a coarser one */
+
+static void add_set(Quake3Bake *bake, LightSets *sets, const Lights *lights, Tolerance tolerance) {
     if (!lights->count) return;
-    LightSet set = light_set_build(bake->scene->arena, bake->scene, lights, cutoff, tolerance);
+    Lights own = *lights;
+    OWN_ITEMS(bake->scene->arena, Light, own);
+    LightSet set = light_set_build(bake->scene->arena, bake->scene, &own, tolerance);
     if (set.suns.count) set.sky_row = find_sky_row(bake);
     ARRAY_PUSH(bake->scene->arena, sets, set);
 }
@@ -264,7 +267,7 @@ void quake3_add_grid_lights(Quake3Bake *bake, const Lights *lights, float cutoff
         if (light->outline) light->distance_min = sqrtf(1 / light->outline_gain);
         light->outline = NULL;
     }
-    add_set(bake, &bake->grid_sets, lights, cutoff, (Tolerance){3, 0.1f});
+    add_set(bake, &bake->grid_sets, lights, (Tolerance){.cutoff = cutoff, .grain = 4 * GRAIN});
 }
 
 void quake3_find_lights(Quake3Bake *bake) {
@@ -288,10 +291,9 @@ void quake3_find_lights(Quake3Bake *bake) {
     diag_info(bake->scene->diag, "%d surfaces, %d lights", bsp->surfaces.count,
               finder.lamps.count + areas.count);
 
-    const Tolerance fine = {1, 0.03f};
     float area_cutoff = bake->options->fast ? 1 : FAINT_AREA_LIGHT;
-    add_set(bake, &bake->sets, &finder.lamps, 1, fine);
-    add_set(bake, &bake->sets, &areas, area_cutoff, fine);
+    add_set(bake, &bake->sets, &finder.lamps, (Tolerance){.cutoff = 1});
+    add_set(bake, &bake->sets, &areas, (Tolerance){.cutoff = area_cutoff, .grain = GRAIN});
     quake3_add_grid_lights(bake, &finder.grid_lamps, 1);
     quake3_add_grid_lights(bake, &areas, area_cutoff);
     arena_destroy(finder.arena);

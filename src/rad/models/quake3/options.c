@@ -68,3 +68,8 @@ Quake3Options quake3_default_options(void) {
                            .dirt_scale = 1,
                            .dirt_gain = 1};
 }
+
+void quake3_default_to_best(Quake3Options *options, const Arguments *arguments) {
+    if (!options_position(arguments, "samples|super") && !options_position(arguments, "extra"))
+        options->samples = 4;
+}

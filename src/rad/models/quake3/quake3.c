@@ -12,7 +12,7 @@
  */
 #define EDGE_STEPS 4
 
-static bool *find_edges(Arena *arena, const Chart *chart) {
+static bool *find_edges(Arena *arena, const Chart *chart, float steps) {
     bool *edges = ARENA_NEW(arena, bool, (size_t)chart->width *(size_t)chart->height);
     for (int i = 0; i < chart->width * chart->height; i++) {
         for (int axis = 0; axis < 2; axis++) {
@@ -22,7 +22,7 @@ static bool *find_edges(Arena *arena, const Chart *chart) {
             Rgb bend = rgb_sub(
                 rgb_mix(rgb_limit(chart->light[before], 255), rgb_limit(chart->light[after], 255), 0.5f),
                 rgb_limit(chart->light[i], 255));
-            edges[i] |= chart->owners[i] >= 0 && max_float(rgb_top(bend), -rgb_bottom(bend)) > EDGE_STEPS;
+            edges[i] |= chart->owners[i] >= 0 && max_float(rgb_top(bend), -rgb_bottom(bend)) > steps;
         }
     }
     return edges;
@@ -31,7 +31,7 @@ static bool *find_edges(Arena *arena, const Chart *chart) {
 static void refine_edges(Worker *worker, const Quake3Bake *bake, const Chart *chart) {
     Arena *scratch = worker->scratch;
     fill_unknown(scratch, chart->light, chart->samples.live, chart->width, chart->height);
-    const bool *edges = find_edges(scratch, chart);
+    const bool *edges = find_edges(scratch, chart, bake->scene->is_exhaustive ? -1 : EDGE_STEPS);
     int n = bake->options->samples, *owners;
     if (!memchr(edges, true, (size_t)samples_count(&chart->samples))) return;
     Samples fine = chart_samples(scratch, bake, chart, n, edges, &owners);
@@ -67,7 +67,8 @@ static void light_chart(void *context, int index, Worker *worker) {
     for (int i = 0; i < count; i++)
         if (owners[i] >= 0)
             chart->light[i] = rgb_add(chart->light[i], bake->draw_surfaces[owners[i]].ambient);
-    if (bake->options->bounces) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
+    if (bake->options->bounces > 1) chart->gained = ARENA_COPY(worker->keep, Rgb, chart->light, count);
+    if (bake->options->bounces) chart->gained_in_all = ARENA_COPY(worker->keep, Rgb, chart->light, count);
 }
 
 static void *read_scene(const RadJob *job, Scene *scene) {

@@ -42,7 +42,8 @@ typedef struct {
     const int *owners; /* the surface of each sample; negative where no surface needs it */
     bool *open;        /* by luxel */
     PvsRow pvs;
-    Rgb *light, *gained; /* all of it, and what the last pass added */
+    Rgb *light;
+    Rgb *gained, *gained_in_all; /* for bounce: what the latest pass found, and the sum of all so far */
 } Chart;
 
 /* The lights of one pass. Those of entities end where they give less than a step, so they are kept apart. */

@@ -1,6 +1,7 @@
 /* Where a chart's samples lie. The triangles are drawn into the chart; a luxel that only borders on one takes
  * the nearest place on it. One that is buried is dead, and later takes its neighbours' light. */
 #include "quake3.h"
+#include "rad/bounce/smooth.h"
 
 enum { BLOCK_SIDE = 16 };
 #define BORDER 1.42 /* luxels: the filter reaches no farther */
@@ -261,7 +262,8 @@ typedef struct {
     LightCache *cache;
     const LightSets *sets;
     int chart, pass;
-    bool is_shadowed;
+    bool is_shadowed, is_smooth;
+    int parity[2];
     const PvsRow *pvs;
     const Samples *samples;
 } ShineInput;
@@ -273,6 +275,8 @@ static void code_shine_input(CacheCodec *codec, const void *data) {
         input->chart,    input->pass,        input->is_shadowed, input->pvs->sees_everything, samples->width,
         samples->height, samples->per_luxel, samples->model,     (int)samples->facing};
     CACHE_PUT(codec, numbers);
+    CACHE_PUT(codec, input->is_smooth);
+    CACHE_PUT(codec, input->parity);
     cache_put(codec, input->pvs->words, (size_t)input->pvs->count * sizeof *input->pvs->words);
     cache_put(codec, samples->live, (size_t)samples_count(samples) * sizeof(bool));
     for (int i = 0; i < samples_count(samples); i++)
@@ -291,9 +295,13 @@ static bool shine(Worker *worker, const void *data, void *layers) {
     if (!input->is_shadowed) scene.shadows = *input->no_shadows;
     const Site site = {
         .pvs = *input->pvs, .box = samples_box(input->samples), .only_sun = EVERY_SUN, .cache = input->cache};
-    for (int i = 0; i < input->sets->count && !box_is_empty(site.box); i++)
-        add_direct_light(worker->scratch, &scene, &input->sets->items[i], &site, input->samples, false,
-                         layers);
+    for (int i = 0; i < input->sets->count && !box_is_empty(site.box); i++) {
+        const LightSet *set = &input->sets->items[i];
+        if (input->is_smooth)
+            add_smooth_light(worker->scratch, &scene, set, &site, input->samples, input->parity, layers);
+        else
+            add_direct_light(worker->scratch, &scene, set, &site, input->samples, false, layers);
+    }
     return true;
 }
 
@@ -311,6 +319,8 @@ Rgb *chart_shine(Worker *worker, const Quake3Bake *bake, const Chart *chart, int
                               .chart = (int)(chart - bake->charts.items),
                               .pass = pass,
                               .is_shadowed = bake->draw_surfaces[chart->draw_surfaces.items[0]].is_shadowed,
+                              .is_smooth = pass > PASS_DIRECT && !chart->by_vertex,
+                              .parity = {(int)chart->first[0] & 1, (int)chart->first[1] & 1},
                               .pvs = &chart->pvs,
                               .samples = samples};
     Layers layers = {.size = samples_count(samples)};

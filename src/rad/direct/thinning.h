@@ -1,0 +1,27 @@
+/* Letting a few of many dim lights stand for the rest. */
+#pragma once
+#include "light.h"
+#include "mapcore/pool.h"
+
+/* A light's number, and what it is sorted by. */
+typedef struct {
+    uint64_t key;
+    int light;
+} LightKey;
+
+/* Stable, and in linear time. */
+void sort_light_keys(Arena *scratch, LightKey *keys, int count);
+
+/* A light may stand for others up to `most` times its own strength. Where even `limit` times its light would
+ * be less than the grain, another stands for it. One that is never thinned has 1 and infinity. */
+typedef struct {
+    float most, limit;
+} LightRank;
+
+/* Sets the `ranks` of the lights that `keys` names, and sorts the keys so that neighbours follow each other.
+ * Few lights are left as they are. */
+void rank_lights(Arena *scratch, Pool *pool, const Light *lights, LightKey *keys, int count, float grain,
+                 LightRank *ranks);
+
+/* Sets the light's `thinning`, and raises its `min_weight` to where that leaves nothing. */
+void thin_light(Light *light, LightRank rank, float grain);
