@@ -1,9 +1,9 @@
-# make bench, bench-cores, bench-incremental, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
+# make bench, bench-bakes, bench-cores, bench-incremental, bench-parse, bench-scaling and bench-rays. Their variables (docs/performance.md) reach the scripts
 # through the environment.
 
 BENCH_HELPERS = $(patsubst tests/bench/%.c,$(BUILD)/tools/%,$(wildcard tests/bench/*.c))
 
-.PHONY: bench bench-cores bench-incremental bench-parse bench-scaling bench-rays bench-helpers
+.PHONY: bench bench-bakes bench-cores bench-incremental bench-parse bench-scaling bench-rays bench-helpers
 bench-helpers: $(BENCH_HELPERS)
 test: bench-helpers
 
@@ -17,6 +17,9 @@ bench: all bench-helpers $(SAMPLE_SOURCES)
 
 bench-cores: all bench-helpers $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/bench/cores.sh
+
+bench-bakes: all bench-helpers
+	@BUILD=$(BUILD) sh tests/bench/bakes.sh
 
 bench-incremental: all bench-helpers $(SAMPLE_SOURCES)
 	@BUILD=$(BUILD) sh tests/bench/incremental.sh
