@@ -197,6 +197,8 @@ static bool open_file(Arena *scratch, const char *path, int64_t *size, uint64_t 
     if (!file_exists(path)) return refuse(path, "this file is missing", diag);
     file_record_add(diag->arena, FILE_READ, path, "");
     Reader head = {file_read_range(scratch, path, 0, FILE_HEAD_SIZE)};
+    /* If it is too short, or cannot be opened, this tells which. */
+    if (!head.bytes.size && !file_read(scratch, path, &head.bytes, diag)) return false;
     char magic[sizeof CSG_FILE_MAGIC];
     read_name(&head, magic, sizeof magic - 1);
     if (!text_equals(magic, CSG_FILE_MAGIC)) return refuse(path, "this file is not from mapcsg", diag);
@@ -289,11 +291,12 @@ bool csg_file_load(Arena *records, Arena *parts, Worker *worker, const CsgOutput
     return true;
 }
 
-/* The .hsz and the first .bsp are read side by side. */
+/* The .hsz is read while the first .bsp is parsed. */
 typedef struct {
     const char *paths[2];
     Arena *arenas[2];
     Reader tables;
+    Bytes bsp_file;
     Bsp old;
 } Opening;
 
@@ -301,17 +304,16 @@ static void open_tables_or_bsp(void *context, int is_bsp, Worker *worker) {
     Opening *opening = context;
     const char *path = opening->paths[is_bsp];
     Arena *arena = opening->arenas[is_bsp];
-    Bytes bytes;
     int64_t size;
     uint64_t hash;
-    if (!is_bsp && open_file(worker->scratch, path, &size, &hash, worker->diag)) {
-        opening->tables.bytes = bytes = file_read_range(arena, path, FILE_HEAD_SIZE, size);
-        if (hash != hash_bytes(bytes.data, bytes.size)) refuse(path, DAMAGED, worker->diag);
-    } else if (is_bsp && !file_exists(path)) {
-        if (file_exists(opening->paths[0])) refuse(path, "this file is missing", worker->diag);
-    } else if (is_bsp && file_read(worker->scratch, path, &bytes, worker->diag)) {
-        bsp_parse_unchecked(arena, bytes, path, &opening->old, worker->diag);
-    }
+    if (is_bsp && opening->bsp_file.data)
+        bsp_parse_unchecked(arena, opening->bsp_file, path, &opening->old, worker->diag);
+    if (is_bsp || !open_file(worker->scratch, path, &size, &hash, worker->diag)) return;
+    Bytes bytes = opening->tables.bytes = file_read_range(arena, path, FILE_HEAD_SIZE, size);
+    if (hash != hash_bytes(bytes.data, bytes.size))
+        refuse(path, DAMAGED, worker->diag);
+    else if (!file_exists(opening->paths[1]))
+        refuse(opening->paths[1], "this file is missing", worker->diag);
 }
 
 static bool hash_tables(Arena *scratch, Reader in, const CsgOutput *csg, uint64_t *hash, Diag *diag) {
@@ -348,6 +350,8 @@ bool csg_output_read_tables(Arena *arena, Pool *pool, const char *name, CsgOutpu
                        {scratch, arena_create_child(arena)}};
     if (!file_exists(opening.paths[1])) opening.paths[1] = text_format(arena, "%s.bsp", name);
     int errors = diag->error_count;
+    if (file_exists(opening.paths[1]))
+        file_read_shared(scratch, pool, opening.paths[1], &opening.bsp_file, diag);
     pool_for(pool, NULL, 2, open_tables_or_bsp, &opening);
     bool is_read = diag->error_count == errors && take_tables(arena, name, &opening, csg, diag) &&
                    (!hash || hash_tables(scratch, opening.tables, csg, hash, diag));

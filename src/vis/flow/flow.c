@@ -32,7 +32,7 @@ static const Effort efforts[] = {
 /* More waves prune hardly more, and each ends with threads waiting for the last task. */
 enum { WAVES = 2 };
 /* A cluster with sides for so many sweeps gets help with them. */
-enum { FEWEST_SHARED_SWEEPS = 3 };
+enum { FEWEST_SHARED_SWEEPS = 2 };
 
 /* Of a limited time. If that is not enough, the clusters that are left are flooded, which hides the most for
  * its cost, and then the sweeps go on. */

@@ -4,18 +4,31 @@
 #include "mapcore/file.h"
 
 typedef struct {
-    const Bytes *lumps;
+    Bytes lumps[MAX_LUMPS];
+    const char *file;
     Bsp *bsp;
     bool is_ragged[MAX_LUMPS];
+    bool has_entities;
+    Diag of_entities; /* told only if all else is whole */
 } Decoding;
 
+/* A lump that its row does not place is copied, for what comes after. */
 static void decode_lump(void *context, int lump, Arena *arena) {
     Decoding *decoding = context;
     Bsp *bsp = decoding->bsp;
     const BspFormat *format = bsp_format(bsp->format);
+    const BspLump *row = &format->lumps->rows[lump];
     decoding->is_ragged[lump] =
-        !bsp_decode_lump(arena, &format->lumps->rows[lump], format, bsp_index_bytes(bsp->storage, lump),
-                         decoding->lumps[lump], bsp);
+        !bsp_decode_lump(arena, row, format, bsp_index_bytes(bsp->storage, lump), decoding->lumps[lump], bsp);
+    if (!row->offset) decoding->lumps[lump] = bytes_kept(arena, decoding->lumps[lump]);
+    if (lump != LUMP_ENTITIES) return;
+    bsp->entity_text = decoding->lumps[lump];
+    Arena *scratch = arena_create_child(arena);
+    const char *text = text_copy(scratch, (const char *)bsp->entity_text.data, bsp->entity_text.size);
+    decoding->of_entities.arena = arena;
+    decoding->has_entities =
+        entities_parse(arena, text, decoding->file, &bsp->entities, &decoding->of_entities);
+    arena_destroy(scratch);
 }
 
 /* As Xash3D tells them from narrow ones. */
@@ -23,17 +36,16 @@ static bool has_wide_clipnodes(const BspStorage *storage, size_t lump_size) {
     return storage->lump_count == MAX_LUMPS && (lump_size % 8 || lump_size / 12 >= INT16_MAX);
 }
 
-static const char *read_lumps(Arena *arena, Pool *pool, Bytes bytes, const char *file, BspStorage *storage,
-                              Bsp *bsp, Diag *diag) {
-    Bytes lumps[MAX_LUMPS];
-    if (!bsp_find_lumps(arena, bytes, file, storage, lumps, bsp, diag)) return "it is cut short";
-    bsp->entity_text = bytes_kept(arena, lumps[LUMP_ENTITIES]);
-    storage->wide_clipnodes = has_wide_clipnodes(storage, lumps[LUMP_CLIPNODES].size);
+static const char *read_lumps(Arena *arena, Pool *pool, Bytes bytes, BspStorage *storage, Decoding *decoding,
+                              Diag *diag) {
+    Bsp *bsp = decoding->bsp;
+    if (!bsp_find_lumps(arena, bytes, decoding->file, storage, decoding->lumps, bsp, diag))
+        return "it is cut short";
+    storage->wide_clipnodes = has_wide_clipnodes(storage, decoding->lumps[LUMP_CLIPNODES].size);
     const BspLumps *layout = bsp_format(bsp->format)->lumps;
-    Decoding decoding = {lumps, bsp};
-    pool_steps(arena, pool, layout->count, decode_lump, &decoding);
-    if (memchr(decoding.is_ragged, true, MAX_LUMPS)) return "a lump ends in the middle of a record";
-    return layout->finish_reading(arena, lumps, file, storage, bsp, diag);
+    pool_steps(arena, pool, layout->count, decode_lump, decoding);
+    if (memchr(decoding->is_ragged, true, MAX_LUMPS)) return "a lump ends in the middle of a record";
+    return layout->finish_reading(arena, decoding->lumps, decoding->file, storage, bsp, diag);
 }
 
 static bool refuse(const char *file, const char *damage, Diag *diag) {
@@ -49,13 +61,12 @@ static bool decode(Arena *arena, Pool *pool, Bytes bytes, const char *file, BspS
                           "this is not a GoldSrc or Quake .bsp, nor one of Quake 3; compile the map with "
                           "mapcsg and mapbsp");
     *storage = bsp_usual_storage(bsp->format);
-    const char *damage = read_lumps(arena, pool, bytes, file, storage, bsp, diag);
+    Decoding decoding = {.file = file, .bsp = bsp};
+    const char *damage = read_lumps(arena, pool, bytes, storage, &decoding, diag);
     if (damage) return refuse(file, damage, diag);
-    Arena *scratch = arena_create_child(arena);
-    const char *text = text_copy(scratch, (const char *)bsp->entity_text.data, bsp->entity_text.size);
-    bool parsed = entities_parse(arena, text, file, &bsp->entities, diag);
-    arena_destroy(scratch);
-    return parsed;
+    for (int i = 0; i < decoding.of_entities.messages.count; i++)
+        diag_add(diag, decoding.of_entities.messages.items[i]);
+    return decoding.has_entities;
 }
 
 bool bsp_parse_unchecked(Arena *arena, Bytes bytes, const char *file, Bsp *bsp, Diag *diag) {

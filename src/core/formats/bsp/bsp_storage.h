@@ -50,6 +50,7 @@ bool bsp_find_lumps(Arena *arena, Bytes file, const char *path, BspStorage *stor
                     Bsp *bsp, Diag *diag);
 
 /* bsp_textures.c. False if the lump's own directory is cut short. */
+/* The textures point into `lump`. */
 bool bsp_read_textures(Arena *arena, Bytes lump, const char *path, BspStorage *storage, Bsp *bsp, Diag *diag);
 Bytes bsp_encode_textures(Arena *arena, const Bsp *bsp, const BspStorage *storage);
 

@@ -50,7 +50,7 @@ static void add_unlisted(Arena *arena, const char *path, BspStorage *storage, co
 
 bool bsp_read_textures(Arena *arena, Bytes lump, const char *path, BspStorage *storage, Bsp *bsp,
                        Diag *diag) {
-    Reader in = {.bytes = storage->texture_lump = bytes_kept(arena, lump)};
+    Reader in = {.bytes = storage->texture_lump = lump};
     uint32_t count = lump.size ? read_u32(&in) : 0;
     if (in.overrun || count > (lump.size - in.at) / 4) return false;
     int *offsets = ARENA_RAW(arena, int, count);
