@@ -32,9 +32,9 @@ typedef struct {
     Arena *arena;
     Box *model_boxes; /* where they are lit */
     Place *places;
-    uint8_t *owners; /* by face: its piece */
-    int *sizes;      /* by face: its luxels, once it is lit */
-    bool *is_marked; /* by face: some leaf lists it */
+    uint8_t *owners;           /* by face: its piece */
+    int *sizes;                /* by face: its luxels, once it is lit */
+    const bool *may_be_unseen; /* by face; the others are in every piece */
     ARRAY(Piece) pieces;
 } Plan;
 
@@ -158,7 +158,7 @@ static const int *choose_faces(Arena *arena, const Plan *plan, int index) {
     int *numbers = ARENA_RAW(arena, int, bsp->faces.count + 1);
     numbers[0] = 0;
     for (int i = 0; i < bsp->faces.count; i++)
-        numbers[i + 1] = !plan->is_marked[i] || plan->owners[i] == index;
+        numbers[i + 1] = !plan->may_be_unseen[i] || plan->owners[i] == index;
     for (int leaf = 1; leaf <= bsp->models.items[0].leaf_count; leaf++)
         for (int i = 0;
              row_has(plan->pieces.items[index].seen, leaf) && i < bsp->leaves.items[leaf].marksurface_count;
@@ -189,6 +189,20 @@ static bool has_models_in_order(const Bsp *bsp) {
     return next == bsp->faces.count;
 }
 
+/* Those that the world's leaves list. The sky is not among them, so that the sun shines even where mapvis was
+ * told to hide it. */
+static const bool *find_hideable(Arena *arena, const Bsp *bsp) {
+    bool *found = ARENA_NEW(arena, bool, bsp->faces.count);
+    for (const BspLeaf *leaf = bsp->leaves.items + 1;
+         leaf <= bsp->leaves.items + bsp->models.items[0].leaf_count; leaf++) {
+        for (int i = 0; i < leaf->marksurface_count; i++) {
+            int face = bsp->marksurfaces.items[leaf->first_marksurface + i];
+            found[face] = !(bsp->texinfos.items[bsp->faces.items[face].texinfo].flags & TEXINFO_SPECIAL);
+        }
+    }
+    return found;
+}
+
 /* False unless the pieces see so little that they save memory. */
 static bool make_plan(Plan *plan, Pool *pool, int faces_per_piece) {
     const Bsp *bsp = plan->bsp;
@@ -203,11 +217,7 @@ static bool make_plan(Plan *plan, Pool *pool, int faces_per_piece) {
     FOR_EACH (Piece, piece, plan->pieces)
         piece->seen = ARENA_NEW(plan->arena, uint8_t, bsp_vis_row_size(bsp));
     pool_for(pool, NULL, plan->pieces.count, survey_piece, plan);
-    plan->is_marked = ARENA_NEW(plan->arena, bool, faces);
-    for (const BspLeaf *leaf = bsp->leaves.items + 1;
-         leaf <= bsp->leaves.items + bsp->models.items[0].leaf_count; leaf++)
-        for (int i = 0; i < leaf->marksurface_count; i++)
-            plan->is_marked[bsp->marksurfaces.items[leaf->first_marksurface + i]] = true;
+    plan->may_be_unseen = find_hideable(plan->arena, bsp);
     bool is_worth = true;
     for (int i = 0; i < plan->pieces.count && is_worth; i++) {
         arena_empty(scratch);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Each stage's work and longest chain, and the speed-up that they predict. `make bench-cores` runs it;
-# docs/performance.md gives the method and the variables.
+# docs/benchmarks.md gives the method and the variables.
 # The flags of a case are lists of words, and are split on purpose:
 # shellcheck disable=SC2086
 

@@ -1,5 +1,6 @@
 #include "core/base/context.h"
 #include "core/base/exact_math.h"
+#include "core/base/system/gathering.h"
 #include "core/base/system/system.h"
 #include "mapcore/file.h"
 #include "mapcore/hash.h"
@@ -137,6 +138,48 @@ static void compute_and_fork(void *context, int index, Worker *worker) {
     worker_for(worker, 3, compute_units, context);
 }
 
+static void keep_multiples(void *context, int first, int end, Worker *worker) {
+    IntArray found = {0};
+    for (int i = first; i < end; i++)
+        if (i % 7 == 0 && i / 1000 % 2 == 0) ARRAY_PUSH(worker->scratch, &found, i);
+    gathering_keep(context, worker, first / 100, found.items, found.count);
+}
+
+static void test_gathering(Test *t) {
+    enum { COUNT = 1000050 };
+    test_case(t, "the parts of a list are joined in order, though some are empty");
+    Worker *worker = pool_owner(t->pool);
+    Gathering *gathering = gathering_start(worker, range_count(COUNT, 100), sizeof(int));
+    worker_for_ranges(worker, COUNT, 100, keep_multiples, gathering);
+    IntArray all;
+    GATHERING_JOIN(t->arena, worker, gathering, &all);
+    int count = 0, wrong = 0;
+    for (int i = 0; i < COUNT; i += 7)
+        if (i / 1000 % 2 == 0) wrong += count >= all.count || all.items[count++] != i;
+    EXPECT_EQ(t, wrong, 0);
+    EXPECT_EQ(t, all.count, count);
+}
+
+static void test_idle_pages(Test *t) {
+    enum { BLOCKS = 64, BLOCK_BYTES = 200000, LARGE_BYTES = 40 << 20 };
+    test_case(t, "blocks in use outlast the return of the idle pages between them");
+    Arena *family = arena_create(NULL, NULL),
+          *arenas[2] = {arena_create_child(family), arena_create_child(family)};
+    uint8_t *blocks[BLOCKS];
+    for (int i = 0; i < BLOCKS; i++)
+        blocks[i] = memset(arena_alloc(arenas[i % 2], BLOCK_BYTES, 1), 1 + i, BLOCK_BYTES);
+    arena_empty(arenas[0]);
+    uint8_t *large = ARENA_RAW(arenas[0], uint8_t, LARGE_BYTES);
+    large[0] = large[LARGE_BYTES - 1] = 0;
+    for (int i = 0; i < BLOCKS; i += 2)
+        blocks[i] = memset(arena_alloc(arenas[0], BLOCK_BYTES, 1), 1 + i, BLOCK_BYTES);
+    int wrong = 0;
+    for (int i = 0; i < BLOCKS; i++)
+        wrong += blocks[i][0] != 1 + i || memcmp(blocks[i], blocks[i] + 1, BLOCK_BYTES - 1) != 0;
+    EXPECT_EQ(t, wrong, 0);
+    arena_destroy(family);
+}
+
 static void test_load(Test *t) {
     for (int threads = 1; threads <= 5; threads += 4) {
         test_case(t, "the work and the longest chain of nested tasks, on %d threads", threads);
@@ -265,6 +308,8 @@ void test_base(Test *t) {
     test_containers(t);
     test_pool(t);
     test_load(t);
+    test_gathering(t);
+    test_idle_pages(t);
     test_cancelling(t);
     test_files(t);
     test_shared_memory_work(t);
