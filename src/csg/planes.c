@@ -11,11 +11,12 @@
 #include <stdatomic.h>
 
 enum {
-    BRUSHES_PER_BATCH = 64,
+    BRUSHES_PER_BATCH = 128,
     MAX_ROUNDS = 16,
     CELLS = 256,
-    GROUPS_PER_FAMILY = 16,
-    GROUPS = PLANE_FAMILIES * GROUPS_PER_FAMILY
+    FEWEST_THREADS_FOR_GROUPS = 3, /* more groups miss the cache more */
+    MAX_GROUPS_PER_FAMILY = 16,
+    GROUPS = PLANE_FAMILIES * MAX_GROUPS_PER_FAMILY
 };
 #define CELL_UNITS 16
 #define TILT vec3(10.19, 17.33, 23.11) /* turns a normal into a key */
@@ -40,7 +41,7 @@ typedef struct {
 typedef struct {
     Scene *scene;
     bool expands;
-    int batch_count;
+    int batch_count, groups_per_family; /* the result is the same with any */
     Planes old_planes;
     Arena **arenas;
     Batch *batches;
@@ -78,11 +79,12 @@ static int cell_of(double key) { return (int)((int64_t)(key + 1e9 + 0.37) % CELL
 static void find_cell(Numbering *work, Request *request) {
     const CsgRules *rules = work->scene->rules;
     int family = plane_family(*request->normal, rules->normal_epsilon);
+    request->family = (uint8_t)family;
+    if (work->groups_per_family == 1) return;
     bool is_axial = family < AXIAL_FAMILIES;
     double key = is_axial ? request->point.at[family] / CELL_UNITS : fabs(vec3_dot(*request->normal, TILT)),
            reach = 1e-6 + (is_axial ? rules->dist_epsilon / CELL_UNITS
                                     : rules->normal_epsilon * vec3_dot(TILT, vec3_splat(1)));
-    request->family = (uint8_t)family;
     request->cell = (uint8_t)cell_of(key + reach);
     if (cell_of(key - reach) != request->cell)
         atomic_store_explicit(&work->joins_last[family][request->cell], true, memory_order_relaxed);
@@ -92,7 +94,7 @@ static void list_requests(void *context, int first, int end, Worker *worker) {
     Numbering *work = context;
     Batch *batch = &work->batches[first / BRUSHES_PER_BATCH];
     Bounds expanded = {0};
-    ARRAY_RESERVE(worker->scratch, &batch->requests, 32 * BRUSHES_PER_BATCH);
+    ARRAY_RESERVE(worker->scratch, &batch->requests, 24 * BRUSHES_PER_BATCH);
     for (Brush *brush = work->scene->brushes.items + first; brush < work->scene->brushes.items + end; brush++)
         if (brush->hulls) list_brush(work, brush, batch, &expanded, worker);
     for (int i = 0; i < batch->requests.count; i++) find_cell(work, &batch->requests.items[i]);
@@ -106,7 +108,8 @@ static void deal_cells(Numbering *work, int family) {
     while (start < CELLS && atomic_load_explicit(&joins_last[start], memory_order_relaxed)) start++;
     for (int i = start; i < start + CELLS; i++) {
         runs += !atomic_load_explicit(&joins_last[i % CELLS], memory_order_relaxed);
-        work->groups[family][i % CELLS] = (uint8_t)(family * GROUPS_PER_FAMILY + runs % GROUPS_PER_FAMILY);
+        work->groups[family][i % CELLS] =
+            (uint8_t)(family * work->groups_per_family + runs % work->groups_per_family);
     }
 }
 
@@ -119,7 +122,8 @@ static void group_requests(void *context, int index, Worker *worker) {
         requests[i].group = work->groups[requests[i].family][requests[i].cell];
         batch->starts[requests[i].group + 1]++;
     }
-    for (int i = 0; i < GROUPS; i++) batch->starts[i + 1] += places[i] = batch->starts[i];
+    for (int i = 0; i < PLANE_FAMILIES * work->groups_per_family; i++)
+        batch->starts[i + 1] += places[i] = batch->starts[i];
     batch->by_group = ARENA_RAW(work->arenas[worker->index], int, count);
     for (int i = 0; i < count; i++) batch->by_group[places[requests[i].group]++] = i;
 }
@@ -199,16 +203,18 @@ static void answer_requests(void *context, int first, int end, Worker *worker) {
 static bool number_once(Scene *scene, Pool *pool, bool expands) {
     Arena *temporary = arena_create_child(scene->arena);
     int count = range_count(scene->brushes.count, BRUSHES_PER_BATCH), total = 0;
-    Numbering work = {scene,
-                      expands,
-                      count,
-                      scene->planes,
-                      pool_arenas(pool, temporary),
-                      ARENA_NEW(temporary, Batch, count)};
+    Numbering work = {
+        scene,
+        expands,
+        count,
+        pool_size(pool) < FEWEST_THREADS_FOR_GROUPS ? 1 : min_int(pool_size(pool), MAX_GROUPS_PER_FAMILY),
+        scene->planes,
+        pool_arenas(pool, temporary),
+        ARENA_NEW(temporary, Batch, count)};
     worker_for_ranges(pool_owner(pool), scene->brushes.count, BRUSHES_PER_BATCH, list_requests, &work);
     for (int family = 0; family < PLANE_FAMILIES; family++) deal_cells(&work, family);
     pool_for(pool, NULL, count, group_requests, &work);
-    pool_for(pool, NULL, GROUPS, sort_group, &work);
+    pool_for(pool, NULL, PLANE_FAMILIES * work.groups_per_family, sort_group, &work);
     for (int i = 0; i < count; i++) {
         work.batches[i].first_number = total;
         total += atomic_load(&work.batches[i].new_count);

@@ -1,6 +1,7 @@
 /* libFuzzer targets for everything that is read; FUZZ_TARGET names one. It runs in a folder of its own, where
  * it first compiles a small room and writes its seeds to corpus/. `make fuzz` does all that. */
 #include "caches.h"
+#include "core/base/running_hash.h"
 #include "core/csg_output/csg_files.h"
 #include "core/formats/archive/deflate.h"
 #include "core/formats/bsp/bsp_entities.h"
@@ -221,7 +222,7 @@ static void save_stage_file(const Run *run, const char *path, uint64_t hash) {
 static void fuzz_stage(const Run *run) {
     const char *path = text_format(run->arena, "room%s", strrchr(run->name, '.'));
     bool is_tables = text_equals(path, "room.hsz");
-    CsgBlock block = {0, (int)run->input.size, hash_bytes(run->input.data, run->input.size)};
+    CsgBlock block = {0, (int)run->input.size, hash_add_bytes(0, run->input.data, run->input.size)};
     save_stage_file(run, path, is_tables ? block.hash : hash_mix(0, block.hash));
     CsgOutput csg;
     if (is_tables) csg_output_read(run->arena, run->pool, "room", &csg, run->diag);

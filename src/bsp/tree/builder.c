@@ -128,9 +128,12 @@ typedef struct {
 
 /* Counts those that reach each half. Returns how many are cut. */
 static inline int mark_sides(const Division *division, int first, int end, DividedRange *found) {
-    int axis = plane_axis(division->splitter->plane), fronts = 0, backs = 0, cut = 0;
-    for (SplitPolygon *polygon = division->polygons + first; polygon < division->polygons + end; polygon++) {
-        Side side = side_of_polygon(polygon, division->splitter, axis, division->epsilon);
+    const Splitter splitter = *division->splitter; /* copies, which the stores below cannot alias */
+    const double epsilon = division->epsilon;
+    int axis = plane_axis(splitter.plane), fronts = 0, backs = 0, cut = 0;
+    for (SplitPolygon *polygon = division->polygons + first, *last = division->polygons + end; polygon < last;
+         polygon++) {
+        Side side = side_of_polygon(polygon, &splitter, axis, epsilon);
         polygon->side = (uint8_t)side;
         fronts += (side & SIDE_FRONT) != 0;
         backs += (side & SIDE_BACK) != 0;
@@ -155,8 +158,8 @@ static inline bool has_area(const SplitPolygon *piece) { return piece->area > MI
 static inline void deal_polygons(Arena *arena, const Division *division, int first, int end,
                                  DividedRange *range, SplitPolygon *ends[2]) {
     const SplitPolygon *ready = range->pieces;
-    for (const SplitPolygon *polygon = division->polygons + first; polygon < division->polygons + end;
-         polygon++) {
+    for (const SplitPolygon *polygon = division->polygons + first, *last = division->polygons + end;
+         polygon < last; polygon++) {
         if (polygon->side == SIDE_ON) {
             range->has_hint |= (polygon->flags & POLYGON_HINT) != 0;
         } else if (polygon->side != SIDE_BOTH) {

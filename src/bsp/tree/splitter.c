@@ -77,8 +77,6 @@ typedef struct {
     double *gap_distances;
     int candidate_count;
     bool has_slopes;
-    SideBlock *blocks;
-    int entry_count;
 } Choice;
 
 static void find_groups(Choice *choice, int count) {
@@ -181,11 +179,30 @@ static FlatAxes flat_axes(const Planes *planes, int plane) {
     return (FlatAxes){(major + 1) % 3, (major + 2) % 3};
 }
 
-static inline double diagonal_reach(const Vec3 *point, FlatAxes axes, int diagonal) {
-    double reach =
-        diagonal % 2 ? point->at[axes.u] - point->at[axes.v] : point->at[axes.u] + point->at[axes.v];
-    return diagonal < 2 ? reach : -reach;
+/* The greatest of some numbers, and the first thing that had it. */
+typedef struct {
+    double reach;
+    const Vec3 *point;
+} Farthest;
+
+static inline void try_point(Farthest *farthest, const Vec3 *point, double reach) {
+    farthest->point = reach > farthest->reach ? point : farthest->point;
+    farthest->reach = max_of(farthest->reach, reach);
 }
+
+/* One point for each diagonal. */
+static inline void try_points(Farthest farthest[SIDE_BLOCK_POINTS], FlatAxes axes, const Vec3 *a,
+                              const Vec3 *b, const Vec3 *c, const Vec3 *d) {
+    try_point(&farthest[0], a, a->at[axes.u] + a->at[axes.v]);
+    try_point(&farthest[1], b, b->at[axes.u] - b->at[axes.v]);
+    try_point(&farthest[2], c, -(c->at[axes.u] + c->at[axes.v]));
+    try_point(&farthest[3], d, -(d->at[axes.u] - d->at[axes.v]));
+}
+
+#define NONE_TRIED(point)                                                                                    \
+    {                                                                                                        \
+        {-INFINITY, point}, {-INFINITY, point}, {-INFINITY, point}, { -INFINITY, point }                     \
+    }
 
 SplitPolygon split_polygon_make(const Planes *planes, Winding winding, int plane, int level, unsigned flags) {
     Box box = winding_box(winding);
@@ -197,75 +214,92 @@ SplitPolygon split_polygon_make(const Planes *planes, Winding winding, int plane
                             (uint16_t)level,
                             (uint8_t)flags};
     FlatAxes axes = flat_axes(planes, polygon.plane);
-    for (int diagonal = 0; diagonal < SIDE_BLOCK_POINTS; diagonal++) {
-        double farthest = -INFINITY;
-        int best = 0;
-        for (int i = 0; i < min_int(winding.count, UINT8_MAX + 1); i++) {
-            double reach = diagonal_reach(&winding.points[i], axes, diagonal);
-            best = reach > farthest ? i : best;
-            farthest = max_of(farthest, reach);
-        }
-        polygon.outermost[diagonal] = (uint8_t)best;
-    }
+    Farthest farthest[SIDE_BLOCK_POINTS] = NONE_TRIED(winding.points);
+    for (const Vec3 *at = winding.points; at < winding.points + min_int(winding.count, UINT8_MAX + 1); at++)
+        try_points(farthest, axes, at, at, at, at);
+    for (int i = 0; i < SIDE_BLOCK_POINTS; i++)
+        polygon.outermost[i] = (uint8_t)(farthest[i].point - winding.points);
     return polygon;
 }
 
-static inline void set_points(const Choice *choice, int first, int end, SideBlock *block, int lane) {
-    const SplitPolygon *polygon = &choice->polygons[first];
-    const Vec3 *points = polygon->winding.points, *outermost[SIDE_BLOCK_POINTS];
-    bool has_few = end == first + 1 && polygon->winding.count <= SIDE_BLOCK_POINTS;
-    for (int i = 0; i < SIDE_BLOCK_POINTS; i++)
-        outermost[i] = points + (has_few ? min_int(i, polygon->winding.count - 1) : polygon->outermost[i]);
-    if (end > first + 1) {
-        FlatAxes axes = flat_axes(choice->input->planes, polygon->plane);
-        for (int i = 0; i < SIDE_BLOCK_POINTS; i++) {
-            double farthest = diagonal_reach(outermost[i], axes, i);
-            for (const SplitPolygon *other = polygon + 1; other < choice->polygons + end; other++) {
-                const Vec3 *point = &other->winding.points[other->outermost[i]];
-                double reach = diagonal_reach(point, axes, i);
-                outermost[i] = reach > farthest ? point : outermost[i];
-                farthest = max_of(farthest, reach);
-            }
-        }
-    }
-    for (int i = 0; i < SIDE_BLOCK_POINTS; i++) {
-        block->points[i][0][lane] = (float)outermost[i]->x;
-        block->points[i][1][lane] = (float)outermost[i]->y;
-        block->points[i][2][lane] = (float)outermost[i]->z;
-    }
+static inline void set_point(SideBlock *block, int lane, int index, const Vec3 *point) {
+    block->points[index][0][lane] = (float)point->x;
+    block->points[index][1][lane] = (float)point->y;
+    block->points[index][2][lane] = (float)point->z;
 }
 
-static inline void add_entry(Choice *choice, int first, int end, const float min[3], const float max[3],
-                             float size, float faces) {
-    SideBlock *block = &choice->blocks[choice->entry_count / SIDE_BLOCK_WIDTH];
-    int lane = choice->entry_count++ % SIDE_BLOCK_WIDTH;
-    if (!lane) memset(block, 0, choice->has_slopes ? sizeof *block : offsetof(SideBlock, points));
+static inline void set_points(SideBlock *block, int lane, const Vec3 *a, const Vec3 *b, const Vec3 *c,
+                              const Vec3 *d) {
+    set_point(block, lane, 0, a);
+    set_point(block, lane, 1, b);
+    set_point(block, lane, 2, c);
+    set_point(block, lane, 3, d);
+}
+
+static inline void set_polygon_points(const SplitPolygon *polygon, SideBlock *block, int lane) {
+    const Vec3 *points = polygon->winding.points;
+    const uint8_t *at = polygon->outermost;
+    if (polygon->winding.count <= SIDE_BLOCK_POINTS)
+        set_points(block, lane, points, points + 1, points + 2, points + polygon->winding.count - 1);
+    else
+        set_points(block, lane, points + at[0], points + at[1], points + at[2], points + at[3]);
+}
+
+static void set_group_points(const Choice *choice, const PlaneGroup *group, SideBlock *block, int lane) {
+    const SplitPolygon *polygon = &choice->polygons[group->first];
+    FlatAxes axes = flat_axes(choice->input->planes, polygon->plane);
+    Farthest farthest[SIDE_BLOCK_POINTS] = NONE_TRIED(polygon->winding.points);
+    for (; polygon < choice->polygons + group->end; polygon++) {
+        const Vec3 *points = polygon->winding.points;
+        const uint8_t *at = polygon->outermost;
+        try_points(farthest, axes, points + at[0], points + at[1], points + at[2], points + at[3]);
+    }
+    set_points(block, lane, farthest[0].point, farthest[1].point, farthest[2].point, farthest[3].point);
+}
+
+static inline void set_entry(SideBlock *block, int lane, const float min[3], const float max[3], float size,
+                             float faces) {
     block->size[lane] = size;
     block->faces[lane] = faces;
-    for (int axis = 0; axis < 3; axis++) {
-        block->min[axis][lane] = min[axis];
-        block->max[axis][lane] = max[axis];
-    }
-    if (choice->has_slopes) set_points(choice, first, end, block, lane);
+    block->min[0][lane] = min[0], block->min[1][lane] = min[1], block->min[2][lane] = min[2];
+    block->max[0][lane] = max[0], block->max[1][lane] = max[1], block->max[2][lane] = max[2];
 }
 
-static void add_entries(Choice *choice, int first, int end) {
-    const SplitWeights *weights = choice->weights;
+/* An entry for each polygon, and one for each plane that has several. Returns how many blocks they fill. */
+static int make_entries(const Choice *choice, int first, int end, SideBlock *restrict blocks) {
+    static const float nowhere[3] = {0};
+    const SplitWeights weights = *choice->weights;
+    const bool has_slopes = choice->has_slopes;
+    unsigned count = 0;
     for (const PlaneGroup *group = choice->groups + first; group < choice->groups + end; group++) {
         if (!group->needed) continue;
         bool later = group->level > choice->level, single = group->end == group->first + 1;
-        float size = later ? weights->later_plane_size : weights->plane_size;
-        if (!single) add_entry(choice, group->first, group->end, group->min, group->max, size, 0);
-        for (int i = group->first; i < group->end; i++) {
-            const SplitPolygon *polygon = &choice->polygons[i];
-            float polygon_size = weights->polygon_size + (single ? size : 0),
-                  faces = polygon->flags & POLYGON_DRAWN
-                              ? later ? weights->later_split_face_cost : weights->split_face_cost
-                              : 0;
-            if (polygon->flags & POLYGON_CUTS && polygon_size + faces > 0)
-                add_entry(choice, i, i + 1, polygon->min, polygon->max, polygon_size, faces);
+        float size = later ? weights.later_plane_size : weights.plane_size,
+              polygon_size = weights.polygon_size + (single ? size : 0),
+              face_cost = later ? weights.later_split_face_cost : weights.split_face_cost;
+        if (!single) {
+            set_entry(&blocks[count / SIDE_BLOCK_WIDTH], count % SIDE_BLOCK_WIDTH, group->min, group->max,
+                      size, 0);
+            if (has_slopes)
+                set_group_points(choice, group, &blocks[count / SIDE_BLOCK_WIDTH], count % SIDE_BLOCK_WIDTH);
+            count++;
+        }
+        for (const SplitPolygon *polygon = choice->polygons + group->first;
+             polygon < choice->polygons + group->end; polygon++) {
+            if (!(polygon->flags & POLYGON_CUTS)) continue;
+            SideBlock *block = &blocks[count / SIDE_BLOCK_WIDTH];
+            int lane = count++ % SIDE_BLOCK_WIDTH;
+            set_entry(block, lane, polygon->min, polygon->max, polygon_size,
+                      polygon->flags & POLYGON_DRAWN ? face_cost : 0);
+            if (has_slopes) set_polygon_points(polygon, block, lane);
         }
     }
+    for (const Vec3 origin = {0}; count % SIDE_BLOCK_WIDTH; count++) {
+        set_entry(&blocks[count / SIDE_BLOCK_WIDTH], count % SIDE_BLOCK_WIDTH, nowhere, nowhere, 0, 0);
+        set_points(&blocks[count / SIDE_BLOCK_WIDTH], count % SIDE_BLOCK_WIDTH, &origin, &origin, &origin,
+                   &origin);
+    }
+    return (int)(count / SIDE_BLOCK_WIDTH);
 }
 
 static double subtree_cost(const SplitWeights *weights, float size) {
@@ -317,17 +351,16 @@ static double split_cost(const Choice *choice, int index, float total_area) {
 }
 
 /* Holds the groups from `first` to `end` against the candidates. */
-static void count_sides(Arena *scratch, Choice *choice, int first, int end) {
+static void count_sides(Arena *scratch, const Choice *choice, int first, int end) {
     int entries = choice->groups[end - 1].end - choice->groups[first].first + end - first;
-    choice->blocks = ARENA_RAW(scratch, SideBlock, entries / SIDE_BLOCK_WIDTH + 1);
-    add_entries(choice, first, end);
+    SideBlock *blocks = ARENA_RAW(scratch, SideBlock, entries / SIDE_BLOCK_WIDTH + 1);
     SideCounter *kernel = count_sides_plain;
 #ifdef SIMD_X86
     if (choice->input->simd != SIMD_NONE) kernel = count_sides_avx2;
 #endif
     /* Floats far from the origin need more room than the tolerance itself. */
-    kernel(choice->blocks, (choice->entry_count + SIDE_BLOCK_WIDTH - 1) / SIDE_BLOCK_WIDTH,
-           (float)(2 * TREE_EPSILON), choice->candidates, choice->candidate_count);
+    kernel(blocks, make_entries(choice, first, end, blocks), (float)(2 * TREE_EPSILON), choice->candidates,
+           choice->candidate_count);
 }
 
 /* Near the root there are fewer cells than threads, so there the counting is shared out. The sums are exact
@@ -358,7 +391,7 @@ static void count_sides_shared(Worker *worker, const Choice *choice) {
     }
 }
 
-static int cheapest_candidate(Worker *worker, Choice *choice, int polygon_count) {
+static int cheapest_candidate(Worker *worker, const Choice *choice, int polygon_count) {
     if (polygon_count >= FEWEST_SHARED && choice->group_count >= COUNTING_TASKS &&
         pool_size(worker->pool) >= COUNTING_TASKS)
         count_sides_shared(worker, choice);

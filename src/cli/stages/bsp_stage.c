@@ -115,7 +115,7 @@ bool bsp_stage_run(Tool *tool) {
     BspOptions options;
     Cache cache = cache_of_tool(tool, "");
     StageCache stage = {tool, &cache};
-    uint64_t hash;
+    uint64_t hash = 0;
     if (!csg_output_read_tables(tool->arena, tool->pool, tool->passed, &csg, tool->incremental ? &hash : NULL,
                                 tool->diag) ||
         !read_options(tool, &csg, &options))

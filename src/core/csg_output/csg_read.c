@@ -236,7 +236,7 @@ static void decode_run(void *context, int index, Worker *worker) {
     int record = run->first_record;
     for (const CsgBlock *block = run->first; block < run->end && !all.overrun; block++) {
         Reader in = {read_bytes(&all, (size_t)block->size)};
-        in.overrun = all.overrun || hash_bytes(in.bytes.data, in.bytes.size) != block->hash;
+        in.overrun = all.overrun || hash_add_bytes(0, in.bytes.data, in.bytes.size) != block->hash;
         for (int end = record + block->records; record < end && !in.overrun; record++) {
             if (decoding->brushes)
                 decoding->brushes[record] = read_brush(arena, &in, decoding->csg);
@@ -310,7 +310,7 @@ static void open_tables_or_bsp(void *context, int is_bsp, Worker *worker) {
         bsp_parse_unchecked(arena, opening->bsp_file, path, &opening->old, worker->diag);
     if (is_bsp || !open_file(worker->scratch, path, &size, &hash, worker->diag)) return;
     Bytes bytes = opening->tables.bytes = file_read_range(arena, path, FILE_HEAD_SIZE, size);
-    if (hash != hash_bytes(bytes.data, bytes.size))
+    if (hash != hash_add_bytes(0, bytes.data, bytes.size))
         refuse(path, DAMAGED, worker->diag);
     else if (!file_exists(opening->paths[1]))
         refuse(opening->paths[1], "this file is missing", worker->diag);

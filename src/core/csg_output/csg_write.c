@@ -1,6 +1,7 @@
 /* Writing the files between mapcsg and mapbsp, as csg_files.h lays them out. Blocks are encoded by many
  * threads, a few at a time, so that a whole file is never in memory. */
 #include "core/base/each.h"
+#include "core/base/running_hash.h"
 #include "core/base/system/gathering.h"
 #include "csg_files.h"
 #include "mapcore/file.h"
@@ -123,7 +124,7 @@ static void write_tail(Writer *out, uint64_t size, uint64_t hash) {
 
 static Bytes finish_file(Writer *out) {
     size_t size = (size_t)out->bytes.count - FILE_HEAD_SIZE;
-    write_tail(out, size, hash_bytes(out->bytes.items + FILE_HEAD_SIZE, size));
+    write_tail(out, size, hash_add_bytes(0, out->bytes.items + FILE_HEAD_SIZE, size));
     return bytes_of(&out->bytes);
 }
 
@@ -157,7 +158,7 @@ static void encode_block(void *context, int index, Worker *worker) {
             write_polygon(&out, &shape.polygons.items[i]);
     }
     encoding->file.blocks.items[encoding->first_block + index] =
-        (CsgBlock){count, out.bytes.count, hash_bytes(out.bytes.items, (size_t)out.bytes.count)};
+        (CsgBlock){count, out.bytes.count, hash_add_bytes(0, out.bytes.items, (size_t)out.bytes.count)};
     gathering_keep(encoding->gathering, worker, index, out.bytes.items, out.bytes.count);
 }
 

@@ -31,10 +31,14 @@ static int find(const PlaneSet *set, Plane plane, Vec3 point) {
     for (int64_t i = bucket_of(tilt - tilt_reach); i <= bucket_of(tilt + tilt_reach); i++) {
         for (int64_t j = bucket_of(plane.dist - reach), last = bucket_of(plane.dist + reach); j <= last;
              j++) {
+            int before = nearest;
             for (HashSearch search = hash_search(&set->index, hash_of(i, j)); hash_next(&search);) {
                 Plane known = set->planes.items[search.value];
                 double gap = fabs(plane_distance(known, point));
-                if (gap >= min || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
+                /* Of two in a bucket that tie, the older; their order there depends on the rest of the set.
+                 */
+                bool is_nearer = gap < min || (gap == min && nearest != before && search.value < nearest);
+                if (!is_nearer || !vec3_near(known.normal, plane.normal, set->normal_epsilon)) continue;
                 if (gap == 0) return search.value;
                 min = gap;
                 nearest = search.value;
