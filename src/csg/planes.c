@@ -80,8 +80,12 @@ static void find_cell(Numbering *work, Request *request) {
     const CsgRules *rules = work->scene->rules;
     int family = plane_family(*request->normal, rules->normal_epsilon);
     request->family = (uint8_t)family;
-    if (work->groups_per_family == 1) return;
     bool is_axial = family < AXIAL_FAMILIES;
+    /* The set would snap it so too, and these are in the cache. */
+    static const Vec3 axes[AXIAL_FAMILIES][2] = {
+        {{{-1, 0, 0}}, {{1, 0, 0}}}, {{{0, -1, 0}}, {{0, 1, 0}}}, {{{0, 0, -1}}, {{0, 0, 1}}}};
+    if (is_axial) request->normal = &axes[family][request->normal->at[family] > 0];
+    if (work->groups_per_family == 1) return;
     double key = is_axial ? request->point.at[family] / CELL_UNITS : fabs(vec3_dot(*request->normal, TILT)),
            reach = 1e-6 + (is_axial ? rules->dist_epsilon / CELL_UNITS
                                     : rules->normal_epsilon * vec3_dot(TILT, vec3_splat(1)));
