@@ -367,9 +367,9 @@ static void copy_polygons(void *context, int first, int end, Worker *worker) {
     for (int i = first; i < end; i++) {
         int index = input->used.items[i];
         const CsgPolygon *polygon = &input->polygons[index];
+        int level = input->will_be_flooded ? 0 : input->levels ? input->levels[index] : polygon->level;
         SplitPolygon *copy = &work->polygons[i];
-        *copy = split_polygon_make(input->planes, polygon->winding, polygon->plane,
-                                   input->levels ? input->levels[index] : polygon->level, polygon->flags);
+        *copy = split_polygon_make(input->planes, polygon->winding, polygon->plane, level, polygon->flags);
         assert(i == first || copy[-1].plane <= copy->plane);
         box = box_union(box, (Box){vec3_of_floats(copy->min), vec3_of_floats(copy->max)});
     }

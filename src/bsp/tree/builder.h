@@ -48,8 +48,8 @@ typedef struct {
     double margin;     /* with this to spare */
     ContentsAt *contents_at;
     const void *space;
-    bool will_be_flooded;
-    double largest_cell; /* 0, or a size above which axial planes are preferred */
+    bool will_be_flooded; /* and nothing else, so levels of detail do not count */
+    double largest_cell;  /* 0, or a size above which axial planes are preferred */
     SimdLevel simd;
     Arena **window_arenas;     /* by worker; null if the nodes need no windows */
     bool windows_in_structure; /* and not in detail */
