@@ -116,6 +116,12 @@ static PatchMap patch_map_of(const Gather *gather, int occluder) {
     return map;
 }
 
+static void map_patches(void *context, int first, int end, Worker *worker) {
+    (void)worker;
+    const Gather *gather = context;
+    for (int i = first; i < end; i++) gather->maps[i] = patch_map_of(gather, i);
+}
+
 static int step_within(float at, int count) { return (int)clamp_float(at, 0, (float)(count - 1)); }
 
 static int source_at(const Gather *gather, const Bundle *rays, int ray, int occluder, float distance,
@@ -372,7 +378,10 @@ static float level_of(const PatchLight *light) {
 }
 
 static float level_through(const Gather *gather, Transfer transfer) {
-    return level_of(&gather->sources.lights[transfer.source]) * (float)(255 - transfer.dim[1]) / 255;
+    const Glow *glow = &gather->sources.glows[transfer.source];
+    const float level =
+        glow->has_styles ? level_of(&gather->sources.lights[transfer.source]) : rgb_top(glow->plain);
+    return transfer.dim[1] ? level * (float)(255 - transfer.dim[1]) / 255 : level;
 }
 
 static void estimate_level(Gather *gather, int index) {
@@ -515,29 +524,44 @@ static void choose_rays(void *context, int surface, Worker *worker) {
     }
 }
 
+typedef struct {
+    const Gather *gather;
+    StepCache *steps;
+    int first;
+} SurfaceGather;
+
+static void gather_patch(void *context, int number, Worker *worker) {
+    const SurfaceGather *surface = context;
+    const Gather *gather = surface->gather;
+    const int index = surface->first + number;
+    const Patch *patch = &gather->patches->items[index];
+    Final *final = &gather->finals[index];
+    if (final->round != gather->round) return;
+    ArenaMark mark = arena_mark(worker->scratch);
+    const int rays = final->hemisphere->count;
+    StyleSums sums;
+    Transfers transfers;
+    cache_run(surface->steps, worker, &transfers_step,
+              &(TransfersInput){gather, worker->scratch, index, final->hemisphere, 2}, &transfers);
+    fade_highlights(gather, patch, transfers);
+    sum_transfers(&sums, gather, patch, transfers, rays);
+    final->light = style_sums_brightest(&sums);
+    gather->estimates[index] =
+        (Estimate){max_float(level_of(&final->light) + rgb_top(patch->direct.plain), 0),
+                   variance_of(gather, patch, transfers, rays), gather->round};
+    arena_rewind(worker->scratch, mark);
+}
+
+/* Patches that gather again cast so many rays that each is a task. */
 static void gather_surface(void *context, int surface, Worker *worker) {
     const Gather *gather = context;
     if (!gather->is_gathering[surface]) return;
-    StepCache *steps = cache_if_enabled(gather, worker);
     const PatchGrid *grid = &gather->patches->grids[surface];
-    for (int i = grid->first; i < grid->first + grid->count; i++) {
-        const Patch *patch = &gather->patches->items[i];
-        Final *final = &gather->finals[i];
-        if (final->round != gather->round) continue;
-        ArenaMark mark = arena_mark(worker->scratch);
-        const int rays = final->hemisphere->count;
-        StyleSums sums;
-        Transfers transfers;
-        cache_run(steps, worker, &transfers_step,
-                  &(TransfersInput){gather, worker->scratch, i, final->hemisphere, 2}, &transfers);
-        fade_highlights(gather, patch, transfers);
-        sum_transfers(&sums, gather, patch, transfers, rays);
-        final->light = style_sums_brightest(&sums);
-        gather->estimates[i] =
-            (Estimate){max_float(level_of(&final->light) + rgb_top(patch->direct.plain), 0),
-                       variance_of(gather, patch, transfers, rays), gather->round};
-        arena_rewind(worker->scratch, mark);
-    }
+    SurfaceGather shared = {gather, cache_if_enabled(gather, worker), grid->first};
+    if (gather->round > 1)
+        worker_for(worker, grid->count, gather_patch, &shared);
+    else
+        for (int i = 0; i < grid->count; i++) gather_patch(&shared, i, worker);
 }
 
 static void keep_final(Gather *gather, int index) {
@@ -578,7 +602,8 @@ static Sources create_sources(Arena *arena, const Gather *gather) {
     for (int i = 0; i < gather->scene->surface_count; i++)
         sky_count = max_int(sky_count, gather->rules->reflectors[i].sky + 1);
     int first = gather->darkness + 1, count = first + sky_count * SKY_PATCHES;
-    Sources sources = {ARENA_NEW(arena, Glow, count), ARENA_NEW(arena, PatchLight, count)};
+    Sources sources = {pool_alloc_zeroed(gather->scene->pool, arena, (size_t)count, sizeof(Glow)),
+                       pool_alloc_zeroed(gather->scene->pool, arena, (size_t)count, sizeof(PatchLight))};
     for (int i = first; i < count; i++) {
         PatchLight light =
             sky_light(&gather->rules->sky_parts, (i - first) / SKY_PATCHES, (i - first) % SKY_PATCHES);
@@ -594,9 +619,10 @@ Lights bounce_by_gathering(const Scene *scene, Patches *patches, const GatherRul
     gather.quality = rules->quality * (scene->is_exhaustive ? EXHAUSTIVE_QUALITY : 1);
     gather.hemispheres = hemispheres_create(arena, max_float(MAX_PATCH_RAYS * gather.quality, TRANSFER_RAYS));
     gather.maps = ARENA_RAW(arena, PatchMap, scene->occluders.count);
-    for (int i = 0; i < scene->occluders.count; i++) gather.maps[i] = patch_map_of(&gather, i);
-    gather.transfers = ARENA_NEW(arena, Transfers, patches->count);
-    gather.estimates = ARENA_NEW(arena, Estimate, patches->count);
+    worker_for_ranges(pool_owner(scene->pool), scene->occluders.count, PATCHES_PER_TASK, map_patches,
+                      &gather);
+    gather.transfers = pool_alloc_zeroed(scene->pool, arena, (size_t)patches->count, sizeof(Transfers));
+    gather.estimates = pool_alloc_zeroed(scene->pool, arena, (size_t)patches->count, sizeof(Estimate));
     gather.sources = create_sources(arena, &gather);
     gather.next = create_sources(arena, &gather);
     scene_for_surfaces(scene, "linking patches", find_transfers, &gather);

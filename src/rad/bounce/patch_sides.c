@@ -81,6 +81,14 @@ void patches_place_by_sides(Worker *worker, Patches *patches, const Scene *scene
     grid->of_luxel = flood.of_luxel;
 }
 
+static void move_patches(void *context, int surface, Worker *worker) {
+    (void)worker;
+    const Patches *patches = context;
+    PatchGrid *grid = &patches->grids[surface];
+    if (grid->count)
+        grid->items = memcpy(patches->items + grid->first, grid->items, (size_t)grid->count * sizeof(Patch));
+}
+
 void patches_join(const Scene *scene, Patches *patches) {
     int count = 0;
     bool any_moved = false;
@@ -93,11 +101,9 @@ void patches_join(const Scene *scene, Patches *patches) {
     patches->count = 0;
     for (PatchGrid *grid = patches->grids; grid < patches->grids + scene->surface_count; grid++) {
         grid->first = patches->count;
-        if (grid->count)
-            grid->items =
-                memcpy(patches->items + grid->first, grid->items, (size_t)grid->count * sizeof(Patch));
         patches->count += grid->count;
     }
+    scene_for_surfaces(scene, NULL, move_patches, patches);
 }
 
 const bool *patches_open_luxels(Arena *arena, const PatchGrid *grid, int size) {

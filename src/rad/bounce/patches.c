@@ -33,19 +33,34 @@ PatchLight style_sums_brightest(const StyleSums *sums) {
     return light;
 }
 
+typedef struct {
+    const Scene *scene;
+    const double *cell_units;
+    PatchGrid *grids;
+} Planner;
+
+static void plan_grid(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Planner *planner = context;
+    const Surface *surface = &planner->scene->surfaces[index];
+    PatchGrid *grid = &planner->grids[index];
+    *grid = (PatchGrid){0};
+    if (!surface->lit) return;
+    grid->cells = surface_cell_grid(surface, planner->cell_units[index], MAX_CELLS);
+    double widest =
+        min_of(planner->cell_units[index], 1024) / 2; /* small faces still blend with their neighbours */
+    for (int axis = 0; axis < 2; axis++)
+        widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->luxel_grid.step[axis]));
+    grid->radius = (float)(KERNEL_CELLS * widest);
+    grid->count = grid->cells.columns * grid->cells.rows;
+}
+
 Patches patches_create(const Scene *scene, const double *cell_units) {
-    Patches patches = {.grids = ARENA_NEW(scene->arena, PatchGrid, scene->surface_count)};
+    Patches patches = {.grids = ARENA_RAW(scene->arena, PatchGrid, scene->surface_count)};
+    scene_for_surfaces(scene, NULL, plan_grid, &(Planner){scene, cell_units, patches.grids});
     for (int i = 0; i < scene->surface_count; i++) {
-        const Surface *surface = &scene->surfaces[i];
-        PatchGrid *grid = &patches.grids[i];
-        grid->first = patches.count;
-        if (!surface->lit) continue;
-        grid->cells = surface_cell_grid(surface, cell_units[i], MAX_CELLS);
-        double widest = min_of(cell_units[i], 1024) / 2; /* small faces still blend with their neighbours */
-        for (int axis = 0; axis < 2; axis++)
-            widest = max_of(widest, grid->cells.size[axis] * vec3_length(surface->luxel_grid.step[axis]));
-        grid->radius = (float)(KERNEL_CELLS * widest);
-        patches.count += grid->count = grid->cells.columns * grid->cells.rows;
+        patches.grids[i].first = patches.count;
+        patches.count += patches.grids[i].count;
     }
     patches.items = ARENA_RAW(scene->arena, Patch, patches.count);
     for (int i = 0; i < scene->surface_count; i++)

@@ -7,7 +7,8 @@
 #include "thinning.h"
 
 enum {
-    LIGHTS_PER_TASK = 32 * TRACE_WIDTH,
+    RUN_LIGHTS = 8 * TRACE_WIDTH,
+    LIGHTS_PER_TASK = 4 * RUN_LIGHTS,
     FEW_SUNS = 4, /* tracing these costs less than finding out whether there is sky in view */
 };
 
@@ -81,7 +82,8 @@ static void finish_lights(void *context, int task, Worker *worker) {
         thin_light(light, builder->ranks[builder->keys[i].light], tolerance->grain);
         const int leaf =
             light->shadow_channels & 1 ? leaf_of_light(builder->scene, vec3_of_floats(light->origin)) : 0;
-        const int shortness = light->thinning.floor > 0 ? 128 - float_octave(range_of(light)) : 0;
+        const int shortness =
+            light->thinning.floor > 0 ? 128 - float_octave(range_of(light) * range_of(light)) : 0;
         const int group = (leaf + PVS_WORD_LEAVES - 1) / PVS_WORD_LEAVES;
         builder->leaves[builder->keys[i].light] = (uint8_t)((leaf + PVS_WORD_LEAVES - 1) % PVS_WORD_LEAVES);
         builder->keys[i].key = (uint64_t)group << 8 | (uint64_t)shortness;
@@ -94,6 +96,7 @@ static void fill_blocks(void *context, int task, Worker *worker) {
     LightSet *set = builder->set;
     for (int i = task * LIGHTS_PER_TASK; i < min_int((task + 1) * LIGHTS_PER_TASK, set->point_count); i++) {
         const int block = i / TRACE_WIDTH, lane = i % TRACE_WIDTH;
+        if (i % RUN_LIGHTS == 0) set->run_reach[i / RUN_LIGHTS] = NOWHERE;
         if (!lane) {
             set->blocks[block] = (LightBlock){0};
             set->reach[block] = (struct BlockReach){NOWHERE, NOWHERE, {0}};
@@ -104,6 +107,7 @@ static void fill_blocks(void *context, int task, Worker *worker) {
         put_in_block(&set->blocks[block], lane, light);
         set->reach[block].leaves[lane] = builder->leaves[builder->keys[i].light];
         extend_reach(&set->reach[block].own, light);
+        extend_reach(&set->run_reach[i / RUN_LIGHTS], light);
         if (group_of(builder->keys[i]) == group_of(builder->keys[i - lane]))
             extend_reach(&set->reach[block].of_rest, light);
     }
@@ -177,6 +181,7 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     set.points = ARENA_RAW(arena, int, count);
     set.blocks = arena_alloc_aligned_raw(arena, (size_t)blocks, sizeof *set.blocks);
     set.reach = ARENA_RAW(arena, struct BlockReach, blocks);
+    set.run_reach = ARENA_RAW(arena, Reach, count / RUN_LIGHTS + 1);
     set.hashes = ARENA_RAW(arena, uint64_t, count);
     pool_for(scene->pool, NULL, tasks, finish_lights, &builder);
     sort_light_keys(scratch, builder.keys, count);
@@ -196,10 +201,12 @@ static inline void choose_from(Arena *arena, LightChoice *choice, const Reach *b
         const int block = first / TRACE_WIDTH;
         const struct BlockReach *reach = &choice->set->reach[block];
         count = min_int(end, (block + 1) * TRACE_WIDTH) - first;
-        if (!reaches(&reach->own, box)) {
-            if (first % TRACE_WIDTH == 0 && !reaches(&reach->of_rest, box)) return;
+        if (first % RUN_LIGHTS == 0 && !reaches(&choice->set->run_reach[first / RUN_LIGHTS], box)) {
+            if (!reaches(&reach->of_rest, box)) return;
+            count = RUN_LIGHTS;
             continue;
         }
+        if (!reaches(&reach->own, box)) continue;
         uint32_t lights = 0;
         for (int lane = 0; lane < TRACE_WIDTH; lane++) lights |= (leaves >> reach->leaves[lane] & 1) << lane;
         lights &= ((1u << count) - 1) << first % TRACE_WIDTH;

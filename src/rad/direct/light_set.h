@@ -25,6 +25,7 @@ typedef struct {
             of_rest; /* where its lights add anything; and with the later ones of its first light's group */
         uint8_t leaves[TRACE_WIDTH]; /* each light's bit in its word of the PVS */
     } * reach;
+    Reach *run_reach; /* of each run of eight blocks */
     /* The first group has the lights that no PVS rules out, and each later one those in one word of leaves.
      */
     struct LightGroup {

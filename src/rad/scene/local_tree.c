@@ -123,6 +123,24 @@ bool local_tree_is_clear(const LocalTree *local_tree, Vec3 point, double margin)
     return true;
 }
 
+static bool line_is_clear(const LocalNode *nodes, int at, Vec3 from, Vec3 to, double margin) {
+    while (at >= 0) {
+        const double start = plane_distance(nodes[at].plane, from), end = plane_distance(nodes[at].plane, to);
+        const bool has_front = max_of(start, end) > -margin, has_back = min_of(start, end) < margin;
+        if (has_front && has_back && !line_is_clear(nodes, nodes[at].children[0], from, to, margin))
+            return false;
+        at = nodes[at].children[has_back];
+    }
+    return at == OPEN;
+}
+
+bool local_tree_line_is_clear(const LocalTree *local_tree, Vec3 from, Vec3 to, double margin) {
+    for (int i = 0; i < local_tree->roots.count; i++)
+        if (!line_is_clear(local_tree->nodes.items, local_tree->roots.items[i], from, to, margin))
+            return false;
+    return true;
+}
+
 static bool buries_disc(const LocalNode *nodes, int at, Vec3 centre, Vec3 normal, double radius) {
     while (at >= 0) {
         double height = plane_distance(nodes[at].plane, centre);

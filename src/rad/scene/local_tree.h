@@ -20,6 +20,8 @@ LocalTree local_tree_of_world(Arena *arena, const Scene *scene, Box box);
 
 /* Whether a point is at least `margin` from solid and sky. The box must hold it with that margin. */
 bool local_tree_is_clear(const LocalTree *local_tree, Vec3 point, double margin);
+/* Whether all of a line certainly is. */
+bool local_tree_line_is_clear(const LocalTree *local_tree, Vec3 from, Vec3 to, double margin);
 /* Whether one solid, or the sky, certainly holds all of a disc, as far as it lies in the box. */
 bool local_tree_buries_disc(const LocalTree *local_tree, Vec3 centre, Vec3 normal, double radius);
 

@@ -240,6 +240,23 @@ static void copy_light(const GoldsrcBake *bake, const Entity *entity, uint8_t *l
                         &lump[from.face->light_offset + 3 * (k * from.size + from.luxel)], 3);
 }
 
+typedef struct {
+    const GoldsrcBake *bake;
+    uint8_t *lump;
+} Store;
+
+static void put_lightmap(void *context, int index, Worker *worker) {
+    (void)worker;
+    const Store *store = context;
+    const GoldsrcBake *bake = store->bake;
+    const BspFace *face = &bake->job->bsp->faces.items[index];
+    if (face->styles[0] == NO_STYLE) return;
+    memcpy(store->lump + face->light_offset, bake->faces[index].bytes,
+           3 * (size_t)bake->faces[index].style_count *
+               (size_t)luxel_grid_size(&bake->scene->surfaces[index].luxel_grid));
+    take_loans(bake, index, store->lump + face->light_offset);
+}
+
 bool goldsrc_store_lightmaps(GoldsrcBake *bake) {
     const Scene *scene = bake->scene;
     Bsp *bsp = bake->job->bsp;
@@ -264,14 +281,8 @@ bool goldsrc_store_lightmaps(GoldsrcBake *bake) {
             scene->diag, FAILURE_LIMIT, NO_SOURCE, "too-much-lighting",
             "the lightmaps need more than %d MB; use larger texture scales, or fewer lights with styles",
             MAX_LIGHTING_BYTES >> 20);
-    uint8_t *lump = ARENA_NEW(bake->job->result_arena, uint8_t, size);
-    for (int i = 0; i < scene->surface_count; i++) {
-        if (bsp->faces.items[i].styles[0] == NO_STYLE) continue;
-        memcpy(lump + bsp->faces.items[i].light_offset, bake->faces[i].bytes,
-               3 * (size_t)bake->faces[i].style_count *
-                   (size_t)luxel_grid_size(&scene->surfaces[i].luxel_grid));
-        take_loans(bake, i, lump + bsp->faces.items[i].light_offset);
-    }
+    uint8_t *lump = pool_alloc_zeroed(scene->pool, bake->job->result_arena, size, 1);
+    scene_for_surfaces(scene, NULL, put_lightmap, &(Store){bake, lump});
     for (int i = 0; i < bsp->entities.count; i++)
         if (*entity_text(&bsp->entities.items[i], "zhlt_copylight"))
             copy_light(bake, &bsp->entities.items[i], lump);

@@ -67,7 +67,8 @@ static void *read_scene(const RadJob *job, Scene *scene) {
     shadows_add_boundaries(scene, 0, (Occluder){.shadows = SHADOWS_ALL, .channels = 1});
     if (bake->options->studio_shadows && !goldsrc_add_studio_shadows(bake)) return NULL;
     shadows_build(scene);
-    bake->faces = ARENA_NEW(scene->arena, GoldsrcFace, scene->surface_count);
+    bake->faces =
+        pool_alloc_zeroed(scene->pool, scene->arena, (size_t)scene->surface_count, sizeof(GoldsrcFace));
     bake->dirt = dirt_rays(80, bake->options->occlusion_depth, true);
     return bake;
 }

@@ -14,7 +14,8 @@ static bool is_within_a_luxel(const LuxelGrid *luxel_grid, Vec3 offset) {
     return across * across + down * down <= 1 + 1e-6;
 }
 
-static void place_row(Samples *samples, const Scene *scene, const Surface *surface, int y) {
+/* Returns those that are on the face itself. */
+static Run place_row(Samples *samples, const Scene *scene, const Surface *surface, int y) {
     double size = 1.0 / samples->per_luxel;
     Vec3 start = luxel_grid_point(&surface->luxel_grid, size / 2 - 0.5, (y + 0.5) * size - 0.5),
          step = vec3_scale(surface->luxel_grid.step[0], size);
@@ -29,6 +30,7 @@ static void place_row(Samples *samples, const Scene *scene, const Surface *surfa
         if (is_within_a_luxel(&landing.surface->luxel_grid, landing.pull))
             put_sample(samples, y * samples->width + x, landing.surface, landing.point);
     }
+    return inside;
 }
 
 static bool step_clear(const LocalTree *local_tree, Sample *sample) {
@@ -43,16 +45,30 @@ static bool step_clear(const LocalTree *local_tree, Sample *sample) {
     return false;
 }
 
+/* Those on the face lie in a line, and but for its ends that is mostly clear as a whole. */
+static void clear_row(Samples *samples, const LocalTree *local_tree, int y, Run on_face) {
+    Sample *row = &samples->items[(ptrdiff_t)y * samples->width];
+    bool *live = &samples->live[(ptrdiff_t)y * samples->width];
+    Run clear = {on_face.first + 1, on_face.end - 1};
+    if (clear.end - clear.first < 2 ||
+        !local_tree_line_is_clear(local_tree, vec3_of_floats(row[clear.first].point),
+                                  vec3_of_floats(row[clear.end - 1].point), 2 * QUAKE_SAMPLE_CLEARANCE))
+        clear = (Run){0, 0};
+    for (int x = 0; x < clear.first; x++) live[x] = live[x] && step_clear(local_tree, &row[x]);
+    for (int x = clear.end; x < samples->width; x++) live[x] = live[x] && step_clear(local_tree, &row[x]);
+}
+
 QuakeSampling quake_place_samples(Arena *arena, const QuakeBake *bake, const Surface *surface,
                                   int per_luxel) {
     QuakeSampling sampling = {.samples = samples_create(arena, surface, surface->luxel_grid.width * per_luxel,
                                                         surface->luxel_grid.height * per_luxel, per_luxel)};
     Samples *samples = &sampling.samples;
-    for (int y = 0; y < samples->height; y++) place_row(samples, bake->scene, surface, y);
+    Run *on_face = ARENA_RAW(arena, Run, samples->height);
+    for (int y = 0; y < samples->height; y++) on_face[y] = place_row(samples, bake->scene, surface, y);
     sampling.box = box_grow(samples_box(samples), 0.5 + 2 * QUAKE_SAMPLE_CLEARANCE);
     LocalTree local_tree = local_tree_cut(arena, bake->scene, sampling.box);
-    for (int i = 0; i < samples_count(samples) && local_tree.roots.count; i++)
-        samples->live[i] = samples->live[i] && step_clear(&local_tree, &samples->items[i]);
+    for (int y = 0; y < samples->height && local_tree.roots.count; y++)
+        clear_row(samples, &local_tree, y, on_face[y]);
     sampling.local_tree = local_tree;
     sampling.pvs = pvs_from(arena, bake->scene, &local_tree);
     return sampling;
