@@ -1,6 +1,6 @@
 #!/bin/sh
 # Times maprad on maps with heavy lighting, beside an older maprad, and measures its error beside -exhaustive. Then it
-# times one room with ten times the emitters. `make bench-bakes` runs it; docs/performance.md lists the variables.
+# times one room with ten and a hundred times the emitters. `make bench-bakes` runs it; docs/performance.md lists the variables.
 # Flags are lists of words, and are split on purpose:
 # shellcheck disable=SC2086
 
@@ -8,7 +8,7 @@
 . "$(dirname "$0")/runs.sh"
 : "${BAKES:=../shared/corpus/bakes}" "${MAPS=sm229:-extra4 byob:-extra xmjr:-extra4 sprawl96:-extra}"
 : "${THREADS:=$(getconf _NPROCESSORS_ONLN)}" "${EXHAUSTIVE:=$build/bench-exhaustive}" "${CHECKED=sm229 byob}"
-quality="-lit -emissivequality high"
+quality="-lit -emissivequality high" spacings="52 16 5"
 
 # compile FOLDER NAME: all but the light.
 compile() {
@@ -92,8 +92,7 @@ done
 write_hall >"$work/hall/hall.map" && compile "$work/hall" hall || exit
 round=1
 while [ $round -le "$RUNS" ]; do
-    light hall few "$build/bin/maprad" -extra4 -surflightsubdivision 16
-    light hall many "$build/bin/maprad" -extra4 -surflightsubdivision 5
+    for spacing in $spacings; do light hall "$spacing" "$build/bin/maprad" -extra4 -surflightsubdivision "$spacing"; done
     round=$((round + 1))
 done
 
@@ -109,7 +108,8 @@ echo "Wall time on $THREADS threads: the least of $RUNS runs, with $quality. The
         printf "| %s | `%s` | %.2f | %.0f | %s | %s | %s | %s |\n", $1, $2, $3 / 1e6, $4 / 1024, speed, memory, $7, $8
     }
     END { if (count) printf "| Geometric mean | | | | %.1f | | | |\n", exp(logs / count) }' "$work/rows"
-lights() { sed -n 's/.* faces, \([0-9]*\) lights.*/\1/p' "$work/hall-$1/output.txt"; }
-echo "$(lights few) $(least hall few 7) $(lights many) $(least hall many 7)" | awk '$2 && $4 {
-    printf "\nA hall takes %.2f s with %d emitters, and %.2f times as long with %d.\n", $2 / 1e6, $1, $4 / $2, $3 }'
+printf '\n| Emitters in one hall | Seconds | Times the row above |\n|---:|---:|---:|\n'
+for spacing in $spacings; do
+    echo "$(sed -n 's/.* faces, \([0-9]*\) lights.*/\1/p' "$work/hall-$spacing/output.txt") $(least hall "$spacing" 7)"
+done | awk '{ printf "| %d | %.3f | %s |\n", $1, $2 / 1e6, last ? sprintf("%.2f", $2 / last) : ""; last = $2 }'
 exit $status

@@ -80,7 +80,7 @@ static const float *dirt_factors(Lighter *lighter, const Light *light) {
     const Tile *tile = &lighter->walk.tile;
     for (int ray = 0; ray < tile->rays.packet_count * TRACE_WIDTH; ray++) {
         float factor = ray < tile->count ? dirt_factor(dirt, occlusion[lighter->walk.sample[ray]]) : 0;
-        if (ramps) {
+        if (ramps && ray_bit(tile->rays.live, ray)) {
             float distance = (float)vec3_length(ray_direction(&tile->rays, ray));
             factor = 1 - (1 - factor) *
                              clamp_float((distance - dirt->off_radius) / (dirt->on_radius - dirt->off_radius),
@@ -158,7 +158,8 @@ static void clear_gap(Lighter *lighter, const Light *light) {
     double gap = light->gap_texels / LUXEL_TEXELS *
                  (fabs(vec3_dot(axis, luxel_grid->step[0])) + fabs(vec3_dot(axis, luxel_grid->step[1])));
     for (int ray = 0; ray < tile->count; ray++)
-        if (vec3_dot(axis, vec3_sub(lift, ray_direction(&tile->rays, ray))) < gap)
+        if (ray_bit(tile->rays.live, ray) &&
+            vec3_dot(axis, vec3_sub(lift, ray_direction(&tile->rays, ray))) < gap)
             clear_ray_bit(tile->rays.live, ray);
 }
 

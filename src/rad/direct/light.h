@@ -67,6 +67,7 @@ typedef struct {
     float receiver_base, receiver_slope, receiver_edge;
     float axis_base, axis_slope, cone_edge, cone_gain;
     float min_weight; /* samples that get no more than this share of the colour get nothing */
+    float range;      /* and so do all beyond this */
     Thinning thinning;
     uint32_t turn; /* which of a luxel's samples trace it, if it is faint; neighbours should count up */
     bool is_sun, has_axis;
@@ -74,6 +75,7 @@ typedef struct {
     bool is_area;        /* two-sided faces take it in full from any angle; switchable shadows pass it */
     LightRole role;
     int style;
+    int unused;
     int entity; /* the entity that it came from, or -1 */
 
     /* Samples nearer than `outline_range` are lit by the integral over this polygon, not by a point. That
@@ -116,6 +118,7 @@ static inline Light light_default(void) {
     return (Light){.colour = {1, 1, 1},
                    .falloff = FALLOFF_LINEAR,
                    .receiver_slope = 1,
+                   .range = INFINITY,
                    .thinning = {.slope = 1},
                    .axis_base = 1,
                    .cone_edge = -2,

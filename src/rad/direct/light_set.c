@@ -17,7 +17,8 @@ static const Reach NOWHERE = {{1e30f, 1e30f, 1e30f}, {-1e30f, -1e30f, -1e30f}};
 static float range_of(const Light *light) {
     float ratio = 1 / max_float(light->min_weight, 1e-30f);
     float x = light->falloff == FALLOFF_LINEAR ? 1 : light->falloff == FALLOFF_INVERSE ? ratio : sqrtf(ratio);
-    return min_float(x / max_float(light->distance_scale, 1e-8f), TRACE_FAR) + 1;
+    return max_float(min_float(x / max_float(light->distance_scale, 1e-8f), TRACE_FAR) + 1,
+                     light->outline_range);
 }
 
 /* What a light reaches that fades by the cosine and the square of the distance fits in a smaller ball, ahead
@@ -25,7 +26,7 @@ static float range_of(const Light *light) {
 static void extend_reach(Reach *reach, const Light *light) {
     const bool is_lobe = light->has_axis && light->falloff == FALLOFF_SQUARE && light->axis_base <= 0 &&
                          light->axis_slope <= 1 && !light->outline;
-    const float range = range_of(light), ahead = is_lobe ? 0.42f * range : 0,
+    const float range = light->range, ahead = is_lobe ? 0.42f * range : 0,
                 radius = is_lobe ? 0.63f * range + 1 : range;
     for (int axis = 0; axis < 3; axis++) {
         const float centre = light->origin[axis] + ahead * light->axis[axis];
@@ -80,10 +81,10 @@ static void finish_lights(void *context, int task, Worker *worker) {
         Light *light = &builder->set->lights[builder->keys[i].light];
         light->min_weight = tolerance->cutoff / max_float(light_strength(light), 1e-20f);
         thin_light(light, builder->ranks[builder->keys[i].light], tolerance->grain);
+        light->range = range_of(light);
         const int leaf =
             light->shadow_channels & 1 ? leaf_of_light(builder->scene, vec3_of_floats(light->origin)) : 0;
-        const int shortness =
-            light->thinning.floor > 0 ? 128 - float_octave(range_of(light) * range_of(light)) : 0;
+        const int shortness = light->thinning.floor > 0 ? 128 - float_octave(light->range * light->range) : 0;
         const int group = (leaf + PVS_WORD_LEAVES - 1) / PVS_WORD_LEAVES;
         builder->leaves[builder->keys[i].light] = (uint8_t)((leaf + PVS_WORD_LEAVES - 1) % PVS_WORD_LEAVES);
         builder->keys[i].key = (uint64_t)group << 8 | (uint64_t)shortness;

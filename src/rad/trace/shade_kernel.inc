@@ -173,15 +173,38 @@ static inline unsigned keep_weight(const Light *light, Tile *tile, int packet, L
     return live;
 }
 
+/* A dim light that is close to a tile may reach only a little of it. */
+static inline uint32_t packets_in_range(Bundle *rays, Lanes3 centre, float range) {
+    const uint32_t all = UINT32_MAX >> (BUNDLE_PACKETS - rays->packet_count);
+    const float(*box)[3] = (const float(*)[3])rays->beam.start;
+    if (rays->packet_count <= FEW_PACKETS ||
+        range > box[1][0] - box[0][0] + box[1][1] - box[0][1] + box[1][2] - box[0][2])
+        return all;
+    Fan *fan = &rays->fan;
+    if (!fan->has_boxes) measure_packets(rays);
+    uint32_t near = 0;
+    for (int first = 0; first < rays->packet_count; first += LANE_COUNT) {
+        Lanes3 gap = lanes3_sub(lanes3_abs(lanes3_sub(load_boxes(fan->centre, first), centre)),
+                                load_boxes(fan->half, first));
+        gap = (Lanes3){lanes_max(gap.x, lanes_zero()), lanes_max(gap.y, lanes_zero()),
+                       lanes_max(gap.z, lanes_zero())};
+        near |= (uint32_t)mask_bits(lanes_le(lanes3_dot(gap, gap), lanes_splat(range * range))) << first;
+    }
+    return near & all;
+}
+
 static bool shade_point(const Light *shared, Tile *tile) {
     const Light light =
         *shared; /* stores to the tile cannot change a copy, so its fields stay in registers */
     Bundle *rays = &tile->rays;
     Lanes3 centre = splat_vector(light.centre), target = splat_vector(light.origin);
     unsigned any = 0;
-    for (int packet = 0; packet < rays->packet_count; packet++) {
+    memset(rays->live, 0, sizeof rays->live);
+    for (uint32_t rest = packets_in_range(rays, centre, light.range); rest; rest &= rest - 1) {
+        const int packet = lowest_lane(rest);
         Lanes3 point = load_packet(rays->origin, packet), normal = load_packet(tile->normal, packet);
         Lanes3 offset = lanes3_sub(centre, point);
+        store_packet(rays->direction, packet, lanes3_sub(target, point));
         Lanes distance = length_of(offset);
         Lanes inverse = lanes_div(lanes_splat(1), distance);
         Lanes3 toward = lanes3_scale(offset, inverse);
@@ -191,7 +214,6 @@ static bool shade_point(const Light *shared, Tile *tile) {
         if (light.outline && mask_any(lanes_lt(distance, lanes_splat(light.outline_range))))
             weight = near_weight(shared, tile, normal, point, toward, weight, distance);
         any |= keep_weight(&light, tile, packet, weight);
-        store_packet(rays->direction, packet, lanes3_sub(target, point));
         /* The surface that a light lies on does not hide it. */
         Lanes limit = lanes_sub(lanes_splat(1), lanes_mul(lanes_splat(TRACE_BOX_SLACK), inverse));
         lanes_store(&rays->limit[packet * LANE_COUNT], limit);
@@ -242,6 +264,7 @@ static bool keep_hits(Bundle *rays) {
 static void add_light(TileColours *sums, const Tile *tile, const float *factor, Rgb colour) {
     Lanes3 tint = lanes3_splat(colour.r, colour.g, colour.b);
     for (int packet = 0; packet < tile->rays.packet_count; packet++) {
+        if (!tile->rays.live[packet]) continue;
         int at = packet * LANE_COUNT;
         Lanes weight = lanes_keep(mask_from_bits(tile->rays.live[packet]), lanes_load(&tile->weight[at]));
         if (factor) weight = lanes_mul(weight, lanes_load(&factor[at]));

@@ -134,6 +134,10 @@ static void measure_packets(Bundle *rays) {
     }
 }
 
+static inline Lanes3 load_boxes(float rows[][BUNDLE_PACKETS], int first) {
+    return lanes3_load(rows[0] + first, rows[1] + first, rows[2] + first);
+}
+
 /* A plane that faces out of a shadow, moved out a little. */
 typedef struct {
     Lanes3 normal, size;
@@ -170,9 +174,7 @@ static inline uint32_t packets_in_shadow(Bundle *rays, uint32_t packets, const Q
     }
     uint32_t touched = 0;
     for (int first = 0; first < rays->packet_count; first += LANE_COUNT) {
-        const Lanes3 centre =
-                         lanes3_load(fan->centre[0] + first, fan->centre[1] + first, fan->centre[2] + first),
-                     half = lanes3_load(fan->half[0] + first, fan->half[1] + first, fan->half[2] + first);
+        const Lanes3 centre = load_boxes(fan->centre, first), half = load_boxes(fan->half, first);
         Mask touches = mask_and(touches_side(&sides[0], centre, half), touches_side(&sides[1], centre, half));
         touches = mask_and(
             touches, mask_and(touches_side(&sides[2], centre, half), touches_side(&sides[3], centre, half)));

@@ -213,7 +213,7 @@ static void make_some_lights(void *context, int task, Worker *worker) {
             }
             store_floats(light.axis, surface->plane.normal);
             light_place(&light, vec3_of_floats(reflection->place));
-            ARRAY_PUSH(worker->scratch, &made, light);
+            made.items[made.count++] = light;
         }
     }
     while (made.count < made.capacity) made.items[made.count++] = (Light){.colour = {0, 0, 0}};

@@ -136,8 +136,9 @@ bool quake_add_entity_sun(QuakeBake *bake, const Entity *entity); /* false if it
 /* surface_lights.c */
 bool quake_may_have_surface_lights(Arena *arena, const RadInput *input);
 bool quake_add_surface_lights(QuakeBake *bake);
-/* Shares `light` among the points of a face that -emissivequality asks for. */
-void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
+/* Shares `light` among the points of a face that -emissivequality asks for. `lights` must have room for them.
+ */
+void quake_add_face_emitters(Arena *scratch, Lights *lights, const QuakeBake *bake, const Surface *surface,
                              Light light, double cell_units);
 /* It adds no more than this many. */
 int quake_max_face_emitters(const QuakeBake *bake, const Surface *surface, double cell_units);

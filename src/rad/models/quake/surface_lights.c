@@ -3,6 +3,7 @@
 #include "mapcore/file.h"
 #include "quake.h"
 #include "rad/models/rad_file.h"
+#include <assert.h>
 
 enum { MAX_CELLS = 256 };
 
@@ -46,12 +47,12 @@ static void add_copies(const Template *template, const Surface *surface) {
     arena_rewind(template->scratch, mark);
 }
 
-static void add_emitter(Arena *arena, Lights *lights, const Surface *surface, Light light, Vec3 point,
-                        double share) {
+static void add_emitter(Lights *lights, const Surface *surface, Light light, Vec3 point, double share) {
     light.colour = rgb_scale(light.colour, (float)share);
     light_place(&light, vec3_along(point, surface->plane.normal, QUAKE_SAMPLE_LIFT));
     light.turn = light_turn_at(light.origin);
-    ARRAY_PUSH(arena, lights, light);
+    assert(lights->count < lights->capacity);
+    lights->items[lights->count++] = light;
 }
 
 /* As opposed to one that only mends a T-junction. */
@@ -67,15 +68,14 @@ int quake_max_face_emitters(const QuakeBake *bake, const Surface *surface, doubl
     return grid.columns * grid.rows;
 }
 
-void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake, const Surface *surface,
+void quake_add_face_emitters(Arena *scratch, Lights *lights, const QuakeBake *bake, const Surface *surface,
                              Light light, double cell_units) {
     store_floats(light.axis, surface->plane.normal);
     if (bake->options->emissive_quality == EMISSIVE_HIGH) {
         CellGrid grid = surface_cell_grid(surface, cell_units, MAX_CELLS);
-        const Cell *cells = surface_cells(arena, surface, &grid);
+        const Cell *cells = surface_cells(scratch, surface, &grid);
         for (const Cell *cell = cells; cell < cells + (ptrdiff_t)grid.columns * grid.rows; cell++)
-            if (cell->area > 0)
-                add_emitter(arena, lights, surface, light, cell->centre, cell->area / surface->area);
+            if (cell->area > 0) add_emitter(lights, surface, light, cell->centre, cell->area / surface->area);
         return;
     }
     int corners = 0;
@@ -87,11 +87,11 @@ void quake_add_face_emitters(Arena *arena, Lights *lights, const QuakeBake *bake
     }
     centre = corners >= 3 ? vec3_scale(centre, 1.0 / corners) : surface->centre;
     if (bake->options->emissive_quality == EMISSIVE_LOW) corners = 0;
-    add_emitter(arena, lights, surface, light, centre, 1.0 / (corners + 1));
+    add_emitter(lights, surface, light, centre, 1.0 / (corners + 1));
     for (int i = 0; corners && i < surface->edge_count; i++) {
         Vec3 corner = surface->edges[i].start;
         if (is_true_corner(surface, i))
-            add_emitter(arena, lights, surface, light, vec3_add(corner, vec3_unit(vec3_sub(centre, corner))),
+            add_emitter(lights, surface, light, vec3_add(corner, vec3_unit(vec3_sub(centre, corner))),
                         1.0 / (corners + 1));
     }
 }
@@ -148,8 +148,11 @@ static void add_area_light(const Template *template, int index) {
     light.dirt.on = true;
     light.colour = rgb_scale(colour, (float)(strength * surface->area));
     shape_area_light(template, brush, &light);
-    quake_add_face_emitters(bake->scene->arena, &bake->lights, bake, surface, light,
-                            bake->options->area_cell);
+    ARRAY_RESERVE(bake->scene->arena, &bake->lights,
+                  quake_max_face_emitters(bake, surface, bake->options->area_cell));
+    const ArenaMark mark = arena_mark(template->scratch);
+    quake_add_face_emitters(template->scratch, &bake->lights, bake, surface, light, bake->options->area_cell);
+    arena_rewind(template->scratch, mark);
 
     double glow = key_number(template->entity, "surflight_minlight_scale", bake->options->area_glow);
     if (!entity_is(brush, "worldspawn")) glow = key_number(brush, "surflight_minlight_scale", glow);
