@@ -5,7 +5,7 @@
  * The shadow of each quad that survives the beam is tried against the boxes of eight packets at a time, and
  * only the packets that it touches try their rays. */
 
-enum { FEW_PACKETS = 5 }; /* trying these costs no more than working out a shadow */
+enum { FEW_PACKETS = 13 }; /* trying these costs no more than working out a shadow */
 
 typedef struct {
     Lanes start[2][3];      /* the low and high corner at distance 0 */

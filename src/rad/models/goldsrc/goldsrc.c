@@ -11,7 +11,7 @@ enum { MAX_LUXELS = 257 }; /* along a side; mapbsp checks the chosen engine's lo
 /* vhlt's form factors add up to a little less than 1, and maps were lit to look right with that. */
 #define BOUNCE_EFFICIENCY 0.99f
 #define CUTOFF 1e-5f /* a hundred of these make the first step above black */
-#define GRAIN 0.005f /* about a byte in the black, and far less in any light */
+#define GRAIN 0.01f  /* about a byte in the black, and far less in any light */
 
 static bool map_forbids_lighting(const RadJob *job) {
     const Entity *parameters = entities_find(&job->bsp->entities, "classname", "info_compile_parameters");
@@ -144,7 +144,7 @@ static void bounce(void *context) {
     Lights highlights = bounce_by_gathering(bake->scene, &bake->patches, &rules);
     if (!highlights.count) return;
     bake->highlight_set = light_set_build(bake->scene->arena, bake->scene, &highlights,
-                                          (Tolerance){.cutoff = 10 * CUTOFF, .grain = 4 * GRAIN});
+                                          (Tolerance){.cutoff = 10 * CUTOFF, .grain = 2 * GRAIN});
     scene_for_surfaces(bake->scene, "highlights", goldsrc_add_highlights, bake);
 }
 

@@ -150,11 +150,10 @@ void quake_wait_for_bounce(Worker *worker, QuakeBake *bake, int surface) {
     QuakeFace *face = &bake->faces[surface];
     const int count = face->samples.size;
     uint8_t *states = ARENA_RAW(worker->keep, uint8_t, count);
-    for (int i = 0; i < count; i++)
-        states[i] = !face->live[i] ? DEAD_SAMPLE
-                    : face->occlusion
-                        ? (uint8_t)(clamp_float(face->occlusion[i], 0, 1) * FULL_OCCLUSION + 0.5f)
-                        : 0;
+    for (int i = 0; i < count; i++) {
+        const float steps = face->occlusion ? clamp_float(face->occlusion[i], 0, 1) * FULL_OCCLUSION + 0.5f : 0;
+        states[i] = face->live[i] ? (uint8_t)steps : DEAD_SAMPLE;
+    }
     face->waiting = ARENA_NEW(worker->keep, struct WaitingFace, 1);
     face->waiting->states = states;
     face->waiting->has_dirt = face->occlusion && memchr(face->live, true, (size_t)count);

@@ -74,17 +74,26 @@ static uint32_t pack_hdr(Rgb colour) {
     return (uint32_t)colour.r | (uint32_t)colour.g << 9 | (uint32_t)colour.b << 18 | (uint32_t)exponent << 27;
 }
 
-static void put_colour(const Store *store, size_t at, Rgb colour, float dither) {
+static inline void put_colour(const Store *store, size_t at, Rgb colour, float dither) {
     uint32_t packed = store->hdr ? pack_hdr(colour) : 0;
     for (size_t i = 0; i < 4 && store->hdr; i++)
         store->hdr[HEADER_BYTES + 4 * at + i] = (uint8_t)(packed >> 8 * i);
-    colour = rgb_max(rgb_add(rgb_limit(colour, 255), rgb_grey(dither)), rgb_grey(0));
+    colour = rgb_add(rgb_limit(colour, 255), rgb_grey(dither)); /* above -1, so it is cut to 0 at least */
     store->grey[at] = (uint8_t)rgb_top(colour);
     if (!store->colours) return;
     uint8_t *bytes = &store->colours[HEADER_BYTES + 3 * at];
     bytes[0] = (uint8_t)colour.r;
     bytes[1] = (uint8_t)colour.g;
     bytes[2] = (uint8_t)colour.b;
+}
+
+static void put_dithered(const Store *store, size_t first, const LuxelGrid *luxel_grid, const Rgb *values) {
+    for (int i = 0, y = 0; y < luxel_grid->height; y++)
+        for (int x = 0; x < luxel_grid->width; x++, i++)
+            put_colour(store, first + (size_t)i, values[i],
+                       is_even_at(values, luxel_grid->width, luxel_grid->height, i)
+                           ? 0
+                           : dither_shift(luxel_grid_point(luxel_grid, x, y), rgb_top(values[i])));
 }
 
 static void put_direction(const Store *store, size_t at, int surface, Rgb sum) {
@@ -121,15 +130,10 @@ static void put_lightmap(Arena *scratch, const Store *store, int surface, const 
     size_t size = (size_t)luxel_grid_size(luxel_grid), first = (size_t)offset + (size_t)slot * size;
     if (offset < 0 || first + size > store->size) return;
     const Rgb *values = on_luxel_grid(scratch, layers_find(&face->luxels, style, ROLE_ADD), own, luxel_grid);
-    const int width = luxel_grid->width;
-    for (int i = 0, y = 0; y < luxel_grid->height; y++) {
-        for (int x = 0; x < width; x++, i++) {
-            const bool dithers =
-                store->bake->job->options->dither && !is_even_at(values, width, luxel_grid->height, i);
-            put_colour(store, first + (size_t)i, values[i],
-                       dithers ? dither_shift(luxel_grid_point(luxel_grid, x, y), rgb_top(values[i])) : 0);
-        }
-    }
+    if (store->bake->job->options->dither)
+        put_dithered(store, first, luxel_grid, values);
+    else
+        for (size_t i = 0; i < size; i++) put_colour(store, first + i, values[i], 0);
     if (!store->directions) return;
     values = on_luxel_grid(scratch, layers_find(&face->directions, style, ROLE_DIRECTION), own, luxel_grid);
     for (size_t i = 0; i < size; i++) put_direction(store, first + i, surface, values[i]);
