@@ -1,5 +1,7 @@
 /* The short cuts must not show: no seams, blotches or ghosts, and little error beside -exhaustive. */
 #include "core/base/each.h"
+#include "rad/direct/thinning.h"
+#include "rad/trace/kernels.h"
 #include "support/lit_map.h"
 #include "support/quake3_level.h"
 #include <stdlib.h>
@@ -178,6 +180,45 @@ static void test_errors(Test *t) {
     expect_near_exhaustive(t, &bsp, JOIN(t, "-nogrid -samples 2 -bounce 2 -gamedir ", folder));
 }
 
+/* A square of lights that gives 100 in all, 300 units above a point. Returns how many are traced there. */
+static int thin_square(Test *t, int side, float grain) {
+    const int count = side * side;
+    Light *lights = ARENA_RAW(t->arena, Light, count);
+    LightKey *keys = ARENA_RAW(t->arena, LightKey, count);
+    LightRank *ranks = ARENA_RAW(t->arena, LightRank, count);
+    for (int i = 0, y = 0; y < side; y++) {
+        for (int x = 0; x < side; x++, i++) {
+            lights[i] = light_default();
+            lights[i].falloff = FALLOFF_SQUARE;
+            lights[i].distance_scale = 1.0f / 300;
+            lights[i].colour = rgb_grey((float)test_random(t, 0, 200) / (float)count);
+            light_place(&lights[i], vec3(400.0 * x / side - 200, 400.0 * y / side - 200, 300));
+            keys[i] = (LightKey){.light = i};
+        }
+    }
+    rank_lights(t->arena, t->pool, lights, keys, count, grain, ranks);
+    Tile *tile = arena_alloc_aligned(t->arena, 1, sizeof *tile);
+    tile->count = 1;
+    tile->normal[2][0] = 1;
+    kernels_plain.measure_tile(tile);
+    double whole = 0, thinned = 0;
+    int traced = 0;
+    for (int i = 0; i < count; i++) {
+        if (kernels_plain.shade_point(&lights[i], tile)) whole += tile->weight[0] * lights[i].colour.r;
+        thin_light(&lights[i], ranks[i], grain);
+        if (kernels_plain.shade_point(&lights[i], tile))
+            thinned += tile->weight[0] * lights[i].colour.r, traced++;
+    }
+    EXPECT_NEAR(t, thinned, whole, 5 * grain);
+    return traced;
+}
+
+static void test_thinning(Test *t) {
+    test_case(t, "ten times the emitters give the same light for about as many rays");
+    const int few = thin_square(t, 32, 0.4f), many = thin_square(t, 101, 0.4f);
+    EXPECT(t, few > 100 && few < 400 && many < 1.25 * few);
+}
+
 /* Rays get into the block through its top, which has no face, so only the backs of its sides can stop them.
  */
 static void test_hole_in_solid(Test *t) {
@@ -257,6 +298,7 @@ void test_rad_quality(Test *t) {
     test_blotches(t);
     test_ghosts(t);
     test_errors(t);
+    test_thinning(t);
     test_hole_in_solid(t);
     test_dither(t);
     test_final(t);

@@ -25,6 +25,11 @@ typedef struct {
     bool is_clear;
 } Shining;
 
+/* A bit for each of a block's lights that has a ray which did so. */
+typedef struct {
+    uint8_t arrived, was_hindered;
+} Outcome;
+
 typedef struct {
     int style;
     LightRole role;
@@ -42,10 +47,7 @@ typedef struct {
     Candidate *candidates;
     Shining *shining, *sorted;
     int shining_count;
-    /* For each of the chosen blocks, and then for the suns: the lights with a ray that did so. */
-    struct Outcome {
-        uint8_t arrived, was_hindered;
-    } * outcomes;
+    Outcome *outcomes; /* for each of the chosen blocks, and then for the suns */
     int luxel_samples; /* 1 unless faint lights are interleaved */
     bool with_directions;
     ARRAY(TileLayer) layers;
@@ -201,7 +203,7 @@ static void shine(Lighter *lighter, const Shining *shining) {
     uint8_t aimed[BUNDLE_PACKETS];
     memcpy(aimed, tile->rays.live, sizeof aimed);
     const bool any = shining->is_clear || rays_arrive(lighter, light, aimed);
-    struct Outcome *outcome = &lighter->outcomes[shining->choice];
+    Outcome *outcome = &lighter->outcomes[shining->choice];
     if (!any || lighter->walk.passage.any_noted || memcmp(aimed, tile->rays.live, sizeof aimed) != 0)
         outcome->was_hindered |= shining->bit;
     if (!any) return;
@@ -218,12 +220,12 @@ static void list_light(Lighter *lighter, const Light *light, float bound, int ch
     int count = light->role == ROLE_FLOOR ? all : 1;
     while (count < all && (float)count * lighter->choice->set->tolerance.faint < bound) count *= 2;
     lighter->shining[lighter->shining_count++] =
-        (Shining){light,
-                  (int)(light->turn * (uint32_t)count & (uint32_t)(all - 1)),
-                  count,
-                  choice,
-                  (uint8_t)(1u << lane),
-                  !light->is_sun && lighter->choice->blocks.items[choice].clear >> lane & 1};
+        (Shining){.light = light,
+                  .first = (int)(light->turn * (uint32_t)count & (uint32_t)(all - 1)),
+                  .count = count,
+                  .choice = choice,
+                  .bit = (uint8_t)(1u << lane),
+                  .is_clear = !light->is_sun && lighter->choice->blocks.items[choice].clear >> lane & 1};
 }
 
 static void list_lights(Lighter *lighter, const SampleBounds *bounds) {
@@ -328,7 +330,7 @@ static void light_block(Lighter *lighter, SampleArea block, Layers *layers) {
     }
 }
 
-static void keep_arrived(LightChoice *choice, const struct Outcome *outcomes) {
+static void keep_arrived(LightChoice *choice, const Outcome *outcomes) {
     int kept = 0;
     for (int i = 0; i < choice->blocks.count; i++)
         if (outcomes[i].arrived)
@@ -354,7 +356,7 @@ void add_chosen_light(Arena *arena, const Scene *scene, LightChoice *choice, con
     lighter.candidates = ARENA_RAW(arena, Candidate, room);
     lighter.shining = ARENA_RAW(arena, Shining, room + sun_count);
     lighter.sorted = interleaves ? ARENA_RAW(arena, Shining, room + sun_count) : NULL;
-    lighter.outcomes = ARENA_NEW(arena, struct Outcome, choice->blocks.count + 1);
+    lighter.outcomes = ARENA_NEW(arena, Outcome, choice->blocks.count + 1);
     lighter.luxel_samples = interleaves ? samples->per_luxel * samples->per_luxel : 1;
     lighter.with_directions = with_directions;
     memset(&lighter.layers, 0, sizeof lighter.layers);

@@ -56,8 +56,7 @@ static Rgb unpack_colour(uint32_t packed) {
 }
 
 PackedLayers layers_pack(Arena *arena, const Layers *layers) {
-    const PackedLayers packed = {ARENA_RAW(arena, struct PackedLayer, layers->count), layers->count,
-                                 layers->size};
+    const PackedLayers packed = {ARENA_RAW(arena, PackedLayer, layers->count), layers->count, layers->size};
     for (int k = 0; k < layers->count; k++) {
         Layer layer = layers->items[k];
         bool fits = true;
@@ -69,7 +68,7 @@ PackedLayers layers_pack(Arena *arena, const Layers *layers) {
         uint32_t *words = fits ? ARENA_RAW(arena, uint32_t, layers->size) : NULL;
         for (int i = 0; i < layers->size && fits; i++) words[i] = pack_colour(layer.values[i]);
         layer.values = fits ? NULL : ARENA_COPY(arena, Rgb, layer.values, layers->size);
-        packed.items[k] = (struct PackedLayer){layer, words};
+        packed.items[k] = (PackedLayer){layer, words};
     }
     return packed;
 }
@@ -77,7 +76,7 @@ PackedLayers layers_pack(Arena *arena, const Layers *layers) {
 Layers layers_unpack(Arena *arena, const PackedLayers *packed) {
     Layers layers = {.size = packed->size};
     for (int k = 0; k < packed->count; k++) {
-        const struct PackedLayer *from = &packed->items[k];
+        const PackedLayer *from = &packed->items[k];
         Rgb *values = layers_get(arena, &layers, from->layer.style, from->layer.role);
         for (int i = 0; i < layers.size; i++)
             values[i] = from->packed ? unpack_colour(from->packed[i]) : from->layer.values[i];

@@ -26,13 +26,15 @@ Rgb *layers_get(Arena *arena, Layers *layers, int style, LightRole role);
 
 Layers layers_copy(Arena *arena, const Layers *layers);
 
-/* Layers in a third of the room, for keeping: nine bits to a channel, and an exponent that the three share.
- */
+/* Nine bits to a channel, and an exponent that the three share. */
 typedef struct {
-    struct PackedLayer {
-        Layer layer; /* it has values only if some are negative */
-        const uint32_t *packed;
-    } * items;
+    Layer layer; /* it keeps its values only if some are negative */
+    const uint32_t *packed;
+} PackedLayer;
+
+/* Layers in a third of the room, for keeping. */
+typedef struct {
+    PackedLayer *items;
     int count, size;
 } PackedLayers;
 

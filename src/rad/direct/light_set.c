@@ -100,7 +100,7 @@ static void fill_blocks(void *context, int task, Worker *worker) {
         if (i % RUN_LIGHTS == 0) set->run_reach[i / RUN_LIGHTS] = NOWHERE;
         if (!lane) {
             set->blocks[block] = (LightBlock){0};
-            set->reach[block] = (struct BlockReach){NOWHERE, NOWHERE, {0}};
+            set->reach[block] = (BlockReach){NOWHERE, NOWHERE, {0}};
         }
         set->points[i] = builder->keys[i].light;
         const Light *light = &set->lights[set->points[i]];
@@ -117,9 +117,9 @@ static void fill_blocks(void *context, int task, Worker *worker) {
 static void make_groups(Arena *arena, const Builder *builder) {
     LightSet *set = builder->set;
     const int group_count = pvs_row_words(builder->scene->bsp) + 1, count = set->point_count;
-    set->groups = ARENA_NEW(arena, struct LightGroup, group_count + 1);
+    set->groups = ARENA_NEW(arena, LightGroup, group_count + 1);
     for (int i = 0; i < count; i++) {
-        struct LightGroup *group = &set->groups[group_of(builder->keys[i])];
+        LightGroup *group = &set->groups[group_of(builder->keys[i])];
         const uint8_t leaf = set->reach[i / TRACE_WIDTH].leaves[i % TRACE_WIDTH];
         group[1].first++;
         group->leaves |= 1u << leaf;
@@ -181,7 +181,7 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
     set.point_count = count;
     set.points = ARENA_RAW(arena, int, count);
     set.blocks = arena_alloc_aligned_raw(arena, (size_t)blocks, sizeof *set.blocks);
-    set.reach = ARENA_RAW(arena, struct BlockReach, blocks);
+    set.reach = ARENA_RAW(arena, BlockReach, blocks);
     set.run_reach = ARENA_RAW(arena, Reach, count / RUN_LIGHTS + 1);
     set.hashes = ARENA_RAW(arena, uint64_t, count);
     pool_for(scene->pool, NULL, tasks, finish_lights, &builder);
@@ -196,11 +196,11 @@ LightSet light_set_build(Arena *arena, const Scene *scene, const Lights *lights,
 }
 
 /* Groups must come in rising order. */
-static inline void choose_from(Arena *arena, LightChoice *choice, const Reach *box,
-                               const struct LightGroup *group, uint32_t leaves) {
+static inline void choose_from(Arena *arena, LightChoice *choice, const Reach *box, const LightGroup *group,
+                               uint32_t leaves) {
     for (int first = group->first, end = group[1].first, count; first < end; first += count) {
         const int block = first / TRACE_WIDTH;
-        const struct BlockReach *reach = &choice->set->reach[block];
+        const BlockReach *reach = &choice->set->reach[block];
         count = min_int(end, (block + 1) * TRACE_WIDTH) - first;
         if (first % RUN_LIGHTS == 0 && !reaches(&choice->set->run_reach[first / RUN_LIGHTS], box)) {
             if (!reaches(&reach->of_rest, box)) return;
@@ -223,7 +223,7 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const PvsRow *pv
     Reach place;
     store_floats(place.low, box.min);
     store_floats(place.high, box.max);
-    const struct LightGroup *group = set->groups;
+    const LightGroup *group = set->groups;
     do choose_from(arena, &choice, &place, group, UINT32_MAX);
     while (pvs->sees_everything && (++group)->first < set->point_count);
     for (int i = 0; i < pvs->count; i++) {
@@ -238,7 +238,7 @@ LightChoice light_set_choose(Arena *arena, const LightSet *set, const PvsRow *pv
 uint64_t light_set_hash_in_pvs(const LightSet *set, const PvsRow *pvs) {
     uint64_t hash = pvs->sees_everything ? set->hash : set->groups[0].hash;
     for (int i = 0; i < pvs->count; i++) {
-        const struct LightGroup *group = &set->groups[pvs->words[i].at + 1];
+        const LightGroup *group = &set->groups[pvs->words[i].at + 1];
         if (pvs->words[i].bits & group->leaves) hash = hash_add_number(hash + (uint64_t)i, group->hash);
     }
     return hash_add_number(hash, set->suns_hash);

@@ -15,28 +15,31 @@ typedef struct {
 } Reach;
 
 typedef struct {
+    Reach own;                   /* where its lights add anything */
+    Reach of_rest;               /* where they, or any later ones of its first light's group, do */
+    uint8_t leaves[TRACE_WIDTH]; /* each light's bit in its word of the PVS */
+} BlockReach;
+
+/* The first group has the lights that no PVS rules out, and each later one those in one word of leaves. */
+typedef struct {
+    int first;       /* into `points`; one more group ends the last */
+    uint32_t leaves; /* those that have lights */
+    uint64_t hash;
+} LightGroup;
+
+typedef struct {
     Light *lights;
-    int *points,
-        point_count; /* the numbers of all but the suns, group by group; a candidate is one of these */
+    int *points; /* the numbers of all but the suns, group by group; a candidate is one of these */
+    int point_count;
     Lights suns;
     LightBlock *blocks;
-    struct BlockReach {
-        Reach own,
-            of_rest; /* where its lights add anything; and with the later ones of its first light's group */
-        uint8_t leaves[TRACE_WIDTH]; /* each light's bit in its word of the PVS */
-    } * reach;
+    BlockReach *reach;
     Reach *run_reach; /* of each run of eight blocks */
-    /* The first group has the lights that no PVS rules out, and each later one those in one word of leaves.
-     */
-    struct LightGroup {
-        int first;       /* into `points`; one more group ends the last */
-        uint32_t leaves; /* those that have lights */
-        uint64_t hash;
-    } * groups;
+    LightGroup *groups;
     uint32_t *sky_row; /* laid out as a PVS is: the leaves that show sky. Null if it is not worth asking. */
     Tolerance tolerance;
-    uint64_t *hashes, hash,
-        suns_hash; /* for light_cache.h: of each of the points, of them all, and of all suns */
+    /* For light_cache.h: of each of the points, of them all, and of all suns. */
+    uint64_t *hashes, hash, suns_hash;
 } LightSet;
 
 /* The set takes over the lights, and changes them. All of the tolerance but the cutoff is multiplied by the

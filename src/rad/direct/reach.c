@@ -4,6 +4,7 @@
 #include "reach.h"
 #include "core/base/each.h"
 #include "direct.h"
+#include <assert.h>
 
 #define CELL_UNITS 256 /* the pieces of glowing surfaces in a cube of this size count as one source */
 #define NUDGE_UNITS 20 /* how far a model may move a lamp from its entity's origin */
@@ -60,6 +61,7 @@ static void add_groups(Arena *arena, const Entities *entities, const LightSet *s
         int group = name_index_add(
             arena, &known, text_format(arena, "%llx", (unsigned long long)key_of(&source)), groups->count);
         if (group == groups->count) ARRAY_PUSH(arena, groups, (Group){source, set});
+        assert(groups->items);
         ARRAY_PUSH(arena, &groups->items[group].lights, *light);
     }
 }

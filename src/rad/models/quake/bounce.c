@@ -123,7 +123,7 @@ static Reflections kept_reflections(Arena *arena, Reflections list) {
 
 /* `gain` has a value for each sample. */
 static void note_gain(Worker *worker, const QuakeBake *bake, int index, const Layers *gain) {
-    struct WaitingFace *waiting = bake->faces[index].waiting;
+    WaitingFace *waiting = bake->faces[index].waiting;
     Reflections found = {0}, latest = {0}, all = kept_reflections(worker->scratch, waiting->all);
     for (int k = 0; k < gain->count && bake->rules[index].reflects; k++) {
         const Layer *layer = &gain->items[k];
@@ -151,10 +151,11 @@ void quake_wait_for_bounce(Worker *worker, QuakeBake *bake, int surface) {
     const int count = face->samples.size;
     uint8_t *states = ARENA_RAW(worker->keep, uint8_t, count);
     for (int i = 0; i < count; i++) {
-        const float steps = face->occlusion ? clamp_float(face->occlusion[i], 0, 1) * FULL_OCCLUSION + 0.5f : 0;
+        const float steps =
+            face->occlusion ? clamp_float(face->occlusion[i], 0, 1) * FULL_OCCLUSION + 0.5f : 0;
         states[i] = face->live[i] ? (uint8_t)steps : DEAD_SAMPLE;
     }
-    face->waiting = ARENA_NEW(worker->keep, struct WaitingFace, 1);
+    face->waiting = ARENA_NEW(worker->keep, WaitingFace, 1);
     face->waiting->states = states;
     face->waiting->has_dirt = face->occlusion && memchr(face->live, true, (size_t)count);
     note_gain(worker, bake, surface, &face->samples);
@@ -179,8 +180,8 @@ static Light virtual_light_of(const QuakeBake *bake, const Reflection *reflectio
 typedef struct {
     const QuakeBake *bake;
     bool is_last;
-    int *firsts;   /* by task: at first the most lights that it makes, then where they start */
-    Light *lights; /* null while they are counted */
+    int64_t *firsts; /* by task: at first the most lights that it makes, then where they start */
+    Light *lights;   /* null while they are counted */
 } LightMaker;
 
 static void make_some_lights(void *context, int task, Worker *worker) {
@@ -188,12 +189,12 @@ static void make_some_lights(void *context, int task, Worker *worker) {
     const QuakeBake *bake = maker->bake;
     Lights made = {0};
     if (maker->lights)
-        made =
-            (Lights){maker->lights + maker->firsts[task], 0, maker->firsts[task + 1] - maker->firsts[task]};
+        made = (Lights){maker->lights + maker->firsts[task], 0,
+                        (int)(maker->firsts[task + 1] - maker->firsts[task])};
     for (int i = task * FACES_PER_TASK; i < min_int((task + 1) * FACES_PER_TASK, bake->scene->surface_count);
          i++) {
         const Surface *surface = &bake->scene->surfaces[i];
-        const struct WaitingFace *waiting = bake->faces[i].waiting;
+        const WaitingFace *waiting = bake->faces[i].waiting;
         if (!waiting) continue;
         const Reflections reflections = maker->is_last ? waiting->all : waiting->latest;
         FOR_EACH (const Reflection, reflection, reflections) {
@@ -222,11 +223,12 @@ static void make_some_lights(void *context, int task, Worker *worker) {
 static Lights make_virtual_lights(Arena *arena, void *context, bool is_last) {
     const QuakeBake *bake = context;
     const int tasks = (bake->scene->surface_count + FACES_PER_TASK - 1) / FACES_PER_TASK;
-    LightMaker maker = {bake, is_last, ARENA_NEW(arena, int, tasks + 1), NULL};
+    LightMaker maker = {bake, is_last, ARENA_NEW(arena, int64_t, tasks + 1), NULL};
     pool_for(bake->scene->pool, NULL, tasks, make_some_lights, &maker);
     for (int i = 0; i < tasks; i++) maker.firsts[i + 1] += maker.firsts[i];
-    const int count = maker.firsts[tasks];
-    maker.lights = ARENA_RAW(arena, Light, count + 1);
+    /* More than an int can count are more than any memory holds. */
+    const int count = (int)min_of((double)maker.firsts[tasks], INT32_MAX);
+    maker.lights = ARENA_RAW(arena, Light, count < INT32_MAX ? (size_t)count + 1 : SIZE_MAX);
     pool_for(bake->scene->pool, NULL, tasks, make_some_lights, &maker);
     return (Lights){maker.lights, count, count};
 }
@@ -234,7 +236,7 @@ static Lights make_virtual_lights(Arena *arena, void *context, bool is_last) {
 /* Adds bounce to the live samples, with their dirt. It has a value for each luxel, or for each sample. */
 static void add_to_samples(const QuakeBake *bake, int surface, const Layers *bounce, int layer, Rgb *values) {
     const LuxelGrid *luxel_grid = &bake->scene->surfaces[surface].luxel_grid;
-    const struct WaitingFace *waiting = bake->faces[surface].waiting;
+    const WaitingFace *waiting = bake->faces[surface].waiting;
     const int per_luxel = bake->options->extra, width = luxel_grid->width * per_luxel;
     const int shift = bounce->size == luxel_grid_size(luxel_grid) ? lowest_bit((uint64_t)per_luxel) : 0;
     for (int y = 0, i = 0; y < luxel_grid->height * per_luxel; y++) {
@@ -271,6 +273,7 @@ static void code_bounce_input(CacheCodec *codec, const void *data) {
     const BounceInput *input = data;
     CACHE_PUT(codec, input->surface);
     CACHE_PUT(codec, input->pass);
+    CACHE_PUT(codec, input->per_luxel);
 }
 
 static void code_luxels(CacheCodec *codec, Worker *worker, const void *input, void *luxels) {
@@ -343,7 +346,7 @@ static void receive_bounce(Worker *worker, void *context, int index, const Light
     const Surface *surface = &bake->scene->surfaces[index];
     if (!surface->lit || bake->rules[index].keys->ignores_lights || !(is_last || bake->rules[index].reflects))
         return;
-    struct WaitingFace *waiting = bake->faces[index].waiting;
+    WaitingFace *waiting = bake->faces[index].waiting;
     const int per_luxel = bake->scene->is_exhaustive && is_last ? bake->options->extra : 1;
     Layers bounce = {.size = luxel_grid_size(&surface->luxel_grid) * per_luxel * per_luxel};
     const LightSet *const sets[] = {lights, NULL};
@@ -378,7 +381,7 @@ void quake_bounce(void *context) {
 
 void quake_end_wait(Arena *arena, QuakeBake *bake, int surface) {
     QuakeFace *face = &bake->faces[surface];
-    const struct WaitingFace *waiting = face->waiting;
+    const WaitingFace *waiting = face->waiting;
     const int count = waiting->direct.size;
     bool *live = ARENA_RAW(arena, bool, count);
     float *occlusion = waiting->has_dirt ? ARENA_RAW(arena, float, count) : NULL;

@@ -48,6 +48,14 @@ typedef struct {
 
 typedef ARRAY(Reflection) Reflections;
 
+/* With bounce, a face waits until all the others are lit, and meanwhile is kept small. */
+typedef struct {
+    PackedLayers direct, bounce;
+    const uint8_t *states; /* by sample: its occlusion, or that it is dead */
+    bool has_dirt;
+    Reflections latest, all; /* of what the latest pass found, and the sum of all so far */
+} WaitingFace;
+
 /* A face's light as it is worked out. */
 typedef struct {
     /* These three are in the worker's scratch. */
@@ -56,13 +64,7 @@ typedef struct {
     const float *occlusion; /* by sample, to the power of the world's dirt gain; or null */
     const bool *open;       /* by luxel; null unless a wall stands on the face */
 
-    /* With bounce, the face waits until all the others are lit, and meanwhile is kept small. */
-    struct WaitingFace {
-        PackedLayers direct, bounce;
-        const uint8_t *states; /* by sample: its occlusion, or that it is dead */
-        bool has_dirt;
-        Reflections latest, all; /* of what the latest pass found, and the sum of all so far */
-    } * waiting;
+    WaitingFace *waiting;
 
     Layers luxels;     /* the styles to store, brightest first, after the tone curve but not limited */
     Layers directions; /* by luxel, if wanted */
