@@ -115,12 +115,11 @@ static void test_ghosts(Test *t) {
     EXPECT(t, worst_on_far_wall(t, &low, &fine, 0.25f) > 8);
 }
 
-static bool are_same(Bytes a, Bytes b) { return a.size == b.size && memcmp(a.data, b.data, a.size) == 0; }
-
-static void expect_near_exhaustive(Test *t, const Bsp *bsp, const char *flags) {
+/* Returns how much brighter the quick light is, on average. */
+static double expect_near_exhaustive(Test *t, const Bsp *bsp, const char *flags) {
     const Bytes quick = light(t, bsp, flags).bsp.lighting,
                 slow = light(t, bsp, JOIN(t, flags, " -exhaustive")).bsp.lighting;
-    if (!EXPECT(t, quick.size == slow.size && !are_same(quick, slow))) return;
+    if (!EXPECT(t, quick.size == slow.size && !bytes_equal(quick, slow))) return 0;
     double lit = 0, error = 0, bias = 0, far_off = 0;
     for (size_t i = 0; i < quick.size; i++) {
         const int difference = quick.data[i] - slow.data[i];
@@ -131,20 +130,20 @@ static void expect_near_exhaustive(Test *t, const Bsp *bsp, const char *flags) {
     }
     EXPECT(t, lit > 1000);
     EXPECT_NEAR(t, error / lit, 0, 1);
-    EXPECT_NEAR(t, bias / lit, 0, 0.4);
     EXPECT_NEAR(t, far_off / lit, 0, 0.01);
     Pool *pool = pool_create(t->arena, 3, t->diag);
-    EXPECT(t,
-           are_same(quick,
-                    room_light_with(t, bsp, JOIN(t, "-placeholders ", flags), pool, SIMD_NONE).bsp.lighting));
+    EXPECT(t, bytes_equal(
+                  quick,
+                  room_light_with(t, bsp, JOIN(t, "-placeholders ", flags), pool, SIMD_NONE).bsp.lighting));
     pool_destroy(pool);
+    return bias / lit;
 }
 
 static const char *text_lamps(Test *t, int count, const char *keys) {
     const char *text = text_entity(t, "info_player_start", "origin=-170 170 40", NULL);
     for (int i = 0; i < count; i++) {
-        const Vec3 place =
-            vec3(test_random(t, -180, 180), test_random(t, -180, 180), test_random(t, 170, 180));
+        Vec3 place = test_random_vector(t, 180);
+        place.z = 175 + place.z / 36;
         text = JOIN(t, text,
                     text_entity(t, "light",
                                 text_format(t->arena, "origin=" VEC3_FORMAT ";%s", VEC3_ARGS(place), keys),
@@ -152,6 +151,8 @@ static const char *text_lamps(Test *t, int count, const char *keys) {
     }
     return text;
 }
+
+#define MAX_BIAS 0.4
 
 static void test_errors(Test *t) {
     const Box inside = BOX(-192, -192, 0, 192, 192, 192), pillar = BOX(-40, -24, 0, 24, 40, 128);
@@ -161,23 +162,36 @@ static void test_errors(Test *t) {
                             "_sunlight2=150;_sunlight=80;_sun_mangle=30 -50 0;_sunlight_penumbra=8;_dirt=1",
                             JOIN(t, text_yard(t, inside, "sky1"), text_box(t, pillar, "glow")),
                             text_lamps(t, 1, "_surface=glow;_surface_radiosity=1;light=30"));
-    expect_near_exhaustive(t, &bsp, "-extra4 -emissivequality high");
+    EXPECT_NEAR(t, expect_near_exhaustive(t, &bsp, "-extra4 -emissivequality high"), 0, MAX_BIAS);
     test_case(t, "Quake: three bounces are near -exhaustive");
-    expect_near_exhaustive(t, &bsp, "-extra -emissivequality high -surflightsubdivision 64 -bounce 3");
-    test_case(t, "Quake: a crowd of dim lamps is near -exhaustive");
-    bsp = compile_world(
-        t, GAME_QUAKE, "", room,
-        JOIN(t, text_lamps(t, 200, "light=0.4;delay=3"), text_lamps(t, 200, "light=1;delay=1")));
-    expect_near_exhaustive(t, &bsp, "-range 0.5");
+    EXPECT_NEAR(
+        t, expect_near_exhaustive(t, &bsp, "-extra -emissivequality high -surflightsubdivision 64 -bounce 3"),
+        0, MAX_BIAS);
     test_case(t, "GoldSrc: a crowd of dim lamps is near -exhaustive");
     bsp = compile_world(t, GAME_GOLDSRC, "", room, text_lamps(t, 300, "_light=255 200 150 8"));
-    expect_near_exhaustive(t, &bsp, "-bounce 0");
+    EXPECT_NEAR(t, expect_near_exhaustive(t, &bsp, "-bounce 0"), 0, MAX_BIAS);
+
+    /* All of a small room sees the same few winners of the thinning, so a bias shows only over several. */
+    enum { ROOMS = 4 };
+    test_case(t, "Quake: a crowd of dim lamps is near -exhaustive");
+    double bias = 0;
+    for (int i = 0; i < ROOMS; i++) {
+        const char *lamps = text_lamps(t, 200, "light=0.4;delay=3");
+        bsp = compile_world(t, GAME_QUAKE, "", room, JOIN(t, lamps, text_lamps(t, 200, "light=1;delay=1")));
+        bias += expect_near_exhaustive(t, &bsp, "-range 0.5");
+    }
+    EXPECT_NEAR(t, bias / ROOMS, 0, MAX_BIAS);
+
     test_case(t, "Quake 3: bounce is near -exhaustive");
     const char *world = text_entity(
         t, "worldspawn", "", JOIN(t, text_room(t, inside, "test/white"), text_box(t, pillar, "test/white")));
     const char *folder = quake3_game(t);
-    bsp = quake3_compile(t, folder, JOIN(t, world, text_lamps(t, 2, "light=100"))).bsp;
-    expect_near_exhaustive(t, &bsp, JOIN(t, "-nogrid -samples 2 -bounce 2 -gamedir ", folder));
+    bias = 0;
+    for (int i = 0; i < ROOMS; i++) {
+        bsp = quake3_compile(t, folder, JOIN(t, world, text_lamps(t, 2, "light=100"))).bsp;
+        bias += expect_near_exhaustive(t, &bsp, JOIN(t, "-nogrid -samples 2 -bounce 2 -gamedir ", folder));
+    }
+    EXPECT_NEAR(t, bias / ROOMS, 0, MAX_BIAS);
 }
 
 /* A square of lights that gives 100 in all, 300 units above a point. Returns how many are traced there. */

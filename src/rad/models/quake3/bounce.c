@@ -6,7 +6,7 @@ enum { CHARTS_PER_TASK = 16 };
 #define REFLECTANCE (140.625 / 255)
 #define BLOCK_UNITS 128
 #define CUTOFF 0.002f
-#define GRAIN_BYTES 0.4f
+#define GRAIN_BYTES 0.2f
 #define CONTRAST_BYTES 1
 
 /* A luxel on the border of its surfaces stands for about half as much of them. */
