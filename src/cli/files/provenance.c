@@ -7,7 +7,7 @@
 
 #define PROVENANCE_MAGIC "maptools provenance 2\n"
 
-enum { PIECE_BYTES = 1 << 18, SOURCE_PIECE_BYTES = 1 << 16 };
+enum { PIECE_BYTES = 1 << 16 };
 
 /* A piece at a time, as fresh memory for a large source would cost more than the hash. */
 static uint64_t hash_range(Arena *scratch, uint64_t hash, const char *path, int64_t at, int64_t size) {
@@ -29,15 +29,15 @@ typedef struct {
 
 static void hash_piece(void *context, int first, int end, Worker *worker) {
     const SourcePieces *pieces = context;
-    pieces->hashes[first / SOURCE_PIECE_BYTES] =
+    pieces->hashes[first / PIECE_BYTES] =
         hash_range(worker ? worker->scratch : pieces->scratch, 1, pieces->path, first, end - first);
 }
 
 static uint64_t hash_source_file(Arena *scratch, Pool *pool, const char *path) {
-    int size = (int)clamp_to((double)file_size(path), 0, INT32_MAX - SOURCE_PIECE_BYTES),
-        count = range_count(size, SOURCE_PIECE_BYTES);
+    int size = (int)clamp_to((double)file_size(path), 0, INT32_MAX - PIECE_BYTES),
+        count = range_count(size, PIECE_BYTES);
     SourcePieces pieces = {path, scratch, ARENA_RAW(scratch, uint64_t, count)};
-    worker_for_ranges(pool_owner(pool), size, SOURCE_PIECE_BYTES, hash_piece, &pieces);
+    worker_for_ranges(pool_owner(pool), size, PIECE_BYTES, hash_piece, &pieces);
     return hash_add_bytes(1, pieces.hashes, (size_t)count * sizeof(uint64_t));
 }
 

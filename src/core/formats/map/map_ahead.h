@@ -8,6 +8,8 @@ typedef struct {
     MapBrush brush;          /* lines count from 0 */
     int lines;
     bool has_valve_sides;
+    int texture_count; /* in its stretch of the text, up to its end */
+    int first_line;    /* 0 unless it is taken */
 } EarlyBrush;
 
 /* What follows a side's points. Most sides repeat a recent one's to the letter. */
@@ -36,6 +38,8 @@ typedef struct {
 
 /* Sides go to `arena`, and the rest to `scratch`. */
 Lookahead lookahead_start(Arena *arena, Arena *scratch, Pool *pool, const char *text);
-/* The brush at `start`, which is on `line`, with its lines and textures as in `map`; or null. Calls come in
+/* The brush at `start`, which is on `line`; or null. Calls come in
  * the order of the text. */
 const EarlyBrush *lookahead_take(Lookahead *ahead, const char *start, int line, Arena *arena, Map *map);
+/* Gives the sides of those that were taken their lines, and their textures as in the map. */
+void lookahead_finish(const Lookahead *ahead, Pool *pool);

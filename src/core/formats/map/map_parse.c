@@ -480,6 +480,7 @@ static bool parse_file(Arena *arena, Pool *pool, const char *text, Lookahead ahe
         if (!parse_entity(&p, &entities->items[entities->count++])) return false;
         p.source.entity_plus_one = 0;
     }
+    lookahead_finish(&p.ahead, pool);
     if (p.faults || !map_settle_numbers(arena, pool, &p.commas, entities, diag)) return false;
     if (entities->count && entity_is(&entities->items[0].keys, "worldspawn")) return true;
     return diag_error(diag, entities->count ? entities->items[0].keys.source : source_file(path),
