@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     ARRAY(Request) requests;
-    int *by_group, starts[GROUPS + 1]; /* indices of the requests */
+    int *places; /* of each that was asked, once they are sorted by group */
+    int starts[GROUPS + 1];
     int first_number;
     atomic_int new_count;
     bool has_moved;
@@ -120,16 +121,17 @@ static void deal_cells(Numbering *work, int family) {
 static void group_requests(void *context, int index, Worker *worker) {
     const Numbering *work = context;
     Batch *batch = &work->batches[index];
-    Request *requests = batch->requests.items;
     int count = batch->requests.count, places[GROUPS];
+    Request *requests = ARENA_COPY(worker->scratch, Request, batch->requests.items, count);
     for (int i = 0; i < count; i++) {
         requests[i].group = work->groups[requests[i].family][requests[i].cell];
         batch->starts[requests[i].group + 1]++;
     }
     for (int i = 0; i < PLANE_FAMILIES * work->groups_per_family; i++)
         batch->starts[i + 1] += places[i] = batch->starts[i];
-    batch->by_group = ARENA_RAW(work->arenas[worker->index], int, count);
-    for (int i = 0; i < count; i++) batch->by_group[places[requests[i].group]++] = i;
+    batch->places = ARENA_RAW(work->arenas[worker->index], int, count);
+    for (int i = 0; i < count; i++)
+        batch->requests.items[batch->places[i] = places[requests[i].group]++] = requests[i];
 }
 
 static void sort_group(void *context, int group, Worker *worker) {
@@ -139,7 +141,7 @@ static void sort_group(void *context, int group, Worker *worker) {
     for (Batch *batch = work->batches; batch < work->batches + work->batch_count; batch++) {
         int known = set.planes.count;
         for (int i = batch->starts[group]; i < batch->starts[group + 1]; i++) {
-            Request *request = &batch->requests.items[batch->by_group[i]];
+            Request *request = &batch->requests.items[i];
             int before = set.planes.count;
             request->in_group = plane_set_add(worker->scratch, &set, *request->normal, request->point);
             request->is_new = set.planes.count > before;
@@ -156,7 +158,7 @@ static void number_new_planes(void *context, int index, Worker *worker) {
     const Numbering *work = context;
     const Batch *batch = &work->batches[index];
     for (int i = 0, number = batch->first_number; i < batch->requests.count; i++) {
-        const Request *request = &batch->requests.items[i];
+        const Request *request = &batch->requests.items[batch->places[i]];
         if (!request->is_new) continue;
         work->numbers[request->group][request->in_group / 2] = number;
         for (int facing = 0; facing < 2; facing++)
@@ -166,7 +168,8 @@ static void number_new_planes(void *context, int index, Worker *worker) {
     (void)worker;
 }
 
-static int answer_to(const Numbering *work, const Request *request) {
+static int answer_to(const Numbering *work, const Batch *batch, int asked) {
+    const Request *request = &batch->requests.items[batch->places[asked]];
     return work->numbers[request->group][request->in_group / 2] + request->in_group % 2;
 }
 
@@ -185,20 +188,20 @@ static void answer_requests(void *context, int first, int end, Worker *worker) {
     const Numbering *work = context;
     const Scene *scene = work->scene;
     Batch *batch = &work->batches[first / BRUSHES_PER_BATCH];
-    const Request *request = batch->requests.items;
+    int asked = 0;
     for (Brush *brush = scene->brushes.items + first; brush < scene->brushes.items + end; brush++) {
         bool moved = false;
         for (BrushSide *side = brush->sides; brush->hulls && side < brush->sides + brush->side_count;
              side++) {
             if (side->plane < 0) continue;
             if (work->expands)
-                moved |= renumber_side(work, batch, side, answer_to(work, request++));
+                moved |= renumber_side(work, batch, side, answer_to(work, batch, asked++));
             else
-                side->plane = answer_to(work, request++);
+                side->plane = answer_to(work, batch, asked++);
         }
         for (int hull = 1; work->expands && hull < scene->game->hull_count; hull++)
             for (int j = 0; brush_is_in_hull(brush, hull) && j < brush->expanded[hull].count; j++)
-                brush->expanded[hull].items[j] = answer_to(work, request++);
+                brush->expanded[hull].items[j] = answer_to(work, batch, asked++);
         if (moved) shape_brush(scene, brush, worker);
     }
 }
