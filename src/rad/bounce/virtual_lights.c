@@ -13,6 +13,10 @@
 
 #define ROUGH_PASS 4 /* multiplies the grain */
 
+/* Where there are fewer, every face sees the same ones, so their errors do not cancel; and they cost little.
+ */
+enum { SMALL_MAP_LIGHTS = 1024 };
+
 typedef struct {
     const VirtualLightRules *rules;
     void *bake;
@@ -31,6 +35,7 @@ static bool run_pass(Arena *arena, const Scene *scene, BouncePass *pass) {
     Tolerance tolerance = pass->rules->tolerance;
     if (!pass->is_last) tolerance.grain *= ROUGH_PASS;
     const Lights lights = pass->rules->make_lights(arena, pass->bake, pass->is_last);
+    if (lights.count < SMALL_MAP_LIGHTS) tolerance.grain /= 4;
     pass->lights = light_set_build(arena, scene, &lights, tolerance);
     if (light_set_is_empty(&pass->lights)) return false;
     scene_for_lightmaps(scene, pass->is_last ? "bounce" : "earlier bounce", receive, pass);
