@@ -355,7 +355,7 @@ static void test_patches(Test *t) {
             t, "", text_entity(t, "func_static", "", patch_text(t, cases[i].side, cases[i].spacing)));
         Map map;
         Compiled compiled = compile_unvalidated(t, GAME_QUAKE3, text, NULL, NULL);
-        if (!EXPECT(t, compiled.succeeded && map_parse(t->arena, t->pool, text, "a.map", &map, t->diag)))
+        if (!EXPECT(t, map_parse(t->arena, t->pool, text, "a.map", &map, t->diag) && compiled.succeeded))
             continue;
         const MapMesh *whole = map.entities.items[2].meshes.items;
         const BspModel *model = &compiled.bsp.models.items[1];

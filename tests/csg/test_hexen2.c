@@ -22,17 +22,18 @@ static void test_hulls(Test *t) {
 static void test_recognition(Test *t) {
     static const GameId games[] = {GAME_QUAKE, GAME_HEXEN2, GAME_HEXEN2_ORIGINAL};
     for (size_t i = 0; i < 2 * COUNT_OF(games); i++) {
+        const GameId game = games[i / 2];
         const char *sketch = "block stone", *flags = i % 2 ? "-bsp2" : "";
-        test_case(t, "%s %s is told from its file", game_names[games[i / 2]], flags);
+        test_case(t, "%s %s is told from its file", game_names[game], flags);
         for (int models = 1; models <= 5; models++, sketch = JOIN(t, sketch, " | @func_wall | block skip")) {
-            Bsp written = compile_text(t, games[i / 2], sketch_text(t, sketch), flags, NULL).bsp, read;
+            Bsp written = compile_text(t, game, sketch_text(t, sketch), flags, NULL).bsp, read = {0};
             Bytes file;
             if (!EXPECT(t, bsp_encode(t->arena, &written, &file, t->diag) &&
                                bsp_parse(t->arena, file, "m.bsp", &read, t->diag)))
                 continue;
             EXPECT_EQ(t, read.format, written.format);
             EXPECT_EQ(t, read.models.count, models);
-            EXPECT_EQ(t, game_of_bsp(&read)->id, games[i / 2]);
+            EXPECT_EQ(t, game_of_bsp(&read)->id, game);
         }
     }
 }

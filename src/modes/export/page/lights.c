@@ -47,8 +47,7 @@ static void add_shares(Page *page, const LightReach *reach, const IntArray *face
             sum += shares[end].light;
         for (int i = first; i < end && shares[i].light >= FAINTEST_SHARE * sum; i++) {
             write_32(&page->words, faces->items[shares[i].probe]);
-            write_32(&page->words,
-                     256 * (int64_t)shares[i].source + (int)(255 * shares[i].light / sum + 0.5f));
+            write_32(&page->words, 256 * (int64_t)shares[i].source + lroundf(255 * shares[i].light / sum));
         }
     }
     page_add_words(page, "shares");
@@ -77,7 +76,7 @@ void page_add_lights(Page *page) {
     LightReach reach;
     if (!page->scene->lightmap.pixels) return;
     FaceProbes probes = probe_faces(page->arena, page->scene, &faces);
-    if (!find_reach(page, &probes, &reach)) return;
+    if (!faces.count || !find_reach(page, &probes, &reach)) return;
     json_object(json, "lights");
     json_array(json, "sources");
     FOR_EACH (const LightSource, source, reach.sources) {
