@@ -8,7 +8,6 @@ static inline Mask ints_eq(IntLanes a, IntLanes b) { return ints_as_lanes(_mm256
 static inline Mask ints_lt(IntLanes a, IntLanes b) { return ints_as_lanes(_mm256_cmpgt_epi32(b, a)); }
 static inline Mask lanes_lt(Lanes a, Lanes b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
 static inline Mask lanes_le(Lanes a, Lanes b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
-static inline Mask lanes_eq(Lanes a, Lanes b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
 static inline Lanes lanes_select(Mask m, Lanes yes, Lanes no) { return _mm256_blendv_ps(no, yes, m); }
 
 static inline Mask mask_from_bits(unsigned bits) {
@@ -17,7 +16,6 @@ static inline Mask mask_from_bits(unsigned bits) {
 }
 static inline Mask mask_and(Mask a, Mask b) { return _mm256_and_ps(a, b); }
 static inline Mask mask_or(Mask a, Mask b) { return _mm256_or_ps(a, b); }
-static inline Mask mask_xor(Mask a, Mask b) { return _mm256_xor_ps(a, b); }
 static inline Mask mask_and_not(Mask a, Mask b) { return _mm256_andnot_ps(b, a); }
 static inline unsigned mask_bits(Mask a) { return (unsigned)_mm256_movemask_ps(a); }
 

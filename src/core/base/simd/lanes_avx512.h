@@ -9,13 +9,11 @@ static inline Mask ints_eq(IntLanes a, IntLanes b) { return _mm256_cmpeq_epi32_m
 static inline Mask ints_lt(IntLanes a, IntLanes b) { return _mm256_cmplt_epi32_mask(a, b); }
 static inline Mask lanes_lt(Lanes a, Lanes b) { return _mm256_cmp_ps_mask(a, b, _CMP_LT_OQ); }
 static inline Mask lanes_le(Lanes a, Lanes b) { return _mm256_cmp_ps_mask(a, b, _CMP_LE_OQ); }
-static inline Mask lanes_eq(Lanes a, Lanes b) { return _mm256_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
 static inline Lanes lanes_select(Mask m, Lanes yes, Lanes no) { return _mm256_mask_blend_ps(m, no, yes); }
 
 static inline Mask mask_from_bits(unsigned bits) { return (Mask)bits; }
 static inline Mask mask_and(Mask a, Mask b) { return (Mask)(a & b); }
 static inline Mask mask_or(Mask a, Mask b) { return (Mask)(a | b); }
-static inline Mask mask_xor(Mask a, Mask b) { return (Mask)(a ^ b); }
 static inline Mask mask_and_not(Mask a, Mask b) { return (Mask)(a & ~b); }
 static inline unsigned mask_bits(Mask a) { return a; }
 

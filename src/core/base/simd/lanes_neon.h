@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LANE_COUNT = 8, ALL_LANES = 0xff };
+enum { LANE_COUNT = 8 };
 
 typedef struct {
     float32x4_t low, high;
@@ -28,7 +28,6 @@ static inline void ints_store(void *to, IntLanes a) {
     vst1q_u8(bytes + 16, vreinterpretq_u8_u32(a.high));
 }
 static inline IntLanes ints_add(IntLanes a, IntLanes b) { return HALVES2(IntLanes, vaddq_u32, a, b); }
-static inline IntLanes ints_sub(IntLanes a, IntLanes b) { return HALVES2(IntLanes, vsubq_u32, a, b); }
 static inline IntLanes ints_mul(IntLanes a, IntLanes b) { return HALVES2(IntLanes, vmulq_u32, a, b); }
 static inline IntLanes ints_and(IntLanes a, IntLanes b) { return HALVES2(IntLanes, vandq_u32, a, b); }
 static inline IntLanes ints_or(IntLanes a, IntLanes b) { return HALVES2(IntLanes, vorrq_u32, a, b); }
@@ -43,17 +42,9 @@ static inline Mask ints_lt(IntLanes a, IntLanes b) {
     return (Mask){vcltq_s32(vreinterpretq_s32_u32(a.low), vreinterpretq_s32_u32(b.low)),
                   vcltq_s32(vreinterpretq_s32_u32(a.high), vreinterpretq_s32_u32(b.high))};
 }
-static inline bool ints_any(IntLanes a) { return vmaxvq_u32(vorrq_u32(a.low, a.high)) != 0; }
 
 static inline IntLanes lanes_as_ints(Lanes a) { return HALVES1(IntLanes, vreinterpretq_u32_f32, a); }
 static inline Lanes ints_as_lanes(IntLanes a) { return HALVES1(Lanes, vreinterpretq_f32_u32, a); }
-static inline IntLanes lanes_to_ints(Lanes a) {
-    return (IntLanes){vreinterpretq_u32_s32(vcvtq_s32_f32(a.low)),
-                      vreinterpretq_u32_s32(vcvtq_s32_f32(a.high))};
-}
-static inline Lanes ints_to_lanes(IntLanes a) {
-    return (Lanes){vcvtq_f32_s32(vreinterpretq_s32_u32(a.low)), vcvtq_f32_s32(vreinterpretq_s32_u32(a.high))};
-}
 
 static inline IntLanes ints_own_bit(void) {
     static const uint32_t bits[LANE_COUNT] = {1, 2, 4, 8, 16, 32, 64, 128};
@@ -65,7 +56,6 @@ static inline Mask mask_from_bits(unsigned bits) {
 }
 static inline Mask mask_and(Mask a, Mask b) { return ints_and(a, b); }
 static inline Mask mask_or(Mask a, Mask b) { return ints_or(a, b); }
-static inline Mask mask_xor(Mask a, Mask b) { return ints_xor(a, b); }
 static inline Mask mask_and_not(Mask a, Mask b) { return ints_and_not(a, b); }
 static inline unsigned mask_bits(Mask a) {
     IntLanes bits = ints_and(a, ints_own_bit());
@@ -83,12 +73,10 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) { return HALVES2(Lanes, vsubq_f3
 static inline Lanes lanes_mul(Lanes a, Lanes b) { return HALVES2(Lanes, vmulq_f32, a, b); }
 static inline Lanes lanes_div(Lanes a, Lanes b) { return HALVES2(Lanes, vdivq_f32, a, b); }
 static inline Lanes lanes_sqrt(Lanes a) { return HALVES1(Lanes, vsqrtq_f32, a); }
-static inline Lanes lanes_floor(Lanes a) { return HALVES1(Lanes, vrndmq_f32, a); }
 static inline Lanes lanes_abs(Lanes a) { return HALVES1(Lanes, vabsq_f32, a); }
 static inline Lanes lanes_neg(Lanes a) { return HALVES1(Lanes, vnegq_f32, a); }
 static inline Mask lanes_lt(Lanes a, Lanes b) { return HALVES2(Mask, vcltq_f32, a, b); }
 static inline Mask lanes_le(Lanes a, Lanes b) { return HALVES2(Mask, vcleq_f32, a, b); }
-static inline Mask lanes_eq(Lanes a, Lanes b) { return HALVES2(Mask, vceqq_f32, a, b); }
 static inline Lanes lanes_select(Mask m, Lanes yes, Lanes no) {
     return (Lanes){vbslq_f32(m.low, yes.low, no.low), vbslq_f32(m.high, yes.high, no.high)};
 }

@@ -12,7 +12,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { LANE_COUNT = 8, ALL_LANES = 0xff };
+enum { LANE_COUNT = 8 };
 
 typedef struct {
     float v[LANE_COUNT];
@@ -33,7 +33,6 @@ typedef struct {
 static inline Mask mask_from_bits(unsigned bits) { EACH_LANE(Mask, -(int32_t)((bits & 1u << i) != 0)); }
 static inline Mask mask_and(Mask a, Mask b) { EACH_LANE(Mask, a.v[i] & b.v[i]); }
 static inline Mask mask_or(Mask a, Mask b) { EACH_LANE(Mask, a.v[i] | b.v[i]); }
-static inline Mask mask_xor(Mask a, Mask b) { EACH_LANE(Mask, a.v[i] ^ b.v[i]); }
 static inline Mask mask_and_not(Mask a, Mask b) { EACH_LANE(Mask, a.v[i] & ~b.v[i]); } /* a, but not b */
 static inline unsigned mask_bits(Mask a) {
     unsigned bits = 0;
@@ -50,7 +49,6 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) { EACH_LANE(Lanes, a.v[i] - b.v[
 static inline Lanes lanes_mul(Lanes a, Lanes b) { EACH_LANE(Lanes, a.v[i] * b.v[i]); }
 static inline Lanes lanes_div(Lanes a, Lanes b) { EACH_LANE(Lanes, a.v[i] / b.v[i]); }
 static inline Lanes lanes_sqrt(Lanes a) { EACH_LANE(Lanes, sqrtf(a.v[i])); }
-static inline Lanes lanes_floor(Lanes a) { EACH_LANE(Lanes, floorf(a.v[i])); }
 static inline Lanes lanes_abs(Lanes a) { EACH_LANE(Lanes, fabsf(a.v[i])); }
 static inline Lanes lanes_neg(Lanes a) { EACH_LANE(Lanes, -a.v[i]); }
 
@@ -61,7 +59,6 @@ static inline Lanes lanes_max(Lanes a, Lanes b) { EACH_LANE(Lanes, a.v[i] > b.v[
 /* Comparisons with a NaN are false. */
 static inline Mask lanes_lt(Lanes a, Lanes b) { EACH_LANE(Mask, -(int32_t)(a.v[i] < b.v[i])); }
 static inline Mask lanes_le(Lanes a, Lanes b) { EACH_LANE(Mask, -(int32_t)(a.v[i] <= b.v[i])); }
-static inline Mask lanes_eq(Lanes a, Lanes b) { EACH_LANE(Mask, -(int32_t)(a.v[i] == b.v[i])); }
 
 static inline Lanes lanes_select(Mask m, Lanes yes, Lanes no) {
     EACH_LANE(Lanes, m.v[i] ? yes.v[i] : no.v[i]);
@@ -86,7 +83,6 @@ static inline IntLanes ints_load(const void *from) {
 }
 static inline void ints_store(void *to, IntLanes a) { memcpy(to, a.v, sizeof a.v); }
 static inline IntLanes ints_add(IntLanes a, IntLanes b) { EACH_LANE(IntLanes, a.v[i] + b.v[i]); }
-static inline IntLanes ints_sub(IntLanes a, IntLanes b) { EACH_LANE(IntLanes, a.v[i] - b.v[i]); }
 static inline IntLanes ints_mul(IntLanes a, IntLanes b) { EACH_LANE(IntLanes, a.v[i] * b.v[i]); }
 static inline IntLanes ints_and(IntLanes a, IntLanes b) { EACH_LANE(IntLanes, a.v[i] & b.v[i]); }
 static inline IntLanes ints_or(IntLanes a, IntLanes b) { EACH_LANE(IntLanes, a.v[i] | b.v[i]); }
@@ -97,11 +93,6 @@ static inline IntLanes ints_shift_right(IntLanes a, int bits) { EACH_LANE(IntLan
 static inline Mask ints_eq(IntLanes a, IntLanes b) { EACH_LANE(Mask, -(int32_t)(a.v[i] == b.v[i])); }
 static inline Mask ints_lt(IntLanes a, IntLanes b) { /* as signed numbers */
     EACH_LANE(Mask, -(int32_t)((int32_t)a.v[i] < (int32_t)b.v[i]));
-}
-static inline bool ints_any(IntLanes a) { /* is any bit set? */
-    uint32_t any = 0;
-    for (int i = 0; i < LANE_COUNT; i++) any |= a.v[i];
-    return any != 0;
 }
 
 /* The same bits as the other type. */
@@ -114,8 +105,6 @@ static inline IntLanes lanes_as_ints(Lanes a) { EACH_LANE(IntLanes, (LaneBits){.
 static inline Lanes ints_as_lanes(IntLanes a) { EACH_LANE(Lanes, (LaneBits){.word = a.v[i]}.number); }
 
 /* The same signed number as the other type. A float is cut toward zero, and must fit. */
-static inline IntLanes lanes_to_ints(Lanes a) { EACH_LANE(IntLanes, (uint32_t)(int32_t)a.v[i]); }
-static inline Lanes ints_to_lanes(IntLanes a) { EACH_LANE(Lanes, (float)(int32_t)a.v[i]); }
 
 #undef EACH_LANE
 #include "lanes_derived.h"

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LANE_COUNT = 8, ALL_LANES = 0xff };
+enum { LANE_COUNT = 8 };
 
 typedef __m256 Lanes;
 typedef __m256i IntLanes;
@@ -17,7 +17,6 @@ static inline Lanes lanes_sub(Lanes a, Lanes b) { return _mm256_sub_ps(a, b); }
 static inline Lanes lanes_mul(Lanes a, Lanes b) { return _mm256_mul_ps(a, b); }
 static inline Lanes lanes_div(Lanes a, Lanes b) { return _mm256_div_ps(a, b); }
 static inline Lanes lanes_sqrt(Lanes a) { return _mm256_sqrt_ps(a); }
-static inline Lanes lanes_floor(Lanes a) { return _mm256_floor_ps(a); }
 static inline Lanes lanes_abs(Lanes a) { return _mm256_andnot_ps(_mm256_set1_ps(-0.0f), a); }
 static inline Lanes lanes_neg(Lanes a) { return _mm256_xor_ps(_mm256_set1_ps(-0.0f), a); }
 static inline Lanes lanes_min(Lanes a, Lanes b) { return _mm256_min_ps(a, b); }
@@ -32,7 +31,6 @@ static inline IntLanes ints_splat(uint32_t x) { return _mm256_set1_epi32((int)x)
 static inline IntLanes ints_load(const void *from) { return _mm256_loadu_si256(from); }
 static inline void ints_store(void *to, IntLanes a) { _mm256_storeu_si256(to, a); }
 static inline IntLanes ints_add(IntLanes a, IntLanes b) { return _mm256_add_epi32(a, b); }
-static inline IntLanes ints_sub(IntLanes a, IntLanes b) { return _mm256_sub_epi32(a, b); }
 static inline IntLanes ints_mul(IntLanes a, IntLanes b) { return _mm256_mullo_epi32(a, b); }
 static inline IntLanes ints_and(IntLanes a, IntLanes b) { return _mm256_and_si256(a, b); }
 static inline IntLanes ints_or(IntLanes a, IntLanes b) { return _mm256_or_si256(a, b); }
@@ -40,9 +38,6 @@ static inline IntLanes ints_xor(IntLanes a, IntLanes b) { return _mm256_xor_si25
 static inline IntLanes ints_and_not(IntLanes a, IntLanes b) { return _mm256_andnot_si256(b, a); }
 static inline IntLanes ints_shift_left(IntLanes a, int bits) { return _mm256_slli_epi32(a, bits); }
 static inline IntLanes ints_shift_right(IntLanes a, int bits) { return _mm256_srli_epi32(a, bits); }
-static inline bool ints_any(IntLanes a) { return !_mm256_testz_si256(a, a); }
 
 static inline IntLanes lanes_as_ints(Lanes a) { return _mm256_castps_si256(a); }
 static inline Lanes ints_as_lanes(IntLanes a) { return _mm256_castsi256_ps(a); }
-static inline IntLanes lanes_to_ints(Lanes a) { return _mm256_cvttps_epi32(a); }
-static inline Lanes ints_to_lanes(IntLanes a) { return _mm256_cvtepi32_ps(a); }
