@@ -28,8 +28,10 @@ run_step() {
     rm -rf "$4"
     cp -RP "$3" "$4"
     reset_totals
+    lenient=''
     case $1 in
-    maptools) set -- "$@" "$build/bin/mapvis" "$build/bin/maprad" ;;
+    # A peer's .bsp may be one that its engine would refuse.
+    maptools) lenient='-engine any' && set -- "$@" "$build/bin/mapvis" "$build/bin/maprad" ;;
     ericw*) set -- "$@" "$PEERS/$1/vis" "$PEERS/$1/light" ;;
     *) set -- "$@" "$PEERS/$1/sdHLVIS" "$PEERS/$1/sdHLRAD" ;;
     esac
@@ -45,9 +47,9 @@ run_step() {
         timed "$4" "$PEERS/$1/sdHLCSG" -threads "$THREADS" $csg "$stem"
         timed "$4" "$PEERS/$1/sdHLBSP" -threads "$THREADS" $bsp "$stem"
         ;;
-    *:vis) timed "$4" "$5" -threads "$THREADS" $vis "$stem.bsp" && visible=$("$helpers/visible" "$4/$stem.bsp") ;;
-    *:light) timed "$4" "$6" -threads "$THREADS" $rad "$stem.bsp" ;;
-    *:extra) timed "$4" "$6" -threads "$THREADS" $rad -extra "$stem.bsp" ;;
+    *:vis) timed "$4" "$5" -threads "$THREADS" $lenient $vis "$stem.bsp" && visible=$("$helpers/visible" "$4/$stem.bsp") ;;
+    *:light) timed "$4" "$6" -threads "$THREADS" $lenient $rad "$stem.bsp" ;;
+    *:extra) timed "$4" "$6" -threads "$THREADS" $lenient $rad -extra "$stem.bsp" ;;
     esac
     echo "$outcome" >"$4/outcome"
     [ "$outcome" = ok ] || [ "$1" != maptools ] || status=1

@@ -13,6 +13,7 @@ typedef struct {
     LightSource source;
     const LightSet *parent;
     Lights lights;
+    LightSet set; /* of those, while its wave shines */
     ARRAY(FaceShare) shares;
 } Group;
 typedef ARRAY(Group) Groups;
@@ -23,6 +24,7 @@ typedef struct {
     Site *sites;
     Samples *samples;
     Groups groups;
+    int first_group; /* of the wave */
     Arena **arenas;
 } Survey;
 
@@ -94,17 +96,31 @@ static float mean_light(const Layers *layers) {
 
 static void shine_group(void *context, int index, Worker *worker) {
     const Survey *survey = context;
-    Group *group = &survey->groups.items[index];
-    LightSet set = light_set_build(worker->scratch, survey->scene, &group->lights, group->parent->tolerance);
+    const int source = survey->first_group + index;
+    Group *group = &survey->groups.items[source];
     for (int probe = 0; probe < survey->probes->count; probe++) {
         ArenaMark mark = arena_mark(worker->scratch);
         Layers layers = {.size = samples_count(&survey->samples[probe])};
-        add_direct_light(worker->scratch, survey->scene, &set, &survey->sites[probe], &survey->samples[probe],
-                         false, &layers);
+        add_direct_light(worker->scratch, survey->scene, &group->set, &survey->sites[probe],
+                         &survey->samples[probe], false, &layers);
         float light = layers.count ? mean_light(&layers) : 0;
         arena_rewind(worker->scratch, mark);
         if (light > 0)
-            ARRAY_PUSH(survey->arenas[worker->index], &group->shares, (FaceShare){probe, index, light});
+            ARRAY_PUSH(survey->arenas[worker->index], &group->shares, (FaceShare){probe, source, light});
+    }
+}
+
+/* A set is built by the whole pool, so not within a task; and all at once would take much memory. */
+static void shine_groups(Arena *arena, Survey *survey) {
+    enum { WAVE_GROUPS = 64 };
+    for (; survey->first_group < survey->groups.count; survey->first_group += WAVE_GROUPS) {
+        Arena *wave = arena_create_child(arena);
+        const int count = min_int(WAVE_GROUPS, survey->groups.count - survey->first_group);
+        for (Group *first = survey->groups.items + survey->first_group, *group = first; group < first + count;
+             group++)
+            group->set = light_set_build(wave, survey->scene, &group->lights, group->parent->tolerance);
+        pool_for(survey->scene->pool, NULL, count, shine_group, survey);
+        arena_destroy(wave);
     }
 }
 
@@ -123,7 +139,7 @@ LightReach reach_survey(Arena *arena, const Scene *scene, const LightSetList *se
     for (int i = 0; i < sets->count; i++)
         add_groups(scratch, &scene->bsp->entities, sets->items[i], &survey.groups);
     pool_for(scene->pool, NULL, probes->count, place_samples, &survey);
-    pool_for(scene->pool, NULL, survey.groups.count, shine_group, &survey);
+    shine_groups(scratch, &survey);
     LightReach reach = {0};
     FOR_EACH (const Group, group, survey.groups) {
         ARRAY_PUSH(arena, &reach.sources, group->source);

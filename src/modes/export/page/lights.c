@@ -59,6 +59,7 @@ static bool find_reach(const Page *page, const FaceProbes *probes, LightReach *r
     Diag *silent = diag_create(page->arena); /* the bake has told of all that */
     RadOptions options = rad_options_of_map(page->arena, bsp, silent);
     options.placeholders = true;
+    options.exhaustive = true; /* or one dim light would stand for its neighbours */
     options.quake3.paths = page->run->options.game_paths;
     rad_options_settle(&options, &(Arguments){0}, bsp, silent);
     const RadInput input = {.bsp = bsp,
