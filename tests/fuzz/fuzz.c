@@ -96,7 +96,8 @@ static void fuzz_modes(const Run *run) {
     MeshScene scene = mesh_scene_of_bsp(arena, "a", &bsp, (Bytes){0});
     mesh_scene_add_collisions(arena, &scene, &bsp);
     export_scene(arena, &scene, &(ExportOptions){0}, "a.glb", &output, run->diag);
-    page_encode(arena, &scene, &(Overlays){0}, &bsp);
+    floor_load_of(arena, &scene, &bsp);
+    page_add_trees(&(Page){&(ModeRun){.bsp = bsp}, arena, .json.out.arena = arena, .words.arena = arena});
     render_view(arena, &scene, (Viewpoint){0}, 90, 8, 8);
     render_overview(arena, &scene, 8, 8);
     Map map = decompile(arena, &bsp, NULL);
