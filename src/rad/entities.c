@@ -81,7 +81,7 @@ Entities entities_for_lighting(Arena *arena, const Entities *entities) {
 /* The copy's keys are the original's own strings, in their order, and new ones follow those. */
 Entities entities_with_changes(Arena *arena, const Entities *entities, const Entities *shown) {
     Entities changed = *entities;
-    OWN_ITEMS(arena, Entity, changed);
+    ARRAY_UNSHARE(arena, &changed);
     for (int i = 0; i < entities->count; i++) {
         const Entity *old = &entities->items[i];
         Entity *entity = &changed.items[i];
@@ -89,7 +89,7 @@ Entities entities_with_changes(Arena *arena, const Entities *entities, const Ent
         FOR_EACH (const KeyValue, pair, shown->items[i].pairs) {
             while (at < old->pairs.count && old->pairs.items[at].key != pair->key) at++;
             if (at < old->pairs.count && old->pairs.items[at++].value == pair->value) continue;
-            if (entity->pairs.items == old->pairs.items) OWN_ITEMS(arena, KeyValue, entity->pairs);
+            if (entity->pairs.items == old->pairs.items) ARRAY_UNSHARE(arena, &entity->pairs);
             entity_set(arena, entity, pair->key, text_copy(arena, pair->value, strlen(pair->value)));
         }
     }

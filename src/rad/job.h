@@ -15,7 +15,3 @@ typedef struct {
     Bsp *bsp;                     /* the output, with only the entities that entities_for_lighting shows */
     const Entities *all_entities; /* for checks; no light may depend on them */
 } RadJob;
-
-/* Gives an array a copy of its items, which may then be changed. */
-#define OWN_ITEMS(arena, Type, array)                                                                        \
-    ((array).items = ARENA_COPY(arena, Type, (array).items, (array).count), (array).capacity = (array).count)

@@ -236,12 +236,12 @@ static Bsp map_of_piece(Arena *arena, const Plan *plan, const Piece *piece, cons
     bsp.faces.items = ARENA_RAW(arena, BspFace, bsp.faces.count);
     for (int i = 0; i < plan->bsp->faces.count; i++)
         if (numbers[i + 1] > numbers[i]) bsp.faces.items[numbers[i]] = plan->bsp->faces.items[i];
-    OWN_ITEMS(arena, BspModel, bsp.models);
+    ARRAY_UNSHARE(arena, &bsp.models);
     FOR_EACH (BspModel, model, bsp.models) {
         model->face_count = numbers[model->first_face + model->face_count] - numbers[model->first_face];
         model->first_face = numbers[model->first_face];
     }
-    OWN_ITEMS(arena, BspLeaf, bsp.leaves);
+    ARRAY_UNSHARE(arena, &bsp.leaves);
     bsp.marksurfaces = (IntArray){0};
     ARRAY_RESERVE(arena, &bsp.marksurfaces, 2 * bsp.faces.count);
     for (int i = 0; i < bsp.leaves.count; i++) {
@@ -399,7 +399,7 @@ static bool light_pieces(void *context) {
     Plan *plan = &run->plan;
     if (!make_plan(plan, run->context->pool, run->input->faces_per_piece)) return true;
     *run->output = (RadOutput){*plan->bsp};
-    OWN_ITEMS(run->arena, BspFace, run->output->bsp.faces);
+    ARRAY_UNSHARE(run->arena, &run->output->bsp.faces);
     plan->sizes = ARENA_NEW(plan->arena, int, plan->bsp->faces.count);
     run->outcome = PIECE_LIT;
     for (int i = 0; i < plan->pieces.count && run->outcome == PIECE_LIT; i++) {

@@ -103,12 +103,12 @@ static bool make_lightmaps(Driver *driver) {
 /* The input stays as it is, so the output gets its own copy of each array that a model may change. */
 static Bsp copy_for_lighting(Arena *arena, const Bsp *input) {
     Bsp bsp = *input;
-    OWN_ITEMS(arena, BspFace, bsp.faces);
-    OWN_ITEMS(arena, BspTexinfo, bsp.texinfos);
-    OWN_ITEMS(arena, Texture, bsp.textures);
-    OWN_ITEMS(arena, BspxLump, bsp.extras);
-    OWN_ITEMS(arena, BspSurface, bsp.surfaces);
-    OWN_ITEMS(arena, BspPoint, bsp.points);
+    ARRAY_UNSHARE(arena, &bsp.faces);
+    ARRAY_UNSHARE(arena, &bsp.texinfos);
+    ARRAY_UNSHARE(arena, &bsp.textures);
+    ARRAY_UNSHARE(arena, &bsp.extras);
+    ARRAY_UNSHARE(arena, &bsp.surfaces);
+    ARRAY_UNSHARE(arena, &bsp.points);
     return bsp;
 }
 

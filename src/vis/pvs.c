@@ -66,8 +66,7 @@ static void make_rows(void *context, int task, Worker *worker) {
 static const PvsRow *find_equal(const HashIndex *index, const PvsRow *rows, const PvsRow *row) {
     for (HashSearch search = hash_search(index, row->hash); hash_next(&search);) {
         Bytes other = rows[search.value].packed;
-        if (other.size == row->packed.size && !memcmp(other.data, row->packed.data, other.size))
-            return &rows[search.value];
+        if (bytes_equal(other, row->packed)) return &rows[search.value];
     }
     return NULL;
 }

@@ -108,8 +108,7 @@ static const char *expect_same_as_clean(Test *t, const char *folder, const Level
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         Bytes ours = contents_of(t, folder, JOIN(t, "kept/", files[i])),
               theirs = contents_of(t, folder, JOIN(t, "clean/", files[i]));
-        test_check(t, ours.size == theirs.size && (!ours.size || !memcmp(ours.data, theirs.data, ours.size)),
-                   __FILE__, __LINE__, "%s differs", files[i]);
+        test_check(t, bytes_equal(ours, theirs), __FILE__, __LINE__, "%s differs", files[i]);
     }
     Writer reused = {.arena = t->arena};
     TextArray lines = text_split(t->arena, kept.output, "\n");

@@ -81,9 +81,7 @@ static void test_commands(Test *t, GameId game) {
     }
 }
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size && a.size == b.size && !memcmp(a.data, b.data, a.size);
-}
+static bool same_bytes(Bytes a, Bytes b) { return a.size && bytes_equal(a, b); }
 
 static void test_replaced_entities(Test *t, GameId game) {
     const char *title = game_of(game)->title;

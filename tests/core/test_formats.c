@@ -18,10 +18,6 @@ static const struct {
     [BSP_2PSB] = {"2PSB", "2PSB", 32, 28, 12, 32, 8},
 };
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
-}
-
 #define RECORDS(array)                                                                                       \
     ((Bytes){(const uint8_t *)(array).items, (size_t)(array).count * sizeof *(array).items})
 
@@ -62,16 +58,16 @@ static void test_bsp_round_trip(Test *t, BspFormatId format) {
     if (!round_trip(t, &bsp, &read)) return;
     validate_bsp(t, &read);
     EXPECT_EQ(t, read.format, format);
-    EXPECT(t, same_bytes(RECORDS(read.planes), RECORDS(bsp.planes)));
-    EXPECT(t, same_bytes(RECORDS(read.vertices), RECORDS(bsp.vertices)));
-    EXPECT(t, same_bytes(RECORDS(read.texinfos), RECORDS(bsp.texinfos)));
-    EXPECT(t, same_bytes(RECORDS(read.faces), RECORDS(bsp.faces)));
-    EXPECT(t, same_bytes(RECORDS(read.clipnodes), RECORDS(bsp.clipnodes)));
-    EXPECT(t, same_bytes(RECORDS(read.surfedges), RECORDS(bsp.surfedges)));
-    EXPECT(t, same_bytes(read.lighting, bsp.lighting) && same_bytes(read.visibility, bsp.visibility));
+    EXPECT(t, bytes_equal(RECORDS(read.planes), RECORDS(bsp.planes)));
+    EXPECT(t, bytes_equal(RECORDS(read.vertices), RECORDS(bsp.vertices)));
+    EXPECT(t, bytes_equal(RECORDS(read.texinfos), RECORDS(bsp.texinfos)));
+    EXPECT(t, bytes_equal(RECORDS(read.faces), RECORDS(bsp.faces)));
+    EXPECT(t, bytes_equal(RECORDS(read.clipnodes), RECORDS(bsp.clipnodes)));
+    EXPECT(t, bytes_equal(RECORDS(read.surfedges), RECORDS(bsp.surfedges)));
+    EXPECT(t, bytes_equal(read.lighting, bsp.lighting) && bytes_equal(read.visibility, bsp.visibility));
     EXPECT_EQ(t, read.leaves.items[1].ambient[AMBIENT_LAVA], 4);
     expect_same_texture(t, read.textures.items, bsp.textures.items);
-    EXPECT(t, same_bytes(encode(t, &read), file));
+    EXPECT(t, bytes_equal(encode(t, &read), file));
     EXPECT_EQ(t, bsp_contents_at(&read, 0, 1, vec3(63, 0, 0)), CONTENTS_EMPTY);
     EXPECT_EQ(t, bsp_contents_at(&read, 0, 0, vec3(0, 0, 65)), CONTENTS_SOLID);
 }
@@ -94,7 +90,7 @@ static void test_bsp_corners(Test *t) {
     while (bsp.clipnodes.count <= 40000)
         ARRAY_PUSH(t->arena, &bsp.clipnodes, (BspClipnode){0, {CONTENTS_EMPTY, CONTENTS_WATER}});
     bsp.clipnodes.items[0].children[1] = 40000;
-    if (round_trip(t, &bsp, &read)) EXPECT(t, same_bytes(RECORDS(read.clipnodes), RECORDS(bsp.clipnodes)));
+    if (round_trip(t, &bsp, &read)) EXPECT(t, bytes_equal(RECORDS(read.clipnodes), RECORDS(bsp.clipnodes)));
     bsp.format = BSP_GOLDSRC;
     Bytes bytes;
     EXPECT(t, !bsp_encode(t->arena, &bsp, &bytes, t->diag));
@@ -128,16 +124,16 @@ static void test_extras(Test *t) {
     bsp_set_extra(t->arena, &bsp, "BRUSHLIST", odd);
     bsp_set_extra(t->arena, &other, "BRUSHLIST", odd);
     bsp_set_extra(t->arena, &other, "RGBLIGHTING", even);
-    EXPECT(t, same_bytes(encode(t, &bsp), encode(t, &other)));
+    EXPECT(t, bytes_equal(encode(t, &bsp), encode(t, &other)));
     if (!round_trip(t, &bsp, &read)) return;
-    EXPECT(t, same_bytes(bsp_extra(&read, "BRUSHLIST"), odd));
-    EXPECT(t, same_bytes(bsp_extra(&read, "RGBLIGHTING"), even));
+    EXPECT(t, bytes_equal(bsp_extra(&read, "BRUSHLIST"), odd));
+    EXPECT(t, bytes_equal(bsp_extra(&read, "RGBLIGHTING"), even));
     EXPECT_EQ(t, bsp_extra(&read, "LIGHTGRID").size, 0);
 
     test_case(t, "removing every BSPX lump leaves no trace");
     bsp_set_extra(t->arena, &read, "BRUSHLIST", (Bytes){0});
     bsp_set_extra(t->arena, &read, "RGBLIGHTING", (Bytes){0});
-    EXPECT(t, same_bytes(encode(t, &read), plain));
+    EXPECT(t, bytes_equal(encode(t, &read), plain));
 }
 
 static Bsp cube_with_surface_keys(Test *t, BspFormatId format) {

@@ -6,10 +6,6 @@
 
 #define BYTES(literal) ((Bytes){(const uint8_t *)(literal), sizeof(literal) - 1})
 
-static bool same(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
-}
-
 static void check_compression(Test *t) {
     static const int sizes[] = {0, 1, 3, 300, 150000};
     for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
@@ -19,7 +15,7 @@ static void check_compression(Test *t) {
             write_8(&plain, i % 2 ? (int)exp(test_random(t, 0, 5.5)) : at / 700 + at % 7);
         Bytes packed = zlib_pack(t->arena, bytes_of(&plain.bytes)), again;
         size_t size = (size_t)plain.bytes.count;
-        EXPECT(t, zlib_unpack(t->arena, packed, size, &again) && same(again, bytes_of(&plain.bytes)));
+        EXPECT(t, zlib_unpack(t->arena, packed, size, &again) && bytes_equal(again, bytes_of(&plain.bytes)));
         EXPECT(t, !zlib_unpack(t->arena, packed, size + 1, &again));
         EXPECT(t, !zlib_unpack(t->arena, (Bytes){packed.data, packed.size - 1}, size, &again));
         if (size > 1000) EXPECT(t, packed.size < (i % 2 ? size : size / 20));
@@ -27,9 +23,9 @@ static void check_compression(Test *t) {
     test_case(t, "fixed and stored blocks, and the checksum");
     Bytes plain;
     EXPECT(t, inflate_bytes(t->arena, BYTES("\x4b\x4c\x4a\x4e\x04\x23\x00"), 9, &plain) &&
-                  same(plain, BYTES("abcabcabc")));
-    EXPECT(t,
-           inflate_bytes(t->arena, BYTES("\x01\x02\x00\xfd\xffhi"), 2, &plain) && same(plain, BYTES("hi")));
+                  bytes_equal(plain, BYTES("abcabcabc")));
+    EXPECT(t, inflate_bytes(t->arena, BYTES("\x01\x02\x00\xfd\xffhi"), 2, &plain) &&
+                  bytes_equal(plain, BYTES("hi")));
     EXPECT_EQ(t, crc32_of(BYTES("123456789")), 0xcbf43926);
 }
 
@@ -51,7 +47,7 @@ static void check_images(Test *t) {
     Image image;
     Bytes tga = BYTES("\0\0\x0a\0\0\0\0\0\0\0\0\0\2\0\2\0\x18\0\x82\3\2\1\0\6\5\4");
     if (EXPECT(t, image_parse(t->arena, tga, "a.tga", &image, t->diag)))
-        EXPECT(t, same((Bytes){image.pixels, 16}, BYTES("\1\2\3\xff\4\5\6\xff\1\2\3\xff\1\2\3\xff")));
+        EXPECT(t, bytes_equal((Bytes){image.pixels, 16}, BYTES("\1\2\3\xff\4\5\6\xff\1\2\3\xff\1\2\3\xff")));
     EXPECT(t, !image_parse(t->arena, (Bytes){tga.data, tga.size - 1}, "a.tga", &image, t->diag));
     EXPECT_MESSAGE(t, "bad-image", "cut short");
 }

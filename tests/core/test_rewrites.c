@@ -61,10 +61,6 @@ static Bytes entry_at(Bytes file, int at) {
     return lump;
 }
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
-}
-
 /* `parts` says what kind of file it is. */
 static Parts take_apart(Test *t, Parts parts, Bytes file) {
     int end = 0;
@@ -230,7 +226,7 @@ static void expect_same_extras(Test *t, const Parts *before, const Parts *after)
     for (int i = 0; i < before->extras.count; i++) {
         const BspxLump *old = &before->extras.items[i];
         while (at < after->extras.count && !text_equals(after->extras.items[at].name, old->name)) at++;
-        EXPECT(t, at < after->extras.count && same_bytes(after->extras.items[at].data, old->data));
+        EXPECT(t, at < after->extras.count && bytes_equal(after->extras.items[at].data, old->data));
     }
 }
 
@@ -247,17 +243,17 @@ static void expect_kept(Test *t, Parts parts, const Rewrite *rewrite, Bytes file
         Bytes old = parts.lumps[TEXTURES];
         int start = number_at(old, 4), end = number_at(old, 8);
         EXPECT(t, find_bytes(after.lumps[TEXTURES], (Bytes){old.data + start, (size_t)(end - start)}) >= 0);
-        EXPECT(t, !same_bytes(after.lumps[TEXTURES], old));
+        EXPECT(t, !bytes_equal(after.lumps[TEXTURES], old));
     }
     for (int i = 0; i < lump_count(&parts); i++) {
         if (rewrite->changed & BIT(i)) parts.lumps[i] = after.lumps[i];
-        test_check(t, same_bytes(parts.lumps[i], after.lumps[i]), __FILE__, __LINE__, "lump %d has changed",
+        test_check(t, bytes_equal(parts.lumps[i], after.lumps[i]), __FILE__, __LINE__, "lump %d has changed",
                    i);
     }
     if (rewrite->changed & XASH_LIGHT && parts.is_xash) EXPECT_EQ(t, after.lumps[USUAL_LUMPS + 8].size, 0);
     expect_same_extras(t, &parts, &after);
     parts.extras = after.extras;
-    EXPECT(t, same_bytes(put_together(t, &parts), file));
+    EXPECT(t, bytes_equal(put_together(t, &parts), file));
 }
 
 static Bytes read_map(Test *t, const char *folder) {
@@ -301,7 +297,7 @@ static void test_rewrites_of(Test *t, GameId game, const char *name) {
         Bytes file = put_together(t, &parts), again;
         Bsp bsp;
         EXPECT(t, bsp_parse(t->arena, file, "a.bsp", &bsp, t->diag) &&
-                      bsp_encode(t->arena, &bsp, &again, t->diag) && same_bytes(again, file));
+                      bsp_encode(t->arena, &bsp, &again, t->diag) && bytes_equal(again, file));
         EXPECT_MESSAGE(t, "damaged-bsp", "a plane is not a plane, but");
         for (const Rewrite *rewrite = rewrites; rewrite < rewrites + COUNT_OF(rewrites); rewrite++) {
             if (!(rewrite->games & BIT(game))) continue;
@@ -325,7 +321,7 @@ static Parts cube_parts(Test *t, const Bsp *cube) {
 static bool expect_usable(Test *t, const Parts *parts, Bsp *bsp) {
     Bytes file = put_together(t, parts), again;
     return EXPECT(t, bsp_parse(t->arena, file, "a.bsp", bsp, t->diag) &&
-                         bsp_encode(t->arena, bsp, &again, t->diag) && same_bytes(again, file));
+                         bsp_encode(t->arena, bsp, &again, t->diag) && bytes_equal(again, file));
 }
 
 static void test_usable_textures(Test *t) {

@@ -61,10 +61,6 @@ static Bytes bytes_of_map(Arena *arena, const Bsp *bsp) {
     return file;
 }
 
-static bool are_same(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
-}
-
 /* Empty if it fails, as some edits make it. */
 static RadOutput light(Arena *arena, const Context *context, RadInput input, const char *flags) {
     RadOptions options = rad_options_of_map(arena, input.bsp, context->diag);
@@ -112,12 +108,13 @@ static void test_edits(Test *t, const Setting *setting, RadInput input, int edit
         bool is_lit = clean.bsp.models.count > 0;
         lit += is_lit;
         served += cached.diag->messages.count > plain.diag->messages.count; /* it tells what it found */
-        test_check(t,
-                   is_lit == (kept.bsp.models.count > 0) && are_same(clean.lit, kept.lit) &&
-                       are_same(clean.lux, kept.lux) &&
-                       (!is_lit || are_same(bytes_of_map(arena, &clean.bsp), bytes_of_map(arena, &kept.bsp))),
-                   __FILE__, __LINE__, "stale after edit %d, %s=%s, with %s", i, key, value, flags);
-        EXPECT(t, are_same(before, bytes_of_map(arena, &bsp)));
+        test_check(
+            t,
+            is_lit == (kept.bsp.models.count > 0) && bytes_equal(clean.lit, kept.lit) &&
+                bytes_equal(clean.lux, kept.lux) &&
+                (!is_lit || bytes_equal(bytes_of_map(arena, &clean.bsp), bytes_of_map(arena, &kept.bsp))),
+            __FILE__, __LINE__, "stale after edit %d, %s=%s, with %s", i, key, value, flags);
+        EXPECT(t, bytes_equal(before, bytes_of_map(arena, &bsp)));
         arena_destroy(arena);
     }
     EXPECT(t, lit > edits * 2 / 3 && served > edits / 3);

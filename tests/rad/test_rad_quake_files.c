@@ -8,10 +8,6 @@
 
 enum { HEADER_BYTES = 8, DECOUPLED_RECORD_BYTES = 40 };
 
-static bool same_bytes(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || !memcmp(a.data, b.data, a.size));
-}
-
 static Reader reader_at(Bytes bytes, size_t offset) {
     Reader in = {bytes};
     read_bytes(&in, offset);
@@ -37,8 +33,8 @@ static void test_colour_files(Test *t) {
 
     test_case(t, "-bspx stores the bodies of the .lit and the .lux");
     map = room_light(t, &(Room){.light = ORANGE, .flags = "-bspx -lit -lux"});
-    EXPECT(t, same_bytes(bsp_extra(&map.bsp, "RGBLIGHTING"), body_of(map.files.lit)));
-    EXPECT(t, same_bytes(bsp_extra(&map.bsp, "LIGHTINGDIR"), body_of(map.files.lux)));
+    EXPECT(t, bytes_equal(bsp_extra(&map.bsp, "RGBLIGHTING"), body_of(map.files.lit)));
+    EXPECT(t, bytes_equal(bsp_extra(&map.bsp, "LIGHTINGDIR"), body_of(map.files.lux)));
 
     test_case(t, "directions run along S, against T and along the normal");
     Reader in = reader_at(body_of(map.files.lux),
@@ -53,7 +49,7 @@ static void test_colour_files(Test *t) {
 
     test_case(t, "-litonly fits the old lump");
     LitMap dimmed = room_light_with(t, &map.bsp, "-litonly -range 0.25", t->pool, simd_best());
-    EXPECT(t, same_bytes(dimmed.bsp.lighting, map.bsp.lighting));
+    EXPECT(t, bytes_equal(dimmed.bsp.lighting, map.bsp.lighting));
     in = reader_at(body_of(dimmed.files.lit), 3 * (size_t)room_luxel_offset(t, &map.bsp, (Probe){0}));
     EXPECT_EQ(t, read_u8(&in), 50);
     EXPECT_EQ(t, read_u8(&in), 25);
@@ -64,7 +60,7 @@ static void test_colour_files(Test *t) {
 
     test_case(t, "-hdr keeps light above 255");
     map = room_light(t, &(Room){.light = ORANGE, .flags = "-hdr -bspxhdr -range 5"});
-    EXPECT(t, same_bytes(bsp_extra(&map.bsp, "LIGHTING_E5BGR9"), body_of(map.files.lit)));
+    EXPECT(t, bytes_equal(bsp_extra(&map.bsp, "LIGHTING_E5BGR9"), body_of(map.files.lit)));
     in = reader_at(body_of(map.files.lit), 4 * (size_t)room_luxel_offset(t, &map.bsp, (Probe){0}));
     uint32_t packed = read_u32(&in);
     EXPECT_NEAR(t, 128 * ldexp(packed & 511, (int)(packed >> 27) - 24), 1000, 2);
@@ -176,7 +172,7 @@ static void test_styles(Test *t) {
     test_case(t, "unless -facestyles makes room");
     map = room_light_with(t, &bsp, "-facestyles 8", t->pool, simd_best());
     Reader in = reader_at(bsp_extra(&map.bsp, "LMSTYLE"), 5 * (size_t)face);
-    EXPECT(t, same_bytes(read_bytes(&in, 5), bytes_of_text("\5\4\3\2\1")));
+    EXPECT(t, bytes_equal(read_bytes(&in, 5), bytes_of_text("\5\4\3\2\1")));
 
     test_case(t, "-onlyents gives styles, and no light");
     bsp = room_compile(t, &(Room){.light = "targetname=a;style=2"}, NULL);
@@ -217,13 +213,13 @@ static void test_same_bytes(Test *t) {
         for (int threads = 1; threads <= 7; threads += 6) {
             Pool *pool = pool_create(t->arena, threads, t->diag);
             EXPECT(t,
-                   same_bytes(all_output(t, room_light_with(t, &bsp, flags[i], pool, simd_best())), usual));
+                   bytes_equal(all_output(t, room_light_with(t, &bsp, flags[i], pool, simd_best())), usual));
             pool_destroy(pool);
         }
         for (SimdLevel simd = SIMD_NONE; simd < SIMD_LEVEL_COUNT; simd++)
             if (simd_supported(simd) && simd != simd_best())
                 EXPECT(t,
-                       same_bytes(all_output(t, room_light_with(t, &bsp, flags[i], t->pool, simd)), usual));
+                       bytes_equal(all_output(t, room_light_with(t, &bsp, flags[i], t->pool, simd)), usual));
     }
 }
 

@@ -210,8 +210,7 @@ bool wads_disagree(const WadList *list, int source, const char *name) {
     FOR_EACH (const WadSource, other, list->sources) {
         if (other == chosen || !may_be_in_key(list, other) || !wad_find(&other->wad, name)) continue;
         Bytes first = lump_of(scratch, &chosen->wad, name), second = lump_of(scratch, &other->wad, name);
-        differs |=
-            first.size != second.size || (first.size && memcmp(first.data, second.data, first.size) != 0);
+        differs |= !bytes_equal(first, second);
     }
     arena_rewind(scratch, mark);
     return differs;

@@ -119,8 +119,6 @@ static const BspModel *model_of(const MeshScene *scene, const Bsp *bsp, int node
 
 MeshScene mesh_scene_of_ibsp(Arena *arena, const char *name, const Bsp *bsp, Shaders *shaders, Diag *diag) {
     MeshScene scene = mesh_scene_start(arena, name, game_of_format(bsp->format), &bsp->entities);
-    scene.eye_height = 26;
-    scene.lightmap_scale = 4;
     bool *used = ARENA_NEW(arena, bool, bsp->shaders.count);
     for (int i = 0; i < bsp->surfaces.count; i++) used[bsp->surfaces.items[i].shader] = true;
     for (int i = 0; i < bsp->shaders.count; i++)

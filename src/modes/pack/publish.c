@@ -18,7 +18,7 @@ static Bytes contents_in(const MapFiles *set, const char *ending) {
 static bool file_holds(Arena *arena, const char *path, Bytes contents) {
     Bytes file = {0};
     file_load(arena, path, &file);
-    return file.size == contents.size && (!file.size || memcmp(file.data, contents.data, file.size) == 0);
+    return bytes_equal(file, contents);
 }
 
 /* NAME.res. The mapper's own stays as it is; a copy of it gets our first line, so that it can be renewed. */

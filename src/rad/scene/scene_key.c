@@ -25,12 +25,12 @@ Scene scene_for_cached_steps(const Scene *scene) {
 
 /* Without the faces' old light, so that a map that is lit again counts as the same. */
 static void code_lumps(CacheCodec *codec, Arena *scratch, Bsp bsp) {
-    OWN_ITEMS(scratch, BspFace, bsp.faces);
+    ARRAY_UNSHARE(scratch, &bsp.faces);
     FOR_EACH (BspFace, face, bsp.faces) {
         memset(face->styles, NO_STYLE, sizeof face->styles);
         face->light_offset = -1;
     }
-    OWN_ITEMS(scratch, BspModel, bsp.models);
+    ARRAY_UNSHARE(scratch, &bsp.models);
     FOR_EACH (BspModel, model, bsp.models)
         memset(&model->heads[1], 0, sizeof model->heads - sizeof model->heads[0]);
     const BspFormat *format = bsp_format(bsp.format);

@@ -130,9 +130,7 @@ const Compile *workshop_clean_compile(Workshop *shop, int map, int version, Qual
     return clean;
 }
 
-bool bytes_are_equal(Bytes a, Bytes b) {
-    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
-}
+bool bytes_are_equal(Bytes a, Bytes b) { return bytes_equal(a, b); }
 
 static bool archive_holds(Arena *arena, const char *stem, Bytes bsp) {
     Diag *silent = diag_create(arena);

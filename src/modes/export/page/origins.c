@@ -15,7 +15,6 @@ void page_add_messages(Page *page) {
         json_text(json, "name", message->name);
         json_text(json, "text", message->text);
         if (message->has_place) json_vector(json, "place", message->place, 2);
-        if (message->source.line) json_int(json, "line", message->source.line);
         if (message->source.entity_plus_one) json_int(json, "entity", message->source.entity_plus_one - 1);
         if (message->source.brush_plus_one) json_int(json, "brush", message->source.brush_plus_one - 1);
         json_end_object(json);

@@ -253,7 +253,7 @@ static uint32_t *find_sky_row(const Quake3Bake *bake) {
 static void add_set(Quake3Bake *bake, LightSets *sets, const Lights *lights, Tolerance tolerance) {
     if (!lights->count) return;
     Lights own = *lights;
-    OWN_ITEMS(bake->scene->arena, Light, own);
+    ARRAY_UNSHARE(bake->scene->arena, &own);
     LightSet set = light_set_build(bake->scene->arena, bake->scene, &own, tolerance);
     if (set.suns.count) set.sky_row = find_sky_row(bake);
     ARRAY_PUSH(bake->scene->arena, sets, set);
